@@ -1,0 +1,1 @@
+"""View 3: what was excluded."""

@@ -1,0 +1,1 @@
+"""View 1: where the text comes from."""

@@ -1,0 +1,1 @@
+"""Turns results into pages, figures and files. Computes nothing."""

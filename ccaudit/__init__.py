@@ -1,0 +1,1 @@
+"""Document what is in a web corpus and what was thrown out of it."""

@@ -1,0 +1,97 @@
+"""Words with case and punctuation normalised away, as hashes. `plain_words` is the definition."""
+
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from ccaudit_core.arrays import Bytes, Hashes, Ints, compiled
+from ccaudit_core.hash_index import HASH_START, mix
+from ccaudit_core.utf8 import Utf8, decode_at
+
+WORD = re.compile(r"[^\W_]+")
+_END_OF_LETTERS = 0x34000  # Unicode assigns no letter or digit above plane 3.
+_DOTTED_CAPITAL_I = 0x130  # Lower-cases to "i" and a combining dot, which ends the word.
+
+
+def plain_words(text: str) -> list[str]:
+    """Runs of letters and digits, in lower case. Greek's two small sigmas are one letter."""
+    return WORD.findall(text.lower().replace("ς", "σ"))
+
+
+@cache
+def _folding_table() -> np.typing.NDArray[np.uint32]:
+    """The lower-case form of each letter and digit; zero for every other code point."""
+    characters = np.arange(_END_OF_LETTERS, dtype=np.uint32).view("U1")
+    table = np.zeros(sys.maxunicode + 1, np.uint32)
+    letters = np.flatnonzero(np.strings.isalnum(characters))
+    table[letters] = letters
+    for point in np.flatnonzero(np.strings.istitle(characters) & (table[:_END_OF_LETTERS] > 0)):
+        table[point] = ord(chr(point).lower()[0])
+    table[ord("ς")] = ord("σ")
+    return table
+
+
+@compiled
+def _split(
+    data: Bytes, offsets: Ints, folding: np.typing.NDArray[np.uint32]
+) -> tuple[Hashes, Ints, Ints, Ints]:
+    room = len(data) // 2 + len(offsets)
+    hashes, starts, ends = np.empty(room, np.uint64), np.empty(room, np.int64), np.empty(room, np.int64)
+    first_words = np.zeros(len(offsets), np.int64)
+    count = 0
+    for text in range(len(offsets) - 1):
+        at, stop = offsets[text], offsets[text + 1]
+        while at < stop:
+            start, state, gap = at, HASH_START, 0
+            while at < stop:
+                point, width = decode_at(data, at)
+                letter = folding[np.uint32(point)]
+                if letter == 0:
+                    gap = width
+                    break
+                state = mix(state, np.uint64(letter))
+                at += width
+                if point == _DOTTED_CAPITAL_I:
+                    break
+            if at > start:
+                hashes[count], starts[count], ends[count] = state, start, at
+                count += 1
+            at += gap
+        first_words[text + 1] = count
+    return hashes[:count], starts[:count], ends[:count], first_words
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of many texts. Text `i` holds words `offsets[i]` up to `offsets[i + 1]`."""
+
+    utf8: Utf8
+    hashes: Hashes
+    starts: Ints
+    """Where each word starts in `utf8`, in bytes."""
+    ends: Ints
+    offsets: Ints
+
+    @classmethod
+    def of(cls, texts: Utf8 | Sequence[str]) -> "Words":
+        utf8 = texts if isinstance(texts, Utf8) else Utf8(texts)
+        return cls(utf8, *_split(utf8.data, utf8.offsets, _folding_table()))
+
+    @property
+    def counts(self) -> Ints:
+        """Words in each text."""
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The text to which each word belongs."""
+        return np.repeat(np.arange(len(self.offsets) - 1), self.counts)
+
+    def spell(self, positions: Ints) -> list[str]:
+        """The lower-case spelling of the words at these positions."""
+        spans = zip(self.starts[positions].tolist(), self.ends[positions].tolist(), strict=True)
+        return [self.utf8.slice(start, end).lower() for start, end in spans]

@@ -1,0 +1,1 @@
+"""The study file and the demo's made-up material."""
