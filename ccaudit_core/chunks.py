@@ -19,7 +19,9 @@ from ccaudit_core.hash_index import HASH_START, HashIndex, mix, slot_of
 from ccaudit_core.utf8 import Utf8, decode_at, whitespace_table
 
 _LONGEST_OUTLINED_CHUNK = 62  # spaCy's URL rule limits a label's length, so a longer chunk is its own shape.
-_LONGEST_SPELT_NUMBER = 3  # Address ranges and "<333" depend on the digits; longer numbers only on their length.
+_LONGEST_SPELT_NUMBER = (
+    3  # Address ranges and "<333" depend on the digits; longer numbers only on their length.
+)
 _MAX_SHAPES = 500_000  # Then spaCy's vocabulary and ours are dropped, to bound memory.
 _LETTER_RUN, _DIGIT_RUN = 1 << 32, 1 << 33
 

@@ -69,7 +69,9 @@ class Execution:
                 advance(weights[number])
         return [results[number] for number in range(len(tasks))]
 
-    def _in_pool(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[tuple[int, Result]]:
+    def _in_pool(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task]
+    ) -> Iterator[tuple[int, Result]]:
         # loky's workers need no `__main__` guard in the caller's script, on any system.
         from loky import BrokenProcessPool, get_reusable_executor
 
@@ -98,7 +100,9 @@ class Execution:
             "Workers keep dying, perhaps for lack of memory. Run again with fewer --workers; finished shards are kept."
         )
 
-    def _on_dask(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[tuple[int, Result]]:
+    def _on_dask(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task]
+    ) -> Iterator[tuple[int, Result]]:
         try:
             import distributed
         except ImportError:

@@ -34,7 +34,9 @@ def _find(slots: Hashes, keys: Hashes) -> Ints:
 
 
 @compiled
-def _add(slots: Hashes, size: int, keys: Hashes, start: int, numbers: Ints, first_seen: Ints) -> tuple[int, int]:
+def _add(
+    slots: Hashes, size: int, keys: Hashes, start: int, numbers: Ints, first_seen: Ints
+) -> tuple[int, int]:
     """Number keys from `start` until the table is half full. Returns the next key and how many were new."""
     new = 0
     for i in range(start, len(keys)):

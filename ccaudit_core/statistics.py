@@ -56,7 +56,9 @@ def share(successes: ArrayLike, totals: ArrayLike) -> Estimate:
     return Estimate(value, min(value, max(0.0, centre - half)), max(value, min(1.0, centre + half)))
 
 
-def jackknife(statistic: Callable[[Floats], Floats], counts: ArrayLike, clusters: int | None = None) -> Estimate:
+def jackknife(
+    statistic: Callable[[Floats], Floats], counts: ArrayLike, clusters: int | None = None
+) -> Estimate:
     """A smooth function of column totals, from one row of counts per cluster.
 
     `statistic` maps rows of totals to one value a row. `clusters` is how many clusters hold the scarcest
@@ -76,7 +78,9 @@ def jackknife(statistic: Callable[[Floats], Floats], counts: ArrayLike, clusters
     if error < 1e-12:
         return Estimate(value)
     half = _t_quantile(clusters) * error
-    return Estimate(value, value - half, value + half, float(2 * special.stdtr(clusters - 1, -abs(value) / error)))
+    return Estimate(
+        value, value - half, value + half, float(2 * special.stdtr(clusters - 1, -abs(value) / error))
+    )
 
 
 def share_difference(

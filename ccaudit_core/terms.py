@@ -66,7 +66,9 @@ class TermMatcher:
             margin = _MAX_BYTES_PER_CHARACTER * (len(self.terms[term]) + 1)
             left, right = max(offsets[text], start - margin), min(offsets[text + 1], end + margin)
             position = len(utf8.slice(left, start).lower()) - self._leads[term]
-            if position >= 0 and self._pattern(self.terms[term]).match(utf8.slice(left, right).lower(), position):
+            if position >= 0 and self._pattern(self.terms[term]).match(
+                utf8.slice(left, right).lower(), position
+            ):
                 yield text, term, start, end
 
     def _symbols(self, utf8: Utf8) -> Iterator[tuple[int, int, int, int]]:

@@ -1,0 +1,72 @@
+"""What a measure is, and the register of them."""
+
+import importlib
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
+
+import pyarrow as pa
+
+from audit.batch import Batch
+from audit.partials import Merged, Rows
+from audit.results import Findings
+
+if TYPE_CHECKING:
+    from audit.subject import Subject
+
+VIEWS = ("metadata", "included", "excluded")
+
+
+class Measure(ABC):
+    """A frozen dataclass whose fields are its settings.
+
+    It travels to workers by pickle, and its `repr` keys its stored partial results. So keep large things out of
+    it: hold a `ResourceFile`, and load it through a module-level `functools.cache`.
+    """
+
+    name: ClassVar[str]
+    view: ClassVar[str]
+    place: ClassVar[int]
+
+    @classmethod
+    def prepare(cls, subject: "Subject") -> Self:
+        """Runs once, before the pass. May raise `NotMeasured` or `NotApplicable`."""
+        return cls()
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        """The tables that `observe` returns, and how each merges. With none, the text is not needed."""
+        return {}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        """Every declared table, with the same column types each time, even when it has no rows."""
+        return {}
+
+    @abstractmethod
+    def finish(self, merged: Merged, subject: "Subject") -> Findings:
+        """Runs once, after the pass. May raise `NotMeasured` or `NotApplicable`."""
+
+
+MeasureType = TypeVar("MeasureType", bound=type[Measure])
+_registered: dict[str, type[Measure]] = {}
+
+
+def register(name: str, place: int) -> Callable[[MeasureType], MeasureType]:
+    """Adds a measure to every audit. Its folder is its view; `place` orders the sections of a view."""
+
+    def add(measure: MeasureType) -> MeasureType:
+        measure.name, measure.view, measure.place = name, measure.__module__.split(".")[1], place
+        _registered[name] = measure
+        return measure
+
+    return add
+
+
+def all_measures() -> list[type[Measure]]:
+    for view in VIEWS:
+        for module in pkgutil.iter_modules(importlib.import_module(f"audit.{view}").__path__):
+            importlib.import_module(f"audit.{view}.{module.name}")
+    return sorted(
+        _registered.values(), key=lambda measure: (VIEWS.index(measure.view), measure.place, measure.name)
+    )

@@ -1,0 +1,59 @@
+"""The results of an audit: all that rendering is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one measure found."""
+
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """Each becomes `tables/NAME.csv`, so names are unique across measures."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """Headline numbers and settings, as plain JSON values. None stands for undefined."""
+
+
+class NotMeasured(Exception):
+    """Raised by a measure that lacks something. The datasheet shows both parts in its place."""
+
+    def __init__(self, reason: str, command: str) -> None:
+        super().__init__(reason, command)
+        self.reason = reason
+        """A whole sentence, as "The corpus records no URLs."."""
+        self.command = command
+        """What would measure it. The word CORPUS stands for the corpus's path."""
+
+
+class NotApplicable(Exception):
+    """Raised by a measure that has no meaning for this kind of corpus. Its section is left out."""
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    view: str
+    """`metadata`, `included` or `excluded`."""
+    findings: Findings | None
+    not_measured: NotMeasured | None = None
+
+
+@dataclass(frozen=True)
+class Results:
+    run: Mapping[str, Any]
+    """What was read and how, as plain JSON values: see `audit.run.describe_run`."""
+    sections: Mapping[str, Section]
+    """In the order of the datasheet."""
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        measured = (section.findings for section in self.sections.values() if section.findings)
+        return {name: table for findings in measured for name, table in findings.tables.items()}
+
+    @property
+    def facts(self) -> dict[str, Mapping[str, Any]]:
+        """By section, for the sections that were measured."""
+        return {name: section.findings.facts for name, section in self.sections.items() if section.findings}

@@ -1,0 +1,135 @@
+"""Runs an audit: prepares the measures, makes the pass, merges and finishes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from importlib.metadata import version
+from typing import Any
+
+from upath import UPath
+
+from audit.measure import Measure, all_measures
+from audit.partials import Merged, database
+from audit.results import NotApplicable, NotMeasured, Results, Section
+from audit.single_pass import Receipt, ShardJob, run_shard
+from audit.subject import Subject
+from ccaudit_core.errors import CcauditError, InputError
+from ccaudit_core.shards import EXAMPLES_KEPT
+from ccaudit_core.storage import cache_folder, exclusive, key_of
+
+ALWAYS_MEASURED = "overview"
+LIBRARIES = (
+    "ccaudit",
+    "spacy",
+    "tldextract",
+    "langdetect",
+    "scikit-learn",
+    "vaderSentiment",
+    "numpy",
+    "scipy",
+)
+
+
+def audit(subject: Subject, work: UPath | None = None) -> Results:
+    """`work` holds the partial results. On a cluster, every worker must be able to reach it."""
+    chosen = _chosen_measures(subject.settings.sections)
+    sections: dict[str, Section] = {}
+    measures: list[Measure] = []
+    for kind in chosen:
+        try:
+            measures.append(kind.prepare(subject))
+        except NotMeasured as lack:
+            sections[kind.name] = Section(kind.name, kind.view, None, lack)
+        except NotApplicable:
+            pass
+
+    folder = (work or cache_folder()) / "partials" / key_of(subject.corpus.location, subject.variant)
+    with exclusive(folder):
+        receipts = _make_pass(subject, [measure for measure in measures if measure.partials], folder)
+        run = describe_run(subject, receipts[ALWAYS_MEASURED])
+        for measure in measures:
+            try:
+                sections[measure.name] = _finish(measure, receipts.get(measure.name, []), subject)
+            except NotApplicable:
+                continue
+    run["resources"] = _describe_resources(subject)
+    return Results(run, {kind.name: sections[kind.name] for kind in chosen if kind.name in sections})
+
+
+def _chosen_measures(names: Sequence[str]) -> list[type[Measure]]:
+    known = {kind.name: kind for kind in all_measures()}
+    if unknown := sorted(set(names) - set(known)):
+        raise InputError(f"--section {unknown[0]}: no such section. Choose from {', '.join(known)}.")
+    return [kind for name, kind in known.items() if not names or name in (*names, ALWAYS_MEASURED)]
+
+
+def _make_pass(subject: Subject, measures: list[Measure], folder: UPath) -> dict[str, list[Receipt]]:
+    jobs = [ShardJob.of(source, measures, folder) for source in subject.sources]
+    _remove_stale(folder, jobs)
+    unfinished = [replace(job, measures=[m for m in measures if not job.receipt(m)]) for job in jobs]
+    unfinished = sorted((job for job in unfinished if job.measures), key=lambda job: -job.source.size)
+    subject.execution.run(
+        run_shard, unfinished, "Reading the corpus", [job.source.size or 1 for job in unfinished]
+    )
+
+    receipts = {m.name: [receipt for job in jobs if (receipt := job.receipt(m))] for m in measures}
+    if any(len(found) < len(jobs) for found in receipts.values()):
+        raise CcauditError(
+            f"{folder}: partial results are missing. Give --work a folder that all workers share."
+        )
+    if not any(receipt.batches for receipt in receipts[ALWAYS_MEASURED]):
+        raise InputError(f"{subject.corpus.name}: the corpus holds no readable document. Check the path.")
+    return receipts
+
+
+def _remove_stale(folder: UPath, jobs: Sequence[ShardJob]) -> None:
+    """Keeps the cache to one set of shards for each corpus and variant."""
+    wanted = {job.folder.name for job in jobs}
+    for entry in folder.iterdir() if folder.exists() else ():
+        if entry.is_dir() and entry.name not in wanted:
+            entry.fs.rm(entry.path, recursive=True)
+
+
+def _finish(measure: Measure, receipts: Sequence[Receipt], subject: Subject) -> Section:
+    files = {
+        name: [file for receipt in receipts for file in receipt.files[name]] for name in measure.partials
+    }
+    with database(subject.execution.worker_count) as connection:
+        try:
+            findings = measure.finish(Merged(connection, measure.partials, files), subject)
+        except NotMeasured as lack:
+            return Section(measure.name, measure.view, None, lack)
+    return Section(measure.name, measure.view, findings)
+
+
+def describe_run(subject: Subject, receipts: Sequence[Receipt]) -> dict[str, Any]:
+    """What `Results.run` holds. It is published, so it has no path of the user's machine."""
+    settings = subject.settings
+    return {
+        "corpus": subject.corpus.name,
+        "variant": subject.variant,
+        "group": settings.group,
+        "exclusion": subject.exclusion,
+        "rules": settings.rules if subject.exclusion == "what_if" else None,
+        "reasons": list(subject.reasons),
+        "blocklist": subject.blocklist.name if subject.blocklist else None,
+        "seed": settings.seed,
+        "sample": settings.sample,
+        "files": [asdict(file) for file in subject.corpus.files],
+        "ignored_files": list(subject.corpus.ignored),
+        "irregular_records": dict(
+            sorted(sum((receipt.log.counts for receipt in receipts), Counter()).items())
+        ),
+        "irregular_examples": sorted(line for receipt in receipts for line in receipt.log.examples)[
+            :EXAMPLES_KEPT
+        ],
+        "manifest": subject.manifest,
+        "versions": {library: version(library) for library in LIBRARIES},
+    }
+
+
+def _describe_resources(subject: Subject) -> list[dict[str, str | None]]:
+    used = {file.name: file for file in [*filter(None, [subject.blocklist]), *subject.resources]}
+    return [
+        {"name": name, "sha256": used[name].sha256, "licence": used[name].licence} for name in sorted(used)
+    ]

@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+os.environ.update(CCAUDIT_OFFLINE="1", HF_HUB_OFFLINE="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+os.environ.pop("CCAUDIT_RESOURCES", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["CCAUDIT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real samples, which are not part of the repository."""
+    if not SHARED.is_dir():
+        pytest.skip("the real samples in ../shared/data are absent")
+    return SHARED
+
+
+@pytest.fixture
+def resources(shared, monkeypatch):
+    """The real blocklist, dialect model, benchmarks and IP database."""
+    monkeypatch.setenv("CCAUDIT_RESOURCES", str(shared))
+    return shared
