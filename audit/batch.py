@@ -18,7 +18,7 @@ class Verdicts:
     """One rule's verdict on each page of a batch."""
 
     documents: Documents
-    """Every page, with the text that this rule is judged on. Rules that see the same text share the object."""
+    """Every page, with the text that this rule sees. Rules that see the same text share the object."""
     judged: Mask
     """The rule's population."""
     removed: Mask

@@ -21,8 +21,8 @@ VIEWS = ("metadata", "included", "excluded")
 class Measure(ABC):
     """A frozen dataclass whose fields are its settings.
 
-    It travels to workers by pickle, and its `repr` keys its stored partial results. So keep large things out of
-    it: hold a `ResourceFile`, and load it through a module-level `functools.cache`.
+    It travels to workers by pickle, and its `repr` keys its stored partial results. So keep large things
+    out of it: hold a `ResourceFile`, and load it through a module-level `functools.cache`.
     """
 
     name: ClassVar[str]

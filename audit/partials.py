@@ -1,7 +1,7 @@
 """Partial results: small Arrow tables that merge, in any order, to the same answer.
 
-A measure declares how each of its tables merges. They are stored as Parquet and merged by DuckDB, which spills
-to disk, so no merge is limited by memory.
+A measure declares how each of its tables merges. They are stored as Parquet and merged by DuckDB, which
+spills to disk, so no merge is limited by memory.
 """
 
 import tempfile

@@ -1,8 +1,8 @@
 """Cuts text at whitespace into chunks, and gives chunks that spaCy must treat alike the same shape.
 
-spaCy's English rules see only a few things in a run of ASCII letters: whether a rule or an exception spells it
-out, the case of its first and last two letters, whether it is all lower case (a URL's ending) and whether it
-is very short or long. So "well-known," and "blue-green," have one shape, and spaCy is asked about it once.
+spaCy's English rules see only a few things in a run of ASCII letters: whether a rule or an exception spells
+it out, the case of its first and last two letters, whether it is all lower case (a URL's ending) and whether
+it is very short. So "well-known," and "blue-green," have one shape, and spaCy is asked about it once.
 """
 
 import re

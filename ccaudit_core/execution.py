@@ -97,7 +97,8 @@ class Execution:
                 if waiting:
                     pool.shutdown(wait=True, kill_workers=True)
         raise CcauditError(
-            "Workers keep dying, perhaps for lack of memory. Run again with fewer --workers; finished shards are kept."
+            "Workers keep dying, perhaps for lack of memory. "
+            "Run again with fewer --workers; finished shards are kept."
         )
 
     def _on_dask(

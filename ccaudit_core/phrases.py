@@ -96,7 +96,7 @@ def _search(
 
 
 class PhraseIndex:
-    """Phrases to be found as whole words, whatever the case and punctuation. One with no word never matches."""
+    """Phrases to be found as whole words, whatever the case and punctuation. An empty one never matches."""
 
     def __init__(self, phrases: Sequence[str]) -> None:
         words = Words.of(phrases)

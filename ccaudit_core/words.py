@@ -14,6 +14,7 @@ from ccaudit_core.utf8 import Utf8, decode_at
 
 WORD = re.compile(r"[^\W_]+")
 _END_OF_LETTERS = 0x34000  # Unicode assigns no letter or digit above plane 3.
+_ROLLING_BASE = np.uint64(0xD1342543DE82EF95)
 _DOTTED_CAPITAL_I = 0x130  # Lower-cases to "i" and a combining dot, which ends the word.
 
 
@@ -65,6 +66,25 @@ def _split(
     return hashes[:count], starts[:count], ends[:count], first_words
 
 
+@compiled
+def _ngrams(hashes: Hashes, offsets: Ints, size: int) -> tuple[Hashes, Ints]:
+    ngrams, first_words = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int64)
+    oldest_weight = np.uint64(1)
+    for _ in range(size):
+        oldest_weight *= _ROLLING_BASE
+    count = 0
+    for text in range(len(offsets) - 1):
+        rolling = np.uint64(0)
+        for word in range(offsets[text], offsets[text + 1]):
+            rolling = rolling * _ROLLING_BASE + hashes[word]
+            if word - size >= offsets[text]:
+                rolling -= oldest_weight * hashes[word - size]
+            if word - size + 1 >= offsets[text]:
+                ngrams[count], first_words[count] = mix(HASH_START, rolling), word - size + 1
+                count += 1
+    return ngrams[:count], first_words[:count]
+
+
 @dataclass(frozen=True)
 class Words:
     """The words of many texts. Text `i` holds words `offsets[i]` up to `offsets[i + 1]`."""
@@ -90,6 +110,10 @@ class Words:
     def owners(self) -> Ints:
         """The text to which each word belongs."""
         return np.repeat(np.arange(len(self.offsets) - 1), self.counts)
+
+    def ngrams(self, size: int) -> tuple[Hashes, Ints]:
+        """A hash of every run of `size` words within one text, and the position of its first word."""
+        return _ngrams(self.hashes, self.offsets, size)
 
     def spell(self, positions: Ints) -> list[str]:
         """The lower-case spelling of the words at these positions."""
