@@ -1,0 +1,1 @@
+"""Everything done to one fetched page, and near-duplicates among such pages."""

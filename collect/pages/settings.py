@@ -1,0 +1,92 @@
+"""The study file's settings for fetched pages. The defaults are those of the ADHD/autism study."""
+
+from datetime import date
+
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from ccaudit_core.extraction_settings import ExtractionSettings
+
+
+class _Settings(BaseModel, frozen=True, extra="forbid"):
+    pass
+
+
+class DateSettings(_Settings, frozen=True):
+    earliest: date = date(1995, 1, 1)
+    hours_after_capture: NonNegativeInt = 48
+
+
+class SchemaSettings(_Settings, frozen=True):
+    rejected: tuple[str, ...] = (
+        "SearchResultsPage",
+        "CollectionPage",
+        "ItemList",
+        "OfferCatalog",
+        "MusicAlbum",
+        "MusicRecording",
+        "Product",
+        "JobPosting",
+        "QAPage",
+    )
+    forgiven_beside: tuple[str, ...] = (
+        "Article",
+        "BlogPosting",
+        "NewsArticle",
+        "Report",
+        "ScholarlyArticle",
+        "SocialMediaPosting",
+        "TechArticle",
+    )
+
+
+class QualitySettings(_Settings, frozen=True):
+    """DataTrove's filters keep their own defaults, but for this one."""
+
+    line_punct_thr: float = Field(0.0, ge=0, le=1)
+
+
+class SubstanceSettings(_Settings, frozen=True):
+    """A page needs all three: a sentence around a term, several sentences, and some length."""
+
+    min_term_sentence_tokens: NonNegativeInt = 6
+    min_term_sentence_chars: NonNegativeInt = 40
+    min_sentences: NonNegativeInt = 3
+    min_sentence_tokens: NonNegativeInt = 8
+    min_chars: NonNegativeInt = 500
+
+
+class LanguageSettings(_Settings, frozen=True):
+    code: str = Field("en", pattern="^en$")
+    """The quality filters and the reason codes are for English."""
+    max_chars: PositiveInt = 50_000
+
+
+class DuplicateSettings(_Settings, frozen=True):
+    ngram_words: PositiveInt = 5
+    min_jaccard: float = Field(0.9, ge=0.5, le=1)
+
+
+class SnippetSettings(_Settings, frozen=True):
+    target_chars: PositiveInt = 200
+    max_chars: PositiveInt = 600
+
+
+class MentionSettings(_Settings, frozen=True):
+    window_tokens: NonNegativeInt = 5
+    max_per_unit: PositiveInt = 3
+    merge_within_chars: NonNegativeInt = 120
+    acronyms: dict[str, str] = {}
+    """The name of each term that is an acronym, with the name of the term that spells it out."""
+
+
+class PageSettings(_Settings, frozen=True):
+    seconds_per_page: PositiveFloat = 60
+    extraction: ExtractionSettings = ExtractionSettings()
+    dates: DateSettings = DateSettings()
+    schema_types: SchemaSettings = SchemaSettings()
+    quality: QualitySettings = QualitySettings()
+    substance: SubstanceSettings = SubstanceSettings()
+    language: LanguageSettings = LanguageSettings()
+    duplicates: DuplicateSettings = DuplicateSettings()
+    snippets: SnippetSettings = SnippetSettings()
+    mentions: MentionSettings = MentionSettings()
