@@ -1,0 +1,222 @@
+"""The kinds of chart that figures are made of. Each draws on axes from `canvas` or `panels`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import seaborn
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from audit.render import style, wording
+from ccaudit_core.arrays import Floats
+
+INCHES_PER_ROW = 0.19
+MARGIN_INCHES = 0.65
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A column, and the axis that shows it."""
+
+    column: str
+    title: str
+    """With the unit."""
+    kind: Literal["count", "percent", "points", "number", "year"] = "number"
+    """`percent` and `points` take shares from 0 to 1."""
+    log: bool = False
+    bounds: tuple[str, str] | None = None
+    """The columns of its interval. Rows with none are drawn without."""
+
+
+def height_for(rows: int) -> float:
+    return MARGIN_INCHES + INCHES_PER_ROW * max(rows, 2)
+
+
+def panels(rows: int, columns: int, height: float, **sharing: Any) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(style.WIDTH_INCHES, height), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+
+
+def canvas(height: float = 2.8) -> tuple[Figure, Axes]:
+    figure, (axes,) = panels(1, 1, height)
+    return figure, axes
+
+
+def ranked_bars(axes: Axes, data: pd.DataFrame, labels: str, value: Scale, series: str | None = None) -> None:
+    """One bar a row, from the top down, each with its value written at its end."""
+    for number, name, part, places, thickness in _rows(axes, data, labels, series):
+        lengths = _floats(part[value.column])
+        look: dict[str, Any] = {"color": _pick(style.COLOURS, number), "hatch": _pick(style.HATCHES, number)}
+        axes.barh(places, lengths, 0.9 * thickness, label=name, edgecolor="white", linewidth=0, **look)
+        ends = np.fmax(lengths, 0)
+        if value.bounds:
+            low, high = (_floats(part[bound]) for bound in value.bounds)
+            axes.hlines(places, low, high, style.INK, linewidth=0.9)
+            ends = np.fmax(ends, high)
+        for place, length, end in zip(places, lengths, ends, strict=True):
+            if np.isfinite(length) and (end > 0 or not value.log):
+                axes.annotate(
+                    wording.STYLES[value.kind](length),
+                    (end, place),
+                    (3, 0),
+                    textcoords="offset points",
+                    va="center_baseline",
+                    fontsize=7,
+                    in_layout=False,
+                )
+    axes.set_xmargin(0.18)
+    set_scale(axes, "x", value)
+    if not value.log and not (_floats(data[value.column]) < 0).any():
+        axes.set_xlim(0, None if _floats(data[value.column]).any() else 1)
+    if series:
+        legend(axes)
+
+
+def points_with_intervals(
+    axes: Axes,
+    data: pd.DataFrame,
+    labels: str,
+    value: Scale,
+    series: str | None = None,
+    reference: float | None = None,
+) -> None:
+    """One point a row, from the top down. `reference` draws a line, as at no effect."""
+    for number, name, part, places, _ in _rows(axes, data, labels, series):
+        look = series_look(number)
+        if value.bounds:
+            axes.hlines(
+                places, *(_floats(part[bound]) for bound in value.bounds), look["color"], linewidth=1.1
+            )
+        axes.plot(_floats(part[value.column]), places, linestyle="", label=name, **look)
+    if reference is not None:
+        axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
+    set_scale(axes, "x", value)
+    if series:
+        legend(axes)
+
+
+def histogram(axes: Axes, data: pd.DataFrame, labels: Scale, value: Scale) -> None:
+    """One upright bar a row, for bins that are already counted. Labels are thinned until they fit."""
+    names = [style.label(name, 16) for name in data[labels.column]]
+    places = np.arange(len(data))
+    axes.bar(places, _floats(data[value.column]), 0.88, color=style.COLOURS[0], linewidth=0)
+    if value.bounds:
+        axes.vlines(places, *(_floats(data[bound]) for bound in value.bounds), style.INK, linewidth=0.9)
+    characters_across = 72 * axes.get_position().width / 0.775
+    step = int(np.ceil(len(names) * (max(map(len, names)) + 2) / characters_across))
+    axes.set_xticks(places[::step], names[::step])
+    axes.set_xlabel(labels.title)
+    set_scale(axes, "y", value)
+
+
+def lines(axes: Axes, data: pd.DataFrame, x: Scale, y: Scale, series: str | None = None) -> None:
+    """A line for each series, with its interval as a band. A missing value leaves a gap."""
+    for number, (name, part) in enumerate(_series(data, series).items()):
+        look, across = series_look(number), _floats(part[x.column])
+        if y.bounds:
+            low, high = (_floats(part[bound]) for bound in y.bounds)
+            axes.fill_between(across, low, high, color=look["color"], alpha=0.14, linewidth=0)
+            axes.vlines(across, low, high, look["color"], linewidth=0.6, alpha=0.6)
+        dashes, every = _pick(style.DASHES, number), max(1, len(part) // 20)
+        axes.plot(across, _floats(part[y.column]), linestyle=dashes, markevery=every, label=name, **look)
+    set_scale(axes, "x", x)
+    set_scale(axes, "y", y)
+    if series:
+        legend(axes)
+
+
+def scatter(axes: Axes, data: pd.DataFrame, x: Scale, y: Scale, series: str | None = None) -> None:
+    crowded = len(data) > 500
+    for number, (name, part) in enumerate(_series(data, series).items()):
+        seaborn.scatterplot(
+            x=_floats(part[x.column]),
+            y=_floats(part[y.column]),
+            ax=axes,
+            label=name,
+            legend=False,
+            s=7 if crowded else 16,
+            alpha=0.7,
+            linewidth=0,
+            rasterized=len(data) > 5000,
+            **series_look(number),
+        )
+    set_scale(axes, "x", x)
+    set_scale(axes, "y", y)
+    if series:
+        legend(axes)
+
+
+def series_look(number: int) -> dict[str, Any]:
+    return {"color": _pick(style.COLOURS, number), "marker": _pick(style.MARKERS, number)}
+
+
+def legend(axes: Axes) -> None:
+    """One legend for the whole figure, above it, where it can hide no data."""
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    entries = {
+        name: handle
+        for panel in figure.axes
+        for handle, name in zip(*panel.get_legend_handles_labels(), strict=True)
+    }
+    figure.legends.clear()
+    if entries:
+        columns = max(1, min(len(entries), 88 // (max(map(len, entries)) + 8)))
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, borderaxespad=0.1)
+
+
+def set_scale(axes: Axes, which: Literal["x", "y"], scale: Scale) -> None:
+    """Titles an axis and words its ticks."""
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    if scale.log:
+        axes.set(**{f"{which}scale": "log"})
+        low, high = axis.get_view_interval()
+        steps = (1.0,) if high > 100 * low else (1.0, 2.0, 5.0)
+        axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
+    else:
+        whole = scale.kind in ("count", "year")
+        axis.set_major_locator(
+            ticker.MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole, min_n_ticks=2 - whole)
+        )
+    factor = 100 if scale.kind in ("percent", "points") else 1
+    unit = "%" if scale.kind == "percent" else ""
+    axis.set_major_formatter(
+        "{x:.0f}" if scale.kind == "year" else lambda value, _: style.short_number(factor * value) + unit
+    )
+    axis.set_label_text(scale.title)
+    axis.grid(scale.kind != "year")
+
+
+def _rows(
+    axes: Axes, data: pd.DataFrame, labels: str, series: str | None
+) -> Iterable[tuple[int, str | None, pd.DataFrame, Floats, float]]:
+    """Labels the rows, and gives each series its places. Series that share a label stand side by side."""
+    rows, names = pd.factorize(data[labels]) if series else (np.arange(len(data)), data[labels])
+    axes.set_yticks(range(len(names)), [style.label(name) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    parts = _series(data.set_axis(rows), series)
+    abreast = len(parts) if len(names) < len(data) else 1
+    thickness = 0.8 / abreast
+    for number, (name, part) in enumerate(parts.items()):
+        shift = (number % abreast - (abreast - 1) / 2) * thickness
+        yield number, name, part, part.index.to_numpy() + shift, thickness
+
+
+def _series(data: pd.DataFrame, series: str | None) -> Mapping[str | None, pd.DataFrame]:
+    if series is None:
+        return {None: data}
+    # matplotlib leaves out of a legend any name that begins with an underscore.
+    return {"\u200b" + style.label(name, 44): part for name, part in data.groupby(series, sort=False)}
+
+
+def _floats(column: pd.Series) -> Floats:
+    return np.asarray(column.astype("Float64").to_numpy(np.float64, na_value=np.nan))
+
+
+def _pick(choices: tuple[str, ...], number: int) -> Any:
+    return choices[number % len(choices)]

@@ -1,0 +1,175 @@
+"""Fills Markdown templates from results, and gives templates their helpers."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import jinja2
+import pandas as pd
+from markupsafe import Markup
+
+from audit.render import gallery, tables, wording
+from audit.render.document import Node, Tickets, link
+from audit.render.references import references
+from audit.render.templates import Templates
+from audit.results import Results, Section
+
+SHOWN_ROWS = 15
+NOTHING = Markup()
+PLAIN_SECTION = "plain_section.md.j2"
+CONTENT_NOTE = (
+    "This part shows words that the blocklist holds, or text that it removes. Much of it is offensive."
+)
+
+
+@dataclass(frozen=True)
+class SectionText:
+    """The blocks of a section's template, as Markdown. A block that the template lacks is empty."""
+
+    section: Section
+    title: Markup
+    findings: tuple[Markup, ...] = ()
+    body: Markup = NOTHING
+    method: Markup = NOTHING
+    limit: Markup = NOTHING
+    paper: Markup = NOTHING
+
+
+@contextmanager
+def _template_line_numbers(environment: jinja2.Environment) -> Iterator[None]:
+    """Jinja does this for a whole template, but not for a block that is run by itself."""
+    try:
+        yield
+    except Exception:
+        environment.handle_exception()
+
+
+class Composer:
+    def __init__(self, results: Results, templates: Templates) -> None:
+        self.results, self.templates = results, templates
+        self.pictures = {
+            name: picture
+            for name in gallery.figure_names(results)
+            if (picture := gallery.picture(results, name))
+        }
+        self._tickets = Tickets()
+        self._environment = templates.markdown_environment(self._hold)
+        self._environment.filters["code"] = self._code
+        self._environment.globals.update(
+            run=results.run,
+            tables=results.tables,
+            all_facts=results.facts,
+            table=self._table,
+            figure=self._figure,
+            command=self._command,
+            command_line=self._command_line,
+            content_note=self._content_note,
+            cite=self._cite,
+            link=self._link,
+            anchor=self._anchor,
+        )
+        self.sections = {name: self._section_text(section) for name, section in results.sections.items()}
+
+    def document(self, template: str, **context: Any) -> Node:
+        with self.templates.explained():
+            markdown = self._environment.get_template(template).render(sections=self.sections, **context)
+        return self._tickets.parse(markdown)
+
+    def _section_text(self, section: Section) -> SectionText:
+        with self.templates.explained(), _template_line_numbers(self._environment):
+            template = self._environment.select_template([f"sections/{section.name}.md.j2", PLAIN_SECTION])
+            facts = section.findings.facts if section.findings else {}
+            context = template.new_context({"section": section, "facts": facts})
+
+            def block(name: str) -> Markup:
+                return Markup(
+                    "".join(template.blocks[name](context)).strip() if name in template.blocks else ""
+                )
+
+            if not section.findings:
+                return SectionText(section, block("title"))
+            # Runs the template's own `set` and `macro` lines, so that its blocks can use them.
+            "".join(template.root_render_func(context))
+            findings = tuple(line.strip() for line in block("findings").splitlines() if line.strip())
+            return SectionText(
+                section, block("title"), findings, *map(block, ("body", "method", "limit", "paper"))
+            )
+
+    def _hold(self, value: Any) -> Markup:
+        """What `{{ value }}` prints. Markup comes from a block or macro, whose values are held already."""
+        if isinstance(value, Markup):
+            return value
+        text = wording.text(value)
+        return Markup(text and self._tickets.issue(Node("text", text=text)))
+
+    def _plain(self, value: Any) -> str:
+        return self._tickets.plain(wording.text(value))
+
+    def _code(self, value: Any) -> str:
+        return self._tickets.issue(Node("code", text=self._plain(value)))
+
+    def _link(self, text: str, address: str) -> str:
+        return self._tickets.issue(*link([Node("text", text=self._plain(text))], self._plain(address)))
+
+    def _anchor(self, name: str) -> str:
+        return self._tickets.issue(Node("anchor", text=re.sub(r"[^a-z0-9]+", "-", name)))
+
+    def _cite(self, key: str, in_sentence: bool = False) -> str:
+        reference = references()[key]
+        return self._tickets.issue(Node("citation", text=reference.cited(in_sentence), detail=reference))
+
+    def _table(
+        self,
+        name: str,
+        columns: Mapping[tables.Key, tables.Spec] | None = None,
+        caption: str = "",
+        rows: Any = None,
+        limit: int | None = SHOWN_ROWS,
+        csv: str | None = None,
+    ) -> str:
+        """The result table `name`; or `rows` under that name, which come from the result table `csv`."""
+        known = self.results.tables
+        frame = known[csv or name] if rows is None else pd.DataFrame(rows)
+        if frame.empty:
+            return ""
+        shown = frame.iloc[:limit]
+        caption = self._plain(caption)
+        if len(shown) < len(frame):
+            caption += f" The first {wording.count(len(shown))} of {wording.count(len(frame))} rows."
+        chosen = [
+            tables.shown_column(shown, *item) for item in (columns or tables.every_column(frame)).items()
+        ]
+        file = f"tables/{csv or name}.csv" if (csv or name) in known else None
+        table = tables.Table(re.sub(r"[^\w-]", "_", name, flags=re.ASCII), caption.strip(), chosen, file)
+        return self._tickets.issue(Node("table", detail=table))
+
+    def _figure(self, name: str) -> str:
+        if name not in gallery.figure_names():
+            raise jinja2.TemplateRuntimeError(f"there is no figure named {name!r}")
+        return (
+            self._tickets.issue(Node("figure", detail=self.pictures[name])) if name in self.pictures else ""
+        )
+
+    def _command(self, name: str, *arguments: Any) -> str:
+        """`ccaudit NAME --corpus ... ARGUMENTS`, for the variant that the datasheet describes."""
+        run = self.results.run
+        words = ["ccaudit", name, "--corpus", run["corpus"]]
+        if name in ("search", "datasheet", "export") and run.get("manifest") and "--variant" not in arguments:
+            words += ["--variant", run["variant"]]
+        return self._listing(shlex.join(self._plain(word) for word in (*words, *arguments)))
+
+    def _command_line(self, line: str) -> str:
+        return self._listing(re.sub(r"\bCORPUS\b", lambda _: shlex.quote(self.results.run["corpus"]), line))
+
+    def _listing(self, text: str) -> str:
+        return self._tickets.issue(Node("listing", text=wording.text(text)))
+
+    def _content_note(self, note: str = CONTENT_NOTE, *, caller: Callable[[], str]) -> Markup:
+        inside = caller()
+        if not inside.strip():
+            return NOTHING
+        opening, end = Node("fold", text=self._plain(note)), Node("fold_end")
+        return Markup(f"\n\n{self._tickets.issue(opening)}\n\n{inside}\n\n{self._tickets.issue(end)}\n\n")

@@ -1,0 +1,92 @@
+"""The results for machines: CSV tables and results.json."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit.render import wording
+from audit.results import Results
+
+FORMAT_VERSION = 1
+MAX_JSON_ROWS = 1000
+ROWS_AT_ONCE = 200_000
+# Where a spreadsheet would begin a formula: at the start of a cell, which for some is also after a semicolon.
+_FORMULA = r"(^|;)([\s\"]*[=+@-])"
+_CONTROL = r"[\x00-\x1f\x7f-\x9f]"
+
+
+def csv_blocks(table: pd.DataFrame) -> Iterator[bytes]:
+    """Every row, a block at a time. Text that would run as a formula gets a leading apostrophe."""
+    headings = list(_inert(pd.Series(table.columns)))
+    for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
+        block = table.iloc[start : start + ROWS_AT_ONCE]
+        cells = pd.DataFrame({number: _cells(block[name]) for number, name in enumerate(block.columns)})
+        # Twelve digits hide the last bits of a float, which differ between machines.
+        text = cells.to_csv(
+            index=False, header=headings if start == 0 else False, lineterminator="\n", float_format="%.12g"
+        )
+        yield text.encode()
+
+
+def _cells(column: pd.Series) -> pd.Series:
+    column = column.reset_index(drop=True)
+    match pd.api.types.infer_dtype(column):
+        case "boolean":
+            return column.map({True: "true", False: "false"})
+        case "integer":
+            return column.astype("Int64") if column.dtype == object else column
+        case "floating" | "mixed-integer-float" | "decimal":
+            return column.astype("Float64").astype(float).replace([np.inf, -np.inf], np.nan) + 0.0
+        case "string" if column.dtype != object:
+            return _inert(column)
+    return _inert(
+        column.astype(object).map(lambda value: "" if wording.missing(value) else wording.text(value))
+    )
+
+
+def _inert(texts: pd.Series) -> pd.Series:
+    texts = texts.astype("str").str.replace(_CONTROL, " ", regex=True)
+    return texts.str.replace(_FORMULA, r"\1'\2", regex=True)
+
+
+def results_json(results: Results) -> bytes:
+    sections: dict[str, Any] = {}
+    for name, section in results.sections.items():
+        sections[name] = {"view": section.view, "measured": section.findings is not None}
+        if section.findings:
+            sections[name] |= {"facts": section.findings.facts, "tables": list(section.findings.tables)}
+        elif lack := section.not_measured:
+            sections[name] |= {"reason": lack.reason, "command": lack.command}
+    tables = {
+        name: {
+            "csv": f"tables/{name}.csv",
+            "total_rows": len(table),
+            "complete": len(table) <= MAX_JSON_ROWS,
+            "rows": table.head(MAX_JSON_ROWS).to_dict("records"),
+        }
+        for name, table in results.tables.items()
+    }
+    return json_bytes(
+        {"format_version": FORMAT_VERSION, "run": results.run, "sections": sections, "tables": tables}
+    )
+
+
+def json_bytes(content: Any) -> bytes:
+    return json.dumps(_plain(content), indent=1, allow_nan=False).encode() + b"\n"
+
+
+def _plain(value: Any) -> Any:
+    if wording.missing(value):
+        return None
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(item) for item in value]
+    if isinstance(value, float | np.floating):
+        return float(f"{value:.12g}")
+    if isinstance(value, np.generic):
+        return _plain(value.item())
+    return value if isinstance(value, str | int) else str(value)

@@ -1,0 +1,133 @@
+"""A document as a tree, from which every output format is written.
+
+A template's own text is Markdown. Each value that it prints is held back, with a ticket in its place, and is
+put into the tree only after parsing. So no value can ever be read as markup, wherever the template puts it.
+"""
+
+import re
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+# With indented code off, a template may indent as it likes. With images off, a page asks for nothing outside.
+_PARSER = MarkdownIt("commonmark", {"html": False}).disable(["code", "image", "lheading"])
+_SAFE_LINK = re.compile(r"https?://|#|[\w./-]+$")
+BLOCKS = ("table", "figure", "listing", "fold", "fold_end")
+
+
+@dataclass(frozen=True)
+class Node:
+    kind: str
+    """The name of the writers' method for it."""
+    children: Sequence["Node"] = field(default=())
+    text: str = ""
+    detail: Any = None
+    """A heading's level, a link's address, a `Table`, a `Picture` or a `Reference`."""
+
+    def walk(self, *kinds: str) -> Iterator["Node"]:
+        if self.kind in kinds:
+            yield self
+        for child in self.children:
+            yield from child.walk(*kinds)
+
+    @property
+    def plain(self) -> str:
+        return "".join(node.text for node in self.walk("text", "code", "citation"))
+
+
+class Tickets:
+    """The values that one document's templates have printed."""
+
+    def __init__(self) -> None:
+        self._held: list[Node] = []
+        # Markdown treats these characters as letters, and no text can guess the number.
+        self._opening = f"\ue000{secrets.randbits(64)}\ue001"
+        self._pattern = re.compile(f"{self._opening}(\\d+)\ue002")
+
+    def issue(self, node: Node) -> str:
+        self._held.append(node)
+        return f"{self._opening}{len(self._held) - 1}\ue002"
+
+    def redeem(self, text: str) -> list[Node]:
+        nodes = []
+        for position, piece in enumerate(self._pattern.split(text)):
+            if position % 2:
+                node = self._held[int(piece)]
+                nodes += self.redeem(node.text) if node.kind == "text" else [node]
+            elif piece:
+                nodes.append(Node("text", text=piece))
+        return nodes
+
+    def plain(self, text: str) -> str:
+        return Node("document", self.redeem(text)).plain
+
+    def parse(self, markdown: str) -> Node:
+        return Node("document", self._children(SyntaxTreeNode(_PARSER.parse(markdown))))
+
+    def _children(self, parent: SyntaxTreeNode) -> list[Node]:
+        levels: list[list[Node]] = [[]]
+        for node in (node for child in parent.children for node in self._convert(child)):
+            if node.kind == "fold_end":
+                inside = levels.pop()
+                levels[-1][-1] = replace(levels[-1][-1], children=inside)
+                continue
+            siblings = levels[-1]
+            if node.kind == "text" and siblings and siblings[-1].kind == "text":
+                node = Node("text", text=siblings.pop().text + node.text)
+            siblings.append(node)
+            if node.kind == "fold":
+                levels.append([])
+        return levels[0]
+
+    def _convert(self, source: SyntaxTreeNode) -> list[Node]:
+        match source.type:
+            case "text":
+                return self.redeem(source.content)
+            case "softbreak" | "hardbreak":
+                return [Node("text", text=" ")]
+            case "code_inline":
+                return [Node("code", text=self.plain(source.content))]
+            case "fence":
+                return [Node("listing", text=self.plain(source.content).rstrip())]
+            case "hr":
+                return []
+            case "paragraph":
+                return _lift_blocks(
+                    [n for inline in source.children[0].children for n in self._convert(inline)]
+                )
+            case "heading":
+                return [_heading(self._children(source.children[0]), int(source.tag[1]))]
+            case "link":
+                return link(self._children(source), str(source.attrs["href"]))
+        return [Node(source.type, self._children(source))]
+
+
+def link(children: list[Node], address: str) -> list[Node]:
+    """Only the text, where the address is of a kind that could run something."""
+    return [Node("link", children, detail=address)] if _SAFE_LINK.match(address) else children
+
+
+def _heading(children: list[Node], level: int) -> Node:
+    """Its text is its anchor. Headings that have one make up the list of contents."""
+    anchor = "".join(child.text for child in children if child.kind == "anchor")
+    return Node("heading", [child for child in children if child.kind != "anchor"], anchor, level)
+
+
+def _lift_blocks(inline: list[Node]) -> list[Node]:
+    """A table, figure or command ends the paragraph that it is printed in."""
+    runs: list[list[Node] | Node] = [[]]
+    for node in inline:
+        run = runs[-1]
+        assert isinstance(run, list)
+        if node.kind in BLOCKS:
+            runs += [node, []]
+        elif node.kind == "text" and run and run[-1].kind == "text":
+            run[-1] = Node("text", text=run[-1].text + node.text)
+        else:
+            run.append(node)
+    blocks = (Node("paragraph", run) if isinstance(run, list) else run for run in runs)
+    return [block for block in blocks if block.kind != "paragraph" or block.plain.strip(" .")]

@@ -1,0 +1,1 @@
+"""One file of figures for each section. See `audit.render.gallery`."""

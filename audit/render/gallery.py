@@ -1,0 +1,99 @@
+"""The register of figures, and how each is drawn and saved."""
+
+import importlib
+import io
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from audit.render import figures, style, wording
+from audit.results import Results
+from ccaudit_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Chart:
+    figure: Figure
+    data: pd.DataFrame
+    """Exactly what is drawn. It is saved beside the figure."""
+    caption: str
+    """Plain text with the unit, n, and what any bars or bands mean."""
+    alt: str
+    """What the figure shows, for a reader who cannot see it."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A chart as it is published."""
+
+    name: str
+    caption: str
+    alt: str
+    data: pd.DataFrame
+    png: bytes
+    pdf: bytes
+
+
+Drawing = Callable[[Results], Chart | None]
+_registered: dict[str, tuple[str, Drawing]] = {}
+
+
+def register_figure(name: str, section: str) -> Callable[[Drawing], Drawing]:
+    """The function is called only if its section was measured, and gives None for too little data."""
+
+    def add(drawing: Drawing) -> Drawing:
+        _registered[name] = section, drawing
+        return drawing
+
+    return add
+
+
+def figure_names(results: Results | None = None) -> list[str]:
+    """Every figure, or those whose sections were measured in `results`."""
+    for module in pkgutil.iter_modules(figures.__path__):
+        importlib.import_module(f"{figures.__name__}.{module.name}")
+    return sorted(
+        name for name, (section, _) in _registered.items() if not results or section in results.facts
+    )
+
+
+def chart(results: Results, name: str) -> Chart | None:
+    """None where the section was not measured or there is too little data."""
+    if name not in figure_names():
+        raise InputError(f"{name}: no such figure. Choose from {', '.join(figure_names(results))}.")
+    section, drawing = _registered[name]
+    if section not in results.facts:
+        return None
+    with style.applied():
+        if drawn := drawing(results):
+            FigureCanvasAgg(drawn.figure)
+            style.finish(drawn.figure)
+    return drawn
+
+
+def figure(results: Results, name: str) -> Figure:
+    """A new matplotlib Figure, to restyle and save."""
+    drawn = chart(results, name)
+    if not drawn:
+        raise InputError(f"{name}: these results hold too little data for this figure.")
+    return drawn.figure
+
+
+def picture(results: Results, name: str) -> Picture | None:
+    drawn = chart(results, name)
+    if not drawn:
+        return None
+    png, pdf = io.BytesIO(), io.BytesIO()
+    with style.applied():
+        if engine := drawn.figure.get_layout_engine():
+            # Laid out once, or each format would draw the figure twice.
+            engine.execute(drawn.figure)
+            drawn.figure.set_layout_engine(None)
+        drawn.figure.savefig(png, format="png", dpi=style.DOTS_PER_INCH, metadata={"Software": None})
+        drawn.figure.savefig(pdf, format="pdf", dpi=style.DOTS_PER_INCH, metadata={"CreationDate": None})
+    caption, alt = wording.text(drawn.caption), wording.text(drawn.alt)
+    return Picture(name, caption, alt, drawn.data, png.getvalue(), pdf.getvalue())

@@ -1,0 +1,46 @@
+"""Writes results to a folder: a whole datasheet, or a single page."""
+
+from typing import Any
+
+from audit.render.composer import Composer
+from audit.render.data_files import csv_blocks, results_json
+from audit.render.destination import Content, check_destination, publish
+from audit.render.document import Node
+from audit.render.templates import Templates
+from audit.render.writers.html import html_page
+from audit.render.writers.markdown import MarkdownWriter
+from audit.results import Results
+from ccaudit_core.storage import PathLike
+
+__all__ = ["check_destination", "write_datasheet", "write_page"]
+
+
+def write_datasheet(
+    results: Results, out: PathLike, answers: PathLike | None = None, templates: PathLike | None = None
+) -> None:
+    """`answers` defaults to answers.yaml in `out`. Files in the folder `templates` replace our own."""
+    write_page(results, out, "datasheet", templates)
+
+
+def write_page(
+    results: Results, out: PathLike, name: str, templates: PathLike | None = None, **context: Any
+) -> None:
+    """Writes NAME.html and NAME.md from the template NAME.md.j2, with the results, tables and figures."""
+    composer = Composer(results, Templates(templates))
+    publish(out, _page_files(composer, name, composer.document(f"{name}.md.j2", **context)))
+
+
+def _page_files(composer: Composer, name: str, document: Node) -> dict[str, Content]:
+    files: dict[str, Content] = {"results.json": results_json(composer.results)}
+    for table_name, table in composer.results.tables.items():
+        files[f"tables/{table_name}.csv"] = csv_blocks(table)
+    for picture in composer.pictures.values():
+        stem = f"figures/{picture.name}"
+        files |= {
+            f"{stem}.pdf": picture.pdf,
+            f"{stem}.png": picture.png,
+            f"{stem}.csv": csv_blocks(picture.data),
+        }
+    files[f"{name}.md"] = MarkdownWriter().write(document).encode()
+    files[f"{name}.html"] = html_page(document, composer.templates).encode()
+    return files

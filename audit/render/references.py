@@ -1,0 +1,45 @@
+"""The works that a datasheet can cite."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import yaml
+
+from audit.render import wording
+
+
+@dataclass(frozen=True)
+class Reference:
+    key: str
+    kind: str
+    """BibTeX's entry type."""
+    authors: tuple[str, ...]
+    """Each "Family, Given", or the name of an organisation."""
+    fields: Mapping[str, str]
+    """BibTeX's other fields, as plain text."""
+
+    @property
+    def short_authors(self) -> str:
+        families = [author.split(",")[0] for author in self.authors]
+        return f"{families[0]} et al." if len(families) > 2 else " and ".join(families)
+
+    def cited(self, in_sentence: bool) -> str:
+        year = self.fields.get("year", "n.d.")
+        return f"{self.short_authors} ({year})" if in_sentence else f"({self.short_authors}, {year})"
+
+    @property
+    def in_full(self) -> str:
+        names = wording.listing(" ".join(reversed(author.split(", "))) for author in self.authors)
+        parts = [self.fields.get(name) for name in ("year", "title", "booktitle", "journal")]
+        return " ".join(part if part[-1] in ".?!" else f"{part}." for part in (names, *parts) if part)
+
+
+@cache
+def references() -> dict[str, Reference]:
+    entries = yaml.load(files("reports_templates").joinpath("references.yaml").read_bytes(), yaml.BaseLoader)
+    return {
+        key: Reference(key, fields.pop("kind"), tuple(fields.pop("author").split(" and ")), fields)
+        for key, fields in entries.items()
+    }

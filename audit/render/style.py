@@ -1,0 +1,100 @@
+"""How every figure looks: a text column wide, in colours that differ in grey and to colour-blind readers."""
+
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any
+
+import matplotlib.style
+import seaborn
+from matplotlib import font_manager, ticker
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from audit.render import wording
+
+WIDTH_INCHES = 5.8
+DOTS_PER_INCH = 300
+FONT = "DejaVu Sans"  # It comes with matplotlib, so figures are the same on every machine.
+MAX_LABEL_CHARACTERS = 34
+# Okabe and Ito's palette, ordered so that neighbours also differ in lightness.
+COLOURS = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#009E73", "#CC79A7", "#F0E442")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+DASHES = ("-", "--", "-.", ":")
+HATCHES = ("", "////", "", "....", "xxxx", "\\\\\\\\", "++++", "oo")
+INK, GREY = "#1f2933", "#7b8794"
+
+_SETTINGS: dict[str, Any] = {
+    "font.family": FONT,
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.titlelocation": "left",
+    "axes.labelsize": 8,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-9, 15),
+    "grid.color": "#e4e7eb",
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 4,
+    "hatch.linewidth": 0.5,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "figure.dpi": DOTS_PER_INCH,
+    "figure.constrained_layout.w_pad": 0.06,
+    "figure.constrained_layout.h_pad": 0.06,
+    "text.parse_math": False,
+    "pdf.fonttype": 42,
+}
+
+
+def applied() -> AbstractContextManager[None]:
+    """Our style, whatever the user's own settings are; theirs come back afterwards."""
+    return matplotlib.style.context(["default", dict(seaborn.axes_style("ticks")), _SETTINGS])
+
+
+@cache
+def _glyphs() -> frozenset[int]:
+    return frozenset(font_manager.get_font(font_manager.findfont(FONT)).get_charmap()) | {ord("\n")}
+
+
+def drawable(text: str) -> str:
+    """A character that the font lacks is given by its code point."""
+    return "".join(letter if ord(letter) in _glyphs() else f"[{ord(letter):04X}]" for letter in text)
+
+
+def label(value: object, max_characters: int = MAX_LABEL_CHARACTERS) -> str:
+    """Any text as a label. A long one loses its middle, since hosts differ at both ends."""
+    text = drawable(wording.text(value))
+    if len(text) <= max_characters:
+        return text
+    tail = max_characters // 3
+    return f"{text[: max_characters - tail - 1]}…{text[-tail:]}"
+
+
+def short_number(value: float, _position: object = None) -> str:
+    """A tick's label."""
+    for limit, unit in ((1e12, " tn"), (1e9, " bn"), (1e6, " m")):
+        if abs(value) >= limit:
+            return f"{value / limit:,.6g}{unit}"
+    return f"{round(value, 10):z,.10f}".rstrip("0").rstrip(".").replace("-", wording.MINUS)
+
+
+def finish(figure: Figure) -> None:
+    """Makes any figure's text safe, however it was drawn."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            # matplotlib writes the ticks of a log axis as mathematics, which is off.
+            if isinstance(axis.get_major_formatter(), ticker.LogFormatter):
+                axis.set_major_formatter(short_number)
+            if isinstance(axis.get_minor_formatter(), ticker.LogFormatter):
+                axis.set_minor_locator(ticker.NullLocator())
+                axis.set_minor_formatter(ticker.NullFormatter())
+    for text in figure.findobj(Text):
+        text.set_text(drawable(text.get_text()))

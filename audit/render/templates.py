@@ -1,0 +1,70 @@
+"""Finds templates, in the user's folder first."""
+
+import re
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.ext import Extension
+
+from audit.render import wording
+from ccaudit_core.errors import InputError
+from ccaudit_core.storage import PathLike
+
+_LONE_TAG = re.compile(r"^[ \t]*(\{[%#](?:(?![%#]\}).)*?)(-?[%#]\})[ \t]*\r?\n", re.MULTILINE | re.DOTALL)
+
+
+class _LoneTags(Extension):
+    """A tag on a line of its own leaves no empty line, while a tag within a line keeps the line's end."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return _LONE_TAG.sub(r"\1\n\2", source)
+
+
+class Templates:
+    def __init__(self, overrides: PathLike | None = None) -> None:
+        self._overrides = None if overrides is None else Path(str(overrides)).expanduser().absolute()
+        loaders: list[jinja2.BaseLoader] = [jinja2.PackageLoader("reports_templates", ".")]
+        if self._overrides:
+            if not self._overrides.is_dir():
+                raise InputError(f"{overrides}: no such folder. Give --templates a folder of templates.")
+            loaders.insert(0, jinja2.FileSystemLoader(self._overrides, encoding="utf-8-sig"))
+        self._loader = jinja2.ChoiceLoader(loaders)
+
+    def _environment(self, **options: Any) -> jinja2.Environment:
+        environment = jinja2.Environment(
+            loader=self._loader,
+            undefined=jinja2.StrictUndefined,
+            extensions=[_LoneTags],
+            keep_trailing_newline=True,
+            **options,
+        )
+        environment.filters.update(wording.FILTERS)
+        environment.tests["missing"] = wording.missing
+        return environment
+
+    def markdown_environment(self, hold: Callable[[Any], str]) -> jinja2.Environment:
+        """Every printed value passes through `hold`."""
+        return self._environment(autoescape=True, finalize=jinja2.pass_context(lambda _, value: hold(value)))
+
+    def fill(self, name: str, **context: Any) -> str:
+        """A frame around text that is already written in its format. Only HTML is escaped here."""
+        with self.explained():
+            return self._environment(autoescape=name.endswith(".html.j2")).get_template(name).render(context)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """A fault in one of the user's templates becomes one line that names the place."""
+        try:
+            yield
+        except Exception as error:
+            frames = [
+                frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")
+            ]
+            if not (frames and self._overrides and Path(frames[-1].filename).is_relative_to(self._overrides)):
+                raise
+            place = f"{frames[-1].filename}, line {frames[-1].lineno}"
+            raise InputError(f"{place}: {wording.text(error)}. Mend the template.") from None
