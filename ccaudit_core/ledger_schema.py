@@ -1,14 +1,20 @@
 """The ledger's columns: one row for each page, kept or not."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pyarrow as pa
 
+from ccaudit_core.documents import Documents
+
+FORMAT_NAME = "ccaudit-ledger"
 FORMAT_VERSION = 1
 C4_VARIANTS = ("noclean", "noblocklist", "en")
 STUDY_VARIANT = "study"
 VARIANT_TEXT = {
     "noclean": "raw_text",
-    "noblocklist": "clean_text",
-    "en": "clean_text",
+    "noblocklist": "text",
+    "en": "text",
     "study": "extracted_text",
 }
 
@@ -24,18 +30,15 @@ SCHEMA = pa.schema(
         ("published", pa.string()),
         ("published_source", pa.string()),  # `stated` or `guessed`.
         ("raw_text", pa.string()),
-        ("clean_text", pa.string()),  # After C4's line rules.
+        ("text", pa.string()),  # After C4's line rules. It has C4's own field name.
         ("extracted_text", pa.string()),  # The study's main text; null where the page was not fetched.
         ("judged", _STRINGS),  # The reason codes of the rules in whose population the page is.
-        ("reasons", _STRINGS),  # Every rule that the page fails.
+        ("reasons", _STRINGS),  # Every rule that the page fails, within its population or not.
         ("blocklist_entries", _STRINGS),
         ("matched_terms", _STRINGS),
         ("term_groups", _STRINGS),
         ("tracks", _STRINGS),
-        (
-            "candidate",
-            pa.bool_(),
-        ),  # False for a page drawn only for the background sample; it is in no variant.
+        ("candidate", pa.bool_()),  # False for a page drawn only for the background; it is in no variant.
         ("background", pa.bool_()),
         ("in_noclean", pa.bool_()),
         ("in_noblocklist", pa.bool_()),
@@ -43,3 +46,31 @@ SCHEMA = pa.schema(
         ("in_study", pa.bool_()),
     ]
 )
+PAGE_COLUMNS = ("url", "captured", "address", "published")
+"""What `Documents` hold beside the text."""
+
+
+def page_columns(documents: Documents) -> dict[str, Any]:
+    """The columns that describe pages as they were read."""
+    return {
+        "id": [f"{each:016x}" for each in documents.ids.tolist()],
+        "year": documents.years,
+        "raw_text": documents.text,
+        **{name: getattr(documents, name) for name in PAGE_COLUMNS},
+    }
+
+
+def ledger_batch(columns: Mapping[str, Any]) -> pa.RecordBatch:
+    """Rows from some of the columns. The rest are null, empty or false, but `candidate` is true."""
+    rows = len(columns["id"])
+    blanks = {_STRINGS: [[]] * rows, pa.bool_(): [False] * rows}
+    filled = {field.name: blanks.get(field.type, [None] * rows) for field in SCHEMA}
+    if unknown := set(columns) - set(filled):
+        raise ValueError(f"Not columns of the ledger: {sorted(unknown)}")
+    return pa.RecordBatch.from_pydict({**filled, "candidate": [True] * rows, **columns}, SCHEMA)
+
+
+def documents_of(batch: pa.RecordBatch, text_column: str) -> Documents:
+    """The batch must hold `PAGE_COLUMNS` and the text column. Text that was never fetched is empty."""
+    columns = {name: batch[name].to_pylist() for name in PAGE_COLUMNS}
+    return Documents.of(batch[text_column].fill_null("").to_pylist(), **columns)

@@ -1,0 +1,140 @@
+"""Reads a corpus folder that `build` or `collect` wrote."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from upath import UPath
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.ledger_files import MANIFEST, WORK, StoredFile, inside
+from ccaudit_core.ledger_schema import FORMAT_NAME, FORMAT_VERSION, STUDY_VARIANT
+from ccaudit_core.storage import PathLike, locate
+
+STARTED = f"{WORK}/started.json"
+"""Marks a folder as ours from the first moment of the first run."""
+MEND = "Run the build or collect command that made the corpus again to mend it."
+
+
+class DamagedManifest(InputError):
+    """A rerun can write the manifest anew."""
+
+
+def is_ledger(path: PathLike) -> bool:
+    """Also true of an unfinished or damaged one, so that its shards are never read as a plain corpus."""
+    folder = locate(path)
+    if not folder.is_dir():
+        return False
+    if (folder / STARTED).is_file():
+        return True
+    if not (folder / MANIFEST).is_file():
+        return False
+    with (folder / MANIFEST).open("rb") as file:
+        return f'"{FORMAT_NAME}"'.encode() in file.read()
+
+
+@dataclass(frozen=True)
+class LedgerFile:
+    """A shard or a side table's file. It is picklable, for workers to read."""
+
+    folder: UPath
+    stored: StoredFile
+
+    @property
+    def size(self) -> int:
+        return self.stored.size
+
+    @property
+    def key(self) -> str:
+        return self.stored.sha256
+
+    def check(self, read: bool = True) -> None:
+        if fault := self.stored.fault(self.folder, read):
+            raise InputError(f"{self.folder}: {self.stored.path} {fault}. {MEND}")
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
+        """The rows as they were written, once the checksum has been checked."""
+        self.check()
+        with inside(self.folder, self.stored.path).open("rb") as file:
+            parquet = pq.ParquetFile(file)
+            for group in range(parquet.num_row_groups):
+                yield from parquet.read_row_group(group, columns, use_threads=False).to_batches()
+
+
+@dataclass(frozen=True)
+class Ledger:
+    folder: UPath
+    manifest: Mapping[str, Any]
+    variants: tuple[str, ...]
+    reasons: tuple[str, ...]
+    """The code of every rule that was in force, in order."""
+    shards: tuple[LedgerFile, ...]
+    tables: Mapping[str, tuple[LedgerFile, ...]]
+    """Side tables, by name."""
+
+    @classmethod
+    def open(cls, path: PathLike) -> "Ledger":
+        """Refuses a corpus of which any file is missing or has the wrong size."""
+        ledger = cls.from_manifest(path)
+        for file in ledger.files:
+            file.check(read=False)
+        return ledger
+
+    @classmethod
+    def from_manifest(cls, path: PathLike) -> "Ledger":
+        """What the manifest says, whatever the state of the files."""
+        folder = locate(path)
+        if not is_ledger(folder):
+            raise InputError(f"{path}: not a corpus folder. Give one that ccaudit build or collect wrote.")
+        if not (folder / MANIFEST).is_file():
+            raise InputError(
+                f"{path}: {MANIFEST} is missing, so the corpus is unfinished. "
+                "Run the build or collect command that began it again; finished work is kept."
+            )
+        try:
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            require_known_format(folder, manifest["format_version"])
+            return cls(
+                folder,
+                manifest,
+                tuple(manifest["variants"]),
+                tuple(manifest["reasons"]),
+                _listed(folder, manifest["shards"]),
+                {name: _listed(folder, entries) for name, entries in manifest["tables"].items()},
+            )
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise DamagedManifest(f"{path}: {MANIFEST} is damaged. {MEND}") from None
+
+    @property
+    def files(self) -> list[LedgerFile]:
+        return [*self.shards, *(file for files in self.tables.values() for file in files)]
+
+    def choose_variant(self, name: str | None) -> str:
+        """The variant that the user named, or else the default."""
+        if name is None:
+            return STUDY_VARIANT if STUDY_VARIANT in self.variants else "en"
+        if (variant := name.strip().lower()) not in self.variants:
+            raise InputError(
+                f"{self.folder} has no variant {name!r}. Choose from {', '.join(self.variants)}."
+            )
+        return variant
+
+
+def require_known_format(folder: UPath, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{folder}: the corpus has format version {version}, and this ccaudit reads versions up to "
+            f"{FORMAT_VERSION}. Install a newer ccaudit."
+        )
+
+
+def _listed(folder: UPath, entries: Sequence[Mapping[str, Any]]) -> tuple[LedgerFile, ...]:
+    for entry in entries:
+        inside(folder, entry["path"])
+    return tuple(
+        LedgerFile(folder, StoredFile(entry["path"], int(entry["size"]), entry["sha256"], int(entry["rows"])))
+        for entry in entries
+    )

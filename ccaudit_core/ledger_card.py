@@ -1,0 +1,95 @@
+"""The corpus folder's data set card. Its configs let `datasets` load each variant from the ledger."""
+
+import hashlib
+from typing import Any
+
+import yaml
+
+from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger_files import CARD
+from ccaudit_core.ledger_schema import VARIANT_TEXT
+from ccaudit_core.progress import log
+from ccaudit_core.storage import write_bytes
+
+WHOLE_LEDGER = "ledger"
+_MEANINGS = {
+    "noclean": "English pages, as they were read",
+    "noblocklist": "Those that pass C4's cleaning rules, cleaned",
+    "en": "Those that also hold no entry of the blocklist",
+    "study": "The main text of the pages that pass the study's rules",
+}
+_BODY = """\
+# A web corpus with a record of what was removed
+
+`ccaudit {command}` wrote this corpus in format version {version}. The Parquet files in `ledger/` hold one row
+for each page, kept or not. `reasons` lists every rule that a page fails, and each variant is a query on the
+rows. `manifest.json` holds the settings, inputs, checksums and counts.
+
+| Config | Documents | Text column | What it holds |
+|---|---:|---|---|
+{rows}
+
+```python
+import datasets
+
+corpus = datasets.load_dataset("path/to/this/folder", "{default}", split="train")
+```
+
+`ccaudit datasheet` documents the corpus, `ccaudit verify` checks it, and `ccaudit export` writes one variant
+to a file of its own.
+
+The files hold the full text of removed pages too. It can be offensive or personal, and it belongs to its
+authors. To share only the text that was kept, share an export.
+"""
+
+
+def write_card(ledger: Ledger) -> None:
+    """A card that the user has edited stays as it is."""
+    file = ledger.folder / CARD
+    text = _card(ledger).encode()
+    if file.exists() and not _is_unedited(file.read_bytes()):
+        name = f"README.ccaudit-{_digest(text)}.md"
+        log.warning("%s was edited, so it stays as it is. The current card is %s.", CARD, name)
+        file = ledger.folder / name
+        if file.exists():
+            return
+    write_bytes(file, text + _seal(text))
+
+
+def _digest(text: bytes) -> str:
+    return hashlib.sha256(text).hexdigest()[:12]
+
+
+def _seal(text: bytes) -> bytes:
+    return f"\n<!-- Written by ccaudit: {_digest(text)} -->\n".encode()
+
+
+def _is_unedited(card: bytes) -> bool:
+    text = card[: -len(_seal(b""))]
+    return card == text + _seal(text)
+
+
+def _card(ledger: Ledger) -> str:
+    manifest, default = ledger.manifest, ledger.choose_variant(None)
+    # Named one by one: a pattern would pass over a missing shard, and take in those of an unfinished run.
+    files = [{"split": "train", "path": [shard.stored.path for shard in ledger.shards]}]
+    configs: list[dict[str, Any]] = [
+        {
+            "config_name": variant,
+            "default": variant == default,
+            "data_files": files,
+            "columns": ["id", "url", "captured", VARIANT_TEXT[variant]],
+            "filters": [[f"in_{variant}", "==", True]],
+        }
+        for variant in ledger.variants
+    ]
+    configs.append({"config_name": WHOLE_LEDGER, "data_files": files})
+    rows = [
+        f"| `{variant}` | {count:,} | `{VARIANT_TEXT[variant]}` | {_MEANINGS[variant]} |"
+        for variant, count in manifest["variants"].items()
+    ]
+    rows.append(f"| `{WHOLE_LEDGER}` | {manifest['documents']:,} | all | Every page, with every verdict |")
+    body = _BODY.format(
+        command=manifest["command"], version=manifest["format_version"], rows="\n".join(rows), default=default
+    )
+    return f"---\n{yaml.safe_dump({'configs': configs}, sort_keys=False)}---\n\n{body}"

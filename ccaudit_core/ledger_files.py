@@ -1,0 +1,108 @@
+"""The files of a corpus folder: each is whole or absent, has a checksum, and lies inside the folder."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from upath import UPath
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.ledger_schema import SCHEMA
+from ccaudit_core.storage import atomic_write, key_of, sha256_of, write_bytes
+
+MANIFEST = "manifest.json"
+CARD = "README.md"
+SHARDS = "ledger"
+TABLES = "tables"
+WORK = ".ccaudit"
+"""What a rerun needs in order to go on. A finished corpus can be read without it."""
+RECEIPTS = f"{WORK}/receipts"
+SCRATCH = f"{WORK}/scratch"
+"""Emptied when a run finishes."""
+
+
+def inside(folder: UPath, path: str) -> UPath:
+    """The file that a manifest names. A manifest may come from anyone, so its paths are not trusted."""
+    on_any_system = PureWindowsPath(path)
+    plain = on_any_system.parts and not on_any_system.anchor and not {":", "\0"} & set(path)
+    if plain and ".." not in on_any_system.parts:
+        file = folder / path
+        if not isinstance(file, Path) or file.resolve().is_relative_to(folder.resolve()):
+            return file
+    raise InputError(f"{folder}: the path {path!r} leads outside the corpus folder. Get a sound copy of it.")
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    path: str
+    """Within the corpus folder, with forward slashes."""
+    size: int
+    sha256: str
+    rows: int
+    notes: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """What the writer learnt on the way, such as counts. Kept for reruns, and not in the manifest."""
+
+    def entry(self) -> dict[str, Any]:
+        return {"path": self.path, "size": self.size, "sha256": self.sha256, "rows": self.rows}
+
+    def fault(self, folder: UPath, read: bool = True) -> str | None:
+        """What is wrong with the file, if anything. Without `read`, only its size is checked."""
+        file = inside(folder, self.path)
+        if not file.is_file():
+            return "is missing"
+        if (size := file.stat().st_size) != self.size:
+            return f"is damaged: it has {size:,} bytes, not {self.size:,}"
+        if read and sha256_of(file) != self.sha256:
+            return "is damaged: its checksum differs"
+        return None
+
+
+def store(
+    folder: UPath,
+    path: str,
+    batches: Iterable[pa.RecordBatch | pa.Table],
+    schema: pa.Schema = SCHEMA,
+    notes: Mapping[str, Any] | None = None,
+) -> StoredFile:
+    """Writes Parquet, a row group for each batch. `notes` may be filled while the batches are being made."""
+    rows = 0
+    with (
+        atomic_write(inside(folder, path)) as file,
+        pq.ParquetWriter(file, schema, compression="zstd") as writer,
+    ):
+        for batch in batches:
+            if batch.num_rows:
+                writer.write(batch)
+                rows += batch.num_rows
+    return sign(folder, path, rows, notes)
+
+
+def sign(folder: UPath, path: str, rows: int, notes: Mapping[str, Any] | None = None) -> StoredFile:
+    """Records that a file which was just written is ours and is whole."""
+    file = inside(folder, path)
+    receipt = json.dumps(
+        asdict(StoredFile(path, file.stat().st_size, sha256_of(file), rows, dict(notes or {})))
+    )
+    write_bytes(receipt_of(folder, path), receipt.encode())
+    return StoredFile(**json.loads(receipt))
+
+
+def finished(folder: UPath, path: str) -> StoredFile | None:
+    """An earlier run's file, if it is still whole. So a path should hold a key of the input and settings."""
+    stored = read_receipt(receipt_of(folder, path))
+    return stored if stored and stored.path == path and not stored.fault(folder) else None
+
+
+def receipt_of(folder: UPath, path: str) -> UPath:
+    return inside(folder, f"{RECEIPTS}/{key_of(path)}.json")
+
+
+def read_receipt(receipt: UPath) -> StoredFile | None:
+    try:
+        return StoredFile(**json.loads(receipt.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return None

@@ -1,0 +1,192 @@
+"""Takes charge of a corpus folder for one run, and ends the run by writing its manifest.
+
+New files have new names and the manifest is replaced last, so an earlier corpus stays whole until then.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from typing import Any
+
+import pyarrow.parquet as pq
+from upath import UPath
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.ledger import STARTED, DamagedManifest, Ledger, is_ledger, require_known_format
+from ccaudit_core.ledger_card import write_card
+from ccaudit_core.ledger_files import (
+    MANIFEST,
+    RECEIPTS,
+    SCRATCH,
+    SHARDS,
+    TABLES,
+    StoredFile,
+    inside,
+    read_receipt,
+)
+from ccaudit_core.ledger_schema import FORMAT_NAME, FORMAT_VERSION
+from ccaudit_core.storage import UNFINISHED_SUFFIX, PathLike, exclusive, locate, write_bytes
+
+LIBRARIES = ("ccaudit", "langdetect", "spacy", "trafilatura", "htmldate", "py3langid", "datatrove", "pyarrow")
+DIFFERENCES_SHOWN = 6
+_LEFT_BY_WINDOWS = ("thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What must stay the same for a run to go on in a folder. All of it is plain JSON."""
+
+    command: str
+    settings: Mapping[str, Any]
+    inputs: Sequence[Mapping[str, Any]] = ()
+    """Each with its `name`, `size` and `sha256`. They may change until the first run has finished."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    shards: Sequence[StoredFile]
+    variants: Sequence[str]
+    reasons: Sequence[str]
+    funnel: Sequence[Mapping[str, Any]]
+    """Rows of `track`, `year`, `stage`, `unit` and `count`."""
+    tables: Mapping[str, Sequence[StoredFile]] = field(default_factory=dict)
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """More keys for the manifest."""
+
+
+@dataclass(frozen=True)
+class LedgerWriter:
+    folder: UPath
+    recipe: Recipe
+    previous: Ledger | None
+    """The corpus that the last finished run left here."""
+
+    def finish(self, contents: Contents) -> Ledger:
+        manifest = {
+            "format": FORMAT_NAME,
+            "format_version": FORMAT_VERSION,
+            **asdict(self.recipe),
+            "libraries": library_versions(),
+            "documents": sum(shard.rows for shard in contents.shards),
+            "variants": self._count_variants(contents),
+            "reasons": list(contents.reasons),
+            "funnel": list(contents.funnel),
+            **contents.extra,
+            "shards": [shard.entry() for shard in contents.shards],
+            "tables": {name: [file.entry() for file in files] for name, files in contents.tables.items()},
+        }
+        write_bytes(self.folder / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
+        ledger = Ledger.open(self.folder)
+        write_card(ledger)
+        self._remove_leftovers({file.stored.path for file in ledger.files})
+        return ledger
+
+    def _count_variants(self, contents: Contents) -> dict[str, int]:
+        counts = dict.fromkeys(contents.variants, 0)
+        for shard in contents.shards:
+            with inside(self.folder, shard.path).open("rb") as file:
+                members = pq.ParquetFile(file).read([f"in_{variant}" for variant in counts])
+            for variant in counts:
+                counts[variant] += int(members[f"in_{variant}"].to_numpy().sum())
+        return counts
+
+    def _remove_leftovers(self, listed: set[str]) -> None:
+        """Only files that a receipt or the last manifest shows to be ours."""
+
+        def remove_if_stale(path: str) -> bool:
+            stale = path not in listed and path.startswith((f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/"))
+            if stale:
+                inside(self.folder, path).unlink(missing_ok=True)
+            return stale
+
+        for file in self.previous.files if self.previous else ():
+            remove_if_stale(file.stored.path)
+        for receipt in list(inside(self.folder, RECEIPTS).glob("*.json")):
+            if (stored := read_receipt(receipt)) is None or remove_if_stale(stored.path):
+                receipt.unlink()
+        for part in (SHARDS, TABLES, RECEIPTS):
+            for unfinished in list(inside(self.folder, part).glob(f"**/.*{UNFINISHED_SUFFIX}")):
+                unfinished.unlink()
+        if (scratch := inside(self.folder, SCRATCH)).exists():
+            scratch.fs.rm(scratch.path, recursive=True)
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}
+
+
+@contextmanager
+def writing(path: PathLike, recipe: Recipe, overwrite: bool = False) -> Iterator[LedgerWriter]:
+    """Holds the folder's lock. Refuses another's folder, and another recipe unless told to overwrite."""
+    folder = locate(path)
+    require_free_or_ours(folder)
+    with exclusive(folder):
+        previous = None
+        if (folder / MANIFEST).is_file():
+            with suppress(DamagedManifest):
+                previous = Ledger.from_manifest(folder)
+        earlier = previous.manifest if previous else _unfinished_recipe(folder)
+        if earlier and not overwrite and (changes := _differences(earlier, recipe)):
+            more = f" and {len(changes) - DIFFERENCES_SHOWN} more" * (len(changes) > DIFFERENCES_SHOWN)
+            raise InputError(
+                f"{path} was made another way: {'; '.join(changes[:DIFFERENCES_SHOWN])}{more}. "
+                "Nothing was changed. Choose another --corpus, or add --overwrite to replace it."
+            )
+        started = {"format_version": FORMAT_VERSION, "command": recipe.command, "settings": recipe.settings}
+        write_bytes(inside(folder, STARTED), json.dumps(started).encode())
+        yield LedgerWriter(folder, recipe, previous)
+
+
+def require_free_or_ours(folder: UPath) -> None:
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give --corpus a new or empty folder.")
+    if folder.is_dir() and not is_ledger(folder):
+        names = sorted(file.name for file in folder.iterdir() if not file.name.startswith("."))
+        if others := [name for name in names if name.lower() not in _LEFT_BY_WINDOWS]:
+            raise InputError(
+                f"{folder} holds files that ccaudit did not write, such as {others[0]}. "
+                "Give --corpus a new or empty folder."
+            )
+
+
+def _unfinished_recipe(folder: UPath) -> Mapping[str, Any] | None:
+    """None where the earlier run finished no file, so that there is nothing to lose."""
+    try:
+        started: dict[str, Any] = json.loads((folder / STARTED).read_bytes())
+        require_known_format(folder, started["format_version"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+    return started if any((folder / RECEIPTS).glob("*.json")) else None
+
+
+def _differences(earlier: Mapping[str, Any], recipe: Recipe) -> list[str]:
+    now = json.loads(json.dumps(asdict(recipe)))
+    if earlier.get("command") != recipe.command:
+        return [f"by {earlier.get('command')}, not {recipe.command}"]
+    changes = list(_changed_values(earlier.get("settings"), now["settings"], ""))
+    if recipe.inputs and "inputs" in earlier:
+        gone = [each for each in earlier["inputs"] if each not in now["inputs"]]
+        new = [each for each in now["inputs"] if each not in earlier["inputs"]]
+        old_by_name, new_names = {each["name"]: each for each in gone}, {each["name"] for each in new}
+        for each in new:
+            if old := old_by_name.get(each["name"]):
+                changes.append(f"input {each['name']} has changed ({next(_changed_values(old, each, ''))})")
+            else:
+                changes.append(f"input {each['name']} is new")
+        changes += [f"input {name} is no longer given" for name in old_by_name if name not in new_names]
+    return changes
+
+
+def _changed_values(old: Any, new: Any, name: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _changed_values(old.get(key), new.get(key), f"{name}.{key}".lstrip("."))
+    elif old != new:
+        yield f"{name} was {_brief(old)} and is now {_brief(new)}"
+
+
+def _brief(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 40 else f"{text[:37]}..."
