@@ -1,0 +1,93 @@
+"""Dates in the spellings that corpora use, as UTC."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+from functools import lru_cache
+
+# Anything else is a placeholder, such as the zero of Unix time, or not a date at all.
+YEARS = range(1971, 2100)
+_NUMBER = re.compile(r"\d{4,19}(\.\d*)?")
+_DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/-])(\d\d?)\2\d\d")
+_MAX_CHARACTERS = 64
+
+
+def day_comes_first(values: Iterable[object]) -> bool | None:
+    """How a file spells `03/04/2019`, judged by its dates that can be read only one way. None if it never shows."""
+    found = (_DAY_AND_MONTH.match(value) for value in values if isinstance(value, str))
+    orders = {int(each[1]) > 12 for each in found if each and max(int(each[1]), int(each[3])) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def is_ambiguous(value: object) -> bool:
+    found = _DAY_AND_MONTH.match(value) if isinstance(value, str) else None
+    return bool(found and int(found[1]) != int(found[3]) and max(int(found[1]), int(found[3])) <= 12)
+
+
+def timestamp(value: object, day_first: bool | None = None) -> str | None:
+    """As `2019-04-25T12:57:54Z`; None for what is no whole date. A time with no zone is taken as UTC."""
+    try:
+        if isinstance(value, str):
+            moment = _from_text(value, day_first)
+        elif isinstance(value, datetime):
+            moment = value
+        elif isinstance(value, date):
+            moment = datetime(value.year, value.month, value.day)
+        else:
+            moment = _from_number(str(value))
+        if moment.tzinfo not in (None, UTC):
+            moment = moment.astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        return None
+    return moment.isoformat()[:19] + "Z" if moment.year in YEARS else None
+
+
+def _from_text(text: str, day_first: bool | None) -> datetime:
+    if text[4:5] == "-" == text[7:8]:
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            pass
+    text = text.strip()
+    if _NUMBER.fullmatch(text):
+        return _from_number(text)
+    if len(text) > _MAX_CHARACTERS or (day_first is None and is_ambiguous(text)):
+        raise ValueError(text)
+    # Dates with dots are European; those that start with the year go on with the month.
+    dotted = bool(re.match(r"\d\d?\.", text))
+    if (moment := _spelt_out(text, dotted or bool(day_first and _DAY_AND_MONTH.match(text)))) is None:
+        raise ValueError(text)
+    return moment
+
+
+def _from_number(text: str) -> datetime:
+    """`20190425`, `20190425125754`, or Unix time in any unit from seconds to nanoseconds."""
+    digits = text.partition(".")[0]
+    if len(digits) in (8, 14):
+        return datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}")
+    if len(digits) < 9:
+        raise ValueError(text)
+    seconds = int(digits)
+    while seconds >= 10**10:
+        seconds //= 1000
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+@lru_cache(maxsize=10_000)
+def _spelt_out(text: str, day_first: bool) -> datetime | None:
+    from dateutil import parser
+
+    # dateutil fills in what is missing. Two different fillings agree only on a whole date.
+    try:
+        first, second = (
+            parser.parse(text, default=filling, dayfirst=day_first, tzinfos=_zone)
+            for filling in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        )
+    except (ValueError, ArithmeticError):
+        return None
+    return first if first == second else None
+
+
+def _zone(name: str | None, offset: int | None) -> int:
+    """A zone's name alone is ambiguous, and dateutil would read it by the machine's own zone."""
+    return offset or 0

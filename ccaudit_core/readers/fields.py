@@ -1,0 +1,73 @@
+"""Finds a field of a record as a user would name it: in any letter case, with dots for nested ones."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.readers.json_records import parse_object
+from ccaudit_core.readers.records import Record
+
+MAX_LISTED_DEPTH = 3
+MAX_LISTED_FIELDS = 40
+MISSING = object()
+_GAPS = re.compile(r"[\s_-]+")
+
+
+def plain_name(name: str) -> str:
+    """`Page URL`, `page-url` and `page_url` are one name."""
+    return _GAPS.sub("_", name.strip().casefold())
+
+
+def as_record(value: object) -> Record | None:
+    """A nested record, also one stored as a string of JSON, as RedPajama's `meta` is."""
+    if isinstance(value, str) and value.startswith("{"):
+        value = parse_object(value.encode(errors="replace"))
+    return value if isinstance(value, dict) else None
+
+
+def value_of(record: Record, name: str) -> Any:
+    """The field's value, or `MISSING`. A path through a list gives a list."""
+    if name in record:
+        return record[name]
+    wanted = plain_name(name)
+    for key, value in record.items():
+        plain = plain_name(str(key))
+        if plain == wanted:
+            return value
+        if wanted.startswith(plain + "."):
+            rest = wanted[len(plain) + 1 :]
+            if isinstance(value, list):
+                found = [value_of(each, rest) for each in value if isinstance(each, dict)]
+                if found := [each for each in found if each is not MISSING]:
+                    return found
+            elif (nested := as_record(value)) and (inner := value_of(nested, rest)) is not MISSING:
+                return inner
+    return MISSING
+
+
+def field_names(records: Iterable[Record], depth: int = MAX_LISTED_DEPTH) -> list[str]:
+    """Every field, nested ones with dots, in the order first met."""
+    names: dict[str, None] = {}
+    for record in records:
+        for key, value in record.items():
+            if depth > 1 and isinstance(value, dict) and value:
+                names.update((f"{key}.{inner}", None) for inner in field_names([value], depth - 1))
+            else:
+                names[str(key)] = None
+    return list(names)
+
+
+def listing(records: Iterable[Record]) -> str:
+    """The fields, for a message."""
+    names = [name[:60] for name in field_names(records)]
+    more = f" and {len(names) - MAX_LISTED_FIELDS} more" if len(names) > MAX_LISTED_FIELDS else ""
+    return (", ".join(names[:MAX_LISTED_FIELDS]) or "none") + more
+
+
+def field_values(records: Sequence[Record], name: str, source: str) -> list[Any]:
+    """One value for each record, None where it has none. `source` names the file if no record has the field."""
+    values = [value_of(record, name) for record in records]
+    if all(value is MISSING for value in values):
+        raise InputError(f"{source}: no field is named {name}. Name one of those found: {listing(records)}.")
+    return [None if value is MISSING else value for value in values]

@@ -1,0 +1,158 @@
+"""JSON Lines, and JSON in other shapes: an array, indented objects, or one object around the records."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import orjson
+
+from ccaudit_core.readers import limits
+from ccaudit_core.readers.records import (
+    TOO_LARGE,
+    WRONG_ENCODING,
+    DamagedFile,
+    Fault,
+    Numbered,
+    Part,
+    Record,
+)
+from ccaudit_core.readers.streams import decoded, whole_lines
+
+MALFORMED = Fault("the record is not valid JSON", "Mend or remove it.")
+NO_OBJECT = Fault("the record is not a JSON object", "Mend or remove it.")
+TOO_DEEP = Fault(f"the JSON nests too deeply (the limit is {limits.MAX_JSON_DEPTH} levels)", "Flatten it.")
+_SEPARATORS = re.compile(r"[\s,\ufeff]*")
+
+
+def holds_lines(head: bytes) -> bool:
+    """Whether JSON that starts like this has one record a line. One bad line must not change the answer."""
+    lines = [line.strip(b"\r") for line in head.split(b"\n", 50) if line.strip()]
+    if len(lines) < 2:
+        return False
+    first, second = lines[0].strip(), lines[1].strip()
+    if first.startswith(b"["):
+        return first.endswith(b"]")
+    opens_a_value = first.endswith((b"{", b"[", b",")) or lines[1].startswith((b" ", b"\t", b'"'))
+    return first.endswith(b"}") or not (first.startswith(b"{") and opens_a_value and second)
+
+
+def line_records(blocks: Iterable[bytes], part: Part) -> Iterator[Numbered]:
+    """Parses one stripe of the blocks, and only counts the lines of the others. Blank lines are no records."""
+    first_line = 1
+    for index, block in enumerate(whole_lines(blocks)):
+        if index % part.count != part.index:
+            first_line += 1 if block is None else block.count(b"\n")
+        elif block is None:
+            yield first_line, TOO_LARGE
+            first_line += 1
+        else:
+            lines = block.split(b"\n")
+            for number, line in enumerate(lines, first_line):
+                if line and not line.isspace():
+                    yield number, parse_object(line)
+            first_line += len(lines) - 1
+
+
+def parse_object(line: bytes) -> Record | Fault:
+    try:
+        value = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        # Python writes NaN and lone surrogates, which orjson refuses. Joined files have marks inside.
+        try:
+            value = json.loads(line.decode("utf-8-sig"), strict=False)
+        except UnicodeDecodeError:
+            return WRONG_ENCODING
+        except RecursionError:
+            return TOO_DEEP
+        except ValueError:
+            return MALFORMED
+    return value if isinstance(value, dict) else NO_OBJECT
+
+
+def value_records(blocks: Iterable[bytes], name: str) -> Iterator[Numbered]:
+    """The records of JSON that is not cut into lines, numbered from 1. An array is streamed."""
+    values = _values(decoded(blocks, None, name), name)
+    opening = list(islice(values, 1))
+    try:
+        opening += islice(values, 1)
+    except DamagedFile:
+        yield from ((1, value) for value, _ in opening if isinstance(value, dict))
+        raise
+    if len(opening) == 1 and not opening[0][1] and isinstance(opening[0][0], dict):
+        yield from enumerate(_unwrapped(opening[0][0]), 1)
+        return
+    for number, (value, in_array) in enumerate(chain(opening, values), 1):
+        if isinstance(value, str) and in_array:
+            yield number, {"text": value}
+        else:
+            yield number, value if isinstance(value, dict) else NO_OBJECT
+
+
+def _unwrapped(whole: Record) -> list[Record]:
+    """The records in `{"data": [...]}`, in a dictionary of columns, or under their ids; else the object itself."""
+    values = list(whole.values())
+    if any(key.lower() in ("text", "content") and isinstance(value, str) for key, value in whole.items()):
+        return [whole]
+    lists = [each for each in values if isinstance(each, list) and each and all(map(_is_object, each))]
+    if len(lists) == 1:
+        return lists[0]
+    if values and all(isinstance(each, list) and len(each) == len(values[0]) for each in values):
+        return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
+    if values and all(isinstance(each, dict) and each.keys() == values[0].keys() for each in values):
+        if all(map(str.isdecimal, values[0])):  # What pandas writes by default.
+            return [{column: cells[row] for column, cells in whole.items()} for row in values[0]]
+        return values
+    return [whole]
+
+
+def _is_object(value: object) -> bool:
+    return isinstance(value, dict)
+
+
+def _values(texts: Iterator[str], name: str) -> Iterator[tuple[Any, bool]]:
+    """Each top-level value or element of a top-level array, and which of the two it is."""
+    decoder = json.JSONDecoder(strict=False)
+    held, at, lines_before, in_array = "", 0, 0, False
+
+    def read_more() -> bool:
+        """Doubles what is held, so that a long record is parsed only a few times."""
+        nonlocal held, at, lines_before
+        lines_before += held.count("\n", 0, at)
+        pieces, size = [held[at:]], 0
+        while size <= len(pieces[0]) and (text := next(texts, "")):
+            pieces.append(text)
+            size += len(text)
+        held, at = "".join(pieces), 0
+        return size > 0
+
+    def damaged(fault: Fault, position: int) -> DamagedFile:
+        line = lines_before + held.count("\n", 0, position) + 1
+        return DamagedFile(f"{name}, line {line}", fault)
+
+    while True:
+        at = _SEPARATORS.match(held, at).end()  # type: ignore[union-attr]
+        if at == len(held):
+            if read_more():
+                continue
+            if in_array:
+                raise damaged(Fault("the JSON array is cut off", "Download or copy the file again."), at)
+            return
+        if held[at] == ("]" if in_array else "["):
+            at, in_array = at + 1, not in_array
+            continue
+        try:
+            value, at = decoder.raw_decode(held, at)
+        except RecursionError:
+            raise damaged(TOO_DEEP, at) from None
+        except ValueError as error:
+            offset = getattr(error, "pos", at) - at
+            # A record that merely runs past what is held fails near the end, or inside its last string.
+            unfinished = len(held) - at - offset < 16 or str(error).startswith("Unterminated")
+            if len(held) - at > limits.MAX_RECORD_BYTES:
+                raise damaged(TOO_LARGE, at) from None
+            if not (unfinished and read_more()):
+                raise damaged(MALFORMED, at + offset) from None
+        else:
+            yield value, in_array

@@ -1,0 +1,65 @@
+"""What every format's reader yields, and the two ways in which input can be bad."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.readers.limits import MAX_RECORD_BYTES, megabytes
+
+Item = TypeVar("Item")
+Record = dict[str, Any]
+ChooseColumns = Callable[[Sequence[str]], list[str]]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why something cannot be read. It never quotes the content."""
+
+    what: str
+    remedy: str = ""
+    harmless: bool = False
+    """A sound record that is no document, such as an image in a WARC file: counted, never an error."""
+
+    def at(self, place: str) -> str:
+        return f"{place}: {self.what}. {self.remedy}"
+
+
+Numbered = tuple[int, Record | Fault]
+"""A record, or the reason why there is none, with its line or row number."""
+
+CUT_OFF = Fault("the file is cut off", "Download or copy it again.")
+TOO_LARGE = Fault(f"the record is over the limit of {megabytes(MAX_RECORD_BYTES)}", "Split it.")
+WRONG_ENCODING = Fault(
+    "the text is not UTF-8",
+    "Save it as UTF-8, or state its encoding with --encoding (from Windows: cp1252 or utf-16).",
+)
+
+
+class DamagedFile(InputError):
+    """Nothing past this place can be read."""
+
+    def __init__(self, place: str, fault: Fault) -> None:
+        super().__init__(place, fault)
+        self.place, self.fault = place, fault
+
+    def __str__(self) -> str:
+        return self.fault.at(self.place)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of `count` parts of a file, which together hold each record once."""
+
+    index: int = 0
+    count: int = 1
+
+    def stripe(self, items: Iterable[Item]) -> Iterator[Item]:
+        return islice(items, self.index, None, self.count)
+
+    def span(self, total: int) -> range:
+        return range(total * self.index // self.count, total * (self.index + 1) // self.count)
+
+
+WHOLE = Part()

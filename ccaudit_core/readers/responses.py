@@ -1,0 +1,62 @@
+"""The pages of a WET or WARC file, as records."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from ccaudit_core.readers import limits
+from ccaudit_core.readers.records import DamagedFile, Fault, Numbered, Part
+from ccaudit_core.readers.streams import inflated, joined
+from ccaudit_core.readers.warc import WarcRecord, header_value, read_warc
+
+NO_PAGE = Fault("response that is no web page (a redirect, an error, an image)", harmless=True)
+UNREADABLE = Fault("response whose body cannot be decompressed", harmless=True)
+_PAGE_TYPES = ("text/html", "application/xhtml")
+_CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]{1,8}) *(?:;.*)?\r\n")
+
+
+def page_records(blocks: Iterable[bytes], part: Part, name: str) -> Iterator[Numbered]:
+    """WET text as it is; the main text of a WARC's pages. Requests and metadata records describe no page."""
+    numbered = enumerate(read_warc(blocks, name), 1)
+    for number, record in part.stripe(
+        each for each in numbered if each[1].type in ("conversion", "response")
+    ):
+        text = _main_text(record) if record.type == "response" else _wet_text(record.body)
+        page = {"text": text, "url": record.url, "warc_date": record.date, "ip": record.address}
+        yield number, text if isinstance(text, Fault) else page
+
+
+def _wet_text(body: bytes) -> str:
+    try:
+        return body.decode()
+    except UnicodeDecodeError:  # Each stray byte becomes a lone surrogate, which is mended and counted later.
+        return body.decode(errors="surrogateescape")
+
+
+def _main_text(record: WarcRecord) -> str | Fault:
+    from ccaudit_core.html_text import decode, main_text_of
+
+    head, _, body = record.body.partition(b"\r\n\r\n")
+    content_type = header_value(head, "Content-Type")
+    kind = (content_type or _PAGE_TYPES[0]).lower()
+    if head.split(maxsplit=2)[1:2] != [b"200"] or not kind.startswith((*_PAGE_TYPES, "text/plain")):
+        return NO_PAGE
+    # Common Crawl stores bodies decoded but long kept the headers, so the body has the last word.
+    if "chunked" in (header_value(head, "Transfer-Encoding") or "").lower():
+        body = _dechunked(body)
+    try:
+        body = joined(inflated([body], ""), limits.MAX_DOCUMENT_BYTES, "")
+    except DamagedFile:
+        return UNREADABLE
+    if header_value(head, "Content-Encoding") in ("br", "deflate") and b"<" not in body[:8]:
+        return UNREADABLE
+    return main_text_of(body, content_type) if kind.startswith(_PAGE_TYPES) else decode(body, content_type)
+
+
+def _dechunked(body: bytes) -> bytes:
+    """The body itself where it is not in chunks after all."""
+    stream, chunks = io.BytesIO(body), []
+    while size := _CHUNK_SIZE.fullmatch(stream.readline(200)):
+        chunks.append(stream.read(int(size[1], 16)))
+        stream.readline(2)
+    return b"".join(chunks) if chunks else body

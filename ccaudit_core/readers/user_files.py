@@ -1,0 +1,70 @@
+"""Small files that users bring: benchmarks, blocklists, lexicons, labels and settings. Compressed or not."""
+
+import unicodedata
+from collections.abc import Collection
+
+from upath import UPath
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.readers import limits, tables
+from ccaudit_core.readers.formats import Format, RecordFile, find_format
+from ccaudit_core.readers.records import Fault, Record
+from ccaudit_core.readers.streams import as_utf8, blocks_of, decoded, inflated, joined
+from ccaudit_core.storage import PathLike, locate
+
+
+def existing_file(path: PathLike) -> UPath:
+    location = locate(path)
+    if location.is_dir():
+        raise InputError(f"{path}: this is a folder. Name a file in it.")
+    if not location.exists():
+        raise InputError(f"{path}: no such file. Check the path.")
+    return location
+
+
+def read_content(path: PathLike) -> bytes:
+    """The file's bytes, decompressed."""
+    with existing_file(path).open("rb") as file:
+        return joined(inflated(blocks_of(file), str(path)), limits.MAX_USER_FILE_BYTES, str(path))
+
+
+def text_of(content: bytes, encoding: str | None, name: str) -> str:
+    """With no byte-order mark, and with every kind of line end as a newline."""
+    text = "".join(decoded(as_utf8(iter([content]), encoding, name), None, name))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: PathLike, encoding: str | None = None) -> str:
+    return text_of(read_content(path), encoding, str(path))
+
+
+def read_entries(path: PathLike, encoding: str | None = None) -> list[str]:
+    """A word list, one entry a line: in order, in its own letter case, with blank lines and stray spaces gone."""
+    content = read_content(path)
+    if content.startswith(b"PK\x03\x04"):
+        raise InputError(f"{path}: this is a spreadsheet or archive. Save it as text, one entry a line.")
+    lines = unicodedata.normalize("NFC", text_of(content, encoding, str(path))).split("\n")
+    return [entry for line in lines if (entry := " ".join(_cell(line.replace("\ufeff", "")).split()))]
+
+
+def _cell(line: str) -> str:
+    """A spreadsheet quotes some cells, and leaves separators where the sheet had other columns."""
+    cell = line.strip().rstrip(tables.SEPARATORS + " ")
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def read_records(path: PathLike, expected: Collection[str] = (), encoding: str | None = None) -> list[Record]:
+    """JSON, JSON Lines, CSV, TSV, Excel or Parquet. `expected` column names help to find a table's header.
+
+    Keys are spelt as in the file, so take values with `fields.field_values`. An empty cell is an empty string.
+    """
+    location, name = existing_file(path), str(path)
+    found = find_format(location, encoding, name)
+    kind = Format.TABLE if found is None or found is Format.TEXT else found
+    file = RecordFile(location, name, kind, encoding, expected, pads_rows=True)
+    records = []
+    for number, record in file.records():
+        if isinstance(record, Fault):
+            raise InputError(record.at(file.place(number)))
+        records.append(record)
+    return records
