@@ -37,6 +37,8 @@ SCHEMA = pa.schema(
         ("blocklist_entries", _STRINGS),
         ("matched_terms", _STRINGS),
         ("term_groups", _STRINGS),
+        ("study_terms", _STRINGS),  # The matched terms with which the page entered the study.
+        ("study_groups", _STRINGS),
         ("tracks", _STRINGS),
         ("candidate", pa.bool_()),  # False for a page drawn only for the background; it is in no variant.
         ("background", pa.bool_()),

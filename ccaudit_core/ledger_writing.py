@@ -23,8 +23,10 @@ from ccaudit_core.ledger_files import (
     SHARDS,
     TABLES,
     StoredFile,
+    finished,
     inside,
     read_receipt,
+    receipt_of,
 )
 from ccaudit_core.ledger_schema import FORMAT_NAME, FORMAT_VERSION
 from ccaudit_core.storage import UNFINISHED_SUFFIX, PathLike, exclusive, locate, write_bytes
@@ -94,18 +96,15 @@ class LedgerWriter:
 
     def _remove_leftovers(self, listed: set[str]) -> None:
         """Only files that a receipt or the last manifest shows to be ours."""
-
-        def remove_if_stale(path: str) -> bool:
-            stale = path not in listed and path.startswith((f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/"))
-            if stale:
+        ours = (f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/")
+        earlier = {file.stored.path for file in self.previous.files} if self.previous else set()
+        receipts = map(read_receipt, inside(self.folder, RECEIPTS).glob("*.json"))
+        signed = {stored.path for stored in receipts if stored and stored.path.startswith(ours)}
+        for path in (earlier | signed) - listed:
+            # A table that is meant for the user stays if they have edited it.
+            if path.startswith(ours) or finished(self.folder, path):
                 inside(self.folder, path).unlink(missing_ok=True)
-            return stale
-
-        for file in self.previous.files if self.previous else ():
-            remove_if_stale(file.stored.path)
-        for receipt in list(inside(self.folder, RECEIPTS).glob("*.json")):
-            if (stored := read_receipt(receipt)) is None or remove_if_stale(stored.path):
-                receipt.unlink()
+                receipt_of(self.folder, path).unlink(missing_ok=True)
         for part in (SHARDS, TABLES, RECEIPTS):
             for unfinished in list(inside(self.folder, part).glob(f"**/.*{UNFINISHED_SUFFIX}")):
                 unfinished.unlink()

@@ -11,6 +11,24 @@ DESCRIPTIONS = {
     "repeated_lines": "too few sentences once repeated lines are removed",
     "language_after_cleaning": "not English after cleaning",
     "blocklist": "blocklist",
+    # A study's triage
+    "boilerplate_signature": "menu, cookie or shop wording near the term",
+    "directory_page": "looks like a directory or index",
+    "url_denylist": "URL of a tag, search, forum, shop or spam page",
+    "domain_cap": "over the cap for one domain",
+    # A study's fetched pages
+    "fetch_pending": "not fetched yet",
+    "not_in_index": "capture not in the crawl's index",
+    "extraction_failed": "the extractor hung or crashed",
+    "no_main_text": "no main text found",
+    "term_not_in_main_text": "term only outside the main text",
+    "schema_type": "marked up as a listing, product or similar page",
+    "gopher_repetition": "repetitive (Gopher)",
+    "gopher_quality": "low quality (Gopher)",
+    "fineweb_quality": "low quality (FineWeb)",
+    "no_substance": "too little prose around the term",
+    "main_text_not_english": "main text not English (py3langid)",
+    "near_duplicate": "near-duplicate of a kept page",
     # Text given with --excluded
     "excluded": "excluded by the corpus's makers",
 }
