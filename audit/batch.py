@@ -1,16 +1,49 @@
 """What a measure is shown: the chosen variant's documents, and what each rule made of every page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
 
 from ccaudit_core.arrays import Mask
+from ccaudit_core.c4 import rules
 from ccaudit_core.documents import Documents
 
 WHOLE_CORPUS = "all"
 """The one variant of a corpus that we did not build."""
-BLOCKLIST = "blocklist"
+BLOCKLIST = rules.BLOCKLIST
 SUPPLIED = "excluded"
 """The reason of every document given with `--excluded`."""
+
+
+Value = TypeVar("Value")
+
+
+class OnDemand(Mapping[str, Value]):
+    """Computes a value when it is first asked for, so that a run pays only for what its measures read."""
+
+    def __init__(self, keys: Sequence[str], compute: Callable[[str], Value]) -> None:
+        self._keys, self._compute = keys, cache(compute)
+
+    def __getitem__(self, key: str) -> Value:
+        if key not in self:
+            raise KeyError(key)
+        return self._compute(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+
+def holds_any(entries: Sequence[Sequence[str]]) -> Mask:
+    return np.fromiter(map(bool, entries), np.bool_, len(entries))
 
 
 @dataclass(frozen=True)
@@ -39,3 +72,5 @@ class Batch:
     """The entries found in each page; empty when no blocklist was met."""
     ledger: Mapping[str, Sequence[object]] | None = None
     """For a corpus that we built, the ledger's columns other than text, with a row for each page."""
+    what_if_variants: Mapping[str, Documents] = field(default_factory=dict)
+    """In a what-if, the variants that C4's rules would leave."""

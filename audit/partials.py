@@ -117,7 +117,7 @@ class PartialWriter:
         table = pa.concat_tables(self._held)
         if len(self._held) > 1 and type(self._rule) is not Rows:
             self._connection.register("held", table)
-            merged = self._connection.execute(self._rule.sql("held", table.column_names)).to_arrow_table()
+            merged = self._connection.sql(self._rule.sql("held", table.column_names)).to_arrow_table()
             self._connection.unregister("held")
             table = merged.select(table.column_names).cast(table.schema)
         if isinstance(self._rule, Lowest) and not self._rule.per and len(table) >= self._rule.count:
@@ -169,7 +169,7 @@ class Merged:
 
     def query(self, sql: str, *parameters: object) -> pd.DataFrame:
         """Give the query an ORDER BY that leaves no ties, or its rows will depend on the shards."""
-        return self.connection.execute(sql, parameters).to_arrow_table().to_pandas()
+        return self.connection.sql(sql, params=parameters).to_arrow_table().to_pandas(self_destruct=True)
 
 
 def _literal(file: UPath) -> str:

@@ -57,3 +57,14 @@ class Results:
     def facts(self) -> dict[str, Mapping[str, Any]]:
         """By section, for the sections that were measured."""
         return {name: section.findings.facts for name, section in self.sections.items() if section.findings}
+
+    def __str__(self) -> str:
+        overview = self.facts.get("overview")
+        size = f": {overview['documents']:,} documents, {overview['tokens']:,} tokens" if overview else ""
+        lines = [f"{self.run['corpus']}{size}."]
+        lines += [f"  {count:,} x {what}" for what, count in self.run.get("irregular_records", {}).items()]
+        if missing := [name for name, section in self.sections.items() if section.not_measured]:
+            lines.append(f"Not measured (the datasheet says why): {', '.join(missing)}.")
+        return "\n".join(lines)
+
+    __repr__ = __str__

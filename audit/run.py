@@ -30,14 +30,19 @@ LIBRARIES = (
 )
 
 
-def audit(subject: Subject, work: UPath | None = None) -> Results:
-    """`work` holds the partial results. On a cluster, every worker must be able to reach it."""
-    chosen = _chosen_measures(subject.settings.sections)
+def audit(
+    subject: Subject, work: UPath | None = None, measures: Sequence[type[Measure]] | None = None
+) -> Results:
+    """`work` holds the partial results; on a cluster, every worker must be able to reach it.
+
+    `measures` replaces the registered ones. The first must read the text and always apply.
+    """
+    chosen = measures or _chosen_measures(subject.settings.sections)
     sections: dict[str, Section] = {}
-    measures: list[Measure] = []
+    prepared: list[Measure] = []
     for kind in chosen:
         try:
-            measures.append(kind.prepare(subject))
+            prepared.append(kind.prepare(subject))
         except NotMeasured as lack:
             sections[kind.name] = Section(kind.name, kind.view, None, lack)
         except NotApplicable:
@@ -45,9 +50,9 @@ def audit(subject: Subject, work: UPath | None = None) -> Results:
 
     folder = (work or cache_folder()) / "partials" / key_of(subject.corpus.location, subject.variant)
     with exclusive(folder):
-        receipts = _make_pass(subject, [measure for measure in measures if measure.partials], folder)
-        run = describe_run(subject, receipts[ALWAYS_MEASURED])
-        for measure in measures:
+        receipts = _make_pass(subject, [measure for measure in prepared if measure.partials], folder)
+        run = describe_run(subject, receipts[chosen[0].name])
+        for measure in prepared:
             try:
                 sections[measure.name] = _finish(measure, receipts.get(measure.name, []), subject)
             except NotApplicable:
@@ -77,7 +82,7 @@ def _make_pass(subject: Subject, measures: list[Measure], folder: UPath) -> dict
         raise CcauditError(
             f"{folder}: partial results are missing. Give --work a folder that all workers share."
         )
-    if not any(receipt.batches for receipt in receipts[ALWAYS_MEASURED]):
+    if not any(receipt.batches for receipt in receipts[measures[0].name]):
         raise InputError(f"{subject.corpus.name}: the corpus holds no readable document. Check the path.")
     return receipts
 

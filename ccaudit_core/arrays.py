@@ -24,3 +24,10 @@ def compiled(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A small step of a compiled loop, where a call would cost more than the work."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+def distinct_pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
+    """Each pair once, in order. Both hold numbers from 0 to 2**31."""
+    pairs = np.sort(left << 32 | right)
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    return pairs >> 32, pairs & 0xFFFFFFFF

@@ -4,7 +4,6 @@ Each phrase is filed under one anchor of up to four of its words. The search has
 text, drops nearly all of them at a small bit filter, and compares whole phrases at the rest.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -98,8 +97,7 @@ def _search(
 class PhraseIndex:
     """Phrases to be found as whole words, whatever the case and punctuation. An empty one never matches."""
 
-    def __init__(self, phrases: Sequence[str]) -> None:
-        words = Words.of(phrases)
+    def __init__(self, words: Words) -> None:
         self.lengths = words.counts
         """Words in each phrase."""
         self._hashes, self._offsets = words.hashes.copy(), words.offsets
@@ -108,7 +106,7 @@ class PhraseIndex:
         numbers, _ = self._anchors.add(anchors)
         self._filed = np.argsort(numbers, kind="stable")
         self._file_offsets = np.searchsorted(numbers[self._filed], np.arange(len(self._anchors) + 1))
-        filter_bytes = 1 << max(14, (len(phrases) * _FILTER_BITS_PER_PHRASE // 8).bit_length())
+        filter_bytes = 1 << max(14, (len(anchors) * _FILTER_BITS_PER_PHRASE // 8).bit_length())
         self._bits = np.zeros(filter_bytes, np.uint8)
         np.bitwise_or.at(self._bits, anchors % filter_bytes, (1 << (anchors >> 61)).astype(np.uint8))
         self._widest = int(min(ANCHOR_WORDS, self.lengths.max(initial=0)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccaudit_core.arrays import Ints
+from ccaudit_core.arrays import Ints, distinct_pairs
 from ccaudit_core.phrases import PhraseIndex
 from ccaudit_core.utf8 import Utf8
 from ccaudit_core.words import WORD, Words
@@ -31,8 +31,7 @@ class Mentions(NamedTuple):
 
     def pairs(self) -> tuple[Ints, Ints]:
         """Each (text, term) pair once, in order."""
-        unique = np.unique(self.texts << 32 | self.terms)
-        return unique >> 32, unique & 0xFFFFFFFF
+        return distinct_pairs(self.texts, self.terms)
 
 
 class TermMatcher:
@@ -40,7 +39,7 @@ class TermMatcher:
 
     def __init__(self, terms: Sequence[str]) -> None:
         self.terms = [term.lower() for term in terms]
-        self._index = PhraseIndex(self.terms)
+        self._index = PhraseIndex(Words.of(self.terms))
         self._pattern = lru_cache(maxsize=None)(term_pattern)
         first_words = [WORD.search(term) for term in self.terms]
         self._leads = [word.start() if word else 0 for word in first_words]

@@ -1,0 +1,49 @@
+"""The paper's table 1: documents, tokens and bytes in each variant."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from audit.batch import Batch
+from audit.measure import Measure, register
+from audit.partials import Merged, Rows, Sum
+from audit.results import Findings
+from audit.subject import Subject
+from ccaudit_core.documents import Documents
+from ccaudit_core.ledger_schema import VARIANT_TEXT
+
+
+def sizes_of(variants: Mapping[str, Documents]) -> pa.Table:
+    return pa.Table.from_pylist(
+        [
+            {
+                "variant": name,
+                "documents": len(documents),
+                "tokens": int(documents.tokens.counts.sum()),
+                "bytes": int(documents.sizes.sum()),
+                "empty_documents": sum(not text or text.isspace() for text in documents.text),
+                "approximate_documents": int(documents.tokens.approximate.sum()),
+            }
+            for name, documents in variants.items()
+        ]
+    )
+
+
+IN_ORDER_OF_CLEANING = f"SELECT * FROM sizes ORDER BY list_position({list(VARIANT_TEXT)}, variant)"
+
+
+@register("overview", place=0)
+@dataclass(frozen=True)
+class Overview(Measure):
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"sizes": Sum("variant")}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        return {"sizes": sizes_of(batch.variants)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        table = merged.query(IN_ORDER_OF_CLEANING)
+        chosen = table.set_index("variant").loc[subject.variant]
+        return Findings({"overview": table}, {name: int(count) for name, count in chosen.items()})

@@ -1,0 +1,104 @@
+"""Opens a corpus for an audit, and decides where its excluded view comes from."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from upath import UPath
+
+from audit.batch import SUPPLIED, WHOLE_CORPUS
+from audit.ledger_source import LedgerSource
+from audit.settings import AuditSettings
+from audit.subject import Subject
+from audit.what_if import SuppliedSource, WhatIfSource, what_if_reasons
+from ccaudit_core.blocklist import blocklist_entries, choose_blocklist
+from ccaudit_core.c4.rules import rule_set
+from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.execution import Execution
+from ccaudit_core.ledger import Ledger, is_ledger
+from ccaudit_core.ledger_schema import VARIANT_TEXT
+from ccaudit_core.progress import log
+from ccaudit_core.readers.corpus import open_corpus
+from ccaudit_core.resources import ResourceFile, user_file
+from ccaudit_core.shards import Corpus, InputFile
+
+
+def open_subject(source: Any, settings: AuditSettings, execution: Execution) -> Subject:
+    """`source` is a corpus folder of ours, or anything that `open_corpus` reads."""
+    if isinstance(source, str | os.PathLike | UPath) and is_ledger(source):
+        return _open_ledger(Ledger.open(source), settings, execution)
+    if settings.group or settings.variant not in (None, WHOLE_CORPUS):
+        option = "--group" if settings.group else "--variant"
+        raise InputError(f"{option} needs a corpus folder that ccaudit built or collected. Leave it out.")
+
+    corpus = open_corpus(source, settings.reading, execution.worker_count, settings.offline)
+    blocklist = _blocklist_if_any(settings)
+    entries = blocklist_entries(blocklist) if blocklist else ()
+    if settings.excluded is None:
+        rules = rule_set(settings.rules)
+        what_if = [WhatIfSource(shard, entries, rules) for shard in corpus.shards]
+        reasons = what_if_reasons(rules, entries)
+        return Subject(corpus, settings, execution, what_if, WHOLE_CORPUS, "what_if", reasons, blocklist)
+
+    removed = open_corpus(settings.excluded, settings.reading, execution.worker_count, settings.offline)
+    if {shard.key for shard in corpus.shards} & {shard.key for shard in removed.shards}:
+        raise InputError(f"{settings.excluded}: --corpus holds these files too. Keep the removed text apart.")
+    sources = [
+        SuppliedSource(shard, entries, side is removed) for side in (corpus, removed) for shard in side.shards
+    ]
+    files = [*corpus.files, *(replace(file, name=f"{file.name} (excluded)") for file in removed.files)]
+    corpus = replace(corpus, files=files)
+    return Subject(corpus, settings, execution, sources, WHOLE_CORPUS, "supplied", [SUPPLIED], blocklist)
+
+
+def _blocklist_if_any(settings: AuditSettings) -> ResourceFile | None:
+    try:
+        return choose_blocklist(settings.blocklist, settings.offline)
+    except Unavailable as lack:
+        log.warning("%s", lack)
+        return None
+
+
+def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) -> Subject:
+    folder = ledger.folder.resolve() if isinstance(ledger.folder, Path) else ledger.folder
+    if settings.excluded is not None:
+        raise InputError(f"{ledger.folder} already holds its excluded pages. Leave out --excluded.")
+    variant, group = ledger.choose_variant(settings.variant), _choose_group(ledger, settings.group)
+    blocklist = None if settings.blocklist is None else user_file(settings.blocklist)
+    entries = blocklist_entries(blocklist) if blocklist else ()
+    sources = [
+        LedgerSource(shard, ledger.variants, ledger.reasons, variant, group, entries)
+        for shard in ledger.shards
+    ]
+    files = [
+        InputFile(shard.stored.path, shard.size, "Parquet", VARIANT_TEXT[variant], "url")
+        for shard in ledger.shards
+    ]
+    corpus = Corpus(folder.name, str(folder), (), files)
+    settings = replace(settings, group=group)
+    return Subject(
+        corpus,
+        settings,
+        execution,
+        sources,
+        variant,
+        "ledger",
+        ledger.reasons,
+        blocklist,
+        folder,
+        ledger.manifest,
+    )
+
+
+def _choose_group(ledger: Ledger, typed: str | None) -> str | None:
+    if typed is None:
+        return None
+    terms = ledger.manifest.get("collection", {}).get("study", {}).get("terms", [])
+    groups = {str(term["group"]).lower(): str(term["group"]) for term in terms}
+    if typed.strip().lower() not in groups:
+        remedy = (
+            f"Choose from {', '.join(groups.values())}." if groups else "Only a collected corpus has groups."
+        )
+        raise InputError(f"{ledger.folder} has no term group {typed!r}. {remedy}")
+    return groups[typed.strip().lower()]

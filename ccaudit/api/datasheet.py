@@ -1,0 +1,89 @@
+"""The main job."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from audit.opening import open_subject
+from audit.render.destination import check_destination
+from audit.results import Results
+from audit.run import audit
+from audit.settings import AuditSettings
+from ccaudit_core.execution import Execution
+from ccaudit_core.shards import ReadOptions
+from ccaudit_core.storage import PathLike, locate
+
+
+def datasheet(
+    corpus: Any,
+    out: PathLike | None = "datasheet",
+    *,
+    variant: str | None = None,
+    group: str | None = None,
+    excluded: PathLike | None = None,
+    blocklist: PathLike | None = None,
+    rules: str = "paper",
+    benchmarks: Sequence[str] = (),
+    lexicons: Sequence[PathLike] = (),
+    terms: Sequence[str] = (),
+    geoip: PathLike | None = None,
+    labels: Sequence[PathLike] = (),
+    probe: PathLike | None = None,
+    answers: PathLike | None = None,
+    templates: PathLike | None = None,
+    sections: Sequence[str] = (),
+    sample: int = AuditSettings.sample,
+    seed: int = AuditSettings.seed,
+    text_field: str | None = None,
+    url_field: str | None = None,
+    encoding: str | None = None,
+    skip_bad: bool = False,
+    workers: int | None = None,
+    scheduler: Any = None,
+    work: PathLike | None = None,
+    offline: bool = False,
+) -> Results:
+    """Document a corpus: where its text comes from, what it says, and what was excluded.
+
+    `corpus` is a corpus folder, a file, a folder of files, a glob, an `hf://` data set, a `datasets` data set
+    or a pandas DataFrame. The datasheet is written to `out`; with None, nothing is written. `scheduler` is a
+    Dask client or a scheduler's address. The other arguments are the options of `ccaudit datasheet`.
+
+    Returns the results: `.tables` are DataFrames by name, and `.facts` the headline numbers by section.
+    """
+    settings = AuditSettings(
+        reading=ReadOptions(text_field, url_field, encoding, skip_bad),
+        variant=variant,
+        group=group,
+        excluded=_text(excluded),
+        blocklist=_text(blocklist),
+        rules=rules,
+        benchmarks=_texts(benchmarks),
+        lexicons=_texts(lexicons),
+        terms=_texts(terms),
+        geoip=_text(geoip),
+        labels=_texts(labels),
+        probe=_text(probe),
+        sample=sample,
+        seed=seed,
+        sections=_texts(sections),
+        offline=offline,
+    )
+    if out is not None:
+        check_destination(out)
+    subject = open_subject(corpus, settings, Execution(workers, scheduler, offline))
+    results = audit(subject, None if work is None else locate(work))
+    if out is not None:
+        from audit.render.output import write_datasheet
+
+        write_datasheet(results, out, answers, templates)
+    return results
+
+
+def _text(path: PathLike | None) -> str | None:
+    return None if path is None else str(path)
+
+
+def _texts(values: Sequence[PathLike]) -> tuple[str, ...]:
+    """One value may be given without a list around it."""
+    return (str(values),) if isinstance(values, str | os.PathLike) else tuple(map(str, values))

@@ -1,0 +1,93 @@
+from typing import Annotated
+
+import typer
+from typer import Option
+
+import ccaudit
+from ccaudit import options
+
+app = typer.Typer()
+
+
+@app.command()
+def datasheet(
+    corpus: options.CorpusPath,
+    out: Annotated[str, Option(metavar="DIR", help="Where the datasheet is written.")] = "datasheet",
+    variant: options.Variant = None,
+    group: Annotated[
+        str | None, Option(metavar="NAME", help="Document one term group of a collected corpus.")
+    ] = None,
+    excluded: Annotated[
+        str | None, Option(metavar="PATH", help="The text that was removed from a corpus built elsewhere.")
+    ] = None,
+    blocklist: options.Blocklist = None,
+    rules: Annotated[str, Option(metavar="paper|released", help="C4's rules for a what-if.")] = "paper",
+    benchmark: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FILE:FIELD",
+            help="Add a benchmark of your own; end with =label if the field holds the answer. "
+            "A known name (as gsm8k) or `none` narrows the known ones. Repeatable.",
+        ),
+    ] = None,
+    lexicon: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Add a sentiment lexicon: word, score. Repeatable.")
+    ] = None,
+    term: Annotated[
+        list[str] | None, Option(metavar="WORD", help="Add a term to the sentiment section. Repeatable.")
+    ] = None,
+    geoip: Annotated[str | None, Option(metavar="FILE", help="An MMDB file. Default: DB-IP Lite.")] = None,
+    labels: Annotated[
+        list[str] | None, Option(metavar="FILE", help="A labelled sheet from `ccaudit review`. Repeatable.")
+    ] = None,
+    probe: Annotated[str | None, Option(metavar="DIR", help="The folder that `ccaudit probe` wrote.")] = None,
+    answers: Annotated[
+        str | None, Option(metavar="FILE", help="Your answers. Default: answers.yaml in the output folder.")
+    ] = None,
+    templates: Annotated[str | None, Option(metavar="DIR", help="Templates that replace ours.")] = None,
+    section: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Measure only this section. Repeatable.")
+    ] = None,
+    sample: Annotated[
+        int, Option(min=1, metavar="N", help="The most documents that a sampled measure takes.")
+    ] = 100_000,
+    seed: options.Seed = 123,
+    text_field: options.TextField = None,
+    url_field: options.UrlField = None,
+    encoding: options.Encoding = None,
+    skip_bad: options.SkipBad = False,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    work: options.Work = None,
+    offline: options.Offline = False,
+) -> None:
+    """Document a corpus: where its text comes from, what it says, and what was excluded."""
+    results = ccaudit.datasheet(
+        corpus,
+        out,
+        variant=variant,
+        group=group,
+        excluded=excluded,
+        blocklist=blocklist,
+        rules=rules,
+        benchmarks=benchmark or (),
+        lexicons=lexicon or (),
+        terms=term or (),
+        geoip=geoip,
+        labels=labels or (),
+        probe=probe,
+        answers=answers,
+        templates=templates,
+        sections=section or (),
+        sample=sample,
+        seed=seed,
+        text_field=text_field,
+        url_field=url_field,
+        encoding=encoding,
+        skip_bad=skip_bad,
+        workers=workers,
+        scheduler=scheduler,
+        work=work,
+        offline=offline,
+    )
+    typer.echo(f"{results}\nOpen {out}/datasheet.html")
