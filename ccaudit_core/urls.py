@@ -1,21 +1,66 @@
 """Sites and suffixes of URLs, and the form in which a URL may be published."""
 
+import ipaddress
 import re
 from functools import cache, lru_cache
 from typing import Any
+from urllib.parse import unquote
+
+import idna
 
 NO_SUFFIX = "(none)"
-_URL = re.compile(
-    r"(?P<scheme>[A-Za-z][A-Za-z0-9+.-]*://|//)?(?:[^/?#]*@)?"
-    r"(?P<host>\[[0-9A-Fa-f:.]+\]|[^/?#:\s]+)(?P<port>:\d*)?(?P<path>/[^?#;]*)?(?:[?#;].*)?",
-    re.DOTALL,
-)
+MAX_HOST_CHARACTERS = 253
+_WRAPPING = " \t\r\n\u00a0\ufeff<>\"'"
+_START = re.compile(r"(?P<scheme>(?i:https?:/+)|[A-Za-z][A-Za-z0-9+.-]{0,30}://|//|)(?P<authority>[^/?#]*)")
+_HOST_AND_PORT = re.compile(r"(\[[^]]*\]|[^:;]*)(:[0-9]*|)(?:;.*)?", re.DOTALL)
+_HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*")
+# Without a scheme, only what looks like a host is one: `N/A`, `3.14` and `unknown` are not.
+_PLAIN_HOST = re.compile(r".*\.(?:[a-z]{2,}|xn--.*)|[0-9]+(?:\.[0-9]+){3}|.*:.*|localhost")
+_PATH = re.compile(r"[^?#;]*")
 
 
 def site_of(url: str | None) -> str | None:
-    """The whole host name in lower case, or None where the URL has none."""
-    parts = _URL.fullmatch(url.strip()) if url else None
-    return (parts["host"].lower().strip("[]").rstrip(".") or None) if parts else None
+    """The whole host name in lower case, or None where there is none. International names are in punycode."""
+    start = _START.match(url.strip(_WRAPPING)) if url else None
+    return _site_and_port(start["authority"], bool(start["scheme"]))[0] if start else None
+
+
+@lru_cache(maxsize=100_000)
+def _site_and_port(authority: str, has_scheme: bool) -> tuple[str | None, str]:
+    credentials, at, rest = authority.rpartition("@")
+    if at and not has_scheme and (":" not in credentials or credentials.lower().startswith("mailto:")):
+        return None, ""  # An e-mail address.
+    parts = _HOST_AND_PORT.fullmatch(rest)
+    if parts is None or rest.startswith("["):
+        return _ipv6(parts[1][1:-1] if parts else rest), parts[2] if parts else ""
+    site = _ascii_host(parts[1])
+    is_host = site and (has_scheme or _PLAIN_HOST.fullmatch(site) or (parts[2][1:] and site[0].isalpha()))
+    return site if is_host else None, parts[2]
+
+
+def _ipv6(text: str) -> str | None:
+    try:
+        return str(ipaddress.IPv6Address(text.partition("%")[0]))
+    except ValueError:
+        return None
+
+
+def _ascii_host(host: str) -> str | None:
+    if len(host) > 9 * MAX_HOST_CHARACTERS:
+        return None
+    if "%" in host:
+        host = unquote(host)
+    if not host.isascii():
+        # Mapped as browsers do. `idna.encode` would refuse hosts that exist, such as those with emoji.
+        try:
+            labels = idna.uts46_remap(host, std3_rules=False).split(".")
+        except idna.IDNAError:
+            return None
+        host = ".".join(
+            each if each.isascii() else "xn--" + each.encode("punycode").decode() for each in labels
+        )
+    host = host.lower().strip(".")
+    return host if len(host) <= MAX_HOST_CHARACTERS and _HOST.fullmatch(host) else None
 
 
 @cache
@@ -38,5 +83,9 @@ def registered_domain(site: str) -> str:
 
 def bare_url(url: str | None) -> str:
     """The URL without credentials, query string or fragment; empty where it has no host."""
-    parts = _URL.fullmatch(url.strip()) if url else None
-    return "".join(parts[name] or "" for name in ("scheme", "host", "port", "path")) if parts else ""
+    url = (url or "").strip(_WRAPPING)
+    if (start := _START.match(url)) and (path := _PATH.match(url, start.end())):
+        site, port = _site_and_port(start["authority"], bool(start["scheme"]))
+        if site:
+            return "".join((start["scheme"], f"[{site}]" if ":" in site else site, port, path[0]))
+    return ""

@@ -1,21 +1,26 @@
 """Opens any corpus that we did not build, in place."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from upath import UPath
+
 from ccaudit_core.errors import InputError
+from ccaudit_core.readers.data_sets import names_hub_data_set, open_hub_data_set, open_rows
 from ccaudit_core.readers.discovery import Listing, StoredFile, list_files
 from ccaudit_core.readers.file_shards import UnreadableShard
 from ccaudit_core.readers.formats import SUFFIXES, Format, find_format, format_by_name
-from ccaudit_core.readers.inspection import Inspection, inspect, starts_with_header
+from ccaudit_core.readers.inspection import Inspection, inspect, no_url_field, starts_with_header
 from ccaudit_core.readers.layout import NoTextField
 from ccaudit_core.readers.records import DamagedFile
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.readers.splitting import file_shards, text_shards
 from ccaudit_core.readers.streams import COMPRESSED_SUFFIXES, is_utf8
 from ccaudit_core.shards import Corpus, InputFile, ReadOptions, Shard
-from ccaudit_core.storage import locate
+from ccaudit_core.storage import PathLike, locate
 
 _FORMATS = "JSON Lines, JSON, Parquet, CSV, TSV, WET, WARC or .txt"
 # In a folder, such a file describes the corpus, unless it turns out to hold documents.
@@ -26,7 +31,16 @@ _DESCRIPTION = re.compile(
 
 def open_corpus(source: Any, options: ReadOptions, workers: int, offline: bool = False) -> Corpus:
     """`source` is a file, folder, glob, fsspec or hf:// address, `Dataset`, `IterableDataset` or DataFrame."""
+    if names_hub_data_set(source):
+        return open_hub_data_set(source, options, workers, offline)
+    if not isinstance(source, str | os.PathLike | UPath):
+        return open_rows(source, options, workers)
     is_utf8(options.encoding)  # Refuses an unknown name.
+    with reaching(source, offline):
+        return _open_files(source, options, workers)
+
+
+def _open_files(source: PathLike, options: ReadOptions, workers: int) -> Corpus:
     listing = list_files(source)
     contents = _Contents(listing, options, ignored=list(listing.ignored))
     for stored in listing.files:
@@ -108,9 +122,7 @@ class _Contents:
         named = self.options.url_field
         if named and not any(seen.url_field for _, seen in self.inspected):
             fields = self.inspected[0][1].fields if self.inspected else "none"
-            raise InputError(
-                f"{source}: no field is named {named}. Give --url-field one of those found: {fields}."
-            )
+            raise no_url_field(source, named, fields)
 
     def input_files(self) -> list[InputFile]:
         files = [

@@ -10,10 +10,10 @@ from pathlib import Path
 from upath import UPath
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.storage import LOCK_NAME, PathLike, locate
+from ccaudit_core.ledger import is_ledger
+from ccaudit_core.storage import PathLike, locate
 
-# A folder that holds one of these is our own output.
-OUTPUT_MARKS = (".ccaudit-output.json", LOCK_NAME)
+OUTPUT_MARK = ".ccaudit-output.json"
 _GLOB = re.compile(r"[*?[]")
 _SIDE_FILE = re.compile(
     r"[.~].*|__.*__|__MACOSX|_SUCCESS|_(common_)?metadata|thumbs\.db|desktop\.ini"
@@ -60,7 +60,7 @@ def list_files(source: PathLike) -> Listing:
     if location.is_file():
         return Listing(location, [StoredFile.at(location, location.name)], is_one_file=True)
     if location.is_dir():
-        if (location / OUTPUT_MARKS[0]).exists():
+        if (location / OUTPUT_MARK).exists():
             raise InputError(f"{source}: this folder holds ccaudit's own output. Name the corpus itself.")
         root, matches = location, list(location.iterdir())
     else:
@@ -87,7 +87,7 @@ def _relative(path: UPath, root: UPath) -> str:
 
 
 def _is_side(folder: UPath) -> bool:
-    return bool(_SIDE_FILE.fullmatch(folder.name)) or any((folder / mark).exists() for mark in OUTPUT_MARKS)
+    return bool(_SIDE_FILE.fullmatch(folder.name)) or (folder / OUTPUT_MARK).exists() or is_ledger(folder)
 
 
 def _walk(paths: list[UPath], seen: set[UPath]) -> Iterator[tuple[UPath, bool]]:

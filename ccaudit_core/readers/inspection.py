@@ -49,6 +49,10 @@ def starts_with_header(stored: StoredFile, options: ReadOptions) -> bool:
     return len(cells) > 1 and any(plain_name(cell.strip('"')) in map(plain_name, wanted) for cell in cells)
 
 
+def no_url_field(source: str, name: str, fields: str) -> InputError:
+    return InputError(f"{source}: no field is named {name}. Give --url-field one of those found: {fields}.")
+
+
 def url_field_of(sample: list[Record], layout: Layout) -> str | None:
     if layout.url_field:
         is_there = any(value_of(record, layout.url_field) is not MISSING for record in sample)

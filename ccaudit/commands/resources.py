@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import typer
+
+import ccaudit
+from ccaudit.options import Offline
+
+app = typer.Typer()
+
+
+@app.command()
+def resources(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these resources. Default: all.")
+    ] = None,
+    fetch: Annotated[bool, typer.Option("--fetch", help="Download those that are missing.")] = False,
+    offline: Offline = False,
+) -> None:
+    """List the blocklist, models and benchmarks that ccaudit uses, or fetch them ahead of time."""
+    from ccaudit_core.resources import download_folder
+
+    statuses = ccaudit.resources(names or (), fetch=fetch, offline=offline)
+    width = max(len(each.name) for each in statuses) + 2
+    typer.echo(f"{'Name':{width}}{'State':14}{'Size':>9}  Licence")
+    for each in statuses:
+        state = "present" if each.path else "missing" if each.can_be_fetched else "not public"
+        typer.echo(f"{each.name:{width}}{state:14}{_size(each.megabytes):>9}  {each.licence}")
+    typer.echo(f"\nDownloads are kept in {download_folder()}.")
+    typer.echo("For a machine with no network, copy that folder and name it in CCAUDIT_RESOURCES.")
+    if failures := [each.failure for each in statuses if each.failure]:
+        typer.echo("\n".join(f"Error: {failure}" for failure in failures), err=True)
+        raise typer.Exit(1)
+    if not fetch and any(each.can_be_fetched and not each.path for each in statuses):
+        typer.echo("Missing ones are downloaded on first use, or now by `ccaudit resources --fetch`.")
+
+
+def _size(megabytes: float | None) -> str:
+    if megabytes is None:
+        return "unknown"
+    return f"{megabytes:.1f} MB" if megabytes >= 0.1 else f"{max(megabytes * 1000, 1):.0f} kB"

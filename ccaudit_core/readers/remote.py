@@ -1,0 +1,48 @@
+"""Addresses such as s3://: whether they may be contacted, and what to say when that fails."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import fsspec.config
+
+from ccaudit_core.downloads import hub_address
+from ccaudit_core.errors import CcauditError, InputError
+from ccaudit_core.network import require_reachable
+from ccaudit_core.storage import PathLike
+
+_LOCAL_PROTOCOLS = ("file", "local", "memory")
+
+
+def _endpoint(protocol: str, address: str) -> str:
+    """Where the address really leads."""
+    if protocol == "hf":
+        return hub_address()
+    if protocol in ("s3", "s3a"):
+        stated = fsspec.config.conf.get("s3", {})
+        choices = (
+            stated.get("endpoint_url") or stated.get("client_kwargs", {}).get("endpoint_url"),
+            *map(os.environ.get, ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")),
+        )
+        return next(filter(None, choices), "https://s3.amazonaws.com")
+    # Elsewhere than on the web, what stands in the host's place may be a bucket's name.
+    return address if protocol in ("http", "https", "ftp", "sftp") else f"{protocol}://{protocol}"
+
+
+@contextmanager
+def reaching(source: PathLike, offline: bool) -> Iterator[None]:
+    """Refuses a remote address when offline, and turns its library's failures into one line."""
+    protocol, is_address, _ = str(source).partition("://")
+    if not is_address or protocol in _LOCAL_PROTOCOLS:
+        yield
+        return
+    require_reachable(_endpoint(protocol, str(source)), offline)
+    try:
+        yield
+    except CcauditError:
+        raise
+    except Exception as error:  # Each kind of storage has errors of its own.
+        reason = " ".join(str(error).split())[:300].removesuffix(".") or type(error).__name__
+        raise InputError(
+            f"{source}: cannot be read ({reason}). Check the address and your credentials."
+        ) from error
