@@ -60,7 +60,7 @@ class Verdicts:
 
 @dataclass(frozen=True)
 class Batch:
-    """`verdicts` and `blocklist_entries` have one row for each page, kept or not, in the same order."""
+    """`pages`, `chosen`, `verdicts`, `blocklist_entries` and `ledger` have a row for each page, kept or not."""
 
     included: Documents
     """The chosen variant. It can be empty."""
@@ -74,3 +74,7 @@ class Batch:
     """For a corpus that we built, the ledger's columns other than text, with a row for each page."""
     what_if_variants: Mapping[str, Documents] = field(default_factory=dict)
     """In a what-if, the variants that C4's rules would leave."""
+    pages: Documents = field(default_factory=lambda: Documents.of([]))
+    """Every page, with its text before any cleaning."""
+    chosen: Mask = field(default_factory=lambda: np.zeros(0, np.bool_))
+    """The pages that are in `included`."""

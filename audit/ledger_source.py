@@ -84,4 +84,12 @@ class LedgerSource:
         ledger = OnDemand(
             columns, lambda name: replaced[name] if name in replaced else rows[name].to_pylist()
         )
-        return Batch(variants[self.variant], variants, OnDemand(self.reasons, verdicts), entries, ledger)
+        return Batch(
+            variants[self.variant],
+            variants,
+            OnDemand(self.reasons, verdicts),
+            entries,
+            ledger,
+            pages=pages("raw_text"),
+            chosen=members[self.variant],
+        )

@@ -24,8 +24,11 @@ from ccaudit_core.resources import ResourceFile, user_file
 from ccaudit_core.shards import Corpus, InputFile
 
 
-def open_subject(source: Any, settings: AuditSettings, execution: Execution) -> Subject:
-    """`source` is a corpus folder of ours, or anything that `open_corpus` reads."""
+def open_subject(source: Any, settings: AuditSettings, execution: Execution, what_if: bool = True) -> Subject:
+    """`source` is a corpus folder of ours, or anything that `open_corpus` reads.
+
+    Without `what_if`, a corpus that we did not build needs no blocklist.
+    """
     if isinstance(source, str | os.PathLike | UPath) and is_ledger(source):
         return _open_ledger(Ledger.open(source), settings, execution)
     if settings.group or settings.variant not in (None, WHOLE_CORPUS):
@@ -33,7 +36,7 @@ def open_subject(source: Any, settings: AuditSettings, execution: Execution) -> 
         raise InputError(f"{option} needs a corpus folder that ccaudit built or collected. Leave it out.")
 
     corpus = open_corpus(source, settings.reading, execution.worker_count, settings.offline)
-    blocklist = _blocklist_if_any(settings)
+    blocklist = _blocklist_if_any(settings) if what_if else None
     entries = blocklist_entries(blocklist) if blocklist else ()
     if settings.excluded is None:
         rules = rule_set(settings.rules)

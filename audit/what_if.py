@@ -60,6 +60,8 @@ class WhatIfSource(_ForeignSource):
             OnDemand(reasons, verdicts),
             entries,
             what_if_variants=OnDemand(variants, lambda name: built()[name]),
+            pages=documents,
+            chosen=everything,
         )
 
     def _as_built(self, documents: Documents, judgement: Judgement) -> dict[str, Documents]:
@@ -94,7 +96,15 @@ class SuppliedSource(_ForeignSource):
             removed = np.full(len(documents), self.removed)
             included = documents.where(~removed)
             verdicts = Verdicts(documents, np.ones_like(removed), removed)
-            yield Batch(included, {WHOLE_CORPUS: included}, {SUPPLIED: verdicts}, self._entries(documents))
+            entries = self._entries(documents)
+            yield Batch(
+                included,
+                {WHOLE_CORPUS: included},
+                {SUPPLIED: verdicts},
+                entries,
+                pages=documents,
+                chosen=~removed,
+            )
 
 
 def what_if_reasons(rules: RuleSet, blocklist: tuple[str, ...]) -> tuple[str, ...]:
