@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.readers.user_files import read_entries
 from ccaudit_core.resources import BLOCKLIST, ResourceFile, obtain, user_file
 from ccaudit_core.storage import PathLike
 from ccaudit_core.terms import TermMatcher
@@ -15,11 +16,8 @@ def choose_blocklist(path: PathLike | None, offline: bool) -> ResourceFile:
 
 @lru_cache(maxsize=4)
 def blocklist_entries(file: ResourceFile, encoding: str | None = None) -> tuple[str, ...]:
-    """Each entry once, in lower case, with single spaces between its words."""
-    from ccaudit_core.readers.user_files import read_entries
-
-    typed = (" ".join(entry.lower().split()) for entry in read_entries(file.path, encoding))
-    entries = tuple(dict.fromkeys(filter(None, typed)))
+    """Each entry once, in lower case."""
+    entries = tuple(dict.fromkeys(entry.lower() for entry in read_entries(file.path, encoding)))
     if not entries:
         raise InputError(f"{file.name}: the blocklist has no entries. Write one word or phrase on each line.")
     return entries

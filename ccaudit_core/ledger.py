@@ -11,7 +11,7 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.ledger_files import MANIFEST, WORK, StoredFile, inside
-from ccaudit_core.ledger_schema import FORMAT_NAME, FORMAT_VERSION, STUDY_VARIANT
+from ccaudit_core.ledger_schema import FORMAT_NAME, FORMAT_VERSION, VARIANT_TEXT
 from ccaudit_core.storage import PathLike, locate
 
 STARTED = f"{WORK}/started.json"
@@ -74,6 +74,8 @@ class Ledger:
     shards: tuple[LedgerFile, ...]
     tables: Mapping[str, tuple[LedgerFile, ...]]
     """Side tables, by name."""
+    exports: tuple[LedgerFile, ...]
+    """Files for the user's own analyses. Nothing reads them back, so they may be edited or removed."""
 
     @classmethod
     def open(cls, path: PathLike) -> "Ledger":
@@ -97,13 +99,16 @@ class Ledger:
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             require_known_format(folder, manifest["format_version"])
+            if not manifest["variants"] or not set(manifest["variants"]) <= set(VARIANT_TEXT):
+                raise KeyError("variants")
             return cls(
                 folder,
                 manifest,
-                tuple(manifest["variants"]),
+                tuple(variant for variant in VARIANT_TEXT if variant in manifest["variants"].keys()),
                 tuple(manifest["reasons"]),
                 _listed(folder, manifest["shards"]),
                 {name: _listed(folder, entries) for name, entries in manifest["tables"].items()},
+                _listed(folder, manifest.get("exports", ())),
             )
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise DamagedManifest(f"{path}: {MANIFEST} is damaged. {MEND}") from None
@@ -113,9 +118,9 @@ class Ledger:
         return [*self.shards, *(file for files in self.tables.values() for file in files)]
 
     def choose_variant(self, name: str | None) -> str:
-        """The variant that the user named, or else the default."""
+        """The variant that the user named, or else the last: `study` if there is one, else `en`."""
         if name is None:
-            return STUDY_VARIANT if STUDY_VARIANT in self.variants else "en"
+            return self.variants[-1]
         if (variant := name.strip().lower()) not in self.variants:
             raise InputError(
                 f"{self.folder} has no variant {name!r}. Choose from {', '.join(self.variants)}."

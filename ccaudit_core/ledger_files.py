@@ -1,8 +1,9 @@
 """The files of a corpus folder: each is whole or absent, has a checksum, and lies inside the folder."""
 
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -85,7 +86,7 @@ def sign(folder: UPath, path: str, rows: int, notes: Mapping[str, Any] | None = 
     """Records that a file which was just written is ours and is whole."""
     file = inside(folder, path)
     receipt = json.dumps(
-        asdict(StoredFile(path, file.stat().st_size, sha256_of(file), rows, dict(notes or {})))
+        vars(StoredFile(path, file.stat().st_size, sha256_of(file), rows, dict(notes or {})))
     )
     write_bytes(receipt_of(folder, path), receipt.encode())
     return StoredFile(**json.loads(receipt))
@@ -95,6 +96,14 @@ def finished(folder: UPath, path: str) -> StoredFile | None:
     """An earlier run's file, if it is still whole. So a path should hold a key of the input and settings."""
     stored = read_receipt(receipt_of(folder, path))
     return stored if stored and stored.path == path and not stored.fault(folder) else None
+
+
+def count_members(folder: UPath, shard: StoredFile, variants: Sequence[str]) -> Counter[str]:
+    """The rows in each variant, and all rows as `documents`."""
+    with inside(folder, shard.path).open("rb") as file:
+        table = pq.ParquetFile(file).read([f"in_{variant}" for variant in variants], use_threads=False)
+    members = {variant: int(table[f"in_{variant}"].to_numpy().sum()) for variant in variants}
+    return Counter(members, documents=table.num_rows)
 
 
 def receipt_of(folder: UPath, path: str) -> UPath:

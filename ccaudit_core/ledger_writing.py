@@ -4,13 +4,13 @@ New files have new names and the manifest is replaced last, so an earlier corpus
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from typing import Any
 
-import pyarrow.parquet as pq
 from upath import UPath
 
 from ccaudit_core.errors import InputError
@@ -23,7 +23,7 @@ from ccaudit_core.ledger_files import (
     SHARDS,
     TABLES,
     StoredFile,
-    finished,
+    count_members,
     inside,
     read_receipt,
     receipt_of,
@@ -66,13 +66,16 @@ class LedgerWriter:
     """The corpus that the last finished run left here."""
 
     def finish(self, contents: Contents) -> Ledger:
+        counts: Counter[str] = Counter()
+        for shard in contents.shards:
+            counts += count_members(self.folder, shard, contents.variants)
         manifest = {
             "format": FORMAT_NAME,
             "format_version": FORMAT_VERSION,
             **asdict(self.recipe),
             "libraries": library_versions(),
-            "documents": sum(shard.rows for shard in contents.shards),
-            "variants": self._count_variants(contents),
+            "documents": counts["documents"],
+            "variants": {variant: counts[variant] for variant in contents.variants},
             "reasons": list(contents.reasons),
             "funnel": list(contents.funnel),
             **contents.extra,
@@ -85,24 +88,14 @@ class LedgerWriter:
         self._remove_leftovers({file.stored.path for file in ledger.files})
         return ledger
 
-    def _count_variants(self, contents: Contents) -> dict[str, int]:
-        counts = dict.fromkeys(contents.variants, 0)
-        for shard in contents.shards:
-            with inside(self.folder, shard.path).open("rb") as file:
-                members = pq.ParquetFile(file).read([f"in_{variant}" for variant in counts])
-            for variant in counts:
-                counts[variant] += int(members[f"in_{variant}"].to_numpy().sum())
-        return counts
-
     def _remove_leftovers(self, listed: set[str]) -> None:
         """Only files that a receipt or the last manifest shows to be ours."""
         ours = (f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/")
         earlier = {file.stored.path for file in self.previous.files} if self.previous else set()
         receipts = map(read_receipt, inside(self.folder, RECEIPTS).glob("*.json"))
-        signed = {stored.path for stored in receipts if stored and stored.path.startswith(ours)}
+        signed = {stored.path for stored in receipts if stored}
         for path in (earlier | signed) - listed:
-            # A table that is meant for the user stays if they have edited it.
-            if path.startswith(ours) or finished(self.folder, path):
+            if path.startswith(ours):
                 inside(self.folder, path).unlink(missing_ok=True)
                 receipt_of(self.folder, path).unlink(missing_ok=True)
         for part in (SHARDS, TABLES, RECEIPTS):
@@ -180,7 +173,8 @@ def _differences(earlier: Mapping[str, Any], recipe: Recipe) -> list[str]:
 
 def _changed_values(old: Any, new: Any, name: str) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in old | new:
+        # Under another name, such as another rule set's, the details differ as a matter of course.
+        for key in ["name"] if old.get("name") != new.get("name") else old | new:
             yield from _changed_values(old.get(key), new.get(key), f"{name}.{key}".lstrip("."))
     elif old != new:
         yield f"{name} was {_brief(old)} and is now {_brief(new)}"

@@ -8,7 +8,7 @@ DESCRIPTIONS = {
     "lorem_ipsum": "lorem ipsum",
     "curly_bracket": "curly bracket",
     "too_few_sentences": "too few sentences",
-    "repeated_lines": "too few sentences once repeated lines are removed",
+    "sentences_after_deduplication": "too few sentences after deduplication",
     "language_after_cleaning": "not English after cleaning",
     "blocklist": "blocklist",
     # A study's triage

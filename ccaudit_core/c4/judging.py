@@ -45,7 +45,7 @@ def judge(documents: Documents, rules: RuleSet, repeats: Repeats | None = None) 
             lines = clean_text[row].split("\n")
             clean_text[row] = "\n".join(line for number, line in enumerate(lines) if number not in lost)
         failed[codes.DUPLICATE_URL] = repeats.duplicate_url
-        failed[codes.REPEATED_LINES] = count_sentences(clean_text) < rules.min_sentences
+        failed[codes.SENTENCES_AFTER_DEDUPLICATION] = count_sentences(clean_text) < rules.min_sentences
     if rules.english_after_cleaning:
         failed[codes.LANGUAGE_AFTER_CLEANING] = _not_english(documents.with_text(clean_text), rules)
     return Judgement(clean_text, {reason: failed[reason] for reason in rules.reasons if reason in failed})

@@ -10,7 +10,7 @@ DUPLICATE_URL = "duplicate_url"
 LOREM_IPSUM = "lorem_ipsum"
 CURLY_BRACKET = "curly_bracket"
 TOO_FEW_SENTENCES = "too_few_sentences"
-REPEATED_LINES = "repeated_lines"
+SENTENCES_AFTER_DEDUPLICATION = "sentences_after_deduplication"
 LANGUAGE_AFTER_CLEANING = "language_after_cleaning"
 BLOCKLIST = "blocklist"
 
@@ -19,11 +19,11 @@ BLOCKLIST = "blocklist"
 STAGES = (
     (LANGUAGE, TOO_LONG, DUPLICATE_URL),
     (LOREM_IPSUM, CURLY_BRACKET, TOO_FEW_SENTENCES),
-    (REPEATED_LINES, LANGUAGE_AFTER_CLEANING),
+    (SENTENCES_AFTER_DEDUPLICATION, LANGUAGE_AFTER_CLEANING),
     (BLOCKLIST,),
 )
 STAGES_PASSED = {"noclean": 1, "noblocklist": 3, "en": 4}
-CORPUS_WIDE = (DUPLICATE_URL, REPEATED_LINES)
+CORPUS_WIDE = (DUPLICATE_URL, SENTENCES_AFTER_DEDUPLICATION)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class RuleSet:
             TOO_LONG: self.max_page_characters is not None,
             DUPLICATE_URL: self.deduplicate,
             CURLY_BRACKET: self.drop_curly_bracket_pages,
-            REPEATED_LINES: self.deduplicate,
+            SENTENCES_AFTER_DEDUPLICATION: self.deduplicate,
             LANGUAGE_AFTER_CLEANING: self.english_after_cleaning,
         }
         return tuple(reason for stage in STAGES for reason in stage if optional.get(reason, True))

@@ -1,0 +1,46 @@
+"""`ccaudit.build`."""
+
+from typing import Any
+
+from ccaudit_core.c4.rules import rule_set
+from ccaudit_core.execution import Execution
+from ccaudit_core.ledger import Ledger
+from ccaudit_core.shards import ReadOptions
+from ccaudit_core.storage import PathLike
+from collect.build.run import BuildSettings, build_ledger
+
+
+def build(
+    inputs: Any,
+    corpus: PathLike,
+    *,
+    rules: str = "paper",
+    blocklist: PathLike | None = None,
+    min_english: float | None = None,
+    min_words: int | None = None,
+    min_sentences: int | None = None,
+    text_field: str | None = None,
+    url_field: str | None = None,
+    encoding: str | None = None,
+    skip_bad: bool = False,
+    overwrite: bool = False,
+    workers: int | None = None,
+    scheduler: Any = None,
+    offline: bool = False,
+) -> Ledger:
+    """Judge every page of the inputs by C4's rules, and write them all to the folder `corpus`.
+
+    `inputs` are WET, WARC or corpus files, folders or globs. `rules` is "paper" (as the paper states them) or
+    "released" (as Google's code ran them); the three thresholds default to the rule set's own. A stopped run
+    goes on where it was. A folder built from other inputs or settings is refused unless `overwrite` is true.
+
+    The result's `manifest["variants"]` gives the documents in `noclean`, `noblocklist` and `en`.
+    """
+    settings = BuildSettings(
+        rule_set(rules, min_english, min_words, min_sentences),
+        blocklist,
+        ReadOptions(text_field, url_field, encoding, skip_bad),
+        overwrite,
+    )
+    paths = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+    return build_ledger(paths, corpus, settings, Execution(workers, scheduler, offline))

@@ -1,0 +1,15 @@
+"""`ccaudit.export`."""
+
+from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger_export import export_variant
+from ccaudit_core.storage import PathLike, locate
+
+
+def export(corpus: PathLike, out: PathLike, *, variant: str | None = None, overwrite: bool = False) -> int:
+    """Write one variant of a corpus folder with C4's fields: `text`, `timestamp` and `url`.
+
+    The name of `out` decides the format: `.jsonl`, `.jsonl.gz`, `.json.gz` (JSON Lines, as in C4) or
+    `.parquet`. The default variant is `study` if there is one, else `en`. Returns the documents written.
+    """
+    ledger = Ledger.open(corpus)
+    return export_variant(ledger, ledger.choose_variant(variant), locate(out), overwrite)

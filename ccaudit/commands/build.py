@@ -1,0 +1,68 @@
+"""`ccaudit build`."""
+
+from typing import Annotated
+
+import typer
+
+import ccaudit
+from ccaudit import options
+
+app = typer.Typer()
+
+
+@app.command()
+def build(
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="WET, WARC or corpus files, folders or globs.")
+    ],
+    corpus: Annotated[str, typer.Option(metavar="DIR", help="The corpus folder to write.")],
+    rules: Annotated[
+        str,
+        typer.Option(
+            metavar="paper|released", help="C4's rules as the paper states them, or as its code ran."
+        ),
+    ] = "paper",
+    blocklist: options.Blocklist = None,
+    min_english: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="The probability of English that a page needs. Default: 0.99."),
+    ] = None,
+    min_words: Annotated[
+        int | None, typer.Option(metavar="N", help="The words that a line needs. Default: 3; released: 5.")
+    ] = None,
+    min_sentences: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The sentences that a page needs. Default: 5; released: 3."),
+    ] = None,
+    text_field: options.TextField = None,
+    url_field: options.UrlField = None,
+    encoding: options.Encoding = None,
+    skip_bad: options.SkipBad = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a corpus built from other inputs or settings.")
+    ] = False,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    offline: options.Offline = False,
+) -> None:
+    """Make C4-like variants of any corpus, keeping every page with every rule's verdict."""
+    manifest = ccaudit.build(
+        inputs,
+        corpus,
+        rules=rules,
+        blocklist=blocklist,
+        min_english=min_english,
+        min_words=min_words,
+        min_sentences=min_sentences,
+        text_field=text_field,
+        url_field=url_field,
+        encoding=encoding,
+        skip_bad=skip_bad,
+        overwrite=overwrite,
+        workers=workers,
+        scheduler=scheduler,
+        offline=offline,
+    ).manifest
+    for name, count in {"read": manifest["documents"], **manifest["variants"]}.items():
+        print(f"{name:<12}{count:>14,} documents")
+    print(f"Wrote {corpus}. ccaudit datasheet --corpus shows what each rule removed.")

@@ -1,0 +1,119 @@
+"""The inputs of a build: their shards, each keyed by its content, and what the manifest says of each file."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from upath import UPath
+
+from ccaudit_core.documents import Documents
+from ccaudit_core.errors import InputError
+from ccaudit_core.execution import Execution
+from ccaudit_core.ledger import is_ledger
+from ccaudit_core.ledger_files import StoredFile, finished
+from ccaudit_core.ledger_writing import library_versions
+from ccaudit_core.readers import discovery
+from ccaudit_core.readers.corpus import open_corpus
+from ccaudit_core.readers.file_shards import FileShard, TextFilesShard, UnreadableShard
+from ccaudit_core.shards import Corpus, ReadOptions, Shard
+from ccaudit_core.storage import PathLike, key_of, sha256_of
+
+# Inputs are cut as if for this many workers, whatever their real number, so that the same shards come out on
+# any machine and a stopped run can go on with fewer. Each cut of a compressed file inflates it once more.
+MIN_SHARDS = 4
+_CRAWL = re.compile(r"CC-MAIN-\d{4}-\d{2}(?!\d)")
+
+
+@dataclass(frozen=True)
+class Source:
+    shard: Shard
+    key: str
+    """Changes with the content, the way of reading it or a library; not when a file is moved or touched."""
+    crawl: str | None
+    """Where the file's path names one."""
+    skip_bad: bool
+
+    def finished(self, folder: UPath, path: str) -> StoredFile | None:
+        """What an earlier run made of this shard, unless it may have skipped what this run must refuse."""
+        stored = finished(folder, path)
+        return stored if stored and (self.skip_bad or not stored.notes["skip_bad"]) else None
+
+    def columns(self, pages: Documents) -> dict[str, Any]:
+        """The ledger's columns that follow from where the pages were found."""
+        return {
+            "crawl": [self.crawl] * len(pages),
+            "published_source": ["stated" if date else None for date in pages.published],
+        }
+
+
+@dataclass(frozen=True)
+class Inputs:
+    sources: list[Source]
+    files: list[dict[str, Any]]
+    ignored: list[str]
+
+
+def open_inputs(inputs: Sequence[PathLike], options: ReadOptions, execution: Execution) -> Inputs:
+    if not inputs:
+        raise InputError("No input was given. Name a WET, WARC or corpus file, a folder or a glob.")
+    corpora = [
+        _open(each, options, math.ceil(MIN_SHARDS / len(inputs)), execution.offline) for each in inputs
+    ]
+    files = [{file.name: file for shard in corpus.shards for file in _files_of(shard)} for corpus in corpora]
+    stored = [file for by_name in files for file in by_name.values()]
+    for path, times in Counter(file.path.resolve() for file in stored).most_common(1):
+        if times > 1:
+            raise InputError(f"{path} is among the inputs {times} times. Give each file once.")
+    paths, sizes = [file.path for file in stored], [file.size for file in stored]
+    checksums = dict(zip(paths, execution.run(sha256_of, paths, "Checking inputs", sizes), strict=True))
+
+    described = [
+        asdict(file)
+        | {"sha256": checksums[by_name[file.name].path] if file.name in by_name else None}
+        | {"encoding": options.encoding}
+        for corpus, by_name in zip(corpora, files, strict=True)
+        for file in corpus.files
+    ]
+    ignored = [name for corpus in corpora for name in corpus.ignored]
+    return Inputs(list(_sources(corpora, checksums, options)), described, ignored)
+
+
+def _sources(
+    corpora: Sequence[Corpus], checksums: Mapping[UPath, str], options: ReadOptions
+) -> Iterator[Source]:
+    method = (options.text_field, options.url_field, options.encoding, library_versions())
+    seen: Counter[str] = Counter()
+    for corpus in corpora:
+        contents = [
+            key_of([(file.name, checksums[file.path]) for file in _files_of(shard)] or shard.key)
+            for shard in corpus.shards
+        ]
+        cuts = Counter(contents)
+        for shard, content in zip(corpus.shards, contents, strict=True):
+            crawl = _crawl_of(shard)
+            cut = key_of(content, cuts[content], type(shard).__name__, crawl, method)
+            # The count tells apart the cuts of one file, and copies of it in other folders.
+            seen[cut] += 1
+            yield Source(shard, key_of(cut, seen[cut]), crawl, options.skip_bad)
+
+
+def _open(source: PathLike, options: ReadOptions, shards: int, offline: bool) -> Corpus:
+    if not str(source).startswith("hf://") and is_ledger(source):
+        raise InputError(
+            f"{source} is a folder that ccaudit wrote. Give its inputs, or a variant from ccaudit export."
+        )
+    return open_corpus(source, options, shards, offline)
+
+
+def _files_of(shard: Shard) -> Sequence[discovery.StoredFile]:
+    if isinstance(shard, FileShard | UnreadableShard):
+        return [shard.stored]
+    return shard.files if isinstance(shard, TextFilesShard) else ()
+
+
+def _crawl_of(shard: Shard) -> str | None:
+    names = _CRAWL.findall(str(shard.stored.path)) if isinstance(shard, FileShard) else []
+    return names[-1] if names else None

@@ -1,0 +1,119 @@
+"""Builds a ledger from start to end, doing only what an earlier run left undone."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from upath import UPath
+
+from ccaudit_core.blocklist import blocklist_entries, choose_blocklist
+from ccaudit_core.c4.rules import PAPER, RuleSet
+from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.execution import Execution
+from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger_files import SHARDS, StoredFile
+from ccaudit_core.ledger_schema import C4_VARIANTS
+from ccaudit_core.ledger_writing import Contents, Recipe, require_free_or_ours, writing
+from ccaudit_core.progress import log
+from ccaudit_core.resources import ResourceFile
+from ccaudit_core.shards import EXAMPLES_KEPT, ReadOptions
+from ccaudit_core.storage import PathLike, key_of, locate
+from collect.build.deduplication import deduplicate
+from collect.build.inputs import Source, open_inputs
+from collect.build.shard_writing import READ, ShardJob
+
+
+@dataclass(frozen=True)
+class BuildSettings:
+    rules: RuleSet = PAPER
+    blocklist: PathLike | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    overwrite: bool = False
+
+
+def build_ledger(
+    paths: Sequence[PathLike], folder: PathLike, settings: BuildSettings, execution: Execution
+) -> Ledger:
+    require_free_or_ours(locate(folder))
+    blocklist = _blocklist(settings, execution.offline)
+    entries = blocklist_entries(blocklist, None if settings.blocklist is None else settings.reading.encoding)
+    inputs = open_inputs(paths, settings.reading, execution)
+    described = {
+        "name": blocklist.name,
+        "sha256": blocklist.sha256,
+        "entries": len(entries),
+        "licence": blocklist.licence,
+    }
+    recipe = Recipe("build", {"rules": asdict(settings.rules), "blocklist": described}, inputs.files)
+    with writing(folder, recipe, settings.overwrite) as writer:
+        shards = _write_shards(inputs.sources, settings.rules, entries, writer.folder, execution)
+        read_log = _read_log(shards)
+        for what, count in read_log["counts"].items():
+            log.warning("%s: %s", what, f"{count:,}")
+        if not any(shard.rows for shard in shards):
+            raise InputError(f"{paths[0]}: no documents found. Check the input and --text-field.")
+        extra: dict[str, Any] = {"read_log": read_log, "ignored": inputs.ignored}
+        if settings.rules.deduplicate:
+            repeated = _total(shards, "repeated_lines")
+            extra["repeated_lines"] = {unit: repeated[unit] for unit in ("lines", "pages")}
+        return writer.finish(
+            Contents(shards, C4_VARIANTS, settings.rules.reasons, _funnel(shards), extra=extra)
+        )
+
+
+def _blocklist(settings: BuildSettings, offline: bool) -> ResourceFile:
+    try:
+        return choose_blocklist(settings.blocklist, offline)
+    except Unavailable as error:
+        raise Unavailable(
+            f"{error} The variant en needs a blocklist; --blocklist FILE gives your own."
+        ) from None
+
+
+def _write_shards(
+    sources: Sequence[Source], rules: RuleSet, entries: tuple[str, ...], folder: UPath, execution: Execution
+) -> list[StoredFile]:
+    # With deduplication, every shard's verdicts depend on all the others.
+    corpus_key = key_of(rules, [source.key for source in sources] if rules.deduplicate else None)
+    settings_key = key_of(corpus_key, entries)
+    jobs = [
+        ShardJob(source, rules, entries, folder, f"{SHARDS}/{key_of(settings_key, source.key)}.parquet")
+        for source in sources
+    ]
+    earlier = (
+        execution.run(ShardJob.finished, jobs, "Looking for finished shards")
+        if (folder / SHARDS).exists()
+        else []
+    )
+    done = {shard.path: shard for shard in earlier if shard}
+    if done:
+        log.info("%d of %d shards are finished already.", len(done), len(jobs))
+    if rules.deduplicate and len(done) < len(jobs):
+        parts = deduplicate(sources, rules, folder, corpus_key, execution)
+        jobs = [replace(job, deduplicated=part) for job, part in zip(jobs, parts, strict=True)]
+    left = [job for job in jobs if job.path not in done]
+    written = execution.run(ShardJob.write, left, "Judging pages", [job.source.shard.size for job in left])
+    done |= {shard.path: shard for shard in written}
+    return [done[job.path] for job in jobs]
+
+
+def _funnel(shards: Sequence[StoredFile]) -> list[dict[str, Any]]:
+    counts: Counter[tuple[int | None, str]] = Counter()
+    for shard in shards:
+        counts.update({(year, stage): count for year, stage, count in shard.notes["funnel"]})
+    return [
+        {"track": "build", "year": year, "stage": stage, "unit": "documents", "count": counts[year, stage]}
+        for year in sorted({year for year, _ in counts}, key=lambda year: year or 0)
+        for stage in (READ, *C4_VARIANTS)
+    ]
+
+
+def _total(shards: Sequence[StoredFile], note: str) -> Counter[str]:
+    return sum((Counter(shard.notes[note]) for shard in shards), Counter[str]())
+
+
+def _read_log(shards: Sequence[StoredFile]) -> dict[str, Any]:
+    counts = _total(shards, "counts")
+    examples = [example for shard in shards for example in shard.notes["examples"]]
+    return {"counts": dict(sorted(counts.items())), "examples": examples[:EXAMPLES_KEPT]}
