@@ -4,91 +4,149 @@ dodge2021:
   author: Dodge, Jesse and Sap, Maarten and Marasović, Ana and Agnew, William and Ilharco, Gabriel and Groeneveld, Dirk and Mitchell, Margaret and Gardner, Matt
   title: "Documenting Large Webtext Corpora: A Case Study on the Colossal Clean Crawled Corpus"
   booktitle: Proceedings of the 2021 Conference on Empirical Methods in Natural Language Processing
+  pages: 1286–1305
+  url: https://aclanthology.org/2021.emnlp-main.98/
   year: 2021
 raffel2020:
   kind: article
   author: Raffel, Colin and Shazeer, Noam and Roberts, Adam and Lee, Katherine and Narang, Sharan and Matena, Michael and Zhou, Yanqi and Li, Wei and Liu, Peter J.
   title: Exploring the Limits of Transfer Learning with a Unified Text-to-Text Transformer
   journal: Journal of Machine Learning Research
+  volume: 21
+  number: 140
+  pages: 1–67
+  url: http://jmlr.org/papers/v21/20-074.html
   year: 2020
 gebru2021:
   kind: article
   author: Gebru, Timnit and Morgenstern, Jamie and Vecchione, Briana and Vaughan, Jennifer Wortman and Wallach, Hanna and Daumé III, Hal and Crawford, Kate
   title: Datasheets for Datasets
   journal: Communications of the ACM
+  volume: 64
+  number: 12
+  pages: 86–92
+  doi: 10.1145/3458723
   year: 2021
 blodgett2016:
   kind: inproceedings
   author: Blodgett, Su Lin and Green, Lisa and O'Connor, Brendan
   title: "Demographic Dialectal Variation in Social Media: A Case Study of African-American English"
+  booktitle: Proceedings of the 2016 Conference on Empirical Methods in Natural Language Processing
+  pages: 1119–1130
+  doi: 10.18653/v1/D16-1120
   year: 2016
 hutto2014:
   kind: inproceedings
   author: Hutto, C. J. and Gilbert, Eric
   title: "VADER: A Parsimonious Rule-Based Model for Sentiment Analysis of Social Media Text"
+  booktitle: Proceedings of the Eighth International AAAI Conference on Weblogs and Social Media
+  pages: 216–225
+  doi: 10.1609/icwsm.v8i1.14550
   year: 2014
 hamilton2016:
   kind: inproceedings
   author: Hamilton, William L. and Clark, Kevin and Leskovec, Jure and Jurafsky, Dan
   title: Inducing Domain-Specific Sentiment Lexicons from Unlabeled Corpora
+  booktitle: Proceedings of the 2016 Conference on Empirical Methods in Natural Language Processing
+  pages: 595–605
+  doi: 10.18653/v1/D16-1057
   year: 2016
 li2020:
   kind: inproceedings
   author: Li, Tao and Khashabi, Daniel and Khot, Tushar and Sabharwal, Ashish and Srikumar, Vivek
   title: UNQOVERing Stereotyping Biases via Underspecified Questions
+  booktitle: "Findings of the Association for Computational Linguistics: EMNLP 2020"
+  pages: 3475–3489
+  doi: 10.18653/v1/2020.findings-emnlp.311
   year: 2020
 brown2020:
   kind: inproceedings
   author: Brown, Tom B. and Mann, Benjamin and Ryder, Nick and others
   title: Language Models are Few-Shot Learners
+  booktitle: Advances in Neural Information Processing Systems
+  volume: 33
+  pages: 1877–1901
   year: 2020
 rae2021:
   kind: misc
   author: Rae, Jack W. and Borgeaud, Sebastian and Cai, Trevor and others
   title: "Scaling Language Models: Methods, Analysis & Insights from Training Gopher"
+  howpublished: arXiv:2112.11446
   year: 2021
 penedo2024:
-  kind: inproceedings
+  kind: misc
   author: Penedo, Guilherme and Kydlíček, Hynek and Ben Allal, Loubna and Lozhkov, Anton and Mitchell, Margaret and Raffel, Colin and Von Werra, Leandro and Wolf, Thomas
   title: "The FineWeb Datasets: Decanting the Web for the Finest Text Data at Scale"
+  howpublished: arXiv:2406.17557
   year: 2024
 barbaresi2021:
   kind: inproceedings
   author: Barbaresi, Adrien
   title: "Trafilatura: A Web Scraping Library and Command-Line Tool for Text Discovery and Extraction"
+  booktitle: "Proceedings of the Joint Conference of the 59th Annual Meeting of the Association for Computational Linguistics and the 11th International Joint Conference on Natural Language Processing: System Demonstrations"
+  pages: 122–131
+  doi: 10.18653/v1/2021.acl-demo.15
   year: 2021
 barbaresi2020:
   kind: article
   author: Barbaresi, Adrien
   title: "htmldate: A Python package to extract publication dates from web pages"
+  journal: Journal of Open Source Software
+  volume: 5
+  number: 51
+  pages: 2439
+  doi: 10.21105/joss.02439
   year: 2020
+datatrove:
+  kind: misc
+  author: Penedo, Guilherme and Kydlíček, Hynek and Cappelli, Alessandro and Sasko, Mario and Wolf, Thomas
+  title: "DataTrove: large scale data processing"
+  year: 2024
+  url: https://github.com/huggingface/datatrove
 holm1979:
   kind: article
   author: Holm, Sture
   title: A Simple Sequentially Rejective Multiple Test Procedure
+  journal: Scandinavian Journal of Statistics
+  volume: 6
+  number: 2
+  pages: 65–70
   year: 1979
 wilson1927:
   kind: article
   author: Wilson, Edwin B.
   title: Probable Inference, the Law of Succession, and Statistical Inference
+  journal: Journal of the American Statistical Association
+  volume: 22
+  number: 158
+  pages: 209–212
+  doi: 10.1080/01621459.1927.10502953
   year: 1927
 broder1997:
   kind: inproceedings
   author: Broder, Andrei Z.
   title: On the Resemblance and Containment of Documents
+  booktitle: Compression and Complexity of Sequences 1997
+  pages: 21–29
+  doi: 10.1109/SEQUEN.1997.666900
   year: 1997
 spacy:
   kind: misc
   author: Honnibal, Matthew and Montani, Ines and Van Landeghem, Sofie and Boyd, Adriane
   title: "spaCy: Industrial-strength Natural Language Processing in Python"
+  howpublished: Zenodo
+  doi: 10.5281/zenodo.1212303
   year: 2020
 pedregosa2011:
   kind: article
   author: Pedregosa, F. and Varoquaux, G. and Gramfort, A. and others
   title: "Scikit-learn: Machine Learning in Python"
+  journal: Journal of Machine Learning Research
+  volume: 12
+  pages: 2825–2830
   year: 2011
 commoncrawl:
   kind: misc
   author: Common Crawl
-  title: Common Crawl's archive of the web
+  title: Common Crawl
   url: https://commoncrawl.org

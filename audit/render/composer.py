@@ -19,6 +19,7 @@ from audit.results import Results, Section
 
 SHOWN_ROWS = 15
 NOTHING = Markup()
+_WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]*[\w/]")
 PLAIN_SECTION = "plain_section.md.j2"
 CONTENT_NOTE = (
     "This part shows words that the blocklist holds, or text that it removes. Much of it is offensive."
@@ -57,7 +58,7 @@ class Composer:
         }
         self._tickets = Tickets()
         self._environment = templates.markdown_environment(self._hold)
-        self._environment.filters["code"] = self._code
+        self._environment.filters.update(code=self._code, linked=self._linked)
         self._environment.globals.update(
             run=results.run,
             tables=results.tables,
@@ -70,6 +71,8 @@ class Composer:
             cite=self._cite,
             link=self._link,
             anchor=self._anchor,
+            contents=lambda: self._tickets.issue(Node("contents")),
+            bibliography=lambda: self._tickets.issue(Node("bibliography")),
         )
         self.sections = {name: self._section_text(section) for name, section in results.sections.items()}
 
@@ -113,6 +116,10 @@ class Composer:
 
     def _link(self, text: str, address: str) -> str:
         return self._tickets.issue(*link([Node("text", text=self._plain(text))], self._plain(address)))
+
+    def _linked(self, text: str) -> str:
+        """The user's own text, with its web addresses as links."""
+        return _WEB_ADDRESS.sub(lambda found: self._link(found[0], found[0]), text)
 
     def _anchor(self, name: str) -> str:
         return self._tickets.issue(Node("anchor", text=re.sub(r"[^a-z0-9]+", "-", name)))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
@@ -18,7 +19,8 @@ DATASHEET_FILES = (
     "datasheet.md",
     "datasheet.pdf",
     "results.json",
-    "README.md",
+    "card/README.md",
+    "methods/methods.tex",
     "croissant.json",
     "tables/overview.csv",
 )
@@ -37,8 +39,6 @@ def check_destination(out: PathLike, names: Iterable[str] = DATASHEET_FILES) -> 
         ours = _read_record(folder)
         _refuse_others_files(folder, [*names, *ours], ours)
         if isinstance(existing, Path):
-            import tempfile
-
             tempfile.TemporaryFile(dir=existing).close()
 
 

@@ -13,10 +13,12 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from audit.render.references import Reference
+
 # With indented code off, a template may indent as it likes. With images off, a page asks for nothing outside.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable(["code", "image", "lheading"])
 _SAFE_LINK = re.compile(r"https?://|#|[\w./-]+$")
-BLOCKS = ("table", "figure", "listing", "fold", "fold_end")
+BLOCKS = ("table", "figure", "listing", "fold", "fold_end", "contents", "bibliography")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,15 @@ class Node:
             yield self
         for child in self.children:
             yield from child.walk(*kinds)
+
+    @property
+    def title(self) -> str:
+        return next((heading.plain.strip() for heading in self.walk("heading")), "")
+
+    @property
+    def cited(self) -> list[Reference]:
+        works = {node.detail.key: node.detail for node in self.walk("citation")}
+        return sorted(works.values(), key=lambda work: (work.authors, work.key))
 
     @property
     def plain(self) -> str:
@@ -66,7 +77,8 @@ class Tickets:
         return Node("document", self.redeem(text)).plain
 
     def parse(self, markdown: str) -> Node:
-        return Node("document", self._children(SyntaxTreeNode(_PARSER.parse(markdown))))
+        document = Node("document", self._children(SyntaxTreeNode(_PARSER.parse(markdown))))
+        return replace(document, children=[_completed(block, document) for block in document.children])
 
     def _children(self, parent: SyntaxTreeNode) -> list[Node]:
         levels: list[list[Node]] = [[]]
@@ -109,6 +121,34 @@ class Tickets:
 def link(children: list[Node], address: str) -> list[Node]:
     """Only the text, where the address is of a kind that could run something."""
     return [Node("link", children, detail=address)] if _SAFE_LINK.match(address) else children
+
+
+def _completed(block: Node, document: Node) -> Node:
+    """Fills in the two blocks that depend on the rest of the document."""
+    if block.kind == "contents":
+        parts: list[list[Node]] = []
+        for heading in document.walk("heading"):
+            entry = Node("paragraph", link([Node("text", text=heading.plain.strip())], f"#{heading.text}"))
+            if heading.text and (heading.detail <= 2 or not parts):
+                parts.append([entry])
+            elif heading.text:
+                parts[-1].append(entry)
+        items = [
+            [title, _bullets([[entry] for entry in rest])] if rest else [title] for title, *rest in parts
+        ]
+        return replace(block, children=[_bullets(items)])
+    if block.kind == "bibliography":
+        return replace(block, children=[_bullets([[_full_reference(work)] for work in document.cited])])
+    return block
+
+
+def _bullets(items: list[list[Node]]) -> Node:
+    return Node("bullet_list", [Node("list_item", blocks) for blocks in items])
+
+
+def _full_reference(work: Reference) -> Node:
+    address = link([Node("text", text=work.address)], work.address) if work.address else []
+    return Node("paragraph", [Node("text", text=work.in_full + " "), *address])
 
 
 def _heading(children: list[Node], level: int) -> Node:

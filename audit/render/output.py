@@ -2,24 +2,48 @@
 
 from typing import Any
 
+from audit.render.answers import questions, read_answers, start_answers
+from audit.render.card import data_set_card
 from audit.render.composer import Composer
+from audit.render.croissant import croissant
 from audit.render.data_files import csv_blocks, results_json
 from audit.render.destination import Content, check_destination, publish
 from audit.render.document import Node
+from audit.render.methods_kit import methods_kit
 from audit.render.templates import Templates
 from audit.render.writers.html import html_page
 from audit.render.writers.markdown import MarkdownWriter
+from audit.render.writers.typst import pdf_document
 from audit.results import Results
 from ccaudit_core.storage import PathLike
 
-__all__ = ["check_destination", "write_datasheet", "write_page"]
+__all__ = ["check_datasheet", "check_destination", "write_datasheet", "write_page"]
+
+
+def check_datasheet(
+    out: PathLike, answers: PathLike | None = None, templates: PathLike | None = None
+) -> None:
+    """Raises now, before the long pass, what `write_datasheet` would raise about its arguments."""
+    check_destination(out)
+    read_answers(out, answers)
+    Templates(templates)
 
 
 def write_datasheet(
     results: Results, out: PathLike, answers: PathLike | None = None, templates: PathLike | None = None
 ) -> None:
     """`answers` defaults to answers.yaml in `out`. Files in the folder `templates` replace our own."""
-    write_page(results, out, "datasheet", templates)
+    given = read_answers(out, answers)
+    composer = Composer(results, Templates(templates))
+    context = {"answers": given, "questions": questions()}
+    document = composer.document("datasheet.md.j2", **context)
+    files = _page_files(composer, "datasheet", document)
+    files["datasheet.pdf"] = pdf_document(document, composer.templates)
+    files["card/README.md"] = data_set_card(results, given, composer.document("card.md.j2", **context))
+    files["croissant.json"] = croissant(results, given, composer.document("summary.md.j2", **context).plain)
+    publish(out, files | methods_kit(composer, document))
+    if answers is None:
+        start_answers(out)
 
 
 def write_page(

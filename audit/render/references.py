@@ -32,8 +32,14 @@ class Reference:
     @property
     def in_full(self) -> str:
         names = wording.listing(" ".join(reversed(author.split(", "))) for author in self.authors)
-        parts = [self.fields.get(name) for name in ("year", "title", "booktitle", "journal")]
-        return " ".join(part if part[-1] in ".?!" else f"{part}." for part in (names, *parts) if part)
+        venue = ("booktitle", "journal", "howpublished", "volume", "pages")
+        where = ", ".join(self.fields[name] for name in venue if name in self.fields)
+        parts = (names, self.fields.get("year"), self.fields["title"], where)
+        return " ".join(part if part[-1] in ".?!" else f"{part}." for part in parts if part)
+
+    @property
+    def address(self) -> str | None:
+        return f"https://doi.org/{self.fields['doi']}" if "doi" in self.fields else self.fields.get("url")
 
 
 @cache

@@ -9,8 +9,10 @@ import pandas as pd
 from audit.render import wording
 
 EMPTY_CELL = "–"
+NARROWEST_WRAPPED = 18
+COLUMN_GAP = 2
 WORD_STYLES = ("text", "reason")
-Key = str | tuple[str, str]
+Key = str | int | tuple[str, str]
 """A column, or the pair of columns that bound an interval."""
 Spec = str | Sequence[Any]
 """A heading, or (heading, style) or (heading, style, digits)."""
@@ -24,6 +26,11 @@ class Column:
     order: Sequence[float | None]
     """What a numeric column sorts by."""
 
+    @property
+    def characters(self) -> int:
+        """Its width if only the heading wraps."""
+        return max(map(len, [*self.cells, *self.heading.split()]))
+
 
 @dataclass(frozen=True)
 class Table:
@@ -33,6 +40,17 @@ class Table:
     csv: str | None
     """The file that holds every row."""
 
+    def wrapped_widths(self, line_characters: int) -> list[int | None]:
+        """For a printed page: the characters allowed to each column of text that must wrap, else None."""
+        for cap in range(line_characters, NARROWEST_WRAPPED - 1, -1):
+            widths = [
+                cap if not column.numeric and column.characters > cap else None for column in self.columns
+            ]
+            taken = (width or column.characters for width, column in zip(widths, self.columns, strict=True))
+            if sum(taken) + COLUMN_GAP * len(widths) <= line_characters:
+                break
+        return widths
+
     @property
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
@@ -40,9 +58,9 @@ class Table:
 
 def shown_column(frame: pd.DataFrame, key: Key, spec: Spec) -> Column:
     heading, *format_ = [spec] if isinstance(spec, str) else spec
-    values = frame[key if isinstance(key, str) else key[0]]
+    values = frame[key[0] if isinstance(key, tuple) else key]
     style, *digits = format_ or [_natural_style(values)]
-    if isinstance(key, str):
+    if not isinstance(key, tuple):
         cells = [
             wording.STYLES[style](value, *digits) if not wording.missing(value) else None for value in values
         ]

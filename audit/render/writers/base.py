@@ -1,8 +1,23 @@
 """What the writers share: the walk over the tree, and the numbers of tables and figures."""
 
+import re
 from collections import Counter
 
 from audit.render.document import Node
+
+# A typesetter cannot break a long address, hash or pattern by itself.
+_LONG_RUN = re.compile(r"\S{25,}")
+_PIECE = re.compile(r"[^/._|-]{0,16}[/._|-]|.{8}")
+
+
+def pieces_between_breaks(text: str) -> list[str]:
+    """The text, cut wherever a long run without spaces may end a printed line."""
+    cuts = [
+        piece.end()
+        for run in _LONG_RUN.finditer(text)
+        for piece in _PIECE.finditer(text, run.start(), run.end() - 3)
+    ]
+    return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
 
 
 class Writer:
@@ -25,6 +40,12 @@ class Writer:
         return self.blocks(node) + "\n"
 
     def list_item(self, node: Node) -> str:
+        return self.blocks(node)
+
+    def contents(self, node: Node) -> str:
+        return self.blocks(node)
+
+    def bibliography(self, node: Node) -> str:
         return self.blocks(node)
 
     def numbered(self, node: Node) -> str:

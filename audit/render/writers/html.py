@@ -7,6 +7,7 @@ from html import escape
 from markupsafe import Markup
 
 from audit.render.document import Node
+from audit.render.tables import NARROWEST_WRAPPED
 from audit.render.templates import Templates
 from audit.render.writers.base import Writer
 
@@ -48,6 +49,9 @@ class HtmlWriter(Writer):
     def blockquote(self, node: Node) -> str:
         return f"<blockquote>{self.blocks(node)}</blockquote>"
 
+    def contents(self, node: Node) -> str:
+        return f'<nav aria-label="Contents"><p class="title">Contents</p>{self.blocks(node)}</nav>'
+
     def listing(self, node: Node) -> str:
         return f"<pre>{self.code(node)}</pre>"
 
@@ -67,7 +71,8 @@ class HtmlWriter(Writer):
         table, number = node.detail, self.numbered(node)
         head, columns = "", []
         for column in table.columns:
-            kind = ' class="number"' if column.numeric else ""
+            wide = column.characters > NARROWEST_WRAPPED
+            kind = ' class="number"' if column.numeric else ' class="wide"' if wide else ""
             head += f'<th scope="col"{kind}>{escape(column.heading)}</th>'
             orders = ("" if order is None else f' data-order="{order:.12g}"' for order in column.order)
             columns.append(
@@ -92,10 +97,8 @@ def _caption(number: str, caption: str, files: dict[str, str]) -> str:
 
 
 def html_page(document: Node, templates: Templates) -> str:
-    headings = list(document.walk("heading"))
     return templates.fill(
         "html/page.html.j2",
-        title=headings[0].plain.strip() if headings else "",
-        contents=[heading for heading in headings if heading.text],
+        title=document.title,
         body=Markup(HtmlWriter().write(document)),
     )

@@ -1,0 +1,42 @@
+"""A data set card for the Hugging Face Hub."""
+
+import re
+from typing import Any
+
+import yaml
+
+from audit.render import wording
+from audit.render.answers import Answers
+from audit.render.document import Node
+from audit.render.writers.markdown import MarkdownWriter
+from audit.results import Results
+
+# The Hub's identifiers for the usual licences of corpora. It refuses a card with one that it does not know.
+HUB_LICENCES = (
+    "apache-2.0 mit cc0-1.0 cc-by-4.0 cc-by-sa-4.0 cc-by-nc-4.0 cc-by-nd-4.0 cc-by-nc-sa-4.0 cc-by-nc-nd-4.0 "
+    "cc-by-3.0 cc-by-sa-3.0 odc-by odbl pddl cdla-permissive-2.0 cdla-sharing-1.0 unlicense"
+)
+_SIZE_STEPS = ("1K", "10K", "100K", "1M", "10M", "100M", "1B", "10B", "100B", "1T")
+
+
+def data_set_card(results: Results, answers: Answers, body: Node) -> bytes:
+    header: dict[str, Any] = {"pretty_name": wording.text(answers["title"] or results.run["corpus"])}
+    if answers["licence"]:
+        header |= _licence(answers["licence"])
+    header |= {
+        "size_categories": [_size_category(results.facts["overview"]["documents"])],
+        "tags": ["ccaudit"],
+    }
+    return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{MarkdownWriter().write(body)}".encode()
+
+
+def _licence(answer: str) -> dict[str, str]:
+    slug = re.sub(r"[^a-z0-9.]+", "-", answer.lower()).strip("-.")
+    return {"license": slug if slug in HUB_LICENCES.split() else "other"}
+
+
+def _size_category(documents: int) -> str:
+    step = len(str(documents)) - 4
+    if step < 0:
+        return "n<1K"
+    return f"{_SIZE_STEPS[step]}<n<{_SIZE_STEPS[step + 1]}" if step + 1 < len(_SIZE_STEPS) else "n>1T"

@@ -1,0 +1,114 @@
+"""Croissant 1.1 metadata, with its responsible-AI fields. Paths in it are relative to the corpus's folder."""
+
+import glob
+import json
+import re
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+from audit.render.answers import Answers
+from audit.render.data_files import json_bytes
+from audit.results import Results
+from ccaudit_core.ledger_schema import VARIANT_TEXT
+
+PARQUET = "application/x-parquet"
+_ANSWERED = {
+    "url": "homepage",
+    "license": "licence",
+    "version": "version",
+    "datePublished": "published",
+    "citeAs": "citation",
+    "rai:dataCollection": "gathering",
+    "rai:dataPreprocessingProtocol": "cleaning",
+    "rai:dataUseCases": "suitable_uses",
+    "rai:dataLimitations": "unsuitable_uses",
+    "rai:dataBiases": "biases",
+    "rai:dataSocialImpact": "harms",
+    "rai:personalSensitiveInformation": "personal_data",
+    "rai:dataReleaseMaintenancePlan": "updates",
+}
+_MEDIA_TYPES = {"JSON Lines": "application/jsonlines", "Parquet": PARQUET}
+
+
+def croissant(results: Results, answers: Answers, description: str) -> bytes:
+    """What the user has not answered is left out, never made up."""
+    run = results.run
+    described = {
+        "@context": json.loads(files("reports_templates").joinpath("croissant_context.json").read_bytes()),
+        "@type": "sc:Dataset",
+        "conformsTo": ["http://mlcommons.org/croissant/1.1", "http://mlcommons.org/croissant/RAI/1.0"],
+        "name": (answers["title"] or run["corpus"])[:255],
+        "description": description,
+        **{name: answers[key] for name, key in _ANSWERED.items() if answers[key]},
+    }
+    if answers["creators"]:
+        described["creator"] = [
+            {"@type": "sc:Organization", "name": name} for name in answers["creators"].split("\n")
+        ]
+    return json_bytes(
+        described | (_ledger(run["manifest"]) if run["manifest"] else _other_corpus(run["files"]))
+    )
+
+
+def _ledger(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    shards = [
+        {
+            "@type": "cr:FileObject",
+            "@id": shard["path"],
+            "contentUrl": shard["path"],
+            "encodingFormat": PARQUET,
+            "sha256": shard["sha256"],
+        }
+        for shard in manifest["shards"]
+    ]
+    texts = dict.fromkeys(
+        ["id", "url", "captured", *(VARIANT_TEXT[name] for name in manifest["variants"])], "sc:Text"
+    )
+    columns = texts | {f"in_{name}": "sc:Boolean" for name in manifest["variants"]}
+    return {
+        "distribution": [
+            *shards,
+            _file_set("ledger", PARQUET, [shard["path"] for shard in manifest["shards"]]),
+        ],
+        "recordSet": [_record_set("ledger", columns)],
+    }
+
+
+def _other_corpus(inputs: list[Mapping[str, Any]]) -> dict[str, Any]:
+    """One set of files for each layout. We hold no checksums of a corpus that we did not build."""
+    layouts: dict[tuple[str, str | None, str | None], list[str]] = {}
+    for file in inputs:
+        layouts.setdefault((file["format"], file["text_field"], file["url_field"]), []).append(file["name"])
+    sets, records = [], []
+    for number, ((format_, *fields), names) in enumerate(layouts.items(), 1):
+        sets.append(
+            _file_set(f"files_{number}", _MEDIA_TYPES.get(format_, "application/octet-stream"), names)
+        )
+        # A nested field is not a column.
+        columns = [field for field in fields if field and re.fullmatch(r"\w+", field)]
+        if format_ in _MEDIA_TYPES and columns:
+            records.append(_record_set(f"files_{number}", dict.fromkeys(columns, "sc:Text")))
+    return {"distribution": sets, "recordSet": records}
+
+
+def _file_set(name: str, media_type: str, paths: list[str]) -> dict[str, Any]:
+    return {
+        "@type": "cr:FileSet",
+        "@id": name,
+        "encodingFormat": media_type,
+        "includes": [*map(glob.escape, paths)],
+    }
+
+
+def _record_set(file_set: str, columns: Mapping[str, str]) -> dict[str, Any]:
+    fields = [
+        {
+            "@type": "cr:Field",
+            "@id": f"{file_set}_records/{column}",
+            "dataType": kind,
+            "source": {"fileSet": {"@id": file_set}, "extract": {"column": column}},
+        }
+        for column, kind in columns.items()
+    ]
+    return {"@type": "cr:RecordSet", "@id": f"{file_set}_records", "field": fields}

@@ -1,0 +1,90 @@
+"""The methods kit: LaTeX files from which a thesis takes every number, table, figure and citation."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+from audit.render import wording
+from audit.render.composer import Composer
+from audit.render.document import Node
+from audit.render.writers.latex import LatexWriter, bibtex, escape
+from audit.render.writers.markdown import MarkdownWriter
+from audit.render.writers.markdown import escape as escape_markdown
+
+DIGIT_NAMES = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+_SHARE_WORDS = {"share", "shares", "rate", "precision", "recall", "value", "low", "high"}
+_UNGROUPED_WORDS = {"year", "seed"}
+
+
+def methods_kit(composer: Composer, datasheet: Node) -> dict[str, bytes]:
+    methods = composer.document("methods/methods.md.j2")
+    latex = LatexWriter()
+    floats = {f"{node.kind}s/{node.detail.name}": node for node in datasheet.walk("table", "figure")}
+    notes = {
+        f"{node.kind}s/{node.detail.name}": fold.text
+        for fold in datasheet.walk("fold")
+        for node in fold.walk("table", "figure")
+    }
+    numbers = list(_macros(composer.results.facts))
+    captions = [(macro_name(("caption", name)), node.detail.caption) for name, node in floats.items()]
+    files = {f"{name}.tex": latex.write(node) + "\n" for name, node in floats.items()}
+    files |= {
+        "macros.tex": _definitions(numbers),
+        "captions.tex": _definitions(captions),
+        "captions.md": "".join(
+            f"- `{name}`: {escape_markdown(node.detail.caption)}\n" for name, node in floats.items()
+        ),
+        "methods.tex": latex.write(methods),
+        "methods.md": MarkdownWriter().write(methods),
+        "findings.tex": latex.write(composer.document("methods/findings.md.j2")),
+        "references.bib": "\n".join(map(bibtex, Node("document", [datasheet, methods]).cited)),
+        "preamble.tex": composer.templates.fill("methods/preamble.tex.j2"),
+        "example.tex": composer.templates.fill(
+            "methods/example.tex.j2",
+            title=escape(composer.results.run["corpus"]),
+            floats=[name for name in floats if name not in notes],
+            noted_floats=list(notes),
+        ),
+    }
+    return {f"methods/{name}": text.encode() for name, text in files.items()}
+
+
+def macro_name(path: tuple[str, ...]) -> str:
+    """TeX allows only letters: ("sources", "top_10_share") gives ccSourcesTopOneZeroShare."""
+    words = re.findall(r"[A-Za-z]+|[0-9]", unicodedata.normalize("NFKD", " ".join(path)))
+    return "cc" + "".join(DIGIT_NAMES[int(word)] if word.isdigit() else word.capitalize() for word in words)
+
+
+def _macros(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _macros(item, (*path, str(key)))
+        return
+    name, words = macro_name(path), set(re.split(r"[\W_]+", " ".join(path[1:])))
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        yield name, str(value) if path[-1].split("_")[-1] in _UNGROUPED_WORDS else wording.count(value)
+    elif wording.missing(value) or (isinstance(value, Real) and not isinstance(value, bool)):
+        yield name, _significant(value)
+        if words & _SHARE_WORDS and (wording.missing(value) or abs(value) <= 1):
+            yield f"{name}Percent", wording.percent(value)
+    elif isinstance(value, str):
+        yield name, wording.text(value)
+
+
+def _significant(value: Any) -> str:
+    """Two decimals as on the page, or three significant digits below one."""
+    if wording.missing(value) or not 0 < abs(value) < 1:
+        return wording.number(value)
+    return wording.number(value, 2 - int(f"{value:e}".split("e")[1]))
+
+
+def _definitions(macros: list[tuple[str, str]]) -> str:
+    """Keys that differ only in what TeX cannot spell get a further X each."""
+    defined: dict[str, str] = {}
+    for name, text in macros:
+        while name in defined:
+            name += "X"
+        defined[name] = text
+    return "".join(f"\\newcommand{{\\{name}}}{{{escape(text)}}}\n" for name, text in defined.items())
