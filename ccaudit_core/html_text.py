@@ -1,28 +1,23 @@
 """From a response's bytes to a parsed page, and from that to its main text."""
 
 import logging
-from email.message import Message
+import warnings
 
-import trafilatura
-from charset_normalizer.utils import any_specified_encoding, iana_name
 from lxml.html import HtmlElement
+from w3lib.encoding import html_to_unicode
 
 from ccaudit_core.extraction_settings import ExtractionSettings
+
+with warnings.catch_warnings(action="ignore"):  # About proxies, for downloads that we never make.
+    import trafilatura
 
 # It logs each page without text, which we count instead.
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
 
 
 def decode(body: bytes, content_type: str | None) -> str:
-    """By the charset that the header or else the page declares. Guessing garbles bodies that were cut short."""
-    header = Message()
-    header["Content-Type"] = content_type or ""
-    declared = header.get_content_charset() or ""
-    try:
-        charset = iana_name(declared)
-    except ValueError:
-        charset = any_specified_encoding(body) or "utf_8"
-    return body.decode("cp1252" if charset in ("latin_1", "ascii") else charset, "replace")
+    """As a browser would. trafilatura's own guess garbles a body that was cut short."""
+    return html_to_unicode(content_type, body)[1]
 
 
 def parse(html: str) -> HtmlElement | None:

@@ -12,7 +12,7 @@ from collect.pages.verdict import DateSource, FetchedPage
 def publication_date(
     tree: HtmlElement, page: FetchedPage, settings: DateSettings
 ) -> tuple[str | None, DateSource | None]:
-    """`stated` is what the quick search finds. The extensive search also takes a copyright year for a date."""
+    """`stated` is what the quick search finds. The extensive one takes even a copyright year for a date."""
     captured = datetime.fromisoformat(page.captured).replace(tzinfo=None)
     searches: tuple[DateSource, ...] = ("stated", "guessed")
     for source in searches:

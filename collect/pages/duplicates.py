@@ -22,14 +22,10 @@ _BAND_CHANCE = 0.4  # That one band proposes such a pair. Lower means fewer fals
 _MAX_BAND_ROWS = 16
 
 
-@compiled
-def _ngrams(words: Hashes, size: int) -> Hashes:
-    """A text shorter than `size` is one n-gram."""
-    ngrams = np.full(max(1, len(words) - size + 1), HASH_START)
-    for first in range(len(ngrams)):
-        for word in words[first : first + size]:
-            ngrams[first] = mix(ngrams[first], word)
-    return ngrams
+def _ngrams(text: str, size: int) -> Hashes:
+    """Distinct and in order. A text shorter than `size` is one n-gram."""
+    words = Words.of([text])
+    return np.unique(words.ngrams(max(1, min(size, len(words.hashes))))[0])
 
 
 @compiled
@@ -67,7 +63,7 @@ class _SpilledSets:
 
 def _jaccard(first: Hashes, second: Hashes) -> float:
     common = len(np.intersect1d(first, second, assume_unique=True))
-    return common / (len(first) + len(second) - common)
+    return common / max(1, len(first) + len(second) - common)
 
 
 def _shared_buckets(keys: Hashes) -> Ints:
@@ -90,7 +86,7 @@ def find_copies(pages: Iterable[tuple[str, str, int]], settings: DuplicateSettin
     with tempfile.TemporaryFile(prefix="ccaudit-") as file:
         sets = _SpilledSets(file)
         for page_id, text, precedence in pages:
-            ngrams = np.unique(_ngrams(Words.of([text]).hashes, settings.ngram_words))
+            ngrams = _ngrams(text, settings.ngram_words)
             sets.append(ngrams)
             keys += _band_keys(ngrams, seeds).tobytes()
             places.append((precedence, -len(text), page_id))

@@ -6,6 +6,7 @@ from functools import cache
 
 from ccaudit_core import html_text
 from collect.pages.dates import publication_date
+from collect.pages.language import language_of
 from collect.pages.schema_types import rejected_type, schema_types
 from collect.pages.sentences import Sentences, lack_of_substance, snippet
 from collect.pages.settings import PageSettings
@@ -65,12 +66,10 @@ def load_gate() -> None:
 def _gated(
     verdict: PageVerdict, sentences: Sentences, matches: Sequence[Span], settings: PageSettings
 ) -> PageVerdict:
-    # Late, because a run of the trend track alone needs neither these nor spaCy.
-    import py3langid
-
+    # Late, because a run of the trend track alone needs neither DataTrove nor spaCy.
     from collect.pages.quality import quality_failures
 
-    language = str(py3langid.classify(verdict.text[: settings.language.max_chars])[0])
+    language = language_of(verdict.text, settings.language)
     found = {
         NOT_ENGLISH: language if language != settings.language.code else None,
         SCHEMA_TYPE: rejected_type(verdict.schema_types, settings.schema_types),

@@ -1,6 +1,6 @@
 """Examines pages in a child process, so that one that hangs or crashes a parser costs that page only.
 
-The child is a plain subprocess: a Dask worker is a daemon, and `multiprocessing` lets no daemon have children.
+It is a plain subprocess: a Dask worker is a daemon, and `multiprocessing` lets no daemon have children.
 """
 
 import atexit
@@ -40,7 +40,9 @@ class _Child:
             [sys.executable, "-P", "-c", f"import {__name__} as isolation; isolation.serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            # py3langid would otherwise keep every core spinning.
+            env=os.environ
+            | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
         )
 
     def send(self, request: _Request) -> None:
@@ -103,7 +105,7 @@ def examine_isolated(
         if crashes == _ATTEMPTS:
             return _failed("crashed the extractor")
     raise CcauditError(
-        "The process that extracts pages keeps ending, perhaps for lack of memory. Run again with fewer --workers."
+        "The extractor keeps dying, perhaps for lack of memory. Run again with fewer --workers."
     )
 
 

@@ -77,7 +77,7 @@ def _longest(text: str, terms: Sequence[Term]) -> list[_Match]:
 def _without_glosses(
     matches: Sequence[_Match], sentences: Sentences, settings: MentionSettings
 ) -> Iterator[_Match]:
-    """An acronym beside its expansion, as in "attention deficit disorder (ADHD)", is one mention: the first."""
+    """An acronym beside its expansion, as in "attention deficit disorder (ADHD)", counts once."""
     partners = settings.acronyms | {spelt: acronym for acronym, spelt in settings.acronyms.items()}
     unpaired: dict[str, Span] = {}
     for match in matches:

@@ -7,17 +7,47 @@ from datatrove.data import Document
 from datatrove.pipeline.filters import FineWebQualityFilter, GopherQualityFilter, GopherRepetitionFilter
 from datatrove.utils.word_tokenizers import WordTokenizer
 
-from ccaudit_core.chunks import english_tokenizer
+from ccaudit_core.chunks import Chunks, ShapeAnswers, english_tokenizer
 from ccaudit_core.tokens import affordable_pieces
+from ccaudit_core.utf8 import Utf8
 from collect.pages.settings import QualitySettings
 from collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION
+
+
+_IRREGULAR = -1
+
+
+@lru_cache(maxsize=100_000)
+def _spacy_words(chunk: str) -> list[str]:
+    pieces = affordable_pieces(chunk)
+    return [token.text for piece in pieces for token in english_tokenizer()(piece) if not token.is_space]
+
+
+def _count_closing_marks(chunk: str) -> int:
+    """Most chunks are one word and then some single characters, as `it).`, and so are all of that shape."""
+    _, *marks = _spacy_words(chunk)
+    return len(marks) if " " not in chunk and all(len(mark) == 1 for mark in marks) else _IRREGULAR
+
+
+_closing_marks = ShapeAnswers(_count_closing_marks)
 
 
 @lru_cache(maxsize=1)
 def words_of(text: str) -> list[str]:
     """The words that DataTrove's English tokenizer gives."""
-    pieces = affordable_pieces(text)
-    return [token.text for piece in pieces for token in english_tokenizer()(piece) if not token.is_space]
+    chunks, data = Chunks.of(Utf8([text])), text.encode()
+    words: list[str] = []
+    for start, end, marks in zip(
+        chunks.starts.tolist(), chunks.ends.tolist(), _closing_marks(chunks).tolist(), strict=True
+    ):
+        chunk = data[start:end].decode()
+        if marks == 0:
+            words.append(chunk)
+        elif marks == _IRREGULAR:
+            words += _spacy_words(chunk)
+        else:
+            words += (chunk[:-marks], *chunk[-marks:])
+    return words
 
 
 class _SharedTokenizer(WordTokenizer):  # type: ignore[misc]

@@ -1,0 +1,10 @@
+"""The study's test of language."""
+
+import py3langid
+
+from collect.pages.settings import LanguageSettings
+
+
+def language_of(text: str, settings: LanguageSettings) -> str:
+    """A code such as `en`, from the opening of the text."""
+    return str(py3langid.classify(text[: settings.max_chars])[0])

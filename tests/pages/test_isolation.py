@@ -1,0 +1,54 @@
+import multiprocessing
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from collect.pages import isolation
+from collect.pages.examine import examine
+from collect.pages.isolation import examine_isolated
+from collect.pages.settings import PageSettings
+from tests.pages.material import ADHD, PROSE, page
+
+SETTINGS = PageSettings()
+
+
+@dataclass(frozen=True)
+class Trap:
+    """A term whose search goes wrong as a parser might."""
+
+    name: str
+
+    def spans(self, text):
+        if self.name == "hang":
+            re.match("(a+)+b", "a" * 100)
+        if self.name == "crash":
+            os._exit(139)
+        print("noise on standard output")
+        raise RecursionError
+
+
+def failure_of(trap, settings=SETTINGS):
+    return examine_isolated(page(), [Trap(trap)], settings, gate=False).failure
+
+
+def test_a_page_that_hangs_crashes_or_raises_costs_only_itself():
+    assert failure_of("hang", PageSettings(seconds_per_page=0.5)) == "took more than 0.5 seconds"
+    assert failure_of("crash") == "crashed the extractor"
+    assert failure_of("raise") == "raised RecursionError"
+    assert examine_isolated(page(), [ADHD], SETTINGS) == examine(page(), [ADHD], SETTINGS)
+
+
+def test_a_child_killed_while_idle_costs_no_page_and_threads_get_their_own_answers():
+    examine_isolated(page(), [ADHD], SETTINGS, gate=False)
+    for child in isolation._idle:
+        child._process.kill()
+    pages = [page([*PROSE, f"This is page number {number} of the set."]) for number in range(6)]
+    with ThreadPoolExecutor(2) as threads:
+        verdicts = list(threads.map(lambda each: examine_isolated(each, [ADHD], SETTINGS, gate=False), pages))
+    assert verdicts == [examine(each, [ADHD], SETTINGS, gate=False) for each in pages]
+
+
+def test_it_works_in_a_spawned_daemon_as_a_dask_worker_is():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(examine_isolated, (page(), [ADHD], SETTINGS, False)).validated_terms == ("adhd",)
