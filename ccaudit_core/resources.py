@@ -67,7 +67,7 @@ def download_folder() -> UPath:
 
 
 def find(resource: Resource) -> ResourceFile | None:
-    """The copy on this machine, if there is one. The user's own stands as it is; a damaged download does not."""
+    """The copy on this machine. The user's own stands as it is; a damaged download does not."""
     if folder := os.environ.get("CCAUDIT_RESOURCES"):
         path = locate(folder) / resource.path
         for supplied in (path, path.with_suffix("")) if path.suffix == ".gz" else (path,):
@@ -99,7 +99,8 @@ def obtain(resource: Resource, offline: bool) -> ResourceFile:
     except Unavailable as error:
         cause = str(error).partition(". ")[0].removesuffix(".")
         raise Unavailable(
-            f"{missing}: {cause}. Run `ccaudit resources --fetch {resource.name}` with a network, or put {by_hand}."
+            f"{missing}: {cause}. Run `ccaudit resources --fetch {resource.name}` with a network, "
+            f"or put {by_hand}."
         ) from None
     path = download_folder() / resource.path
     write_bytes(path, gzip.compress(content, compresslevel=6, mtime=0) if path.suffix == ".gz" else content)

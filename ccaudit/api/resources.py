@@ -26,7 +26,7 @@ def resources(
 ) -> list[ResourceStatus]:
     """The blocklist, dialect model, IP database, probe lists and benchmarks, or only those named.
 
-    With `fetch`, the missing ones are downloaded first. One that fails does not stop the others: see its `failure`.
+    With `fetch`, missing ones are downloaded first. One that fails has a `failure`, and stops no other.
     """
     known = {resource.name.lower(): resource for resource in RESOURCES}
     wanted = [name.lower() for name in ([names] if isinstance(names, str) else names)]

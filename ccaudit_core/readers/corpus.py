@@ -9,6 +9,7 @@ from typing import Any
 from upath import UPath
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.progress import log
 from ccaudit_core.readers.data_sets import names_hub_data_set, open_hub_data_set, open_rows
 from ccaudit_core.readers.discovery import Listing, StoredFile, list_files
 from ccaudit_core.readers.file_shards import UnreadableShard
@@ -30,7 +31,7 @@ _DESCRIPTION = re.compile(
 
 
 def open_corpus(source: Any, options: ReadOptions, workers: int, offline: bool = False) -> Corpus:
-    """`source` is a file, folder, glob, fsspec or hf:// address, `Dataset`, `IterableDataset` or DataFrame."""
+    """`source` is a file, folder, glob or address, or a `Dataset`, `IterableDataset` or DataFrame."""
     if names_hub_data_set(source):
         return open_hub_data_set(source, options, workers, offline)
     if not isinstance(source, str | os.PathLike | UPath):
@@ -47,6 +48,8 @@ def _open_files(source: PathLike, options: ReadOptions, workers: int) -> Corpus:
         contents.add(stored)
     contents.set_aside_notes()
     contents.check(str(source))
+    if ignored := sorted(contents.ignored):
+        log.info("Not read as documents: %s", _some(ignored))
     total = sum(stored.size for stored, _ in contents.inspected)
     shards: list[Shard] = [*contents.unreadable, *text_shards(contents.texts, options, workers)]
     for stored, seen in contents.inspected:
@@ -54,7 +57,12 @@ def _open_files(source: PathLike, options: ReadOptions, workers: int) -> Corpus:
     location = locate(source)
     canonical = location.resolve() if isinstance(location, Path) else location
     name = _title(listing.root.resolve().name if listing.root.name == ".." else listing.root.name)
-    return Corpus(name, str(canonical), shards, contents.input_files(), sorted(contents.ignored))
+    return Corpus(name, str(canonical), shards, contents.input_files(), ignored)
+
+
+def _some(names: list[str]) -> str:
+    """Quoted, since a file's name may hold terminal escapes."""
+    return ", ".join(map(repr, names[:5])) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
 
 
 def _title(name: str) -> str:
@@ -117,7 +125,7 @@ class _Contents:
 
     def check(self, source: str) -> None:
         if not self.inspected and not any(stored.size for stored in self.texts):
-            passed = f" Passed over: {', '.join(sorted(self.ignored)[:5])}." if self.ignored else ""
+            passed = f" Passed over: {_some(sorted(self.ignored))}." if self.ignored else ""
             raise InputError(f"{source}: no documents found. Give {_FORMATS} files that hold some.{passed}")
         named = self.options.url_field
         if named and not any(seen.url_field for _, seen in self.inspected):

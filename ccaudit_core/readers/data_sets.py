@@ -125,7 +125,7 @@ def open_rows(rows: Any, options: ReadOptions, workers: int) -> Corpus:
         (rows,) = rows.values()
     if not isinstance(rows, datasets.Dataset | datasets.IterableDataset):
         raise InputError(
-            f"A {type(rows).__name__} is no corpus. Pass a path, a Dataset, an IterableDataset or a pandas DataFrame."
+            f"A {type(rows).__name__} is no corpus. Pass a path, Dataset, IterableDataset or DataFrame."
         )
     # Nothing tells whether a stream is still what it was, so its partial results are never reused.
     version = rows._fingerprint if isinstance(rows, datasets.Dataset) else uuid.uuid4().hex
@@ -165,6 +165,6 @@ def _slice(rows: Any, span: range) -> Any:
 
 
 def _splits_safely(stream: Any) -> bool:
-    """Only straight from its source: after `take`, `skip` or a shuffle, its parts need not add up to the whole."""
+    """After `take`, `skip` or a shuffle, a stream's parts need not add up to the whole."""
     steps = ("ArrowExamplesIterable", "ExamplesIterable")
     return type(stream._ex_iterable).__name__ in steps

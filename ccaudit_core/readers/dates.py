@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
 # Anything else is a placeholder, such as the zero of Unix time, or not a date at all.
@@ -10,10 +10,12 @@ YEARS = range(1971, 2100)
 _NUMBER = re.compile(r"\d{4,19}(\.\d*)?")
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/-])(\d\d?)\2\d\d")
 _MAX_CHARACTERS = 64
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_FIRST_SERIAL = 32_874  # 1990, before the web.
 
 
 def day_comes_first(values: Iterable[object]) -> bool | None:
-    """How a file spells `03/04/2019`, judged by its dates that can be read only one way. None if it never shows."""
+    """How a file spells `03/04/2019`, judged by dates that read only one way. None if none shows it."""
     found = (_DAY_AND_MONTH.match(value) for value in values if isinstance(value, str))
     orders = {int(each[1]) > 12 for each in found if each and max(int(each[1]), int(each[3])) > 12}
     return orders.pop() if len(orders) == 1 else None
@@ -61,10 +63,12 @@ def _from_text(text: str, day_first: bool | None) -> datetime:
 
 
 def _from_number(text: str) -> datetime:
-    """`20190425`, `20190425125754`, or Unix time in any unit from seconds to nanoseconds."""
+    """`20190425`, `20190425125754`, a spreadsheet's day number, or Unix time in any unit."""
     digits = text.partition(".")[0]
     if len(digits) in (8, 14):
         return datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}")
+    if len(digits) == 5 and float(text) >= _FIRST_SERIAL:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400))
     if len(digits) < 9:
         raise ValueError(text)
     seconds = int(digits)

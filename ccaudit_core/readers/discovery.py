@@ -17,7 +17,8 @@ OUTPUT_MARK = ".ccaudit-output.json"
 _GLOB = re.compile(r"[*?[]")
 _SIDE_FILE = re.compile(
     r"[.~].*|__.*__|__MACOSX|_SUCCESS|_(common_)?metadata|thumbs\.db|desktop\.ini"
-    r"|(read[ _-]?me|licen[cs]e|copying|notice|notes|citation|changelog|\w*sums?)(\.\w+)?\.(md|txt|rst|cff)"
+    r"|(read[ _-]?me|licen[cs]e|copying|notice|notes|citation|changelog|(check|md5|sha\d*)sums?)"
+    r"(\.\w+)?\.(md|txt|rst|cff)"
     r"|readme.*|licen[cs]e|copying|notice"
     r"|(dataset_infos?|dataset_dict|state|croissant)\.json"
     r"|.*\.(wat|cdx|cdxj|paths)(\.gz)?|.*\.(part|crdownload|tmp|bak)",

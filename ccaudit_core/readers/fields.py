@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ccaudit_core.errors import InputError
@@ -14,6 +15,7 @@ MISSING = object()
 _GAPS = re.compile(r"[\s_-]+")
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """`Page URL`, `page-url` and `page_url` are one name."""
     return _GAPS.sub("_", name.strip().casefold())
@@ -66,7 +68,9 @@ def listing(records: Iterable[Record]) -> str:
 
 
 def field_values(records: Sequence[Record], name: str, source: str) -> list[Any]:
-    """One value for each record, None where it has none. `source` names the file if no record has the field."""
+    """One value for each record, None where it has none. `source` names the file in a refusal."""
+    if not records:
+        raise InputError(f"{source}: the file holds no records. Check that it was saved whole.")
     values = [value_of(record, name) for record in records]
     if all(value is MISSING for value in values):
         raise InputError(f"{source}: no field is named {name}. Name one of those found: {listing(records)}.")

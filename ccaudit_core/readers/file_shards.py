@@ -13,7 +13,7 @@ from ccaudit_core.readers.formats import RecordFile
 from ccaudit_core.readers.json_records import line_records
 from ccaudit_core.readers.layout import Layout, useful_columns
 from ccaudit_core.readers.records import WHOLE, DamagedFile, Numbered, Part
-from ccaudit_core.readers.streams import BLOCK_BYTES, blocks_of, inflated, joined
+from ccaudit_core.readers.streams import BLOCK_BYTES, as_utf8, blocks_of, inflated, joined
 from ccaudit_core.readers.user_files import text_of
 from ccaudit_core.shards import ReadLog, ReadOptions
 from ccaudit_core.storage import key_of
@@ -21,7 +21,7 @@ from ccaudit_core.storage import key_of
 
 @dataclass(frozen=True)
 class FileShard:
-    """A file, some of its row groups, or a stripe: every worker inflates it all, and parses only its own part."""
+    """A file, a span of Parquet rows, or a stripe: each worker inflates it all and parses its own part."""
 
     stored: StoredFile
     file: RecordFile
@@ -61,7 +61,9 @@ class SpanShard(FileShard):
             intake = Intake(
                 self.layout, log, self.options.skip_bad, lambda n: self.file.place(lines_before() + n)
             )
-            yield from batches(intake.rows(line_records(_blocks_between(file, start, stop), WHOLE)))
+            blocks = _blocks_between(file, start, stop)
+            unmarked = blocks if start else as_utf8(blocks, None, self.file.name)
+            yield from batches(intake.rows(line_records(unmarked, WHOLE)))
 
 
 def _next_line_start(file: IO[bytes], position: int) -> int:

@@ -39,7 +39,7 @@ def holds_lines(head: bytes) -> bool:
 
 
 def line_records(blocks: Iterable[bytes], part: Part) -> Iterator[Numbered]:
-    """Parses one stripe of the blocks, and only counts the lines of the others. Blank lines are no records."""
+    """Parses one stripe of the blocks, and only counts the others' lines. Blank lines are no records."""
     first_line = 1
     for index, block in enumerate(whole_lines(blocks)):
         if index % part.count != part.index:
@@ -58,7 +58,9 @@ def line_records(blocks: Iterable[bytes], part: Part) -> Iterator[Numbered]:
 def parse_object(line: bytes) -> Record | Fault:
     try:
         value = orjson.loads(line)
-    except orjson.JSONDecodeError:
+    except orjson.JSONDecodeError as error:
+        if "depth limit" in str(error):
+            return TOO_DEEP
         # Python writes NaN and lone surrogates, which orjson refuses. Joined files have marks inside.
         try:
             value = json.loads(line.decode("utf-8-sig"), strict=False)
@@ -91,7 +93,7 @@ def value_records(blocks: Iterable[bytes], name: str) -> Iterator[Numbered]:
 
 
 def _unwrapped(whole: Record) -> list[Record]:
-    """The records in `{"data": [...]}`, in a dictionary of columns, or under their ids; else the object itself."""
+    """The records in `{"data": [...]}`, in columns, or under their ids; else the object itself."""
     values = list(whole.values())
     if any(key.lower() in ("text", "content") and isinstance(value, str) for key, value in whole.items()):
         return [whole]

@@ -1,7 +1,7 @@
 """Which fields of a corpus hold the text, the URL, the dates and the server's address.
 
-The text's field is chosen once for each file. The others are looked up record by record, so a field that is null
-or absent in the opening records is still found later.
+The text's field is chosen once for each file. The others are looked up record by record, so a field
+that is null or absent in the opening records is still found later.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,15 @@ from typing import Any, NamedTuple
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.dates import day_comes_first
-from ccaudit_core.readers.fields import MISSING, as_record, field_names, listing, plain_name, value_of
+from ccaudit_core.readers.fields import (
+    MAX_LISTED_FIELDS,
+    MISSING,
+    as_record,
+    field_names,
+    listing,
+    plain_name,
+    value_of,
+)
 from ccaudit_core.readers.records import Record
 from ccaudit_core.shards import ReadOptions
 
@@ -21,19 +29,10 @@ TEXT_NAMES = (
     ("content", "contents", "raw_content", "page_content", "raw_text", "full_text", "body", "article"),
     ("document", "doc"),
 )
-# Each list is in order of preference. `id` counts only where it holds a URL with a scheme.
-URL_NAMES = (
-    "url",
-    "warc_url",
-    "warc_target_uri",
-    "target_uri",
-    "uri",
-    "page_url",
-    "source_url",
-    "link",
-    "u",
-    "id",
-)
+# Each list is in order of preference.
+URL_NAMES = ("url", "warc_url", "warc_target_uri", "target_uri", "uri", "page_url", "source_url", "link")
+VAGUE_URL_NAMES = ("u", "id", "source")
+"""These count only where they hold a web address with its scheme."""
 # Dolma's `created` is later than the capture, and its `added` says nothing about it.
 CAPTURE_NAMES = (
     *("warc_date", "date_download", "download_date", "captured", "capture_date", "crawl_date", "fetch_time"),
@@ -43,7 +42,7 @@ ADDRESS_NAMES = ("warc_ip_address", "ip_address", "server_ip", "ip")
 PUBLISHED_NAMES = ("published", "date_published", "date_publish", "publish_date", "publication_date")
 # Other nested records describe something else: `author.url` is not the page's URL.
 METADATA_NAMES = ("metadata", "meta", "warc_headers")
-_ROLES = (URL_NAMES, CAPTURE_NAMES, ADDRESS_NAMES, PUBLISHED_NAMES)
+_ROLES = (URL_NAMES + VAGUE_URL_NAMES, CAPTURE_NAMES, ADDRESS_NAMES, PUBLISHED_NAMES)
 HEADINGS = (*(name for group in TEXT_NAMES for name in group), "url", "timestamp")
 
 
@@ -59,7 +58,8 @@ class Place(NamedTuple):
     holder: int
     """0 for the record itself, else which of its metadata records."""
     key: str
-    name: str
+    path: str
+    is_vague: bool
 
 
 class Metadata(NamedTuple):
@@ -96,17 +96,17 @@ class Layout:
             value = value_of(record, self.url_field)
             return None if value is MISSING else value, self.url_field
         schemeless: tuple[Any, str | None] = (None, None)
-        for holder, key, name in places:
+        for holder, key, path, is_vague in places:
             if isinstance(value := holders[holder][key], str) and value:
-                if "://" in value[:12]:
-                    return value, name
-                if schemeless[0] is None and not name.lower().endswith(("id", "u")):
-                    schemeless = value, name
+                if value.startswith(("http://", "https://")) or (not is_vague and "://" in value[:12]):
+                    return value, path
+                if schemeless[0] is None and not is_vague:
+                    schemeless = value, path
         return schemeless
 
 
 def _first(holders: list[Record], places: list[Place]) -> Any:
-    for holder, key, _ in places:
+    for holder, key, _, _ in places:
         value = holders[holder][key]
         if value is not None and value != "" and value == value:  # NaN is how pandas spells null.
             return value
@@ -137,7 +137,8 @@ def _places(shape: tuple[tuple[str, tuple[str, ...]], ...], text_field: str) -> 
     for holder, (prefix, keys) in enumerate(shape):
         for key in keys:
             if prefix + key != text_field:
-                found.setdefault(_bare_name(key, text_field), []).append(Place(holder, key, prefix + key))
+                name = _bare_name(key, text_field)
+                found.setdefault(name, []).append(Place(holder, key, prefix + key, name in VAGUE_URL_NAMES))
     return [[place for name in names for place in found.get(name, ())] for names in _ROLES]
 
 
@@ -178,14 +179,7 @@ def _text_field(sample: Sequence[Record], names: Sequence[str], source: str) -> 
         for nested in (False, True)
         for group in TEXT_NAMES
     ]
-    # With no usual name, the only field of running text will do.
-    known = {name for role in _ROLES for name in role}
-    strings = {
-        name: [v for record in sample if isinstance(v := value_of(record, name), str)] for name in names[:200]
-    }
-    prose = [name for name, values in strings.items() if any(" " in value.strip() for value in values)]
-    choices.append([name for name in prose if plain_name(name.split(".")[-1]) not in known])
-    best = next(filter(None, choices), [])
+    best = next(filter(None, choices), None) or _fields_of_prose(sample, names)
     if len({plain_name(name) for name in best}) != 1:
         raise NoTextField(
             f"{source}: cannot tell which field holds the text. "
@@ -193,3 +187,20 @@ def _text_field(sample: Sequence[Record], names: Sequence[str], source: str) -> 
             len(sample),
         )
     return best[0]
+
+
+def _fields_of_prose(sample: Sequence[Record], names: Sequence[str]) -> list[str]:
+    """With no usual name, the only field of running text will do."""
+    if len(names) > MAX_LISTED_FIELDS or any(name.count(" ") > 2 or len(name) > 40 for name in names):
+        return []  # The "headings" of a table with no header are its first document.
+    known = {name for role in _ROLES for name in role}
+    return [
+        name
+        for name in names
+        if plain_name(name.split(".")[-1]) not in known
+        and any(_is_prose(value_of(record, name)) for record in sample)
+    ]
+
+
+def _is_prose(value: object) -> bool:
+    return isinstance(value, str) and (" " in value.strip() or not value.isascii())

@@ -12,7 +12,7 @@ MAX_DECOMPRESSION_RATIO = 200
 RATIO_FREE_BYTES = 256_000_000
 """The ratio is judged past this much output, so that small, repetitive files pass."""
 MAX_JSON_DEPTH = 1024
-"""The depth at which orjson stops."""
+"""The depth at which orjson stops. Python's parser, which streams arrays, stops at its recursion limit."""
 
 
 def megabytes(limit: int) -> str:

@@ -9,28 +9,24 @@ from ccaudit_core.readers.records import DamagedFile, Fault, Numbered, Part
 from ccaudit_core.readers.streams import inflated, joined
 from ccaudit_core.readers.warc import WarcRecord, header_value, read_warc
 
-NO_PAGE = Fault("response that is no web page (a redirect, an error, an image)", harmless=True)
+NO_PAGE = Fault("record that is no web page (a redirect, an error, an image)", harmless=True)
 UNREADABLE = Fault("response whose body cannot be decompressed", harmless=True)
+_ABOUT_PAGES = ("warcinfo", "request", "metadata")
 _PAGE_TYPES = ("text/html", "application/xhtml")
 _CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]{1,8}) *(?:;.*)?\r\n")
 
 
 def page_records(blocks: Iterable[bytes], part: Part, name: str) -> Iterator[Numbered]:
-    """WET text as it is; the main text of a WARC's pages. Requests and metadata records describe no page."""
+    """WET text as it is, and the main text of a WARC's pages."""
     numbered = enumerate(read_warc(blocks, name), 1)
-    for number, record in part.stripe(
-        each for each in numbered if each[1].type in ("conversion", "response")
-    ):
-        text = _main_text(record) if record.type == "response" else _wet_text(record.body)
+    for number, record in part.stripe(each for each in numbered if each[1].type not in _ABOUT_PAGES):
+        if record.type == "conversion":
+            # Each stray byte becomes a lone surrogate, which is mended and counted later.
+            text: str | Fault = record.body.decode(errors="surrogateescape")
+        else:
+            text = _main_text(record) if record.type == "response" else NO_PAGE
         page = {"text": text, "url": record.url, "warc_date": record.date, "ip": record.address}
         yield number, text if isinstance(text, Fault) else page
-
-
-def _wet_text(body: bytes) -> str:
-    try:
-        return body.decode()
-    except UnicodeDecodeError:  # Each stray byte becomes a lone surrogate, which is mended and counted later.
-        return body.decode(errors="surrogateescape")
 
 
 def _main_text(record: WarcRecord) -> str | Fault:

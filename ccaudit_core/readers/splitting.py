@@ -32,9 +32,7 @@ def file_shards(
             if seekable and seen.file.format is Format.JSON_LINES and is_utf8(options.encoding):
                 kind, count = SpanShard, spans
             elif seekable and seen.file.format is Format.PARQUET:
-                from ccaudit_core.readers.columnar import count_row_groups
-
-                count = max(count, min(spans, count_row_groups(file, stored.name)))
+                count = spans
     return [kind(stored, seen.file, seen.layout, options, Part(index, count)) for index in range(count)]
 
 

@@ -4,6 +4,7 @@ import bz2
 import codecs
 import lzma
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import Any, Protocol
@@ -110,14 +111,24 @@ def _gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def as_utf8(blocks: Iterator[bytes], encoding: str | None, name: str) -> Iterator[bytes]:
-    """Text in the stated encoding as UTF-8 with no byte-order mark. UTF-8 itself is checked where it is parsed."""
+    """Text in the stated encoding as UTF-8 with no byte-order mark. UTF-8 is checked where it is parsed."""
     if not is_utf8(encoding):
-        blocks = (text.encode() for text in decoded(blocks, encoding, name))
+        head = next(blocks, b"")
+        _refuse_utf8(head, encoding, name)
+        blocks = (text.encode() for text in decoded(chain([head], blocks), encoding, name))
     first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
     # UTF-16 would otherwise pass as UTF-8 with a zero between the letters.
     if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in first[:4]:
         raise DamagedFile(name, WRONG_ENCODING)
     return chain([first], blocks)
+
+
+def _refuse_utf8(head: bytes, encoding: str | None, name: str) -> None:
+    """cp1252 and its kin accept almost any bytes, so UTF-8 would come out garbled and no error would tell."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in head and not codecs.getincrementaldecoder("utf-8")().decode(head).isascii():
+            remedy = "Leave out --encoding, and save any file that needs it as UTF-8."
+            raise DamagedFile(name, Fault(f"the text is UTF-8, not {encoding}", remedy))
 
 
 def decoded(blocks: Iterable[bytes], encoding: str | None, name: str) -> Iterator[str]:

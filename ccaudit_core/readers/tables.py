@@ -1,19 +1,20 @@
-"""CSV, TSV and Excel sheets: finds the separator and the header, wherever a person or a spreadsheet put them."""
+"""CSV, TSV and Excel sheets: finds the separator, and the header wherever it stands."""
 
+import codecs
 import csv
 import io
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.fields import plain_name
 from ccaudit_core.readers.records import TOO_LARGE, WRONG_ENCODING, DamagedFile, Fault, Numbered
-from ccaudit_core.readers.streams import whole_lines
+from ccaudit_core.readers.streams import BLOCK_BYTES, whole_lines
 
-SEPARATORS = ",\t;|"
 HEADER_SEARCH_ROWS = 30
 SAMPLE_ROWS = 300
 _QUOTING_ADVICE = "Put a cell that holds the separator, a quote or a line break in double quotes."
@@ -21,8 +22,16 @@ BAD_QUOTES = Fault("a quoted cell is not closed properly", _QUOTING_ADVICE)
 LONG_ROW = Fault("the row has more cells than the header", _QUOTING_ADVICE)
 SHORT_ROW = Fault("the row has fewer cells than the header", _QUOTING_ADVICE)
 NOT_A_WORKBOOK = Fault("the file is not an Excel workbook that can be read", "Save it as .xlsx or CSV.")
+# Excel's hint at the separator, and the fence around a table copied from Markdown.
+_NO_ROW = re.compile(r"sep=.?|```\w*")
 
 Row = tuple[int, Sequence[Any] | Fault]
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    quoting: Any = csv.QUOTE_MINIMAL
+    skipinitialspace: bool = False
 
 
 def delimited_records(
@@ -33,11 +42,9 @@ def delimited_records(
     head = next(blocks, b"")
     # Where every line ends as on Windows, so do the lines within a cell, and that is no part of the text.
     windows = head.count(b"\r\n") == head.count(b"\n")
-    line_end = (
-        b"\r" if b"\r" in head and head.count(b"\r\n") == 0 and b"\r" in head.split(b"\n")[0] else b"\n"
-    )
-    sample = head.splitlines(keepends=True)
-    separator, quoting = max(_dialects(head), key=lambda dialect: _fit(sample, *dialect, expected))
+    line_end = b"\r" if b"\r" in head.partition(b"\n")[0][:-1] else b"\n"
+    sample = head.decode(errors="replace").encode().splitlines(keepends=True)
+    dialect = max(_dialects(head), key=lambda dialect: _fit(sample, dialect, expected))
 
     def lines() -> Iterator[bytes]:
         for block in whole_lines(chain([head], blocks), line_end):
@@ -45,18 +52,24 @@ def delimited_records(
                 raise DamagedFile(name, TOO_LARGE)
             yield from (block.replace(b"\r\n", b"\n") if windows else block).splitlines(keepends=True)
 
-    return _records(_rows(lines(), separator, quoting), expected, pad)
+    return _records(_rows(lines(), dialect, name), expected, pad)
 
 
-def _dialects(head: bytes) -> list[tuple[str, Any]]:
+def _dialects(head: bytes) -> list[Dialect]:
     """The first wins a tie. Many programs write TSV with no quoting at all."""
-    tabs = [("\t", csv.QUOTE_MINIMAL), ("\t", csv.QUOTE_NONE)]
+    tabs = [Dialect("\t"), Dialect("\t", csv.QUOTE_NONE)]
     if b'"' in head and not (head.startswith(b'"') or b'\t"' in head or b'\n"' in head):
         tabs.reverse()
-    return [each for mark in SEPARATORS for each in (tabs if mark == "\t" else [(mark, csv.QUOTE_MINIMAL)])]
+    return [
+        Dialect(","),
+        *tabs,
+        Dialect(";"),
+        Dialect("|"),
+        *(Dialect(mark, skipinitialspace=True) for mark in ",;"),
+    ]
 
 
-def _rows(lines: Iterable[bytes], separator: str, quoting: Any) -> Iterator[Row]:
+def _rows(lines: Iterable[bytes], dialect: Dialect, name: str) -> Iterator[Row]:
     undecodable = False
 
     def texts() -> Iterator[str]:
@@ -68,7 +81,7 @@ def _rows(lines: Iterable[bytes], separator: str, quoting: Any) -> Iterator[Row]
                 undecodable = True
                 yield line.decode(errors="replace")
 
-    reader = csv.reader(texts(), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=False)
+    reader = csv.reader(texts(), strict=True, **dialect._asdict())
     while True:
         number, undecodable = reader.line_num + 1, False
         try:
@@ -76,25 +89,39 @@ def _rows(lines: Iterable[bytes], separator: str, quoting: Any) -> Iterator[Row]
         except StopIteration:
             return
         except csv.Error as error:
-            yield number, TOO_LARGE if "field limit" in str(error) else BAD_QUOTES
+            fault = TOO_LARGE if "field limit" in str(error) else BAD_QUOTES
+            if reader.line_num > number:  # Where its rows end can no longer be told.
+                raise DamagedFile(f"{name}, line {number}", fault) from None
+            yield number, fault
             continue
         if undecodable:
             yield number, WRONG_ENCODING
-        elif _width(cells) and not (number == 1 and separator.join(cells).strip()[:-1] in ("sep=", "sep")):
+        elif (width := _width(cells)) > 1 or (width and not _NO_ROW.fullmatch(cells[0])):
             yield number, cells
 
 
-def _fit(lines: list[bytes], separator: str, quoting: Any, expected: Collection[str]) -> tuple[float, ...]:
+def _opening(rows: Iterator[Row]) -> tuple[list[Row], DamagedFile | None]:
+    opening: list[Row] = []
+    try:
+        opening.extend(islice(rows, SAMPLE_ROWS))
+    except DamagedFile as damage:
+        return opening, damage
+    return opening, None
+
+
+def _fit(lines: list[bytes], dialect: Dialect, expected: Collection[str]) -> tuple[float, ...]:
     """How well a dialect explains the opening of a file: known names, several columns, then even rows."""
-    readable = (line.decode(errors="replace").encode() for line in lines)
-    rows = list(islice(_rows(readable, separator, quoting), SAMPLE_ROWS))
+    rows, damage = _opening(_rows(lines, dialect, ""))
     if (found := _header(rows, expected)) is None:
         return (-1,)
     position, header = found
-    body = [cells for _, cells in rows[position + 1 :]]
-    even = sum(not isinstance(c, Fault) and _width(c) <= _width(header) <= len(c) for c in body)
-    share = even / len(body) if body else 1
-    return _known(header, expected), _width(header) > 1 and share > 0.5, share, _width(header)
+    body, width = [cells for _, cells in rows[position + 1 :]], _width(header)
+    even = sum(not isinstance(cells, Fault) and _width(cells) <= width <= len(cells) for cells in body)
+    # A sample may end within a cell, which is not the dialect's fault.
+    is_whole = sum(map(len, lines)) < BLOCK_BYTES - len(codecs.BOM_UTF8)
+    share = (even + 1) / (len(body) + 1 + bool(damage and is_whole))
+    is_trim = not any(cell.startswith(" ") for cell in header)
+    return _known(header, expected), width > 1 and share > 0.5, share, width, is_trim
 
 
 def _header(rows: Sequence[Row], expected: Collection[str]) -> tuple[int, Sequence[Any]] | None:
@@ -132,12 +159,7 @@ def _width(cells: Sequence[Any]) -> int:
 
 
 def _records(rows: Iterator[Row], expected: Collection[str], pad: bool) -> Iterator[Numbered]:
-    opening: list[Row] = []
-    damage = None
-    try:
-        opening.extend(islice(rows, SAMPLE_ROWS))
-    except DamagedFile as error:
-        damage = error
+    opening, damage = _opening(rows)
     position, header = _header(opening, expected) or (len(opening), ())
     yield from ((number, cells) for number, cells in opening[:position] if isinstance(cells, Fault))
     names: list[str] = []

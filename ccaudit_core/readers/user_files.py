@@ -6,7 +6,7 @@ from collections.abc import Collection
 from upath import UPath
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.readers import limits, tables
+from ccaudit_core.readers import limits
 from ccaudit_core.readers.formats import Format, RecordFile, find_format
 from ccaudit_core.readers.records import Fault, Record
 from ccaudit_core.readers.streams import as_utf8, blocks_of, decoded, inflated, joined
@@ -39,7 +39,7 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
 
 
 def read_entries(path: PathLike, encoding: str | None = None) -> list[str]:
-    """A word list, one entry a line: in order, in its own letter case, with blank lines and stray spaces gone."""
+    """A word list, one entry a line: in order and in its own case, with no blank lines or stray spaces."""
     content = read_content(path)
     if content.startswith(b"PK\x03\x04"):
         raise InputError(f"{path}: this is a spreadsheet or archive. Save it as text, one entry a line.")
@@ -49,14 +49,14 @@ def read_entries(path: PathLike, encoding: str | None = None) -> list[str]:
 
 def _cell(line: str) -> str:
     """A spreadsheet quotes some cells, and leaves separators where the sheet had other columns."""
-    cell = line.strip().rstrip(tables.SEPARATORS + " ")
+    cell = line.strip().rstrip(",;\t ")
     return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
 def read_records(path: PathLike, expected: Collection[str] = (), encoding: str | None = None) -> list[Record]:
-    """JSON, JSON Lines, CSV, TSV, Excel or Parquet. `expected` column names help to find a table's header.
+    """JSON, JSON Lines, CSV, TSV, Excel or Parquet. `expected` names help to find a header.
 
-    Keys are spelt as in the file, so take values with `fields.field_values`. An empty cell is an empty string.
+    Keys are spelt as in the file, so take values with `fields.field_values`. An empty cell is `""`.
     """
     location, name = existing_file(path), str(path)
     found = find_format(location, encoding, name)
