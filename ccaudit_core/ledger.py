@@ -99,12 +99,13 @@ class Ledger:
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             require_known_format(folder, manifest["format_version"])
-            if not manifest["variants"] or not set(manifest["variants"]) <= set(VARIANT_TEXT):
+            counts = dict(manifest["variants"])
+            if not counts or not counts.keys() <= VARIANT_TEXT.keys():
                 raise KeyError("variants")
             return cls(
                 folder,
                 manifest,
-                tuple(variant for variant in VARIANT_TEXT if variant in manifest["variants"].keys()),
+                tuple(variant for variant in VARIANT_TEXT if variant in counts),
                 tuple(manifest["reasons"]),
                 _listed(folder, manifest["shards"]),
                 {name: _listed(folder, entries) for name, entries in manifest["tables"].items()},

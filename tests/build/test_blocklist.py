@@ -1,0 +1,49 @@
+import pytest
+
+from ccaudit_core.blocklist import choose_blocklist, load_blocklist
+from ccaudit_core.errors import InputError
+from ccaudit_core.words import Words
+from tests.build import plain_c4
+
+TEXTS = ["A RAT.", "frustration", "rat_race and rat2", "a Dark Alley!", "dark, alley", "Café", "", " . "]
+FOUND = [["rat"], [], [], ["dark alley"], [], ["café"], [], []]
+
+
+def matches(folder, content, encoding=None):
+    (path := folder / "list.txt").write_bytes(content)
+    return load_blocklist(choose_blocklist(path, True), encoding).terms_in_each(Words.of(TEXTS))
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "rat\ndark alley\ncafé",
+        "\ufeffRat \r\n\r\n  DARK  Alley\t\r\nCafé\r\nrat\r\n\r\n",
+        "rat\rdark\xa0alley\rcafe\u0301\r",
+        'rat;;\n"dark alley";;\n;;\ncafé;;\n',
+    ],
+)
+def test_a_list_as_people_type_it(tmp_path, typed):
+    assert matches(tmp_path, typed.encode()) == FOUND
+
+
+def test_another_encoding_is_named_or_stated(tmp_path):
+    content = "rat\ndark alley\ncafé\n".encode("cp1252")
+    with pytest.raises(InputError, match="--encoding"):
+        matches(tmp_path, content)
+    assert matches(tmp_path, content, "cp1252") == FOUND
+
+
+def test_a_list_of_blank_lines_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no entries"):
+        matches(tmp_path, b"\n \n")
+
+
+def test_c4s_list_agrees_with_c4s_regular_expression(resources, real_pages):
+    file = choose_blocklist(None, True)
+    entries = file.read_bytes().decode().strip().split("\n")
+    matcher = load_blocklist(file)
+    assert matcher.terms == entries
+    texts = [*real_pages, *(f"({entry})" for entry in entries), *(f"x{entry}_" for entry in entries)]
+    found = [bool(each) for each in matcher.terms_in_each(Words.of(texts))]
+    assert found == [plain_c4.has_entry(text, entries) for text in texts]
