@@ -1,12 +1,17 @@
 """C4's blocklist, or the user's own."""
 
+import re
 from functools import lru_cache
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.readers.user_files import read_entries
+from ccaudit_core.readers.user_files import read_entries, read_text
 from ccaudit_core.resources import BLOCKLIST, ResourceFile, obtain, user_file
 from ccaudit_core.storage import PathLike
 from ccaudit_core.terms import TermMatcher
+
+_COMMENT = re.compile(r"#+(\s|$)")  # A hashtag has no space, and is an entry.
+# Taken as an entry, a heading such as "Word" would remove every page that holds it.
+_HEADING = re.compile(r"[\[{]|((bad|banned|blocked)[ _])?((key)?words?|terms?|phrases?|entry|entries|text):?")
 
 
 def choose_blocklist(path: PathLike | None, offline: bool) -> ResourceFile:
@@ -17,10 +22,28 @@ def choose_blocklist(path: PathLike | None, offline: bool) -> ResourceFile:
 @lru_cache(maxsize=4)
 def blocklist_entries(file: ResourceFile, encoding: str | None = None) -> tuple[str, ...]:
     """Each entry once, in lower case."""
-    entries = tuple(dict.fromkeys(entry.lower() for entry in read_entries(file.path, encoding)))
+    typed = [entry.lower() for entry in read_entries(file.path, encoding) if not _COMMENT.match(entry)]
+    _require_one_entry_a_line(file, encoding)
+    if typed and _HEADING.fullmatch(typed[0]):
+        raise InputError(
+            f"{file.name}: the first line, {typed[0]!r}, looks like a heading or JSON. Keep only the "
+            "entries, one a line; if this is one, move it further down."
+        )
+    entries = tuple(dict.fromkeys(typed))
     if not entries:
         raise InputError(f"{file.name}: the blocklist has no entries. Write one word or phrase on each line.")
     return entries
+
+
+def _require_one_entry_a_line(file: ResourceFile, encoding: str | None) -> None:
+    """Read as one phrase, "cat, dog" would match nothing, and nobody would be told."""
+    for number, line in enumerate(read_text(file.path, encoding).split("\n"), 1):
+        cell = line.strip().rstrip(",;\t ")
+        if re.search("[,;\t]", cell) and not re.fullmatch('"([^"]|"")*"', cell) and not _COMMENT.match(cell):
+            raise InputError(
+                f"{file.name}, line {number}: a comma, semicolon or tab suggests several entries or columns. "
+                "Write one entry a line, in double quotes if it holds such a mark."
+            )
 
 
 @lru_cache(maxsize=4)

@@ -50,7 +50,7 @@ class _Model(NamedTuple):
     slots: Hashes
     frequencies: Floats
     """A row for each n-gram in `slots`, and a column for each language."""
-    normal_forms: np.typing.NDArray[np.int32]
+    normal_forms: Ints
     capitals: Mask
     random_words: Ints
 
@@ -98,9 +98,9 @@ def _load_model() -> tuple[list[str], _Model]:
     for language, (rows, values) in enumerate(columns):
         frequencies[rows, language] = values
 
-    normal_forms = np.arange(sys.maxunicode + 1, dtype=np.int32)
+    normal_forms = np.arange(sys.maxunicode + 1)
     capitals = np.zeros(len(normal_forms), np.bool_)
-    capitals[:_END_OF_CAPITALS] = np.strings.isupper(normal_forms[:_END_OF_CAPITALS].view("U1"))
+    capitals[:_END_OF_CAPITALS] = np.strings.isupper(np.arange(_END_OF_CAPITALS, dtype=np.uint32).view("U1"))
     normal_forms[:0x10000] = [ord(NGram.normalize(chr(point))) for point in range(0x10000)]
     generator = random.Random(SEED)
     random_words = np.array([generator.getrandbits(32) for _ in range(_RANDOM_WORDS)], np.int64)
@@ -141,7 +141,7 @@ def _find_ngrams(data: Bytes, start: int, stop: int, model: _Model, found: Ints)
         at += width
         if skip_latin and 0x41 <= written <= 0x7A:
             continue
-        point = np.int64(normal_forms[written])
+        point = normal_forms[written]
         if last == _SPACE:
             if point == _SPACE:
                 continue

@@ -1,6 +1,7 @@
 """The corpus folder's data set card. Its configs let `datasets` load each variant from the ledger."""
 
 import hashlib
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
@@ -69,21 +70,26 @@ def _is_unedited(card: bytes) -> bool:
     return card == text + _seal(text)
 
 
-def _card(ledger: Ledger) -> str:
-    manifest, default = ledger.manifest, ledger.choose_variant(None)
+def card_configs(manifest: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The value of `configs` in the header of any card for this corpus folder."""
     # Named one by one: a pattern would pass over a missing shard, and take in those of an unfinished run.
-    files = [{"split": "train", "path": [shard.stored.path for shard in ledger.shards]}]
-    configs: list[dict[str, Any]] = [
+    files = [{"split": "train", "path": [shard["path"] for shard in manifest["shards"] if shard["rows"]]}]
+    variants = [variant for variant in VARIANT_TEXT if variant in manifest["variants"]]
+    configs = [
         {
             "config_name": variant,
-            "default": variant == default,
+            "default": variant == variants[-1],
             "data_files": files,
             "columns": ["id", "url", "captured", VARIANT_TEXT[variant]],
             "filters": [[f"in_{variant}", "==", True]],
         }
-        for variant in ledger.variants
+        for variant in variants
     ]
-    configs.append({"config_name": WHOLE_LEDGER, "data_files": files})
+    return [*configs, {"config_name": WHOLE_LEDGER, "data_files": files}]
+
+
+def _card(ledger: Ledger) -> str:
+    manifest, default = ledger.manifest, ledger.choose_variant(None)
     rows = [
         f"| `{variant}` | {count:,} | `{VARIANT_TEXT[variant]}` | {_MEANINGS[variant]} |"
         for variant, count in manifest["variants"].items()
@@ -92,4 +98,4 @@ def _card(ledger: Ledger) -> str:
     body = _BODY.format(
         command=manifest["command"], version=manifest["format_version"], rows="\n".join(rows), default=default
     )
-    return f"---\n{yaml.safe_dump({'configs': configs}, sort_keys=False)}---\n\n{body}"
+    return f"---\n{yaml.safe_dump({'configs': card_configs(manifest)}, sort_keys=False)}---\n\n{body}"

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -71,6 +71,9 @@ def store(
 ) -> StoredFile:
     """Writes Parquet, a row group for each batch. `notes` may be filled while the batches are being made."""
     rows = 0
+    if not receipt_of(folder, path).exists():
+        # Should the run die before it signs, a later one still knows that it may remove the file.
+        _write_receipt(folder, StoredFile(path, size=0, sha256="", rows=0))
     with (
         atomic_write(inside(folder, path)) as file,
         pq.ParquetWriter(file, schema, compression="zstd") as writer,
@@ -85,16 +88,21 @@ def store(
 def sign(folder: UPath, path: str, rows: int, notes: Mapping[str, Any] | None = None) -> StoredFile:
     """Records that a file which was just written is ours and is whole."""
     file = inside(folder, path)
-    receipt = json.dumps(
-        vars(StoredFile(path, file.stat().st_size, sha256_of(file), rows, dict(notes or {})))
+    return _write_receipt(
+        folder, StoredFile(path, file.stat().st_size, sha256_of(file), rows, dict(notes or {}))
     )
-    write_bytes(receipt_of(folder, path), receipt.encode())
+
+
+def _write_receipt(folder: UPath, stored: StoredFile) -> StoredFile:
+    """Returns it as a later run will read it."""
+    receipt = json.dumps(vars(stored))
+    write_bytes(receipt_of(folder, stored.path), receipt.encode())
     return StoredFile(**json.loads(receipt))
 
 
 def finished(folder: UPath, path: str) -> StoredFile | None:
     """An earlier run's file, if it is still whole. So a path should hold a key of the input and settings."""
-    stored = read_receipt(receipt_of(folder, path))
+    stored = _read_receipt(receipt_of(folder, path))
     return stored if stored and stored.path == path and not stored.fault(folder) else None
 
 
@@ -103,14 +111,19 @@ def count_members(folder: UPath, shard: StoredFile, variants: Sequence[str]) -> 
     with inside(folder, shard.path).open("rb") as file:
         table = pq.ParquetFile(file).read([f"in_{variant}" for variant in variants], use_threads=False)
     members = {variant: int(table[f"in_{variant}"].to_numpy().sum()) for variant in variants}
-    return Counter(members, documents=table.num_rows)
+    return Counter(members | {"documents": int(table.num_rows)})
 
 
 def receipt_of(folder: UPath, path: str) -> UPath:
     return inside(folder, f"{RECEIPTS}/{key_of(path)}.json")
 
 
-def read_receipt(receipt: UPath) -> StoredFile | None:
+def receipts(folder: UPath) -> Iterator[StoredFile]:
+    """Every file that a run began to write. Only one that was finished has a checksum."""
+    return filter(None, map(_read_receipt, list(inside(folder, RECEIPTS).glob("*.json"))))
+
+
+def _read_receipt(receipt: UPath) -> StoredFile | None:
     try:
         return StoredFile(**json.loads(receipt.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):

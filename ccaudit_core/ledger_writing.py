@@ -25,8 +25,8 @@ from ccaudit_core.ledger_files import (
     StoredFile,
     count_members,
     inside,
-    read_receipt,
     receipt_of,
+    receipts,
 )
 from ccaudit_core.ledger_schema import FORMAT_NAME, FORMAT_VERSION
 from ccaudit_core.storage import UNFINISHED_SUFFIX, PathLike, exclusive, locate, write_bytes
@@ -92,8 +92,7 @@ class LedgerWriter:
         """Only files that a receipt or the last manifest shows to be ours."""
         ours = (f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/")
         earlier = {file.stored.path for file in self.previous.files} if self.previous else set()
-        receipts = map(read_receipt, inside(self.folder, RECEIPTS).glob("*.json"))
-        signed = {stored.path for stored in receipts if stored}
+        signed = {stored.path for stored in receipts(self.folder)}
         for path in (earlier | signed) - listed:
             if path.startswith(ours):
                 inside(self.folder, path).unlink(missing_ok=True)
@@ -150,7 +149,7 @@ def _unfinished_recipe(folder: UPath) -> Mapping[str, Any] | None:
         require_known_format(folder, started["format_version"])
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None
-    return started if any((folder / RECEIPTS).glob("*.json")) else None
+    return started if any(stored.sha256 for stored in receipts(folder)) else None
 
 
 def _differences(earlier: Mapping[str, Any], recipe: Recipe) -> list[str]:

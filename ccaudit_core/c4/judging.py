@@ -84,7 +84,8 @@ def c4_columns(
     judgement = judge(documents, rules, repeats)
     entries = blocklist.terms_in_each(Words.of(judgement.clean_text))
     failed = judgement.failed | {codes.BLOCKLIST: np.array([bool(found) for found in entries], np.bool_)}
-    passed, judged = [np.ones(len(documents), np.bool_)], {}
+    passed = [np.ones(len(documents), np.bool_)]
+    judged: dict[str, Mask] = {}
     for stage in STAGES:
         in_force = [reason for reason in stage if reason in failed]
         judged |= dict.fromkeys(in_force, passed[-1])

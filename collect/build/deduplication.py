@@ -145,7 +145,8 @@ def _claims(keys: Hashes, ranks: Hashes, tie_breaks: Hashes, rows: Ints, lines: 
 def _within(places: Ints, first_row: int, rows: int) -> Ints:
     """The places that fall in one batch, with rows counted from its start."""
     start, stop = np.searchsorted(places[:, 0], [first_row, first_row + rows])
-    return places[start:stop] - np.array([first_row, 0])
+    shifted: Ints = places[start:stop] - np.array([first_row, 0])
+    return shifted
 
 
 def _lost_pages(places: Ints, first_row: int, rows: int) -> Mask:

@@ -20,6 +20,7 @@ def matches(folder, content, encoding=None):
         "rat\ndark alley\ncafé",
         "\ufeffRat \r\n\r\n  DARK  Alley\t\r\nCafé\r\nrat\r\n\r\n",
         "rat\rdark\xa0alley\rcafe\u0301\r",
+        '# Mine, from May\n#\nrat,\ndark alley,\ncafé,\n"well, well"',
         'rat;;\n"dark alley";;\n;;\ncafé;;\n',
     ],
 )
@@ -34,9 +35,20 @@ def test_another_encoding_is_named_or_stated(tmp_path):
     assert matches(tmp_path, content, "cp1252") == FOUND
 
 
-def test_a_list_of_blank_lines_is_refused(tmp_path):
-    with pytest.raises(InputError, match="no entries"):
-        matches(tmp_path, b"\n \n")
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"\n \n", "no entries"),
+        (b"rat, dark alley", "line 1: a comma"),
+        (b"\nrat\t3\n", "line 2: a comma"),
+        (b'["rat", "dark alley"]', "line 1: a comma"),
+        (b'[\n"rat",\n"dark alley"\n]', "JSON"),
+        (b"Word\nrat", "heading"),
+    ],
+)
+def test_a_list_that_could_be_misread_is_refused(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        matches(tmp_path, content)
 
 
 def test_c4s_list_agrees_with_c4s_regular_expression(resources, real_pages):

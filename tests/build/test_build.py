@@ -92,7 +92,7 @@ def test_real_c4_passes_the_released_rules_almost_unchanged(resources, corpus):
 @pytest.mark.parametrize(
     ("sample", "documents", "crawl"),
     [
-        ("wet/CC-MAIN-2014-10.warc.wet.gz", 56, "CC-MAIN-2014-10"),
+        ("wet/CC-MAIN-2014-10.warc.wet.gz", 57, "CC-MAIN-2014-10"),
         ("warc/pair-CC-MAIN-2024-22.warc.gz", 1, "CC-MAIN-2024-22"),
         ("other-corpora/dolma-cc-en-head.jsonl.gz", None, None),
         ("other-corpora/fineweb-edu.jsonl.gz", None, None),
@@ -127,7 +127,7 @@ def test_inputs_that_would_count_pages_twice_are_refused(ledger, source, corpus,
         build(corpus, tmp_path / "other")
 
 
-def test_a_corpus_inside_its_input_folder_is_not_read_as_input(source):
-    first = ccaudit.build(source, source / "corpus", blocklist=__file__, workers=1)
-    again = ccaudit.build(source, source / "corpus", blocklist=__file__, workers=1)
-    assert first.shards == again.shards
+def test_a_corpus_inside_its_input_folder_is_not_read_as_input(ledger, source, tmp_path):
+    for _ in range(2):
+        inner = ccaudit.build(source, source / "corpus", blocklist=tmp_path / "words.txt", workers=1)
+        assert inner.manifest["shards"] == ledger.manifest["shards"]

@@ -26,9 +26,9 @@ def written(monkeypatch):
     return paths
 
 
-def fill_disk_after(monkeypatch, files):
-    """Each file's receipt fails from then on."""
-    left = iter(range(files))
+def fill_disk_after(monkeypatch, writes):
+    """Writing a receipt fails from then on."""
+    left = iter(range(writes))
 
     def write_bytes(path, content):
         if next(left, None) is None:
@@ -39,7 +39,7 @@ def fill_disk_after(monkeypatch, files):
 
 
 @pytest.mark.parametrize(
-    ("rules", "files"), [("paper", 2), *(("released", files) for files in range(0, 14, 2))]
+    ("rules", "files"), [("paper", 3), *(("released", files) for files in range(1, 20, 3))]
 )
 def test_a_run_stopped_at_any_step_goes_on_to_the_same_corpus(
     source, corpus, tmp_path, written, rules, files

@@ -73,7 +73,7 @@ def test_a_page_on_each_side_of_each_page_rule(text, paper, released):
 
 
 def test_the_language_threshold_is_met_by_equal_probability():
-    code, probability = plain_c4.language(text := "the house and das Haus")
+    code, probability = plain_c4.language(text := "the house and das Haus ein")
     assert code == "en" and 0.5 < probability < 0.99
     assert "language" not in reasons(text, rule_set("paper", min_english=probability - 1e-9))
     assert "language" in reasons(text, rule_set("paper", min_english=probability + 1e-9))
