@@ -29,6 +29,8 @@ DESCRIPTIONS = {
     "no_substance": "too little prose around the term",
     "main_text_not_english": "main text not English (py3langid)",
     "near_duplicate": "near-duplicate of a kept page",
+    # All the rules of a variant together
+    "any": "any rule",
     # Text given with --excluded
     "excluded": "excluded by the corpus's makers",
 }

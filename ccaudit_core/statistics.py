@@ -1,4 +1,4 @@
-"""95% intervals that resample whole clusters (sites or WET files), since pages of one site resemble each other.
+"""95% intervals that resample whole clusters (sites or WET files), since a site's pages are alike.
 
 A share gets Wilson's interval at its effective sample size (after Korn and Graubard, 1998). Differences and
 ratios of shares are put together from the two shares' own limits (Zou and Donner's MOVER, 2008), so they hold

@@ -150,3 +150,13 @@ commoncrawl:
   author: Common Crawl
   title: Common Crawl
   url: https://commoncrawl.org
+monroe2008:
+  kind: article
+  author: Monroe, Burt L. and Colaresi, Michael P. and Quinn, Kevin M.
+  title: "Fightin' Words: Lexical Feature Selection and Evaluation for Identifying the Content of Political Conflict"
+  journal: Political Analysis
+  volume: 16
+  number: 4
+  pages: 372–403
+  doi: 10.1093/pan/mpn018
+  year: 2008

@@ -1,0 +1,90 @@
+"""Flow diagrams of the pipeline, with the count at every stage."""
+
+import textwrap
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from audit.render import charts, style, wording
+from audit.render.figures.exclusions import caption
+from audit.render.gallery import Chart, register_figure
+from audit.results import Results
+
+INCHES_PER_STAGE = 0.58
+BOX_HEIGHT = 0.62  # Of the distance between two stages.
+_ARROW = {"arrowstyle": "-|>", "color": style.GREY, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0}
+
+
+def _left(step: dict[str, Any]) -> str:
+    text = wording.plural(step["count"], step["unit"].removesuffix("s"))
+    return text if wording.missing(step["hits"]) else f"{text}, {wording.plural(step['hits'], 'hit')}"
+
+
+def _draw(axes: Axes, steps: pd.DataFrame, rows: int, box_width: float, font_size: float) -> None:
+    """A box for each stage, with what it lost written beside the arrow that leads to it."""
+    axes.set(xlim=(-0.01, 1), ylim=(rows - 1 + BOX_HEIGHT / 2 + 0.03, -BOX_HEIGHT / 2 - 0.03))
+    axes.set_axis_off()
+    middle = box_width / 2
+    for row, step in enumerate(steps.to_dict("records")):
+        top, is_end = row - BOX_HEIGHT / 2, row in (0, len(steps) - 1)
+        look = {
+            "facecolor": "#dcecf7" if is_end else "white",
+            "edgecolor": style.COLOURS[0],
+            "linewidth": 0.8,
+        }
+        axes.add_patch(Rectangle((0, top), box_width, BOX_HEIGHT, **look))
+        words = f"{step['description']}\n{_left(step)}"
+        axes.text(middle, row, words, ha="center", va="center", fontsize=font_size)
+        if row:
+            axes.annotate("", (middle, top), (middle, top - 1 + BOX_HEIGHT), arrowprops=_ARROW)
+        if not wording.missing(step["removed"]):
+            axes.annotate("", (box_width + 0.04, row - 0.55), (middle, row - 0.55), arrowprops=_ARROW)
+            loss = f"{wording.MINUS}{wording.count(step['removed'])}" if step["removed"] else "0"
+            if not wording.missing(step["reason"]):
+                loss = textwrap.fill(
+                    f"{wording.count(step['removed'])} removed: {wording.reason(step['reason'])}", 48
+                )
+            axes.text(box_width + 0.05, row - 0.55, loss, va="center", fontsize=font_size)
+
+
+def _ends(steps: pd.DataFrame) -> str:
+    first, *_, last = steps.to_dict("records")
+    return f"from {_left(first)} to {_left(last)}"
+
+
+@register_figure("pipeline_flow", section="funnel")
+def pipeline_flow(results: Results) -> Chart | None:
+    flow = results.tables["flow"]
+    steps = flow[flow["unit"] == "documents"]
+    figure, axes = charts.canvas(INCHES_PER_STAGE * len(steps))
+    _draw(axes, steps, len(steps), box_width=0.38, font_size=8)
+    return Chart(
+        figure,
+        steps.drop(columns="hits"),
+        caption(results, "Documents left after each rule. One that fails several rules leaves at the first."),
+        f"Flow diagram of {len(steps)} stages, {_ends(steps)}.",
+    )
+
+
+@register_figure("collection_flow", section="funnel")
+def collection_flow(results: Results) -> Chart | None:
+    flow = results.tables["flow"]
+    data = flow[flow["unit"] != "documents"]
+    if data.empty:
+        return None
+    tracks = dict(iter(data.groupby("track", sort=False)))
+    rows = max(map(len, tracks.values()))
+    figure, panels = charts.panels(1, len(tracks), 0.2 + 0.9 * INCHES_PER_STAGE * rows)
+    for axes, (track, steps) in zip(panels, tracks.items(), strict=True):
+        _draw(axes, steps, rows, box_width=0.66, font_size=7)
+        axes.set_title(f"{track.capitalize()} track")
+    return Chart(
+        figure,
+        data.drop(columns="reason"),
+        "What is left at each stage of the collection, over all years, with each stage's loss at its right. "
+        "A hit is one pair of a record and a term.",
+        "Flow diagram. "
+        + " ".join(f"The {name} track runs {_ends(steps)}." for name, steps in tracks.items()),
+    )
