@@ -1,0 +1,52 @@
+"""`ccaudit.collect`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ccaudit_core.execution import Execution
+from ccaudit_core.storage import PathLike
+from collect.draw import file_limits
+from collect.run import Collected, CollectSettings, estimate_collection, run_collection
+from collect.study.reading import load_study
+from collect.study.years import parse_years
+
+
+def collect(
+    corpus: PathLike,
+    *,
+    study: PathLike | None = None,
+    years: str | int | Iterable[int] | None = None,
+    track: str = "both",
+    source: PathLike | None = None,
+    wet_files: int | None = None,
+    blocklist: PathLike | None = None,
+    dry_run: bool = False,
+    requests_per_second: float | None = None,
+    contact: str | None = None,
+    overwrite: bool = False,
+    workers: int | None = None,
+    scheduler: Any = None,
+    offline: bool = False,
+) -> Collected:
+    """Collect a study's corpus and trend from Common Crawl into the folder `corpus`.
+
+    `study` is a study file; the default is the ADHD/autism study. `years` are numbers or "2014,2019-2021",
+    and `track` is "trend", "corpus" or "both". `source` is a folder, URL or s3:// address in Common Crawl's
+    layout. `wet_files` replaces the study's limit of files per year and track.
+
+    A stopped run goes on where it was, and a larger one reuses a smaller one's work. If some work is left
+    pending, the rest is written and `Unavailable` is raised. Print the result to see each year's yield or,
+    after a `dry_run`, the estimate.
+    """
+    plan = load_study(study).at_rate(requests_per_second)
+    settings = CollectSettings(
+        plan,
+        list(plan.crawls) if years is None else parse_years(years),
+        file_limits(plan, track, wet_files),
+        source,
+        contact,
+        blocklist,
+        overwrite,
+    )
+    run = estimate_collection if dry_run else run_collection
+    return run(corpus, settings, Execution(workers, scheduler, offline))

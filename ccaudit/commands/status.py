@@ -1,0 +1,17 @@
+"""`ccaudit status`."""
+
+from typing import Annotated
+
+import typer
+
+import ccaudit
+
+app = typer.Typer()
+
+
+@app.command()
+def status(
+    corpus: Annotated[str, typer.Option(metavar="DIR", help="The folder that collect writes.")],
+) -> None:
+    """Show a collection's progress, and each year's yield against its target."""
+    print(ccaudit.status(corpus))

@@ -1,0 +1,13 @@
+"""Keeps text as text in a file that may be opened in a spreadsheet."""
+
+import pandas as pd
+
+# Where a spreadsheet would begin a formula: at the start of a cell, which for some is also after a semicolon.
+_FORMULA = r"(^|;)([\s\"]*[=+@-])"
+_CONTROL = r"[\x00-\x1f\x7f-\x9f]"
+
+
+def inert(texts: pd.Series) -> pd.Series:
+    """On one line, with an apostrophe before whatever would run as a formula."""
+    texts = texts.astype("str").str.replace(_CONTROL, " ", regex=True)
+    return texts.str.replace(_FORMULA, r"\1'\2", regex=True)

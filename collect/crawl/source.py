@@ -1,0 +1,183 @@
+"""The place that a crawl is read from, and patient reading from it."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.network import USER_AGENT, is_offline, require_reachable
+from ccaudit_core.readers.records import DamagedFile
+from ccaudit_core.storage import PathLike, locate
+from ccaudit_core.urls import bare_url
+from collect.crawl.budget import Budget, BudgetPlace
+from collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, SourceDown, Throttled
+from collect.crawl.transports import Files, Http, Transport
+from collect.study.model import RequestSettings
+
+COMMON_CRAWL = "https://data.commoncrawl.org"
+COMMON_CRAWL_BUCKET = "s3://commoncrawl"
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A folder, web address or bucket in Common Crawl's layout. Workers open it for themselves."""
+
+    location: str
+    requests: RequestSettings
+    budget: BudgetPlace
+    user_agent: str = USER_AGENT
+    offline: bool = False
+
+    @property
+    def is_web(self) -> bool:
+        return self.location.lower().startswith(("http://", "https://"))
+
+    @property
+    def is_folder(self) -> bool:
+        return "://" not in self.location
+
+    @property
+    def is_common_crawl(self) -> bool:
+        return self.location.lower() in (COMMON_CRAWL, COMMON_CRAWL_BUCKET)
+
+    @property
+    def name(self) -> str:
+        """For messages, so without a password."""
+        return bare_url(self.location) if self.is_web else self.location
+
+    def stamp(self, path: str) -> str:
+        """Changes with a file in a folder. A file at an address is taken never to change."""
+        file = Path(self.location, path)
+        if not (self.is_folder and file.is_file()):
+            return ""
+        return f"{file.stat().st_size} {file.stat().st_mtime_ns}"
+
+    @contextmanager
+    def open(self, known_file: str | None = None) -> Iterator["Reader"]:
+        """`known_file` is one that the source has served. If that fails too, the source is down."""
+        self.require_allowed()
+        transport: Transport
+        if self.is_web:
+            transport = Http(self.location, self.user_agent, self.requests.timeout_seconds, self.offline)
+        else:
+            transport = Files(locate(self.location))
+        with closing(transport):
+            yield Reader(self, transport, known_file)
+
+    def require_allowed(self) -> None:
+        """Raises `Unavailable` for an address that may not be contacted offline."""
+        if not self.is_folder:
+            require_reachable(self.location if self.is_web else self._bucket_endpoint(), self.offline)
+
+    def _bucket_endpoint(self) -> str:
+        try:
+            endpoint = locate(self.location).fs.endpoint_url
+        except ImportError:
+            raise InputError(
+                f"--source {self.name} needs s3fs. Install ccaudit with its [s3] extra."
+            ) from None
+        if is_offline(
+            self.offline
+        ):  # Or a client with no credentials would ask the cloud's metadata service.
+            os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+        return str(endpoint or os.environ.get("AWS_ENDPOINT_URL") or "https://s3.amazonaws.com")
+
+    def on_cluster(self) -> "Source":
+        """For tasks on Dask, whose workers may share no disk."""
+        return replace(self, budget=replace(self.budget, on_scheduler=True))
+
+
+@contextmanager
+def connect(
+    location: PathLike | None, requests: RequestSettings, contact: str | None = None, offline: bool = False
+) -> Iterator[Source]:
+    """The source, with a request budget that lasts as long as the block. None means Common Crawl itself."""
+    typed = str(location or COMMON_CRAWL).strip()
+    if typed.lower().startswith(("http://", "https://", "s3://")):
+        typed = typed.rstrip("/")
+    elif "://" not in typed.removeprefix("file://") and (folder := locate(typed)).is_dir():
+        typed = folder.path
+    else:
+        raise InputError(f"--source {typed}: no such folder. Give a folder, or an https:// or s3:// address.")
+    if contact and not (contact.isascii() and contact.isprintable()):
+        raise InputError("--contact goes into a request header. Write it in plain ASCII, on one line.")
+    user_agent = f"{USER_AGENT} (contact: {contact})" if contact else USER_AGENT
+    with TemporaryDirectory(prefix="ccaudit-", ignore_cleanup_errors=True) as scratch:
+        yield Source(typed, requests, BudgetPlace(Path(scratch, "pace.json")), user_agent, offline)
+
+
+class Reader:
+    """Each read is tried again until its result has been accepted. Threads may share a reader.
+
+    The `accept` functions raise `BadReply` or `DamagedFile` for bytes that are not what they should be.
+    """
+
+    def __init__(self, source: Source, transport: Transport, known_file: str | None) -> None:
+        self._source = source
+        self._transport = transport
+        self._known_file = known_file
+        self._budget = None if source.is_folder else Budget(source.budget, source.requests.per_second)
+
+    def size(self, path: str) -> int | None:
+        return self._persist(path, lambda: self._transport.size(path))
+
+    def whole(self, path: str, accept: Callable[[Iterator[bytes]], Result]) -> Result:
+        """A file cut between two gzip members looks whole, so its size is asked for separately."""
+
+        def attempt() -> Result:
+            size = self._transport.size(path)
+            self._wait_for_turn()
+            with closing(self._transport.whole(path, size)) as chunks:
+                return accept(chunks)
+
+        return self._persist(path, attempt)
+
+    def part(self, path: str, offset: int, length: int, accept: Callable[[bytes], Result]) -> Result:
+        return self._persist(path, lambda: accept(self._transport.part(path, offset, length)))
+
+    def _wait_for_turn(self) -> None:
+        if self._budget:
+            self._budget.wait_for_turn()
+
+    def _persist(self, path: str, attempt: Callable[[], Result]) -> Result:
+        settings = self._source.requests
+        wait = settings.first_wait_seconds
+        for attempts_left in reversed(range(settings.attempts if self._budget else 1)):
+            self._wait_for_turn()
+            try:
+                return attempt()
+            except ReadFailed as final:
+                raise type(final)(f"{path}: {final}") from None
+            except DamagedFile as damage:
+                problem = damage.fault.what
+            except BadReply as bad:
+                problem = str(bad)
+                if isinstance(bad, Throttled) and self._budget:
+                    self._obey(bad, self._budget)
+            if attempts_left:
+                time.sleep(min(wait, settings.max_wait_seconds))
+                wait *= 2
+        if self._budget and self._known_file:
+            self._require_alive(path, problem, self._known_file)
+        raise ReadFailed(f"{path}: {problem}")
+
+    def _obey(self, throttled: Throttled, budget: Budget) -> None:
+        if throttled.retry_after > self._source.requests.max_retry_after_seconds:
+            raise SourceDown(f"{self._source.name} asks for a pause of {throttled.retry_after:,.0f} seconds")
+        budget.slow_down(throttled.retry_after)
+
+    def _require_alive(self, path: str, problem: str, known_file: str) -> None:
+        """Otherwise a lost connection or a ban would be met again for each of a million pages."""
+        if path == known_file:
+            raise SourceDown(f"{self._source.name} does not answer ({problem})")
+        try:
+            self.size(known_file)
+        except NoSuchFile:
+            raise SourceDown(f"{self._source.name} no longer has {known_file}") from None

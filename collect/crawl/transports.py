@@ -1,0 +1,170 @@
+"""One attempt at one read, over HTTP or from a file system. Only the bytes asked for are accepted."""
+
+import re
+import time
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Protocol
+
+import httpx
+from upath import UPath
+
+from ccaudit_core.network import is_loopback, require_reachable
+from collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, Throttled
+
+CHUNK_BYTES = 1 << 20
+MIN_BYTES_PER_SECOND = 10_000
+# Common Crawl answers 403 as well as 503 to a client that asks too often.
+SLOW_DOWN_STATUSES = (403, 429, 503, 509)
+_CONTENT_RANGE = re.compile(r"bytes (\d{1,18})-(\d{1,18})/(?:\d+|\*)")
+
+
+class Transport(Protocol):
+    def size(self, path: str) -> int | None:
+        """None where the server does not say."""
+
+    def whole(self, path: str, size: int | None) -> Generator[bytes, None, None]: ...
+
+    def part(self, path: str, offset: int, length: int) -> bytes: ...
+
+    def close(self) -> None: ...
+
+
+class Http:
+    def __init__(self, root: str, user_agent: str, timeout: float, offline: bool) -> None:
+        self._timeout = timeout
+        self._client = httpx.Client(
+            base_url=root,
+            headers={"User-Agent": user_agent, "Accept-Encoding": "identity"},
+            timeout=timeout,
+            follow_redirects=True,
+            trust_env=not is_loopback(root),
+            event_hooks={"request": [lambda request: require_reachable(str(request.url), offline)]},
+        )
+
+    def size(self, path: str) -> int | None:
+        with self._request("HEAD", path) as reply:
+            if reply.status_code in (405, 501):
+                return None
+            _require_status(reply, 200)
+            return _stated_length(reply)
+
+    def whole(self, path: str, size: int | None) -> Generator[bytes, None, None]:
+        with self._request("GET", path) as reply:
+            _require_status(reply, 200)
+            stated = _stated_length(reply)
+            if size is not None and stated not in (None, size):
+                raise BadReply(f"the reply has {stated:,} bytes, but the file has {size:,}")
+            if size is None and stated is None and reply.headers.get("Transfer-Encoding") != "chunked":
+                raise BadReply("the server states no length, so a cut download could not be noticed")
+            yield from self._body(reply, stated if size is None else size)
+
+    def part(self, path: str, offset: int, length: int) -> bytes:
+        last = offset + length - 1
+        with self._request("GET", path, {"Range": f"bytes={offset}-{last}"}) as reply:
+            _require_status(reply, 206)
+            stated = _CONTENT_RANGE.fullmatch(reply.headers.get("Content-Range", ""))
+            if not stated or (int(stated[1]), int(stated[2])) != (offset, last):
+                raise BadReply("the reply holds another range than the one asked for")
+            return b"".join(self._body(reply, length))
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextmanager
+    def _request(
+        self, method: str, path: str, headers: Mapping[str, str] | None = None
+    ) -> Iterator[httpx.Response]:
+        try:
+            with self._client.stream(method, path, headers=headers) as reply:
+                yield reply
+        except httpx.HTTPError as error:
+            raise BadReply(str(error) or type(error).__name__) from None
+
+    def _body(self, reply: httpx.Response, expected: int | None) -> Iterator[bytes]:
+        started, received = time.monotonic(), 0
+        for chunk in reply.iter_raw():
+            received += len(chunk)
+            if expected is not None and received > expected:
+                break
+            if time.monotonic() - started > self._timeout + received / MIN_BYTES_PER_SECOND:
+                raise BadReply("the download is too slow")
+            yield chunk
+        if expected is not None and received != expected:
+            raise BadReply(f"{received:,} bytes came instead of {expected:,}")
+
+
+def _require_status(reply: httpx.Response, wanted: int) -> None:
+    status = reply.status_code
+    if status in SLOW_DOWN_STATUSES:
+        raise Throttled(f"HTTP {status}, which means slow down", _retry_after(reply))
+    if status in (404, 410):
+        raise NoSuchFile(f"HTTP {status}, no such file")
+    if status in (401, 416):
+        raise ReadFailed(f"HTTP {status}")
+    if status == 200 and wanted == 206:
+        raise BadReply("the server ignored the byte range")
+    if status != wanted:
+        raise Throttled(f"HTTP {status}", _retry_after(reply))
+    if reply.headers.get("Content-Type", "").startswith("text/html"):
+        raise BadReply("a web page came instead of the file")
+
+
+def _stated_length(reply: httpx.Response) -> int | None:
+    stated = reply.headers.get("Content-Length", "")
+    return int(stated) if stated.isdecimal() else None
+
+
+def _retry_after(reply: httpx.Response) -> float:
+    """The header holds seconds or a date."""
+    stated = reply.headers.get("Retry-After", "").strip()
+    if re.fullmatch(r"\d+(\.\d+)?", stated):
+        return float(stated)
+    try:
+        moment = parsedate_to_datetime(stated)
+    except ValueError:
+        return 0.0
+    return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
+
+
+class Files:
+    """A folder, or object storage."""
+
+    def __init__(self, root: UPath) -> None:
+        self._root = root
+
+    def size(self, path: str) -> int | None:
+        with _as_failures():
+            return int((self._root / path).stat().st_size)
+
+    def whole(self, path: str, size: int | None) -> Generator[bytes, None, None]:
+        received = 0
+        with _as_failures(), (self._root / path).open("rb") as file:
+            while chunk := file.read(CHUNK_BYTES):
+                received += len(chunk)
+                yield chunk
+        if received != size:
+            raise BadReply(f"{received:,} bytes came instead of {size:,}")
+
+    def part(self, path: str, offset: int, length: int) -> bytes:
+        location = self._root / path
+        with _as_failures():
+            data: bytes = location.fs.cat_file(location.path, start=offset, end=offset + length)
+        if len(data) != length:
+            raise BadReply("the file ends before the range does")
+        return data
+
+    def close(self) -> None:
+        """Nothing stays open."""
+
+
+@contextmanager
+def _as_failures() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise NoSuchFile("no such file") from None
+    except Exception as error:  # Each storage library has exceptions of its own.
+        raise Throttled(str(error) or type(error).__name__) from None

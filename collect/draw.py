@@ -1,0 +1,79 @@
+"""Which WET files each track of a year may read, and in what order."""
+
+import gzip
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from upath import UPath
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.ledger_files import finished, sign
+from ccaudit_core.storage import key_of, write_bytes
+from collect.crawl.failures import NoSuchFile
+from collect.crawl.listing import parse_listing, shuffled, wet_listing
+from collect.crawl.source import Source
+from collect.job import CORPUS, STATE, TRACKS, TREND, WetFile
+from collect.study.model import Study
+
+
+@dataclass(frozen=True)
+class Draw:
+    year: int
+    crawl: str
+    listed_files: int
+    limits: Mapping[str, int]
+    files: Mapping[str, Sequence[WetFile]]
+    """By track, up to its limit. The corpus track may stop sooner."""
+    active: Collection[str]
+    """The tracks that may ask the source. The others are an earlier run's, and stay as it left them."""
+
+    def batch(self, number: int, batch_files: int) -> dict[str, Sequence[WetFile]]:
+        """Counting from 1. The whole trend track is in the first."""
+        start = (number - 1) * batch_files
+        return {
+            track: files[start : start + batch_files] if track == CORPUS else files
+            for track, files in self.files.items()
+            if track == CORPUS or number == 1
+        }
+
+
+def file_limits(study: Study, track: str, wet_files: int | None) -> dict[str, int]:
+    """From the options `--track` and `--wet-files`."""
+    limits = {TREND: study.trend.wet_files, CORPUS: study.corpus.max_wet_files}
+    if (choice := track.strip().lower()) not in (*TRACKS, "both"):
+        raise InputError(f"--track {track} is not known. Choose trend, corpus or both.")
+    if wet_files is not None and wet_files < 1:
+        raise InputError(f"--wet-files is {wet_files}. Give 1 or more.")
+    return {name: wet_files or limit for name, limit in limits.items() if choice in (name, "both")}
+
+
+def read_listing(source: Source, crawl: str, folder: UPath | None) -> list[str]:
+    """A listing from an address is kept in the corpus folder, if one is given, and asked for only once."""
+    name, kept = wet_listing(crawl), f"{STATE}/listings/{crawl}-{key_of(source.name)}.gz"
+    if folder and finished(folder, kept):
+        return parse_listing([(folder / kept).read_bytes()], name)
+    try:
+        with source.open() as reader:
+            paths = reader.whole(name, lambda chunks: parse_listing(chunks, name))
+    except NoSuchFile:
+        raise InputError(
+            f"{source.name} has no {name}. Check --source and the study's crawls, "
+            "or name with --years only the years that the source holds."
+        ) from None
+    if folder and not source.is_folder:
+        write_bytes(folder / kept, gzip.compress("\n".join(paths).encode(), 1))
+        sign(folder, kept, len(paths))
+    return paths
+
+
+def draw_files(
+    study: Study, source: Source, year: int, listing: Sequence[str], limits: Mapping[str, int]
+) -> dict[str, list[WetFile]]:
+    orders = {track: shuffled(listing, study.seed, track) for track in TRACKS if track in limits}
+    gated = set(orders[CORPUS][: max(limits[CORPUS], study.corpus.max_wet_files)] if CORPUS in limits else ())
+    listing_key = key_of(source.is_common_crawl, listing)
+
+    def wet_file(path: str) -> WetFile:
+        return WetFile(year, study.crawls[year].id, path, source.stamp(path) or listing_key, path in gated)
+
+    return {track: list(map(wet_file, order[: limits[track]])) for track, order in orders.items()}

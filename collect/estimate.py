@@ -1,0 +1,158 @@
+"""What a run will download, store and take, said before it starts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+
+from ccaudit_core.ledger_files import receipt_of
+from collect.crawl.failures import ReadFailed
+from collect.crawl.index import index_file
+from collect.crawl.source import Reader
+from collect.draw import Draw
+from collect.job import CORPUS, Job, WetFile
+
+# Common Crawl's announcements give 100 to 160 MiB for a WET file.
+USUAL_WET_BYTES = 135_000_000
+USUAL_CLUSTER_BYTES = 150_000_000
+# The published ADHD/autism run fetched about 250 pages for each WET file.
+PAGES_PER_WET_BYTE = 250 / USUAL_WET_BYTES
+BYTES_PER_PAGE = 230_000  # An index block and a WARC record.
+# About 560 of a file's 43,000 records are kept, some longer than the average, each in up to five forms.
+DISK_PER_WET_BYTE = 0.08
+DISK_PER_CLUSTER_BYTE = 0.4
+ASSUMED_BYTES_PER_SECOND = 10_000_000
+# One core's speed on real pages: the scan, and then extraction, the gate and C4's rules.
+SCANNED_BYTES_PER_SECOND = 40_000_000
+PAGES_PER_SECOND = 10
+
+
+@dataclass(frozen=True)
+class Cost:
+    wet_files: int = 0
+    wet_bytes: float = 0
+    cluster_bytes: float = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
+
+    @property
+    def pages(self) -> float:
+        return self.wet_bytes * PAGES_PER_WET_BYTE
+
+    @property
+    def download_bytes(self) -> float:
+        return self.wet_bytes + self.cluster_bytes + self.pages * BYTES_PER_PAGE
+
+    @property
+    def disk_bytes(self) -> float:
+        return self.wet_bytes * DISK_PER_WET_BYTE + self.cluster_bytes * DISK_PER_CLUSTER_BYTE
+
+
+@dataclass(frozen=True)
+class Estimate:
+    least: Cost
+    """If the first batch of each year meets the corpus track's target."""
+    most: Cost
+    years: int
+    scanned_files: int
+    workers: int
+    requests_per_second: float | None
+    """None for a folder."""
+    unmeasured: str | None = None
+    """Why the source could not be asked for its sizes."""
+
+    def seconds(self, cost: Cost) -> float:
+        work = (cost.wet_bytes / SCANNED_BYTES_PER_SECOND + cost.pages / PAGES_PER_SECOND) / self.workers
+        if self.requests_per_second is None:
+            return work
+        requests = 2 * (cost.wet_files + cost.pages)
+        return max(work, cost.download_bytes / ASSUMED_BYTES_PER_SECOND, requests / self.requests_per_second)
+
+    def __str__(self) -> str:
+        def span(show: Callable[[Cost], str]) -> str:
+            return " to ".join(dict.fromkeys((show(self.least), show(self.most))))
+
+        sizes = (
+            f"usual file sizes ({self.unmeasured})"
+            if self.unmeasured
+            else "the size of one WET file per crawl"
+        )
+        basis = [
+            sizes,
+            "250 pages per full WET file, as in the published ADHD/autism run (commoner terms cost more)",
+            f"{PAGES_PER_SECOND} pages and {_size(SCANNED_BYTES_PER_SECOND)} of WET a second "
+            f"per worker (workers: {self.workers})",
+        ]
+        if self.requests_per_second:
+            link = f"an assumed {_size(ASSUMED_BYTES_PER_SECOND)}/s connection"
+            basis.append(f"{link} and {self.requests_per_second:g} requests a second")
+        if self.least != self.most:
+            basis.append("the lower figures hold if each year's first batch meets its target")
+        files = span(lambda cost: f"{cost.wet_files:,}")
+        lines = [
+            f"Crawls:     {self.years}",
+            f"WET files:  {files} to read; {self.scanned_files:,} read already",
+            f"Download:   about {span(lambda cost: _size(cost.download_bytes))}, streamed and not kept",
+            f"Disk:       about {span(lambda cost: _size(cost.disk_bytes))}",
+            f"Time:       about {span(lambda cost: _duration(self.seconds(cost)))}",
+            "Basis:      " + ";\n            ".join(basis) + ".",
+        ]
+        return "\n".join(lines)
+
+
+def estimate(job: Job, draws: Sequence[Draw], workers: int) -> Estimate:
+    least, most, scanned = Cost(), Cost(), 0
+    with job.source.open() as reader:
+        for draw in draws:
+            every = {file for track in draw.active for file in draw.files[track]}
+            first = {file for files in draw.batch(1, job.study.corpus.batch_files).values() for file in files}
+            left = {file for file in every if not receipt_of(job.folder, job.scan_path(file)).exists()}
+            scanned += len(every - left)
+            if left:
+                wet, cluster = _sizes(job, reader, min(left, key=lambda file: file.path))
+                least += Cost(len(left & first), len(left & first) * wet, cluster * bool(left & first))
+                most += Cost(len(left), len(left) * wet, cluster)
+    return Estimate(least, most, sum(bool(draw.active) for draw in draws), scanned, workers, _rate(job))
+
+
+def usual_estimate(job: Job, limits: Sequence[Mapping[str, int]], workers: int, why: str) -> Estimate:
+    """Without the source, from each year's limits alone."""
+    first = sum(
+        min(limit, job.study.corpus.batch_files) if track == CORPUS else limit
+        for year in limits
+        for track, limit in year.items()
+    )
+    every = sum(sum(year.values()) for year in limits)
+    least, most = (
+        Cost(files, files * USUAL_WET_BYTES, len(limits) * USUAL_CLUSTER_BYTES) for files in (first, every)
+    )
+    return Estimate(least, most, len(limits), 0, workers, _rate(job), why)
+
+
+def _rate(job: Job) -> float | None:
+    return None if job.source.is_folder else job.study.requests.per_second
+
+
+def _sizes(job: Job, reader: Reader, file: WetFile) -> tuple[int, int]:
+    """Of a WET file, and of its crawl's `cluster.idx` unless that is here already."""
+
+    def size(path: str, usual: int) -> int:
+        try:
+            return reader.size(path) or usual
+        except ReadFailed:
+            return usual
+
+    have_index = (job.folder / job.index_folder(file)).exists()
+    return size(file.path, USUAL_WET_BYTES), 0 if have_index else size(
+        index_file(file.crawl), USUAL_CLUSTER_BYTES
+    )
+
+
+def _size(size: float) -> str:
+    unit, scale = ("GB", 1e9) if size >= 1e9 else ("MB", 1e6)
+    return f"{size / scale:,.{0 if size / scale >= 10 else 1}f} {unit}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return "a minute"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"

@@ -1,0 +1,1 @@
+"""What a collection writes: the ledger, the tables for analyses, and the summaries."""

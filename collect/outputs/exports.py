@@ -1,0 +1,190 @@
+"""The last task: the table of files, the funnel, and the files that analyses and people read."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_core.ledger import LedgerFile
+from ccaudit_core.ledger_files import TABLES, StoredFile, finished, sign, store
+from ccaudit_core.spreadsheets import inert
+from ccaudit_core.storage import key_of, sha256_of, write_bytes
+from collect.job import CORPUS, TREND, Job, Row
+from collect.outputs import summaries
+from collect.outputs.table_rows import DOCUMENT_SCHEMA, HIT_SCHEMA, MENTION_SCHEMA
+from collect.outputs.trend_rates import trend_rates
+from collect.report import YearReport
+from collect.stages.copies import copies_across_years
+from collect.stages.hits import PAGE_FAILED
+from collect.stages.scan import SCAN_COUNTS
+from collect.stages.survey import BACKGROUND_COUNTS
+
+SUMMARIES = "collection"
+_FILE_COUNTS = ("bytes", *SCAN_COUNTS, *BACKGROUND_COUNTS)
+
+
+class Exports(NamedTuple):
+    files: StoredFile
+    funnel: list[Row]
+    written: list[StoredFile]
+    failed_pages: list[str]
+    """The URLs of the pages that hung or crashed the extractor."""
+    set_aside: list[str]
+
+
+def write_exports(job: Job, reports: Sequence[YearReport]) -> Exports:
+    file_rows = [row for report in reports for row in _file_rows(job, report)]
+    table = pa.Table.from_pylist(file_rows)
+    table = table.set_column(table.column_names.index("sha256"), "sha256", table["sha256"].cast(pa.string()))
+    files = store(job.folder, f"{TABLES}/files/{key_of(file_rows)}.parquet", [table], table.schema)
+
+    parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    batches: list[Row] = []
+    for report in reports:
+        year_files = pd.DataFrame([row for row in file_rows if row["year"] == report.draw.year])
+        hits = _hits(job, report)
+        for name, part in _summaries(job, report.draw.year, year_files, hits):
+            parts[name].append(part)
+        batches += _batch_manifests(year_files, hits)
+    tables = {name: pd.concat(each, ignore_index=True) for name, each in parts.items()}
+    tables[f"{SUMMARIES}/samples"] = summaries.samples(tables[f"{SUMMARIES}/samples"])
+
+    writer = _Writer(job)
+    written = [writer.csv(f"{name}.csv", each) for name, each in tables.items()]
+    written.append(
+        writer.content(f"{SUMMARIES}/batches.json", json.dumps(batches, indent=1).encode(), len(batches))
+    )
+    if any(CORPUS in report.drawn for report in reports):
+        written += _corpus_tables(job, reports, writer)
+    # Times differ from run to run, so the manifest has no checksum of them.
+    writer.csv(f"{SUMMARIES}/throughput.csv", pd.DataFrame(map(_throughput, reports)))
+    missing = tables[f"{SUMMARIES}/missing_pages"]
+    failed = list(missing.loc[missing["missing"] == PAGE_FAILED, "url"])
+    return Exports(files, tables[f"{SUMMARIES}/funnel"].to_dict("records"), written, failed, writer.set_aside)
+
+
+def _file_rows(job: Job, report: YearReport) -> Iterator[Row]:
+    for track, files in report.drawn.items():
+        for position, file in enumerate(files):
+            counts = report.counts.get(file.path, {})
+            yield {
+                "track": track,
+                "year": file.year,
+                "crawl": file.crawl,
+                "batch": report.batch_of(track, position, job.study),
+                "position": position,
+                "file": file.path,
+                "scanned": bool(counts),
+                "sha256": counts.get("sha256"),
+                **{name: counts.get(name, 0) for name in _FILE_COUNTS},
+            }
+
+
+def _hits(job: Job, report: YearReport) -> pd.DataFrame:
+    batches = [
+        batch for shard in report.shards or () for batch in LedgerFile(job.folder, shard.hits).batches()
+    ]
+    return summaries.with_stages(pa.Table.from_batches(batches, HIT_SCHEMA).to_pandas())
+
+
+def _summaries(
+    job: Job, year: int, files: pd.DataFrame, hits: pd.DataFrame
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """One year's part of each table."""
+    yield f"{SUMMARIES}/term_summary", summaries.hits_by(hits, ["role", "group", "term"])
+    yield f"{SUMMARIES}/domain_summary", summaries.hits_by(hits, ["domain"])
+    yield f"{SUMMARIES}/rule_summary", summaries.rule_summary(hits)
+    yield f"{SUMMARIES}/missing_pages", summaries.missing_pages(hits)
+    for track, own_files in files.groupby("track", sort=False):
+        own, key = hits[hits["track"] == track], {"track": track, "year": year}
+        yield (
+            f"{SUMMARIES}/funnel",
+            pd.DataFrame(key | row for row in summaries.funnel(own_files, own, track)),
+        )
+        yield f"{SUMMARIES}/samples", pd.concat(summaries.sample_pool(own, track, job.study.seed))
+        yield "publication_status", pd.DataFrame([key | summaries.publication_counts(own)])
+        if track == TREND and (rates := list(trend_rates(job.study, year, own_files, own))):
+            yield "trend_rates", pd.DataFrame(rates)
+
+
+def _batch_manifests(files: pd.DataFrame, hits: pd.DataFrame) -> Iterator[Row]:
+    for (track, year, batch), own in files.groupby(["track", "year", "batch"], sort=False):
+        stages = summaries.funnel(own, hits[(hits["track"] == track) & (hits["batch"] == batch)], track)
+        inputs = own.loc[own["scanned"], ["file", "bytes", "sha256"]].to_dict("records")
+        yield {
+            "track": track,
+            "year": int(year),
+            "batch": int(batch),
+            "inputs": inputs,
+            "stages": list(stages),
+        }
+
+
+def _throughput(report: YearReport) -> Row:
+    """Seconds are summed over workers and runs, and include waiting for the source."""
+    scans = report.counts.values()
+    return {
+        "year": report.draw.year,
+        "wet_files": len(scans),
+        "wet_bytes": sum(each["bytes"] for each in scans),
+        "records": sum(each["docs_scanned"] for each in scans),
+        "scan_seconds": round(sum(each["seconds"] for each in scans), 1),
+        "pages": len(report.page_seconds),
+        "fetch_and_extract_seconds": round(sum(report.page_seconds), 1),
+    }
+
+
+def _corpus_tables(job: Job, reports: Sequence[YearReport], writer: "_Writer") -> list[StoredFile]:
+    shards = [shard for report in reports for shard in report.shards or ()]
+    originals = copies_across_years(job, [shard.documents for shard in shards])
+    documents = (
+        row
+        | {
+            "dedup_cluster_id": originals.get(row["doc_id"], row["doc_id"]),
+            "copy_of_earlier_year": row["doc_id"] in originals,
+        }
+        for shard in shards
+        for row in job.rows(shard.documents)
+    )
+    mentions = (batch for shard in shards for batch in LedgerFile(job.folder, shard.mentions).batches())
+    return [
+        writer.replace("corpus_documents.parquet", lambda path: job.keep(path, documents, DOCUMENT_SCHEMA)),
+        writer.replace("mentions.parquet", lambda path: store(job.folder, path, mentions, MENTION_SCHEMA)),
+    ]
+
+
+class _Writer:
+    """These files keep their names from run to run, and a user may have saved changes to one."""
+
+    def __init__(self, job: Job) -> None:
+        self._folder = job.folder
+        self.set_aside: list[str] = []
+
+    def csv(self, path: str, table: pd.DataFrame) -> StoredFile:
+        texts = [name for name in table if pd.api.types.infer_dtype(table[name]) == "string"]
+        safe = table.assign(**{name: inert(table[name]) for name in texts})
+        return self.content(path, safe.to_csv(index=False, lineterminator="\n").encode(), len(table))
+
+    def content(self, path: str, content: bytes, rows: int) -> StoredFile:
+        def write(path: str) -> StoredFile:
+            write_bytes(self._folder / path, content)
+            return sign(self._folder, path, rows)
+
+        return self.replace(path, write)
+
+    def replace(self, path: str, write: Callable[[str], StoredFile]) -> StoredFile:
+        file = self._folder / path
+        if not file.exists() or finished(self._folder, path):
+            return write(path)
+        checksum = sha256_of(file)
+        aside = file.with_name(f"{file.stem}.changed-{checksum[:8]}{file.suffix}")
+        file.fs.mv(file.path, aside.path)
+        stored = write(path)
+        if stored.sha256 == checksum:  # Ours after all: a run was killed before it could sign the file.
+            aside.unlink()
+        else:
+            self.set_aside.append(f"{path} had been changed, so it is kept as {aside.name}.")
+        return stored

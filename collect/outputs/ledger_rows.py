@@ -1,0 +1,102 @@
+"""The ledger's rows for collected pages: C4's verdicts on the WET text, then the study's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from ccaudit_core.c4.rules import BLOCKLIST, PAPER
+from ccaudit_core.documents import Documents
+from ccaudit_core.ledger_schema import C4_VARIANTS, ledger_batch, page_columns
+from collect.job import Job, Row
+from collect.outputs.page_result import PageResult, groups_of
+from collect.pages.verdict import (
+    GATE_REASONS,
+    NEAR_DUPLICATE,
+    PAGE_REASONS,
+    TERM_NOT_IN_MAIN_TEXT,
+)
+from collect.stages.hits import GATED, NOT_IN_INDEX, PENDING, TRIAGED, VALIDATED, is_wanted
+from collect.stages.triage import TRIAGE_REASONS, reasons_of
+
+DOMAIN_CAP, FETCH_PENDING = "domain_cap", "fetch_pending"
+_CORPUS_REASONS = (DOMAIN_CAP, *GATE_REASONS, NEAR_DUPLICATE)
+_STUDY_REASONS = (*TRIAGE_REASONS, DOMAIN_CAP, FETCH_PENDING, NOT_IN_INDEX, *PAGE_REASONS, NEAR_DUPLICATE)
+
+
+def reasons_in_force(has_blocklist: bool, has_corpus_track: bool) -> list[str]:
+    study = [reason for reason in _STUDY_REASONS if has_corpus_track or reason not in _CORPUS_REASONS]
+    return [*PAPER.page_reasons, *[BLOCKLIST] * has_blocklist, *study]
+
+
+def ledger_rows(job: Job, pages: Sequence[PageResult]) -> pa.RecordBatch:
+    documents = Documents(
+        text=[page.scanned["text"] for page in pages],
+        url=[page.scanned["url"] or None for page in pages],
+        captured=[page.scanned["captured"] for page in pages],
+        address=[page.stated("address") for page in pages],
+        published=[page.stated("published") for page in pages],
+    )
+    terms = [[hit["term"] for hit in page.scanned["hits"]] for page in pages]
+    candidate = np.array([bool(each) for each in terms])
+    columns = page_columns(documents) | _c4_columns(job, documents)
+    for page, judged, reasons in zip(pages, columns["judged"], columns["reasons"], strict=True):
+        failed = study_verdicts(page)
+        judged += failed
+        reasons += [reason for reason in failed if failed[reason]]
+    return ledger_batch(
+        columns
+        | {f"in_{variant}": columns[f"in_{variant}"] & candidate for variant in C4_VARIANTS}
+        | {
+            "crawl": [page.file.crawl for page in pages],
+            "year": [page.file.year for page in pages],
+            "published_source": [page.stated("published_source") for page in pages],
+            "extracted_text": [page.stated("text") for page in pages],
+            "matched_terms": terms,
+            "term_groups": [groups_of(job.study, each) for each in terms],
+            "study_terms": [page.kept_terms for page in pages],
+            "study_groups": [groups_of(job.study, page.kept_terms) for page in pages],
+            "tracks": [list(page.batches) for page in pages],
+            "candidate": candidate,
+            "background": [page.scanned["background"] for page in pages],
+            "in_study": [bool(page.kept_terms) for page in pages],
+        }
+    )
+
+
+def _c4_columns(job: Job, documents: Documents) -> Row:
+    from ccaudit_core.blocklist import matcher_of
+    from ccaudit_core.c4.judging import c4_columns
+
+    columns = c4_columns(documents, PAPER, matcher_of(job.blocklist or ()))
+    if job.blocklist is None:
+        columns["judged"] = [[reason for reason in each if reason != BLOCKLIST] for each in columns["judged"]]
+        columns["in_en"] = np.zeros(len(documents), np.bool_)
+    return columns
+
+
+def study_verdicts(page: PageResult) -> dict[str, bool]:
+    """Each rule that judged the page, and whether it failed. A page falls only when all of its hits have."""
+    if not page.hits:
+        return {}
+    if not any(each.reached(TRIAGED) for each in page.hits):
+        fired = reasons_of(rule for each in page.hits for rule in each.hit.rules)
+        return {reason: reason in fired for reason in TRIAGE_REASONS}
+    failed = dict.fromkeys(TRIAGE_REASONS, False)
+    if page.corpus_hits:
+        failed[DOMAIN_CAP] = all(each.capped for each in page.corpus_hits if each.reached(TRIAGED))
+    if not (wanted := [each for each in page.hits if is_wanted(each.hit, each.track, each.capped)]):
+        return failed
+    failed[FETCH_PENDING] = wanted[0].missing == PENDING
+    if not failed[FETCH_PENDING]:
+        failed[NOT_IN_INDEX] = wanted[0].missing == NOT_IN_INDEX
+    if page.verdict:
+        judged = [each for each in page.verdict["judged"] if page.met_gate or each not in GATE_REASONS]
+        failed |= {reason: reason in page.verdict["reasons"] for reason in judged}
+        # The main text may hold only a term whose own hit was rejected or capped.
+        if TERM_NOT_IN_MAIN_TEXT in failed:
+            deciding = [each for each in wanted if each in page.corpus_hits] or wanted
+            failed[TERM_NOT_IN_MAIN_TEXT] = not any(each.reached(VALIDATED) for each in deciding)
+    if any(each.reached(GATED) for each in page.hits):
+        failed[NEAR_DUPLICATE] = not page.kept_terms
+    return failed

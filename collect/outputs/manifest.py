@@ -1,0 +1,62 @@
+"""Ends a run: the exported tables, and then the manifest that lists everything."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ccaudit_core.execution import Execution
+from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger_schema import C4_VARIANTS, STUDY_VARIANT
+from ccaudit_core.ledger_writing import Contents, LedgerWriter, library_versions
+from ccaudit_core.progress import log
+from collect.job import CORPUS, Job, deciding_libraries
+from collect.outputs.exports import write_exports
+from collect.outputs.ledger_rows import reasons_in_force
+from collect.report import YearReport, standing, warnings_of
+from collect.status import PROGRESS
+
+PAGES_NAMED = 20
+NO_BLOCKLIST = (
+    "No blocklist could be had, so the corpus has no en variant. "
+    "To add it, run again with --blocklist FILE --overwrite; nothing is downloaded twice."
+)
+
+
+def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execution: Execution) -> Ledger:
+    [exports] = execution.run(partial(write_exports, job), [reports], "Writing the tables")
+    for message in exports.set_aside:
+        log.warning("%s", message)
+    for url in exports.failed_pages[:PAGES_NAMED]:
+        log.warning("The extractor failed on %a", url)
+
+    has_blocklist, has_corpus = job.blocklist is not None, any(CORPUS in report.drawn for report in reports)
+    collection = standing(job.study, reports) | {"common_crawl": job.source.is_common_crawl}
+    collection["warnings"] = [
+        *warnings_of(collection["yield"], exports.funnel),
+        *[NO_BLOCKLIST] * (not has_blocklist),
+    ]
+    shards = [shard for report in reports for shard in report.shards or ()]
+    inputs = [
+        {"name": path, "size": counts["bytes"], "sha256": counts["sha256"]}
+        for report in reports
+        for path, counts in sorted(report.counts.items())
+    ]
+    ledger = writer.finish(
+        Contents(
+            shards=[shard.ledger for shard in shards],
+            variants=[
+                *(each for each in C4_VARIANTS if has_blocklist or each != "en"),
+                *[STUDY_VARIANT] * has_corpus,
+            ],
+            reasons=reasons_in_force(has_blocklist, has_corpus),
+            funnel=exports.funnel,
+            tables={"files": [exports.files], "hits": [shard.hits for shard in shards]},
+            extra={
+                "inputs": inputs,
+                "libraries": library_versions() | deciding_libraries(),
+                "collection": collection,
+                "exports": [stored.entry() for stored in exports.written],
+            },
+        )
+    )
+    (job.folder / PROGRESS).unlink(missing_ok=True)
+    return ledger

@@ -1,0 +1,47 @@
+"""All that is known of one WET record when its year is done."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ccaudit_core.documents import Documents
+from collect.job import CORPUS, Row, WetFile
+from collect.stages.hits import KEPT, VALIDATED, TrackedHit
+from collect.study.model import Study
+
+
+@dataclass(frozen=True)
+class PageResult:
+    file: WetFile
+    batches: Mapping[str, int]
+    scanned: Row
+    hits: Sequence[TrackedHit]
+    verdict: Row | None
+    copy_of: str | None
+
+    @cached_property
+    def id(self) -> str:
+        """The ledger's, which repeat captures with the same text share."""
+        return f"{Documents.of([self.scanned['text']], url=[self.scanned['url'] or None]).ids[0]:016x}"
+
+    @property
+    def corpus_hits(self) -> list[TrackedHit]:
+        return [each for each in self.hits if each.track == CORPUS]
+
+    @property
+    def met_gate(self) -> bool:
+        return any(each.reached(VALIDATED) for each in self.corpus_hits)
+
+    @property
+    def kept_terms(self) -> list[str]:
+        """Empty unless the page is in the study."""
+        return [each.hit.term for each in self.hits if each.stage == KEPT]
+
+    def stated(self, column: str) -> str | None:
+        """A text column of the verdict, if the page has one."""
+        return self.verdict[column] if self.verdict else None
+
+
+def groups_of(study: Study, terms: Iterable[str]) -> list[str]:
+    names = set(terms)
+    return list(dict.fromkeys(term.group for term in study.terms if term.name in names))

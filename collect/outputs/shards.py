@@ -1,0 +1,89 @@
+"""The task that turns some WET files' results into one ledger shard and its parts of the other tables."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ccaudit_core.errors import CcauditError
+from ccaudit_core.ledger_files import SHARDS, TABLES, StoredFile, finished, store
+from ccaudit_core.ledger_writing import library_versions
+from ccaudit_core.storage import key_of
+from collect.job import ROWS_PER_GROUP, STATE, Job, WetFile, deciding_libraries, in_groups
+from collect.outputs.ledger_rows import ledger_rows
+from collect.outputs.page_result import PageResult
+from collect.outputs.table_rows import (
+    DOCUMENT_SCHEMA,
+    HIT_SCHEMA,
+    MENTION_SCHEMA,
+    document_row,
+    hit_rows,
+    mention_rows,
+)
+from collect.stages.fetch import verdicts
+from collect.stages.hits import TrackedHit
+
+
+@dataclass(frozen=True)
+class FileResult:
+    """Its `repr` holds all that decides the file's rows, and nothing of where or when it was read."""
+
+    file: WetFile = field(repr=False)
+    sha256: str
+    batches: Mapping[str, int]
+    """By each track that drew the file."""
+    hits: Sequence[TrackedHit]
+    fetched: Mapping[str, str]
+    """The text hash of each record whose verdict counts."""
+    copies: Mapping[str, str]
+
+
+class ShardFiles(NamedTuple):
+    ledger: StoredFile
+    hits: StoredFile
+    documents: StoredFile
+    mentions: StoredFile
+
+
+def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:
+    study = job.study
+    settings = (study.terms, study.scan, study.seed, study.pages, study.window, job.blocklist)
+    inputs = [(result.file.path, result) for result in results]
+    name = (
+        f"{results[0].file.year}-{key_of(inputs, settings, library_versions(), deciding_libraries())}.parquet"
+    )
+    paths = [
+        f"{folder}/{name}" for folder in (SHARDS, f"{TABLES}/hits", f"{STATE}/documents", f"{STATE}/mentions")
+    ]
+    earlier = [stored for path in paths if (stored := finished(job.folder, path))]
+    if len(earlier) == len(paths):
+        return ShardFiles(*earlier)
+
+    def pages() -> Iterator[PageResult]:
+        return (page for result in results for page in _pages(job, result))
+
+    def kept() -> Iterator[PageResult]:
+        return (page for page in pages() if page.kept_terms)
+
+    batches = (ledger_rows(job, group) for group in in_groups(pages(), ROWS_PER_GROUP))
+    return ShardFiles(
+        store(job.folder, paths[0], batches),
+        job.keep(paths[1], (row for page in pages() for row in hit_rows(study, page)), HIT_SCHEMA),
+        job.keep(paths[2], (document_row(study, page, paths[0]) for page in kept()), DOCUMENT_SCHEMA),
+        job.keep(paths[3], (row for page in kept() for row in mention_rows(study, page)), MENTION_SCHEMA),
+    )
+
+
+def _pages(job: Job, result: FileResult) -> Iterator[PageResult]:
+    scanned = finished(job.folder, job.scan_path(result.file))
+    fetched = {row["record"]: row for row in verdicts(job, result.file) if row["record"] in result.fetched}
+    if not scanned or len(fetched) < len(result.fetched):
+        raise CcauditError(f"{job.folder}: a working file was changed during the run. Run the command again.")
+    hits = defaultdict(list)
+    for each in result.hits:
+        hits[each.hit.record].append(each)
+    for row in job.rows(scanned):
+        record = row["record"]
+        yield PageResult(
+            result.file, result.batches, row, hits[record], fetched.get(record), result.copies.get(record)
+        )

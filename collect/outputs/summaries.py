@@ -1,0 +1,104 @@
+"""Counts of one year's hits: the funnel, and the summaries that help to judge the study's rules."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from xxhash import xxh3_64_intdigest
+
+from collect.job import CORPUS, TREND, Row
+from collect.outputs.table_rows import PUBLICATION_STATUSES
+from collect.stages.hits import CANDIDATE, ENGLISH, FETCHED, GATED, KEPT, LOSSES, STAGES, TRIAGED, VALIDATED
+
+UNDER_CAP, TRIAGED_CAPPED, VALIDATED_CAPPED = "under_cap", "triaged_capped", "validated_capped"
+FUNNEL_STAGES = {
+    TREND: (CANDIDATE, TRIAGED, FETCHED, VALIDATED, TRIAGED_CAPPED, VALIDATED_CAPPED, *LOSSES),
+    CORPUS: (CANDIDATE, TRIAGED, UNDER_CAP, FETCHED, VALIDATED, ENGLISH, GATED, KEPT, *LOSSES),
+}
+SAMPLE_SIZE = 30
+# Each stage that removes hits, with the stage that its hits come from.
+_SAMPLED = {
+    TREND: {TRIAGED: CANDIDATE, UNDER_CAP: TRIAGED, VALIDATED: FETCHED},
+    CORPUS: {
+        TRIAGED: CANDIDATE,
+        UNDER_CAP: TRIAGED,
+        VALIDATED: FETCHED,
+        ENGLISH: VALIDATED,
+        GATED: ENGLISH,
+        KEPT: GATED,
+    },
+}
+_SAMPLE_COLUMNS = ["track", "stage", "verdict", "rank", "year", "term", "rules", "url", "id", "context"]
+
+
+def with_stages(hits: pd.DataFrame) -> pd.DataFrame:
+    """Adds a column for each stage and loss: whether the hit passed it, or suffered it."""
+    reached = hits["stage"].map(STAGES.index)
+    hits = hits.assign(
+        **{stage: reached >= number for number, stage in enumerate(STAGES)},
+        **{loss: hits["missing"] == loss for loss in LOSSES},
+        rules=[[*first, *last] for first, last in zip(hits["triage_rules"], hits["page_rules"], strict=True)],
+    )
+    under_cap = hits[TRIAGED] & ~hits["capped"]
+    return hits.assign(
+        **{UNDER_CAP: under_cap, TRIAGED_CAPPED: under_cap, VALIDATED_CAPPED: under_cap & hits[VALIDATED]}
+    )
+
+
+def funnel(files: pd.DataFrame, hits: pd.DataFrame, track: str) -> Iterator[Row]:
+    """Of files and hits that are all of this track."""
+    counts = [
+        ("drawn", "files", len(files)),
+        ("scanned", "files", files["scanned"].sum()),
+        ("scanned", "records", files["docs_scanned"].sum()),
+        ("long_enough", "records", files["docs_minlen"].sum()),
+    ]
+    for stage in FUNNEL_STAGES[track]:
+        records = hits.loc[hits[stage], "record"]
+        counts += [(stage, "hits", len(records)), (stage, "pages", records.nunique())]
+    return ({"stage": stage, "unit": unit, "count": int(count)} for stage, unit, count in counts)
+
+
+def hits_by(hits: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Hits that passed each stage. The trend track has no count for the stages that it skips."""
+    stages = [CANDIDATE, TRIAGED, UNDER_CAP, FETCHED, VALIDATED, ENGLISH, GATED, KEPT]
+    counts = hits.groupby(["track", "year", *keys])[stages].sum().astype("Int64").reset_index()
+    counts.loc[counts["track"] == TREND, [ENGLISH, GATED, KEPT]] = pd.NA
+    return counts.rename(columns={stage: f"{stage}_hits" for stage in stages})
+
+
+def rule_summary(hits: pd.DataFrame) -> pd.DataFrame:
+    """What each single rule removes from each group, so that a rule which hits the subject is seen."""
+    fired = hits.assign(only=hits["rules"].map(len) == 1).explode("rules").dropna(subset="rules")
+    by_rule = fired.rename(columns={"rules": "rule"}).groupby(["track", "year", "rule", "group"])["only"]
+    return by_rule.agg(removed_hits="size", only_this_rule="sum").reset_index()
+
+
+def publication_counts(hits: pd.DataFrame) -> Row:
+    statuses = hits[hits[VALIDATED]].drop_duplicates("record")["publication_status"]
+    return {status: int((statuses == status).sum()) for status in PUBLICATION_STATUSES}
+
+
+def missing_pages(hits: pd.DataFrame) -> pd.DataFrame:
+    pages = hits.dropna(subset="missing").drop_duplicates("record").sort_values(["file", "record"])
+    return pages.assign(cause=pages["page_rules"].map(" ".join))[
+        ["year", "missing", "cause", "url", "id", "file"]
+    ]
+
+
+def sample_pool(hits: pd.DataFrame, track: str, seed: int) -> Iterator[pd.DataFrame]:
+    """The kept and the removed hits of lowest seeded hash at each stage. `samples` merges the years."""
+    pairs = zip(hits["record"], hits["term"], strict=True)
+    ranks = [f"{xxh3_64_intdigest(f'{record} {term}'.encode(), seed):016x}" for record, term in pairs]
+    ranked = hits.assign(rank=ranks).sort_values("rank")
+    for stage, before in _SAMPLED[track].items():
+        for verdict, passed in (("kept", True), ("removed", False)):
+            chosen = ranked[ranked[before] & (ranked[stage] == passed)].head(SAMPLE_SIZE)
+            yield chosen.assign(stage=stage, verdict=verdict, rules=chosen["rules"].map(" | ".join))[
+                _SAMPLE_COLUMNS
+            ]
+
+
+def samples(pools: pd.DataFrame) -> pd.DataFrame:
+    order = pools.assign(number=pools["stage"].map(FUNNEL_STAGES[CORPUS].index))
+    ranked = order.sort_values(["track", "number", "verdict", "rank"])
+    return ranked.groupby(["track", "stage", "verdict"]).head(SAMPLE_SIZE).drop(columns=["number", "rank"])

@@ -1,0 +1,47 @@
+"""The tasks that look for near-duplicates: within a year to remove them, across years to mark them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+import pyarrow as pa
+
+from ccaudit_core.ledger_files import StoredFile, finished
+from ccaudit_core.storage import key_of
+from collect.job import STATE, Job, WetFile
+from collect.stages.fetch import verdicts
+
+_SCHEMA = pa.schema([("copy", pa.string()), ("original", pa.string())])
+Ranked = tuple[str, str, int]
+
+
+def copies_within_year(
+    job: Job, survivors: Sequence[tuple[WetFile, int, Mapping[str, str]]]
+) -> dict[str, str]:
+    """From each file, its batch, and the text hash of each surviving record. Earlier batches win."""
+
+    def pages() -> Iterator[Ranked]:
+        for file, batch, records in survivors:
+            for row in verdicts(job, file, ["text"]):
+                if row["record"] in records:
+                    yield row["record"], row["text"], batch
+
+    return _copies(job, [(batch, sorted(records.items())) for _, batch, records in survivors], pages)
+
+
+def copies_across_years(job: Job, documents: Sequence[StoredFile]) -> dict[str, str]:
+    def pages() -> Iterator[Ranked]:
+        for part in documents:
+            for row in job.rows(part, ["doc_id", "extracted_text", "source_year"]):
+                yield row["doc_id"], row["extracted_text"], row["source_year"]
+
+    return _copies(job, [part.sha256 for part in documents], pages)
+
+
+def _copies(job: Job, inputs: object, pages: Callable[[], Iterable[Ranked]]) -> dict[str, str]:
+    settings = job.study.pages.duplicates
+    path = f"{STATE}/copies/{key_of(inputs, settings)}.parquet"
+    if not (stored := finished(job.folder, path)):
+        from collect.pages.duplicates import find_copies
+
+        pairs = sorted(find_copies(pages(), settings).items())
+        stored = job.keep(path, ({"copy": copy, "original": original} for copy, original in pairs), _SCHEMA)
+    return {row["copy"]: row["original"] for row in job.rows(stored)}

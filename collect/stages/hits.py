@@ -1,0 +1,97 @@
+"""How far each hit comes: the domain cap, and the stage that its page's verdict lets it reach."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from xxhash import xxh3_64_intdigest
+
+from collect.job import CORPUS
+from collect.pages.verdict import EXTRACTION_FAILED, NOT_ENGLISH
+
+STAGES = ("candidate", "triaged", "fetched", "validated", "english", "gated", "kept")
+CANDIDATE, TRIAGED, FETCHED, VALIDATED, ENGLISH, GATED, KEPT = STAGES
+LOSSES = ("pending", "not_in_index", "page_failed")
+PENDING, NOT_IN_INDEX, PAGE_FAILED = LOSSES
+
+
+class Hit(NamedTuple):
+    record: str
+    term: str
+    domain: str
+    rules: tuple[str, ...]
+    """The triage rules that fired."""
+
+
+class Page(NamedTuple):
+    """What it takes to find a WET record's own capture."""
+
+    record: str
+    url: str
+    captured: str
+    refers_to: str | None
+    terms: tuple[str, ...]
+
+
+class Outcome(NamedTuple):
+    """A page's verdict without its text."""
+
+    in_index: bool
+    validated_terms: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
+    text_hash: str = ""
+    seconds: float = 0.0
+
+
+class TrackedHit(NamedTuple):
+    hit: Hit
+    track: str
+    capped: bool
+    stage: str
+    """The last that it passed."""
+    missing: str | None = None
+    """Why its page has no verdict, though the track asked for it."""
+
+    def reached(self, stage: str) -> bool:
+        return STAGES.index(self.stage) >= STAGES.index(stage)
+
+
+class DomainCap:
+    """For one year and track. Each batch fills what room is left, so a further batch evicts nothing."""
+
+    def __init__(self, cap: int, seed: int) -> None:
+        self._cap, self._seed = cap, seed
+        self._hits: Counter[str] = Counter()
+        self.capped: set[Hit] = set()
+
+    def admit(self, batch: Iterable[Hit]) -> None:
+        def rank(hit: Hit) -> tuple[int, Hit]:
+            return xxh3_64_intdigest(hit.record.encode(), self._seed), hit
+
+        for hit in sorted((hit for hit in batch if not hit.rules), key=rank):
+            self._hits[hit.domain] += 1
+            if self._hits[hit.domain] > self._cap:
+                self.capped.add(hit)
+
+
+def is_wanted(hit: Hit, track: str, capped: bool) -> bool:
+    """The trend track also fetches capped hits, for rates that do not depend on sample size."""
+    return not hit.rules and not (capped and track == CORPUS)
+
+
+def follow(hit: Hit, track: str, capped: bool, outcome: Outcome | None, is_copy: bool) -> TrackedHit:
+    if not is_wanted(hit, track, capped):
+        return TrackedHit(hit, track, capped, CANDIDATE if hit.rules else TRIAGED)
+    if outcome is None:
+        return TrackedHit(hit, track, capped, TRIAGED, PENDING)
+    if not outcome.in_index or EXTRACTION_FAILED in outcome.reasons:
+        return TrackedHit(hit, track, capped, TRIAGED, PAGE_FAILED if outcome.in_index else NOT_IN_INDEX)
+    if hit.term not in outcome.validated_terms:
+        stage = FETCHED
+    elif track != CORPUS or NOT_ENGLISH in outcome.reasons:
+        stage = VALIDATED
+    elif outcome.reasons:
+        stage = ENGLISH
+    else:
+        stage = GATED if is_copy else KEPT
+    return TrackedHit(hit, track, capped, stage)

@@ -1,0 +1,106 @@
+"""The task for one WET file: scan it and triage its hits, unless that is done, and report where it stands."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from ccaudit_core.ledger_files import StoredFile, finished
+from ccaudit_core.urls import registered_domain, site_of
+from collect.crawl.failures import ReadFailed
+from collect.crawl.listing import wet_listing
+from collect.job import Job, Row, WetFile
+from collect.stages.fetch import known_outcomes
+from collect.stages.hits import Hit, Outcome, Page
+from collect.stages.triage import text_rules, url_rules
+
+BACKGROUND_COUNTS = tuple(
+    f"background_{language}{unit}{length}"
+    for language in ("", "english_")
+    for unit in ("docs", "tokens")
+    for length in ("", "_minlen")
+)
+_TRIAGE_SCHEMA = pa.schema(
+    [
+        *((name, pa.string()) for name in ("record", "url", "captured", "refers_to", "domain", "term")),
+        ("rules", pa.list_(pa.string())),
+    ]
+)
+
+
+@dataclass
+class Survey:
+    """It holds no text, so that the driver can keep a year of them."""
+
+    file: WetFile
+    counts: Row | None = None
+    """None until the file has been read whole."""
+    hits: list[Hit] = field(default_factory=list)
+    pages: dict[str, Page] = field(default_factory=dict)
+    """Those with a hit that passed triage."""
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    failure: str | None = None
+    """Why this run left work on the file pending."""
+
+
+def survey(job: Job, file: WetFile, may_download: bool) -> Survey:
+    scanned = finished(job.folder, job.scan_path(file))
+    try:
+        scanned = scanned or (_scan(job, file) if may_download else None)
+    except ReadFailed as failure:
+        return Survey(file, failure=str(failure))
+    if not scanned:
+        return Survey(file)
+    triaged = finished(job.folder, job.triage_path(file))
+    if not triaged:
+        counts = dict(scanned.notes) | dict.fromkeys(BACKGROUND_COUNTS, 0)
+        triaged = job.keep(job.triage_path(file), _triage(job, scanned, counts), _TRIAGE_SCHEMA, counts)
+
+    found = Survey(file, dict(triaged.notes), outcomes=known_outcomes(job, file))
+    terms = defaultdict(list)
+    for row in (rows := list(job.rows(triaged))):
+        found.hits.append(Hit(row["record"], row["term"], row["domain"], tuple(row["rules"])))
+        terms[row["record"]].append(row["term"])
+    for row in rows:
+        if not row["rules"]:
+            record = row["record"]
+            found.pages[record] = Page(
+                record, row["url"], row["captured"] or "", row["refers_to"], tuple(terms[record])
+            )
+    return found
+
+
+def _scan(job: Job, file: WetFile) -> StoredFile:
+    from collect.stages.scan import SCAN_SCHEMA, scan
+
+    def keep(chunks: Iterator[bytes]) -> StoredFile:
+        totals: Row = {}
+        return job.keep(job.scan_path(file), scan(chunks, file.path, job.study, totals), SCAN_SCHEMA, totals)
+
+    with job.source.open(wet_listing(file.crawl)) as reader:
+        return reader.whole(file.path, keep)
+
+
+def _triage(job: Job, scanned: StoredFile, counts: Row) -> Iterator[Row]:
+    settings = job.study.triage
+    for page in job.rows(scanned):
+        if page["background"]:
+            _count_background(job, page, counts)
+        if page["hits"]:
+            domain = registered_domain(site_of(page["url"]) or "")
+            by_url = url_rules(page["url"], settings)
+            for hit in page["hits"]:
+                rules = text_rules(page["text"], hit["start"], hit["end"], settings) + by_url
+                yield page | {"domain": domain, "term": hit["term"], "rules": rules}
+
+
+def _count_background(job: Job, page: Row, counts: Row) -> None:
+    from collect.pages.language import language_of
+
+    settings = job.study.pages.language
+    is_english = language_of(page["text"], settings) == settings.code
+    for language in ("", "english_") if is_english else ("",):
+        for length in ("", "_minlen") if len(page["text"]) >= job.study.scan.min_chars else ("",):
+            counts[f"background_{language}docs{length}"] += 1
+            counts[f"background_{language}tokens{length}"] += page["tokens"]

@@ -1,0 +1,290 @@
+"""What a study file may hold. The packaged study explains each key and supplies the defaults."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from ccaudit_core.errors import InputError
+from collect.pages.settings import PageSettings
+from collect.user_patterns import user_pattern
+
+LIST_SEPARATOR = "|"
+MAX_PATTERN_CHARS = 2000
+_CRAWL_ID = re.compile(r"[A-Za-z][A-Za-z-]{0,40}-(\d{4})(?:-[\w-]{1,20})?", re.ASCII)
+
+
+def _checked_pattern(pattern: str) -> str:
+    if "\b" in pattern:
+        raise ValueError("double quotes have turned \\b into a backspace. Put the pattern in 'single quotes'")
+    if pattern.startswith(("‘", "“")) and pattern.endswith(("’", "”")):
+        raise ValueError("the pattern stands in curly quotes. Type 'straight single quotes' instead")
+    if "\\\\b" in pattern or "\\\\s" in pattern:
+        raise ValueError("the doubled backslash would match a real one. In single quotes, write \\b and \\s")
+    try:
+        empty = user_pattern(pattern).can_be_empty
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"{pattern} is no regular expression ({error}). Mend it") from None
+    if empty:
+        raise ValueError(f"{pattern} also matches where there is no text. Make it require a letter")
+    return pattern
+
+
+def _checked_name(name: str) -> str:
+    if LIST_SEPARATOR in name or not name.isprintable():
+        raise ValueError(
+            f"a name cannot hold {LIST_SEPARATOR} or a line break. Put alternatives in `pattern`"
+        )
+    return name
+
+
+Pattern = Annotated[str, Field(max_length=MAX_PATTERN_CHARS), AfterValidator(_checked_pattern)]
+Name = Annotated[str, Field(min_length=1), AfterValidator(_checked_name)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Year = Annotated[int, Field(ge=1990, le=2100)]
+
+
+class Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    pass
+
+
+class Term(Section, frozen=True):
+    name: Name
+    role: Annotated[Literal["target", "baseline"], BeforeValidator(lambda role: str(role).lower())] = "target"
+    group: Name
+    pattern: Pattern
+    near: Pattern | None = None
+    """If given, an occurrence counts only with this within `within_chars` on either side."""
+    within_chars: PositiveInt = 200
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_name(cls, typed: Any) -> Any:
+        typed = {"name": typed} if isinstance(typed, str) else typed
+        if not (isinstance(typed, dict) and isinstance(name := typed.get("name"), str)):
+            return typed
+        if "pattern" not in typed and re.search(r"[*?,\\]", name):
+            raise ValueError(
+                f"{name} would be sought letter for letter. List one term a line, or give it a `pattern`"
+            )
+        return {"group": name, "pattern": whole_words(name), **typed}
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Every occurrence that counts."""
+        companion = user_pattern(self.near) if self.near else None
+        for start, end in user_pattern(self.pattern).spans(text):
+            if not companion or companion.occurs(
+                text, max(0, start - self.within_chars), end + self.within_chars
+            ):
+                yield start, end
+
+
+def whole_words(name: str) -> str:
+    """The pattern for a word, or for a phrase whose words are joined by a hyphen, a space or nothing."""
+    words = [re.sub("['’]", "['’]", re.escape(word)) for word in re.split(r"[\s_-]+", name) if word]
+    opening = r"\b" if name[:1].isalnum() else r"(?<!\w)"
+    closing = r"\b" if name[-1:].isalnum() else r"(?!\w)"
+    return opening + r"[-\s]?".join(words) + closing
+
+
+class Crawl(Section, frozen=True, serialize_by_alias=True):
+    id: str
+    start: str | None = Field(None, alias="from")
+    end: str | None = Field(None, alias="to")
+    days_from_anchor: NonNegativeFloat | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_id(cls, typed: Any) -> Any:
+        return {"id": typed} if isinstance(typed, str) else typed
+
+    @field_validator("id")
+    @classmethod
+    def _is_crawl_id(cls, typed: str) -> str:
+        crawl = re.sub("(?i)^cc-main-", "CC-MAIN-", re.sub("[–—]", "-", typed))
+        if not _CRAWL_ID.fullmatch(crawl):
+            raise ValueError(f"{typed} is no crawl's name. Write it as CC-MAIN-2019-18")
+        return crawl
+
+    @property
+    def year(self) -> int:
+        return int(_CRAWL_ID.sub(r"\1", self.id))
+
+
+class Window(Section, frozen=True):
+    first_year: Year
+    last_year: Year
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_range(cls, typed: Any) -> Any:
+        years = re.split(r"\s*(?:-|–|to)\s*", typed) if isinstance(typed, str) else typed
+        if isinstance(years, list) and len(years) == 2:
+            return {"first_year": years[0], "last_year": years[1]}
+        return typed
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.first_year > self.last_year:
+            raise ValueError("first_year is after last_year. Swap them")
+        return self
+
+
+class TrendTrack(Section, frozen=True):
+    wet_files: PositiveInt
+
+
+class CorpusTrack(Section, frozen=True):
+    batch_files: PositiveInt
+    max_wet_files: PositiveInt
+    target_documents: PositiveInt
+    short_below: NonNegativeInt
+
+
+class ScanSettings(Section, frozen=True):
+    min_chars: NonNegativeInt
+    context_chars: NonNegativeInt
+    background_one_in: PositiveInt
+
+
+class DirectorySettings(Section, frozen=True):
+    min_score: PositiveInt
+    min_separators_per_1000: NonNegativeFloat
+    short_fragment_min_chars: PositiveInt
+    short_fragment_max_chars: PositiveInt
+    min_short_fragments: NonNegativeInt
+    min_short_fragment_share: Share
+    max_sentence_ends_per_1000: NonNegativeFloat
+    min_separators_per_1000_without_narrative: NonNegativeFloat
+    min_capitalised_share: Share
+    min_single_letters: PositiveInt
+    min_lexicon_entries: PositiveInt
+    lexicon: tuple[Name, ...]
+
+
+class TriageSettings(Section, frozen=True):
+    window_chars: PositiveInt
+    signatures: dict[str, Pattern]
+    directory: DirectorySettings
+    url_denylist: dict[str, Pattern]
+    host_denylist: dict[str, Pattern]
+    domain_cap: PositiveInt
+
+    @field_validator("signatures", "url_denylist", "host_denylist", mode="before")
+    @classmethod
+    def _name_by_pattern(cls, typed: Any) -> Any:
+        return {str(pattern): pattern for pattern in typed} if isinstance(typed, list) else typed
+
+
+class RequestSettings(Section, frozen=True):
+    per_second: PositiveFloat
+    connections: Annotated[int, Field(ge=1, le=32)]
+    timeout_seconds: PositiveFloat
+    attempts: PositiveInt
+    first_wait_seconds: NonNegativeFloat
+    max_wait_seconds: NonNegativeFloat
+    max_retry_after_seconds: NonNegativeFloat
+
+
+class Study(Section, frozen=True):
+    name: str
+    question: str = ""
+    note: str = ""
+    terms: tuple[Term, ...]
+    crawls: dict[Year, Crawl]
+    publication_window: Window | None = None
+    fallback_window: Window | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**63)]
+    trend: TrendTrack
+    corpus: CorpusTrack
+    scan: ScanSettings
+    triage: TriageSettings
+    pages: PageSettings
+    requests: RequestSettings
+
+    @field_validator("terms", mode="before")
+    @classmethod
+    def _from_named_terms(cls, typed: Any) -> Any:
+        if not isinstance(typed, Mapping):
+            return typed
+        return [
+            {"name": name, **rest} if isinstance(rest, Mapping) else {"name": name, "pattern": rest}
+            for name, rest in typed.items()
+        ]
+
+    @field_validator("terms")
+    @classmethod
+    def _terms_agree(cls, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        if not any(term.role == "target" for term in terms):
+            raise ValueError("no term is a target. Give at least one `role: target`")
+        for name, times in Counter(term.name.lower() for term in terms).items():
+            if times > 1:
+                raise ValueError(f"{name} is listed twice. Give each term a name of its own")
+        first_in_group: dict[str, Term] = {}
+        for term in terms:
+            first = first_in_group.setdefault(term.group.lower(), term)
+            if first.role != term.role:
+                raise ValueError(f"the group {term.group} has targets and baselines. Make it two groups")
+            if first.group != term.group:
+                raise ValueError(
+                    f"the groups {first.group} and {term.group} differ in case. Spell them alike"
+                )
+        return terms
+
+    @field_validator("crawls", mode="before")
+    @classmethod
+    def _from_listed_crawls(cls, typed: Any) -> Any:
+        if not isinstance(typed, list):
+            return typed
+        by_year = {Crawl.model_validate(crawl).year: crawl for crawl in typed}
+        if len(by_year) < len(typed):
+            raise ValueError("two crawls are of the same year. Keep one a year")
+        return by_year
+
+    @field_validator("crawls")
+    @classmethod
+    def _crawls_fit_years(cls, crawls: dict[int, Crawl]) -> dict[int, Crawl]:
+        if not crawls:
+            raise ValueError("no crawl is listed. Add one, as `2019: CC-MAIN-2019-18`")
+        for year, crawl in crawls.items():
+            if crawl.year != year:
+                raise ValueError(f"{crawl.id} is not a crawl of {year}. Correct the year or the crawl")
+        return dict(sorted(crawls.items()))
+
+    @property
+    def window(self) -> Window:
+        """The years in which a publication date counts as in the window."""
+        return self.publication_window or Window(first_year=min(self.crawls), last_year=max(self.crawls))
+
+    @property
+    def target_groups(self) -> list[str]:
+        return list(dict.fromkeys(term.group for term in self.terms if term.role == "target"))
+
+    def at_rate(self, per_second: float | None) -> Self:
+        """The same study under another request budget, if one is given."""
+        if per_second is None:
+            return self
+        if not 0 < per_second < math.inf:
+            raise InputError(f"--requests-per-second is {per_second:g}. Give a number above 0.")
+        return self.model_copy(
+            update={"requests": self.requests.model_copy(update={"per_second": per_second})}
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        """Without the pacing of requests, which decides nothing."""
+        filled = self.model_copy(update={"publication_window": self.window})
+        return filled.model_dump(mode="json", exclude={"requests"})

@@ -1,0 +1,175 @@
+"""Collects one year: batch after batch of WET files through every stage, until it has enough."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from itertools import count
+
+from collect.job import CORPUS, Job, WetFile, in_groups
+from collect.outputs.shards import FileResult, write_shard
+from collect.report import YearReport
+from collect.stages.copies import copies_within_year
+from collect.stages.fetch import Target, fetch
+from collect.stages.hits import (
+    FETCHED,
+    GATED,
+    KEPT,
+    PAGE_FAILED,
+    PENDING,
+    DomainCap,
+    TrackedHit,
+    follow,
+    is_wanted,
+)
+from collect.stages.resolve import PAGES_PER_TASK, Lookup, plan_lookups, resolve
+from collect.stages.survey import Survey, survey
+from collect.waves import Result, Steps, step
+
+FILES_PER_SHARD = 10  # About 6,000 pages and 40 MB.
+
+
+class Year:
+    def __init__(self, job: Job, report: YearReport) -> None:
+        self._job, self._report, self._draw = job, report, report.draw
+        self._surveys: dict[str, Survey] = {}
+        self._batches: dict[str, dict[str, int]] = {track: {} for track in self._draw.files}
+        self._caps = {
+            track: DomainCap(job.study.triage.domain_cap, job.study.seed) for track in self._draw.files
+        }
+        self._copies: dict[str, str] = {}
+
+    def steps(self) -> Steps[YearReport]:
+        for number in count(1):
+            batch = self._draw.batch(number, self._job.study.corpus.batch_files)
+            yield from self._survey(batch, number)
+            yield from self._fetch(batch)
+            self._tally()
+            is_last = not self._may_go_on(batch.get(CORPUS, ()))
+            # Removing duplicates only lowers the yield, so it can wait while the year is short without it.
+            if is_last or self._has_enough():
+                yield from self._find_copies()
+                self._tally()
+            if is_last or self._has_enough():
+                break
+        results = [self._result(each) for each in self._surveys.values() if each.counts]
+        tasks = [partial(write_shard, self._job, group) for group in in_groups(results, FILES_PER_SHARD)]
+        self._report.shards = yield from self._step("writing the ledger", tasks)
+        self._report.failures = [each.failure for each in self._surveys.values() if each.failure]
+        return self._report
+
+    def _step(self, label: str, tasks: Sequence[Callable[[], Result]]) -> Steps[list[Result]]:
+        return step(f"{self._draw.year}: {label}", tasks)
+
+    def _survey(self, batch: Mapping[str, Sequence[WetFile]], number: int) -> Steps[None]:
+        for track, files in batch.items():
+            self._report.drawn.setdefault(track, []).extend(files)
+            self._batches[track] |= {file.path: number for file in files}
+        new = dict.fromkeys(
+            file for files in batch.values() for file in files if file.path not in self._surveys
+        )
+        active = {file for track in self._draw.active for file in self._draw.files[track]}
+        tasks = [partial(survey, self._job, file, may_download=file in active) for file in new]
+        for found in (yield from self._step(f"scanning {len(tasks):,} WET files", tasks)):
+            self._surveys[found.file.path] = found
+        for track, files in batch.items():
+            self._caps[track].admit(hit for file in files for hit in self._surveys[file.path].hits)
+
+    def _fetch(self, batch: Mapping[str, Sequence[WetFile]]) -> Steps[None]:
+        lookups = {
+            hit.record: Lookup(file, found.pages[hit.record])
+            for track, files in batch.items()
+            if track in self._draw.active
+            for file in files
+            for found in [self._surveys[file.path]]
+            for hit in found.hits
+            if is_wanted(hit, track, hit in self._caps[track].capped) and hit.record not in found.outcomes
+        }
+        if not lookups:
+            return
+        planning = partial(plan_lookups, self._job, list(lookups.values()))
+        [(pointers, groups, failure)] = yield from self._step("reading the index", [planning])
+        tasks = [partial(resolve, self._job, group) for group in groups]
+        for resolved, failed in (yield from self._step(f"resolving {sum(map(len, groups)):,} pages", tasks)):
+            pointers |= resolved
+            failure = failure or failed
+
+        targets: dict[WetFile, list[Target]] = {}
+        for record, (file, page, _) in lookups.items():
+            if record not in pointers:
+                self._surveys[file.path].failure = failure
+            else:
+                targets.setdefault(file, []).append((page, pointers[record]))
+        parts = [(file, part) for file, each in targets.items() for part in in_groups(each, PAGES_PER_TASK)]
+        label = f"fetching {sum(map(len, targets.values())):,} pages"
+        fetched = yield from self._step(label, [partial(fetch, self._job, *part) for part in parts])
+        for (file, _), (outcomes, failed) in zip(parts, fetched, strict=True):
+            found = self._surveys[file.path]
+            found.outcomes |= outcomes
+            found.failure = found.failure or failed
+
+    def _find_copies(self) -> Steps[None]:
+        survivors = []
+        for path, batch in self._batches.get(CORPUS, {}).items():
+            found = self._surveys[path]
+            records = [each.hit.record for each in self._follow(found, CORPUS) if each.reached(GATED)]
+            if records:
+                survivors.append(
+                    (found.file, batch, {each: found.outcomes[each].text_hash for each in records})
+                )
+        if survivors:
+            [self._copies] = yield from self._step(
+                "finding duplicates", [partial(copies_within_year, self._job, survivors)]
+            )
+
+    def _follow(self, found: Survey, track: str) -> list[TrackedHit]:
+        capped = self._caps[track].capped
+        return [
+            follow(hit, track, hit in capped, found.outcomes.get(hit.record), hit.record in self._copies)
+            for hit in found.hits
+        ]
+
+    def _result(self, found: Survey) -> FileResult:
+        path = found.file.path
+        batches = {track: numbers[path] for track, numbers in self._batches.items() if path in numbers}
+        hits = [each for track in batches for each in self._follow(found, track)]
+        fetched = sorted(
+            {each.hit.record for each in hits if each.reached(FETCHED) or each.missing == PAGE_FAILED}
+        )
+        return FileResult(
+            found.file,
+            (found.counts or {}).get("sha256", ""),
+            batches,
+            hits,
+            {record: found.outcomes[record].text_hash for record in fetched},
+            {record: self._copies[record] for record in fetched if record in self._copies},
+        )
+
+    def _tally(self) -> None:
+        groups = {term.name: term.group for term in self._job.study.terms}
+        report, kept = self._report, set()
+        report.pending_pages = {}
+        for path, found in self._surveys.items():
+            if found.counts:
+                report.counts[path] = found.counts
+                hits = self._result(found).hits
+                kept |= {(each.hit.record, groups[each.hit.term]) for each in hits if each.stage == KEPT}
+                if pending := {each.hit.record for each in hits if each.missing == PENDING}:
+                    report.pending_pages[path] = len(pending)
+        report.documents = Counter(group for _, group in kept)
+        report.page_seconds = [
+            each.seconds for found in self._surveys.values() for each in found.outcomes.values()
+        ]
+
+    def _has_enough(self) -> bool:
+        study = self._job.study
+        return all(
+            self._report.documents[group] >= study.corpus.target_documents for group in study.target_groups
+        )
+
+    def _may_go_on(self, batch: Collection[WetFile]) -> bool:
+        """One broken file must not halt a year, but a mostly pending batch says nothing of its yield."""
+        report = self._report
+        complete = sum(file.path in report.counts and file.path not in report.pending_pages for file in batch)
+        return len(report.drawn.get(CORPUS, ())) < len(
+            self._draw.files.get(CORPUS, ())
+        ) and 2 * complete >= len(batch)
