@@ -37,7 +37,7 @@ def timestamp(value: object, day_first: bool | None = None) -> str | None:
             moment = datetime(value.year, value.month, value.day)
         else:
             moment = _from_number(str(value))
-        if moment.tzinfo not in (None, UTC):
+        if moment.tzinfo and moment.tzinfo is not UTC:
             moment = moment.astimezone(UTC)
     except (ValueError, OverflowError, OSError):
         return None

@@ -19,6 +19,7 @@ from ccaudit_core.readers.streams import (
     inflated,
     is_compressed,
     joined,
+    refuse_bomb,
 )
 
 
@@ -70,6 +71,8 @@ def find_format(path: UPath, encoding: str | None, name: str) -> Format | None:
     """The content has the last word wherever it is telling. None where neither it nor the name is."""
     named = format_by_name(path.name)
     with path.open("rb") as file:
+        refuse_bomb(file, name)
+        file.seek(0)
         head = next(inflated(blocks_of(file), name), b"")
     if head.startswith(b"PAR1"):
         return Format.PARQUET

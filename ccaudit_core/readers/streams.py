@@ -63,6 +63,24 @@ def inflated(stored: Iterable[bytes], name: str) -> Iterator[bytes]:
     return chain([first], blocks)
 
 
+def refuse_bomb(file: Readable, name: str) -> None:
+    """Inflates ahead where the opening is suspect, so that the refusal does not wait for the parsing."""
+
+    def size(stored: bytes) -> int:
+        total = 0
+        try:
+            for block in inflated([stored], name):
+                total += len(block)
+        except DamagedFile as damage:
+            if damage.fault is _BOMB:
+                raise
+        return total
+
+    opening = file.read(_GZIP_PIECE)
+    if size(opening) > limits.MAX_DECOMPRESSION_RATIO * len(opening):
+        size(opening + file.read(2 * limits.RATIO_FREE_BYTES // limits.MAX_DECOMPRESSION_RATIO))
+
+
 def _members(pieces: Iterable[bytes], new_decompressor: Callable[[], Any], name: str) -> Iterator[bytes]:
     member, read, written = None, 0, 0
     for piece in pieces:
@@ -87,7 +105,8 @@ def _output(member: Any, piece: bytes, name: str) -> Iterator[bytes]:
             while not (member.eof or member.needs_input):
                 yield member.decompress(b"", BLOCK_BYTES)
         else:
-            yield member.decompress(piece)
+            content = member.decompress(piece)
+            yield from (content[at : at + BLOCK_BYTES] for at in range(0, len(content), BLOCK_BYTES))
     except (isal_zlib.error, zstandard.ZstdError, lzma.LZMAError, OSError):
         raise DamagedFile(name, _CORRUPT) from None
 

@@ -13,6 +13,8 @@ import zstandard
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import batching, limits, streams
+from ccaudit_core.readers.corpus import open_corpus
+from ccaudit_core.shards import ReadOptions
 from tests.readers.reading import lines, read, saved
 
 TEXTS = [random.Random(number).randbytes(200).hex() for number in range(2000)]
@@ -147,7 +149,7 @@ def test_the_decompression_ratio(tmp_path, monkeypatch, compress):
     assert len(read(path).texts[0]) == 500_000
     monkeypatch.setattr(limits, "RATIO_FREE_BYTES", 100_000)
     with pytest.raises(InputError, match="inflates to over 200 times"):
-        read(path)
+        open_corpus(path, ReadOptions(), workers=1)
 
 
 def test_the_nesting_limit_is_the_stated_one(tmp_path):
