@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import zstandard
 from isal import isal_zlib
@@ -29,6 +29,7 @@ _CODECS: dict[tuple[bytes, ...], tuple[Callable[[], Any], int]] = {
     (b"\xfd7zXZ\x00",): (lzma.LZMADecompressor, _SMALL_PIECE),
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): (bz2.BZ2Decompressor, _SMALL_PIECE),
 }
+_DECOMPRESSION_ERRORS: tuple[Any, ...] = (isal_zlib.error, zstandard.ZstdError, lzma.LZMAError, OSError)
 _CORRUPT = Fault("the compressed data is damaged", "Download or copy the file again.")
 _BOMB = Fault(
     f"the file inflates to over {limits.MAX_DECOMPRESSION_RATIO} times its size, which is the limit",
@@ -36,6 +37,7 @@ _BOMB = Fault(
 )
 
 
+@runtime_checkable
 class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
@@ -107,7 +109,7 @@ def _output(member: Any, piece: bytes, name: str) -> Iterator[bytes]:
         else:
             content = member.decompress(piece)
             yield from (content[at : at + BLOCK_BYTES] for at in range(0, len(content), BLOCK_BYTES))
-    except (isal_zlib.error, zstandard.ZstdError, lzma.LZMAError, OSError):
+    except _DECOMPRESSION_ERRORS:
         raise DamagedFile(name, _CORRUPT) from None
 
 

@@ -62,7 +62,7 @@ def read_warc(source: Readable | Iterable[bytes], name: str) -> Iterator[WarcRec
 
     Raises `DamagedFile`, after the sound records, where the data is empty, cut off, damaged or no WARC.
     """
-    blocks = inflated(blocks_of(source) if hasattr(source, "read") else source, name)
+    blocks = inflated(blocks_of(source) if isinstance(source, Readable) else source, name)
     data, at, number = b"", 0, 1
 
     def hold(size: int) -> bool:
