@@ -21,6 +21,7 @@ _REASON_OF_KIND = {
 }
 _SEPARATOR = re.compile(r"[,;|/•»›\n]")
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)")
+_SINGLE_LETTER = re.compile(r"(?<![\w'’])[A-Za-z](?![\w'’])")  # Not the s of "it's".
 _ASCII_WORD = re.compile(r"\b[A-Za-z]+\b")
 _SCHEME_AND_HOST = re.compile(r"^(?:\w+:)?//[^/?#]*")
 
@@ -72,5 +73,5 @@ def directory_features(text: str, limits: DirectorySettings) -> dict[str, bool]:
         and separator_rate >= limits.min_separators_per_1000_without_narrative,
         "lexicon": sum(entry.lower() in flat for entry in set(limits.lexicon)) >= limits.min_lexicon_entries,
         "capitals": capitalised >= limits.min_capitalised_share and mostly_short,
-        "alphabet bar": len({word.lower() for word in words if len(word) == 1}) >= limits.min_single_letters,
+        "alphabet bar": len(set(_SINGLE_LETTER.findall(flat))) >= limits.min_single_letters,
     }

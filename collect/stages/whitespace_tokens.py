@@ -37,11 +37,11 @@ def _three_byte_space(first: int, second: int, third: int) -> bool:
 @compiled
 def _count(padded: Bytes) -> int:
     """A token starts where a whitespace character has just ended and none begins."""
-    tokens = 0
-    for at in range(len(padded) - 5):
+    starts = np.empty(len(padded) - 5, np.uint8)  # Summing in this loop would make its vectors 64 bits wide.
+    for at in range(len(starts)):
         a, b, c = padded[at], padded[at + 1], padded[at + 2]
         d, e, f = padded[at + 3], padded[at + 4], padded[at + 5]
         ended = _one_byte_space(c) | _two_byte_space(b, c) | _three_byte_space(a, b, c)
         begins = _one_byte_space(d) | _two_byte_space(d, e) | _three_byte_space(d, e, f)
-        tokens += ended > begins
-    return tokens
+        starts[at] = ended > begins
+    return int(starts.sum())
