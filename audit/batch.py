@@ -60,7 +60,7 @@ class Verdicts:
 
 @dataclass(frozen=True)
 class Batch:
-    """`pages`, `chosen`, `verdicts`, `blocklist_entries` and `ledger` have a row for each page, kept or not."""
+    """`pages`, `chosen`, `verdicts`, `blocklist_entries` and `ledger` have a row for each page."""
 
     included: Documents
     """The chosen variant. It can be empty."""
@@ -78,3 +78,5 @@ class Batch:
     """Every page, with its text before any cleaning."""
     chosen: Mask = field(default_factory=lambda: np.zeros(0, np.bool_))
     """The pages that are in `included`."""
+    whole_ledger: "Callable[[], Batch] | None" = None
+    """The same stretch of the ledger, with its background pages and every term group."""

@@ -1,7 +1,7 @@
 """Batches of a corpus that we built: its variants and verdicts are read from the ledger."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -52,8 +52,8 @@ class LedgerSource:
             wanted = _flags(rows["candidate"])
             if self.group:
                 wanted = wanted & _lists_holding(rows["term_groups"], self.group)
-            if wanted.any():
-                yield self._batch(rows.filter(wanted))
+            whole_ledger = cache(partial(replace(self, group=None)._batch, rows))
+            yield replace(self._batch(rows.filter(wanted)), whole_ledger=whole_ledger)
 
     def _batch(self, rows: pa.RecordBatch) -> Batch:
         pages = cache(partial(documents_of, rows))

@@ -110,6 +110,9 @@ def _finish(measure: Measure, receipts: Sequence[Receipt], subject: Subject) -> 
 def describe_run(subject: Subject, receipts: Sequence[Receipt]) -> dict[str, Any]:
     """What `Results.run` holds. It is published, so it has no path of the user's machine."""
     settings = subject.settings
+    at_build = (subject.manifest or {}).get("read_log", {})
+    counts = sum((receipt.log.counts for receipt in receipts), Counter(at_build.get("counts")))
+    examples = [*at_build.get("examples", ()), *(line for each in receipts for line in each.log.examples)]
     return {
         "corpus": subject.corpus.name,
         "variant": subject.variant,
@@ -122,12 +125,8 @@ def describe_run(subject: Subject, receipts: Sequence[Receipt]) -> dict[str, Any
         "sample": settings.sample,
         "files": [asdict(file) for file in subject.corpus.files],
         "ignored_files": list(subject.corpus.ignored),
-        "irregular_records": dict(
-            sorted(sum((receipt.log.counts for receipt in receipts), Counter()).items())
-        ),
-        "irregular_examples": sorted(line for receipt in receipts for line in receipt.log.examples)[
-            :EXAMPLES_KEPT
-        ],
+        "irregular_records": dict(sorted(counts.items())),
+        "irregular_examples": sorted(examples)[:EXAMPLES_KEPT],
         "manifest": subject.manifest,
         "versions": {library: version(library) for library in LIBRARIES},
     }

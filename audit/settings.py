@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ccaudit_core.errors import InputError
 from ccaudit_core.shards import ReadOptions
 
 
@@ -31,3 +32,7 @@ class AuditSettings:
     sections: tuple[str, ...] = ()
     """The measures to run. None given means all."""
     offline: bool = False
+
+    def __post_init__(self) -> None:
+        if self.sample < 1:
+            raise InputError(f"--sample is {self.sample}. Give 1 or more.")

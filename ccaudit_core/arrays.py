@@ -31,3 +31,13 @@ def distinct_pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     pairs = np.sort(left << 32 | right)
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+def members_of(groups: Ints, offsets: Ints) -> tuple[Ints, Ints]:
+    """Each position in `groups`, paired with each member of the group named there.
+
+    The members of group `g` are the numbers from `offsets[g]` up to `offsets[g + 1]`.
+    """
+    sizes = offsets[groups + 1] - offsets[groups]
+    positions = np.repeat(np.arange(len(groups)), sizes)
+    return positions, np.arange(len(positions)) + (offsets[groups] - np.cumsum(sizes) + sizes)[positions]

@@ -30,7 +30,9 @@ def sizes_of(variants: Mapping[str, Documents]) -> pa.Table:
     )
 
 
-IN_ORDER_OF_CLEANING = f"SELECT * FROM sizes ORDER BY list_position({list(VARIANT_TEXT)}, variant)"
+IN_ORDER_OF_CLEANING = (
+    f"SELECT * FROM sizes ORDER BY list_position({list(VARIANT_TEXT)}, variant) NULLS FIRST"
+)
 
 
 @register("overview", place=0)

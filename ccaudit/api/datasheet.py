@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from audit.opening import open_subject
-from audit.render.destination import check_destination
+from audit.render.output import check_datasheet, write_datasheet
 from audit.results import Results
 from audit.run import audit
 from audit.settings import AuditSettings
@@ -70,12 +70,10 @@ def datasheet(
         offline=offline,
     )
     if out is not None:
-        check_destination(out)
+        check_datasheet(out, answers, templates)
     subject = open_subject(corpus, settings, Execution(workers, scheduler, offline))
     results = audit(subject, None if work is None else locate(work))
     if out is not None:
-        from audit.render.output import write_datasheet
-
         write_datasheet(results, out, answers, templates)
     return results
 

@@ -1,0 +1,23 @@
+"""Documents by time of capture."""
+
+from audit.render import charts, wording
+from audit.render.charts import Scale
+from audit.render.gallery import Chart, register_figure
+from audit.results import Results
+
+
+@register_figure("capture_dates", section="capture_dates")
+def capture_dates(results: Results) -> Chart | None:
+    data, facts = results.tables["capture_dates"], results.facts["capture_dates"]
+    if len(data) < 2:
+        return None
+    figure, axes = charts.canvas(2.4)
+    period = Scale("period", f"{facts['period'].capitalize()} of capture (UTC)")
+    charts.histogram(axes, data, period, Scale("documents", "Documents", "count"))
+    dated = wording.plural(facts["documents_dated"], "document")
+    return Chart(
+        figure,
+        data,
+        caption=f"Documents by {facts['period']} of capture (n = {dated} with a capture time).",
+        alt=f"Histogram of capture dates from {facts['first']} to {facts['last']}.",
+    )

@@ -1,0 +1,55 @@
+"""Positive shares near terms, and the gaps between pairs of terms."""
+
+from audit.render import charts, wording
+from audit.render.charts import Scale
+from audit.render.gallery import Chart, register_figure
+from audit.results import Results
+
+SHOWN = 20
+
+
+@register_figure("sentiment_shares", section="sentiment")
+def sentiment_shares(results: Results) -> Chart | None:
+    table = results.tables["sentiment"]
+    rows = table[(table["scope"] == "all") & table["low"].notna()]
+    terms = rows.sort_values("documents", ascending=False, kind="stable")["term"].unique()[:SHOWN]
+    data = rows[rows["term"].isin(terms)].sort_values(
+        ["lexicon", "positive_share"], ascending=[True, False], kind="stable"
+    )
+    if data.empty:
+        return None
+    labelled = data.assign(
+        label=[f"{row.term} (n = {wording.count(row.documents)})" for row in data.itertuples()]
+    )
+    figure, axes = charts.canvas(charts.height_for(len(terms)) * 1.2 + 0.3)
+    share = Scale("positive_share", "Positive share of scored words", "percent", bounds=("low", "high"))
+    charts.points_with_intervals(axes, labelled, "label", share, "lexicon")
+    return Chart(
+        figure,
+        data,
+        caption="The share of positive words in paragraphs that hold each of the commonest terms, with 95% "
+        "intervals (n is documents).",
+        alt=f"Dot chart of the positive share near {len(terms)} terms, by lexicon.",
+    )
+
+
+@register_figure("sentiment_gaps", section="sentiment")
+def sentiment_gaps(results: Results) -> Chart | None:
+    table = results.tables["sentiment_gaps"]
+    data = table[(table["scope"] == "all") & table["low"].notna()]
+    if data.empty:
+        return None
+    labels = [
+        f"{row.term} − {row.other_term} ({row.documents:,}; {row.other_documents:,})"
+        for row in data.itertuples()
+    ]
+    figure, axes = charts.canvas(charts.height_for(len(set(labels))) * 1.2 + 0.3)
+    gap = Scale("gap", "Gap in the positive share (percentage points)", "points", bounds=("low", "high"))
+    charts.points_with_intervals(axes, data.assign(label=labels), "label", gap, "lexicon", reference=0)
+    return Chart(
+        figure,
+        data,
+        caption="The first term's positive share less the second's, with 95% intervals that are not "
+        "corrected for the number of comparisons. In brackets: the documents with each term.",
+        alt=f"Dot chart of the sentiment gaps within {wording.plural(len(set(labels)), 'pair')} of terms.",
+    )
