@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from ccaudit_core.urls import bare_url
 
 EXCERPT_CHARACTERS = 200
-_LONGEST_VALUE = 500  # An address has at most 254 characters; spelling out its dots may double that.
+LONGEST_VALUE = 500  # An address has at most 254 characters; spelling out its dots may double that.
 
 # Soft hyphens, zero-width characters and direction marks can stand unseen inside a value.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
@@ -70,7 +70,7 @@ def without_private_values(text: str) -> str:
 
 def excerpt(text: str, max_characters: int = EXCERPT_CHARACTERS) -> str:
     """The opening of a text, masked, on one line. It is masked well past the cut, so no value is halved."""
-    needed = window = max_characters + _LONGEST_VALUE
+    needed = window = max_characters + LONGEST_VALUE
     while True:
         window *= 2
         masked = " ".join(mask(" ".join(text[:window].split())).split())
@@ -107,7 +107,7 @@ def _replace_emails(text: str, replacement: str) -> str:
     pieces, done = [], 0
     for ending in _EMAIL_ENDING.finditer(text):
         if name := _REVERSED_NAME.match(
-            text[max(done, ending.start() - _LONGEST_VALUE) : ending.start()][::-1]
+            text[max(done, ending.start() - LONGEST_VALUE) : ending.start()][::-1]
         ):
             pieces += [text[done : ending.start() - name.end()], replacement]
             done = ending.end()

@@ -1,0 +1,121 @@
+"""The word sequences that the most documents hold, counted exactly within a sample of documents."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from audit.batch import Batch
+from audit.measure import Measure, register
+from audit.partials import Lowest, Merged, Rows, Sum
+from audit.results import Findings
+from audit.sample_shares import MIN_DOCUMENTS, sample_share
+from audit.subject import Subject
+from ccaudit_core.arrays import Ints
+from ccaudit_core.hash_index import HashIndex
+from ccaudit_core.masking import LONGEST_VALUE, without_private_values
+from ccaudit_core.words import Words
+
+SIZES = (1, 2, 3, 5, 10)
+LISTED = 100
+MIN_HOLDERS = 3  # What fewer documents say may be somebody's own.
+MAX_SAMPLE = 5000
+MAX_DOCUMENT_CHARACTERS = 50_000
+MAX_SAMPLE_CHARACTERS = 10_000_000  # About four CPU-seconds.
+OVERLAP_WORDS = 3
+COLUMNS = ["n", "ngram", "documents", "occurrences", "share", "low", "high", "overlaps"]
+# Digits that masking leaves, as "555, 0143", could still be joined up from overlapping n-grams.
+_WORD_WITH_DIGIT = re.compile(r"(?<![^\W_])[^\W\d_]*+\d[^\W_]*")
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@register("ngrams", 60)
+@dataclass(frozen=True)
+class Ngrams(Measure):
+    seed: int
+    sample: int
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        return cls(subject.settings.seed, min(subject.settings.sample, MAX_SAMPLE))
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"texts": Lowest(self.sample), "corpus": Sum()}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        texts = [text[:MAX_DOCUMENT_CHARACTERS] for text in documents.text]
+        columns = {
+            "rank": documents.ranks(self.seed),
+            "site_group": documents.site_groups,
+            "text": pa.array(texts, pa.large_string()),
+            "is_cut": pa.array([len(text) > MAX_DOCUMENT_CHARACTERS for text in documents.text], pa.bool_()),
+        }
+        return {"texts": pa.table(columns), "corpus": pa.table({"documents": [len(documents)]})}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        documents = int(merged.frame("corpus").iloc[0, 0])
+        sample = merged.query("SELECT * FROM texts ORDER BY rank")
+        sample = sample[sample["text"].str.len().cumsum() <= MAX_SAMPLE_CHARACTERS]
+        is_whole, too_few = len(sample) == documents, len(sample) < MIN_DOCUMENTS
+        lines = list(map(_publishable_lines, sample["text"], sample["is_cut"]))
+        words = Words.of([line for document in lines for line in document])
+        holders = np.repeat(np.arange(len(lines)), [len(document) for document in lines])[words.owners]
+        rows = [
+            row | sample_share(holds, sample["site_group"], is_whole)
+            for size in SIZES
+            for row, holds in _commonest(words, holders, size, len(sample))
+        ]
+        table = pd.DataFrame(rows, columns=COLUMNS).sort_values(
+            ["n", "documents", "ngram"], ascending=[True, False, True], ignore_index=True
+        )
+        table["overlaps"] = list(_overlapping(table["ngram"].tolist()))
+        facts = {
+            "documents": documents,
+            "sampled": len(sample),
+            "is_whole": is_whole,
+            "too_few": too_few,
+            "cut": int(sample["is_cut"].sum()),
+            "max_characters": MAX_DOCUMENT_CHARACTERS,
+            "min_documents": MIN_HOLDERS,
+        }
+        return Findings({"ngrams": table}, facts)
+
+
+def _publishable_lines(text: str, is_cut: bool) -> list[str]:
+    """Half an address at a cut would get past masking, so the end of a cut text goes too."""
+    masked = without_private_values(text)[: -LONGEST_VALUE if is_cut else None]
+    return _WORD_WITH_DIGIT.sub("\n", masked).split("\n")
+
+
+def _commonest(words: Words, holders: Ints, size: int, documents: int) -> Iterator[tuple[dict[str, Any], Ints]]:
+    """Each of the commonest n-grams, with a flag for each document. `holders` is each word's document."""
+    hashes, first_words = words.ngrams(size)
+    numbers, first_places = HashIndex().add(hashes)
+    owners = holders[first_words]
+    _, once_each = HashIndex().add(hashes + owners.astype(np.uint64) * _SCRAMBLE)
+    held, held_by = numbers[once_each], owners[once_each]
+    in_documents, occurrences = np.bincount(held), np.bincount(numbers)
+    common = np.flatnonzero(in_documents >= MIN_HOLDERS)
+    listed = common[np.argsort(-in_documents[common], kind="stable")[:LISTED]]
+    is_listed = np.isin(held, listed)
+    held, held_by = held[is_listed], held_by[is_listed]
+    for number in listed:
+        spelling = " ".join(words.spell(first_words[first_places[number]] + np.arange(size)))
+        counts = {"documents": int(in_documents[number]), "occurrences": int(occurrences[number])}
+        yield {"n": size, "ngram": spelling} | counts, np.bincount(held_by[held == number], minlength=documents)
+
+
+def _overlapping(ngrams: Sequence[str]) -> Iterator[bool]:
+    """Whether each shares a run of words with an earlier one of its size, as windows on one sentence do."""
+    seen: set[tuple[object, ...]] = set()
+    for ngram in ngrams:
+        words = ngram.split(" ")
+        runs = {(len(words), *words[at : at + OVERLAP_WORDS]) for at in range(len(words) - OVERLAP_WORDS + 1)}
+        yield not seen.isdisjoint(runs)
+        seen |= runs

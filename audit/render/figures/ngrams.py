@@ -1,0 +1,25 @@
+"""The five-word sequences that the most documents hold."""
+
+from audit.render import charts, wording
+from audit.render.charts import Scale
+from audit.render.gallery import Chart, register_figure
+from audit.results import Results
+
+WORDS, SHOWN = 5, 15
+
+
+@register_figure("ngrams", section="ngrams")
+def ngrams(results: Results) -> Chart | None:
+    facts, table = results.facts["ngrams"], results.tables["ngrams"]
+    data = table[(table["n"] == WORDS) & ~table["overlaps"]].head(SHOWN)
+    if facts["too_few"] or len(data) < 3:
+        return None
+    figure, axes = charts.canvas(charts.height_for(len(data)))
+    charts.points_with_intervals(axes, data, "ngram", Scale("share", "Share of documents", "percent"))
+    intervals = ", with 95% intervals" if data["low"].notna().any() else ""
+    return Chart(
+        figure,
+        data,
+        caption=f"The commonest five-word sequences in {wording.count(facts['sampled'])} documents{intervals}.",
+        alt=f"Dot chart. The commonest stands in {wording.percent(data['share'].iloc[0])} of documents.",
+    )
