@@ -1,0 +1,24 @@
+"""The commonest languages."""
+
+from audit.render import charts, wording
+from audit.render.charts import Scale
+from audit.render.gallery import Chart, register_figure
+from audit.results import Results
+
+SHOWN = 12
+
+
+@register_figure("languages", section="languages")
+def languages(results: Results) -> Chart | None:
+    facts, data = results.facts["languages"], results.tables["languages"].head(SHOWN)
+    if facts["too_few"] or len(data) < 2:
+        return None
+    figure, axes = charts.canvas(charts.height_for(len(data)))
+    charts.points_with_intervals(axes, data, "name", Scale("share", "Share of documents", "percent"))
+    intervals = ", with 95% intervals" if data["low"].notna().any() else ""
+    return Chart(
+        figure,
+        data,
+        caption=f"The commonest languages (n = {wording.count(facts['sampled'])} documents){intervals}.",
+        alt=f"Dot chart. {data['name'].iloc[0]} leads with {wording.percent(data['share'].iloc[0])}.",
+    )

@@ -1,0 +1,1 @@
+"""The hand check: a blind sample for people to label, and what their labels show."""

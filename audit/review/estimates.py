@@ -1,0 +1,161 @@
+"""What the labels show: each label's share, each rule's precision, and the coders' agreement."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from audit.results import Findings
+from audit.review.key import UNSURE, Stratum
+from audit.review.labels import Review
+from ccaudit_core.arrays import Floats, Ints
+from ccaudit_core.masking import excerpt
+from ccaudit_core.statistics import MIN_CLUSTERS, Estimate, jackknife, share
+
+MIN_LABELLED = 10
+_PLACE = ["sample", "by", "reason", "group"]
+COLUMNS = {
+    "hand_check_labels": [*_PLACE, "verdict", "population", "drawn", "labelled", "label", "documents", "share", "low", "high"],
+    "hand_check_precision": [*_PLACE, "population", "decided", "precision", "low", "high"],
+    "hand_check_agreement": ["sample", "coders", "documents", "agreement", "kappa", "low", "high"],
+    "hand_check_clusters": ["sample", "cluster", "name", "top_terms"],
+}
+Row = dict[str, Any]
+
+
+def summarise(reviews: Sequence[Review]) -> Findings:
+    makers = (_label_shares, _precisions, _agreements, _cluster_names)
+    tables = {
+        name: pd.DataFrame(
+            [{"sample": each.key.sample, "by": each.key.by} | row for each in reviews for row in make(each)],
+            columns=columns,
+        )
+        for (name, columns), make in zip(COLUMNS.items(), makers, strict=True)
+    }
+    facts = {
+        "samples": len(reviews),
+        "coders": max(len(review.coders) for review in reviews),
+        "drawn": sum(len(review.key.pages) for review in reviews),
+        "labelled": sum(int(_votes(review).any(axis=1).sum()) for review in reviews),
+        "keep_labels": sorted({label for review in reviews for label in review.key.keep_labels}),
+        "remove_labels": sorted({label for review in reviews for label in review.key.remove_labels}),
+        "min_labelled": MIN_LABELLED,
+    }
+    return Findings(tables, facts)
+
+
+def stratified_share(
+    values: Floats, strata: Ints, populations: Floats, site_groups: Ints, is_whole: bool = False
+) -> Estimate:
+    """The population's mean of `values`, from a simple random sample in each stratum.
+
+    Each page stands for its stratum's population over its sample size. A page adds to the variance by how it
+    differs from its own stratum, and the pages of one site are taken together.
+    """
+    sizes = np.bincount(strata)[strata]
+    weights = populations[strata] / sizes
+    weights *= weights.sum() / (weights**2).sum()  # Now they add up to Kish's effective size.
+    value = float(weights @ values / weights.sum())
+    if is_whole or len(np.unique(site_groups)) < MIN_CLUSTERS:
+        return Estimate(value)
+    # A stratum of one page has no spread of its own, so it is measured against the whole.
+    means = np.where(sizes > 1, np.bincount(strata, values)[strata] / sizes, value)
+    residuals = (values - means) * np.sqrt(sizes / np.maximum(sizes - 1, 1))
+    totals = np.bincount(site_groups, weights)
+    hits = value * totals + np.bincount(site_groups, weights * residuals)
+    _, low, high, _ = share(hits if 0 < value < 1 else value * totals, totals)
+    return Estimate(value, low, high)
+
+
+def _votes(review: Review) -> Floats:
+    """For each row of the sheet (row 0 is unused) and each label, the coders who chose it."""
+    labels = review.key.labels
+    votes = np.zeros((len(review.key.pages) + 1, len(labels)))
+    for coder in review.coders:
+        for row, label in coder.labels.items():
+            votes[row, labels.index(label)] += 1
+    return votes
+
+
+def _estimate(review: Review, strata: Sequence[Stratum], chosen: Floats, cast: Floats) -> tuple[int, Estimate]:
+    """The pages that have a vote, and the share of votes among `chosen`. Coders split a page equally."""
+    pairs = [(number, row) for number, stratum in enumerate(strata) for row in stratum.rows if cast[row]]
+    numbers, rows = np.array(pairs, np.int64).reshape(-1, 2).T
+    if len(set(numbers)) < len(strata):  # A stratum with no label could hold anything.
+        return len(rows), Estimate(None)
+    populations = np.array([stratum.population for stratum in strata], np.float64)
+    sites = np.array([review.key.pages[row - 1].site_group for row in rows])
+    is_whole = len(rows) == populations.sum()
+    return len(rows), stratified_share(chosen[rows] / cast[rows], numbers, populations, sites, is_whole)
+
+
+def _groups(review: Review) -> Iterator[tuple[Row, list[Stratum]]]:
+    """Each stratum, and first all clusters together. Terms overlap, so they are never pooled."""
+    strata = [stratum for stratum in review.key.strata if stratum.population]
+    clusters = [stratum for stratum in strata if stratum.removed and review.key.by == "cluster"]
+    for group, members in [("", clusters)] * bool(clusters) + [(each.group, [each]) for each in strata]:
+        place = {
+            "reason": members[0].reason,
+            "group": excerpt(group),
+            "verdict": "removed" if members[0].removed else "kept",
+            "population": sum(member.population for member in members),
+            "drawn": sum(len(member.rows) for member in members),
+        }
+        yield place, members
+
+
+def _label_shares(review: Review) -> Iterator[Row]:
+    votes = _votes(review)
+    cast = votes.sum(axis=1)
+    for place, strata in _groups(review):
+        rows = [row for stratum in strata for row in stratum.rows]
+        for label, chosen in zip(review.key.labels, votes.T, strict=True):
+            labelled, (value, low, high, _) = _estimate(review, strata, chosen, cast)
+            counts = {"labelled": labelled, "label": label, "documents": int(np.count_nonzero(chosen[rows]))}
+            yield place | counts | {"share": value, "low": low, "high": high}
+
+
+def _precisions(review: Review) -> Iterator[Row]:
+    votes, labels = _votes(review), np.array(review.key.labels)
+    right = votes[:, np.isin(labels, review.key.remove_labels)].sum(axis=1)
+    for place, strata in _groups(review):
+        if strata[0].removed:
+            decided, (value, low, high, _) = _estimate(review, strata, right, votes[:, labels != UNSURE].sum(axis=1))
+            yield place | {"decided": decided, "precision": value, "low": low, "high": high}
+
+
+def _agreements(review: Review) -> Iterator[Row]:
+    labels = review.key.labels
+    for (first, one), (second, other) in combinations(enumerate(review.coders, 1), 2):
+        if both := sorted(one.labels.keys() & other.labels.keys()):
+            sites = np.unique([review.key.pages[row - 1].site_group for row in both], return_inverse=True)[1]
+            confusion = np.zeros((sites.max() + 1, len(labels), len(labels)))
+            for site, row in zip(sites, both, strict=True):
+                confusion[site, labels.index(one.labels[row]), labels.index(other.labels[row])] += 1
+            kappa, low, high, _ = jackknife(_cohens_kappa, confusion)
+            yield {
+                "coders": f"{first} and {second}",
+                "documents": len(both),
+                "agreement": np.trace(confusion.sum(axis=0)) / len(both),
+                "kappa": kappa,
+                "low": low and max(low, -1),
+                "high": high and min(high, 1),
+            }
+
+
+def _cohens_kappa(confusions: Floats) -> Floats:
+    pages = confusions.sum(axis=(1, 2))
+    by_chance = (confusions.sum(axis=1) * confusions.sum(axis=2)).sum(axis=1) / pages**2
+    kappas: Floats = (np.trace(confusions, axis1=1, axis2=2) / pages - by_chance) / (1 - by_chance)
+    return kappas
+
+
+def _cluster_names(review: Review) -> Iterator[Row]:
+    """Where coders differ, all their names are given, the commonest first."""
+    for cluster, top_terms in review.key.cluster_terms.items():
+        names = Counter(coder.cluster_names.get(int(cluster), "") for coder in review.coders)
+        if given := [excerpt(name) for name, _ in names.most_common() if name]:
+            yield {"cluster": int(cluster), "name": " / ".join(given), "top_terms": top_terms}

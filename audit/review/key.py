@@ -1,0 +1,103 @@
+"""The key to a review sheet: all that its coders must not see. It holds no text and no URL."""
+
+import hashlib
+import re
+from typing import Literal, NamedTuple
+
+import orjson
+from pydantic import BaseModel, ConfigDict, ValidationError
+from upath import UPath
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.storage import cache_folder
+
+FORMAT_VERSION = 1
+KEY_SUFFIX = ".key.json"
+UNSURE = "unsure"
+Grouping = Literal["term", "rule", "cluster"]
+_ITEM = re.compile(r"v(\d{1,4})-([0-9a-f]{8})-(cluster-)?(\d{1,9})")
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Page(_Part):
+    id: str
+    """`Documents.ids` of the page before cleaning, in hexadecimal."""
+    site_group: int
+
+
+class Stratum(_Part):
+    """The pages of one group to which one rule gave one verdict, and a simple random sample of them."""
+
+    reason: str
+    group: str
+    """A term, or a cluster's number. Empty for all that the rule judged."""
+    removed: bool
+    population: int
+    rows: list[int]
+    """Numbers on the sheet, from 1. A page that the corpus holds twice is on the sheet once, and here twice."""
+
+
+class Key(_Part):
+    format_version: int = FORMAT_VERSION
+    corpus: str
+    by: Grouping
+    seed: int
+    keep_labels: list[str]
+    remove_labels: list[str]
+    pages: list[Page]
+    """In the order of the sheet."""
+    strata: list[Stratum]
+    cluster_terms: dict[str, str] = {}
+    sample: str = ""
+    """A checksum of the rest. It ties each row of a sheet to its key."""
+
+    @property
+    def labels(self) -> list[str]:
+        return [*self.keep_labels, *self.remove_labels, UNSURE]
+
+    def sealed(self) -> "Key":
+        return self.model_copy(update={"sample": hashlib.sha256(self.to_bytes()).hexdigest()[:8]})
+
+    def to_bytes(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
+    def item(self, number: int, is_cluster: bool = False) -> str:
+        """A row's name. It begins with a letter, so that no spreadsheet takes it for a number or a date."""
+        return f"v{self.format_version}-{self.sample}-{'cluster-' * is_cluster}{number:03d}"
+
+
+class Item(NamedTuple):
+    version: int
+    sample: str
+    is_cluster: bool
+    number: int
+
+
+def parse_item(cell: object) -> Item | None:
+    parts = _ITEM.fullmatch(str(cell).strip().lower())
+    return Item(int(parts[1]), parts[2], bool(parts[3]), int(parts[4])) if parts else None
+
+
+def spare_key_path(sample: str) -> UPath:
+    """A copy in the cache lets labels be read from whichever folder they come back to."""
+    return cache_folder() / "reviews" / f"{sample}{KEY_SUFFIX}"
+
+
+def find_key(item: Item, sheet: UPath) -> Key:
+    if item.version > FORMAT_VERSION:
+        raise InputError(f"{sheet.name}: review format {item.version} is newer than this release. Upgrade ccaudit.")
+    for path in [*sorted(sheet.parent.glob(f"*{KEY_SUFFIX}")), spare_key_path(item.sample)]:
+        if path.is_file() and item.sample.encode() in (content := path.read_bytes()):
+            try:
+                key = Key.model_validate(orjson.loads(content))
+            except (orjson.JSONDecodeError, ValidationError):
+                raise InputError(f"{path}: the key is damaged. Draw the same sample again to get a new one.") from None
+            if key.sample == item.sample:
+                return key
+    raise InputError(
+        f"{sheet.name}: the key of sample {item.sample} was not found. Put the {KEY_SUFFIX} file that was "
+        "written with the sheet in the same folder as the labels."
+    )

@@ -1,0 +1,1 @@
+"""Lists the documents behind a number."""
