@@ -10,7 +10,7 @@ MIN_DOCUMENTS = 30
 
 
 def sample_share(holds: ArrayLike, site_groups: ArrayLike, is_whole: bool) -> dict[str, float | None]:
-    """The columns `share`, `low` and `high`, from a flag for each document. An exact share has no interval."""
+    """The columns `share`, `low` and `high`, from a flag for each document. An exact one has no interval."""
     groups = np.asarray(site_groups, np.int64)
     estimate = share(np.bincount(groups, np.asarray(holds, np.float64)), np.bincount(groups))
     low, high = (None, None) if is_whole else (estimate.low, estimate.high)

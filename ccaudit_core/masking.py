@@ -28,7 +28,8 @@ _SPELT_DOT = r"(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot )"
 _EMAIL_ENDING = re.compile(
     rf"{_AT}(?:{_LABEL}(?:{_DOT}{_LABEL}){{1,8}}|\[[\w:.]{{2,50}}\])"
     # A bare "at" or a one-sided space is taken for an address only on further evidence.
-    rf"|(?: at | ?@ ?)(?:{_PROVIDER}|{_LABEL}(?:\.{_LABEL}){{0,3}}{_SPELT_DOT}{_LABEL})(?:{_DOT}{_LABEL}){{0,8}}"
+    rf"|(?: at | ?@ ?)(?:{_PROVIDER}|{_LABEL}(?:\.{_LABEL}){{0,3}}{_SPELT_DOT}{_LABEL})"
+    rf"(?:{_DOT}{_LABEL}){{0,8}}"
     rf"|(?: @|@ ){_LABEL}(?:\.{_LABEL}){{1,8}}",
     re.IGNORECASE,
 )

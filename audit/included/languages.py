@@ -1,10 +1,9 @@
 """The language of each document in a sample, as langdetect sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -24,9 +23,9 @@ _NAMES = """af Afrikaans, ar Arabic, bg Bulgarian, bn Bengali, ca Catalan, cs Cz
 de German, el Greek, en English, es Spanish, et Estonian, fa Persian, fi Finnish, fr French, gu Gujarati,
 he Hebrew, hi Hindi, hr Croatian, hu Hungarian, id Indonesian, it Italian, ja Japanese, kn Kannada, ko Korean,
 lt Lithuanian, lv Latvian, mk Macedonian, ml Malayalam, mr Marathi, ne Nepali, nl Dutch, no Norwegian,
-pa Punjabi, pl Polish, pt Portuguese, ro Romanian, ru Russian, sk Slovak, sl Slovenian, so Somali, sq Albanian,
-sv Swedish, sw Swahili, ta Tamil, te Telugu, th Thai, tl Tagalog, tr Turkish, uk Ukrainian, ur Urdu,
-vi Vietnamese, zh-cn Simplified Chinese, zh-tw Traditional Chinese"""
+pa Punjabi, pl Polish, pt Portuguese, ro Romanian, ru Russian, sk Slovak, sl Slovenian, so Somali,
+sq Albanian, sv Swedish, sw Swahili, ta Tamil, te Telugu, th Thai, tl Tagalog, tr Turkish, uk Ukrainian,
+ur Urdu, vi Vietnamese, zh-cn Simplified Chinese, zh-tw Traditional Chinese"""
 NAMES = dict(entry.strip().split(" ", 1) for entry in _NAMES.split(",")) | {UNKNOWN: "No answer"}
 
 
@@ -56,37 +55,46 @@ class Languages(Measure):
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         documents = int(merged.frame("corpus").iloc[0, 0])
-        sample = merged.query("SELECT * FROM texts ORDER BY id")
-        found = detect_languages(Documents.of(sample["text"].tolist()))
-        codes, is_whole = np.array(found.codes, str), len(sample) == documents
+        sample = pd.DataFrame(
+            sorted(_detected(merged)), columns=["id", "site_group", "language", "probability"]
+        )
+        codes, is_whole = sample["language"], len(sample) == documents
+        is_confident = sample["probability"] >= CONFIDENT
         rows = [
             {
                 "language": code,
                 "name": NAMES[code],
                 "documents": int((codes == code).sum()),
-                "confident": int((found.probabilities[codes == code] >= CONFIDENT).sum()),
+                "confident": int(is_confident[codes == code].sum()),
             }
             | sample_share(codes == code, sample["site_group"], is_whole)
-            for code in sorted(set(found.codes))
+            for code in sorted(set(codes))
         ]
-        table = pd.DataFrame(rows, columns=["language", "name", "documents", "confident", "share", "low", "high"])
-        is_english = found.is_english(CONFIDENT)
-        others = {
-            "id": [f"{each:016x}" for each in sample["id"][~is_english]],
-            "language": codes[~is_english],
-            "probability": found.probabilities[~is_english].round(4),
-        }
+        table = pd.DataFrame(
+            rows, columns=["language", "name", "documents", "confident", "share", "low", "high"]
+        )
+        is_english = is_confident & (codes == "en")
+        others = sample[~is_english].drop(columns="site_group").round(4).reset_index(drop=True)
         english = sample_share(is_english, sample["site_group"], is_whole)
         facts = {f"english_{name}": value for name, value in english.items()} | {
             "documents": documents,
             "sampled": len(sample),
             "is_whole": is_whole,
             "too_few": len(sample) < MIN_DOCUMENTS,
-            "languages": len(set(found.codes) - {UNKNOWN}),
+            "languages": len(set(codes) - {UNKNOWN}),
             "min_probability": CONFIDENT,
         }
         tables = {
             "languages": table.sort_values("documents", ascending=False, kind="stable", ignore_index=True),
-            "not_english_documents": pd.DataFrame(others),
+            "not_english_documents": others,
         }
         return Findings(tables, facts)
+
+
+def _detected(merged: Merged) -> Iterator[tuple[str, int, str, float]]:
+    for part in merged.connection.sql(
+        "SELECT printf('%016x', id), site_group, text FROM texts"
+    ).to_arrow_reader(500):
+        ids, site_groups, texts = (column.to_pylist() for column in part.columns)
+        codes, probabilities = detect_languages(Documents.of(texts))
+        yield from zip(ids, site_groups, codes, probabilities.tolist(), strict=True)

@@ -43,7 +43,9 @@ class NearDuplicates(Measure):
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         # Ranked by text alone, so that a text is no likelier to be drawn for having exact copies.
-        ranks = [xxhash.xxh3_64_intdigest(text.to_bytes(8), self.seed) for text in documents.text_hashes.tolist()]
+        ranks = [
+            xxhash.xxh3_64_intdigest(text.to_bytes(8), self.seed) for text in documents.text_hashes.tolist()
+        ]
         sketches = pa.py_buffer(sketch(documents.words, self.seed).tobytes())
         columns = {
             "rank": pa.array(ranks, pa.uint64()),
@@ -58,15 +60,15 @@ class NearDuplicates(Measure):
         long_enough = f"(SELECT * FROM sketches WHERE words >= {SHINGLE_WORDS})"
         texts = int(merged.query(f"SELECT count(DISTINCT rank) FROM {long_enough}").iloc[0, 0])
         short = int(merged.query(f"SELECT count(*) FROM sketches WHERE words < {SHINGLE_WORDS}").iloc[0, 0])
-        drawn = merged.connection.execute(
+        drawn = merged.connection.sql(
             f"""SELECT rank, min(id) AS id, arg_min(site_group, id) AS site_group, min(words) AS words,
             any_value(sketch) AS sketch FROM {long_enough}
             WHERE rank <= (SELECT max(rank) FROM (SELECT DISTINCT rank FROM {long_enough} ORDER BY 1 LIMIT ?))
             GROUP BY rank ORDER BY id""",
-            [min(subject.settings.sample, MAX_SAMPLE)],
+            params=[min(subject.settings.sample, MAX_SAMPLE)],
         ).to_arrow_table()
         search = LookAlikes(*_arrays(drawn), MIN_JACCARD)
-        for part in merged.connection.execute(f"SELECT rank, sketch FROM {long_enough}").to_arrow_reader(50_000):
+        for part in merged.connection.sql(f"SELECT rank, sketch FROM {long_enough}").to_arrow_reader(50_000):
             search.show(*_arrays(part))
 
         sample = drawn.drop_columns("sketch").to_pandas().assign(matched=search.matched)

@@ -60,8 +60,7 @@ class Ngrams(Measure):
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         documents = int(merged.frame("corpus").iloc[0, 0])
-        sample = merged.query("SELECT * FROM texts ORDER BY rank")
-        sample = sample[sample["text"].str.len().cumsum() <= MAX_SAMPLE_CHARACTERS]
+        sample = _within_budget(merged)
         is_whole, too_few = len(sample) == documents, len(sample) < MIN_DOCUMENTS
         lines = list(map(_publishable_lines, sample["text"], sample["is_cut"]))
         words = Words.of([line for document in lines for line in document])
@@ -87,13 +86,23 @@ class Ngrams(Measure):
         return Findings({"ngrams": table}, facts)
 
 
+def _within_budget(merged: Merged) -> pd.DataFrame:
+    """The documents of lowest rank that fit. Copies share a rank, so the count is needed too."""
+    sizes = merged.query("SELECT rank, length(text) AS characters FROM texts ORDER BY rank")
+    ranks = sizes["rank"][sizes["characters"].cumsum() <= MAX_SAMPLE_CHARACTERS].tolist()
+    lowest = merged.query("SELECT * FROM texts WHERE rank <= ? ORDER BY rank", max(ranks, default=0))
+    return lowest.head(len(ranks))
+
+
 def _publishable_lines(text: str, is_cut: bool) -> list[str]:
     """Half an address at a cut would get past masking, so the end of a cut text goes too."""
     masked = without_private_values(text)[: -LONGEST_VALUE if is_cut else None]
     return _WORD_WITH_DIGIT.sub("\n", masked).split("\n")
 
 
-def _commonest(words: Words, holders: Ints, size: int, documents: int) -> Iterator[tuple[dict[str, Any], Ints]]:
+def _commonest(
+    words: Words, holders: Ints, size: int, documents: int
+) -> Iterator[tuple[dict[str, Any], Ints]]:
     """Each of the commonest n-grams, with a flag for each document. `holders` is each word's document."""
     hashes, first_words = words.ngrams(size)
     numbers, first_places = HashIndex().add(hashes)
@@ -108,7 +117,10 @@ def _commonest(words: Words, holders: Ints, size: int, documents: int) -> Iterat
     for number in listed:
         spelling = " ".join(words.spell(first_words[first_places[number]] + np.arange(size)))
         counts = {"documents": int(in_documents[number]), "occurrences": int(occurrences[number])}
-        yield {"n": size, "ngram": spelling} | counts, np.bincount(held_by[held == number], minlength=documents)
+        yield (
+            {"n": size, "ngram": spelling} | counts,
+            np.bincount(held_by[held == number], minlength=documents),
+        )
 
 
 def _overlapping(ngrams: Sequence[str]) -> Iterator[bool]:

@@ -20,8 +20,8 @@ from ccaudit_core.statistics import share
 
 # RFC 2606. Some corpora put such an address in place of every real one.
 _EXAMPLE_DOMAIN = re.compile(r"[@.](?:example\.(?:com|org|net)|example|invalid|test)$", re.IGNORECASE)
-# Model-labelled, on 7,125 real pages of C4, WET files, Dolma and FineWeb: one random hit from each of up to 100
-# random documents with a hit. Each entry is (hits read, truly of the kind, of those plainly nobody's).
+# Model-labelled, on 7,125 real pages of C4, WET files, Dolma and FineWeb: one random hit from each of up to
+# 100 random documents with a hit. Each entry is (hits read, truly of the kind, of those plainly nobody's).
 # Read a new sample whenever `personal_values` changes.
 HITS_READ = {"email": (100, 100, 16), "phone": (100, 100, 3), "ip": (10, 10, 5)}
 

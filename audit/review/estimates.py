@@ -18,7 +18,18 @@ from ccaudit_core.statistics import MIN_CLUSTERS, Estimate, jackknife, share
 MIN_LABELLED = 10
 _PLACE = ["sample", "by", "reason", "group"]
 COLUMNS = {
-    "hand_check_labels": [*_PLACE, "verdict", "population", "drawn", "labelled", "label", "documents", "share", "low", "high"],
+    "hand_check_labels": [
+        *_PLACE,
+        "verdict",
+        "population",
+        "drawn",
+        "labelled",
+        "label",
+        "documents",
+        "share",
+        "low",
+        "high",
+    ],
     "hand_check_precision": [*_PLACE, "population", "decided", "precision", "low", "high"],
     "hand_check_agreement": ["sample", "coders", "documents", "agreement", "kappa", "low", "high"],
     "hand_check_clusters": ["sample", "cluster", "name", "top_terms"],
@@ -80,7 +91,9 @@ def _votes(review: Review) -> Floats:
     return votes
 
 
-def _estimate(review: Review, strata: Sequence[Stratum], chosen: Floats, cast: Floats) -> tuple[int, Estimate]:
+def _estimate(
+    review: Review, strata: Sequence[Stratum], chosen: Floats, cast: Floats
+) -> tuple[int, Estimate]:
     """The pages that have a vote, and the share of votes among `chosen`. Coders split a page equally."""
     pairs = [(number, row) for number, stratum in enumerate(strata) for row in stratum.rows if cast[row]]
     numbers, rows = np.array(pairs, np.int64).reshape(-1, 2).T
@@ -123,7 +136,9 @@ def _precisions(review: Review) -> Iterator[Row]:
     right = votes[:, np.isin(labels, review.key.remove_labels)].sum(axis=1)
     for place, strata in _groups(review):
         if strata[0].removed:
-            decided, (value, low, high, _) = _estimate(review, strata, right, votes[:, labels != UNSURE].sum(axis=1))
+            decided, (value, low, high, _) = _estimate(
+                review, strata, right, votes[:, labels != UNSURE].sum(axis=1)
+            )
             yield place | {"decided": decided, "precision": value, "low": low, "high": high}
 
 

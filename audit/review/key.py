@@ -37,7 +37,7 @@ class Stratum(_Part):
     removed: bool
     population: int
     rows: list[int]
-    """Numbers on the sheet, from 1. A page that the corpus holds twice is on the sheet once, and here twice."""
+    """Numbers on the sheet, from 1. A page that the corpus holds twice has one row, listed twice."""
 
 
 class Key(_Part):
@@ -47,9 +47,11 @@ class Key(_Part):
     seed: int
     keep_labels: list[str]
     remove_labels: list[str]
-    pages: list[Page]
+    pages: list[Page] = []
     """In the order of the sheet."""
-    strata: list[Stratum]
+    strata: list[Stratum] = []
+    tally: dict[str, list[int]] = {}
+    """For each rule: pages judged, pages removed and a checksum of both."""
     cluster_terms: dict[str, str] = {}
     sample: str = ""
     """A checksum of the rest. It ties each row of a sheet to its key."""
@@ -88,13 +90,17 @@ def spare_key_path(sample: str) -> UPath:
 
 def find_key(item: Item, sheet: UPath) -> Key:
     if item.version > FORMAT_VERSION:
-        raise InputError(f"{sheet.name}: review format {item.version} is newer than this release. Upgrade ccaudit.")
+        raise InputError(
+            f"{sheet.name}: review format {item.version} is newer than this release. Upgrade ccaudit."
+        )
     for path in [*sorted(sheet.parent.glob(f"*{KEY_SUFFIX}")), spare_key_path(item.sample)]:
         if path.is_file() and item.sample.encode() in (content := path.read_bytes()):
             try:
                 key = Key.model_validate(orjson.loads(content))
             except (orjson.JSONDecodeError, ValidationError):
-                raise InputError(f"{path}: the key is damaged. Draw the same sample again to get a new one.") from None
+                raise InputError(
+                    f"{path}: the key is damaged. Draw the same sample again to get a new one."
+                ) from None
             if key.sample == item.sample:
                 return key
     raise InputError(

@@ -20,6 +20,6 @@ def ngrams(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption=f"The commonest five-word sequences in {wording.count(facts['sampled'])} documents{intervals}.",
+        caption=f"The commonest five-word sequences (n = {facts['sampled']:,} documents){intervals}.",
         alt=f"Dot chart. The commonest stands in {wording.percent(data['share'].iloc[0])} of documents.",
     )

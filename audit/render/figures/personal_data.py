@@ -20,5 +20,5 @@ def personal_data(results: Results) -> Chart | None:
         figure,
         data,
         caption=f"Documents with a contact detail or IP address (n = {wording.count(facts['documents'])}).",
-        alt=f"Bar chart. {wording.percent(facts['any_share'])} of documents hold at least one of the three kinds.",
+        alt=f"Bar chart. {wording.percent(facts['any_share'])} of documents hold at least one kind.",
     )

@@ -1,0 +1,84 @@
+"""What the user asks of a review, checked, and what it means for one corpus."""
+
+import re
+from dataclasses import dataclass
+from typing import cast, get_args
+
+from audit.batch import BLOCKLIST, SUPPLIED
+from audit.review.drawing import Drawing
+from audit.review.key import UNSURE, Grouping, Key
+from audit.search import typed
+from audit.subject import Subject
+from ccaudit_core.errors import InputError
+from ccaudit_core.readers.fields import plain_name
+from ccaudit_core.storage import PathLike, locate
+
+KEEP_LABELS = ("harmless",)
+REMOVE_LABELS = ("offensive", "junk", "off-topic")
+PAGES_PER_GROUP = 50  # The paper read 50 removed documents for each term.
+PAGES_PER_CLUSTER = 10
+MAX_PAGES_PER_GROUP = 5000
+MAX_LABEL_LIST_CHARACTERS = 255  # Excel's limit for a drop-down list.
+_LABEL = re.compile(r"[^\W\d_][\w -]*")
+
+
+@dataclass(frozen=True)
+class Design:
+    by: str
+    terms: tuple[str, ...]
+    reasons: tuple[str, ...]
+    clusters: tuple[int, ...]
+    datasheet: PathLike
+    size: int | None
+    keep_labels: tuple[str, ...]
+    remove_labels: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        if self.by not in get_args(Grouping):
+            raise InputError(f"--by {self.by}: not known. Choose from {', '.join(get_args(Grouping))}.")
+        if bool(self.terms) != (self.by == "term"):
+            raise InputError("--by term and --term go together. Give both, or neither.")
+        if self.reasons if self.by == "cluster" else self.clusters:
+            raise InputError("--cluster goes with --by cluster, and --reason with the others. Leave one out.")
+        if self.size is not None and not 1 <= self.size <= MAX_PAGES_PER_GROUP:
+            raise InputError(f"--size is {self.size}. Give 1 to {MAX_PAGES_PER_GROUP:,}.")
+        labels = [*self.keep_labels, *self.remove_labels, UNSURE]
+        if (
+            not all(map(_LABEL.fullmatch, labels))
+            or len(set(map(plain_name, labels))) < len(labels)
+            or len(",".join(labels)) > MAX_LABEL_LIST_CHARACTERS
+        ):
+            raise InputError(
+                f"The labels {', '.join(labels)} cannot be used. Give different ones that begin with a "
+                f"letter, have no punctuation but hyphens, and fit in {MAX_LABEL_LIST_CHARACTERS} characters."
+            )
+
+    def plan(self, subject: Subject) -> tuple[Drawing, Key]:
+        """The draw to make, and as much of its key as is known beforehand."""
+        by, seed = cast(Grouping, self.by), subject.settings.seed
+        usual = subject.reasons if by == "rule" else [SUPPLIED if SUPPLIED in subject.reasons else BLOCKLIST]
+        members, top_terms, clustered = {}, {}, 0
+        if by == "cluster":
+            members = typed.cluster_members(self.datasheet, self.clusters)
+            table = locate(self.datasheet) / "tables" / "clusters.csv"
+            rows = typed.columns_of(table, "cluster", "top_terms", "documents")
+            top_terms = {cluster: terms for cluster, terms, _ in rows if cluster in members}
+            clustered = sum(int(documents) for _, _, documents in rows)
+        drawing = Drawing(
+            by=by,
+            reasons=typed.reasons("--reason", self.reasons or usual, subject),
+            size=self.size or (PAGES_PER_CLUSTER if by == "cluster" else PAGES_PER_GROUP),
+            seed=seed,
+            terms=typed.phrases("--term", self.terms),
+            clusters=members,
+            clustered=clustered,
+        )
+        heading = Key(
+            corpus=subject.corpus.name,
+            by=by,
+            seed=seed,
+            keep_labels=list(self.keep_labels),
+            remove_labels=list(self.remove_labels),
+            cluster_terms=top_terms,
+        )
+        return drawing, heading

@@ -1,0 +1,88 @@
+"""Writes the sheet that coders fill in, as an Excel workbook or CSV. No cell can run as a formula."""
+
+import io
+import re
+
+import pandas as pd
+from upath import UPath
+
+from audit.render.data_files import csv_blocks
+from audit.review.key import KEY_SUFFIX, UNSURE, Key, spare_key_path
+from audit.review.labels import LABEL
+from ccaudit_core.errors import InputError
+from ccaudit_core.storage import write_bytes
+
+SUFFIXES = (".xlsx", ".csv")
+WIDTHS = {"item": 23, LABEL: 16, "note": 20, "passage": 50, "url": 30, "text": 100}
+ROW_HEIGHT = 150
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+def instructions(key: Key) -> list[str]:
+    lines = [
+        f"Read each page and put one label in the {LABEL} column. Notes are never published.",
+        f"The page belongs in the corpus: {', '.join(key.keep_labels)}.",
+        f"The page should be removed: {', '.join(key.remove_labels)}.",
+        f"You cannot tell: {UNSURE}.",
+        "Kept and removed pages are mixed. They are unfiltered web text, which may be offensive or personal.",
+        "You may sort the rows. Do not change the item column. Each coder fills in a copy of their own.",
+    ]
+    if key.cluster_terms:
+        lines.append(
+            f"The last rows are clusters: type a name for each in the {LABEL} column, when all else is done."
+        )
+    return lines
+
+
+def check_free(path: UPath) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path}: a review sheet is an .xlsx or .csv file. Give --out such a name.")
+    if path.exists():
+        raise InputError(f"{path}: this file exists and may hold labels. Give --out another name.")
+
+
+def write_sheet(path: UPath, rows: pd.DataFrame, key: Key) -> UPath:
+    """Returns the key's path. The same draw as CSV and as a workbook shares one key."""
+    key_path, content = path.with_name(path.stem + KEY_SUFFIX), key.to_bytes()
+    check_free(path)
+    if key_path.exists() and key_path.read_bytes() != content:
+        raise InputError(f"{key_path}: this is the key to another sample. Give --out another name.")
+    write_bytes(key_path, content)
+    write_bytes(spare_key_path(key.sample), content)
+    write_bytes(path, _as_csv(rows) if path.suffix.lower() == ".csv" else _as_workbook(rows, key))
+    return key_path
+
+
+def _as_csv(rows: pd.DataFrame) -> bytes:
+    """Excel reads a CSV as UTF-8 only after a byte-order mark."""
+    return "\ufeff".encode() + b"".join(csv_blocks(rows))
+
+
+def _as_workbook(rows: pd.DataFrame, key: Key) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    workbook = Workbook()
+    sheet, wrapped = workbook.active, Alignment(wrap_text=True, vertical="top")
+    sheet.title, sheet.freeze_panes = "Pages", "C2"
+    sheet.append(list(rows.columns))
+    for heading in sheet[1]:
+        heading.font = Font(bold=True)
+        sheet.column_dimensions[heading.column_letter].width = WIDTHS[heading.value]
+    for number, row in enumerate(rows.itertuples(index=False), 2):
+        sheet.row_dimensions[number].height = ROW_HEIGHT
+        for column, text in enumerate(row, 1):
+            cell = sheet.cell(number, column, _NOT_IN_XML.sub(" ", text) or None)
+            # Text whatever it begins with, also after a coder edits the cell.
+            cell.data_type, cell.quotePrefix, cell.alignment = "s", bool(text), wrapped
+    choices = DataValidation(type="list", formula1=f'"{",".join(key.labels)}"', showErrorMessage=True)
+    choices.add(f"B2:B{len(key.pages) + 1}")
+    sheet.add_data_validation(choices)
+
+    guide = workbook.create_sheet("Instructions")
+    for line in instructions(key):
+        guide.append([line])
+    content = io.BytesIO()
+    workbook.save(content)
+    return content.getvalue()

@@ -1,0 +1,52 @@
+"""The result of a search, as text, CSV or JSON. In each, corpus text stays text."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from audit.render import wording
+from audit.render.data_files import csv_blocks
+from ccaudit_core.reasons import describe
+
+
+@dataclass(frozen=True)
+class Matches:
+    documents: pd.DataFrame
+    """A row for each listed document. `reasons` is None where the rules were not run."""
+    total: int
+    """The documents that match, listed or not."""
+
+    @property
+    def is_cut(self) -> bool:
+        return len(self.documents) < self.total
+
+    def __str__(self) -> str:
+        found = f"{wording.plural(self.total, 'document')} found"
+        return f"{found}; a random {len(self.documents):,} listed." if self.is_cut else f"{found}."
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self}</p>{self.documents.to_html(max_rows=60)}"
+
+    def as_text(self) -> Iterator[str]:
+        for row in self.documents.itertuples():
+            source = [cell for cell in (row.id, row.url, row.captured) if isinstance(cell, str)]
+            lines = ["  ".join(source)]
+            if row.reasons:
+                lines.append("  Reasons: " + "; ".join(map(describe, row.reasons)))
+            if row.blocklist_entries:
+                lines.append("  Blocklist entries: " + ", ".join(row.blocklist_entries))
+            lines.append(
+                f"  {row.before}[[{row.match}]]{row.after}" if row.match else f"  {row.before}{row.after}"
+            )
+            lines += ["  | " + line for line in getattr(row, "text", "").splitlines()]
+            yield "\n".join(map(wording.text, lines)) + "\n\n"
+
+    def as_csv(self) -> Iterator[str]:
+        return (block.decode() for block in csv_blocks(self.documents))
+
+    def as_json(self) -> Iterator[str]:
+        """An array, in ASCII, so that no character can steer a terminal."""
+        records = self.documents.astype(object).where(self.documents.notna(), None).to_dict("records")
+        yield json.dumps(records, indent=1).replace("\x7f", "\\u007f") + "\n"
