@@ -11,9 +11,10 @@ import pandas as pd
 from audit.results import Findings
 from audit.review.key import UNSURE, Stratum
 from audit.review.labels import Review
-from ccaudit_core.arrays import Floats, Ints
+from audit.review.stratified import stratified_share
+from ccaudit_core.arrays import Floats
 from ccaudit_core.masking import excerpt
-from ccaudit_core.statistics import MIN_CLUSTERS, Estimate, jackknife, share
+from ccaudit_core.statistics import Estimate, jackknife
 
 MIN_LABELLED = 10
 _PLACE = ["sample", "by", "reason", "group"]
@@ -58,29 +59,6 @@ def summarise(reviews: Sequence[Review]) -> Findings:
     return Findings(tables, facts)
 
 
-def stratified_share(
-    values: Floats, strata: Ints, populations: Floats, site_groups: Ints, is_whole: bool = False
-) -> Estimate:
-    """The population's mean of `values`, from a simple random sample in each stratum.
-
-    Each page stands for its stratum's population over its sample size. A page adds to the variance by how it
-    differs from its own stratum, and the pages of one site are taken together.
-    """
-    sizes = np.bincount(strata)[strata]
-    weights = populations[strata] / sizes
-    weights *= weights.sum() / (weights**2).sum()  # Now they add up to Kish's effective size.
-    value = float(weights @ values / weights.sum())
-    if is_whole or len(np.unique(site_groups)) < MIN_CLUSTERS:
-        return Estimate(value)
-    # A stratum of one page has no spread of its own, so it is measured against the whole.
-    means = np.where(sizes > 1, np.bincount(strata, values)[strata] / sizes, value)
-    residuals = (values - means) * np.sqrt(sizes / np.maximum(sizes - 1, 1))
-    totals = np.bincount(site_groups, weights)
-    hits = value * totals + np.bincount(site_groups, weights * residuals)
-    _, low, high, _ = share(hits if 0 < value < 1 else value * totals, totals)
-    return Estimate(value, low, high)
-
-
 def _votes(review: Review) -> Floats:
     """For each row of the sheet (row 0 is unused) and each label, the coders who chose it."""
     labels = review.key.labels
@@ -101,8 +79,7 @@ def _estimate(
         return len(rows), Estimate(None)
     populations = np.array([stratum.population for stratum in strata], np.float64)
     sites = np.array([review.key.pages[row - 1].site_group for row in rows])
-    is_whole = len(rows) == populations.sum()
-    return len(rows), stratified_share(chosen[rows] / cast[rows], numbers, populations, sites, is_whole)
+    return len(rows), stratified_share(chosen[rows] / cast[rows], numbers, populations, sites)
 
 
 def _groups(review: Review) -> Iterator[tuple[Row, list[Stratum]]]:

@@ -96,4 +96,7 @@ def cluster_members(datasheet: PathLike, wanted: Sequence[int]) -> dict[str, lis
         raise InputError(
             f"{datasheet}: no clusters are listed here. Give --datasheet a datasheet that has some."
         )
-    return {name: members[choice("--cluster", name, members)] for name in map(str, wanted or members)}
+    return {
+        name: members[choice("--cluster", name, members)]
+        for name in map(str, sorted(set(wanted)) or sorted(members, key=lambda each: (len(each), each)))
+    }

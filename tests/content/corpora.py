@@ -48,7 +48,7 @@ def english_page(number, extra=""):
 
 
 def filtered_records():
-    """240 pages on 80 sites. Every third has the word `zorble`, every fourth `lesbian`; every tenth is short."""
+    """240 pages on 80 sites. Every third has `zorble`, every fourth `lesbian`; every tenth is short."""
     records = []
     for number in range(240):
         words = ["zorble"] * (number % 3 == 0) + ["lesbian"] * (number % 4 == 0)
@@ -56,7 +56,7 @@ def filtered_records():
         text = english_page(number, extra)
         records.append(
             {
-                "text": "\n".join(text.split("\n")[:3] + [extra]) if number % 10 == 9 else text,
+                "text": "\n".join([*text.split("\n")[:3], extra]) if number % 10 == 9 else text,
                 "url": f"https://site{number % 80}.example.{'co.uk' if number % 80 < 20 else 'org'}/{number}",
                 "timestamp": f"{2018 + number % 2}-04-25T12:00:00Z",
             }

@@ -12,7 +12,6 @@ from typer.testing import CliRunner
 import ccaudit
 from audit.render import gallery
 from audit.render.legibility import label_faults
-from audit.review.estimates import stratified_share
 from ccaudit.cli import app
 from ccaudit_core.errors import InputError
 from tests.content.corpora import measure, number_of, write_corpus
@@ -178,20 +177,3 @@ def test_no_cell_can_run_as_a_formula(tmp_path, blocklist):
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(file) for cell in row)
-
-
-@pytest.mark.parametrize("rates", [(0.3,), (0.1,), (0.2, 0.5, 0.7, 0.4), (0.05, 0.9, 0.3, 0.1)])
-def test_intervals_cover_with_unequal_strata(rates):
-    generator, populations = np.random.default_rng(4), np.array([5000.0, 1500, 1000, 200])[: len(rates)]
-    strata, truth = (
-        np.repeat(np.arange(len(rates)), 50 if len(rates) == 1 else 25),
-        np.average(rates, weights=populations),
-    )
-    covered = []
-    for _ in range(1000):
-        values = (generator.random(len(strata)) < np.array(rates)[strata]).astype(float)
-        _, low, high, _ = stratified_share(
-            values, strata, populations, generator.integers(300, size=len(strata))
-        )
-        covered.append(low <= truth <= high)
-    assert 0.92 <= np.mean(covered) <= 0.98

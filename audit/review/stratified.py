@@ -1,0 +1,31 @@
+"""A population's share, from a simple random sample of pages in each of its strata."""
+
+import numpy as np
+
+from ccaudit_core.arrays import Floats, Ints
+from ccaudit_core.statistics import MIN_CLUSTERS, SIGNIFICANCE, Estimate
+
+
+def stratified_share(values: Floats, strata: Ints, populations: Floats, site_groups: Ints) -> Estimate:
+    """`values` (from 0 to 1), `strata` and `site_groups` have an entry for each page. No stratum is empty.
+
+    Wilson's interval at the effective sample size. Only differences within a stratum add to the variance, and
+    only for the part of it that was not read. The pages of one site are taken together.
+    """
+    from statsmodels.stats.proportion import proportion_confint
+
+    sizes, hits = np.bincount(strata), np.bincount(strata, values)
+    weights, unread = populations / populations.sum(), np.maximum(1 - sizes / populations, 0)
+    value = float(populations @ (hits / sizes) / populations.sum())
+    if not unread.any() or len(np.unique(site_groups)) < MIN_CLUSTERS:
+        return Estimate(value)
+    spreads = weights**2 * unread / sizes
+    effective = 1 / spreads.sum()
+    if 0 < value < 1:
+        residuals = (values - (hits / sizes)[strata]) * np.sqrt(spreads / np.maximum(sizes - 1, 1))[strata]
+        # A few pages that all agree do not show that their whole stratum does.
+        shrunk = (hits + value) / (sizes + 1)
+        variance = max((np.bincount(site_groups, residuals) ** 2).sum(), spreads @ (shrunk * (1 - shrunk)))
+        effective = value * (1 - value) / variance
+    low, high = proportion_confint(value * effective, effective, SIGNIFICANCE, method="wilson")
+    return Estimate(value, min(value, float(low)), max(value, float(high)))
