@@ -4,6 +4,7 @@ The file is YAML, read leniently because it holds prose: an answer that is not q
 taken as typed, with its colons and hash signs, up to the next key.
 """
 
+import datetime
 import difflib
 import re
 import textwrap
@@ -57,13 +58,17 @@ def read_answers(out: PathLike, path: PathLike | None = None) -> Answers:
         return answers
     for key, (number, lines) in _entries(read_text(path), str(path), list(answers)).items():
         answers[key] = _answer(lines, f"{path}, line {number}")
-    if answers["published"] and not re.fullmatch(
-        r"\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?", answers["published"]
-    ):
-        raise InputError(
-            f"{path}: published is {answers['published']!r}. Write it as 2025-03-31, 2025-03 or 2025."
-        )
+    if (date := answers["published"]) and not _is_date(date):
+        raise InputError(f"{path}: published is {date!r}. Write it as 2025-03-31, 2025-03 or 2025.")
     return answers
+
+
+def _is_date(text: str) -> bool:
+    try:
+        datetime.date.fromisoformat(f"{text}-01-01"[: max(len(text), 10)])
+    except ValueError:
+        return False
+    return True
 
 
 def _entries(text: str, name: str, keys: list[str]) -> dict[str, tuple[int, list[str]]]:

@@ -24,7 +24,7 @@ def data_set_card(results: Results, answers: Answers, body: Node) -> bytes:
     if answers["licence"]:
         header |= _licence(answers["licence"])
     header |= {
-        "size_categories": [_size_category(results.facts["overview"]["documents"])],
+        "size_categories": [size_category(results.facts["overview"]["documents"])],
         "tags": ["ccaudit"],
     }
     return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{MarkdownWriter().write(body)}".encode()
@@ -35,7 +35,7 @@ def _licence(answer: str) -> dict[str, str]:
     return {"license": slug if slug in HUB_LICENCES.split() else "other"}
 
 
-def _size_category(documents: int) -> str:
+def size_category(documents: int) -> str:
     step = len(str(documents)) - 4
     if step < 0:
         return "n<1K"

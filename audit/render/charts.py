@@ -66,7 +66,7 @@ def ranked_bars(axes: Axes, data: pd.DataFrame, labels: str, value: Scale, serie
                     textcoords="offset points",
                     va="center_baseline",
                     fontsize=7,
-                    in_layout=False,
+                    in_layout=end == np.nanmax(ends),
                 )
     axes.set_xmargin(0.18)
     set_scale(axes, "x", value)

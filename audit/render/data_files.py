@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ MAX_JSON_ROWS = 1000
 ROWS_AT_ONCE = 200_000
 # Where a spreadsheet would begin a formula: at the start of a cell, which for some is also after a semicolon.
 _FORMULA = r"(^|;)([\s\"]*[=+@-])"
-_CONTROL = r"[\x00-\x1f\x7f-\x9f]"
+_CONTROL = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def csv_blocks(table: pd.DataFrame) -> Iterator[bytes]:
@@ -42,9 +43,9 @@ def _cells(column: pd.Series) -> pd.Series:
             return column.astype("Float64").astype(float).replace([np.inf, -np.inf], np.nan) + 0.0
         case "string" if column.dtype != object:
             return _inert(column)
-    return _inert(
-        column.astype(object).map(lambda value: "" if wording.missing(value) else wording.text(value))
-    )
+    texts = column.astype(object).map(lambda value: "" if wording.missing(value) else wording.text(value))
+    numbers = column.astype(object).map(lambda value: isinstance(value, Real)).astype(bool)
+    return _inert(texts).mask(numbers, texts)
 
 
 def _inert(texts: pd.Series) -> pd.Series:

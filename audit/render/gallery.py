@@ -79,7 +79,9 @@ def figure(results: Results, name: str) -> Figure:
     """A new matplotlib Figure, to restyle and save."""
     drawn = chart(results, name)
     if not drawn:
-        raise InputError(f"{name}: these results hold too little data for this figure.")
+        section = _registered[name][0]
+        lack = "has too little data for it" if section in results.facts else "was not measured"
+        raise InputError(f"There is no figure {name}: the section {section} {lack}.")
     return drawn.figure
 
 

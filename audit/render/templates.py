@@ -4,6 +4,7 @@ import re
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,11 @@ class Templates:
         if self._overrides:
             if not self._overrides.is_dir():
                 raise InputError(f"{overrides}: no such folder. Give --templates a folder of templates.")
+            if not any((self._overrides / name).is_file() for name in loaders[0].list_templates()):
+                raise InputError(
+                    f"{overrides}: this folder holds none of ccaudit's templates. Copy one from "
+                    f"{files('reports_templates')} under the same path, as sections/overview.md.j2."
+                )
             loaders.insert(0, jinja2.FileSystemLoader(self._overrides, encoding="utf-8-sig"))
         self._loader = jinja2.ChoiceLoader(loaders)
 

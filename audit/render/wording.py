@@ -47,8 +47,9 @@ def percent(share: Any, digits: int = 1) -> str:
     """Never rounds some to none, nor nearly all to all."""
     if missing(share):
         return UNDEFINED
-    if share in (0, 1):
-        return f"{share:.0%}"
+    # Rounding takes away what is only the noise of arithmetic.
+    if (whole := round(share, 14)) in (0, 1):
+        return f"{whole:z.0%}"
     nearest_end = 100 * min(abs(share), abs(1 - share))
     needed = -math.floor(math.log10(nearest_end))
     return number(100 * share, digits if needed <= digits else needed + 1) + "%"
