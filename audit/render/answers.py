@@ -1,18 +1,19 @@
 """The user's answers to the questions that no measurement can answer.
 
 The file is YAML, read leniently because it holds prose: an answer that is not quoted, a block or a list is
-taken as typed, with its colons and hash signs, up to the next key.
+taken as typed, with its colons and its "#4", up to the next key.
 """
 
-import datetime
 import difflib
 import re
 import textwrap
 from collections.abc import Mapping
+from datetime import datetime
 from functools import cache
 from importlib.resources import files
 
 import yaml
+from dateutil.parser import parse
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.user_files import read_text
@@ -25,6 +26,8 @@ Answers = Mapping[str, str]
 _KEY = re.compile(r"""["']?([^\W\d][\w -]{0,30}?)["']?\s*:(?!//)(.*)""")
 _OTHER_SPELLINGS = {"license": "licence", "name": "title", "url": "homepage"}
 _NO_ANSWER = ("~", "null", "|", ">")
+_DEFAULT_DATES = (datetime(2000, 1, 1), datetime(2004, 3, 3))
+_COMMENT = re.compile(r"""\s+#\s[^"']*$""")
 _OPENING = """\
 # Your answers appear in the datasheet, the data set card and the Croissant file the next time that you run
 # ccaudit datasheet. Type each after its colon, and indent further lines. An empty line starts a paragraph.
@@ -54,21 +57,35 @@ def start_answers(out: PathLike) -> None:
 
 def read_answers(out: PathLike, path: PathLike | None = None) -> Answers:
     answers = {key: "" for asked in questions().values() for key in asked}
-    if path is None and not (path := locate(out) / FILE_NAME).exists():
-        return answers
+    if path is None:
+        path = locate(out) / FILE_NAME
+        if not path.exists():
+            return answers
     for key, (number, lines) in _entries(read_text(path), str(path), list(answers)).items():
         answers[key] = _answer(lines, f"{path}, line {number}")
-    if (date := answers["published"]) and not _is_date(date):
-        raise InputError(f"{path}: published is {date!r}. Write it as 2025-03-31, 2025-03 or 2025.")
+    if answers["published"]:
+        answers["published"] = _iso_date(answers["published"], str(path))
     return answers
 
 
-def _is_date(text: str) -> bool:
+def _iso_date(text: str, name: str) -> str:
+    """A year, a month or a day, if the text can be read in only one way."""
+    orders = (False,) if re.match(r"\d{4}", text) else (False, True)
     try:
-        datetime.date.fromisoformat(f"{text}-01-01"[: max(len(text), 10)])
-    except ValueError:
-        return False
-    return True
+        # What the text leaves out is what differs between two defaults.
+        readings = {
+            tuple(
+                parse(text, default=default, dayfirst=order).date().isoformat() for default in _DEFAULT_DATES
+            )
+            for order in orders
+        }
+        ((one, other),) = readings
+    except (ValueError, OverflowError):
+        one = other = ""
+    given = next((one[:length] for length in (10, 7, 4) if one[:length] == other[:length]), "")
+    if not given:
+        raise InputError(f"{name}: published is {text!r}, which is no clear date. Write it as 2025-03-31.")
+    return given
 
 
 def _entries(text: str, name: str, keys: list[str]) -> dict[str, tuple[int, list[str]]]:
@@ -86,7 +103,7 @@ def _entries(text: str, name: str, keys: list[str]) -> dict[str, tuple[int, list
         if found and key in keys and not line.startswith(("  ", "\t")):
             if key in entries:
                 raise InputError(f"{name}, line {number}: {key} is also on line {entries[key][0]}. Keep one.")
-            lines = [found[2].strip()]
+            lines = [_COMMENT.sub("", found[2]).strip()]
             entries[key] = number, lines
         elif found and not indented:
             close = difflib.get_close_matches(key, keys, 1)

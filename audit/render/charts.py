@@ -54,7 +54,7 @@ def ranked_bars(axes: Axes, data: pd.DataFrame, labels: str, value: Scale, serie
         axes.barh(places, lengths, 0.9 * thickness, label=name, edgecolor="white", linewidth=0, **look)
         ends = np.fmax(lengths, 0)
         if value.bounds:
-            low, high = (_floats(part[bound]) for bound in value.bounds)
+            low, high = _bounds(part, value.bounds)
             axes.hlines(places, low, high, style.INK, linewidth=0.9)
             ends = np.fmax(ends, high)
         for place, length, end in zip(places, lengths, ends, strict=True):
@@ -88,9 +88,7 @@ def points_with_intervals(
     for number, name, part, places, _ in _rows(axes, data, labels, series):
         look = series_look(number)
         if value.bounds:
-            axes.hlines(
-                places, *(_floats(part[bound]) for bound in value.bounds), look["color"], linewidth=1.1
-            )
+            axes.hlines(places, *_bounds(part, value.bounds), look["color"], linewidth=1.1)
         axes.plot(_floats(part[value.column]), places, linestyle="", label=name, **look)
     if reference is not None:
         axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
@@ -105,7 +103,7 @@ def histogram(axes: Axes, data: pd.DataFrame, labels: Scale, value: Scale) -> No
     places = np.arange(len(data))
     axes.bar(places, _floats(data[value.column]), 0.88, color=style.COLOURS[0], linewidth=0)
     if value.bounds:
-        axes.vlines(places, *(_floats(data[bound]) for bound in value.bounds), style.INK, linewidth=0.9)
+        axes.vlines(places, *_bounds(data, value.bounds), style.INK, linewidth=0.9)
     characters_across = 72 * axes.get_position().width / 0.775
     step = int(np.ceil(len(names) * (max(map(len, names)) + 2) / characters_across))
     axes.set_xticks(places[::step], names[::step])
@@ -118,7 +116,7 @@ def lines(axes: Axes, data: pd.DataFrame, x: Scale, y: Scale, series: str | None
     for number, (name, part) in enumerate(_series(data, series).items()):
         look, across = series_look(number), _floats(part[x.column])
         if y.bounds:
-            low, high = (_floats(part[bound]) for bound in y.bounds)
+            low, high = _bounds(part, y.bounds)
             axes.fill_between(across, low, high, color=look["color"], alpha=0.14, linewidth=0)
             axes.vlines(across, low, high, look["color"], linewidth=0.6, alpha=0.6)
         dashes, every = _pick(style.DASHES, number), max(1, len(part) // 20)
@@ -216,6 +214,10 @@ def _series(data: pd.DataFrame, series: str | None) -> Mapping[str | None, pd.Da
 
 def _floats(column: pd.Series) -> Floats:
     return np.asarray(column.astype("Float64").to_numpy(np.float64, na_value=np.nan))
+
+
+def _bounds(data: pd.DataFrame, columns: tuple[str, str]) -> tuple[Floats, Floats]:
+    return _floats(data[columns[0]]), _floats(data[columns[1]])
 
 
 def _pick(choices: tuple[str, ...], number: int) -> Any:

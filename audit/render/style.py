@@ -6,7 +6,7 @@ from typing import Any
 
 import matplotlib.style
 import seaborn
-from matplotlib import font_manager, ticker
+from matplotlib import font_manager, rcsetup, ticker
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -33,7 +33,7 @@ _SETTINGS: dict[str, Any] = {
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": rcsetup.cycler(color=COLOURS),
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-9, 15),
     "grid.color": "#e4e7eb",

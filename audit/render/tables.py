@@ -57,7 +57,7 @@ class Table:
 
 
 def shown_column(frame: pd.DataFrame, key: Key, spec: Spec) -> Column:
-    heading, *format_ = [spec] if isinstance(spec, str) else spec
+    heading, *format_ = [spec] if isinstance(spec, str) else list(spec)
     values = frame[key[0] if isinstance(key, tuple) else key]
     style, *digits = format_ or [_natural_style(values)]
     if not isinstance(key, tuple):

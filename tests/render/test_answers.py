@@ -17,7 +17,7 @@ def read(folder, text):
     [
         ("purpose: To study: ADHD, see #4", "To study: ADHD, see #4"),
         ("\ufeffPurpose :no\r\n", "no"),
-        ("purpose: 1.10", "1.10"),
+        ("purpose: 1.10  # it may change", "1.10"),
         ('purpose: "Quoted: it\'s"', "Quoted: it's"),
         ('purpose: "Big" data, or "small"', '"Big" data, or "small"'),
         ("purpose: [citation needed] it is [sic]", "[citation needed] it is [sic]"),
@@ -30,6 +30,14 @@ def read(folder, text):
 )
 def test_answers_as_people_type_them(tmp_path, typed, meant):
     assert read(tmp_path, typed) == {"purpose": meant}
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("2025", "2025"), ("March 2025", "2025-03"), ("2025/03/04", "2025-03-04"), ("31.03.2025", "2025-03-31")],
+)
+def test_spellings_of_the_date(tmp_path, typed, meant):
+    assert read(tmp_path, f"published: {typed}") == {"published": meant}
 
 
 def test_other_spellings_of_keys(tmp_path):

@@ -28,7 +28,7 @@ def test_a_users_template_replaces_ours(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "fault", ["{{ facts.nothing }}", "{% if %}", '{{ figure("none") }}', "{{ 1 | nofilter }}"]
+    "fault", ["{{ facts.nothing }}", "{% iff x %}", '{{ figure("none") }}', "{{ 1 | nofilter }}"]
 )
 def test_a_fault_in_it_is_one_line_with_its_place(tmp_path, fault):
     with pytest.raises(InputError, match=r"overview\.md\.j2, line 3: .* Mend the template"):
