@@ -10,6 +10,7 @@ from audit.render.answers import Answers
 from audit.render.document import Node
 from audit.render.writers.markdown import MarkdownWriter
 from audit.results import Results
+from ccaudit_core.ledger_card import card_configs
 
 # The Hub's identifiers for the usual licences of corpora. It refuses a card with one that it does not know.
 HUB_LICENCES = (
@@ -27,6 +28,8 @@ def data_set_card(results: Results, answers: Answers, body: Node) -> bytes:
         "size_categories": [size_category(results.facts["overview"]["documents"])],
         "tags": ["ccaudit"],
     }
+    if manifest := results.run["manifest"]:
+        header["configs"] = card_configs(manifest)
     return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{MarkdownWriter().write(body)}".encode()
 
 

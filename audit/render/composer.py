@@ -12,6 +12,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from audit.render import gallery, tables, wording
+from audit.render.commands import command_words
 from audit.render.document import Node, Tickets, link
 from audit.render.references import references
 from audit.render.templates import Templates
@@ -161,12 +162,8 @@ class Composer:
         )
 
     def _command(self, name: str, *arguments: Any) -> str:
-        """`ccaudit NAME --corpus ... ARGUMENTS`, for the variant that the datasheet describes."""
-        run = self.results.run
-        words = ["ccaudit", name, "--corpus", run["corpus"]]
-        if name in ("search", "datasheet", "export") and run.get("manifest") and "--variant" not in arguments:
-            words += ["--variant", run["variant"]]
-        return self._listing(shlex.join(self._plain(word) for word in (*words, *arguments)))
+        words = command_words(self.results.run, name, [self._plain(word) for word in arguments])
+        return self._listing(shlex.join(words))
 
     def _command_line(self, line: str) -> str:
         return self._listing(re.sub(r"\bCORPUS\b", lambda _: shlex.quote(self.results.run["corpus"]), line))
