@@ -1,0 +1,83 @@
+"""Draws the look-up's seeded sample, in one pass over the corpus."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from upath import UPath
+
+from audit.batch import Batch
+from audit.lookup.population import Population, count_population, has_host
+from audit.lookup.store import Drawn
+from audit.measure import Measure
+from audit.partials import Lowest, Merged, Rows, Sum
+from audit.results import Findings
+from audit.run import audit
+from audit.subject import Subject
+from ccaudit_core.errors import InputError
+from ccaudit_core.progress import log
+from ccaudit_core.storage import cache_folder
+
+# Drawing this many at least lets a larger sample follow a smaller without a second pass.
+MIN_DRAWN = 10_000
+MAX_SAMPLE = 1_000_000
+"""The paper's sample, which takes 29 days."""
+_CREDENTIALS = re.compile(r"^((?:[A-Za-z][A-Za-z0-9+.-]*:)?//)?[^/?#]*@")
+
+
+def url_to_send(url: str) -> str:
+    """Without credentials or fragment. The query string stays, since it often names the page."""
+    return _CREDENTIALS.sub(r"\1", url.strip()).partition("#")[0]
+
+
+@dataclass(frozen=True)
+class Draw(Measure):
+    """Shares the pass of an audit, but is no section of the datasheet."""
+
+    name, view = "lookup", "metadata"
+    count: int
+    seed: int
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        if not 1 <= subject.settings.sample <= MAX_SAMPLE:
+            raise InputError(f"--sample is {subject.settings.sample}. Give 1 to {MAX_SAMPLE}.")
+        return cls(max(subject.settings.sample, MIN_DRAWN), subject.settings.seed)
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"population": Sum(), "drawn": Lowest(self.count)}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        drawn = {
+            "rank": documents.ranks(self.seed),
+            "url": pa.array([url_to_send(url or "") for url in documents.url], pa.string()),
+            "host": pa.array(documents.sites, pa.string()),
+            "site_group": documents.site_groups,
+            "captured": pa.array(documents.captured, pa.string()),
+            "published": pa.array(documents.published, pa.string()),
+            "address": pa.array(documents.address, pa.string()),
+        }
+        askable = np.fromiter(map(has_host, documents.sites), np.bool_, len(documents))
+        return {"population": count_population(documents), "drawn": pa.table(drawn).filter(askable)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        rows = merged.connection.execute(
+            "SELECT url, host, site_group, captured, published, address FROM drawn ORDER BY rank, 4, 5, 6"
+        ).fetchall()
+        return Findings(facts={"population": Population.of(merged), "drawn": [Drawn(*row) for row in rows]})
+
+
+def draw_sample(subject: Subject, work: UPath | None) -> tuple[Population, list[Drawn]]:
+    # Apart from the partial results of datasheets, so that neither waits for the other.
+    results = audit(subject, (work or cache_folder()) / "sampling", [Draw])
+    for what, count in results.run["irregular_records"].items():
+        log.warning("%s: %d", what, count)
+    found = results.facts[Draw.name]
+    if not found["drawn"]:
+        raise InputError(f"{subject.corpus.name}: no document has a URL. Name its field with --url-field.")
+    return found["population"], found["drawn"][: subject.settings.sample]
