@@ -1,0 +1,43 @@
+"""Countries, by server and by suffix."""
+
+from audit.render import charts, wording
+from audit.render.charts import Scale
+from audit.render.gallery import Chart, register_figure
+from audit.results import Results
+
+COUNTRIES_SHOWN = 15
+
+
+@register_figure("server_countries", section="countries")
+def server_countries(results: Results) -> Chart | None:
+    facts, table = results.facts["countries"], results.tables["countries"]
+    if facts["documents"] < facts["min_documents"] or not facts["countries"]:
+        return None
+    data = table[(table.index < COUNTRIES_SHOWN) | (table["country"] == "unresolved")]
+    figure, axes = charts.canvas(charts.height_for(len(data)))
+    charts.ranked_bars(
+        axes, data, "name", Scale("share", "Share of documents", "percent", bounds=("low", "high"))
+    )
+    credit = " IP geolocation by DB-IP, db-ip.com." if facts["is_dbip"] else ""
+    return Chart(
+        figure,
+        data,
+        caption="The countries whose servers hold most documents, with 95% intervals where there are enough "
+        f"sites (n = {wording.count(facts['documents'])}).{credit}",
+        alt=f"Bar chart. {data['name'].iloc[0]} comes first, with {wording.percent(data['share'].iloc[0])}.",
+    )
+
+
+@register_figure("country_suffixes", section="country_suffixes")
+def country_suffixes(results: Results) -> Chart | None:
+    facts, data = results.facts["country_suffixes"], results.tables["country_suffixes"].head(COUNTRIES_SHOWN)
+    if facts["with_country"] < facts["min_documents"]:
+        return None
+    figure, axes = charts.canvas(charts.height_for(len(data)))
+    charts.ranked_bars(axes, data, "name", Scale("share", "Share of documents with a URL", "percent"))
+    return Chart(
+        figure,
+        data,
+        caption=f"The commonest country suffixes (n = {wording.count(facts['documents'])} documents).",
+        alt=f"Bar chart. {data['name'].iloc[0]} comes first, with {wording.percent(data['share'].iloc[0])}.",
+    )
