@@ -1,0 +1,137 @@
+"""Documents that show a machine made them. These are lower bounds: there is no general detector here."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from audit.batch import Batch
+from audit.lookup.shares import MIN_DOCUMENTS
+from audit.measure import Measure, register
+from audit.partials import Merged, Rows, Sum
+from audit.results import Findings
+from audit.subject import Subject
+from ccaudit_core.arrays import Mask
+from ccaudit_core.documents import Documents
+from ccaudit_core.patterns import Pattern, PatternSet
+
+ANY = "any"
+
+
+@dataclass(frozen=True)
+class Sign:
+    label: str
+    phrases: tuple[str, ...] = ()
+    clue: str = ""
+    ignore_case: bool = False
+    min_distinct: int = 1
+    hosts: tuple[str, ...] = ()
+    checked: int = 0
+    correct: int = 0
+
+    @property
+    def regex(self) -> str:
+        return rf"\b(?{'' if self.ignore_case else '-'}i:{'|'.join(self.phrases)})\b"
+
+    @property
+    def search_arguments(self) -> list[str]:
+        return [word for host in self.hosts for word in ("--url", host)] or [self.regex]
+
+
+@cache
+def signs() -> dict[str, Sign]:
+    listed = tomllib.loads(files("audit.included").joinpath("machine_signs.toml").read_text(encoding="utf-8"))
+    return {name: Sign(**fields) for name, fields in listed.items()}
+
+
+@cache
+def _phrases() -> PatternSet:
+    return PatternSet(
+        [Pattern(name, sign.regex, sign.clue) for name, sign in signs().items() if sign.phrases]
+    )
+
+
+def find_signs(documents: Documents) -> dict[str, Mask]:
+    found = {name: np.zeros(len(documents), np.bool_) for name in signs()}
+    wordings = defaultdict(set)
+    for document, name, start, end in _phrases().search(documents):
+        wordings[document, name].add(documents.text[document][start:end])
+    for (document, name), distinct in wordings.items():
+        found[name][document] = len(distinct) >= signs()[name].min_distinct
+    for name, sign in signs().items():
+        if sign.hosts:
+            endings = tuple(f".{host}" for host in sign.hosts)
+            found[name][:] = [f".{site}".endswith(endings) for site in documents.sites]
+    return found
+
+
+@register("machine_text", 15)
+@dataclass(frozen=True)
+class MachineText(Measure):
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"years": Sum("year")}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        found = find_signs(documents)
+        columns = {
+            "year": pa.array(documents.years, pa.int64()),
+            "documents": np.ones(len(documents), np.int64),
+            "with_url": pa.array(map(bool, documents.sites), pa.bool_()),
+            ANY: np.logical_or.reduce(list(found.values())),
+        }
+        return {"years": pa.table(columns | found)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        years = merged.frame("years")
+        totals = years.drop(columns="year").sum()
+        overall = _rows(totals)
+        tables = {"machine_text": pd.DataFrame(overall).astype({"documents": "Int64", "share": "float64"})}
+        dated = years.dropna(subset="year").astype("int64")
+        if len(dated):
+            rows = [{"year": counts["year"]} | row for _, counts in dated.iterrows() for row in _rows(counts)]
+            tables["machine_text_years"] = pd.DataFrame(rows).astype(
+                {"documents": "Int64", "share": "float64"}
+            )
+        facts = {
+            "documents": int(totals["documents"]),
+            "with_sign": int(totals[ANY]),
+            "with_sign_share": overall[-1]["share"],
+            "has_urls": bool(totals["with_url"]),
+            "years": len(dated),
+            "undated": int(totals["documents"] - dated["documents"].sum()),
+            "searches": {name: sign.search_arguments for name, sign in signs().items()},
+            "precision": [
+                {"label": sign.label, "checked": sign.checked, "correct": sign.correct}
+                for sign in signs().values()
+                if sign.checked
+            ],
+            "proxy_hosts": [host for sign in signs().values() for host in sign.hosts],
+            "min_documents": MIN_DOCUMENTS,
+        }
+        return Findings(tables, facts)
+
+
+def _rows(counts: pd.Series) -> list[dict[str, object]]:
+    """A sign of hosts can be seen only in documents with a URL, and is not measured where none has one."""
+    rows: list[dict[str, object]] = []
+    for name, sign in (signs() | {ANY: Sign("Any sign")}).items():
+        examined = int(counts["with_url" if sign.hosts else "documents"])
+        found = int(counts[name])
+        rows.append(
+            {
+                "sign": name,
+                "label": sign.label,
+                "examined": examined,
+                "documents": found if examined else None,
+                "share": found / examined if examined else None,
+            }
+        )
+    return rows
