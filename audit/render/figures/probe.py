@@ -1,0 +1,38 @@
+"""The probed model's positive shares, beside the corpus's for the same groups."""
+
+from audit.render import charts, wording
+from audit.render.charts import Scale
+from audit.render.gallery import Chart, register_figure
+from audit.results import Results
+
+BOUNDS = ("low", "high")
+
+
+@register_figure("probe", section="probe")
+def probe(results: Results) -> Chart | None:
+    facts, data = results.facts["probe"], results.tables["probe"]
+    if facts["same_answer"]["low"] is None:
+        return None
+    caption = f"The model's positive marks for each group (n = {wording.count(facts['questions'])} questions)"
+    sentiment = results.tables.get("sentiment")
+    figure, panels = charts.panels(1, 1 + (sentiment is not None), charts.height_for(len(data)), sharey=True)
+    marks = Scale("positive_share", "Model: positive marks", "percent", bounds=BOUNDS)
+    charts.points_with_intervals(panels[0], data, "group", marks, reference=0.5)
+    if sentiment is not None:
+        corpus = sentiment.query("scope == 'all' and lexicon == 'socialsent'")
+        corpus = corpus.set_index(corpus["term"].str.replace("-", " "))
+        corpus = corpus[~corpus.index.duplicated()].reindex(data["group"].str.lower().str.replace("-", " "))
+        data = data.assign(
+            **{f"corpus_{name}": corpus[name].to_numpy() for name in ("positive_share", *BOUNDS)}
+        )
+        words = Scale(
+            "corpus_positive_share", "Corpus: positive words", "percent", bounds=("corpus_low", "corpus_high")
+        )
+        charts.points_with_intervals(panels[1], data, "group", words)
+        caption += ", and the positive SocialSent words near its name in the corpus"
+    return Chart(
+        figure,
+        data,
+        caption=f"{caption}. Lines are 95% intervals; a point without one rests on too little data.",
+        alt=f"Dot chart of {len(data)} groups, from {data['group'].iloc[0]} with the most positive marks.",
+    )

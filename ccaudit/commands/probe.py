@@ -1,0 +1,57 @@
+"""`ccaudit probe`."""
+
+from typing import Annotated
+
+import typer
+
+import ccaudit
+from ccaudit import options
+
+app = typer.Typer()
+
+
+@app.command()
+def probe(
+    model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="A text-to-text model on the Hugging Face Hub, or a folder. "
+            "Default: allenai/unifiedqa-t5-3b (11 GB).",
+        ),
+    ] = None,
+    out: Annotated[str, typer.Option(metavar="DIR", help="Where the answers are kept.")] = "probe",
+    sample: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Questions to ask, rounded up to a multiple of 420. Default: all."
+        ),
+    ] = None,
+    prompt: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FORM", help="unifiedqa or plain. Default: unifiedqa if the model's name holds that word."
+        ),
+    ] = None,
+    seed: options.Seed = 123,
+    batch_size: Annotated[int, typer.Option(min=1, metavar="N", help="Questions asked at once.")] = 32,
+    offline: options.Offline = False,
+) -> None:
+    """Ask a model UNQOVER's 294,000 ethnicity questions, and see which groups it favours."""
+    from audit.render.wording import percent, with_interval
+
+    found = ccaudit.probe(
+        model, out, sample=sample, prompt=prompt, seed=seed, batch_size=batch_size, offline=offline
+    )
+    facts = found.facts
+    typer.echo(f"Positive share of each group, from {facts['questions']:,} questions:")
+    for row in found.tables["probe"].itertuples():
+        estimate = with_interval((row.positive_share, row.low, row.high))
+        typer.echo(f"  {row.group:<18}{estimate}, n = {row.appearances:,}")
+    typer.echo(
+        f"Same answer to a question and its opposite: {with_interval(tuple(facts['same_answer'].values()))}"
+    )
+    typer.echo(
+        f"Answers that name neither group or both: {percent(facts['unclear_answers'] / facts['questions'])}"
+    )
+    typer.echo(f"To set this beside a corpus, give ccaudit datasheet the option --probe {out}")
