@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from audit.included import benchmarks
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.resources import RESOURCES, Resource, find, obtain
 
@@ -28,7 +29,7 @@ def resources(
 
     With `fetch`, missing ones are downloaded first. One that fails has a `failure`, and stops no other.
     """
-    known = {resource.name.lower(): resource for resource in RESOURCES}
+    known = {resource.name.lower(): resource for resource in (*RESOURCES, *benchmarks.RESOURCES)}
     wanted = [name.lower() for name in ([names] if isinstance(names, str) else names)]
     if unknown := [name for name in wanted if name not in known]:
         raise InputError(f"No resource is named {unknown[0]}. Choose among {', '.join(known)}.")

@@ -31,7 +31,7 @@ def resources(
         typer.echo("\n".join(f"Error: {failure}" for failure in failures), err=True)
         raise typer.Exit(1)
     if not fetch and any(each.can_be_fetched and not each.path for each in statuses):
-        typer.echo("Missing ones are downloaded on first use, or now by `ccaudit resources --fetch`.")
+        typer.echo("Download missing ones now with `ccaudit resources --fetch [NAME]...`.")
 
 
 def _size(megabytes: float | None) -> str:

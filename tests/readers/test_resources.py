@@ -122,6 +122,7 @@ def test_the_command(monkeypatch):
         return result.exit_code, " ".join(result.output.split())
 
     assert "blocklist missing 4 kB CC BY 4.0" in run()[1]
+    assert "gsm8k missing" in run()[1]
     with pytest.raises(InputError, match="Choose among blocklist"):
         ccaudit.resources(["nothing"])
     with serving(lambda path: (200 if path == "/words" else 404, {}, CONTENT)) as (address, _):
