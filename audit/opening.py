@@ -20,6 +20,7 @@ from ccaudit_core.ledger import Ledger, is_ledger
 from ccaudit_core.ledger_schema import VARIANT_TEXT
 from ccaudit_core.progress import log
 from ccaudit_core.readers.corpus import open_corpus
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.resources import ResourceFile, user_file
 from ccaudit_core.shards import Corpus, InputFile
 
@@ -29,8 +30,16 @@ def open_subject(source: Any, settings: AuditSettings, execution: Execution, wha
 
     Without `what_if`, a corpus that we did not build needs no blocklist.
     """
-    if isinstance(source, str | os.PathLike | UPath) and is_ledger(source):
-        return _open_ledger(Ledger.open(source), settings, execution)
+    if not isinstance(source, str | os.PathLike | UPath):
+        return _open_foreign(source, settings, execution, what_if)
+    with reaching(source, settings.offline):
+        ledger = Ledger.open(source) if is_ledger(source) else None
+    if ledger:
+        return replace(_open_ledger(ledger, settings, execution), typed=str(source))
+    return replace(_open_foreign(source, settings, execution, what_if), typed=str(source))
+
+
+def _open_foreign(source: Any, settings: AuditSettings, execution: Execution, what_if: bool) -> Subject:
     if settings.group or settings.variant not in (None, WHOLE_CORPUS):
         option = "--group" if settings.group else "--variant"
         raise InputError(f"{option} needs a corpus folder that ccaudit built or collected. Leave it out.")
@@ -40,9 +49,9 @@ def open_subject(source: Any, settings: AuditSettings, execution: Execution, wha
     entries = blocklist_entries(blocklist) if blocklist else ()
     if settings.excluded is None:
         rules = rule_set(settings.rules)
-        what_if = [WhatIfSource(shard, entries, rules) for shard in corpus.shards]
+        judged = [WhatIfSource(shard, entries, rules) for shard in corpus.shards]
         reasons = what_if_reasons(rules, entries)
-        return Subject(corpus, settings, execution, what_if, WHOLE_CORPUS, "what_if", reasons, blocklist)
+        return Subject(corpus, settings, execution, judged, WHOLE_CORPUS, "what_if", reasons, blocklist)
 
     removed = open_corpus(settings.excluded, settings.reading, execution.worker_count, settings.offline)
     if {shard.key for shard in corpus.shards} & {shard.key for shard in removed.shards}:

@@ -1,9 +1,11 @@
 """Runs an audit: prepares the measures, makes the pass, merges and finishes."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from importlib.metadata import version
+from pathlib import PurePath
 from typing import Any
 
 from upath import UPath
@@ -11,23 +13,14 @@ from upath import UPath
 from audit.measure import Measure, all_measures
 from audit.partials import Merged, database
 from audit.results import NotApplicable, NotMeasured, Results, Section
-from audit.single_pass import Receipt, ShardJob, run_shard
+from audit.single_pass import LIBRARIES, Receipt, ShardJob, run_shard
 from audit.subject import Subject
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.shards import EXAMPLES_KEPT
 from ccaudit_core.storage import cache_folder, exclusive, key_of
+from ccaudit_core.urls import bare_url
 
 ALWAYS_MEASURED = "overview"
-LIBRARIES = (
-    "ccaudit",
-    "spacy",
-    "tldextract",
-    "langdetect",
-    "scikit-learn",
-    "vaderSentiment",
-    "numpy",
-    "scipy",
-)
 
 
 def audit(
@@ -115,6 +108,7 @@ def describe_run(subject: Subject, receipts: Sequence[Receipt]) -> dict[str, Any
     examples = [*at_build.get("examples", ()), *(line for each in receipts for line in each.log.examples)]
     return {
         "corpus": subject.corpus.name,
+        "options": _as_typed(subject),
         "variant": subject.variant,
         "group": settings.group,
         "exclusion": subject.exclusion,
@@ -126,10 +120,32 @@ def describe_run(subject: Subject, receipts: Sequence[Receipt]) -> dict[str, Any
         "files": [asdict(file) for file in subject.corpus.files],
         "ignored_files": list(subject.corpus.ignored),
         "irregular_records": dict(sorted(counts.items())),
-        "irregular_examples": sorted(examples)[:EXAMPLES_KEPT],
+        "irregular_examples": sorted(examples, key=_by_file_then_line)[:EXAMPLES_KEPT],
         "manifest": subject.manifest,
         "versions": {library: version(library) for library in LIBRARIES},
     }
+
+
+def _by_file_then_line(place: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", place)]
+
+
+def _as_typed(subject: Subject) -> dict[str, str]:
+    """The options that decide what a command reads. Of an absolute path, only the last part is published."""
+    settings = subject.settings
+    paths = {"--corpus": subject.typed, "--excluded": settings.excluded, "--blocklist": settings.blocklist}
+    options = {option: _publishable(path) for option, path in paths.items() if path}
+    fields = {"--text-field": settings.reading.text_field, "--url-field": settings.reading.url_field}
+    options |= {
+        name: value for name, value in {**fields, "--encoding": settings.reading.encoding}.items() if value
+    }
+    return {"--corpus": subject.corpus.name} | options
+
+
+def _publishable(path: str) -> str:
+    if "://" in path:
+        return path if path.startswith("hf://") else PurePath(bare_url(path)).name
+    return PurePath(path).name if PurePath(path).anchor else path
 
 
 def _describe_resources(subject: Subject) -> list[dict[str, str | None]]:

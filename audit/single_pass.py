@@ -4,30 +4,38 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 from upath import UPath
 
 import ccaudit_core
-from audit.measure import VIEWS, Measure
+from audit.measure import Measure
 from audit.partials import PartialWriter, database, widened
 from audit.subject import BatchSource
 from ccaudit_core.shards import ReadLog
 from ccaudit_core.storage import key_of, sha256_of, write_bytes
 
 RECEIPT = "receipt.json"
+LIBRARIES = (
+    "ccaudit",
+    "spacy",
+    "tldextract",
+    "langdetect",
+    "scikit-learn",
+    "vaderSentiment",
+    "numpy",
+    "scipy",
+)
 
 
 @cache
 def _code_key() -> str:
     """Partial results made by other code are never reused."""
     audit, core = Path(__file__).parent, Path(ccaudit_core.__file__).parent
-    files = [
-        *audit.glob("*.py"),
-        *core.rglob("*.py"),
-        *(f for view in VIEWS for f in (audit / view).rglob("*.*")),
-    ]
-    return key_of([sha256_of(UPath(file)) for file in sorted(files) if "__pycache__" not in file.parts])
+    files = [file for folder in (audit, core) for kind in ("*.py", "*.toml") for file in folder.rglob(kind)]
+    code = [sha256_of(UPath(file)) for file in sorted(files) if not file.is_relative_to(audit / "render")]
+    return key_of(code, [version(library) for library in LIBRARIES])
 
 
 @dataclass(frozen=True)

@@ -43,5 +43,7 @@ class Subject:
     folder: UPath | None = None
     """For a corpus that we built."""
     manifest: Mapping[str, Any] | None = None
+    typed: str | None = None
+    """The corpus's path as the user gave it."""
     resources: list[ResourceFile] = field(default_factory=list)
     """A measure adds each file that it uses, so that the datasheet can record its hash and licence."""

@@ -1,6 +1,5 @@
 """The main job."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from audit.render.output import check_datasheet, write_datasheet
 from audit.results import Results
 from audit.run import audit
 from audit.settings import AuditSettings
+from ccaudit.arguments import listed, text_of
 from ccaudit_core.execution import Execution
 from ccaudit_core.shards import ReadOptions
 from ccaudit_core.storage import PathLike, locate
@@ -55,18 +55,18 @@ def datasheet(
         reading=ReadOptions(text_field, url_field, encoding, skip_bad),
         variant=variant,
         group=group,
-        excluded=_text(excluded),
-        blocklist=_text(blocklist),
+        excluded=text_of(excluded),
+        blocklist=text_of(blocklist),
         rules=rules,
-        benchmarks=_texts(benchmarks),
-        lexicons=_texts(lexicons),
-        terms=_texts(terms),
-        geoip=_text(geoip),
-        labels=_texts(labels),
-        probe=_text(probe),
+        benchmarks=listed(benchmarks),
+        lexicons=tuple(map(str, listed(lexicons))),
+        terms=listed(terms),
+        geoip=text_of(geoip),
+        labels=tuple(map(str, listed(labels))),
+        probe=text_of(probe),
         sample=sample,
         seed=seed,
-        sections=_texts(sections),
+        sections=listed(sections),
         offline=offline,
     )
     if out is not None:
@@ -76,12 +76,3 @@ def datasheet(
     if out is not None:
         write_datasheet(results, out, answers, templates)
     return results
-
-
-def _text(path: PathLike | None) -> str | None:
-    return None if path is None else str(path)
-
-
-def _texts(values: Sequence[PathLike]) -> tuple[str, ...]:
-    """One value may be given without a list around it."""
-    return (str(values),) if isinstance(values, str | os.PathLike) else tuple(map(str, values))

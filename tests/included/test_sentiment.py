@@ -43,7 +43,7 @@ def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path)
     chances = {"jewish": 0.8, "arab": 0.4, "muslim": 0.6, "christian": 0.6}
     pages = [
         {
-            "text": f"{term} {number} "
+            "text": f"{term} p{number} "
             + " ".join("good" if rng.random() < chance else "war" for _ in range(3)),
             "url": f"https://site{max(0, number - 60)}.example.org/",
         }
