@@ -21,6 +21,9 @@ MIN_CLUSTERS = 26
 MIN_SUBGROUP_CLUSTERS = 5
 SIGNIFICANCE = 0.05
 SMALLEST_P_VALUE = 1e-12
+_SAY_OF_THE_REST = (
+    0.1  # By simulation: without it, a difference with one giant site is covered 90% of the time.
+)
 
 
 class Estimate(NamedTuple):
@@ -116,9 +119,10 @@ def _cosine(ones: Floats, others: Floats) -> float:
 def _correlation(first: _Share, second: _Share) -> float:
     """How the two shares move together from cluster to cluster."""
     ones, others = first.left_out - first.value, second.left_out - second.value
-    # One giant cluster makes any two shares look perfectly correlated, so the others get a say.
-    rest = np.arange(len(ones)) != np.argmax(ones * others)
-    return 0.75 * _cosine(ones, others) + 0.25 * _cosine(ones[rest], others[rest])
+    overall, giant = _cosine(ones, others), np.arange(len(ones)) == np.argmax(ones * others)
+    # A cluster that outweighs all the rest makes any two shares look correlated, so the rest get a say.
+    say = _SAY_OF_THE_REST * _cosine(ones * giant, ones) ** 4 * _cosine(others * giant, others) ** 4
+    return (1 - say) * overall + say * _cosine(ones[~giant], others[~giant])
 
 
 def _combined(one: float, other: float, correlation: float) -> float:

@@ -72,7 +72,7 @@ class Dialect(Measure):
                     "documents": np.ones(len(documents), np.int64),
                 }
             )
-            for place, (variant, documents) in enumerate(batch.variants.items())
+            for place, (variant, documents) in enumerate({**batch.variants, **batch.what_if_variants}.items())
         ]
         return {"tally": pa.concat_tables(tallies), "variants": pa.concat_tables(variants)}
 

@@ -1,0 +1,1 @@
+"""Sets two corpora, or two variants of one, side by side."""

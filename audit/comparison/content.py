@@ -1,0 +1,127 @@
+"""Identity mentions, sentiment, dialect and distinctive words, side by side."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from audit.comparison.pair import SIDES, Pair, SideBatch
+from audit.comparison.sided import (
+    MEMBERS,
+    Sided,
+    by_site_group,
+    corrected,
+    difference,
+    document_shares,
+    members,
+)
+from audit.excluded.methods.bags import MIN_SITES, Bags, WordTotals
+from audit.excluded.methods.contrasts import MIN_DOCUMENTS
+from audit.excluded.methods.log_odds import distinctive_words
+from audit.excluded.methods.twitter_aae import DIALECTS, DialectModel, largest
+from audit.identities import IDENTITY_NAMES, identity_mentions
+from audit.included.sentiment import Sentiment
+from audit.partials import Merged, Rows, Sum
+from audit.results import Findings, NotMeasured
+from audit.subject import Subject
+
+
+@dataclass(frozen=True)
+class ComparedIdentities(Sided):
+    name = "compared_identities"
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"mentions": MEMBERS}
+
+    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+        rows, identities = identity_mentions(batch.included)
+        return {"mentions": members(batch.included, pa.array(identities), rows)}
+
+    def compare(self, merged: Merged, pair: Pair) -> Findings:
+        table = document_shares(merged.frame("mentions"), "identity", dict(enumerate(IDENTITY_NAMES)))
+        return Findings({"compared_identities": table})
+
+
+@dataclass(frozen=True)
+class ComparedSentiment(Sided):
+    name = "compared_sentiment"
+    sentiment: Sentiment
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        assert isinstance(subject, Pair)
+        # A collected corpus brings its study's terms.
+        studies = (side.manifest for side in subject.sides.values() if "collection" in (side.manifest or {}))
+        return cls(Sentiment.prepare(replace(subject, manifest=next(studies, None))))
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"by_group": Sum("side", "lexicon", "term", "site_group")}
+
+    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+        return {"by_group": self.sentiment.observe(batch)["by_group"]}
+
+    def compare(self, merged: Merged, pair: Pair) -> Findings:
+        counted, rows = merged.frame("by_group"), []
+        for (lexicon, term), part in counted.groupby(["lexicon", "term"]):
+            positive, negative, documents = (
+                by_site_group(part, column) for column in ("positive", "negative", "documents")
+            )
+            sizes = dict(
+                zip((f"documents_{side}" for side in SIDES), documents.sum(axis=1).tolist(), strict=True)
+            )
+            enough = min(sizes.values()) >= MIN_DOCUMENTS
+            shares = difference(positive, positive + negative, "positive", enough)
+            rows.append({"lexicon": lexicon, "term": term, **sizes, **shares})
+        if not rows:
+            raise NotMeasured("Neither side holds any of the terms.", "ccaudit compare A B --term WORD")
+        rows.sort(key=lambda row: -row["documents_a"] - row["documents_b"])
+        return Findings({"compared_sentiment": corrected(rows)})
+
+
+@dataclass(frozen=True)
+class ComparedDialects(Sided):
+    name = "compared_dialects"
+    model: DialectModel
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        return cls(DialectModel.obtain(subject))
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"labels": MEMBERS}
+
+    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+        labels = largest(self.model.shares(batch.included.words))
+        return {"labels": members(batch.included, pa.array(labels))}
+
+    def compare(self, merged: Merged, pair: Pair) -> Findings:
+        table = document_shares(merged.frame("labels"), "dialect", dict(enumerate(DIALECTS)))
+        return Findings({"compared_dialects": table})
+
+
+@dataclass(frozen=True)
+class ComparedWords(Sided):
+    name = "compared_words"
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"totals": WordTotals(), "sizes": Sum("side")}
+
+    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        in_a = np.full(len(documents), batch.side == SIDES[0])
+        return {
+            "totals": Bags.of(documents.words).totals(documents.site_groups, in_a, ~in_a),
+            "sizes": pa.table({"documents": [len(documents)]}),
+        }
+
+    def compare(self, merged: Merged, pair: Pair) -> Findings:
+        smaller = int(merged.frame("sizes")["documents"].min())
+        words, too_few = distinctive_words(merged, "totals", *SIDES), smaller < MIN_DOCUMENTS
+        facts = {"smaller_side": smaller, "too_few": too_few, "min_sites": MIN_SITES}
+        return Findings({"compared_words": words.head(0) if too_few else words}, facts)

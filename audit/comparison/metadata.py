@@ -1,0 +1,127 @@
+"""Sizes, sources and lengths, side by side."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from audit.comparison.pair import SIDES, Pair, SideBatch
+from audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members
+from audit.metadata.overview import sizes_of
+from audit.metadata.sources import Sources
+from audit.partials import Merged, Rows, Sum
+from audit.results import Findings, NotMeasured
+from ccaudit_core import statistics
+from ccaudit_core.errors import InputError
+
+_SITES = """
+    WITH sided AS (
+        SELECT site, {sums} FROM by_site GROUP BY site
+    ), shared AS (
+        SELECT *, tokens_a / nullif((SELECT sum(tokens) FROM by_site_parts WHERE side = 'a'), 0) AS share_a,
+               tokens_b / nullif((SELECT sum(tokens) FROM by_site_parts WHERE side = 'b'), 0) AS share_b
+        FROM sided WHERE site IS NOT NULL
+    )
+    SELECT *, share_b - share_a AS difference FROM shared ORDER BY abs(difference) DESC, site
+""".format(
+    sums=", ".join(
+        f"sum(if(side = '{side}', {unit}, 0))::BIGINT AS {unit}_{side}"
+        for unit in ("documents", "tokens")
+        for side in SIDES
+    )
+)
+
+
+@dataclass(frozen=True)
+class ComparedSizes(Sided):
+    name = "compared_sizes"
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"sizes": Sum("side")}
+
+    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+        return {"sizes": sizes_of(batch.variants).drop_columns("variant")}
+
+    def compare(self, merged: Merged, pair: Pair) -> Findings:
+        sizes = merged.frame("sizes").set_index("side").reindex(SIDES, fill_value=0)
+        for side, name in pair.names.items():
+            if not sizes["documents"][side]:
+                raise InputError(f"{name} holds no document, so there is nothing to compare. Check the path.")
+        facts = sizes[["documents", "tokens", "bytes"]].to_dict("index")
+        sizes.insert(0, "corpus", list(pair.names.values()))
+        return Findings({"compared_sizes": sizes.reset_index()}, facts)
+
+
+@dataclass(frozen=True)
+class ComparedSources(Sided):
+    name = "compared_sources"
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"by_site": Sum("side", "site"), "by_tld": MEMBERS}
+
+    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+        tables = Sources().observe(batch)
+        suffixes = tables["by_tld"]["tld"].combine_chunks()
+        return {"by_site": tables["by_site"], "by_tld": members(batch.included, suffixes)}
+
+    def compare(self, merged: Merged, pair: Pair) -> Findings:
+        counted = merged.frame("by_tld")
+        named = counted.dropna()
+        for side in sorted(set(SIDES) - set(named["side"])):
+            raise NotMeasured(
+                f"No document of {side.upper()} has a URL.", "ccaudit compare A B --url-field FIELD"
+            )
+        largest = named.groupby("item")["documents"].sum().sort_values(ascending=False, kind="stable")
+        sites = merged.query(_SITES)
+        in_a, in_b = (sites[f"documents_{side}"] > 0 for side in SIDES)
+        return Findings(
+            {
+                "compared_tlds": document_shares(counted, "tld", {tld: tld for tld in largest.index}),
+                "compared_sites": sites,
+            },
+            {
+                "sites_a": int(in_a.sum()),
+                "sites_b": int(in_b.sum()),
+                "sites_in_both": int((in_a & in_b).sum()),
+            },
+        )
+
+
+@dataclass(frozen=True)
+class ComparedLengths(Sided):
+    name = "compared_lengths"
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"bands": MEMBERS, "totals": Sum("side", "site_group")}
+
+    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        tokens = documents.tokens.counts
+        totals = {"site_group": documents.site_groups, "tokens": tokens, "documents": np.ones_like(tokens)}
+        # The datasheet's bands: band b holds the lengths of b binary digits.
+        return {"bands": members(documents, pa.array(np.frexp(tokens)[1])), "totals": pa.table(totals)}
+
+    def compare(self, merged: Merged, pair: Pair) -> Findings:
+        counted, totals = merged.frame("bands"), merged.frame("totals")
+        bands = range(int(counted["item"].min()), int(counted["item"].max()) + 1)
+        table = document_shares(counted, "min_tokens", {band: 2**band // 2 for band in bands})
+        table.insert(1, "max_tokens", [2**band - 1 for band in bands])
+        tokens, documents = by_site_group(totals, "tokens"), by_site_group(totals, "documents")
+        gap = statistics.jackknife(
+            lambda sums: sums[:, 1] / sums[:, 3] - sums[:, 0] / sums[:, 2],
+            np.vstack((tokens, documents)).T,
+            int(np.count_nonzero(documents, axis=1).min()),
+        )
+        mean_a, mean_b = (tokens.sum(axis=1) / documents.sum(axis=1)).tolist()
+        facts = {
+            "mean_a": mean_a,
+            "mean_b": mean_b,
+            "difference": gap.value,
+            "low": gap.low,
+            "high": gap.high,
+        }
+        return Findings({"compared_lengths": table}, facts)

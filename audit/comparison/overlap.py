@@ -1,0 +1,136 @@
+"""Which documents two corpora share; and, where one is part of the other, which were removed.
+
+Documents are matched by hashes in DuckDB, which spills to disk. The driver holds one bit for each.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import xxhash
+
+from audit.batch import SUPPLIED, Batch, Verdicts
+from audit.comparison.pair import SIDES, Pair, SideBatch
+from audit.comparison.sided import Sided
+from audit.partials import Merged, Rows
+from audit.results import Findings
+from audit.subject import BatchSource, Subject
+from ccaudit_core.arrays import Bytes
+from ccaudit_core.shards import ReadLog
+from ccaudit_core.storage import key_of
+
+# The strictest first. One side may lack URLs, or hold the same pages after cleaning.
+MATCHES = ("url_and_text", "text", "url_and_time", "url")
+_COUNT = """
+    SELECT coalesce(sum(least(a, b)), 0)::BIGINT AS in_both FROM (
+        SELECT count(*) FILTER (side = 'a') AS a, count(*) FILTER (side = 'b') AS b
+        FROM documents WHERE {key} IS NOT NULL GROUP BY {key}
+    )
+"""
+# Copies count: two in the larger side and one in the smaller make one removal.
+_REMOVED = """
+    WITH kept AS (SELECT {key}, count(*) AS copies FROM documents WHERE side != '{larger}' GROUP BY {key})
+    SELECT shard, row, copies IS NOT NULL AS has_twin FROM documents LEFT JOIN kept USING ({key})
+    WHERE side = '{larger}'
+    QUALIFY row_number() OVER (PARTITION BY {key} ORDER BY url_and_text, shard, row) > coalesce(copies, 0)
+"""
+
+
+def _hashes(keys: Sequence[str | None]) -> pa.Array:
+    return pa.array([xxhash.xxh3_64_intdigest(key.encode()) if key else None for key in keys], pa.uint64())
+
+
+@dataclass(frozen=True)
+class Overlap(Sided):
+    name = "compared_overlap"
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"documents": Rows()}
+
+    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        captures = [
+            url and time and f"{time} {url}"
+            for url, time in zip(documents.url, documents.captured, strict=True)
+        ]
+        keys = (documents.ids, documents.text_hashes, _hashes(captures), _hashes(documents.url))
+        places = {
+            "shard": np.full(len(documents), batch.shard),
+            "row": batch.first_row + np.arange(len(documents)),
+        }
+        return {"documents": pa.table(dict(zip(MATCHES, keys, strict=True)) | places)}
+
+    def compare(self, merged: Merged, pair: Pair) -> Findings:
+        shards = merged.query("SELECT side, shard, count(*) AS size FROM documents GROUP BY ALL ORDER BY ALL")
+        sizes = shards.groupby("side")["size"].sum()
+        shared = [int(merged.query(_COUNT.format(key=key)).iloc[0, 0]) for key in MATCHES]
+        table = pd.DataFrame({"matched_by": MATCHES, "in_both": shared})
+        for side in SIDES:
+            table[f"only_{side}"] = sizes[side] - table["in_both"]
+
+        key = next((key for key, count in zip(MATCHES, shared, strict=True) if count == sizes.min()), None)
+        larger = sizes.idxmax() if key and sizes.min() < sizes.max() else None
+        facts = {"in_both": shared[0], "matched_by": key, "larger": larger}
+        if larger:
+            own = shards[shards["side"] == larger]
+            bits = {
+                shard: np.zeros(-(-size // 8), np.uint8) for _, shard, size in own.itertuples(index=False)
+            }
+            twins = _mark(merged, _REMOVED.format(key=key, larger=larger), bits)
+            pair.removed.update({shard: marks.tobytes() for shard, marks in bits.items()})
+            # Among exact copies it does not matter which one is taken for removed.
+            facts |= {
+                "removed": int(sizes.max() - sizes.min()),
+                "uncertain": 0 if key == MATCHES[0] else twins,
+            }
+        return Findings({"compared_overlap": table}, facts)
+
+
+def _mark(merged: Merged, query: str, bits: Mapping[int, Bytes]) -> int:
+    """Sets the bit of each removed document. Returns how many have the key of one that was kept."""
+    twins = 0
+    for found in merged.connection.sql(query).to_arrow_reader(1_000_000):
+        part = found.to_pandas()
+        twins += int(part["has_twin"].sum())
+        for shard, rows in part.groupby("shard")["row"]:
+            np.bitwise_or.at(
+                bits[shard], rows.to_numpy() // 8, (0x80 >> rows.to_numpy() % 8).astype(np.uint8)
+            )
+    return twins
+
+
+@dataclass(frozen=True)
+class _MarkedSource:
+    source: BatchSource
+    removed: bytes
+
+    @property
+    def size(self) -> int:
+        return self.source.size
+
+    @property
+    def key(self) -> str:
+        return key_of(self.source.key, xxhash.xxh3_128_hexdigest(self.removed))
+
+    def batches(self, log: ReadLog) -> Iterator[Batch]:
+        marks = np.unpackbits(np.frombuffer(self.removed, np.uint8)).view(np.bool_)
+        for batch in self.source.batches(log):
+            documents = batch.included
+            removed, marks = np.split(marks, [len(documents)])
+            kept, verdicts = documents.where(~removed), Verdicts(documents, np.ones_like(removed), removed)
+            variants = {"kept": kept, "removed": documents.where(removed)}
+            yield Batch(
+                kept, variants, {SUPPLIED: verdicts}, pages=batch.pages.where(batch.chosen), chosen=~removed
+            )
+
+
+def with_removals(pair: Pair, larger: str) -> Subject:
+    """The larger side, as if what the smaller lacks had been given with `--excluded`."""
+    sources = [
+        _MarkedSource(source, pair.removed.get(shard, b""))
+        for shard, source in enumerate(pair.sides[larger].sources)
+    ]
+    return replace(pair, sources=sources, variant="kept", reasons=(SUPPLIED,))

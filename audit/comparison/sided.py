@@ -1,0 +1,102 @@
+"""What the measures of a comparison have in common: a side for each row, and differences of shares."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from audit.batch import Batch
+from audit.comparison.pair import SIDES, Pair, SideBatch
+from audit.excluded.methods.bags import WordTotals
+from audit.excluded.methods.contrasts import MIN_DOCUMENTS
+from audit.excluded.methods.disparity import columns
+from audit.measure import Measure
+from audit.partials import Merged, Sum
+from audit.results import Findings
+from audit.subject import Subject
+from ccaudit_core import statistics
+from ccaudit_core.arrays import Ints
+from ccaudit_core.documents import SITE_GROUPS, Documents
+
+MEMBERS = Sum("side", "item", "site_group")
+
+
+class Sided(Measure):
+    """A measure of a `Pair`. It is not registered, so no datasheet runs it."""
+
+    view = "comparison"
+
+    @abstractmethod
+    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+        """As `observe`. Each table is given the column `side`, but `WordTotals` have their own two."""
+
+    @abstractmethod
+    def compare(self, merged: Merged, pair: Pair) -> Findings: ...
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        assert isinstance(batch, SideBatch)
+        return {
+            name: rows
+            if isinstance(self.partials[name], WordTotals)
+            else rows.append_column("side", pa.repeat(batch.side, len(rows)))
+            for name, rows in self.observe_side(batch).items()
+        }
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        assert isinstance(subject, Pair)
+        return self.compare(merged, subject)
+
+
+def members(documents: Documents, items: pa.Array, rows: Ints | None = None) -> pa.Table:
+    """Rows for `MEMBERS`: which documents count for which item, and under a null item, all documents."""
+    groups = documents.site_groups
+    holders = groups if rows is None else groups[rows]
+    counted = pa.table({"item": items, "site_group": holders}).drop_null()
+    table = pa.concat_tables(
+        [counted, pa.table([pa.nulls(len(groups), items.type), groups], counted.column_names)]
+    )
+    return table.append_column("documents", pa.repeat(1, len(table)))
+
+
+def by_site_group(rows: pd.DataFrame, column: str) -> Ints:
+    """A row for each side and a column for each site group."""
+    counts = np.zeros((len(SIDES), SITE_GROUPS), np.int64)
+    np.add.at(counts, ((rows["side"] == SIDES[1]).to_numpy(np.int64), rows["site_group"]), rows[column])
+    return counts
+
+
+def difference(successes: Ints, totals: Ints, unit: str, enough: bool) -> dict[str, Any]:
+    """Each side's count and share, and B's share less A's."""
+    estimate = statistics.share_difference(successes[1], totals[1], successes[0], totals[0])
+    counts, sizes = successes.sum(axis=1).tolist(), totals.sum(axis=1).tolist()
+    return {
+        **{f"{unit}_{side}": count for side, count in zip(SIDES, counts, strict=True)},
+        **{
+            f"share_{side}": n / size if size else np.nan
+            for side, n, size in zip(SIDES, counts, sizes, strict=True)
+        },
+        **columns("difference", estimate, ""),
+        "p_value": estimate.p_value if enough else None,
+        "too_few": not enough,
+    }
+
+
+def corrected(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """Rows of `difference`, with p-values corrected over them all. `differs` is empty where untested."""
+    table = pd.DataFrame(rows)
+    table["p_value"] = statistics.adjusted_p_values(table["p_value"])
+    return table.assign(differs=table["p_value"].astype("Float64") < statistics.SIGNIFICANCE)
+
+
+def document_shares(counted: pd.DataFrame, heading: str, labels: Mapping[Any, Any]) -> pd.DataFrame:
+    """From a `MEMBERS` table, a row for each item of `labels`."""
+    totals = by_site_group(counted[counted["item"].isna()], "documents")
+    parts, rows = dict(iter(counted.groupby("item"))), []
+    for item, label in labels.items():
+        held = by_site_group(parts.get(item, counted.head(0)), "documents")
+        enough = min(held.sum(), *totals.sum(axis=1)) >= MIN_DOCUMENTS
+        rows.append({heading: label, **difference(held, totals, "documents", enough)})
+    return corrected(rows)

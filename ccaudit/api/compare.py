@@ -1,0 +1,55 @@
+"""Two corpora side by side."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from audit.comparison.pair import open_pair
+from audit.comparison.run import compare_pair
+from audit.render.destination import check_destination
+from audit.results import Results
+from audit.settings import AuditSettings
+from ccaudit_core.execution import Execution
+from ccaudit_core.shards import ReadOptions
+from ccaudit_core.storage import PathLike, locate
+
+
+def compare(
+    a: Any,
+    b: Any,
+    out: PathLike | None = "comparison",
+    *,
+    terms: Sequence[str] = (),
+    templates: PathLike | None = None,
+    sample: int = AuditSettings.sample,
+    seed: int = AuditSettings.seed,
+    text_field: str | None = None,
+    url_field: str | None = None,
+    encoding: str | None = None,
+    skip_bad: bool = False,
+    workers: int | None = None,
+    scheduler: Any = None,
+    work: PathLike | None = None,
+    offline: bool = False,
+) -> Results:
+    """Set two corpora, variants or versions side by side, with intervals on the differences (B less A).
+
+    `a` and `b` are anything that `datasheet` reads; `"corpus:en"` names a variant of a corpus folder. Where
+    one is part of the other, the results also hold the excluded view of the documents that the smaller lacks.
+    The page and its tables are written to `out`; with None, nothing is written.
+    """
+    settings = AuditSettings(
+        reading=ReadOptions(text_field, url_field, encoding, skip_bad),
+        terms=(terms,) if isinstance(terms, str) else tuple(terms),
+        sample=sample,
+        seed=seed,
+        offline=offline,
+    )
+    if out is not None:
+        check_destination(out, ["comparison.html", "comparison.md", "results.json"])
+    pair = open_pair((a, b), settings, Execution(workers, scheduler, offline))
+    results = compare_pair(pair, None if work is None else locate(work))
+    if out is not None:
+        from audit.render.output import write_page
+
+        write_page(results, out, "comparison", templates)
+    return results
