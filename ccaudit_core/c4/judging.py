@@ -45,7 +45,7 @@ def judge(documents: Documents, rules: RuleSet, repeats: Repeats | None = None) 
             lines = clean_text[row].split("\n")
             clean_text[row] = "\n".join(line for number, line in enumerate(lines) if number not in lost)
         failed[codes.DUPLICATE_URL] = repeats.duplicate_url
-        failed[codes.SENTENCES_AFTER_DEDUPLICATION] = count_sentences(clean_text) < rules.min_sentences
+        failed[codes.SENTENCES_AFTER_DEDUPLICATION] = _too_few_in_whole(clean_text, rules.min_sentences)
     if rules.english_after_cleaning:
         failed[codes.LANGUAGE_AFTER_CLEANING] = _not_english(documents.with_text(clean_text), rules)
     return Judgement(clean_text, {reason: failed[reason] for reason in rules.reasons if reason in failed})
@@ -75,6 +75,13 @@ def _too_few_sentences(pages: Sequence[CleanedPage], least: int) -> Mask:
     lines = [line for page in compress(pages, short) for line in page.lines]
     owners = np.repeat(np.flatnonzero(short), line_counts[short])
     return short & (np.bincount(owners, count_sentences(lines), len(pages)) < least)
+
+
+def _too_few_in_whole(texts: Sequence[str], least: int) -> Mask:
+    """C4's second count is of the text as one piece. The opening lines settle it for most pages."""
+    too_few = count_sentences(["\n".join(text.split("\n", least)[:least]) for text in texts]) < least
+    too_few[np.flatnonzero(too_few)] = count_sentences(list(compress(texts, too_few))) < least
+    return too_few
 
 
 def c4_columns(
