@@ -14,8 +14,10 @@ from matplotlib.figure import Figure
 from audit.render import style, wording
 from ccaudit_core.arrays import Floats
 
-INCHES_PER_ROW = 0.19
+INCHES_PER_ROW = 0.175
 MARGIN_INCHES = 0.65
+LEGEND_CHARACTERS = 88
+LEGEND_KEY_CHARACTERS = 8
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ def ranked_bars(axes: Axes, data: pd.DataFrame, labels: str, value: Scale, serie
     for number, name, part, places, thickness in _rows(axes, data, labels, series):
         lengths = _floats(part[value.column])
         look: dict[str, Any] = {"color": _pick(style.COLOURS, number), "hatch": _pick(style.HATCHES, number)}
+        if value.bounds and number == 0:
+            look["color"] = style.LIGHT_BLUE
         axes.barh(places, lengths, 0.9 * thickness, label=name, edgecolor="white", linewidth=0, **look)
         ends = np.fmax(lengths, 0)
         if value.bounds:
@@ -101,7 +105,8 @@ def histogram(axes: Axes, data: pd.DataFrame, labels: Scale, value: Scale) -> No
     """One upright bar a row, for bins that are already counted. Labels are thinned until they fit."""
     names = [style.label(name, 16) for name in data[labels.column]]
     places = np.arange(len(data))
-    axes.bar(places, _floats(data[value.column]), 0.88, color=style.COLOURS[0], linewidth=0)
+    colour = style.LIGHT_BLUE if value.bounds else style.COLOURS[0]
+    axes.bar(places, _floats(data[value.column]), 0.88, color=colour, linewidth=0)
     if value.bounds:
         axes.vlines(places, *_bounds(data, value.bounds), style.INK, linewidth=0.9)
     characters_across = 72 * axes.get_position().width / 0.775
@@ -163,7 +168,8 @@ def legend(axes: Axes) -> None:
     }
     figure.legends.clear()
     if entries:
-        columns = max(1, min(len(entries), 88 // (max(map(len, entries)) + 8)))
+        widths = [len(name) + LEGEND_KEY_CHARACTERS for name in entries]
+        columns = len(widths) if sum(widths) <= LEGEND_CHARACTERS else max(1, LEGEND_CHARACTERS // max(widths))
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, borderaxespad=0.1)
 
 

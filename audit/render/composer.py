@@ -147,9 +147,7 @@ class Composer:
         caption = self._plain(caption)
         if len(shown) < len(frame):
             caption += f" The first {wording.count(len(shown))} of {wording.count(len(frame))} rows."
-        chosen = [
-            tables.shown_column(shown, *item) for item in (columns or tables.every_column(frame)).items()
-        ]
+        chosen = tables.shown_columns(shown, columns)
         file = f"tables/{csv or name}.csv" if (csv or name) in known else None
         table = tables.Table(re.sub(r"[^\w-]", "_", name, flags=re.ASCII), caption.strip(), chosen, file)
         return self._tickets.issue(Node("table", detail=table))

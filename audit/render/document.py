@@ -169,5 +169,9 @@ def _lift_blocks(inline: list[Node]) -> list[Node]:
             run[-1] = Node("text", text=run[-1].text + node.text)
         else:
             run.append(node)
-    blocks = (Node("paragraph", run) if isinstance(run, list) else run for run in runs)
+    blocks = (Node("paragraph", _without_indent(run)) if isinstance(run, list) else run for run in runs)
     return [block for block in blocks if block.kind != "paragraph" or block.plain.strip(" .")]
+
+
+def _without_indent(run: list[Node]) -> list[Node]:
+    return [replace(run[0], text=run[0].text.lstrip()), *run[1:]] if run and run[0].kind == "text" else run

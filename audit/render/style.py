@@ -15,12 +15,13 @@ from audit.render import wording
 WIDTH_INCHES = 5.8
 DOTS_PER_INCH = 300
 FONT = "DejaVu Sans"  # It comes with matplotlib, so figures are the same on every machine.
-MAX_LABEL_CHARACTERS = 34
+MAX_LABEL_CHARACTERS = 42
 # Okabe and Ito's palette, ordered so that neighbours also differ in lightness.
 COLOURS = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#009E73", "#CC79A7", "#F0E442")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", "-.", ":")
 HATCHES = ("", "////", "", "....", "xxxx", "\\\\\\\\", "++++", "oo")
+LIGHT_BLUE = "#9ccbe8"  # For bars on which an interval is drawn.
 INK, GREY = "#1f2933", "#7b8794"
 
 _SETTINGS: dict[str, Any] = {

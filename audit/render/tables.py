@@ -56,7 +56,16 @@ class Table:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
 
-def shown_column(frame: pd.DataFrame, key: Key, spec: Spec) -> Column:
+def shown_columns(frame: pd.DataFrame, specs: Mapping[Key, Spec] | None) -> list[Column]:
+    """All columns, unless some are chosen. An interval that no row has is left out."""
+    specs = specs or {name: str(name).replace("_", " ").capitalize() for name in frame.columns}
+    columns = {key: _column(frame, key, spec) for key, spec in specs.items()}
+    return [
+        column for key, column in columns.items() if not isinstance(key, tuple) or set(column.cells) != {EMPTY_CELL}
+    ]
+
+
+def _column(frame: pd.DataFrame, key: Key, spec: Spec) -> Column:
     heading, *format_ = [spec] if isinstance(spec, str) else list(spec)
     values = frame[key[0] if isinstance(key, tuple) else key]
     style, *digits = format_ or [_natural_style(values)]
@@ -72,10 +81,6 @@ def shown_column(frame: pd.DataFrame, key: Key, spec: Spec) -> Column:
     numeric = style not in WORD_STYLES
     order = [float(value) if numeric and not wording.missing(value) else None for value in values]
     return Column(wording.text(heading), numeric, [cell or EMPTY_CELL for cell in cells], order)
-
-
-def every_column(frame: pd.DataFrame) -> Mapping[Key, Spec]:
-    return {name: str(name).replace("_", " ").capitalize() for name in frame.columns}
 
 
 def _natural_style(values: pd.Series) -> str:
