@@ -1,0 +1,1 @@
+"""Times ccaudit beside its peers. See docs/performance.md."""

@@ -1,0 +1,84 @@
+"""ccaudit's side of each contest, on one worker, answering in the same form as its peer."""
+
+import tempfile
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ccaudit
+from benchmarks.peers import CAPTURED, bodies
+from benchmarks.timing import serve
+
+
+def _tables(corpus: str, section: str, **options: Any) -> dict[str, Any]:
+    return ccaudit.datasheet(corpus, None, sections=[section], workers=1, **options).tables
+
+
+def read(corpus: str) -> int:
+    """The pass that contamination is added to. It finds words, since the blocklist needs them."""
+    return int(_tables(corpus, "overview")["overview"]["documents"][0])
+
+
+def tokens(corpus: str) -> dict[str, int]:
+    sites = _tables(corpus, "sources")["sites"]
+    return dict(zip(sites["site"], sites["tokens"].tolist(), strict=True))
+
+
+def contamination(corpus: str, examples: str) -> list[int]:
+    tables = _tables(corpus, "contamination", benchmarks=["none", f"{examples}:text"])
+    return sorted(set(tables["contamination_documents"]["example"].tolist()))
+
+
+def blocklist(corpus: str, entries: str) -> list[int]:
+    from ccaudit_core.blocklist import load_blocklist
+    from ccaudit_core.readers.corpus import open_corpus
+    from ccaudit_core.resources import user_file
+    from ccaudit_core.shards import ReadLog, ReadOptions
+
+    matcher, (shard,) = load_blocklist(user_file(entries)), open_corpus(corpus, ReadOptions(), 1).shards
+    held = (found for documents in shard.read(ReadLog()) for found in matcher.terms_in_each(documents.words))
+    return [row for row, found in enumerate(held) if found]
+
+
+def c4_rules(corpus: str, entries: str) -> dict[str, int]:
+    with tempfile.TemporaryDirectory() as folder:
+        return dict(ccaudit.build(corpus, folder, blocklist=entries, workers=1).manifest["variants"])
+
+
+def scan(*files: str) -> dict[str, int]:
+    from collect.stages.scan import SCAN_COUNTS, scan
+    from collect.study.reading import load_study
+
+    study, counts = load_study(None), Counter[str]()
+    for path in files:
+        totals: dict[str, Any] = {}
+        with Path(path).open("rb") as file:
+            rows = scan(iter(partial(file.read, 1 << 20), b""), path, study, totals)
+            counts.update(hit["term"] for row in rows for hit in row["hits"])
+        counts.update({name: totals[name] for name in SCAN_COUNTS})
+    return counts
+
+
+def pages(path: str) -> list[list[object]]:
+    from collect.pages.examine import examine
+    from collect.pages.settings import PageSettings
+    from collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION, FetchedPage
+    from collect.study.model import Term
+
+    # Only a page with a term meets the gate, and every page must here.
+    terms, gate = (
+        [Term(name="any", group="any", pattern=r"\A\s*\S")],
+        (GOPHER_REPETITION, GOPHER_QUALITY, FINEWEB_QUALITY),
+    )
+    verdicts = (
+        examine(FetchedPage(url, CAPTURED, body), terms, PageSettings()) for url, body in bodies(path)
+    )
+    return [
+        [len(each.text), each.published, *(rule not in each.reasons for rule in gate)] if each.text else []
+        for each in verdicts
+    ]
+
+
+if __name__ == "__main__":
+    serve(globals())
