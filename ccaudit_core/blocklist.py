@@ -9,7 +9,8 @@ from ccaudit_core.resources import BLOCKLIST, ResourceFile, obtain, user_file
 from ccaudit_core.storage import PathLike
 from ccaudit_core.terms import TermMatcher
 
-_COMMENT = re.compile(r"#+(\s|$)")  # A hashtag has no space, and is an entry.
+# Also the line in which Excel names a separator. A hashtag has no space, and is an entry.
+_COMMENT = re.compile(r"#+(\s|$)|```|sep=.?$")
 # Taken as an entry, a heading such as "Word" would remove every page that holds it.
 _HEADING = re.compile(r"[\[{]|((bad|banned|blocked)[ _])?((key)?words?|terms?|phrases?|entry|entries|text):?")
 
@@ -50,6 +51,11 @@ def _require_one_entry_a_line(file: ResourceFile, encoding: str | None) -> None:
 def matcher_of(entries: tuple[str, ...]) -> TermMatcher:
     """For workers, which are sent the entries because they may not see the file."""
     return TermMatcher(entries)
+
+
+def describe_blocklist(file: ResourceFile, entries: tuple[str, ...]) -> dict[str, object]:
+    """What a manifest says of it."""
+    return {"name": file.name, "sha256": file.sha256, "entries": len(entries), "licence": file.licence}
 
 
 def load_blocklist(file: ResourceFile, encoding: str | None = None) -> TermMatcher:

@@ -1,6 +1,7 @@
 """The corpus folder's data set card. Its configs let `datasets` load each variant from the ledger."""
 
 import hashlib
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,7 +22,7 @@ _MEANINGS = {
 }
 _BODY = """\
 # A web corpus with a record of what was removed
-
+{note}
 `ccaudit {command}` wrote this corpus in format version {version}. The Parquet files in `ledger/` hold one row
 for each page, kept or not. `reasons` lists every rule that a page fails, and each variant is a query on the
 rows. `manifest.json` holds the settings, inputs, checksums and counts.
@@ -95,7 +96,13 @@ def _card(ledger: Ledger) -> str:
         for variant, count in manifest["variants"].items()
     ]
     rows.append(f"| `{WHOLE_LEDGER}` | {manifest['documents']:,} | all | Every page, with every verdict |")
+    # Indented, a study's own note is shown as it was typed and is never taken for markup.
+    note = " ".join((manifest.get("collection", {}).get("note") or "").split())
     body = _BODY.format(
-        command=manifest["command"], version=manifest["format_version"], rows="\n".join(rows), default=default
+        note=note and f"\n{textwrap.indent(textwrap.fill(note, 90), '    ')}\n",
+        command=manifest["command"],
+        version=manifest["format_version"],
+        rows="\n".join(rows),
+        default=default,
     )
     return f"---\n{yaml.safe_dump({'configs': card_configs(manifest)}, sort_keys=False)}---\n\n{body}"

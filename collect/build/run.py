@@ -7,7 +7,7 @@ from typing import Any
 
 from upath import UPath
 
-from ccaudit_core.blocklist import blocklist_entries, choose_blocklist
+from ccaudit_core.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
 from ccaudit_core.c4.rules import PAPER, RuleSet
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.execution import Execution
@@ -39,12 +39,7 @@ def build_ledger(
     blocklist = _blocklist(settings, execution.offline)
     entries = blocklist_entries(blocklist, None if settings.blocklist is None else settings.reading.encoding)
     inputs = open_inputs(paths, settings.reading, execution)
-    described = {
-        "name": blocklist.name,
-        "sha256": blocklist.sha256,
-        "entries": len(entries),
-        "licence": blocklist.licence,
-    }
+    described = describe_blocklist(blocklist, entries)
     recipe = Recipe("build", {"rules": asdict(settings.rules), "blocklist": described}, inputs.files)
     with writing(folder, recipe, settings.overwrite) as writer:
         shards = _write_shards(inputs.sources, settings.rules, entries, writer.folder, execution)

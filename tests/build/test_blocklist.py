@@ -21,7 +21,7 @@ def matches(folder, content, encoding=None):
         "\ufeffRat \r\n\r\n  DARK  Alley\t\r\nCafé\r\nrat\r\n\r\n",
         "rat\rdark\xa0alley\rcafe\u0301\r",
         '# Mine, from May\n#\nrat,\ndark alley,\ncafé,\n"well, well"',
-        'rat;;\n"dark alley";;\n;;\ncafé;;\n',
+        'sep=;\nrat;;\n"dark alley";;\n;;\ncafé;;\n',
     ],
 )
 def test_a_list_as_people_type_it(tmp_path, typed):

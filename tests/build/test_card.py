@@ -4,7 +4,9 @@ import datasets
 import duckdb
 import pandas as pd
 import pytest
+from markdown_it import MarkdownIt
 
+from ccaudit_core.ledger_writing import Contents, Recipe, writing
 from tests.build.made_up import build, rows_of
 
 
@@ -40,3 +42,12 @@ def test_pandas_and_duckdb_count_the_same(ledger, corpus):
     query = "select count(*) from read_parquet(?) where in_en"
     (count,) = duckdb.connect().execute(query, [str(corpus / "ledger/*.parquet")]).fetchone()
     assert count == pd.read_parquet(corpus / "ledger").in_en.sum() == ledger.manifest["variants"]["en"]
+
+
+def test_a_studys_note_is_shown_as_text(corpus):
+    with writing(corpus, Recipe("collect", {})) as writer:
+        writer.finish(
+            Contents([], ["noclean"], [], [], extra={"collection": {"note": "<b>Made</b>\n\n*up*"}})
+        )
+    card = (corpus / "README.md").read_text(encoding="utf-8")
+    assert "&lt;b&gt;Made&lt;/b&gt; *up*" in MarkdownIt().render(card)
