@@ -169,7 +169,9 @@ def legend(axes: Axes) -> None:
     figure.legends.clear()
     if entries:
         widths = [len(name) + LEGEND_KEY_CHARACTERS for name in entries]
-        columns = len(widths) if sum(widths) <= LEGEND_CHARACTERS else max(1, LEGEND_CHARACTERS // max(widths))
+        columns = (
+            len(widths) if sum(widths) <= LEGEND_CHARACTERS else max(1, LEGEND_CHARACTERS // max(widths))
+        )
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, borderaxespad=0.1)
 
 

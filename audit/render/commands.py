@@ -4,33 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from audit.settings import AuditSettings
-from ccaudit_core.resources import BLOCKLIST
 
 # These select removed pages, which the datasheet's variant does not hold.
 BEYOND_THE_VARIANT = {"--reason", "--judged-by", "--entry", "--cluster"}
 READ_AS_THE_AUDIT = ("datasheet", "search", "review")
+READING_OPTIONS = ("--corpus", "--text-field", "--url-field", "--encoding")
 
 
 def command_words(run: Mapping[str, Any], name: str, arguments: Sequence[str]) -> list[str]:
-    """Files go by their names alone, since the user's folders are never published."""
-    options = {"--corpus": run["corpus"]}
-    if (
-        run["manifest"]
-        and name in ("datasheet", "search", "export")
-        and not BEYOND_THE_VARIANT & set(arguments)
-    ):
+    options = {option: value for option, value in run["options"].items() if option in READING_OPTIONS}
+    if run["manifest"] and name in ("datasheet", "search") and not BEYOND_THE_VARIANT & set(arguments):
         options["--variant"] = run["variant"]
     if name in READ_AS_THE_AUDIT:
-        options |= {
-            "--group": run["group"],
-            "--rules": run["rules"] != AuditSettings.rules and run["rules"],
-            "--blocklist": run["blocklist"] != BLOCKLIST.name and run["blocklist"],
-            "--excluded": run["exclusion"] == "supplied" and "REMOVED_TEXT",
-        }
-    given = [
-        word
-        for option, value in options.items()
-        if value and option not in arguments
-        for word in (option, value)
-    ]
-    return ["ccaudit", name, *given, *arguments]
+        options |= run["options"] | {"--group": run["group"]}
+        if run["rules"] != AuditSettings.rules:
+            options["--rules"] = run["rules"]
+    kept = {option: value for option, value in options.items() if value and option not in arguments}
+    return ["ccaudit", name, *(word for pair in kept.items() for word in pair), *arguments]

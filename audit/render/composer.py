@@ -164,7 +164,9 @@ class Composer:
         return self._listing(shlex.join(words))
 
     def _command_line(self, line: str) -> str:
-        return self._listing(re.sub(r"\bCORPUS\b", lambda _: shlex.quote(self.results.run["corpus"]), line))
+        return self._listing(
+            re.sub(r"\bCORPUS\b", lambda _: shlex.quote(self.results.run["options"]["--corpus"]), line)
+        )
 
     def _listing(self, text: str) -> str:
         return self._tickets.issue(Node("listing", text=wording.text(text)))

@@ -10,18 +10,16 @@ import pandas as pd
 
 from audit.render import wording
 from audit.results import Results
+from ccaudit_core.spreadsheets import inert
 
 FORMAT_VERSION = 1
 MAX_JSON_ROWS = 1000
 ROWS_AT_ONCE = 200_000
-# Where a spreadsheet would begin a formula: at the start of a cell, which for some is also after a semicolon.
-_FORMULA = r"(^|;)([\s\"]*[=+@-])"
-_CONTROL = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def csv_blocks(table: pd.DataFrame) -> Iterator[bytes]:
     """Every row, a block at a time. Text that would run as a formula gets a leading apostrophe."""
-    headings = list(_inert(pd.Series(table.columns)))
+    headings = list(inert(pd.Series(table.columns)))
     for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
         block = table.iloc[start : start + ROWS_AT_ONCE]
         cells = pd.DataFrame({number: _cells(block[name]) for number, name in enumerate(block.columns)})
@@ -42,15 +40,10 @@ def _cells(column: pd.Series) -> pd.Series:
         case "floating" | "mixed-integer-float" | "decimal":
             return column.astype("Float64").astype(float).replace([np.inf, -np.inf], np.nan) + 0.0
         case "string" if column.dtype != object:
-            return _inert(column)
+            return inert(column)
     texts = column.astype(object).map(lambda value: "" if wording.missing(value) else wording.text(value))
     numbers = column.astype(object).map(lambda value: isinstance(value, Real)).astype(bool)
-    return _inert(texts).mask(numbers, texts)
-
-
-def _inert(texts: pd.Series) -> pd.Series:
-    texts = texts.astype("str").str.replace(_CONTROL, " ", regex=True)
-    return texts.str.replace(_FORMULA, r"\1'\2", regex=True)
+    return inert(texts).mask(numbers, texts)
 
 
 def results_json(results: Results) -> bytes:

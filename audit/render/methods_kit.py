@@ -13,8 +13,10 @@ from audit.render.writers.latex import LatexWriter, bibtex, escape
 from audit.render.writers.markdown import MarkdownWriter
 from audit.render.writers.markdown import escape as escape_markdown
 
-DIGIT_NAMES = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+NUMBER_NAMES = {str(digit): name for digit, name in enumerate(DIGITS)} | {"10": "Ten", "100": "Hundred"}
 _SHARE_WORDS = {"share", "shares", "rate", "precision", "recall", "value", "low", "high"}
+_DIFFERENCE_WORDS = {"gap", "difference", "low", "high"}
 _UNGROUPED_WORDS = {"year", "seed"}
 
 
@@ -52,9 +54,11 @@ def methods_kit(composer: Composer, datasheet: Node) -> dict[str, bytes]:
 
 
 def macro_name(path: tuple[str, ...]) -> str:
-    """TeX allows only letters: ("sources", "top_10_share") gives ccSourcesTopOneZeroShare."""
-    words = re.findall(r"[A-Za-z]+|[0-9]", unicodedata.normalize("NFKD", " ".join(path)))
-    return "cc" + "".join(DIGIT_NAMES[int(word)] if word.isdigit() else word.capitalize() for word in words)
+    """TeX allows only letters: ("sources", "top_10_share") gives ccSourcesTopTenShare."""
+    words = re.findall(
+        r"[A-Za-z]+|(?<![0-9])100?(?![0-9])|[0-9]", unicodedata.normalize("NFKD", " ".join(path))
+    )
+    return "cc" + "".join(NUMBER_NAMES.get(word, word.capitalize()) for word in words)
 
 
 def _macros(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
@@ -67,8 +71,11 @@ def _macros(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]
         yield name, str(value) if path[-1].split("_")[-1] in _UNGROUPED_WORDS else wording.count(value)
     elif wording.missing(value) or (isinstance(value, Real) and not isinstance(value, bool)):
         yield name, _significant(value)
-        if words & _SHARE_WORDS and (wording.missing(value) or abs(value) <= 1):
-            yield f"{name}Percent", wording.percent(value)
+        if wording.missing(value) or abs(value) <= 1:
+            if words & _SHARE_WORDS:
+                yield f"{name}Percent", wording.percent(value)
+            if words & _DIFFERENCE_WORDS:
+                yield f"{name}Points", wording.points(value)
     elif isinstance(value, str):
         yield name, wording.text(value)
 

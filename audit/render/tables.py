@@ -61,7 +61,9 @@ def shown_columns(frame: pd.DataFrame, specs: Mapping[Key, Spec] | None) -> list
     specs = specs or {name: str(name).replace("_", " ").capitalize() for name in frame.columns}
     columns = {key: _column(frame, key, spec) for key, spec in specs.items()}
     return [
-        column for key, column in columns.items() if not isinstance(key, tuple) or set(column.cells) != {EMPTY_CELL}
+        column
+        for key, column in columns.items()
+        if not isinstance(key, tuple) or set(column.cells) != {EMPTY_CELL}
     ]
 
 

@@ -85,6 +85,7 @@ def planted_results(planted=True):
         **dict.fromkeys(("group", "blocklist", "manifest")),
         **{key: [] for key in ("reasons", "ignored_files", "irregular_examples", "resources")},
         "corpus": "my $corpus_#1 <b>",
+        "options": {"--corpus": "my $corpus_#1 <b>"},
         "variant": "all",
         "exclusion": "what_if",
         "rules": "paper",

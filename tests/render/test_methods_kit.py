@@ -27,7 +27,7 @@ def test_one_number_is_the_same_in_every_format(sheet):
 
 
 def test_macro_names_hold_only_letters():
-    assert macro_name(("sources", "top_10_share", "é.x")) == "ccSourcesTopOneZeroShareEX"
+    assert macro_name(("sources", "top_10_share", "é.2010")) == "ccSourcesTopTenShareETwoZeroOneZero"
 
 
 def test_the_bibliography_holds_what_is_cited_and_no_more(sheet):

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from audit.render.document import Node
 from audit.render.references import Reference
-from audit.render.tables import Table
+from audit.render.tables import COLUMN_GAP, Table
 from audit.render.writers.base import Writer, pieces_between_breaks
 
 TABLE_CHARACTERS = 88
@@ -142,10 +142,14 @@ def _caption(caption: str, label: str) -> str:
 
 def _tabular(table: Table) -> str:
     kinds, headings = "", []
+    roomy = sum(max(column.characters, len(column.heading)) + COLUMN_GAP for column in table.columns)
+    heading_characters = TABLE_CHARACTERS if roomy <= TABLE_CHARACTERS else 10
     for column, width in zip(table.columns, table.wrapped_widths(TABLE_CHARACTERS), strict=True):
         side = "r" if column.numeric else "l"
         kinds += f">{{\\raggedright\\arraybackslash}}p{{{width * EM_PER_CHARACTER:.1f}em}}" if width else side
-        lines = textwrap.wrap(column.heading, width or max(column.characters, 10), break_long_words=False)
+        lines = textwrap.wrap(
+            column.heading, width or max(column.characters, heading_characters), break_long_words=False
+        )
         stacked = " \\\\ ".join(map(escape, lines))
         headings.append(
             f"\\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\\end{{tabular}}" if lines[1:] else stacked
