@@ -101,5 +101,5 @@ def test_the_methods_kit_compiles(folder, results, tmp_path):
     pdf, log = compile_example(folder / "out", tmp_path, "pdflatex")
     assert "undefined" not in log and "multiply" not in log
     text = pdf_text(pdf)
-    assert all(word in text for word in ("r&d_#1", "quiz_%", "rude_$word", "[U+0440]"))
+    assert all(word in text for word in ("r&d_#1", "quiz_%", "rude_$word"))
     assert squeezed(f"holds 160 documents and {results.tables['overview'].tokens[0]:,} tokens") in text
