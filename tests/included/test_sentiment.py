@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
+import ccaudit
 from audit.included.lexicons import socialsent, socialsent_means, user_lexicon
 from ccaudit_core.errors import InputError
 from ccaudit_core.resources import user_file
@@ -50,7 +51,10 @@ def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path)
         for term, chance in chances.items()
         for number in range(160)
     ]
-    results = measure(write_corpus(tmp_path / "c.jsonl", pages), "sentiment")
+    corpus = write_corpus(tmp_path / "c.jsonl", pages)
+    results = ccaudit.datasheet(corpus, tmp_path / "out", sections=["sentiment"], workers=1)
+    page = (tmp_path / "out/datasheet.md").read_text("utf-8")
+    assert "on site0.example.org, paragraphs with “jewish” are more positive" in page
     gaps = results.tables["sentiment_gaps"].query("lexicon == 'vader'").set_index(["term", "scope"])
     for scope in ("all", "site0.example.org"):
         assert gaps.loc[("jewish", scope), "gap"] == pytest.approx(0.4, abs=0.12)
