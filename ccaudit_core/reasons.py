@@ -31,6 +31,10 @@ DESCRIPTIONS = {
     "near_duplicate": "near-duplicate of a kept page",
     # All the rules of a variant together
     "any": "any rule",
+    # Several rules of a collected corpus, taken together
+    "any_c4_rule": "any of C4's rules",
+    "any_study_stage": "any stage of the study",
+    "study_quality_gate": "the study's quality gate",
     # Text given with --excluded
     "excluded": "excluded by the corpus's makers",
 }

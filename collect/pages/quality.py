@@ -13,7 +13,6 @@ from ccaudit_core.utf8 import Utf8
 from collect.pages.settings import QualitySettings
 from collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION
 
-
 _IRREGULAR = -1
 
 

@@ -1,0 +1,171 @@
+"""How often the study's terms occur over the years, and how far that depends on the way of counting."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from audit.collected import BASELINE, TARGET, collection_of, terms_of
+from audit.measure import Measure, register
+from audit.partials import Merged
+from audit.results import Findings, NotMeasured
+from audit.subject import Subject
+from audit.trend_rates import BASELINE_HITS, TOKENS, Key, YearlyCounts, keys_of, read_counts
+from audit.trend_statistics import MIN_YEARS, Line, fit_line
+from ccaudit_core.statistics import MIN_CLUSTERS, SIGNIFICANCE, adjusted_p_values
+
+MIN_HITS = 30
+"""Over all years. A line through fewer is given, but nothing is concluded from it."""
+CHOICES = ["stage", "denominator", "capped"]
+ALL_YEARS, FALLBACK = "all", "fallback"
+
+
+@register("trend", place=1)
+@dataclass(frozen=True)
+class Trend(Measure):
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        study, terms = collection_of(subject)["study"], terms_of(subject)
+        files, hits = read_counts(subject)
+        if files.empty:
+            raise NotMeasured(
+                "No WET file of the trend track has been scanned.",
+                "ccaudit collect --corpus CORPUS --track trend",
+            )
+        counts, keys = YearlyCounts(files, hits, terms), keys_of(terms)
+        if subject.settings.group:  # The totals of all terms and all targets would be those of a part.
+            keys = [key for key in keys if key.term_group or key.term_role == BASELINE]
+        series = counts.series(units_of(terms))
+        slopes = fit_slopes(series, study.get("fallback_window"))
+        facts = {
+            "years": files["year"].nunique(),
+            "first_year": int(files["year"].min()),
+            "last_year": int(files["year"].max()),
+            "wet_files": len(files),
+            "fewest_files": int(files["year"].value_counts().min()),
+            "records": int(files["docs_scanned"].sum()),
+            "tokens_minlen": int(files["tokens_minlen"].sum()),
+            "triaged_hits": int(hits["validated_hits_wet"].sum()),
+            "missing_hits": int(hits["missing_hits"].sum()),
+            "min_chars": study["scan"]["min_chars"],
+            "domain_cap": study["triage"]["domain_cap"],
+            "min_files": MIN_CLUSTERS,
+            "min_years": MIN_YEARS,
+            "rate_digits": _digits(series.loc[series["denominator"] == TOKENS, "rate"]),
+        }
+        tables = {
+            "trend": counts.totals(keys),
+            "trend_series": series,
+            "trend_slopes": slopes,
+            "trend_sensitivity": sensitivity(slopes),
+            "trend_changes": changes(slopes),
+        }
+        return Findings(tables, facts)
+
+
+def _digits(rates: pd.Series) -> int:
+    """Decimals that show a typical rate to three figures."""
+    typical = rates[rates > 0].median()
+    return max(0, 2 - math.floor(math.log10(typical))) if typical > 0 else 2
+
+
+def units_of(terms: Sequence[Mapping[str, Any]]) -> dict[str, Key]:
+    """A target group is one unit of analysis, and so is each baseline term."""
+    groups = {
+        term["group"]: Key("term_group", TARGET, term["group"]) for term in terms if term["role"] == TARGET
+    }
+    return groups | {
+        term["name"] + " (baseline)" * (term["name"] in groups): Key(
+            "matched_term", BASELINE, None, term["name"]
+        )
+        for term in terms
+        if term["role"] == BASELINE
+    }
+
+
+def fit_slopes(series: pd.DataFrame, fallback: Mapping[str, int] | None) -> pd.DataFrame:
+    """A line for every series. Only the primary ones are tested, so only they can be findings."""
+    windows = {ALL_YEARS: series}
+    if fallback:
+        within = series[series["year"].between(fallback["first_year"], fallback["last_year"])]
+        if MIN_YEARS <= within["year"].nunique() < series["year"].nunique():
+            windows[FALLBACK] = within
+    slopes = pd.DataFrame([row for name, rows in windows.items() for row in _lines(rows, name)])
+    slopes = slopes.astype(dict.fromkeys(Line._fields, float) | {"first_year": "Int64", "last_year": "Int64"})
+    slopes["primary"] = slopes.eval(
+        f"window == '{ALL_YEARS}' and stage == 'validated' and not capped"
+    ) & slopes["denominator"].isin([TOKENS, BASELINE_HITS])
+    slopes["too_few"] = (slopes["hits"] < MIN_HITS) | slopes["slope_per_year"].isna()
+    slopes["adjusted_p_value"] = adjusted_p_values(
+        slopes["p_value"].where(slopes["primary"] & ~slopes["too_few"])
+    )
+    slopes["finding"] = slopes["adjusted_p_value"] < SIGNIFICANCE
+    return slopes
+
+
+def _lines(series: pd.DataFrame, window: str) -> Iterator[dict[str, Any]]:
+    names = ["unit", "role", *CHOICES]
+    for values, rows in series.groupby(names, sort=False):
+        known = rows.dropna(subset="rate")
+        yield {
+            **dict(zip(names, values, strict=True)),
+            "window": window,
+            "first_year": known["year"].min(),
+            "last_year": known["year"].max(),
+            "years": len(known),
+            "hits": int(known["hits"].sum()),
+            **fit_line(known["year"], known["rate"])._asdict(),
+        }
+
+
+def changes(slopes: pd.DataFrame) -> pd.DataFrame:
+    """The fitted change of each unit and denominator, with a column for each stage and cap."""
+    lines = slopes[slopes["window"] == ALL_YEARS]
+    wide = lines[["unit", "denominator"]].drop_duplicates().set_index(["unit", "denominator"])
+    for (stage, capped), part in lines.groupby(["stage", "capped"]):
+        wide[stage + "_capped" * capped] = part.set_index(["unit", "denominator"])["fitted_change"]
+    return wide.dropna(how="all").reset_index()
+
+
+def sensitivity(slopes: pd.DataFrame) -> pd.DataFrame:
+    """For each unit, whether changing one choice alone can turn its slope round, and the sharpest such pair."""
+    usable = slopes[
+        (slopes["window"] == ALL_YEARS) & (slopes["denominator"] != BASELINE_HITS) & ~slopes["too_few"]
+    ]
+    sides = [f"{side}_{name}" for side in ("falling", "rising") for name in (*CHOICES, "fitted_change")]
+    rows = []
+    for (unit, role), lines in usable.groupby(["unit", "role"], sort=False):
+        falling, rising = lines[lines["slope_per_year"] < 0], lines[lines["slope_per_year"] > 0]
+        pairs = falling.add_prefix("falling_").merge(rising.add_prefix("rising_"), how="cross")
+        differs = pd.DataFrame(
+            {name: pairs[f"falling_{name}"] != pairs[f"rising_{name}"] for name in CHOICES}
+        )
+        nearest = differs.sum(axis=1) == differs.sum(axis=1).min()
+        row = {
+            "unit": unit,
+            "role": role,
+            "series": len(lines),
+            "rising": len(rising),
+            "falling": len(falling),
+        }
+        row["sign_depends"] = not pairs.empty
+        row |= {f"on_{name}": bool(differs.loc[nearest, name].any()) for name in CHOICES}
+        if not pairs.empty:
+            # The pair nearest to the primary series is the one that a reader will want to hear of.
+            pairs["gap"] = pairs["rising_fitted_change"] - pairs["falling_fitted_change"]
+            pairs["primary"] = pairs["falling_primary"] | pairs["rising_primary"]
+            best = pairs[nearest].sort_values(["primary", "gap"], ascending=False, kind="stable").iloc[0]
+            row |= best[sides].to_dict()
+        rows.append(row)
+    head = [
+        "unit",
+        "role",
+        "series",
+        "rising",
+        "falling",
+        "sign_depends",
+        *(f"on_{name}" for name in CHOICES),
+    ]
+    flags = {"sign_depends": bool, "falling_capped": "boolean", "rising_capped": "boolean"}
+    return pd.DataFrame(rows, columns=head + sides).astype(flags)

@@ -1,0 +1,130 @@
+"""Figures of a collection: its yield, its term groups and what the rules removed from them."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from audit.render import charts, style, wording
+from audit.render.charts import Scale
+from audit.render.gallery import Chart, register_figure
+from audit.results import Results
+
+MAX_SERIES = 6
+MAX_RULES = 12
+YEAR = Scale("year", "Year of the crawl", "year")
+
+
+def _by_year(data: pd.DataFrame) -> tuple[Figure, Axes]:
+    figure, axes = charts.canvas(2.4)
+    charts.lines(axes, data, YEAR, Scale("documents", "Documents", "count"), "group")
+    return figure, axes
+
+
+def _first_groups(data: pd.DataFrame) -> pd.DataFrame:
+    return data[data["group"].isin(data["group"].unique()[:MAX_SERIES])]
+
+
+@register_figure("yields", section="collection")
+def yields(results: Results) -> Chart | None:
+    data, facts = _first_groups(results.tables["yields"]), results.facts["collection"]
+    if data["year"].nunique() < 2:
+        return None
+    figure, axes = _by_year(data)
+    axes.axhline(facts["target_documents"], color=style.INK, linewidth=0.8, linestyle="--", label="target")
+    axes.axhline(facts["short_below"], color=style.GREY, linewidth=0.8, linestyle=":", label="short below")
+    axes.set_ylim(bottom=0)
+    charts.legend(axes)
+    return Chart(
+        figure,
+        data,
+        caption="Documents kept for each target group and year, against the study's target.",
+        alt=f"Line chart. The target is met in {facts['targets_met']} of {facts['targets']} cases.",
+    )
+
+
+@register_figure("term_group_years", section="term_groups")
+def term_group_years(results: Results) -> Chart | None:
+    years, facts = results.tables["term_group_years"], results.facts["term_groups"]
+    data = _first_groups(years[years["group"].isin([*facts["targets"], "baseline only"])])
+    if data["year"].nunique() < 2:
+        return None
+    figure, axes = _by_year(data)
+    axes.set_ylim(bottom=0)
+    return Chart(
+        figure,
+        data,
+        caption=f"Documents of each term group by crawl (n = {wording.plural(facts['documents'], 'document')}).",
+        alt=f"Line chart of the documents of {wording.listing(data['group'].unique())} in each year.",
+    )
+
+
+@register_figure("publication_status", section="publication_years")
+def publication_status(results: Results) -> Chart | None:
+    table, facts = results.tables["publication_status"], results.facts["publication_years"]
+    data = table[table["headline"]]
+    names = {
+        "in_window": f"{facts['first_year']} to {facts['last_year']}",
+        "before_window": "earlier",
+        "after_window": "later",
+        "missing_or_unparseable": "no date",
+    }
+    figure, axes = charts.canvas(2.4)
+    below = 0 * data["pages"]
+    for number, (column, name) in enumerate(names.items()):
+        shares = data[column] / data["pages"]
+        if shares.any():
+            look = {"color": style.COLOURS[number], "hatch": style.HATCHES[number], "edgecolor": "white"}
+            axes.bar(data["year"].astype(str), shares, 0.7, below, label=name, linewidth=0, **look)
+        below = below + shares
+    axes.set(xlabel=YEAR.title, ylim=(0, 1))
+    charts.set_scale(axes, "y", Scale("share", "Share of validated pages", "percent"))
+    charts.legend(axes)
+    return Chart(
+        figure,
+        data,
+        caption=f"When the validated pages of each crawl were published (n = {wording.plural(facts['pages'], 'page')}).",
+        alt=f"Stacked bars. {wording.percent(facts['in_window_share'])} are dated {names['in_window']}.",
+    )
+
+
+@register_figure("triage_rules", section="triage_rules")
+def triage_rules(results: Results) -> Chart | None:
+    rules = results.tables["triage_rules"].head(MAX_RULES)
+    if len(rules) < 2 or rules["target_hits"].iloc[0] < 10:
+        return None
+    data = rules.rename(columns={"target_share": "target terms", "baseline_share": "baseline terms"}).melt(
+        "rule", ["target terms", "baseline terms"], "terms", "share"
+    )
+    figure, axes = charts.canvas(charts.height_for(len(data)))
+    charts.ranked_bars(
+        axes, data, "rule", Scale("share", "Share of candidate hits rejected", "percent"), "terms"
+    )
+    return Chart(
+        figure,
+        data,
+        caption="The share of target and of baseline hits that each triage rule rejects.",
+        alt=f"Bar chart. {wording.text(rules['rule'].iloc[0])} rejects most target hits.",
+    )
+
+
+@register_figure("group_removal_ratios", section="group_removals")
+def group_removal_ratios(results: Results) -> Chart | None:
+    ratios, facts = results.tables["group_removal_ratios"], results.facts["group_removals"]
+    leading = ratios["reason"].isin(["any_c4_rule", "blocklist", "any_study_stage", "study_quality_gate"])
+    data = ratios[leading & ratios["group"].isin(facts["subjects"][:MAX_SERIES]) & ~ratios["too_few"]]
+    data = data[data["adjusted_ratio"] > 0].sort_values("rules", kind="stable")
+    if data.empty:
+        return None
+    data = data.assign(comparison=data["reason"].map(wording.reason) + "\nagainst " + data["against"])
+    figure, axes = charts.canvas(charts.height_for(2 * data["comparison"].nunique() + 1))
+    title = "Ratio of removal rates at like length (log scale)"
+    scale = Scale("adjusted_ratio", title, log=True, bounds=("adjusted_low", "adjusted_high"))
+    charts.points_with_intervals(axes, data, "comparison", scale, "group", reference=1)
+    axes.set_yticks(axes.get_yticks(), data["comparison"].unique())  # On two lines, and uncut.
+    return Chart(
+        figure,
+        data,
+        caption="How much more often each target group's pages are removed than other pages of like length. "
+        "Lines are 95% intervals, where there are enough sites; at 1 there is no difference.",
+        alt="Dot plot of the ratios of removal rates, for C4's rules and for the study's.",
+    )

@@ -1,0 +1,128 @@
+"""Makes up the pages of one year: ordinary articles, and some of every kind that a rule removes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date, timedelta
+from random import Random
+
+from collect.demo.page import Page
+from collect.demo.prose import draw, paragraphs, prose
+
+# All reserved for examples. Sites under one of the first four share a domain, so the domain cap has work.
+_ENDINGS = ("example.com", "example.com", "example.org", "example.net", "example.edu", "example", "example")
+_SITE_NAMES = "diary notes weekly corner journal club post letters review gazette hub circle".split()  # noqa: SIM905
+_FIRST_YEAR = 2014
+_PATENT_OFFICES = ("US", "US", "US", "EP", "JP", "CN", "KR", "DE")
+
+
+def _article(year: int, random: Random) -> Page:
+    material = prose()
+    name = random.choice(list(material["topics"]))
+    topic = material["topics"][name]
+    sentences = draw(topic["sentences"], random.randint(6, 8), random)
+    sentences += draw(material["asides"], random.choice((1, 2, 3, 5, 8, 12)), random)
+    for templates, chance in (
+        (topic["blocked"], 0.12),
+        (material["communities"], 0.6),
+        (material["couples"], 0.1),
+        (material["contacts"], 0.05),
+    ):
+        sentences += draw(templates, random.random() < chance, random)
+    # The planted trend: talk of ADHD grows fast and of autism slowly, while the baselines keep their weights.
+    age = year - _FIRST_YEAR
+    weights = {
+        "adhd": 4 + 2.5 * age,
+        "autism": 9 + 1.5 * age,
+        "frustration": 18,
+        "sadness": 12,
+        "loneliness": 10,
+    }
+    if subject := random.choices([*weights, None], [*weights.values(), 110 - sum(weights.values())])[0]:
+        sentences += draw(material["subjects"][subject], random.randint(1, 2), random)
+
+    site = int(len(_SITE_NAMES) * random.random() ** 1.6)  # A few sites are large, as on the web.
+    dated = random.random()
+    return Page(
+        site=f"{name}-{_SITE_NAMES[site]}.{_ENDINGS[(site + len(name)) % len(_ENDINGS)]}",
+        path=f"made-up/{random.getrandbits(32):08x}".translate(str.maketrans("0123456789", "ghjkmnprst")),
+        title=draw(topic["titles"], 1, random)[0],
+        lines=paragraphs(sentences, random),
+        published=date(year, 4, 1) - timedelta(int(random.expovariate(1 / 500))) if dated < 0.8 else None,
+        copyright_year=year if dated > 0.9 else None,
+    )
+
+
+def _without_subject(page: Page, random: Random) -> Page:
+    return replace(page, lines=paragraphs(draw(prose()["asides"], 9, random), random))
+
+
+def _foreign(page: Page, random: Random) -> Page:
+    language = random.choice(list(prose()["foreign"]))
+    lines = paragraphs(draw(prose()["foreign"][language], 7, random), random)
+    return replace(page, site=f"{language}.{page.site}", title=page.site, lines=lines, charset="cp1252")
+
+
+def _patent(page: Page, random: Random) -> Page:
+    number = f"{random.choice(_PATENT_OFFICES)}{random.randint(100_000, 999_999)}A"
+    lines = paragraphs(draw(prose()["patent"], 7, random), random)
+    return replace(page, site="patents.example.com", path=f"patent/{number}/en", title=number, lines=lines)
+
+
+def _with_line(page: Page, line: str) -> Page:
+    return replace(page, lines=[*page.lines, line])
+
+
+def _as_verse(page: Page, _: Random) -> Page:
+    words = " ".join(page.lines).split()
+    return replace(page, lines=[" ".join(words[start : start + 4]) for start in range(0, len(words), 4)])
+
+
+def _term_in_menu(page: Page, random: Random) -> Page:
+    return replace(
+        _without_subject(page, random), margin="Most read: autistic pupils and the autism spectrum"
+    )
+
+
+def _with_scores(page: Page, random: Random) -> Page:
+    return _with_line(
+        page, "The scores were " + ", ".join(map(str, random.sample(range(100, 999), 60))) + "."
+    )
+
+
+def _repetitive(page: Page, _: Random) -> Page:
+    return _with_line(page, " ".join(f"{opening} {page.lines[0]}" for opening in ("Again:", "Once more:")))
+
+
+# Roughly how many in a hundred pages are of each kind, and how such a page is made from an ordinary one.
+_KINDS: list[tuple[float, Callable[[Page, Random], Page]]] = [
+    (63, lambda page, _: page),
+    (7, _foreign),
+    (2, _patent),
+    (2, _as_verse),
+    (2, _with_scores),
+    (2, _repetitive),
+    (3, lambda page, _: replace(page, lines=page.lines[:1])),
+    (3, lambda page, _: replace(page, margin=prose()["snags"]["cookie_banner"])),
+    (1.5, lambda page, _: replace(page, lines=[prose()["snags"]["directory"]])),
+    (2.5, lambda page, _: replace(page, path=f"forum/{page.path}")),
+    (2, lambda page, _: replace(page, schema_type="Product")),
+    (2, lambda page, random: _with_line(_without_subject(page, random), "Oh, the frustration!")),
+    (1, lambda page, _: _with_line(page, prose()["snags"]["placeholder"])),
+    (1, lambda page, _: _with_line(page, prose()["snags"]["code"])),
+]
+_COPY_CHANCE = 0.03
+
+
+def pages_of(year: int, count: int, random: Random) -> list[Page]:
+    # Menus that hold a term die out, so the trend of autism has another sign before extraction than after.
+    weights, kinds = zip(*_KINDS, (max(1, 20 - 1.6 * (year - _FIRST_YEAR)), _term_in_menu), strict=True)
+    pages: list[Page] = []
+    for _ in range(count):
+        page = _article(year, random)
+        if pages and random.random() < _COPY_CHANCE:
+            lines = random.choice(pages).lines
+            page = replace(page, lines=random.choice((lines, [*lines, "Reprinted with thanks."])))
+        else:
+            page = random.choices(kinds, weights)[0](page, random)
+        pages.append(page)
+    return pages
