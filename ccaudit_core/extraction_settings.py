@@ -1,4 +1,4 @@
-"""How main text is extracted. Apart from `html_text`, so that reading a study file does not load trafilatura."""
+"""How main text is extracted. Kept apart so that reading a study file does not load trafilatura."""
 
 from pydantic import BaseModel
 

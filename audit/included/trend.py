@@ -129,7 +129,7 @@ def changes(slopes: pd.DataFrame) -> pd.DataFrame:
 
 
 def sensitivity(slopes: pd.DataFrame) -> pd.DataFrame:
-    """For each unit, whether changing one choice alone can turn its slope round, and the sharpest such pair."""
+    """For each unit, which choices can turn its slope round, with a pair of lines that shows it."""
     usable = slopes[
         (slopes["window"] == ALL_YEARS) & (slopes["denominator"] != BASELINE_HITS) & ~slopes["too_few"]
     ]

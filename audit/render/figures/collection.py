@@ -53,7 +53,7 @@ def term_group_years(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption=f"Documents of each term group by crawl (n = {wording.plural(facts['documents'], 'document')}).",
+        caption=f"Documents of each term group by crawl (n = {wording.count(facts['documents'])}).",
         alt=f"Line chart of the documents of {wording.listing(data['group'].unique())} in each year.",
     )
 
@@ -82,7 +82,7 @@ def publication_status(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption=f"When the validated pages of each crawl were published (n = {wording.plural(facts['pages'], 'page')}).",
+        caption=f"When each crawl's validated pages were published (n = {wording.count(facts['pages'])}).",
         alt=f"Stacked bars. {wording.percent(facts['in_window_share'])} are dated {names['in_window']}.",
     )
 

@@ -49,7 +49,8 @@ def trend_rates(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption=f"Validated hits per million tokens, without the domain cap (n = {wording.plural(data['hits'].sum(), 'hit')}). {_bands(data)}",
+        caption="Validated hits per million tokens, without the domain cap "
+        f"(n = {wording.plural(data['hits'].sum(), 'hit')}). {_bands(data)}",
         alt=f"Line charts of the yearly rates of {wording.listing(data['unit'].unique())}.",
     )
 
@@ -65,7 +66,7 @@ def trend_against_baseline(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption=f"Validated hits of each target group for each validated hit of the baseline terms. {_bands(data)}",
+        caption=f"Validated hits of each target group per validated hit of the baselines. {_bands(data)}",
         alt=f"Line chart of {wording.listing(data['unit'].unique())} against the baseline terms, by year.",
     )
 
