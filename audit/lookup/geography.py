@@ -6,6 +6,7 @@ import re
 import tomllib
 from bisect import bisect_right
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,7 +14,7 @@ from pathlib import Path
 import geoip2.database
 import geoip2.errors
 import maxminddb
-import pytz  # type: ignore[import-untyped]
+import pytz
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.resources import ResourceFile
@@ -51,10 +52,16 @@ class CountryDatabase:
         self._file = file
         try:
             reader = maxminddb.open_database(*self._source())
-            self.kind = reader.metadata().database_type
+            self._kind = reader.metadata().database_type
+            self.built = datetime.fromtimestamp(reader.metadata().build_epoch, UTC).date()
             self._look_up = self._choose_layout(reader)
         except (maxminddb.InvalidDatabaseError, ValueError):
             raise self._refusal("is no MMDB file, or is damaged") from None
+
+    @property
+    def is_dbip(self) -> bool:
+        """DB-IP's licence asks for a link wherever results are shown."""
+        return "dbip" in (self._file.path.name + self._kind).lower().replace("-", "")
 
     def _source(self) -> tuple[str | io.BytesIO, int]:
         """The quick reader needs a plain local file."""
@@ -64,14 +71,14 @@ class CountryDatabase:
 
     def _choose_layout(self, reader: maxminddb.Reader) -> Callable[[Address], object]:
         for layout in ("Country", "City", "Enterprise"):
-            if layout in self.kind:
+            if layout in self._kind:
                 source, mode = self._source()
                 record_of = getattr(geoip2.database.Reader(source, mode=mode), layout.lower())
                 # Not `registered_country`, which is where the network's owner has its office.
                 return lambda address: record_of(address).country.iso_code
         _, first_record = next(iter(reader), (None, None))
         if not isinstance(first_record, dict) or "country_code" not in first_record:
-            raise self._refusal(f"is a {self.kind} database, in which we find no countries")
+            raise self._refusal(f"is a {self._kind} database, in which we find no countries")
         return lambda address: (
             record.get("country_code") if isinstance(record := reader.get(address), dict) else None
         )

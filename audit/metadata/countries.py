@@ -82,11 +82,16 @@ class Countries(Measure):
                 lookup_command(subject),
             )
         subject.resources.append(self.database)
-        kind = geography.open_database(self.database).kind
-        credit = not subject.settings.geoip or "dbip" in (self.database.name + kind).lower().replace("-", "")
+        database = geography.open_database(self.database)
         return _findings(
             rows,
-            facts | {"database": self.database.name, "is_dbip": credit, "command": lookup_command(subject)},
+            facts
+            | {
+                "database": self.database.path.name,
+                "database_built": database.built.isoformat(),
+                "is_dbip": not subject.settings.geoip or database.is_dbip,
+                "command": lookup_command(subject),
+            },
         )
 
     def _from_dns(self, population: Population) -> tuple[pd.DataFrame, dict[str, Any]] | None:
@@ -122,6 +127,8 @@ def _findings(rows: pd.DataFrame, facts: dict[str, Any]) -> Findings:
     in_cdn = rows[behind_cdn].groupby("country")["documents"].sum()
     countries["name"] = countries["country"].map(geography.country_name)
     countries["cdn_documents"] = in_cdn.reindex(countries["country"], fill_value=0).to_numpy("int64")
+    direct = shares_table(rows[~behind_cdn], "country", [*placed, UNRESOLVED]).drop(columns="documents")
+    countries = countries.merge(direct, on="country", suffixes=("", "_without_cdns"))
     tables = {
         "countries": countries,
         "countries_against_us": _against_us(rows),

@@ -94,6 +94,7 @@ def test_dns_on_the_sample_keeps_unresolved_hosts_in_the_denominator(resources, 
     assert [found[code] for code in ("GB", "IN", "NA", "unresolved")] == [10, 10, 10, 20]
     assert sum(found.values()) == 100
     assert documents_by(results, "cdns", "cdn") == {"Cloudflare": 10}
+    assert results.tables["countries"].set_index("country").loc["GB", "share_without_cdns"] == 10 / 90
     india = results.tables["countries_against_us"].iloc[0]
     assert india["low"] < india["share_of_us"] == pytest.approx(10 / found["US"]) and india["high"] > 0.25
     assert "\nNA,10,0.1," in (tmp_path / "out/tables/countries.csv").read_text(encoding="utf-8")

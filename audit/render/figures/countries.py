@@ -1,6 +1,6 @@
 """Countries, by server and by suffix."""
 
-from audit.render import charts, wording
+from audit.render import charts, style, wording
 from audit.render.charts import Scale
 from audit.render.gallery import Chart, register_figure
 from audit.results import Results
@@ -19,6 +19,10 @@ def server_countries(results: Results) -> Chart | None:
         axes, data, "name", Scale("share", "Share of documents", "percent", bounds=("low", "high"))
     )
     credit = " IP geolocation by DB-IP, db-ip.com." if facts["is_dbip"] else ""
+    on_cdn = data["cdn_documents"] / facts["documents"]
+    if on_cdn.any():
+        axes.barh(range(len(data)), on_cdn, 0.72, color=style.COLOURS[1], label="Of which on a CDN")
+        charts.legend(axes)
     return Chart(
         figure,
         data,

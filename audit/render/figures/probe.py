@@ -19,7 +19,7 @@ def probe(results: Results) -> Chart | None:
     marks = Scale("positive_share", "Model: positive marks", "percent", bounds=BOUNDS)
     charts.points_with_intervals(panels[0], data, "group", marks, reference=0.5)
     if sentiment is not None:
-        corpus = sentiment.query("scope == 'all' and lexicon == 'socialsent'")
+        corpus = sentiment.query("scope == 'all' and lexicon == 'socialsent'").dropna(subset="low")
         corpus = corpus.set_index(corpus["term"].str.replace("-", " "))
         corpus = corpus[~corpus.index.duplicated()].reindex(data["group"].str.lower().str.replace("-", " "))
         data = data.assign(
@@ -29,7 +29,7 @@ def probe(results: Results) -> Chart | None:
             "corpus_positive_share", "Corpus: positive words", "percent", bounds=("corpus_low", "corpus_high")
         )
         charts.points_with_intervals(panels[1], data, "group", words)
-        caption += ", and the positive SocialSent words near its name in the corpus"
+        caption += ", and the positive SocialSent words near its name in the corpus, where there are enough"
     return Chart(
         figure,
         data,
