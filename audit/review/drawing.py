@@ -14,7 +14,7 @@ from audit.results import Findings
 from audit.review.key import Grouping
 from audit.search.listing import first_mention
 from audit.subject import Subject
-from ccaudit_core.arrays import Mask
+from ccaudit_core.arrays import Hashes, Mask
 from ccaudit_core.blocklist import matcher_of
 
 MAX_CHARACTERS = 16_000  # An Excel cell holds 32,767 UTF-16 units, and a character can take two.
@@ -75,7 +75,7 @@ class Drawing(Measure):
         ranks, sizes = batch.pages.ranks(self.seed), []
         drawn: dict[bool, list[dict[str, object]]] = {True: [], False: []}
         for reason in self.reasons:
-            for group, removed, members in self._strata(batch.verdicts[reason]):
+            for group, removed, members in self._strata(batch.verdicts[reason], batch.pages.ids):
                 stratum, rows = (
                     dict(zip(STRATUM, (reason, group, removed), strict=True)),
                     np.flatnonzero(members),
@@ -94,11 +94,11 @@ class Drawing(Measure):
         drawn = merged.query("SELECT * FROM removed UNION ALL SELECT * FROM kept ORDER BY ALL")
         return Findings({"drawn": drawn, "sizes": merged.frame("sizes"), "tally": merged.frame("tally")})
 
-    def _strata(self, rule: Verdicts) -> Iterator[tuple[str, bool, Mask]]:
+    def _strata(self, rule: Verdicts, page_ids: Hashes) -> Iterator[tuple[str, bool, Mask]]:
         kept = rule.judged & ~rule.removed
         if self.by == "cluster":
             for cluster, ids in self.clusters.items():
-                yield cluster, True, rule.removed & np.isin(rule.documents.ids, np.array(ids, np.uint64))
+                yield cluster, True, rule.removed & np.isin(page_ids, np.array(ids, np.uint64))
             yield "", False, kept
             return
         groups = {"": rule.judged}

@@ -14,9 +14,10 @@ from audit.review.labels import Review
 from audit.review.stratified import stratified_share
 from ccaudit_core.arrays import Floats
 from ccaudit_core.masking import excerpt
-from ccaudit_core.statistics import Estimate, jackknife
+from ccaudit_core.statistics import Estimate, jackknife, subgroup_minimum
 
 MIN_LABELLED = 10
+ALL_CLUSTERS = "(all)"
 _PLACE = ["sample", "by", "reason", "group"]
 COLUMNS = {
     "hand_check_labels": [
@@ -32,7 +33,7 @@ COLUMNS = {
         "high",
     ],
     "hand_check_precision": [*_PLACE, "population", "decided", "precision", "low", "high"],
-    "hand_check_agreement": ["sample", "coders", "documents", "agreement", "kappa", "low", "high"],
+    "hand_check_agreement": ["sample", "by", "coders", "documents", "agreement", "kappa", "low", "high"],
     "hand_check_clusters": ["sample", "cluster", "name", "top_terms"],
 }
 Row = dict[str, Any]
@@ -78,15 +79,20 @@ def _estimate(
     if len(set(numbers)) < len(strata):  # A stratum with no label could hold anything.
         return len(rows), Estimate(None)
     populations = np.array([stratum.population for stratum in strata], np.float64)
-    sites = np.array([review.key.pages[row - 1].site_group for row in rows])
-    return len(rows), stratified_share(chosen[rows] / cast[rows], numbers, populations, sites)
+    sites = np.array([page.site_group for page in review.key.pages])
+    min_sites = subgroup_minimum(np.bincount(sites))
+    return len(rows), stratified_share(
+        chosen[rows] / cast[rows], numbers, populations, sites[rows - 1], min_sites
+    )
 
 
 def _groups(review: Review) -> Iterator[tuple[Row, list[Stratum]]]:
     """Each stratum, and first all clusters together. Terms overlap, so they are never pooled."""
     strata = [stratum for stratum in review.key.strata if stratum.population]
     clusters = [stratum for stratum in strata if stratum.removed and review.key.by == "cluster"]
-    for group, members in [("", clusters)] * bool(clusters) + [(each.group, [each]) for each in strata]:
+    for group, members in [(ALL_CLUSTERS, clusters)] * bool(clusters) + [
+        (each.group, [each]) for each in strata
+    ]:
         place = {
             "reason": members[0].reason,
             "group": excerpt(group),

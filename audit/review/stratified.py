@@ -3,10 +3,12 @@
 import numpy as np
 
 from ccaudit_core.arrays import Floats, Ints
-from ccaudit_core.statistics import MIN_CLUSTERS, SIGNIFICANCE, Estimate
+from ccaudit_core.statistics import SIGNIFICANCE, Estimate
 
 
-def stratified_share(values: Floats, strata: Ints, populations: Floats, site_groups: Ints) -> Estimate:
+def stratified_share(
+    values: Floats, strata: Ints, populations: Floats, site_groups: Ints, min_sites: int
+) -> Estimate:
     """`values` (from 0 to 1), `strata` and `site_groups` have an entry for each page. No stratum is empty.
 
     Wilson's interval at the effective sample size. Only differences within a stratum add to the variance, and
@@ -17,7 +19,7 @@ def stratified_share(values: Floats, strata: Ints, populations: Floats, site_gro
     sizes, hits = np.bincount(strata), np.bincount(strata, values)
     weights, unread = populations / populations.sum(), np.maximum(1 - sizes / populations, 0)
     value = float(populations @ (hits / sizes) / populations.sum())
-    if not unread.any() or len(np.unique(site_groups)) < MIN_CLUSTERS:
+    if not unread.any() or len(np.unique(site_groups)) < min_sites:
         return Estimate(value)
     spreads = weights**2 * unread / sizes
     effective = 1 / spreads.sum()

@@ -96,7 +96,6 @@ def cluster_members(datasheet: PathLike, wanted: Sequence[int]) -> dict[str, lis
         raise InputError(
             f"{datasheet}: no clusters are listed here. Give --datasheet a datasheet that has some."
         )
-    return {
-        name: members[choice("--cluster", name, members)]
-        for name in map(str, sorted(set(wanted)) or sorted(members, key=lambda each: (len(each), each)))
-    }
+    in_numeric_order = sorted(members, key=lambda name: (len(name), name))
+    chosen = {choice("--cluster", str(number), in_numeric_order) for number in wanted}
+    return {name: members[name] for name in in_numeric_order if name in chosen or not wanted}

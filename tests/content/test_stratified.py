@@ -9,6 +9,8 @@ from audit.review.stratified import stratified_share
     [
         ([0.3], [5000], 50, 300),
         ([0.1], [5000], 50, 300),
+        ([0.3], [500], 10, 300),
+        ([0.3], [500], 50, 8),
         ([0.4], [70], 50, 300),
         ([0.3], [5000], 50, 45),
         ([0.2, 0.5, 0.7, 0.4], [5000, 1500, 1000, 200], 25, 300),
@@ -34,7 +36,7 @@ def test_intervals_cover_the_corpus_share(rates, populations, size, sites):
                 [at + generator.choice(n, size, False) for at, n in zip(starts, populations, strict=True)]
             )
             found = stratified_share(
-                values[drawn], strata[drawn], np.array(populations, float), site_of[drawn]
+                values[drawn], strata[drawn], np.array(populations, float), site_of[drawn], 5
             )
             if found.low is not None:
                 covered.append(found.low <= values.mean() <= found.high)
