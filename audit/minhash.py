@@ -55,7 +55,7 @@ def _mark(
     needed: int,
     matched: Mask,
 ) -> None:
-    members, starts, stops = filed
+    (sketches, texts), (other_sketches, other_texts), (members, starts, stops) = sought, shown, filed
     for band in range(len(buckets)):
         bucket, other = buckets[band], band // _BANDS
         if bucket < 0:
@@ -63,10 +63,10 @@ def _mark(
         at = starts[bucket]
         while at < stops[bucket]:
             one = members[at]
-            if not matched[one] and sought[1][one] != shown[1][other]:
-                agreeing = 0
+            if not matched[one] and texts[one] != other_texts[other]:
+                agreeing = np.uint8(0)  # Counting in one byte lets the compiler compare many places at once.
                 for place in range(PLACES):
-                    agreeing += sought[0][one, place] == shown[0][other, place]
+                    agreeing = np.uint8(agreeing + (sketches[one, place] == other_sketches[other, place]))
                 matched[one] = agreeing >= needed
             if matched[one]:  # It leaves the bucket, so a million look-alikes cost one comparison each.
                 stops[bucket] -= 1

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from audit.batch import Batch
+from audit.batch import Batch, holds_any
 from audit.measure import Measure, register
 from audit.partials import Lowest, Merged, Rows, Sum
 from audit.results import Findings
@@ -18,7 +18,8 @@ from audit.subject import Subject
 from ccaudit_core.arrays import Ints
 from ccaudit_core.hash_index import HashIndex
 from ccaudit_core.masking import LONGEST_VALUE, without_private_values
-from ccaudit_core.words import Words
+from ccaudit_core.terms import TermMatcher
+from ccaudit_core.words import Words, plain_words
 
 SIZES = (1, 2, 3, 5, 10)
 LISTED = 100
@@ -27,7 +28,7 @@ MAX_SAMPLE = 5000
 MAX_DOCUMENT_CHARACTERS = 50_000
 MAX_SAMPLE_CHARACTERS = 10_000_000  # About four CPU-seconds.
 OVERLAP_WORDS = 3
-COLUMNS = ["n", "ngram", "documents", "occurrences", "share", "low", "high", "overlaps"]
+COLUMNS = ["n", "ngram", "documents", "occurrences", "share", "low", "high"]
 # Digits that masking leaves, as "555, 0143", could still be joined up from overlapping n-grams.
 _WORD_WITH_DIGIT = re.compile(r"(?<![^\W_])[^\W\d_]*+\d[^\W_]*")
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
@@ -45,7 +46,7 @@ class Ngrams(Measure):
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"texts": Lowest(self.sample), "corpus": Sum()}
+        return {"texts": Lowest(self.sample), "corpus": Sum(), "entries": Sum("entry")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
@@ -56,7 +57,12 @@ class Ngrams(Measure):
             "text": pa.array(texts, pa.large_string()),
             "is_cut": pa.array([len(text) > MAX_DOCUMENT_CHARACTERS for text in documents.text], pa.bool_()),
         }
-        return {"texts": pa.table(columns), "corpus": pa.table({"documents": [len(documents)]})}
+        entries = pa.array({entry for found in batch.blocklist_entries for entry in found}, pa.string())
+        return {
+            "texts": pa.table(columns),
+            "corpus": pa.table({"documents": [len(documents)]}),
+            "entries": pa.table({"entry": entries}),
+        }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         documents = int(merged.frame("corpus").iloc[0, 0])
@@ -73,7 +79,9 @@ class Ngrams(Measure):
         table = pd.DataFrame(rows, columns=COLUMNS).sort_values(
             ["n", "documents", "ngram"], ascending=[True, False, True], ignore_index=True
         )
-        table["overlaps"] = list(_overlapping(table["ngram"].tolist()))
+        spellings, blocklist = table["ngram"].tolist(), TermMatcher(_plain_entries(merged))
+        table["blocklisted"] = holds_any(blocklist.terms_in_each(Words.of(spellings)))
+        table["overlaps"] = np.fromiter(_overlapping(spellings), np.bool_)
         facts = {
             "documents": documents,
             "sampled": len(sample),
@@ -92,6 +100,11 @@ def _within_budget(merged: Merged) -> pd.DataFrame:
     ranks = sizes["rank"][sizes["characters"].cumsum() <= MAX_SAMPLE_CHARACTERS].tolist()
     lowest = merged.query("SELECT * FROM texts WHERE rank <= ? ORDER BY rank", max(ranks, default=0))
     return lowest.head(len(ranks))
+
+
+def _plain_entries(merged: Merged) -> list[str]:
+    """The blocklist's entries that the corpus holds, spelt as n-grams are."""
+    return [" ".join(plain_words(entry)) for entry in merged.frame("entries")["entry"]]
 
 
 def _publishable_lines(text: str, is_cut: bool) -> list[str]:

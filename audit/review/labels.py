@@ -1,5 +1,6 @@
 """Reads filled-in review sheets. Each label column of each file is one coder."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -66,6 +67,10 @@ def _read_sheet(path: PathLike, encoding: str | None, reviews: dict[str, Review]
 
 def _text(cell: object) -> str:
     return "" if cell is None else str(cell)
+
+
+def _spelling(label: str) -> str:
+    return plain_name(unicodedata.normalize("NFKC", label).rstrip("."))
 
 
 def _record(coder: Coder, item: Item, typed: str, key: Key, place: str) -> None:

@@ -77,9 +77,7 @@ def pattern(typed: str, *, literal: bool, case_sensitive: bool) -> Any:
 def columns_of(path: PathLike, *names: str) -> list[tuple[Any, ...]]:
     """Some columns of one of the datasheet's tables, row by row."""
     records = read_records(path, names)
-    return (
-        list(zip(*(field_values(records, name, str(path)) for name in names), strict=True)) if records else []
-    )
+    return list(zip(*(field_values(records, name, str(path)) for name in names), strict=True))
 
 
 def listed_ids(path: PathLike) -> list[int]:

@@ -48,3 +48,9 @@ def test_no_part_of_a_contact_detail_is_listed_even_at_a_cut(tmp_path, monkeypat
     texts = [(footer.ljust(992) + "janeroe@hiddenhost.org")] * 5
     listed = measure(write_corpus(tmp_path, texts), "ngrams").tables["ngrams"]["ngram"]
     assert set(listed) == {"write", "or", "ring", "today", "or ring"}
+
+
+def test_sequences_with_a_blocklisted_word_are_marked(tmp_path, blocklist):
+    corpus = write_corpus(tmp_path, ["Zorble zorbles"] * 3)
+    table = measure(corpus, "ngrams", blocklist=blocklist).tables["ngrams"]
+    assert table[~table["blocklisted"]]["ngram"].tolist() == ["zorbles"] and len(table) == 3

@@ -84,7 +84,7 @@ def test_shares_precision_and_agreement_reach_the_datasheet(sheet, ledger, tmp_p
 def test_labels_as_people_save_them(sheet, tmp_path):
     rows = sheet[1]
     clean = ccaudit.review(labels=fill(rows, tmp_path / "clean.csv", first_coder)).tables
-    typed = rows.assign(label=[f" {first_coder(number_of(url)).upper()} " for url in rows["url"]])
+    typed = rows.assign(label=[f" {first_coder(number_of(url)).upper()}. " for url in rows["url"]])
     typed = typed.sort_values("url").rename(columns=str.title)[["Label", "Item"]]
     (tmp_path / "a.csv").write_text(
         "My labels\n\n" + typed.to_csv(index=False, sep=";"), encoding="utf-8-sig"

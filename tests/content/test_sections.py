@@ -29,7 +29,9 @@ def test_results_ignore_the_files_hold_no_secret_and_print_working_commands(tmp_
     for name, table in results.tables.items():
         pd.testing.assert_frame_equal(table, others.tables[name])
     for name in gallery.figure_names(results):
-        assert label_faults(gallery.figure(results, name)) == []
+        chart = gallery.chart(results, name)
+        assert label_faults(chart.figure) == []
+        assert ("intervals" in chart.caption) == bool(chart.figure.axes[0].collections)
 
     write_datasheet(results, "datasheet")
     for file in (tmp_path / "datasheet").rglob("*.*"):

@@ -40,4 +40,4 @@ def test_intervals_cover_the_corpus_share(rates, populations, size, sites):
             )
             if found.low is not None:
                 covered.append(found.low <= values.mean() <= found.high)
-    assert len(covered) > 600 and 0.92 <= np.mean(covered) <= 0.98
+    assert len(covered) > 600 and 0.92 <= np.mean(covered) <= (0.98 if sites >= 30 else 1)

@@ -32,9 +32,8 @@ def near_duplicates(results: Results) -> Chart | None:
     lengths = data["words"].replace({"any": "Any number of"})
     data = data.assign(length=lengths + " words (n = " + data["texts"].map(wording.count) + ")")
     figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.points_with_intervals(
-        axes, data, "length", Scale("share", "Texts with a near-duplicate", "percent")
-    )
+    scale = Scale("share", "Texts with a near-duplicate", "percent", bounds=("low", "high"))
+    charts.points_with_intervals(axes, data, "length", scale)
     intervals = "" if facts["low"] is None else ", with 95% intervals"
     return Chart(
         figure,

@@ -20,7 +20,8 @@ def hand_check_precision(results: Results) -> Chart | None:
     ]
     data = data.assign(checked=names)
     figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.points_with_intervals(axes, data, "checked", Scale("precision", "Deserved removal", "percent"))
+    scale = Scale("precision", "Deserved removal", "percent", bounds=("low", "high"))
+    charts.points_with_intervals(axes, data, "checked", scale)
     intervals = ", with 95% intervals" if data["low"].notna().any() else ""
     least, most = wording.percent(data["precision"].min()), wording.percent(data["precision"].max())
     return Chart(

@@ -14,7 +14,8 @@ def languages(results: Results) -> Chart | None:
     if facts["too_few"] or len(data) < 2:
         return None
     figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.points_with_intervals(axes, data, "name", Scale("share", "Share of documents", "percent"))
+    scale = Scale("share", "Share of documents", "percent", bounds=("low", "high"))
+    charts.points_with_intervals(axes, data, "name", scale)
     intervals = ", with 95% intervals" if data["low"].notna().any() else ""
     return Chart(
         figure,
