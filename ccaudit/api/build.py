@@ -30,9 +30,10 @@ def build(
 ) -> Ledger:
     """Judge every page of the inputs by C4's rules, and write them all to the folder `corpus`.
 
-    `inputs` are WET, WARC or corpus files, folders or globs. `rules` is "paper" (as the paper states them) or
-    "released" (as Google's code ran them); the three thresholds default to the rule set's own. A stopped run
-    goes on where it was. A folder built from other inputs or settings is refused unless `overwrite` is true.
+    `inputs` are WET, WARC or corpus files, folders or globs; or a `Dataset` or DataFrame.
+    `rules` is "paper" (as the paper states them) or "released" (as Google's code ran them); the three
+    thresholds default to the rule set's own. A stopped run goes on where it was. A folder built from other
+    inputs or settings is refused unless `overwrite` is true.
 
     The result's `manifest["variants"]` gives the documents in `noclean`, `noblocklist` and `en`.
     """
@@ -42,5 +43,5 @@ def build(
         ReadOptions(text_field, url_field, encoding, skip_bad),
         overwrite,
     )
-    paths = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
-    return build_ledger(paths, corpus, settings, Execution(workers, scheduler, offline))
+    given = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+    return build_ledger(given, corpus, settings, Execution(workers, scheduler, offline))

@@ -2,14 +2,24 @@
 
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger_export import export_variant
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.storage import PathLike, locate
 
 
-def export(corpus: PathLike, out: PathLike, *, variant: str | None = None, overwrite: bool = False) -> int:
+def export(
+    corpus: PathLike,
+    out: PathLike,
+    *,
+    variant: str | None = None,
+    overwrite: bool = False,
+    offline: bool = False,
+) -> int:
     """Write one variant of a corpus folder with C4's fields: `text`, `timestamp` and `url`.
 
     The name of `out` decides the format: `.jsonl`, `.jsonl.gz`, `.json.gz` (JSON Lines, as in C4) or
     `.parquet`. The default variant is `study` if there is one, else `en`. Returns the documents written.
     """
-    ledger = Ledger.open(corpus)
-    return export_variant(ledger, ledger.choose_variant(variant), locate(out), overwrite)
+    with reaching(corpus, offline):
+        ledger = Ledger.open(corpus)
+    with reaching(out, offline):
+        return export_variant(ledger, ledger.choose_variant(variant), locate(out), overwrite)

@@ -5,6 +5,7 @@ from typing import Any
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger_checking import Verification, check_ledger
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.storage import PathLike
 
 
@@ -15,4 +16,6 @@ def verify(
 
     The result's `faults` name every file that is missing, damaged or out of place; `ok` means there are none.
     """
-    return check_ledger(Ledger.from_manifest(corpus), Execution(workers, scheduler, offline))
+    with reaching(corpus, offline):
+        ledger = Ledger.from_manifest(corpus)
+    return check_ledger(ledger, Execution(workers, scheduler, offline))

@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def build(
     inputs: Annotated[
-        list[str], typer.Argument(metavar="INPUT...", help="WET, WARC or corpus files, folders or globs.")
+        list[str], typer.Argument(metavar="INPUT", help="WET, WARC or corpus files, folders or globs.")
     ],
     corpus: Annotated[str, typer.Option(metavar="DIR", help="The corpus folder to write.")],
     rules: Annotated[
@@ -65,4 +65,4 @@ def build(
     ).manifest
     for name, count in {"read": manifest["documents"], **manifest["variants"]}.items():
         print(f"{name:<12}{count:>14,} documents")
-    print(f"Wrote {corpus}. ccaudit datasheet --corpus shows what each rule removed.")
+    print(f"Wrote {corpus}. To see what each rule removed, give that folder to ccaudit datasheet --corpus.")

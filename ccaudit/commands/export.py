@@ -18,7 +18,8 @@ def export(
     ],
     variant: options.Variant = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    offline: options.Offline = False,
 ) -> None:
     """Write one variant to a file with C4's fields: text, timestamp and url."""
-    documents = ccaudit.export(corpus, out, variant=variant, overwrite=overwrite)
+    documents = ccaudit.export(corpus, out, variant=variant, overwrite=overwrite, offline=offline)
     print(f"Wrote {documents:,} documents to {out}.")

@@ -1,6 +1,7 @@
 """The inputs of a build: their shards, each keyed by its content, and what the manifest says of each file."""
 
 import math
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,9 +18,11 @@ from ccaudit_core.ledger_files import StoredFile, finished
 from ccaudit_core.ledger_writing import library_versions
 from ccaudit_core.readers import discovery
 from ccaudit_core.readers.corpus import open_corpus
+from ccaudit_core.readers.data_sets import names_hub_data_set
 from ccaudit_core.readers.file_shards import FileShard, TextFilesShard, UnreadableShard
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.shards import Corpus, ReadOptions, Shard
-from ccaudit_core.storage import PathLike, key_of, sha256_of
+from ccaudit_core.storage import key_of, sha256_of
 
 # Inputs are cut as if for this many workers, whatever their real number, so that the same shards come out on
 # any machine and a stopped run can go on with fewer. Each cut of a compressed file inflates it once more.
@@ -56,7 +59,7 @@ class Inputs:
     ignored: list[str]
 
 
-def open_inputs(inputs: Sequence[PathLike], options: ReadOptions, execution: Execution) -> Inputs:
+def open_inputs(inputs: Sequence[Any], options: ReadOptions, execution: Execution) -> Inputs:
     if not inputs:
         raise InputError("No input was given. Name a WET, WARC or corpus file, a folder or a glob.")
     corpora = [
@@ -72,13 +75,18 @@ def open_inputs(inputs: Sequence[PathLike], options: ReadOptions, execution: Exe
 
     described = [
         asdict(file)
-        | {"sha256": checksums[by_name[file.name].path] if file.name in by_name else None}
+        | ({"sha256": checksums[by_name[file.name].path]} if by_name else _fingerprint(corpus))
         | {"encoding": options.encoding}
         for corpus, by_name in zip(corpora, files, strict=True)
         for file in corpus.files
     ]
     ignored = [name for corpus in corpora for name in corpus.ignored]
     return Inputs(list(_sources(corpora, checksums, options)), described, ignored)
+
+
+def _fingerprint(corpus: Corpus) -> dict[str, str | None]:
+    """A data set or DataFrame has no file to take a checksum of, but a change must still be noticed."""
+    return {"sha256": None, "fingerprint": key_of([shard.key for shard in corpus.shards])}
 
 
 def _sources(
@@ -100,11 +108,13 @@ def _sources(
             yield Source(shard, key_of(cut, seen[cut]), crawl, options.skip_bad)
 
 
-def _open(source: PathLike, options: ReadOptions, shards: int, offline: bool) -> Corpus:
-    if not str(source).startswith("hf://") and is_ledger(source):
-        raise InputError(
-            f"{source} is a folder that ccaudit wrote. Give its inputs, or a variant from ccaudit export."
-        )
+def _open(source: Any, options: ReadOptions, shards: int, offline: bool) -> Corpus:
+    if isinstance(source, str | os.PathLike | UPath) and not names_hub_data_set(source):
+        with reaching(source, offline):
+            if is_ledger(source):
+                raise InputError(
+                    f"{source} was written by ccaudit. Give its inputs, or a ccaudit export of it."
+                )
     return open_corpus(source, options, shards, offline)
 
 

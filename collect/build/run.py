@@ -16,6 +16,7 @@ from ccaudit_core.ledger_files import SHARDS, StoredFile
 from ccaudit_core.ledger_schema import C4_VARIANTS
 from ccaudit_core.ledger_writing import Contents, Recipe, require_free_or_ours, writing
 from ccaudit_core.progress import log
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.resources import ResourceFile
 from ccaudit_core.shards import EXAMPLES_KEPT, ReadOptions
 from ccaudit_core.storage import PathLike, key_of, locate
@@ -33,12 +34,13 @@ class BuildSettings:
 
 
 def build_ledger(
-    paths: Sequence[PathLike], folder: PathLike, settings: BuildSettings, execution: Execution
+    given: Sequence[Any], folder: PathLike, settings: BuildSettings, execution: Execution
 ) -> Ledger:
-    require_free_or_ours(locate(folder))
+    with reaching(folder, execution.offline):
+        require_free_or_ours(locate(folder))
     blocklist = _blocklist(settings, execution.offline)
     entries = blocklist_entries(blocklist, None if settings.blocklist is None else settings.reading.encoding)
-    inputs = open_inputs(paths, settings.reading, execution)
+    inputs = open_inputs(given, settings.reading, execution)
     described = describe_blocklist(blocklist, entries)
     recipe = Recipe("build", {"rules": asdict(settings.rules), "blocklist": described}, inputs.files)
     with writing(folder, recipe, settings.overwrite) as writer:
@@ -47,7 +49,9 @@ def build_ledger(
         for what, count in read_log["counts"].items():
             log.warning("%s: %s", what, f"{count:,}")
         if not any(shard.rows for shard in shards):
-            raise InputError(f"{paths[0]}: no documents found. Check the input and --text-field.")
+            raise InputError(
+                f"{inputs.files[0]['name']}: no documents found. Check the input and --text-field."
+            )
         extra: dict[str, Any] = {"read_log": read_log, "ignored": inputs.ignored}
         if settings.rules.deduplicate:
             repeated = _total(shards, "repeated_lines")

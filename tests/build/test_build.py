@@ -2,6 +2,7 @@ import hashlib
 import random
 from collections import Counter
 
+import pandas as pd
 import pytest
 
 import ccaudit
@@ -106,6 +107,15 @@ def test_real_samples_build_and_can_be_audited(resources, corpus, sample, docume
     ccaudit.datasheet(corpus, out=corpus.parent / "sheet", sections=["overview"], workers=1)
     overview = (corpus.parent / "sheet/tables/overview.csv").read_text(encoding="utf-8")
     assert all(f"\n{name},{count}," in overview for name, count in ledger.manifest["variants"].items())
+
+
+def test_a_data_frame_builds_as_its_files_do_and_a_change_is_noticed(ledger, tmp_path):
+    frame = pd.DataFrame(made_up.pages(60))
+    for _ in range(2):
+        assert by_page(rows_of(build(frame.copy(), tmp_path / "frame"))) == by_page(rows_of(ledger))
+    frame["text"] = frame["text"].str.replace("garden", "meadow")
+    with pytest.raises(InputError, match="has changed"):
+        build(frame, tmp_path / "frame")
 
 
 def test_a_cut_off_wet_is_an_error_that_names_it(shared, corpus):
