@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from upath import UPath
 
-from ccaudit_core.errors import InputError
+from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.ledger_files import finished, sign
 from ccaudit_core.storage import key_of, write_bytes
-from collect.crawl.failures import NoSuchFile
+from collect.crawl.failures import NoSuchFile, ReadFailed
 from collect.crawl.listing import parse_listing, shuffled, wet_listing
 from collect.crawl.source import Source
 from collect.job import CORPUS, STATE, TRACKS, TREND, WetFile
@@ -59,6 +59,10 @@ def read_listing(source: Source, crawl: str, folder: UPath | None) -> list[str]:
         raise InputError(
             f"{source.name} has no {name}. Check --source and the study's crawls, "
             "or name with --years only the years that the source holds."
+        ) from None
+    except ReadFailed as failure:
+        raise Unavailable(
+            f"{source.name} cannot be read ({failure}). Check the connection and --source, then run again."
         ) from None
     if folder and not source.is_folder:
         write_bytes(folder / kept, gzip.compress("\n".join(paths).encode(), 1))

@@ -1,14 +1,13 @@
 """What a run will download, store and take, said before it starts."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from ccaudit_core.ledger_files import receipt_of
 from collect.crawl.failures import ReadFailed
 from collect.crawl.index import index_file
-from collect.crawl.source import Reader
 from collect.draw import Draw
-from collect.job import CORPUS, Job, WetFile
+from collect.job import CORPUS, Job
 
 # Common Crawl's announcements give 100 to 160 MiB for a WET file.
 USUAL_WET_BYTES = 135_000_000
@@ -91,7 +90,7 @@ class Estimate:
         lines = [
             f"Crawls:     {self.years}",
             f"WET files:  {files} to read; {self.scanned_files:,} read already",
-            f"Download:   about {span(lambda cost: _size(cost.download_bytes))}, streamed and not kept",
+            f"Download:   about {span(lambda cost: _size(cost.download_bytes))}",
             f"Disk:       about {span(lambda cost: _size(cost.disk_bytes))}",
             f"Time:       about {span(lambda cost: _duration(self.seconds(cost)))}",
             "Basis:      " + ";\n            ".join(basis) + ".",
@@ -100,17 +99,29 @@ class Estimate:
 
 
 def estimate(job: Job, draws: Sequence[Draw], workers: int) -> Estimate:
+    try:
+        with job.source.open() as reader:
+            return _estimate(job, draws, workers, lambda path, usual: reader.size(path) or usual)
+    except ReadFailed as failure:
+        return replace(_estimate(job, draws, workers, lambda _path, usual: usual), unmeasured=str(failure))
+
+
+def _estimate(job: Job, draws: Sequence[Draw], workers: int, size_of: Callable[[str, int], int]) -> Estimate:
     least, most, scanned = Cost(), Cost(), 0
-    with job.source.open() as reader:
-        for draw in draws:
-            every = {file for track in draw.active for file in draw.files[track]}
-            first = {file for files in draw.batch(1, job.study.corpus.batch_files).values() for file in files}
-            left = {file for file in every if not receipt_of(job.folder, job.scan_path(file)).exists()}
-            scanned += len(every - left)
-            if left:
-                wet, cluster = _sizes(job, reader, min(left, key=lambda file: file.path))
-                least += Cost(len(left & first), len(left & first) * wet, cluster * bool(left & first))
-                most += Cost(len(left), len(left) * wet, cluster)
+    for draw in draws:
+        every = {file for track in draw.active for file in draw.files[track]}
+        left = {file for file in every if not receipt_of(job.folder, job.scan_path(file)).exists()}
+        first = left & {
+            file for files in draw.batch(1, job.study.corpus.batch_files).values() for file in files
+        }
+        scanned += len(every - left)
+        if left:
+            sample = min(left, key=lambda file: file.path)
+            wet = size_of(sample.path, USUAL_WET_BYTES)
+            has_index = (job.folder / job.index_folder(sample)).exists()
+            cluster = 0 if has_index else size_of(index_file(draw.crawl), USUAL_CLUSTER_BYTES)
+            least += Cost(len(first), len(first) * wet, cluster)
+            most += Cost(len(left), len(left) * wet, cluster)
     return Estimate(least, most, sum(bool(draw.active) for draw in draws), scanned, workers, _rate(job))
 
 
@@ -130,21 +141,6 @@ def usual_estimate(job: Job, limits: Sequence[Mapping[str, int]], workers: int, 
 
 def _rate(job: Job) -> float | None:
     return None if job.source.is_folder else job.study.requests.per_second
-
-
-def _sizes(job: Job, reader: Reader, file: WetFile) -> tuple[int, int]:
-    """Of a WET file, and of its crawl's `cluster.idx` unless that is here already."""
-
-    def size(path: str, usual: int) -> int:
-        try:
-            return reader.size(path) or usual
-        except ReadFailed:
-            return usual
-
-    have_index = (job.folder / job.index_folder(file)).exists()
-    return size(file.path, USUAL_WET_BYTES), 0 if have_index else size(
-        index_file(file.crawl), USUAL_CLUSTER_BYTES
-    )
 
 
 def _size(size: float) -> str:

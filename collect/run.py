@@ -12,6 +12,7 @@ from ccaudit_core.c4.rules import PAPER
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger_files import receipt_of
 from ccaudit_core.ledger_schema import STUDY_VARIANT
 from ccaudit_core.ledger_writing import Recipe, writing
 from ccaudit_core.progress import log
@@ -84,7 +85,9 @@ def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execu
         job = replace(job, blocklist=blocklist_entries(blocklist) if blocklist else None)
         with writing(corpus, _recipe(job, blocklist), settings.overwrite) as writer:
             _remove_unfinished(job.folder)
-            draws = list(_draws(job, settings, writer.previous))
+            previous = None if settings.overwrite else writer.previous
+            draws = list(_draws(job, settings, previous))
+            _require_earlier_work(job, draws, previous)
             log.info("%s", expected := estimate(job, draws, execution.worker_count))
             if execution.scheduler is not None:
                 job = replace(job, source=job.source.on_cluster())
@@ -163,14 +166,26 @@ def _remove_unfinished(folder: UPath) -> None:
 
 def _draws(job: Job, settings: CollectSettings, previous: Ledger | None) -> Iterator[Draw]:
     """A run adds to the corpus: years and tracks that it does not name stay as the last run left them."""
-    earlier = (
-        previous.manifest["collection"]["wet_file_limits"] if previous and not settings.overwrite else {}
-    )
+    earlier = previous.manifest["collection"]["wet_file_limits"] if previous else {}
     for year in job.study.crawls:
         named = settings.limits if year in settings.years else {}
         if limits := {**earlier.get(str(year), {}), **named}:
             yield _draw(
                 job, year, {track: limits[track] for track in TRACKS if track in limits}, named, job.folder
+            )
+
+
+def _require_earlier_work(job: Job, draws: Sequence[Draw], previous: Ledger | None) -> None:
+    """The ledger is written from the working files, so without them it would lose the years not named."""
+    read = {each["name"] for each in previous.manifest["inputs"]} if previous else set()
+    for draw in draws:
+        kept = (file for track, files in draw.files.items() if track not in draw.active for file in files)
+        if any(
+            file.path in read and not receipt_of(job.folder, job.scan_path(file)).exists() for file in kept
+        ):
+            raise InputError(
+                f"{job.folder} also holds {draw.year}, whose working files are gone or are of another "
+                "source. Name that year and its tracks too, to collect it again, or drop it with --overwrite."
             )
 
 

@@ -19,7 +19,6 @@ from collect.stages.hits import (
     DomainCap,
     TrackedHit,
     follow,
-    is_wanted,
 )
 from collect.stages.resolve import PAGES_PER_TASK, Lookup, plan_lookups, resolve
 from collect.stages.survey import Survey, survey
@@ -76,13 +75,12 @@ class Year:
 
     def _fetch(self, batch: Mapping[str, Sequence[WetFile]]) -> Steps[None]:
         lookups = {
-            hit.record: Lookup(file, found.pages[hit.record])
+            each.hit.record: Lookup(file, self._surveys[file.path].pages[each.hit.record])
             for track, files in batch.items()
             if track in self._draw.active
             for file in files
-            for found in [self._surveys[file.path]]
-            for hit in found.hits
-            if is_wanted(hit, track, hit in self._caps[track].capped) and hit.record not in found.outcomes
+            for each in self._follow(self._surveys[file.path], track)
+            if each.missing == PENDING
         }
         if not lookups:
             return

@@ -1,9 +1,10 @@
 """One request budget for all workers: in a locked file on one machine, on the scheduler in a cluster."""
 
 import json
+import random
 import threading
 import time
-from collections.abc import Callable
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ class Pace:
         return 0.0
 
 
-Change = Callable[[Pace, float], float]
+_CHANGES = {"take": Pace.take, "hold": Pace.hold}
 
 
 @dataclass(frozen=True)
@@ -61,23 +62,28 @@ class Budget:
             from distributed import get_client
 
             self._client = get_client()
+            self._client.run_on_scheduler(_offer_pace)
 
     def wait_for_turn(self) -> None:
         # No turn is booked ahead, so that a `Retry-After` also holds back those already waiting.
         with self._queue:
-            while seconds := self._apply(Pace.take, self._interval):
-                time.sleep(seconds)
+            refusals = 0
+            while seconds := self._apply("take", self._interval):
+                # Workers that keep losing the race ask less often, or hundreds would all ask at every turn.
+                time.sleep(seconds + random.uniform(0, refusals * self._interval))
+                refusals += 1
 
     def slow_down(self, pause_seconds: float) -> None:
         """Stops every worker for a time, and widens the gaps between requests for a while after."""
-        self._apply(Pace.hold, pause_seconds)
+        self._apply("hold", pause_seconds)
 
-    def _apply(self, change: Change, seconds: float) -> float:
+    def _apply(self, change: str, seconds: float) -> float:
         if self._client is not None:
-            return float(self._client.run_on_scheduler(_on_scheduler, str(self._file), change, seconds))
+            ask = self._client.scheduler.ccaudit_pace
+            return float(self._client.sync(ask, run=str(self._file), change=change, seconds=seconds))
         with FileLock(self._file.with_suffix(".lock"), poll_interval=0.002):
             pace = Pace(**json.loads(self._file.read_bytes())) if self._file.exists() else Pace()
-            wait = change(pace, seconds)
+            wait = _CHANGES[change](pace, seconds)
             # Replaced whole, since a worker can be killed at any moment.
             draft = self._file.with_suffix(".draft")
             draft.write_text(json.dumps(asdict(pace)), encoding="utf-8")
@@ -85,9 +91,11 @@ class Budget:
         return wait
 
 
-def _on_scheduler(run: str, change: Change, seconds: float, dask_scheduler: Any) -> float:
-    """The scheduler runs one such call at a time, so it needs no lock."""
-    pace = Pace(**dask_scheduler.get_metadata(["ccaudit", run], default={}))
-    wait = change(pace, seconds)
-    dask_scheduler.set_metadata(["ccaudit", run], asdict(pace))
-    return wait
+def _offer_pace(dask_scheduler: Any) -> None:
+    """The scheduler answers one call at a time, by its own clock, so it needs no lock."""
+    paces: dict[str, Pace] = defaultdict(Pace)
+
+    def ccaudit_pace(run: str, change: str, seconds: float) -> float:
+        return _CHANGES[change](paces[run], seconds)
+
+    dask_scheduler.handlers.setdefault("ccaudit_pace", ccaudit_pace)

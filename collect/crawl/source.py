@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.network import USER_AGENT, is_offline, require_reachable
+from ccaudit_core.progress import log
 from ccaudit_core.readers.records import DamagedFile
 from ccaudit_core.storage import PathLike, locate
 from ccaudit_core.urls import bare_url
@@ -21,6 +22,7 @@ from collect.study.model import RequestSettings
 
 COMMON_CRAWL = "https://data.commoncrawl.org"
 COMMON_CRAWL_BUCKET = "s3://commoncrawl"
+SECONDS_WORTH_A_MESSAGE = 4
 
 Result = TypeVar("Result")
 
@@ -162,7 +164,10 @@ class Reader:
                 if isinstance(bad, Throttled) and self._budget:
                     self._obey(bad, self._budget)
             if attempts_left:
-                time.sleep(min(wait, settings.max_wait_seconds))
+                wait = min(wait, settings.max_wait_seconds)
+                if wait >= SECONDS_WORTH_A_MESSAGE:
+                    log.warning("%s: %s. Trying again in %g seconds.", path, problem, wait)
+                time.sleep(wait)
                 wait *= 2
         if self._budget and self._known_file:
             self._require_alive(path, problem, self._known_file)
@@ -171,6 +176,8 @@ class Reader:
     def _obey(self, throttled: Throttled, budget: Budget) -> None:
         if throttled.retry_after > self._source.requests.max_retry_after_seconds:
             raise SourceDown(f"{self._source.name} asks for a pause of {throttled.retry_after:,.0f} seconds")
+        if throttled.retry_after >= SECONDS_WORTH_A_MESSAGE:
+            log.warning("Pausing for %.0f seconds, as %s asks.", throttled.retry_after, self._source.name)
         budget.slow_down(throttled.retry_after)
 
     def _require_alive(self, path: str, problem: str, known_file: str) -> None:

@@ -87,9 +87,10 @@ def study_verdicts(page: PageResult) -> dict[str, bool]:
         failed[DOMAIN_CAP] = all(each.capped for each in page.corpus_hits if each.reached(TRIAGED))
     if not (wanted := [each for each in page.hits if is_wanted(each.hit, each.track, each.capped)]):
         return failed
-    failed[FETCH_PENDING] = wanted[0].missing == PENDING
-    if not failed[FETCH_PENDING]:
-        failed[NOT_IN_INDEX] = wanted[0].missing == NOT_IN_INDEX
+    failed[FETCH_PENDING] = any(each.missing == PENDING for each in wanted)
+    if failed[FETCH_PENDING]:
+        return failed
+    failed[NOT_IN_INDEX] = wanted[0].missing == NOT_IN_INDEX
     if page.verdict:
         judged = [each for each in page.verdict["judged"] if page.met_gate or each not in GATE_REASONS]
         failed |= {reason: reason in page.verdict["reasons"] for reason in judged}

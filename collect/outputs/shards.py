@@ -76,7 +76,7 @@ def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:
 
 def _pages(job: Job, result: FileResult) -> Iterator[PageResult]:
     scanned = finished(job.folder, job.scan_path(result.file))
-    fetched = {row["record"]: row for row in verdicts(job, result.file) if row["record"] in result.fetched}
+    fetched = {record: row for record, row in verdicts(job, result.file).items() if record in result.fetched}
     if not scanned or len(fetched) < len(result.fetched):
         raise CcauditError(f"{job.folder}: a working file was changed during the run. Run the command again.")
     hits = defaultdict(list)

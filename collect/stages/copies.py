@@ -20,9 +20,8 @@ def copies_within_year(
 
     def pages() -> Iterator[Ranked]:
         for file, batch, records in survivors:
-            for row in verdicts(job, file, ["text"]):
-                if row["record"] in records:
-                    yield row["record"], row["text"], batch
+            rows = verdicts(job, file, ["text"])
+            yield from ((record, rows[record]["text"], batch) for record in records)
 
     return _copies(job, [(batch, sorted(records.items())) for _, batch, records in survivors], pages)
 

@@ -1,7 +1,7 @@
 """Fetches pages by byte range and has each one examined, while the next are on their way."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import pyarrow as pa
 from xxhash import xxh3_64_hexdigest
@@ -65,26 +65,22 @@ def fetch(job: Job, file: WetFile, targets: Sequence[Target]) -> tuple[dict[str,
     return {row["record"]: _outcome(row) for row in rows}, failure
 
 
-def verdicts(job: Job, file: WetFile, columns: list[str] | None = None) -> Iterator[Row]:
-    """The kept rows, each page once, less those that skipped a needed gate or that an old index lacked."""
-    seen, this_index = set(), (None, job.index_folder(file))
-    for row in job.rows_under(
+def verdicts(job: Job, file: WetFile, columns: list[str] | None = None) -> dict[str, Row]:
+    """By record. A gated verdict replaces an ungated one, and an old index's gaps are forgotten."""
+    this_index = (None, job.index_folder(file))
+    rows = job.rows_under(
         job.verdict_folder(file), columns and ["record", "gated", "lacking_index", *columns]
-    ):
-        if (
-            (row["gated"] or not file.gate)
-            and row["lacking_index"] in this_index
-            and row["record"] not in seen
-        ):
-            seen.add(row["record"])
-            yield row
+    )
+    return {
+        row["record"]: row
+        for row in sorted(rows, key=lambda row: row["gated"])
+        if row["lacking_index"] in this_index
+    }
 
 
 def known_outcomes(job: Job, file: WetFile) -> dict[str, Outcome]:
-    return {
-        row["record"]: _outcome(row)
-        for row in verdicts(job, file, ["validated_terms", "reasons", "text_hash", "seconds"])
-    }
+    rows = verdicts(job, file, ["validated_terms", "reasons", "text_hash", "seconds"])
+    return {record: _outcome(row) for record, row in rows.items()}
 
 
 def response_record(stored: bytes) -> WarcRecord:
@@ -140,6 +136,7 @@ def _not_in_index(job: Job, file: WetFile, page: Page) -> Row:
 def _outcome(row: Row) -> Outcome:
     if row.get("lacking_index"):
         return Outcome(in_index=False)
+    terms, reasons = tuple(row["validated_terms"]), tuple(row["reasons"])
     return Outcome(
-        True, tuple(row["validated_terms"]), tuple(row["reasons"]), row["text_hash"], row["seconds"]
+        True, terms, reasons, row["text_hash"], row["seconds"], awaits_gate=bool(terms) and not row["gated"]
     )

@@ -41,6 +41,8 @@ class Outcome(NamedTuple):
     reasons: tuple[str, ...] = ()
     text_hash: str = ""
     seconds: float = 0.0
+    awaits_gate: bool = False
+    """It was examined for the trend track alone, so the corpus track must fetch it again."""
 
 
 class TrackedHit(NamedTuple):
@@ -82,7 +84,7 @@ def is_wanted(hit: Hit, track: str, capped: bool) -> bool:
 def follow(hit: Hit, track: str, capped: bool, outcome: Outcome | None, is_copy: bool) -> TrackedHit:
     if not is_wanted(hit, track, capped):
         return TrackedHit(hit, track, capped, CANDIDATE if hit.rules else TRIAGED)
-    if outcome is None:
+    if outcome is None or (outcome.awaits_gate and track == CORPUS):
         return TrackedHit(hit, track, capped, TRIAGED, PENDING)
     if not outcome.in_index or EXTRACTION_FAILED in outcome.reasons:
         return TrackedHit(hit, track, capped, TRIAGED, PAGE_FAILED if outcome.in_index else NOT_IN_INDEX)

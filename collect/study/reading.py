@@ -125,6 +125,10 @@ class _TypedStudy:
         value = str(node.value).strip()
         if not value or (value in ("~", "null") and not node.style):  # type: ignore[attr-defined]
             return None
+        if annotation is int and "." in value and _THOUSANDS.fullmatch(value.replace(".", ",")):
+            raise self.mistake(
+                place, f"{value} can be read in two ways. Write digits only, as {value.replace('.', '')}"
+            )
         return value.replace(",", "") if annotation is int and _THOUSANDS.fullmatch(value) else value
 
     def _read_mapping(
