@@ -160,3 +160,13 @@ monroe2008:
   pages: 372–403
   doi: 10.1093/pan/mpn018
   year: 2008
+mantel1959:
+  kind: article
+  author: Mantel, Nathan and Haenszel, William
+  title: Statistical Aspects of the Analysis of Data from Retrospective Studies of Disease
+  journal: Journal of the National Cancer Institute
+  volume: 22
+  number: 4
+  pages: 719–748
+  doi: 10.1093/jnci/22.4.719
+  year: 1959

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS, leading_reason
+from audit.excluded.methods.contrasts import MIN_DOCUMENTS, leading_reason, rules_of_variant
 from audit.excluded.methods.outcomes import OUTCOMES, Outcomes, count_outcomes
 from audit.measure import Measure, register
 from audit.partials import Merged, Rows
@@ -57,13 +57,16 @@ class Exclusions(Measure):
         overlaps = overlaps.astype({"documents": "int64"}).sort_values(
             "documents", ascending=False, kind="stable", ignore_index=True
         )
-        documents, excluded = int(pages[outcomes.judged.any(axis=1)].sum()), int(pages[failures > 0].sum())
+        rules = rules_of_variant(subject)
+        own = [reason in rules for reason in self.reasons]
+        documents, excluded = (int(pages @ each[:, own].any(axis=1)) for each in (outcomes.judged, removed))
         facts = {
             "reason": leading_reason(subject),
+            "rules": list(rules),
             "documents": documents,
             "excluded": excluded,
             "removal_rate": excluded / documents if documents else None,
-            "by_several_rules": int(pages[failures > 1].sum()),
+            "by_several_rules": int(pages @ (removed[:, own].sum(axis=1) > 1)),
             "too_few": excluded < MIN_DOCUMENTS,
         }
         return Findings({"exclusions": table, "exclusion_overlaps": overlaps}, facts)

@@ -6,6 +6,7 @@ from typing import Any
 from audit.comparison.pair import open_pair
 from audit.comparison.run import compare_pair
 from audit.render.destination import check_destination
+from audit.render.templates import Templates
 from audit.results import Results
 from audit.settings import AuditSettings
 from ccaudit_core.execution import Execution
@@ -46,6 +47,7 @@ def compare(
     )
     if out is not None:
         check_destination(out, ["comparison.html", "comparison.md", "results.json"])
+        Templates(templates)  # A wrong folder is refused before the long work.
     pair = open_pair((a, b), settings, Execution(workers, scheduler, offline))
     results = compare_pair(pair, None if work is None else locate(work))
     if out is not None:

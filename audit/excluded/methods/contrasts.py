@@ -43,12 +43,13 @@ class Contrast:
 
 
 def contrasts(subject: Subject) -> tuple[Contrast, ...]:
-    leading, rules = leading_reason(subject), _rules_of_variant(subject)
+    leading, rules = leading_reason(subject), rules_of_variant(subject)
     together = () if rules == (leading,) else (Contrast(ANY_RULE, rules),)
     return (Contrast(leading, (leading,)), *together) if leading else together
 
 
-def _rules_of_variant(subject: Subject) -> tuple[str, ...]:
+def rules_of_variant(subject: Subject) -> tuple[str, ...]:
+    """A ledger also holds the verdicts of rules that do not bear on the chosen variant."""
     c4_rules = {rule for stage in STAGES[: STAGES_PASSED.get(subject.variant)] for rule in stage}
     if subject.exclusion != "ledger":
         return tuple(subject.reasons)

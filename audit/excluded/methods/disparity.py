@@ -16,6 +16,8 @@ from ccaudit_core.arrays import Ints
 TALLY = Sum("rule", "category", "stratum", "site_group")
 # In a huge corpus even what length explains within a band is significant, so a finding needs a size too.
 MIN_RATIO = 1.1
+# English terms and an English dialect model are bound to go with these, which would be no finding.
+LANGUAGE_RULES = ("language", "language_after_cleaning", "main_text_not_english")
 MORE, FEWER, LENGTH = "more", "fewer", "length"
 
 
@@ -86,7 +88,8 @@ def with_findings(table: pd.DataFrame) -> pd.DataFrame:
 
     `more` and `fewer` hold among pages of the same length. `length` is a difference that fades among them.
     """
-    crude, adjusted = (statistics.adjusted_p_values(table[name]) for name in ("ratio_p", "adjusted_p"))
+    tested = ~table["reason"].isin(LANGUAGE_RULES)
+    crude, adjusted = (statistics.adjusted_p_values(table[p].where(tested)) for p in ("ratio_p", "adjusted_p"))
     ratio = table["adjusted_ratio"].fillna(np.inf)  # A tested ratio is undefined only over a rate of zero.
     holds = (adjusted < statistics.SIGNIFICANCE) & _sizeable(ratio)
     differs = (crude < statistics.SIGNIFICANCE) & _sizeable(table["ratio"])

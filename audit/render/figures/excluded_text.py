@@ -56,10 +56,11 @@ def text_map(results: Results) -> Chart | None:
     figure, panels = charts.panels(1, len(planes), 3.1)
     notes = []
     for axes, (reason, points) in zip(panels, planes.items(), strict=True):
-        # Excluded documents are the fewer, so they are drawn last.
         charts.scatter(axes, points.sort_values("side", ascending=False, kind="stable"), _X, _Y, "side")
         axes.set_title(wording.reason(reason).capitalize())
         sides = points["side"].value_counts()
+        if sides["included"] < sides["excluded"]:  # The fewer lie on top.
+            axes.collections[0].set_zorder(3)
         notes.append(
             f"{wording.reason(reason)}: n = {wording.count(sides['excluded'])} excluded and "
             f"{wording.count(sides['included'])} included, "
