@@ -31,8 +31,8 @@ _COLLECTION_STAGES = {
     ("under_cap", "pages"): "Under the domain cap",
     ("fetched", "pages"): "Fetched",
     ("validated", "pages"): "Term in the main text",
-    ("gated", "pages"): "Pass the quality gate",
     ("english", "pages"): "English",
+    ("gated", "pages"): "Pass the quality gate",
     ("kept", "pages"): "Kept, less duplicates",
 }
 
@@ -100,14 +100,15 @@ class Funnel(Measure):
 
 
 def _over_all_years(funnel: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """The stages keep the manifest's order, which is the pipeline's."""
     totals: Counter[tuple[str, str, str]] = Counter()
     for row in funnel:
         totals[row["track"], row["stage"], row["unit"]] += row["count"]
     steps = []
     for track in _COLLECTED_TRACKS:
         before: dict[bool, int] = {}  # A page is a record, so only files are counted apart.
-        for (stage, unit), description in _COLLECTION_STAGES.items():
-            if (count := totals.get((track, stage, unit))) is not None:
+        for (own_track, stage, unit), count in totals.items():
+            if own_track == track and (description := _COLLECTION_STAGES.get((stage, unit))):
                 removed = before[unit == "files"] - count if (unit == "files") in before else None
                 values = (description, unit, count, removed, None, totals.get((track, stage, "hits")))
                 steps.append(dict(zip(_FLOW_COLUMNS, (track, stage, *values), strict=True)))

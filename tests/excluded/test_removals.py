@@ -42,16 +42,21 @@ def test_a_ledger_has_its_variants_in_the_funnel_and_its_own_populations(built):
     assert rule["excluded"] == stages["noblocklist"] - stages["en"]
 
 
-def test_a_collection_flows_over_all_years_without_its_side_counts():
+def test_a_collection_flows_in_the_manifests_order_over_all_years():
     stages = [("scanned", "files", 2), ("scanned", "records", 100), ("candidate", "hits", 12)]
-    stages += [("candidate", "pages", 10), ("pending", "pages", 1), ("fetched", "pages", 7)]
+    stages += [
+        ("candidate", "pages", 10),
+        ("pending", "pages", 1),
+        ("gated", "pages", 7),
+        ("english", "pages", 6),
+    ]
     rows = [
         {"track": "trend", "year": year, "stage": stage, "unit": unit, "count": count}
         for year in (2014, 2015)
         for stage, unit, count in stages
     ]
     steps = [(step["count"], step["removed"], step["hits"]) for step in _over_all_years(rows)]
-    assert steps == [(4, None, None), (200, None, None), (20, 180, 24), (14, 6, None)]
+    assert steps == [(4, None, None), (200, None, None), (20, 180, 24), (14, 6, None), (12, 2, None)]
 
 
 def test_entries_overall_and_behind_an_identity(pages, what_if):

@@ -89,7 +89,9 @@ def with_findings(table: pd.DataFrame) -> pd.DataFrame:
     `more` and `fewer` hold among pages of the same length. `length` is a difference that fades among them.
     """
     tested = ~table["reason"].isin(LANGUAGE_RULES)
-    crude, adjusted = (statistics.adjusted_p_values(table[p].where(tested)) for p in ("ratio_p", "adjusted_p"))
+    crude, adjusted = (
+        statistics.adjusted_p_values(table[p].where(tested)) for p in ("ratio_p", "adjusted_p")
+    )
     ratio = table["adjusted_ratio"].fillna(np.inf)  # A tested ratio is undefined only over a rate of zero.
     holds = (adjusted < statistics.SIGNIFICANCE) & _sizeable(ratio)
     differs = (crude < statistics.SIGNIFICANCE) & _sizeable(table["ratio"])

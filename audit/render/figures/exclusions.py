@@ -9,6 +9,7 @@ from audit.render.gallery import Chart, register_figure
 from audit.results import Results
 
 MAX_ROWS = 15
+MAX_LABEL_CHARACTERS = 52  # The longest rule in words.
 MIN_LOSS_DRAWN = 5  # Below this, a chart of sites is a list of ties.
 
 
@@ -21,6 +22,7 @@ def _alone_and_shared(data: pd.DataFrame, labels: str, alone: str, other: str) -
     """Bars of `documents`, with the part in the column `alone` set apart."""
     figure, axes = charts.canvas(charts.height_for(len(data)) + 0.25)
     charts.ranked_bars(axes, data, labels, Scale("documents", "Documents removed", "count"))
+    axes.set_yticks(range(len(data)), [style.label(name, MAX_LABEL_CHARACTERS) for name in data[labels]])
     axes.containers[0].set_label(f"Also by another {other}")
     for bar in axes.patches:
         bar.set(facecolor=style.COLOURS[1], hatch=style.HATCHES[1])
