@@ -76,11 +76,8 @@ def _spelling(label: str) -> str:
 def _record(coder: Coder, item: Item, typed: str, key: Key, place: str) -> None:
     if not (str(item.number) in key.cluster_terms if item.is_cluster else 0 < item.number <= len(key.pages)):
         raise InputError(f"{place}: the sample has no such item. Restore the {ITEM} cell.")
-    answer = (
-        typed
-        if item.is_cluster
-        else {plain_name(label): label for label in key.labels}.get(plain_name(typed))
-    )
+    spellings = {_spelling(label): label for label in key.labels}
+    answer = typed if item.is_cluster else spellings.get(_spelling(typed))
     if answer is None:
         raise InputError(f"{place}: {typed[:40]!r} is not a label. Use one of {', '.join(key.labels)}.")
     answers = coder.cluster_names if item.is_cluster else coder.labels
