@@ -105,9 +105,10 @@ class GroupRemovals(Measure):
         if not ratios:
             raise NotApplicable
         table = pd.DataFrame(ratios).astype({"ratio_p": float, "adjusted_p": float})
-        table = disparity.with_findings(table)
+        # The main questions are one list of comparisons, and the search through single rules is another.
+        lists = table.groupby(table["reason"].isin([ANY_C4, ANY_STUDY, ANY_GATE]))
+        table = pd.concat(disparity.with_findings(rows) for _, rows in lists).sort_index()
         facts = {
-            "comparisons": int(table["adjusted_p"].count()),
             "subjects": [group for group in self.groups.subjects if group in self.groups.targets],
             "min_chars": self.min_chars,
             "min_ratio": disparity.MIN_RATIO,

@@ -31,13 +31,13 @@ def _article(year: int, random: Random) -> Page:
     # The planted trend: talk of ADHD grows fast and of autism slowly, while the baselines keep their weights.
     age = year - _FIRST_YEAR
     weights = {
-        "adhd": 4 + 2.5 * age,
+        "adhd": 11 + 2.2 * age,
         "autism": 9 + 1.5 * age,
         "frustration": 18,
         "sadness": 12,
         "loneliness": 10,
     }
-    if subject := random.choices([*weights, None], [*weights.values(), 110 - sum(weights.values())])[0]:
+    if subject := random.choices([*weights, None], [*weights.values(), 115 - sum(weights.values())])[0]:
         sentences += draw(material["subjects"][subject], random.randint(1, 2), random)
 
     site = int(len(_SITE_NAMES) * random.random() ** 1.6)  # A few sites are large, as on the web.

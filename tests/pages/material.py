@@ -5,6 +5,14 @@ from dataclasses import dataclass
 
 from collect.pages.verdict import FetchedPage
 
+COLLECTION_SECTIONS = [
+    "collection",
+    "term_groups",
+    "publication_years",
+    "trend",
+    "group_removals",
+    "triage_rules",
+]
 CAPTURED = "2019-04-25T12:57:54Z"
 PROSE = [
     "My sister was told last spring that she has ADHD, and the news came as a relief to all of us.",

@@ -11,7 +11,7 @@ from audit.results import Results
 
 MAX_UNITS = 6
 YEAR = Scale("year", "Year of the crawl", "year")
-_WAYS = {"tokens": "all tokens", "english_tokens": "English tokens"}
+_WAYS = {"tokens": "token", "english_tokens": "English token"}
 
 
 def _primary(results: Results, denominator: str) -> pd.DataFrame:
@@ -44,6 +44,7 @@ def trend_rates(results: Results) -> Chart | None:
             axes, own, YEAR, Scale("rate", "Hits per million tokens", bounds=("low", "high")), "unit"
         )
         axes.set_title(f"{role.capitalize()} terms")
+        axes.locator_params("x", nbins=5)
         axes.label_outer()
     panels[0].set_ylim(bottom=0)
     return Chart(
