@@ -113,13 +113,17 @@ def _k_means(coordinates: Floats, seed: int) -> Ints:
 
 def _described(sample: Sample, labels: Ints, is_sample: bool) -> pd.DataFrame:
     """A top term is in a large share of the cluster's documents, and in a smaller share of all."""
-    overall = np.bincount(sample.counts.indices, minlength=len(sample.terms)) / len(labels)
-    groups, rows = sample.site_groups[sample.order], []
-    for cluster in range(1, labels.max() + 1):
-        inside = labels == cluster
-        holding = (
-            np.bincount(sample.counts[sample.order[inside]].indices, minlength=len(overall)) / inside.sum()
+    counts = np.zeros((labels.max() + 1, len(sample.terms)), np.int64)
+    for block, clusters in sample.split(labels):
+        np.add.at(
+            counts.reshape(-1),
+            np.repeat(clusters * counts.shape[1], np.diff(block.indptr)) + block.indices,
+            1,
         )
+    overall, groups, rows = counts.sum(axis=0) / len(labels), sample.site_groups[sample.order], []
+    for cluster in range(1, len(counts)):
+        inside = labels == cluster
+        holding = counts[cluster] / inside.sum()
         terms = np.flatnonzero(holding)
         scores = holding[terms] * np.log(holding[terms] / overall[terms])
         top = terms[np.argsort(-scores, kind="stable")[:TOP_TERMS]]

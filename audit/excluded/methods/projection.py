@@ -1,6 +1,6 @@
 """Sampled documents as TF-IDF vectors, reduced by PCA. Workers send bags of word hashes, never text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from ccaudit_core.documents import Documents
 from ccaudit_core.hash_index import HashIndex
 
 MAX_TERMS = 20_000
-MAX_FITTED_DOCUMENTS = 10_000  # The axes are found on this many, and all documents are placed on them.
+MAX_FITTED_DOCUMENTS = 10_000  # Weights and axes are found on this many, and then serve for all.
 _ROWS_AT_A_TIME = 2048
 # What is left of contractions such as "we'll" and "isn't".
 _FRAGMENTS = ("ll", "ve", "don", "didn", "doesn", "isn", "wasn", "aren", "couldn", "wouldn")
@@ -35,11 +35,11 @@ def sample_rows(bags: Bags, documents: Documents, seed: int) -> pa.Table:
 
 @dataclass(frozen=True)
 class Sample:
-    """Rows come in no fixed order, since sorting them would double the memory; `order` gives one."""
+    """Rows come in no fixed order; `order` gives one."""
 
     terms: Sequence[str]
-    counts: Any
-    """A sparse matrix with a row for each document and a column for each term."""
+    blocks: Sequence[Any]
+    """Sparse counts, by document and term. Stacking them into one matrix would double the memory."""
     ids: Hashes
     site_groups: Ints
     tables: Ints
@@ -67,7 +67,7 @@ class Sample:
             known = columns >= 0
             offsets = rows["words"].offsets.to_numpy()
             starts = np.concatenate(([0], known.cumsum()))[offsets - offsets[0]].astype(np.int32)
-            counts = rows["counts"].flatten().to_numpy()[known].astype(np.float32)
+            counts = rows["counts"].flatten().to_numpy()[known]
             entries = (counts, columns[known].astype(np.int32), starts)
             pieces.append(sparse.csr_array(entries, shape=(len(rows), len(index))))
             described.append(rows.drop_columns(["words", "counts"]))
@@ -75,8 +75,12 @@ class Sample:
         ranks, ids, groups, sources = (
             about[name].to_numpy() for name in ("rank", "id", "site_group", "source")
         )
-        matrix = sparse.vstack(pieces, format="csr")
-        return cls(vocabulary["word"].tolist(), matrix, ids, groups, sources, np.lexsort((sources, ranks)))
+        return cls(vocabulary["word"].tolist(), pieces, ids, groups, sources, np.lexsort((sources, ranks)))
+
+    def split(self, values: Ints) -> Iterator[tuple[Any, Ints]]:
+        """Each block with its rows' values, which are given in the sample's `order`."""
+        ends = np.cumsum([block.shape[0] for block in self.blocks])
+        return zip(self.blocks, np.split(values[np.argsort(self.order)], ends[:-1]), strict=True)
 
 
 @dataclass(frozen=True)
@@ -89,17 +93,20 @@ class Components:
 def principal_components(sample: Sample, dimensions: int, seed: int) -> Components | None:
     """None where the documents have too few terms, or differ too little, to span a plane.
 
-    The sample's counts become TF-IDF weights, in place. One thread keeps the sums in a fixed order.
+    One thread keeps the sums in a fixed order, so no result depends on the cores.
     """
+    from scipy import sparse
     from sklearn.decomposition import PCA, TruncatedSVD
     from sklearn.feature_extraction.text import TfidfTransformer
     from threadpoolctl import threadpool_limits
 
-    if min(sample.counts.shape) < 3:
+    if min(len(sample.order), len(sample.terms)) < 3:
         return None
-    weighting = TfidfTransformer(sublinear_tf=True).fit(sample.counts)
-    vectors = weighting.transform(sample.counts, copy=False)
-    fitted = vectors[sample.order[:MAX_FITTED_DOCUMENTS]].astype(np.float64)
+    places = np.arange(len(sample.order))
+    first = [block[place < MAX_FITTED_DOCUMENTS] for block, place in sample.split(places)]
+    counts = sparse.vstack(first, format="csr")[np.argsort(np.argsort(sample.order[:MAX_FITTED_DOCUMENTS]))]
+    weighting = TfidfTransformer(sublinear_tf=True)
+    fitted = weighting.fit_transform(counts)
     variance = np.square(fitted.data).sum() / fitted.shape[0] - np.square(fitted.mean(axis=0)).sum()
     if variance < 1e-6:
         return None
@@ -107,7 +114,6 @@ def principal_components(sample: Sample, dimensions: int, seed: int) -> Componen
         # Centring a sparse matrix would make it dense, so it is centred after a first reduction.
         reduction = TruncatedSVD(min(dimensions + 1, *fitted.shape), n_iter=4, random_state=seed % 2**32)
         rotation = PCA(reduction.n_components - 1, svd_solver="full").fit(reduction.fit_transform(fitted))
-        reduced = vectors @ reduction.components_.T.astype(np.float32)
-        coordinates = rotation.transform(reduced[sample.order].astype(np.float64))
-    shares = rotation.explained_variance_ * (1 - 1 / fitted.shape[0]) / variance
-    return Components(coordinates, shares)
+        reduced = np.vstack([reduction.transform(weighting.transform(block)) for block in sample.blocks])
+        coordinates = rotation.transform(reduced[sample.order])
+    return Components(coordinates, rotation.explained_variance_ * (1 - 1 / fitted.shape[0]) / variance)
