@@ -64,7 +64,7 @@ def pages(path: str) -> list[list[object]]:
     from collect.pages.examine import examine
     from collect.pages.settings import PageSettings
     from collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION, FetchedPage
-    from collect.study.model import Term
+    from collect.study.terms import Term
 
     # Only a page with a term meets the gate, and every page must here.
     terms, gate = (

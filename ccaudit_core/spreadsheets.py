@@ -4,7 +4,7 @@ import pandas as pd
 
 # Where a spreadsheet would begin a formula: at the start of a cell, which for some is also after a semicolon.
 _FORMULA = r"(^|;)([\s\"]*[=+@-])"
-_CONTROL = r"[\x00-\x1f\x7f-\x9f]"
+_CONTROL = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"  # With the marks that turn text around.
 
 
 def inert(texts: pd.Series) -> pd.Series:

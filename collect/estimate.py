@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 
-from ccaudit_core.ledger_files import receipt_of
 from collect.crawl.failures import ReadFailed
 from collect.crawl.index import index_file
 from collect.draw import Draw
@@ -110,7 +109,7 @@ def _estimate(job: Job, draws: Sequence[Draw], workers: int, size_of: Callable[[
     least, most, scanned = Cost(), Cost(), 0
     for draw in draws:
         every = {file for track in draw.active for file in draw.files[track]}
-        left = {file for file in every if not receipt_of(job.folder, job.scan_path(file)).exists()}
+        left = {file for file in every if not job.is_scanned(file)}
         first = left & {
             file for files in draw.batch(1, job.study.corpus.batch_files).values() for file in files
         }

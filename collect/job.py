@@ -61,10 +61,13 @@ class Job:
     blocklist: tuple[str, ...] | None
 
     def scan_path(self, file: WetFile) -> str:
-        sought = [(term.name, term.pattern, term.near, term.within_chars) for term in self.study.terms]
+        sought = sorted((term.name, term.pattern, term.near, term.within_chars) for term in self.study.terms)
         scan = self.study.scan
         key = key_of(file.path, file.stamp, sought, scan.min_chars, scan.background_one_in, self.study.seed)
         return f"{STATE}/scans/{file.crawl}/{key}.parquet"
+
+    def is_scanned(self, file: WetFile) -> bool:
+        return (self.folder / self.scan_path(file)).exists()
 
     def triage_path(self, file: WetFile) -> str:
         key = key_of(self.scan_path(file), self.study.triage, self.study.pages.language, deciding_libraries())

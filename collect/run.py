@@ -7,12 +7,12 @@ from functools import partial
 
 from upath import UPath
 
-from ccaudit_core.blocklist import blocklist_entries, choose_blocklist
+from ccaudit_core.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
 from ccaudit_core.c4.rules import PAPER
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger_files import receipt_of
+from ccaudit_core.ledger_files import WORK
 from ccaudit_core.ledger_schema import STUDY_VARIANT
 from ccaudit_core.ledger_writing import Recipe, writing
 from ccaudit_core.progress import log
@@ -22,7 +22,8 @@ from collect.crawl.failures import SourceDown
 from collect.crawl.source import connect
 from collect.draw import Draw, draw_files, read_listing
 from collect.estimate import Estimate, estimate, usual_estimate
-from collect.job import STATE, TRACKS, Job, deciding_libraries
+from collect.job import TRACKS, Job, deciding_libraries
+from collect.outputs.exports import SUMMARIES
 from collect.outputs.manifest import finish
 from collect.report import YearReport
 from collect.status import Status, note_progress
@@ -141,13 +142,7 @@ def _recipe(job: Job, blocklist: ResourceFile | None) -> Recipe:
             **deciding,
             "corpus": {"batch_files": job.study.corpus.batch_files},
             "rules": asdict(PAPER),
-            "blocklist": blocklist
-            and {
-                "name": blocklist.name,
-                "sha256": blocklist.sha256,
-                "entries": len(job.blocklist or ()),
-                "licence": blocklist.licence,
-            },
+            "blocklist": blocklist and describe_blocklist(blocklist, job.blocklist or ()),
             "libraries": deciding_libraries(),
         },
     )
@@ -155,13 +150,9 @@ def _recipe(job: Job, blocklist: ResourceFile | None) -> Recipe:
 
 def _remove_unfinished(folder: UPath) -> None:
     """What killed runs were writing."""
-    pattern = f".*{UNFINISHED_SUFFIX}"
-    for file in [
-        *folder.glob(pattern),
-        *folder.glob(f"*/{pattern}"),
-        *(folder / STATE).glob(f"**/{pattern}"),
-    ]:
-        file.unlink(missing_ok=True)
+    for place in ("", f"{SUMMARIES}/", f"{WORK}/**/"):
+        for file in list(folder.glob(f"{place}.*{UNFINISHED_SUFFIX}")):
+            file.unlink(missing_ok=True)
 
 
 def _draws(job: Job, settings: CollectSettings, previous: Ledger | None) -> Iterator[Draw]:
@@ -180,9 +171,7 @@ def _require_earlier_work(job: Job, draws: Sequence[Draw], previous: Ledger | No
     read = {each["name"] for each in previous.manifest["inputs"]} if previous else set()
     for draw in draws:
         kept = (file for track, files in draw.files.items() if track not in draw.active for file in files)
-        if any(
-            file.path in read and not receipt_of(job.folder, job.scan_path(file)).exists() for file in kept
-        ):
+        if any(file.path in read and not job.is_scanned(file) for file in kept):
             raise InputError(
                 f"{job.folder} also holds {draw.year}, whose working files are gone or are of another "
                 "source. Name that year and its tracks too, to collect it again, or drop it with --overwrite."

@@ -8,7 +8,7 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger_files import receipt_of
+from ccaudit_core.ledger_files import inside
 from ccaudit_core.storage import PathLike, locate, write_bytes
 from collect.job import STATE, TRACKS, Job, Row
 from collect.report import YearReport, standing
@@ -84,5 +84,5 @@ def _unfinished(folder: UPath) -> Status:
     collection, scans = json.loads((folder / PROGRESS).read_bytes())
     for crawl, by_track in zip(collection["crawls"], scans, strict=True):
         for track, paths in by_track.items():
-            crawl[f"{track}_scanned"] = sum(receipt_of(folder, path).exists() for path in paths)
+            crawl[f"{track}_scanned"] = sum(inside(folder, path).exists() for path in paths)
     return Status(False, collection)

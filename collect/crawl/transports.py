@@ -45,11 +45,12 @@ class Http:
         )
 
     def size(self, path: str) -> int | None:
-        with self._request("HEAD", path) as reply:
+        # Some servers send a body even so, which would be taken for the next reply on the connection.
+        with self._request("HEAD", path, {"Connection": "close"}) as reply:
             if reply.status_code in (405, 501):
                 return None
             _require_status(reply, 200)
-            return _stated_length(reply)
+            return _stated_length(reply) or None
 
     def whole(self, path: str, size: int | None) -> Generator[bytes, None, None]:
         with self._request("GET", path) as reply:

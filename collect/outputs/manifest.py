@@ -8,7 +8,7 @@ from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger_schema import C4_VARIANTS, STUDY_VARIANT
 from ccaudit_core.ledger_writing import Contents, LedgerWriter, library_versions
 from ccaudit_core.progress import log
-from collect.job import CORPUS, Job, deciding_libraries
+from collect.job import CORPUS, Job, Row, deciding_libraries
 from collect.outputs.exports import write_exports
 from collect.outputs.ledger_rows import reasons_in_force
 from collect.report import YearReport, standing, warnings_of
@@ -29,7 +29,7 @@ def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execut
         log.warning("The extractor failed on %a", url)
 
     has_blocklist, has_corpus = job.blocklist is not None, any(CORPUS in report.drawn for report in reports)
-    collection = standing(job.study, reports) | {"common_crawl": job.source.is_common_crawl}
+    collection: Row = standing(job.study, reports) | {"common_crawl": job.source.is_common_crawl}
     collection["warnings"] = [
         *warnings_of(collection["yield"], exports.funnel),
         *[NO_BLOCKLIST] * (not has_blocklist),

@@ -8,7 +8,8 @@ from collect.job import CORPUS, Row
 from collect.outputs.page_result import PageResult, groups_of
 from collect.pages.verdict import GATE_REASONS
 from collect.stages.hits import FETCHED, GATED, PAGE_FAILED, VALIDATED, TrackedHit
-from collect.study.model import LIST_SEPARATOR, Study, Window
+from collect.study.fields import LIST_SEPARATOR
+from collect.study.model import Study, Window
 
 PUBLICATION_STATUSES = ("before_window", "in_window", "after_window", "missing_or_unparseable")
 

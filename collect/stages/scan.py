@@ -42,7 +42,7 @@ def scan(chunks: Iterable[bytes], path: str, study: Study, totals: Row) -> Itera
         if len(body) >= MAX_BYTES_PER_CHARACTER * min_chars or len(_decoded(body)) >= min_chars:
             docs_minlen, tokens_minlen = docs_minlen + 1, tokens_minlen + tokens
             if possible := prefilter.possible(body):
-                hits = _first_hits(_decoded(body), study, sorted(possible))
+                hits = _first_hits(_decoded(body), study, possible)
         background = xxh3_64_intdigest(record.head, seed) % one_in == 0
         if hits or background:
             yield {
@@ -69,8 +69,8 @@ def _decoded(body: bytes) -> str:
 
 def _first_hits(text: str, study: Study, numbers: Iterable[int]) -> list[Row]:
     """A hit is a record and a term, placed at the first occurrence that counts."""
-    firsts = ((study.terms[number], next(study.terms[number].spans(text), None)) for number in numbers)
-    return [{"term": term.name, "start": span[0], "end": span[1]} for term, span in firsts if span]
+    firsts = {study.terms[number].name: next(study.terms[number].spans(text), None) for number in numbers}
+    return [{"term": name, "start": span[0], "end": span[1]} for name, span in sorted(firsts.items()) if span]
 
 
 def _measured(chunks: Iterable[bytes], totals: Row) -> Iterator[bytes]:

@@ -53,7 +53,7 @@ def settled_years(crawls: Sequence[Crawl]) -> list[int]:
 
 def choose_crawl(crawls: Iterable[Crawl], year: int, lacking: Callable[[str], str | None]) -> Choice:
     """The nearest to the anchor that lacks none of its files."""
-    passed_over = []
+    passed_over: list[str] = []
     of_year = (crawl for crawl in crawls if crawl.year == year)
     for crawl in sorted(of_year, key=lambda crawl: (crawl.days_from_anchor, crawl.id)):
         if not (missing := lacking(crawl.id)):

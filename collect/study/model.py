@@ -3,13 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -21,90 +18,16 @@ from pydantic import (
 
 from ccaudit_core.errors import InputError
 from collect.pages.settings import PageSettings
-from collect.user_patterns import user_pattern
+from collect.study.fields import Name, Pattern, Section, Share, Year
+from collect.study.terms import Term
 
-LIST_SEPARATOR = "|"
-MAX_PATTERN_CHARS = 2000
 _CRAWL_ID = re.compile(r"[A-Za-z][A-Za-z-]{0,40}-(\d{4})(?:-[\w-]{1,20})?", re.ASCII)
-
-
-def _checked_pattern(pattern: str) -> str:
-    if "\b" in pattern:
-        raise ValueError("double quotes have turned \\b into a backspace. Put the pattern in 'single quotes'")
-    if pattern.startswith(("‘", "“")) and pattern.endswith(("’", "”")):
-        raise ValueError("the pattern stands in curly quotes. Type 'straight single quotes' instead")
-    if "\\\\b" in pattern or "\\\\s" in pattern:
-        raise ValueError("the doubled backslash would match a real one. In single quotes, write \\b and \\s")
-    try:
-        empty = user_pattern(pattern).can_be_empty
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"{pattern} is no regular expression ({error}). Mend it") from None
-    if empty:
-        raise ValueError(f"{pattern} also matches where there is no text. Make it require a letter")
-    return pattern
-
-
-def _checked_name(name: str) -> str:
-    if LIST_SEPARATOR in name or not name.isprintable():
-        raise ValueError(
-            f"a name cannot hold {LIST_SEPARATOR} or a line break. Put alternatives in `pattern`"
-        )
-    return name
-
-
-Pattern = Annotated[str, Field(max_length=MAX_PATTERN_CHARS), AfterValidator(_checked_pattern)]
-Name = Annotated[str, Field(min_length=1), AfterValidator(_checked_name)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Year = Annotated[int, Field(ge=1990, le=2100)]
-
-
-class Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
-    pass
-
-
-class Term(Section, frozen=True):
-    name: Name
-    role: Annotated[Literal["target", "baseline"], BeforeValidator(lambda role: str(role).lower())] = "target"
-    group: Name
-    pattern: Pattern
-    near: Pattern | None = None
-    """If given, an occurrence counts only with this within `within_chars` on either side."""
-    within_chars: PositiveInt = 200
-
-    @model_validator(mode="before")
-    @classmethod
-    def _fill_from_name(cls, typed: Any) -> Any:
-        typed = {"name": typed} if isinstance(typed, str) else typed
-        if not (isinstance(typed, dict) and isinstance(name := typed.get("name"), str)):
-            return typed
-        if "pattern" not in typed and re.search(r"[*?,\\]", name):
-            raise ValueError(
-                f"{name} would be sought letter for letter. List one term a line, or give it a `pattern`"
-            )
-        return {"group": name, "pattern": whole_words(name), **typed}
-
-    def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """Every occurrence that counts."""
-        companion = user_pattern(self.near) if self.near else None
-        for start, end in user_pattern(self.pattern).spans(text):
-            if not companion or companion.occurs(
-                text, max(0, start - self.within_chars), end + self.within_chars
-            ):
-                yield start, end
-
-
-def whole_words(name: str) -> str:
-    """The pattern for a word, or for a phrase whose words are joined by a hyphen, a space or nothing."""
-    words = [re.sub("['’]", "['’]", re.escape(word)) for word in re.split(r"[\s_-]+", name) if word]
-    opening = r"\b" if name[:1].isalnum() else r"(?<!\w)"
-    closing = r"\b" if name[-1:].isalnum() else r"(?!\w)"
-    return opening + r"[-\s]?".join(words) + closing
 
 
 class Crawl(Section, frozen=True, serialize_by_alias=True):
     id: str
-    start: str | None = Field(None, alias="from")
-    end: str | None = Field(None, alias="to")
+    start: str | None = Field(default=None, alias="from")
+    end: str | None = Field(default=None, alias="to")
     days_from_anchor: NonNegativeFloat | None = None
 
     @model_validator(mode="before")

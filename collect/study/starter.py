@@ -19,8 +19,9 @@ from collect.study.crawl_choice import (
     parse_collinfo,
     settled_years,
 )
-from collect.study.model import Crawl, Study, whole_words
+from collect.study.model import Crawl, Study
 from collect.study.reading import load_study, method_text, parse_study
+from collect.study.terms import whole_words
 
 FIRST_YEAR = 2014  # The first with crawls all through the year.
 _TEMPLATE = """\

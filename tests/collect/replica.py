@@ -92,7 +92,7 @@ def _write_files(root, year, number, pages):
         paragraphs = "".join(f"<p>{line}</p>" for line in page.text.split("\n"))
         html = (
             f'<html><head><meta property="article:published_time" content="{published}">'
-            f"</head><body><nav><a href='/'>{page.menu}</a></nav><article>{paragraphs}</article></body></html>"
+            f"</head><body><nav><a>{page.menu}</a></nav><article>{paragraphs}</article></body></html>"
         )
         http = StatusAndHeaders("200 OK", [("Content-Type", "text/html; charset=utf-8")], "HTTP/1.1")
         _record(warc, page.url, "response", html, date | {"WARC-Record-ID": f"<urn:response:{name}>"}, http)

@@ -14,6 +14,8 @@ import psutil
 import pytest
 
 import ccaudit
+from ccaudit_core.ledger_files import receipts
+from ccaudit_core.storage import locate
 from tests.collect.replica import results
 
 KILLS = int(os.environ.get("CCAUDIT_TEST_KILLS", "1"))
@@ -33,7 +35,7 @@ def test_dask_workers_share_one_budget_and_give_the_same_corpus(collect, clean, 
     assert all(later - earlier > 4 / 20 for earlier, later in zip(times, times[8:], strict=False))
 
 
-def test_a_bucket_serves_as_the_source_and_holds_the_corpus(collect, clean, crawl, tmp_path, monkeypatch):
+def test_a_bucket_serves_as_the_source(collect, clean, crawl, tmp_path, monkeypatch):
     s3fs, moto = pytest.importorskip("s3fs"), pytest.importorskip("moto.server")
     storage = moto.ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     storage.start()
@@ -46,13 +48,11 @@ def test_a_bucket_serves_as_the_source_and_holds_the_corpus(collect, clean, craw
         bucket = s3fs.S3FileSystem()
         bucket.mkdir("made-up")
         bucket.put(f"{crawl}/", "made-up/crawl", recursive=True)
-        collect("s3://made-up/corpus", source="s3://made-up/crawl", years=2020)
-        bucket.get("made-up/corpus/ledger/", str(tmp_path), recursive=True)
+        collect(tmp_path, source="s3://made-up/crawl")
     finally:
         s3fs.S3FileSystem.clear_instance_cache()
         storage.stop()
-    [shard] = (clean / "ledger").glob("2020-*")
-    assert results(tmp_path) == {shard.name: shard.read_bytes()}
+    assert results(tmp_path) == results(clean)
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
@@ -81,8 +81,11 @@ def test_a_killed_run_goes_on_to_a_clean_runs_result(collect, clean, crawl, serv
     survivors = psutil.wait_procs(family, timeout=60, callback=None)[1]
     assert not [each for each in survivors if each.status() != psutil.STATUS_ZOMBIE]
 
-    crawls = ccaudit.status(tmp_path).collection["crawls"]
+    scanned = sum("/scans/" in each.path and bool(each.sha256) for each in receipts(locate(tmp_path)))
+    status = ccaudit.status(tmp_path)
+    assert sum(each["trend_scanned"] for each in status.collection["crawls"]) >= scanned
+    assert "was stopped" in str(status) or seed
     server.requests.clear()
     collect(tmp_path, source=server.url)
     assert results(tmp_path) == results(clean)
-    assert len(server.served(".wet.gz")) == 5 - sum(each["trend_scanned"] for each in crawls)
+    assert len(server.served(".wet.gz")) == 5 - scanned

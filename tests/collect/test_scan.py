@@ -71,7 +71,8 @@ def test_real_files_give_the_counts_of_warcio_re_and_split(shared):
         assert (totals["docs_scanned"], totals["docs_minlen"]) == (len(texts), len(long_enough))
         assert totals["tokens_scanned"] == sum(len(text.split()) for text in texts)
         assert totals["tokens_minlen"] == sum(len(text.split()) for text in long_enough)
-        plain = [term.name for text in long_enough for term in STUDY.terms if any(term.spans(text))]
+        terms = sorted(STUDY.terms, key=lambda term: term.name)
+        plain = [term.name for text in long_enough for term in terms if any(term.spans(text))]
         assert [hit["term"] for row in rows for hit in row["hits"]] == plain
 
 
