@@ -48,7 +48,7 @@ _DASHES = "‐‑‒–—―−－ー-"
 _DIGITS = re.compile(rf"[+＋]?[(（]?\d(?:[\s()（）./·•_{_DASHES}]{{0,3}}\d){{6,}}")
 _YEAR, _DAY = r"(?:1[5-9]|20)\d\d", r"(?:[0-2]?\d|3[01])"
 _TIME = (
-    rf"(?:{_YEAR}[./-]{_DAY}[./-]{_DAY}|{_DAY}[./-]{_DAY}[./-]{_YEAR}"
+    rf"(?>{_YEAR}[./-]{_DAY}[./-]{_DAY}|{_DAY}[./-]{_DAY}[./-]{_YEAR}"
     rf"|{_YEAR}(?: ?[/{_DASHES}] ?{_YEAR})?)"
 )
 _ORDINARY_FIGURE = re.compile(

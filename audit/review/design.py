@@ -80,5 +80,6 @@ class Design:
             keep_labels=list(self.keep_labels),
             remove_labels=list(self.remove_labels),
             cluster_terms=top_terms,
+            has_every_cluster=0 < clustered == sum(map(len, members.values())),
         )
         return drawing, heading

@@ -53,6 +53,7 @@ class Key(_Part):
     tally: dict[str, list[int]] = {}
     """For each rule: pages judged, pages removed and a checksum of both."""
     cluster_terms: dict[str, str] = {}
+    has_every_cluster: bool = False
     sample: str = ""
     """A checksum of the rest. It ties each row of a sheet to its key."""
 

@@ -79,6 +79,11 @@ def test_years_and_figures_stay(text):
     assert mask(text) == text
 
 
+def test_a_list_of_years_is_read_in_one_way_only():
+    """Trying each hyphen both as a range and as a separator would take hours."""
+    assert mask("2019-" * 60 + "1234") == "[number]"
+
+
 def test_a_cue_makes_years_a_phone_number():
     assert mask("Tel: 2014-2019") == "Tel: [number]"
 

@@ -1,6 +1,7 @@
 import csv
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -164,6 +165,18 @@ def test_clusters_are_weighted_by_size_and_named(foreign, tmp_path):
     tables = ccaudit.review(labels=tmp_path / "b.csv").tables
     assert tables["hand_check_precision"]["precision"].tolist() == pytest.approx([0.25, 0, 1])
     assert tables["hand_check_clusters"]["name"].tolist() == ["Farm life", "By [e-mail]"]
+    rows, _ = draw(foreign, tmp_path / "c.csv", clusters=2, datasheet=tmp_path, **options)
+    tables = ccaudit.review(labels=fill(rows, tmp_path / "d.csv", first_coder)).tables
+    assert tables["hand_check_precision"][["group", "population"]].values.tolist() == [["2", 20]]
+
+
+@pytest.mark.parametrize("name", ["labels.xlsx", "labels.csv"])
+def test_format_version_1_stays_readable(name):
+    """Made-up labels on the demo's pages, as LibreOffice 7.4 saved them. Never write these files again."""
+    tables = ccaudit.review(labels=Path(__file__).parent / "review_v1" / name).tables
+    assert tables["hand_check_labels"]["documents"].tolist() == [3, 2, 0, 0, 1, 6, 0, 0, 0, 0]
+    row = tables["hand_check_precision"].iloc[0]
+    assert row[["group", "population", "decided", "precision"]].tolist() == ["autism", 24, 5, 0.4]
 
 
 def test_no_cell_can_run_as_a_formula(tmp_path, blocklist):
