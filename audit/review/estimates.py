@@ -87,7 +87,7 @@ def _estimate(
 
 
 def _groups(review: Review) -> Iterator[tuple[Row, list[Stratum]]]:
-    """Each stratum, and first the clusters together if all were drawn from. Terms overlap, so they are never pooled."""
+    """Each stratum, after the clusters together if all were drawn from. Terms overlap, so are not pooled."""
     strata = [stratum for stratum in review.key.strata if stratum.population]
     clusters = [stratum for stratum in strata if stratum.removed and review.key.has_every_cluster]
     for group, members in [(ALL_CLUSTERS, clusters)] * bool(clusters) + [

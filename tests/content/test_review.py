@@ -176,7 +176,12 @@ def test_format_version_1_stays_readable(name):
     tables = ccaudit.review(labels=Path(__file__).parent / "review_v1" / name).tables
     assert tables["hand_check_labels"]["documents"].tolist() == [3, 2, 0, 0, 1, 6, 0, 0, 0, 0]
     row = tables["hand_check_precision"].iloc[0]
-    assert row[["group", "population", "decided", "precision"]].tolist() == ["autism", 24, 5, 0.4]
+    assert row[["group", "population", "decided", "precision"]].tolist() == [
+        "autism",
+        24,
+        5,
+        pytest.approx(0.4),
+    ]
 
 
 def test_no_cell_can_run_as_a_formula(tmp_path, blocklist):
