@@ -42,7 +42,7 @@ class Line(NamedTuple):
     mean_rate: float | None = None
     slope_per_year: float | None = None
     fitted_change: float | None = None
-    """From the first year to the last, as a share of the first year's fitted rate."""
+    """From the first year to the last, as a share of the first. None if the line comes near zero."""
     slope_se: float | None = None
     low: float | None = None
     high: float | None = None
@@ -66,7 +66,10 @@ def fit_line(years: ArrayLike, rates: ArrayLike) -> Line:
     first, last = fit.fittedvalues[[0, -1]]
     rounding = 1e-9 * np.abs(y).max()
     slope = float(fit.params[1]) if abs(last - first) > rounding else 0.0
-    line = Line(float(y.mean()), slope, float(slope * np.ptp(x) / first) if first > rounding else None)
+    # A start that could as well be zero would give a change of thousands of per cent.
+    start_error = np.sqrt(powers[0, :2] @ fit.cov_params() @ powers[0, :2])
+    is_positive = first > max(rounding, _Z * start_error) and last > -rounding
+    line = Line(float(y.mean()), slope, float(slope * np.ptp(x) / first) if is_positive else None)
     if np.abs(fit.resid).max() <= rounding:
         return line
     low, high = fit.conf_int(SIGNIFICANCE)[1].tolist()

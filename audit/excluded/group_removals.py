@@ -130,7 +130,7 @@ def _gate(pages: Batch) -> Verdicts:
 def _on_corpus_track(pages: Batch) -> Mask:
     assert pages.ledger is not None
     tracks: Any = pages.ledger["tracks"]
-    drawn = np.array(["corpus" in each for each in tracks], bool)
+    drawn: Mask = np.array(["corpus" in each for each in tracks], bool)
     return drawn & ~_together(pages, MISHAPS, drawn).removed
 
 
@@ -143,8 +143,10 @@ def _compared(group: disparity.Counts, other: disparity.Counts, min_clusters: in
     documents, other_documents = int(group.documents.sum()), int(other.documents.sum())
     return {
         "documents": documents,
+        "excluded": int(group.excluded.sum()),
         "removal_rate": group.excluded.sum() / documents,
         "other_documents": other_documents,
+        "other_excluded": int(other.excluded.sum()),
         "other_removal_rate": other.excluded.sum() / other_documents,
         **disparity.against(group, other, min_clusters),
         "too_few": min(documents, other_documents) < MIN_DOCUMENTS,

@@ -121,7 +121,7 @@ def _lines(series: pd.DataFrame, window: str) -> Iterator[dict[str, Any]]:
 
 def changes(slopes: pd.DataFrame) -> pd.DataFrame:
     """The fitted change of each unit and denominator, with a column for each stage and cap."""
-    lines = slopes[slopes["window"] == ALL_YEARS]
+    lines = slopes[(slopes["window"] == ALL_YEARS) & ~slopes["too_few"]]
     wide = lines[["unit", "denominator"]].drop_duplicates().set_index(["unit", "denominator"])
     for (stage, capped), part in lines.groupby(["stage", "capped"]):
         wide[stage + "_capped" * capped] = part.set_index(["unit", "denominator"])["fitted_change"]

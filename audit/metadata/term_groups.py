@@ -50,7 +50,7 @@ class TermGroupSizes(Measure):
         assert batch.ledger is not None
         documents, rows = batch.included, np.flatnonzero(np.array(batch.ledger[f"in_{self.variant}"], bool))
         held, years, sources = (
-            [column[row] for row in rows]
+            [column[row] for row in rows.tolist()]
             for name in (self._groups_column, "year", "published_source")
             for column in [batch.ledger[name]]
         )

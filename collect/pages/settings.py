@@ -42,7 +42,7 @@ class SchemaSettings(_Settings, frozen=True):
 class QualitySettings(_Settings, frozen=True):
     """DataTrove's filters keep their own defaults, but for this one."""
 
-    line_punct_thr: float = Field(0.0, ge=0, le=1)
+    line_punct_thr: float = Field(default=0.0, ge=0, le=1)
 
 
 class SubstanceSettings(_Settings, frozen=True):
@@ -56,14 +56,14 @@ class SubstanceSettings(_Settings, frozen=True):
 
 
 class LanguageSettings(_Settings, frozen=True):
-    code: str = Field("en", pattern="^en$")
+    code: str = Field(default="en", pattern="^en$")
     """The quality filters and the reason codes are for English."""
     max_chars: PositiveInt = 50_000
 
 
 class DuplicateSettings(_Settings, frozen=True):
     ngram_words: PositiveInt = 5
-    min_jaccard: float = Field(0.9, ge=0.5, le=1)
+    min_jaccard: float = Field(default=0.9, ge=0.5, le=1)
 
 
 class SnippetSettings(_Settings, frozen=True):

@@ -40,6 +40,7 @@ def test_few_files_get_no_interval_and_no_hits_get_an_upper_limit():
 def test_a_line_needs_three_years_and_a_test_needs_scatter():
     assert fit_line([2014, 2015], [1, 2]) == Line()
     assert fit_line([2014, 2015, 2018], [0, 0, 0]) == Line(0, 0)
+    assert fit_line([2014, 2015, 2016], [9, 1, 0]).fitted_change is None
     assert fit_line([2014, 2015, 2018], [4, 5, 8])[1:4] == (pytest.approx(1), pytest.approx(1), None)
 
 

@@ -1,5 +1,7 @@
 """Figures of a collection: its yield, its term groups and what the rules removed from them."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -27,7 +29,8 @@ def _first_groups(data: pd.DataFrame) -> pd.DataFrame:
 @register_figure("yields", section="collection")
 def yields(results: Results) -> Chart | None:
     data, facts = _first_groups(results.tables["yields"]), results.facts["collection"]
-    if data["year"].nunique() < 2:
+    # Far below the target, the lines would lie flat on the axis.
+    if data["year"].nunique() < 2 or 20 * data["documents"].max() < facts["target_documents"]:
         return None
     figure, axes = _by_year(data)
     axes.axhline(facts["target_documents"], color=style.INK, linewidth=0.8, linestyle="--", label="target")
@@ -73,7 +76,11 @@ def publication_status(results: Results) -> Chart | None:
     for number, (column, name) in enumerate(names.items()):
         shares = data[column] / data["pages"]
         if shares.any():
-            look = {"color": style.COLOURS[number], "hatch": style.HATCHES[number], "edgecolor": "white"}
+            look: dict[str, Any] = {
+                "color": style.COLOURS[number],
+                "hatch": style.HATCHES[number],
+                "edgecolor": "white",
+            }
             axes.bar(data["year"].astype(str), shares, 0.7, below, label=name, linewidth=0, **look)
         below = below + shares
     axes.set(xlabel=YEAR.title, ylim=(0, 1))
