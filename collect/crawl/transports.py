@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Protocol
 
 import httpx
@@ -32,6 +33,9 @@ class Transport(Protocol):
     def close(self) -> None: ...
 
 
+_certificates = cache(httpx.create_ssl_context)  # Loading them takes longer than a small task.
+
+
 class Http:
     def __init__(self, root: str, user_agent: str, timeout: float, offline: bool) -> None:
         self._timeout = timeout
@@ -40,6 +44,7 @@ class Http:
             headers={"User-Agent": user_agent, "Accept-Encoding": "identity"},
             timeout=timeout,
             follow_redirects=True,
+            verify=_certificates(),
             trust_env=not is_loopback(root),
             event_hooks={"request": [lambda request: require_reachable(str(request.url), offline)]},
         )

@@ -104,7 +104,7 @@ def _summaries(
             f"{SUMMARIES}/funnel",
             pd.DataFrame(key | row for row in summaries.funnel(own_files, own, track)),
         )
-        yield f"{SUMMARIES}/samples", pd.concat(summaries.sample_pool(own, track, job.study.seed))
+        yield f"{SUMMARIES}/samples", summaries.sample_pool(own, track, job.study.seed)
         yield "publication_status", pd.DataFrame([key | summaries.publication_counts(own)])
         if track == TREND and (rates := list(trend_rates(job.study, year, own_files, own))):
             yield "trend_rates", pd.DataFrame(rates)

@@ -85,17 +85,19 @@ def missing_pages(hits: pd.DataFrame) -> pd.DataFrame:
     ]
 
 
-def sample_pool(hits: pd.DataFrame, track: str, seed: int) -> Iterator[pd.DataFrame]:
+def sample_pool(hits: pd.DataFrame, track: str, seed: int) -> pd.DataFrame:
     """The kept and the removed hits of lowest seeded hash at each stage. `samples` merges the years."""
     pairs = zip(hits["record"], hits["term"], strict=True)
     ranks = [f"{xxh3_64_intdigest(f'{record} {term}'.encode(), seed):016x}" for record, term in pairs]
-    ranked = hits.assign(rank=ranks).sort_values("rank")
-    for stage, before in _SAMPLED[track].items():
-        for verdict, passed in (("kept", True), ("removed", False)):
-            chosen = ranked[ranked[before] & (ranked[stage] == passed)].head(SAMPLE_SIZE)
-            yield chosen.assign(stage=stage, verdict=verdict, rules=chosen["rules"].map(" | ".join))[
-                _SAMPLE_COLUMNS
-            ]
+    ranked = hits.assign(rank=ranks, rules=hits["rules"].map(" | ".join)).sort_values("rank")
+    chosen = [
+        (row, stage, verdict)
+        for stage, before in _SAMPLED[track].items()
+        for verdict, passed in (("kept", True), ("removed", False))
+        for row in ranked.index[ranked[before] & (ranked[stage] == passed)][:SAMPLE_SIZE]
+    ]
+    labels = pd.DataFrame(chosen, columns=["row", "stage", "verdict"])
+    return labels.join(ranked.drop(columns="stage"), on="row")[_SAMPLE_COLUMNS]
 
 
 def samples(pools: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any, get_args
+from unicodedata import normalize
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -22,6 +23,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _YAML_HINTS = {
     "escape": "Put patterns in 'single quotes', since double quotes give \\ a meaning of their own",
     "'\\t'": "Indent with spaces, not tabs",
+    "'`'": "Remove the lines of backticks around the text",
 }
 _GENERAL_HINT = "Check the indentation, and put any value that holds : , [ ] { } or # in 'single quotes'"
 
@@ -53,7 +55,11 @@ def parse_study(text: str, name: str) -> Study:
     except ValidationError as invalid:
         # A term without a name also lacks all that is made from the name, so the first fault is the cause.
         error = invalid.errors()[0]
-        remedy = "this key is missing. Add it" if error["type"] == "missing" else _explained(error)
+        remedy = (
+            "this key is missing or empty. Give it a value"
+            if error["type"] == "missing"
+            else _explained(error)
+        )
         raise typed.mistake(error["loc"], remedy) from None
 
 
@@ -93,7 +99,7 @@ class _TypedStudy:
             raise InputError(f"{name} has over {MAX_STUDY_CHARS:,} characters. Is it the study file?")
         try:
             # Text pasted from a web page or a word processor is often indented with no-break spaces.
-            root = yaml.compose(text.replace("\N{NO-BREAK SPACE}", " "), yaml.BaseLoader)
+            root = yaml.compose(normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " "), yaml.BaseLoader)
             if not isinstance(root, yaml.MappingNode):
                 raise InputError(f"{name} holds no `key: value` lines. Start one with ccaudit new-study.")
             self.values: dict[str, Any] = self._read(root, (), Study)

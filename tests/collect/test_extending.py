@@ -3,6 +3,7 @@
 import gzip
 import shutil
 
+import pandas as pd
 import pytest
 
 import ccaudit
@@ -98,6 +99,16 @@ def test_a_changed_folder_is_noticed(collect, crawl, tmp_path):
     write_crawl(source, 2020, [[Page("https://new.org/", prose(n, "autism"))] for n in range(2)])
     assert collect(tmp_path / "corpus", source=source, years=2020).documents == 2
     assert set(table(tmp_path / "corpus")["url"]) == {"https://new.org/"}
+
+
+def test_a_study_whose_terms_never_occur_gives_empty_tables_and_zero_rates(collect, tmp_path):
+    study = write_study(tmp_path / "study.yaml", [2020], terms=["zebra"], scan={"background_one_in": 10**9})
+    assert collect(tmp_path / "corpus", study=study).documents == 0
+    rates = pd.read_csv(tmp_path / "corpus/trend_rates.csv")
+    assert (
+        set(rates["candidate_hits_per_doc"]) == {0} and rates["english_tokens_minlen_estimate"].isna().all()
+    )
+    assert pd.read_parquet(tmp_path / "corpus/corpus_documents.parquet").empty
 
 
 def test_a_dry_run_estimates_and_writes_nothing(collect, clean, crawl, server, tmp_path):

@@ -115,6 +115,11 @@ def test_a_term_without_a_pattern_is_a_whole_word_or_phrase():
     ]
 
 
+def test_an_accent_typed_as_two_characters_still_matches_web_text():
+    study = parse_study("name: A\ncrawls: [CC-MAIN-2019-18]\nterms: [cafe\u0301]", "file")
+    assert list(study.terms[0].spans("a caf\xe9")) == [(2, 6)]
+
+
 def test_years():
     assert parse_years("2021 – 2022, 2014,") == parse_years([2022, 2014, 2021]) == [2014, 2021, 2022]
 
