@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ccaudit_core.arrays import Floats
+from ccaudit_core.arrays import Floats, Ints
 
 # Coverage is tested from 30 sites up. Thirty sites can fall into a few site groups fewer.
 MIN_CLUSTERS = 26
@@ -225,10 +225,10 @@ def _standardised(successes: ArrayLike, totals: ArrayLike, weights: Floats) -> t
     return overall * weighted + ((hits - sizes * rates) * per_trial).sum(axis=1), weighted
 
 
-def length_strata(words: ArrayLike) -> np.typing.NDArray[np.int64]:
+def length_strata(words: ArrayLike) -> Ints:
     """Bands of length, each 1.41 times the last: narrow enough that length explains about 1% within one."""
     squares = np.maximum(np.asarray(words, np.float64), 1) ** 2
-    return np.frexp(squares)[1].astype(np.int64) - 1
+    return np.asarray(np.frexp(squares)[1] - 1, np.int64)
 
 
 def jackknife(

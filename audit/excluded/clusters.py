@@ -107,8 +107,8 @@ def _k_means(coordinates: Floats, seed: int) -> Ints:
     with threadpool_limits(1):
         model = KMeans(clusters, n_init=restarts, max_iter=100, random_state=seed % 2**32)
         labels = model.fit_predict(points)
-    numbers: Ints = np.argsort(np.argsort(-np.bincount(labels), kind="stable")) + 1
-    return numbers[labels]
+    numbers = np.argsort(np.argsort(-np.bincount(labels), kind="stable")) + 1
+    return np.asarray(numbers[labels], np.int64)
 
 
 def _described(sample: Sample, labels: Ints, is_sample: bool) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from audit.measure import Measure, register
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotMeasured
 from audit.subject import Subject
+from ccaudit_core.arrays import Mask
 from ccaudit_core.urls import suffix_of
 
 # Past this many sites, a rule's row for each would be most of the memory that a datasheet takes.
@@ -35,7 +36,8 @@ class Losses(Measure):
         return {"by_site": Sum("site"), "by_tld": Sum("tld")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        sites, counts = batch.pages.sites, {}
+        sites = batch.pages.sites
+        counts: dict[str, Mask] = {}
         for number, rule in enumerate(contrast.verdicts(batch) for contrast in self.contrasts):
             counts |= {f"documents_{number}": rule.judged, f"excluded_{number}": rule.removed}
         has_site = np.array([site is not None for site in sites], np.bool_)

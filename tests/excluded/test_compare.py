@@ -94,7 +94,10 @@ def test_corpora_that_only_overlap_get_a_page_with_no_excluded_view(tmp_path):
     ]
     ccaudit.compare(*folders, tmp_path / "out", workers=1)
     page = (tmp_path / "out" / "comparison.md").read_text(encoding="utf-8")
-    assert "share 1 document with the same URL and text" in page and "too few documents (n = 2" in page
+    assert (
+        "share 1 document with the same URL and text" in page
+        and "too few documents (n = 2 in the smaller" in page
+    )
     assert "What is excluded" not in page and "undefined" not in page
     table = pd.read_csv(tmp_path / "out" / "tables" / "compared_overlap.csv")
     assert table.iloc[0].tolist() == ["url_and_text", 1, 2, 1]

@@ -162,8 +162,8 @@ class DialectModel:
 
     def likelihoods(self) -> Floats:
         counts = np.loadtxt(self.counts.read_bytes().splitlines(), ndmin=2)
-        smoothed: Floats = (counts + 1) / counts.sum(axis=0)
-        return smoothed / smoothed.sum(axis=1, keepdims=True)
+        smoothed = (counts + 1) / counts.sum(axis=0)
+        return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True), np.float64)
 
     def shares(self, words: Words) -> Floats:
         index, likelihoods = _by_token(self)

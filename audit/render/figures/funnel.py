@@ -29,7 +29,7 @@ def _draw(axes: Axes, steps: pd.DataFrame, rows: int, box_width: float, font_siz
     middle = box_width / 2
     for row, step in enumerate(steps.to_dict("records")):
         top, is_end = row - BOX_HEIGHT / 2, row in (0, len(steps) - 1)
-        look = {
+        look: dict[str, Any] = {
             "facecolor": "#dcecf7" if is_end else "white",
             "edgecolor": style.COLOURS[0],
             "linewidth": 0.8,
