@@ -5,6 +5,7 @@ import mlcroissant
 import pytest
 from huggingface_hub import DatasetCard
 
+import ccaudit
 from audit.render.card import size_category
 
 
@@ -27,3 +28,24 @@ def test_croissant_validates_and_loads_the_corpus(sheet, tmp_path):
     assert [creator.name for creator in described.metadata.creators] == ["One", "Two"]
     assert described.metadata.date_published.year == 2025
     assert [list(record.values()) for record in described.records("files_1_records")] == [[b"One page."]]
+
+
+def test_a_corpus_that_we_built_is_described_from_its_manifest(tmp_path):
+    text = "\n".join(f"The river runs past the old school on day {day} of the week." for day in range(6))
+    pages = [
+        {"text": text + ending, "url": f"https://example.org/{len(ending)}"} for ending in ("", " Bad one.")
+    ]
+    (tmp_path / "pages.jsonl").write_text("\n".join(map(json.dumps, pages)))
+    (tmp_path / "list.txt").write_text("bad")
+    corpus, out = tmp_path / "corpus", tmp_path / "out"
+    ccaudit.build([tmp_path / "pages.jsonl"], corpus, blocklist=tmp_path / "list.txt", min_words=4, workers=1)
+    ccaudit.datasheet(corpus, out, sections=["overview"], workers=1)
+
+    methods = (out / "methods/methods.md").read_text("utf-8")
+    assert "had at least 4 words." in methods and "`list.txt` (1 entry;" in methods
+    assert (
+        DatasetCard.load(out / "card/README.md").data.configs
+        == DatasetCard.load(corpus / "README.md").data.configs
+    )
+    records = mlcroissant.Dataset(shutil.copy(out / "croissant.json", corpus)).records("ledger_records")
+    assert sorted(record["ledger_records/in_en"] for record in records) == [False, True]

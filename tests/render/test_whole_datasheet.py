@@ -2,14 +2,17 @@
 
 import json
 import random
+import shlex
 from importlib.resources import files
 
 import pytest
+import typer
 
 import ccaudit
 from audit.measure import all_measures
 from audit.render import gallery
 from audit.render.legibility import label_faults
+from ccaudit.cli import app
 from tests.render.planted import HOSTILE, OTHER_SCRIPTS
 from tests.render.reading import compile_example, html_tree, pdf_text, squeezed
 
@@ -87,6 +90,17 @@ def test_the_page_shows_every_figure_and_links_only_to_what_exists(folder, resul
         page.xpath("//img")
     )
     assert not {"nan", "None", "undefined", "<NA>"} & {cell.text_content() for cell in page.iter("td")}
+
+
+def test_the_program_accepts_every_printed_command(folder, results):
+    program = typer.main.get_command(app)
+    lines = [
+        line for block in html_tree(folder / "out/datasheet.html").iter("pre") for line in block.itertext()
+    ]
+    assert len(lines) > 10
+    for line in lines:
+        _, name, *arguments = shlex.split(line)
+        program.commands[name].make_context(name, arguments)
 
 
 def test_no_label_of_any_figure_is_clipped_or_collides(results):
