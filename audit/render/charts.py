@@ -109,7 +109,7 @@ def histogram(axes: Axes, data: pd.DataFrame, labels: Scale, value: Scale) -> No
     axes.bar(places, _floats(data[value.column]), 0.88, color=colour, linewidth=0)
     if value.bounds:
         axes.vlines(places, *_bounds(data, value.bounds), style.INK, linewidth=0.9)
-    characters_across = 72 * axes.get_position().width / 0.775
+    characters_across = 72 * _share_of_width(axes)
     step = int(np.ceil(len(names) * (max(map(len, names)) + 2) / characters_across))
     axes.set_xticks(places[::step], names[::step])
     axes.set_xlabel(labels.title)
@@ -184,9 +184,13 @@ def set_scale(axes: Axes, which: Literal["x", "y"], scale: Scale) -> None:
         steps = (1.0,) if high > 100 * low else (1.0, 2.0, 5.0)
         axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
     else:
+        # Long numbers side by side need more room than matplotlib reckons with.
+        bins: Any = (
+            max(3, round(7 * _share_of_width(axes))) if which == "x" and scale.kind == "count" else "auto"
+        )
         whole = scale.kind in ("count", "year")
         axis.set_major_locator(
-            ticker.MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole, min_n_ticks=2 - whole)
+            ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=2 - whole)
         )
     factor = 100 if scale.kind in ("percent", "points") else 1
     unit = "%" if scale.kind == "percent" else ""
@@ -218,6 +222,11 @@ def _series(data: pd.DataFrame, series: str | None) -> Mapping[str | None, pd.Da
         return {None: data}
     # matplotlib leaves out of a legend any name that begins with an underscore.
     return {"\u200b" + style.label(name, 44): part for name, part in data.groupby(series, sort=False)}
+
+
+def _share_of_width(axes: Axes) -> float:
+    cell = axes.get_subplotspec()
+    return len(cell.colspan) / cell.get_gridspec().ncols if cell else 1
 
 
 def _floats(column: pd.Series) -> Floats:

@@ -40,7 +40,8 @@ def write_datasheet(
     files = _page_files(composer, "datasheet", document)
     files["datasheet.pdf"] = pdf_document(document, composer.templates)
     files["card/README.md"] = data_set_card(results, given, composer.document("card.md.j2", **context))
-    files["croissant.json"] = croissant(results, given, composer.document("summary.md.j2", **context).plain)
+    description = " ".join(block.plain for block in composer.document("description.md.j2").children)
+    files["croissant.json"] = croissant(results, given, description)
     publish(out, files | methods_kit(composer, document))
     if answers is None:
         start_answers(out)

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from audit.render.methods_kit import macro_name
+from audit.render.references import references
 from tests.render.planted import HOSTILE, TOKENS
 from tests.render.reading import compile_example, html_tree, markdown_tree, pdf_text, squeezed
 
@@ -28,6 +29,10 @@ def test_one_number_is_the_same_in_every_format(sheet):
 
 def test_macro_names_hold_only_letters():
     assert macro_name(("sources", "top_10_share", "é.2010")) == "ccSourcesTopTenShareETwoZeroOneZero"
+
+
+def test_no_two_works_are_cited_alike():
+    assert len({work.cited(in_sentence=False) for work in references().values()}) == len(references())
 
 
 def test_the_bibliography_holds_what_is_cited_and_no_more(sheet):

@@ -94,9 +94,8 @@ def test_the_page_shows_every_figure_and_links_only_to_what_exists(folder, resul
 
 def test_the_program_accepts_every_printed_command(folder, results):
     program = typer.main.get_command(app)
-    lines = [
-        line for block in html_tree(folder / "out/datasheet.html").iter("pre") for line in block.itertext()
-    ]
+    blocks = html_tree(folder / "out/datasheet.html").iter("pre")
+    lines = [line for block in blocks for line in block.text_content().split(" && ")]
     assert len(lines) > 10
     for line in lines:
         _, name, *arguments = shlex.split(line)
