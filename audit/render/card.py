@@ -5,7 +5,6 @@ from typing import Any
 
 import yaml
 
-from audit.render import wording
 from audit.render.answers import Answers
 from audit.render.document import Node
 from audit.render.writers.markdown import MarkdownWriter
@@ -20,8 +19,8 @@ HUB_LICENCES = (
 _SIZE_STEPS = ("1K", "10K", "100K", "1M", "10M", "100M", "1B", "10B", "100B", "1T")
 
 
-def data_set_card(results: Results, answers: Answers, body: Node) -> bytes:
-    header: dict[str, Any] = {"pretty_name": wording.text(answers["title"] or results.run["corpus"])}
+def data_set_card(results: Results, title: str, answers: Answers, body: Node) -> bytes:
+    header: dict[str, Any] = {"pretty_name": title}
     if answers["licence"]:
         header |= _licence(answers["licence"])
     header |= {

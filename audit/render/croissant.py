@@ -31,14 +31,14 @@ _ANSWERED = {
 _MEDIA_TYPES = {"JSON Lines": "application/jsonlines", "Parquet": PARQUET}
 
 
-def croissant(results: Results, answers: Answers, description: str) -> bytes:
+def croissant(results: Results, title: str, answers: Answers, description: str) -> bytes:
     """What the user has not answered is left out, never made up."""
     run = results.run
     described = {
         "@context": json.loads(files("reports_templates").joinpath("croissant_context.json").read_bytes()),
         "@type": "sc:Dataset",
         "conformsTo": ["http://mlcommons.org/croissant/1.1", "http://mlcommons.org/croissant/RAI/1.0"],
-        "name": (answers["title"] or run["corpus"])[:255],
+        "name": title[:255],
         "description": description,
         **{name: answers[key] for name, key in _ANSWERED.items() if answers[key]},
     }

@@ -20,8 +20,8 @@ _DIFFERENCE_WORDS = {"gap", "difference", "low", "high"}
 _UNGROUPED_WORDS = {"year", "seed"}
 
 
-def methods_kit(composer: Composer, datasheet: Node) -> dict[str, bytes]:
-    methods = composer.document("methods/methods.md.j2")
+def methods_kit(composer: Composer, title: str, datasheet: Node) -> dict[str, bytes]:
+    methods = composer.document("methods/methods.md.j2", title=title)
     latex = LatexWriter()
     floats = {f"{node.kind}s/{node.detail.name}": node for node in datasheet.walk("table", "figure")}
     notes = {
@@ -45,7 +45,7 @@ def methods_kit(composer: Composer, datasheet: Node) -> dict[str, bytes]:
         "preamble.tex": composer.templates.fill("methods/preamble.tex.j2"),
         "example.tex": composer.templates.fill(
             "methods/example.tex.j2",
-            title=escape(composer.results.run["corpus"]),
+            title=escape(title),
             floats=[name for name in floats if name not in notes],
             noted_floats=list(notes),
         ),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from audit.render import wording
 from audit.render.answers import questions, read_answers, start_answers
 from audit.render.card import data_set_card
 from audit.render.composer import Composer
@@ -34,15 +35,17 @@ def write_datasheet(
 ) -> None:
     """`answers` defaults to answers.yaml in `out`. Files in the folder `templates` replace our own."""
     given = read_answers(out, answers)
+    study = (results.run["manifest"] or {}).get("collection", {}).get("study", {})
+    title = wording.text(given["title"] or study.get("name") or results.run["corpus"])
     composer = Composer(results, Templates(templates))
-    context = {"answers": given, "questions": questions()}
+    context = {"title": title, "answers": given, "questions": questions()}
     document = composer.document("datasheet.md.j2", **context)
     files = _page_files(composer, "datasheet", document)
     files["datasheet.pdf"] = pdf_document(document, composer.templates)
-    files["card/README.md"] = data_set_card(results, given, composer.document("card.md.j2", **context))
+    files["card/README.md"] = data_set_card(results, title, given, composer.document("card.md.j2", **context))
     description = " ".join(block.plain for block in composer.document("description.md.j2").children)
-    files["croissant.json"] = croissant(results, given, description)
-    publish(out, files | methods_kit(composer, document))
+    files["croissant.json"] = croissant(results, title, given, description)
+    publish(out, files | methods_kit(composer, title, document))
     if answers is None:
         start_answers(out)
 

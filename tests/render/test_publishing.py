@@ -35,12 +35,20 @@ def test_a_corpus_that_we_built_is_described_from_its_manifest(tmp_path):
     pages = [
         {"text": text + ending, "url": f"https://example.org/{len(ending)}"} for ending in ("", " Bad one.")
     ]
-    (tmp_path / "pages.jsonl").write_text("\n".join(map(json.dumps, pages)))
+    (tmp_path / "pages.jsonl").write_text("\n".join([*map(json.dumps, pages), "{broken"]))
     (tmp_path / "list.txt").write_text("bad")
     corpus, out = tmp_path / "corpus", tmp_path / "out"
-    ccaudit.build([tmp_path / "pages.jsonl"], corpus, blocklist=tmp_path / "list.txt", min_words=4, workers=1)
+    ccaudit.build(
+        [tmp_path / "pages.jsonl"],
+        corpus,
+        blocklist=tmp_path / "list.txt",
+        min_words=4,
+        skip_bad=True,
+        workers=1,
+    )
     ccaudit.datasheet(corpus, out, sections=["overview"], workers=1)
 
+    assert "skipped | 1 |" in (out / "datasheet.md").read_text("utf-8")
     methods = (out / "methods/methods.md").read_text("utf-8")
     assert "had at least 4 words." in methods and "`list.txt` (1 entry;" in methods
     assert (
