@@ -59,7 +59,7 @@ def test_no_cell_can_run_as_a_formula(sheet, separator):
 def test_no_file_can_steer_a_terminal(sheet):
     for path in sheet.rglob("*.*"):
         if path.suffix not in (".pdf", ".png", ".yaml"):
-            assert not {"\x1b", "\x07"} & set(path.read_text(encoding="utf-8")), path.name
+            assert not {"\x1b", "\x07", "\u202e"} & set(path.read_text(encoding="utf-8")), path.name
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
