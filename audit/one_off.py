@@ -1,6 +1,5 @@
 """Runs one measure outside an audit. Its partial results may hold whole texts, so they are not kept."""
 
-import uuid
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,14 +12,14 @@ from audit.single_pass import ShardJob, run_shard
 from audit.subject import Subject
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.progress import log
+from ccaudit_core.scratch import folder_within
 from ccaudit_core.storage import cache_folder
 
 
 @contextmanager
 def merged_pass(measure: Measure, subject: Subject, work: UPath | None = None) -> Iterator[Merged]:
-    folder = (work or cache_folder()) / "one-off" / uuid.uuid4().hex
-    jobs = [ShardJob.of(source, [measure], folder) for source in subject.sources]
-    try:
+    with folder_within((work or cache_folder()) / "one-off") as folder:
+        jobs = [ShardJob.of(source, [measure], folder) for source in subject.sources]
         subject.execution.run(run_shard, jobs, "Reading the corpus", [job.source.size or 1 for job in jobs])
         receipts = [receipt for job in jobs if (receipt := job.receipt(measure))]
         if len(receipts) < len(jobs):
@@ -32,6 +31,3 @@ def merged_pass(measure: Measure, subject: Subject, work: UPath | None = None) -
         files = {name: [file for each in receipts for file in each.files[name]] for name in measure.partials}
         with database() as connection:
             yield Merged(connection, measure.partials, files)
-    finally:
-        if folder.exists():
-            folder.fs.rm(folder.path, recursive=True)

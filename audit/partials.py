@@ -4,7 +4,6 @@ A measure declares how each of its tables merges. They are stored as Parquet and
 spills to disk, so no merge is limited by memory.
 """
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,10 +16,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from upath import UPath
 
+from ccaudit_core.errors import CcauditError
+from ccaudit_core.scratch import temporary_folder
 from ccaudit_core.storage import atomic_write
 
 MAX_BYTES_HELD = 48_000_000
 MERGE_MEMORY = "600MB"
+MAX_MERGE_THREADS = 4  # Each needs about 125 MB of that.
 
 
 def _quoted(columns: Sequence[str]) -> str:
@@ -75,17 +77,33 @@ class Lowest(Rows):
 
 @contextmanager
 def database(threads: int = 1) -> Iterator[duckdb.DuckDBPyConnection]:
-    with tempfile.TemporaryDirectory(prefix="ccaudit-") as spill:
+    with temporary_folder() as spill:
         settings: dict[str, str | bool | int | float | list[str]] = {
-            "threads": threads,
+            "threads": min(threads, MAX_MERGE_THREADS),
             "memory_limit": MERGE_MEMORY,
-            "temp_directory": spill,
+            "temp_directory": str(spill),
             "autoinstall_known_extensions": False,
             "preserve_insertion_order": False,
         }
-        with duckdb.connect(config=settings) as connection:
+        with _explained(spill), duckdb.connect(config=settings) as connection:
             connection.execute("SET enable_progress_bar = false")
             yield connection
+
+
+@contextmanager
+def _explained(spill: Path) -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+        raise CcauditError(
+            f"A merge failed ({str(error).splitlines()[0]}). Large merges spill to {spill.parent}: make room "
+            "there or set TMPDIR, and run the command again; finished work is kept."
+        ) from None
+    except (duckdb.Error, RuntimeError) as error:
+        # DuckDB catches Ctrl-C for itself.
+        if isinstance(error, duckdb.InterruptException) or isinstance(error.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise
 
 
 class PartialWriter:

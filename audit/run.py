@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import Any
@@ -16,11 +17,15 @@ from audit.results import NotApplicable, NotMeasured, Results, Section
 from audit.single_pass import LIBRARIES, Receipt, ShardJob, run_shard
 from audit.subject import Subject
 from ccaudit_core.errors import CcauditError, InputError
+from ccaudit_core.execution import Execution
+from ccaudit_core.scratch import remove_all_drafts
 from ccaudit_core.shards import EXAMPLES_KEPT
 from ccaudit_core.storage import cache_folder, exclusive, key_of
 from ccaudit_core.urls import bare_url
 
 ALWAYS_MEASURED = "overview"
+SAMPLED_TEXT = "texts"
+"""A measure with a table of this name finishes on a cluster's worker, to keep text from the driver."""
 
 
 def audit(
@@ -64,20 +69,33 @@ def _chosen_measures(names: Sequence[str]) -> list[type[Measure]]:
 def _make_pass(subject: Subject, measures: list[Measure], folder: UPath) -> dict[str, list[Receipt]]:
     jobs = [ShardJob.of(source, measures, folder) for source in subject.sources]
     _remove_stale(folder, jobs)
-    unfinished = [replace(job, measures=[m for m in measures if not job.receipt(m)]) for job in jobs]
-    unfinished = sorted((job for job in unfinished if job.measures), key=lambda job: -job.source.size)
-    subject.execution.run(
-        run_shard, unfinished, "Reading the corpus", [job.source.size or 1 for job in unfinished]
-    )
+    remove_all_drafts(folder)
+    found = _receipts(jobs, subject.execution)
+    left = [
+        replace(job, measures=[measure for measure in measures if measure.name not in done])
+        for job, done in zip(jobs, found, strict=True)
+    ]
+    if unfinished := sorted((job for job in left if job.measures), key=lambda job: -job.source.size):
+        sizes = [job.source.size or 1 for job in unfinished]
+        subject.execution.run(run_shard, unfinished, "Reading the corpus", sizes)
+        remove_all_drafts(folder)  # Of workers that died.
+        found = [old | new for old, new in zip(found, _receipts(left, subject.execution), strict=True)]
 
-    receipts = {m.name: [receipt for job in jobs if (receipt := job.receipt(m))] for m in measures}
-    if any(len(found) < len(jobs) for found in receipts.values()):
+    if any(len(done) < len(measures) for done in found):
         raise CcauditError(
             f"{folder}: partial results are missing. Give --work a folder that all workers share."
         )
+    receipts = {measure.name: [done[measure.name] for done in found] for measure in measures}
     if not any(receipt.batches for receipt in receipts[measures[0].name]):
         raise InputError(f"{subject.corpus.name}: the corpus holds no readable document. Check the path.")
     return receipts
+
+
+def _receipts(jobs: Sequence[ShardJob], execution: Execution) -> list[dict[str, Receipt]]:
+    """Checking them reads every partial result, which on a cluster is work for the workers."""
+    if execution.scheduler is None:
+        return [job.receipts() for job in jobs]
+    return execution.run(ShardJob.receipts, jobs, "Checking partial results")
 
 
 def _remove_stale(folder: UPath, jobs: Sequence[ShardJob]) -> None:
@@ -89,6 +107,12 @@ def _remove_stale(folder: UPath, jobs: Sequence[ShardJob]) -> None:
 
 
 def _finish(measure: Measure, receipts: Sequence[Receipt], subject: Subject) -> Section:
+    if subject.execution.scheduler is not None and SAMPLED_TEXT in measure.partials:
+        light = replace(
+            subject, corpus=replace(subject.corpus, shards=()), execution=Execution(1), sources=()
+        )
+        label = f"Measuring the sample for {measure.name}"
+        return subject.execution.run(partial(_finish, measure, receipts), [light], label)[0]
     files = {
         name: [file for receipt in receipts for file in receipt.files[name]] for name in measure.partials
     }

@@ -13,8 +13,9 @@ import ccaudit_core
 from audit.measure import Measure
 from audit.partials import PartialWriter, database, widened
 from audit.subject import BatchSource
+from ccaudit_core.progress import report_documents
 from ccaudit_core.shards import ReadLog
-from ccaudit_core.storage import key_of, sha256_of, write_bytes
+from ccaudit_core.storage import key_of, require_shared, sha256_of, write_bytes
 
 RECEIPT = "receipt.json"
 LIBRARIES = (
@@ -60,6 +61,10 @@ class ShardJob:
     def folder_of(self, measure: Measure) -> UPath:
         return self.folder / f"{measure.name}-{key_of(measure)}"
 
+    def receipts(self) -> dict[str, Receipt]:
+        """By name, for the measures that have seen all of this shard."""
+        return {measure.name: receipt for measure in self.measures if (receipt := self.receipt(measure))}
+
     def receipt(self, measure: Measure) -> Receipt | None:
         """None unless every file is there and whole."""
         folder = self.folder_of(measure)
@@ -80,7 +85,8 @@ class ShardJob:
 
 
 def run_shard(job: ShardJob) -> None:
-    log, batches = ReadLog(), 0
+    require_shared(job.folder.parent)
+    log, batches, pages = ReadLog(), 0, 0
     with database() as connection:
         writers = [
             {
@@ -95,6 +101,7 @@ def run_shard(job: ShardJob) -> None:
             for measure, tables in zip(job.measures, writers, strict=True):
                 for name, table in measure.observe(batch).items():
                     tables[name].add(widened(table, measure.partials[name]))
+            report_documents(pages := pages + len(batch.pages))
         for measure, tables in zip(job.measures, writers, strict=True):
             for writer in tables.values():
                 writer.close()

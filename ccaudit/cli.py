@@ -35,6 +35,8 @@ def main() -> None:
         _fail(
             f"{place}{error.strerror or error}. Mend that and run the command again; finished work is kept."
         )
+    except MemoryError:
+        _fail("Out of memory. Allow each process 2 GB, or give fewer --workers, and run the command again.")
     except SystemExit as stop:
         if stop.code == 130:
             print("Stopped. Run the same command again to go on from here.", file=sys.stderr)

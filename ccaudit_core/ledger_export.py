@@ -15,6 +15,7 @@ from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger_files import MANIFEST, SHARDS
 from ccaudit_core.ledger_schema import VARIANT_TEXT
 from ccaudit_core.progress import progress
+from ccaudit_core.scratch import remove_abandoned_drafts
 from ccaudit_core.storage import atomic_write
 
 C4_LAYOUT = pa.schema([(name, pa.string()) for name in ("text", "timestamp", "url")])
@@ -31,6 +32,7 @@ def export_variant(ledger: Ledger, variant: str, out: UPath, overwrite: bool) ->
         raise InputError(f"{out}: cannot tell the format. End the name in .jsonl, .jsonl.gz or .parquet.")
     _require_free(ledger, out, overwrite)
     batches = _variant_batches(ledger, variant)
+    remove_abandoned_drafts(out.parent)
     with atomic_write(out) as file:
         if is_parquet:
             return _write_parquet(batches, file)

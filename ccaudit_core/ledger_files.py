@@ -13,12 +13,14 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.ledger_schema import SCHEMA
-from ccaudit_core.storage import atomic_write, key_of, sha256_of, write_bytes
+from ccaudit_core.storage import atomic_write, key_of, require_shared, sha256_of, write_bytes
 
 MANIFEST = "manifest.json"
 CARD = "README.md"
 SHARDS = "ledger"
 TABLES = "tables"
+SUMMARIES = "collection"
+"""The summaries that `collect` writes for people."""
 WORK = ".ccaudit"
 """What a rerun needs in order to go on. A finished corpus can be read without it."""
 RECEIPTS = f"{WORK}/receipts"
@@ -70,6 +72,7 @@ def store(
     notes: Mapping[str, Any] | None = None,
 ) -> StoredFile:
     """Writes Parquet, a row group for each batch. `notes` may be filled while the batches are being made."""
+    require_shared(folder)
     rows = 0
     if not receipt_of(folder, path).exists():
         # Should the run die before it signs, a later one still knows that it may remove the file.

@@ -18,10 +18,11 @@ from ccaudit_core.ledger import STARTED, DamagedManifest, Ledger, is_ledger, req
 from ccaudit_core.ledger_card import write_card
 from ccaudit_core.ledger_files import (
     MANIFEST,
-    RECEIPTS,
     SCRATCH,
     SHARDS,
+    SUMMARIES,
     TABLES,
+    WORK,
     StoredFile,
     count_members,
     inside,
@@ -29,7 +30,8 @@ from ccaudit_core.ledger_files import (
     receipts,
 )
 from ccaudit_core.ledger_schema import FORMAT_NAME, FORMAT_VERSION
-from ccaudit_core.storage import UNFINISHED_SUFFIX, PathLike, exclusive, locate, write_bytes
+from ccaudit_core.scratch import remove_abandoned_drafts, remove_all_drafts
+from ccaudit_core.storage import PathLike, exclusive, locate, write_bytes
 
 LIBRARIES = ("ccaudit", "langdetect", "spacy", "trafilatura", "htmldate", "py3langid", "datatrove", "pyarrow")
 DIFFERENCES_SHOWN = 6
@@ -97,11 +99,16 @@ class LedgerWriter:
             if path.startswith(ours):
                 inside(self.folder, path).unlink(missing_ok=True)
                 receipt_of(self.folder, path).unlink(missing_ok=True)
-        for part in (SHARDS, TABLES, RECEIPTS):
-            for unfinished in list(inside(self.folder, part).glob(f"**/.*{UNFINISHED_SUFFIX}")):
-                unfinished.unlink()
+        _remove_drafts(self.folder)
         if (scratch := inside(self.folder, SCRATCH)).exists():
             scratch.fs.rm(scratch.path, recursive=True)
+
+
+def _remove_drafts(folder: UPath) -> None:
+    """What killed runs and workers were writing. The user may keep a datasheet or an export here too."""
+    remove_abandoned_drafts(folder)
+    for part in (SHARDS, TABLES, SUMMARIES, WORK):
+        remove_all_drafts(inside(folder, part))
 
 
 def library_versions() -> dict[str, str]:
@@ -125,6 +132,7 @@ def writing(path: PathLike, recipe: Recipe, overwrite: bool = False) -> Iterator
                 f"{path} was made another way: {'; '.join(changes[:DIFFERENCES_SHOWN])}{more}. "
                 "Nothing was changed. Choose another --corpus, or add --overwrite to replace it."
             )
+        _remove_drafts(folder)
         started = {"format_version": FORMAT_VERSION, "command": recipe.command, "settings": recipe.settings}
         write_bytes(inside(folder, STARTED), json.dumps(started).encode())
         yield LedgerWriter(folder, recipe, previous)

@@ -3,7 +3,6 @@
 import gzip
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from ccaudit_core.downloads import download, hub_address, require_answer
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.progress import log
 from ccaudit_core.readers.user_files import existing_file, read_content
+from ccaudit_core.scratch import remove_abandoned_drafts, temporary_folder
 from ccaudit_core.storage import PathLike, cache_folder, locate, write_bytes
 
 
@@ -49,7 +49,13 @@ class ResourceFile:
     licence: str | None = field(default=None, repr=False)
 
     def read_bytes(self) -> bytes:
-        return read_content(self.path)
+        """A worker on another machine may find another file at the path, or none."""
+        if not self.path.is_file() or _digest(content := read_content(self.path)) != self.sha256:
+            raise InputError(
+                f"{self.path} is gone or has changed since the run began. "
+                "On a cluster, keep it (and CCAUDIT_RESOURCES) in a place that all workers share."
+            )
+        return content
 
 
 def _digest(content: bytes) -> str:
@@ -103,6 +109,7 @@ def obtain(resource: Resource, offline: bool) -> ResourceFile:
             f"or put {by_hand}."
         ) from None
     path = download_folder() / resource.path
+    remove_abandoned_drafts(path.parent)
     write_bytes(path, gzip.compress(content, compresslevel=6, mtime=0) if path.suffix == ".gz" else content)
     return ResourceFile(resource.name, _digest(content), path, resource.licence)
 
@@ -111,8 +118,8 @@ def _fetched(resource: Resource, offline: bool) -> bytes:
     require_answer(resource.url or hub_address(), offline)
     size = f"{resource.megabytes:g} MB" if resource.megabytes else "size not known"
     log.info("Downloading %s (%s; licence: %s)", resource.name, size, resource.licence)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / Path(resource.path).name
+    with temporary_folder() as folder:
+        path = folder / Path(resource.path).name
         try:
             if resource.fetch:
                 resource.fetch(path)

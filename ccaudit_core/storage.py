@@ -1,8 +1,8 @@
 """Files on a disk or in object storage: writes that are whole or absent, checksums, and locks."""
 
+import errno
 import hashlib
 import os
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,15 +13,20 @@ from filelock import FileLock, Timeout
 from upath import UPath
 
 from ccaudit_core.errors import CcauditError
+from ccaudit_core.scratch import draft_of, remove_abandoned_drafts
 
 PathLike = str | os.PathLike[str] | UPath
-UNFINISHED_SUFFIX = ".unfinished"
 LOCK_NAME = ".ccaudit.lock"
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
+_OBJECT_STORES = ("s3", "s3a", "gs", "gcs", "az", "abfs")
 
 
 def locate(path: PathLike) -> UPath:
     """An absolute path or an address such as `s3://bucket/key`, which means the same to every worker."""
     location = UPath(path if isinstance(path, UPath) else os.fspath(path))
+    if location.protocol in _OBJECT_STORES:
+        # Other processes write what this one then looks for.
+        return UPath(location, use_listings_cache=False)
     return location.expanduser().absolute() if isinstance(location, Path) else location
 
 
@@ -33,7 +38,7 @@ def cache_folder() -> UPath:
 @contextmanager
 def atomic_write(path: UPath) -> Iterator[IO[bytes]]:
     """A file that appears under its name only once it is complete."""
-    unfinished = path.with_name(f".{uuid.uuid4().hex}{UNFINISHED_SUFFIX}")
+    unfinished = draft_of(path)
     try:
         if isinstance(path, Path):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -43,6 +48,11 @@ def atomic_write(path: UPath) -> Iterator[IO[bytes]]:
             Path(str(unfinished)).replace(path)
         else:
             path.fs.mv(unfinished.path, path.path)
+    except OSError as error:
+        # A full disk names no file, and the draft's name would tell the user nothing.
+        if error.errno in _CANNOT_WRITE and error.filename in (None, str(unfinished)):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+        raise
     finally:
         if unfinished.exists():
             unfinished.unlink()
@@ -83,6 +93,16 @@ def exclusive(folder: UPath) -> Iterator[None]:
     except Timeout:
         raise CcauditError(f"{folder}: another ccaudit run is using it. Wait for that run to end.") from None
     try:
+        remove_abandoned_drafts(folder)
         yield
     finally:
         lock.release()
+
+
+def require_shared(folder: UPath) -> None:
+    """For a worker to call on a folder that the driver has made, before it writes there in vain."""
+    if isinstance(folder, Path) and not folder.is_dir():
+        raise CcauditError(
+            f"{folder}: a worker cannot see this folder. "
+            "Give --work and --corpus places that all workers share."
+        )

@@ -12,18 +12,16 @@ from ccaudit_core.c4.rules import PAPER
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger_files import WORK
 from ccaudit_core.ledger_schema import STUDY_VARIANT
 from ccaudit_core.ledger_writing import Recipe, writing
 from ccaudit_core.progress import log
 from ccaudit_core.resources import ResourceFile
-from ccaudit_core.storage import UNFINISHED_SUFFIX, PathLike, locate
+from ccaudit_core.storage import PathLike, locate
 from collect.crawl.failures import SourceDown
 from collect.crawl.source import connect
 from collect.draw import Draw, draw_files, read_listing
 from collect.estimate import Estimate, estimate, usual_estimate
 from collect.job import TRACKS, Job, deciding_libraries
-from collect.outputs.exports import SUMMARIES
 from collect.outputs.manifest import finish
 from collect.report import YearReport
 from collect.status import Status, note_progress
@@ -85,7 +83,6 @@ def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execu
         blocklist = _blocklist(settings, execution)
         job = replace(job, blocklist=blocklist_entries(blocklist) if blocklist else None)
         with writing(corpus, _recipe(job, blocklist), settings.overwrite) as writer:
-            _remove_unfinished(job.folder)
             previous = None if settings.overwrite else writer.previous
             draws = list(_draws(job, settings, previous))
             _require_earlier_work(job, draws, previous)
@@ -146,13 +143,6 @@ def _recipe(job: Job, blocklist: ResourceFile | None) -> Recipe:
             "libraries": deciding_libraries(),
         },
     )
-
-
-def _remove_unfinished(folder: UPath) -> None:
-    """What killed runs were writing."""
-    for place in ("", f"{SUMMARIES}/", f"{WORK}/**/"):
-        for file in list(folder.glob(f"{place}.*{UNFINISHED_SUFFIX}")):
-            file.unlink(missing_ok=True)
 
 
 def _draws(job: Job, settings: CollectSettings, previous: Ledger | None) -> Iterator[Draw]:

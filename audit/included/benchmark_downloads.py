@@ -1,7 +1,6 @@
 """Fetches known benchmarks from their makers, and writes them as JSON Lines."""
 
 import json
-import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ccaudit_core.downloads import download
+from ccaudit_core.scratch import temporary_folder
 
 LAMA_ARCHIVE = "https://dl.fbaipublicfiles.com/LAMA/data.zip"
 # The archive holds templates only for T-REx. These are from LAMA's own experiment script.
@@ -57,9 +57,9 @@ class FromLama:
     url: str = LAMA_ARCHIVE
 
     def __call__(self, path: Path) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            download(self.url, Path(folder) / "lama.zip", offline=False)
-            with zipfile.ZipFile(Path(folder) / "lama.zip") as archive:
+        with temporary_folder() as folder:
+            download(self.url, folder / "lama.zip", offline=False)
+            with zipfile.ZipFile(folder / "lama.zip") as archive:
                 _write(self._filled_templates(archive), path)
 
     def _filled_templates(self, archive: zipfile.ZipFile) -> Iterator[dict[str, str]]:

@@ -16,6 +16,7 @@ from audit.subject import Subject
 from ccaudit_core.errors import Unavailable
 from ccaudit_core.network import is_offline
 from ccaudit_core.progress import log
+from ccaudit_core.scratch import remove_all_drafts
 from ccaudit_core.storage import exclusive
 
 
@@ -35,6 +36,7 @@ class LookupSummary:
 def look_up(subject: Subject, settings: LookupSettings, work: UPath | None) -> LookupSummary:
     # One run at a time, whatever its corpus: two would double the rate.
     with exclusive(store.folder()):
+        remove_all_drafts(store.folder())
         captures, resolutions = store.captures(settings.endpoint), store.resolutions(settings.resolver_name)
         sample = _save_sample(subject, settings, captures, work)
         urls = _still_to_ask((document.url for document in sample.documents), captures, {"failed"})

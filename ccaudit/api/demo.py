@@ -1,12 +1,10 @@
 """The whole pipeline on made-up pages."""
 
-import tempfile
-from pathlib import Path
-
 from audit.results import Results
 from ccaudit.api.collect import collect
 from ccaudit.api.datasheet import datasheet as write_datasheet
 from ccaudit_core.progress import log
+from ccaudit_core.scratch import temporary_folder
 from ccaudit_core.storage import PathLike, locate
 from collect.demo.crawl import write_crawls
 from collect.demo.folders import refuse_others_work
@@ -26,9 +24,9 @@ def demo(folder: PathLike = ".", *, datasheet: bool = True, workers: int | None 
     corpus, out = locate(folder) / "corpus", locate(folder) / "datasheet"
     refuse_others_work(corpus, out if datasheet else None)
     study = load_study(STUDY)
-    with tempfile.TemporaryDirectory(prefix="ccaudit-") as crawl:
+    with temporary_folder() as crawl:
         log.info("Making up a small crawl")
-        write_crawls(Path(crawl), {year: each.id for year, each in study.crawls.items()}, study.seed)
+        write_crawls(crawl, {year: each.id for year, each in study.crawls.items()}, study.seed)
         collect(corpus, study=STUDY, source=crawl, blocklist=BLOCKLIST, workers=workers, offline=True)
     if not datasheet:
         return None

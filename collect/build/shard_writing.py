@@ -15,6 +15,7 @@ from ccaudit_core.c4.rules import RuleSet
 from ccaudit_core.documents import Documents
 from ccaudit_core.ledger_files import StoredFile, store
 from ccaudit_core.ledger_schema import C4_VARIANTS, ledger_batch, page_columns
+from ccaudit_core.progress import report_documents
 from ccaudit_core.shards import ReadLog
 from collect.build.deduplication import DeduplicatedShard
 from collect.build.inputs import Source
@@ -40,7 +41,7 @@ class ShardJob:
         return store(self.folder, self.path, self._judged_batches(notes), notes=notes)
 
     def _judged_batches(self, notes: dict[str, Any]) -> Iterator[pa.RecordBatch]:
-        log = ReadLog()
+        log, read = ReadLog(), 0
         funnel: Counter[tuple[int | None, str]] = Counter()
         repeated: Counter[str] = Counter()
         for pages, repeats in self._read(log):
@@ -50,6 +51,7 @@ class ShardJob:
                 funnel.update((year, variant) for year in compress(pages.years, columns[f"in_{variant}"]))
             if repeats:
                 repeated.update(pages=len(repeats.lines), lines=sum(map(len, repeats.lines.values())))
+            report_documents(read := read + len(pages))
             yield ledger_batch(columns | self.source.columns(pages))
         notes.update(
             vars(log), repeated_lines=repeated, funnel=[[*key, count] for key, count in funnel.items()]

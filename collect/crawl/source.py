@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.network import USER_AGENT, is_offline, require_reachable
 from ccaudit_core.progress import log
 from ccaudit_core.readers.records import DamagedFile
+from ccaudit_core.scratch import temporary_folder
 from ccaudit_core.storage import PathLike, locate
 from ccaudit_core.urls import bare_url
 from collect.crawl.budget import Budget, BudgetPlace
@@ -111,8 +111,8 @@ def connect(
     if contact and not (contact.isascii() and contact.isprintable()):
         raise InputError("--contact goes into a request header. Write it in plain ASCII, on one line.")
     user_agent = f"{USER_AGENT} (contact: {contact})" if contact else USER_AGENT
-    with TemporaryDirectory(prefix="ccaudit-", ignore_cleanup_errors=True) as scratch:
-        yield Source(typed, requests, BudgetPlace(Path(scratch, "pace.json")), user_agent, offline)
+    with temporary_folder() as scratch:
+        yield Source(typed, requests, BudgetPlace(scratch / "pace.json"), user_agent, offline)
 
 
 class Reader:

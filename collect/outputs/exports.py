@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger_files import TABLES, StoredFile, finished, sign, store
+from ccaudit_core.ledger_files import SUMMARIES, TABLES, StoredFile, finished, sign, store
 from ccaudit_core.spreadsheets import inert
 from ccaudit_core.storage import key_of, sha256_of, write_bytes
 from collect.job import CORPUS, TREND, Job, Row
@@ -22,7 +22,6 @@ from collect.stages.hits import PAGE_FAILED
 from collect.stages.scan import SCAN_COUNTS
 from collect.stages.survey import BACKGROUND_COUNTS
 
-SUMMARIES = "collection"
 _FILE_COUNTS = ("bytes", *SCAN_COUNTS, *BACKGROUND_COUNTS)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import ccaudit
-from ccaudit_core import ledger_files, storage
+from ccaudit_core import ledger_files, scratch, storage
 from ccaudit_core.errors import CcauditError, Unavailable
 from ccaudit_core.ledger import Ledger
 from collect.pages.verdict import EXTRACTION_FAILED, PageVerdict
@@ -97,14 +97,14 @@ def test_a_page_that_fails_the_extractor_costs_that_page_and_is_named(collect, t
 
 def test_a_disk_that_fills_at_any_write_loses_nothing(collect, clean, tmp_path, monkeypatch):
     """Every write goes through `atomic_write`, which names its draft with `uuid4`."""
-    random, name_draft, stops = Random(2), storage.uuid.uuid4, 0
+    random, name_draft, stops = Random(2), scratch.uuid.uuid4, 0
 
     def fill_up():
         if next(writes) == limit:
             raise OSError(errno.ENOSPC, "No space left on device")
         return name_draft()
 
-    monkeypatch.setattr(storage, "uuid", type("uuid", (), {"uuid4": staticmethod(fill_up)}))
+    monkeypatch.setattr(scratch, "uuid", type("uuid", (), {"uuid4": staticmethod(fill_up)}))
     for limit in sorted(random.randrange(4, 50) for _ in range(6)):  # noqa: B007
         writes = count()
         try:

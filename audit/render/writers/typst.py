@@ -1,7 +1,6 @@
 """A document as a PDF, through Typst. All text reaches Typst as quoted strings, never as its markup."""
 
 import re
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from audit.render.document import Node
 from audit.render.templates import Templates
 from audit.render.writers.base import Writer, pieces_between_breaks
 from ccaudit_core.errors import CcauditError
+from ccaudit_core.scratch import temporary_folder
 
 TABLE_CHARACTERS = 98
 
@@ -105,8 +105,7 @@ def pdf_document(document: Node, templates: Templates) -> bytes:
     source = templates.fill(
         "datasheet.typ.j2", title=_string(document.title), body=TypstWriter().write(document)
     )
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    with temporary_folder() as folder:
         for node in document.walk("figure"):
             (folder / f"{node.detail.name}.pdf").write_bytes(node.detail.pdf)
         (folder / "datasheet.typ").write_bytes(source.encode())
