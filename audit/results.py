@@ -6,6 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from ccaudit_core.notebook import notebook_html
+
+SIZE_TABLES = ("overview", "compared_sizes")
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -15,6 +19,9 @@ class Findings:
     """Each becomes `tables/NAME.csv`, so names are unique across measures."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """Headline numbers and settings, as plain JSON values. None stands for undefined."""
+
+    def _repr_html_(self) -> str:
+        return notebook_html("\n".join(f"{name}: {fact}" for name, fact in self.facts.items()), self.tables)
 
 
 class NotMeasured(Exception):
@@ -43,6 +50,8 @@ class Section:
 
 @dataclass(frozen=True)
 class Results:
+    """What `datasheet` and `compare` measured: `tables` as DataFrames, and `facts` as plain numbers."""
+
     run: Mapping[str, Any]
     """What was read and how, as plain JSON values: see `audit.run.describe_run`."""
     sections: Mapping[str, Section]
@@ -50,6 +59,7 @@ class Results:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
+        """By name, as in the output's `tables/NAME.csv`."""
         measured = (section.findings for section in self.sections.values() if section.findings)
         return {name: table for findings in measured for name, table in findings.tables.items()}
 
@@ -57,6 +67,20 @@ class Results:
     def facts(self) -> dict[str, Mapping[str, Any]]:
         """By section, for the sections that were measured."""
         return {name: section.findings.facts for name, section in self.sections.items() if section.findings}
+
+    @property
+    def contents(self) -> pd.DataFrame:
+        """A row for each section, with its tables or the reason why it was not measured."""
+        rows = [
+            (
+                section.view,
+                name,
+                ", ".join(section.findings.tables) if section.findings else None,
+                section.not_measured.reason if section.not_measured else None,
+            )
+            for name, section in self.sections.items()
+        ]
+        return pd.DataFrame(rows, columns=["view", "section", "tables", "not_measured"])
 
     def __str__(self) -> str:
         overview = self.facts.get("overview")
@@ -68,3 +92,7 @@ class Results:
         return "\n".join(lines)
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        sizes = {name: table for name, table in self.tables.items() if name in SIZE_TABLES}
+        return notebook_html(str(self), {**sizes, "contents": self.contents})

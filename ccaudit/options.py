@@ -12,6 +12,7 @@ CorpusPath = Annotated[
         help="A corpus folder, a file, a folder of files, a glob or an hf:// data set.",
     ),
 ]
+CorpusFolder = Annotated[str, Option("--corpus", metavar="DIR", help="A folder that build or collect wrote.")]
 Variant = Annotated[
     str | None,
     Option(
@@ -31,7 +32,7 @@ SkipBad = Annotated[
 Blocklist = Annotated[
     str | None, Option(metavar="FILE", help="A blocklist, one entry a line. Default: the one C4 used.")
 ]
-Seed = Annotated[int, Option(min=0, help="Seeds every sample.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="Seeds every sample.")]
 Workers = Annotated[
     int | None, Option(min=1, metavar="N", help="Worker processes. Default: all usable cores.")
 ]
@@ -44,3 +45,20 @@ Work = Annotated[
     ),
 ]
 Offline = Annotated[bool, Option("--offline", help="Forbid all connections but loopback.")]
+Group = Annotated[str | None, Option(metavar="NAME", help="One term group of a collected corpus.")]
+Excluded = Annotated[
+    str | None, Option(metavar="PATH", help="The text that was removed from a corpus built elsewhere.")
+]
+Rules = Annotated[
+    str, Option(metavar="paper|released", help="C4's rules as the paper states them, or as its code ran.")
+]
+SentimentTerms = Annotated[
+    list[str] | None, Option(metavar="WORD", help="Add a term to the sentiment section. Repeatable.")
+]
+Sample = Annotated[int, Option(min=1, metavar="N", help="The most documents that a sampled measure takes.")]
+Templates = Annotated[str | None, Option(metavar="DIR", help="Templates that replace ours.")]
+ClusterDatasheet = Annotated[str, Option(metavar="DIR", help="The datasheet that made the clusters.")]
+Source = Annotated[
+    str | None,
+    Option(metavar="URL_OR_DIR", help="The crawls' folder, URL or s3:// address. Default: Common Crawl."),
+]

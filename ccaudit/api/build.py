@@ -2,12 +2,31 @@
 
 from typing import Any
 
+import pandas as pd
+
 from ccaudit_core.c4.rules import rule_set
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import Ledger
+from ccaudit_core.notebook import notebook_html
 from ccaudit_core.shards import ReadOptions
 from ccaudit_core.storage import PathLike
 from collect.build.run import BuildSettings, build_ledger
+
+
+class Built(Ledger):
+    """The corpus that `build` wrote."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The documents that were read, and those in each variant."""
+        counts = {"read": self.manifest["documents"], **self.manifest["variants"]}
+        return pd.DataFrame(counts.items(), columns=["variant", "documents"])
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name:<12}{count:>14,} documents" for name, count in self.table.to_numpy())
+
+    def _repr_html_(self) -> str:
+        return notebook_html("", {str(self.folder): self.table})
 
 
 def build(
@@ -27,7 +46,7 @@ def build(
     workers: int | None = None,
     scheduler: Any = None,
     offline: bool = False,
-) -> Ledger:
+) -> Built:
     """Judge every page of the inputs by C4's rules, and write them all to the folder `corpus`.
 
     `inputs` are WET, WARC or corpus files, folders or globs; or a `Dataset` or DataFrame.
@@ -35,7 +54,7 @@ def build(
     thresholds default to the rule set's own. A stopped run goes on where it was. A folder built from other
     inputs or settings is refused unless `overwrite` is true.
 
-    The result's `manifest["variants"]` gives the documents in `noclean`, `noblocklist` and `en`.
+    The result's `.table` counts the documents in `noclean`, `noblocklist` and `en`.
     """
     settings = BuildSettings(
         rule_set(rules, min_english, min_words, min_sentences),
@@ -44,4 +63,4 @@ def build(
         overwrite,
     )
     given = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
-    return build_ledger(given, corpus, settings, Execution(workers, scheduler, offline))
+    return Built(**vars(build_ledger(given, corpus, settings, Execution(workers, scheduler, offline))))

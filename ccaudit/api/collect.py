@@ -3,12 +3,26 @@
 from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
+
 from ccaudit_core.execution import Execution
 from ccaudit_core.storage import PathLike
 from collect.draw import file_limits
 from collect.run import Collected, CollectSettings, estimate_collection, run_collection
 from collect.study.reading import load_study
 from collect.study.years import parse_years
+
+
+class Collection(Collected):
+    """What `collect` wrote or, after a dry run, what it would cost."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each year's documents in each target group, against the target. Empty after a dry run."""
+        return pd.DataFrame(self.ledger.manifest["collection"]["yield"] if self.ledger else [])
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 def collect(
@@ -27,7 +41,7 @@ def collect(
     workers: int | None = None,
     scheduler: Any = None,
     offline: bool = False,
-) -> Collected:
+) -> Collection:
     """Collect a study's corpus and trend from Common Crawl into the folder `corpus`.
 
     `study` is a study file; the default is the ADHD/autism study. `years` are numbers or "2014,2019-2021",
@@ -35,8 +49,8 @@ def collect(
     layout. `wet_files` replaces the study's limit of files per year and track.
 
     A stopped run goes on where it was, and a larger one reuses a smaller one's work. If some work is left
-    pending, the rest is written and `Unavailable` is raised. Print the result to see each year's yield or,
-    after a `dry_run`, the estimate.
+    pending, the rest is written and `Unavailable` is raised. The result shows each year's yield (`.table`)
+    or, after a `dry_run`, the estimate.
     """
     plan = load_study(study).at_rate(requests_per_second)
     settings = CollectSettings(
@@ -49,4 +63,4 @@ def collect(
         overwrite,
     )
     run = estimate_collection if dry_run else run_collection
-    return run(corpus, settings, Execution(workers, scheduler, offline))
+    return Collection(**vars(run(corpus, settings, Execution(workers, scheduler, offline))))

@@ -1,5 +1,7 @@
 """The whole pipeline on made-up pages."""
 
+from typing import Literal, overload
+
 from audit.results import Results
 from ccaudit.api.collect import collect
 from ccaudit.api.datasheet import datasheet as write_datasheet
@@ -16,6 +18,10 @@ BLOCKLIST = MATERIAL / "made_up_blocklist.txt"
 BENCHMARKS = [f"{MATERIAL / 'made_up_quiz.jsonl'}:{field}" for field in ("question", "answer")]
 
 
+@overload
+def demo(folder: PathLike = ".", *, datasheet: Literal[True] = True, workers: int | None = 1) -> Results: ...
+@overload
+def demo(folder: PathLike = ".", *, datasheet: bool, workers: int | None = 1) -> Results | None: ...
 def demo(folder: PathLike = ".", *, datasheet: bool = True, workers: int | None = 1) -> Results | None:
     """Collect `corpus/` from a made-up crawl and write its `datasheet/`, both in `folder`, with no network.
 

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 from audit.included import benchmarks
 from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.notebook import notebook_html
 from ccaudit_core.resources import RESOURCES, Resource, find, obtain
 
 
@@ -22,9 +25,16 @@ class ResourceStatus:
     """Why it could not be fetched."""
 
 
-def resources(
-    names: Sequence[str] = (), *, fetch: bool = False, offline: bool = False
-) -> list[ResourceStatus]:
+class Resources(list[ResourceStatus]):
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self)
+
+    def _repr_html_(self) -> str:
+        return notebook_html("", {"resources": self.table.drop(columns="sha256")})
+
+
+def resources(names: Sequence[str] = (), *, fetch: bool = False, offline: bool = False) -> Resources:
     """The blocklist, dialect model, IP database, probe lists and benchmarks, or only those named.
 
     With `fetch`, missing ones are downloaded first. One that fails has a `failure`, and stops no other.
@@ -34,7 +44,9 @@ def resources(
     if unknown := [name for name in wanted if name not in known]:
         raise InputError(f"No resource is named {unknown[0]}. Choose among {', '.join(known)}.")
     chosen = [known[name] for name in wanted or known]
-    return [_status(each, fetch and (each.can_be_fetched or bool(wanted)), offline) for each in chosen]
+    return Resources(
+        _status(each, fetch and (each.can_be_fetched or bool(wanted)), offline) for each in chosen
+    )
 
 
 def _status(resource: Resource, fetch: bool, offline: bool) -> ResourceStatus:

@@ -1,12 +1,26 @@
 """`ccaudit.status`."""
 
+import pandas as pd
+
 from ccaudit_core.storage import PathLike
 from collect.status import Status, read_status
 
 
-def status(corpus: PathLike) -> Status:
-    """How far a collection has come, and each year's yield against its target. Print it to see a table.
+class Progress(Status):
+    """How far a collection has come."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each year's documents in each target group, against the target."""
+        return pd.DataFrame(self.collection["yield"])
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def status(corpus: PathLike) -> Progress:
+    """How far a collection has come, and each year's yield against its target (`.table`).
 
     It changes nothing, and works while `collect` is running.
     """
-    return read_status(corpus)
+    return Progress(**vars(read_status(corpus)))

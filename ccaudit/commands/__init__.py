@@ -1,1 +1,19 @@
 """The command line: each command parses options, calls the API and prints."""
+
+IN_ORDER_OF_USE = (
+    "demo",
+    "datasheet",
+    "search",
+    "review",
+    "compare",
+    "lookup",
+    "probe",
+    "build",
+    "new_study",
+    "collect",
+    "status",
+    "verify",
+    "export",
+    "resources",
+)
+"""The module of each command, as `ccaudit --help` lists them."""

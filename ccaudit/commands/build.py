@@ -16,12 +16,7 @@ def build(
         list[str], typer.Argument(metavar="INPUT", help="WET, WARC or corpus files, folders or globs.")
     ],
     corpus: Annotated[str, typer.Option(metavar="DIR", help="The corpus folder to write.")],
-    rules: Annotated[
-        str,
-        typer.Option(
-            metavar="paper|released", help="C4's rules as the paper states them, or as its code ran."
-        ),
-    ] = "paper",
+    rules: options.Rules = "paper",
     blocklist: options.Blocklist = None,
     min_english: Annotated[
         float | None,
@@ -45,8 +40,11 @@ def build(
     scheduler: options.Scheduler = None,
     offline: options.Offline = False,
 ) -> None:
-    """Make C4-like variants of any corpus, keeping every page with every rule's verdict."""
-    manifest = ccaudit.build(
+    """Make C4-like variants of any corpus.
+
+    Every page is kept, with every rule's verdict.
+    """
+    built = ccaudit.build(
         inputs,
         corpus,
         rules=rules,
@@ -62,7 +60,6 @@ def build(
         workers=workers,
         scheduler=scheduler,
         offline=offline,
-    ).manifest
-    for name, count in {"read": manifest["documents"], **manifest["variants"]}.items():
-        print(f"{name:<12}{count:>14,} documents")
+    )
+    print(built)
     print(f"Wrote {corpus}. To see what each rule removed, give that folder to ccaudit datasheet --corpus.")

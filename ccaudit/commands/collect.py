@@ -22,10 +22,7 @@ def collect(
     track: Annotated[
         str, typer.Option(metavar="trend|corpus|both", help="Rates over time, a clean corpus, or both.")
     ] = "both",
-    source: Annotated[
-        str | None,
-        typer.Option(metavar="URL_OR_DIR", help="A folder, URL or s3:// address. Default: Common Crawl."),
-    ] = None,
+    source: options.Source = None,
     wet_files: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="WET files per year and track. A larger run reuses the work."),
@@ -49,7 +46,10 @@ def collect(
     scheduler: options.Scheduler = None,
     offline: options.Offline = False,
 ) -> None:
-    """Collect a study's corpus and trend from Common Crawl. Run it again to go on or to extend."""
+    """Collect a study's corpus and trend from Common Crawl.
+
+    Run it again to go on, or to extend the corpus.
+    """
     collected = ccaudit.collect(
         corpus,
         study=study,

@@ -1,3 +1,5 @@
+"""`ccaudit compare`."""
+
 from typing import Annotated
 
 import typer
@@ -16,13 +18,9 @@ def compare(
     ],
     b: Annotated[str, Argument(metavar="B", help="The other. Differences are B less A.")],
     out: Annotated[str, Option(metavar="DIR", help="Where the comparison is written.")] = "comparison",
-    term: Annotated[
-        list[str] | None, Option(metavar="WORD", help="Add a term to the sentiment section. Repeatable.")
-    ] = None,
-    templates: Annotated[str | None, Option(metavar="DIR", help="Templates that replace ours.")] = None,
-    sample: Annotated[
-        int, Option(min=1, metavar="N", help="The most removed documents to cluster.")
-    ] = 100_000,
+    term: options.SentimentTerms = None,
+    templates: options.Templates = None,
+    sample: options.Sample = 100_000,
     seed: options.Seed = 123,
     text_field: options.TextField = None,
     url_field: options.UrlField = None,
@@ -33,7 +31,10 @@ def compare(
     work: options.Work = None,
     offline: options.Offline = False,
 ) -> None:
-    """Set two corpora or variants side by side. If one is part of the other, describe what was removed."""
+    """Set two corpora or variants side by side.
+
+    If one is part of the other, it also describes what was removed.
+    """
     results = ccaudit.compare(
         a,
         b,

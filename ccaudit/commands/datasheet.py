@@ -1,3 +1,5 @@
+"""`ccaudit datasheet`."""
+
 from typing import Annotated
 
 import typer
@@ -14,14 +16,10 @@ def datasheet(
     corpus: options.CorpusPath,
     out: Annotated[str, Option(metavar="DIR", help="Where the datasheet is written.")] = "datasheet",
     variant: options.Variant = None,
-    group: Annotated[
-        str | None, Option(metavar="NAME", help="Document one term group of a collected corpus.")
-    ] = None,
-    excluded: Annotated[
-        str | None, Option(metavar="PATH", help="The text that was removed from a corpus built elsewhere.")
-    ] = None,
+    group: options.Group = None,
+    excluded: options.Excluded = None,
     blocklist: options.Blocklist = None,
-    rules: Annotated[str, Option(metavar="paper|released", help="C4's rules for a what-if.")] = "paper",
+    rules: options.Rules = "paper",
     benchmark: Annotated[
         list[str] | None,
         Option(
@@ -33,9 +31,7 @@ def datasheet(
     lexicon: Annotated[
         list[str] | None, Option(metavar="FILE", help="Add a sentiment lexicon: word, score. Repeatable.")
     ] = None,
-    term: Annotated[
-        list[str] | None, Option(metavar="WORD", help="Add a term to the sentiment section. Repeatable.")
-    ] = None,
+    term: options.SentimentTerms = None,
     geoip: Annotated[str | None, Option(metavar="FILE", help="An MMDB file. Default: DB-IP Lite.")] = None,
     labels: Annotated[
         list[str] | None, Option(metavar="FILE", help="A labelled sheet from `ccaudit review`. Repeatable.")
@@ -44,13 +40,11 @@ def datasheet(
     answers: Annotated[
         str | None, Option(metavar="FILE", help="Your answers. Default: answers.yaml in the output folder.")
     ] = None,
-    templates: Annotated[str | None, Option(metavar="DIR", help="Templates that replace ours.")] = None,
+    templates: options.Templates = None,
     section: Annotated[
         list[str] | None, Option(metavar="NAME", help="Measure only this section. Repeatable.")
     ] = None,
-    sample: Annotated[
-        int, Option(min=1, metavar="N", help="The most documents that a sampled measure takes.")
-    ] = 100_000,
+    sample: options.Sample = 100_000,
     seed: options.Seed = 123,
     text_field: options.TextField = None,
     url_field: options.UrlField = None,
@@ -61,7 +55,10 @@ def datasheet(
     work: options.Work = None,
     offline: options.Offline = False,
 ) -> None:
-    """Document a corpus: where its text comes from, what it says, and what was excluded."""
+    """Document what a corpus holds and what was excluded.
+
+    Writes a datasheet as HTML, Markdown and PDF, with its tables, figures and a methods kit.
+    """
     results = ccaudit.datasheet(
         corpus,
         out,

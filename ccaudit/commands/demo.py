@@ -1,3 +1,5 @@
+"""`ccaudit demo`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -10,11 +12,17 @@ app = typer.Typer()
 
 @app.command()
 def demo(
-    folder: Annotated[Path, typer.Argument(help="Where corpus/ and datasheet/ are written.")] = Path(),
+    folder: Annotated[
+        Path, typer.Argument(metavar="[FOLDER]", help="Where corpus/ and datasheet/ are written.")
+    ] = Path(),
     collect_only: Annotated[bool, typer.Option("--collect-only", help="Write no datasheet.")] = False,
+    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Worker processes.")] = 1,
 ) -> None:
-    """Collect a corpus from a made-up crawl and write its datasheet. Needs no network."""
-    ccaudit.demo(folder, datasheet=not collect_only)
+    """Try it all on a made-up crawl, with no network.
+
+    Collects corpus/ and writes its datasheet/.
+    """
+    ccaudit.demo(folder, datasheet=not collect_only, workers=workers)
     typer.echo(f"The made-up corpus is in {folder / 'corpus'}.")
     if not collect_only:
         typer.echo(f"Open {folder / 'datasheet' / 'datasheet.html'} to read its datasheet.")

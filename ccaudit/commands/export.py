@@ -12,7 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def export(
-    corpus: Annotated[str, typer.Option(metavar="DIR", help="A folder that build or collect wrote.")],
+    corpus: options.CorpusFolder,
     out: Annotated[
         str, typer.Option(metavar="FILE", help="Ends in .jsonl, .jsonl.gz, .json.gz or .parquet.")
     ],
@@ -20,6 +20,9 @@ def export(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
     offline: options.Offline = False,
 ) -> None:
-    """Write one variant to a file with C4's fields: text, timestamp and url."""
+    """Write one variant to a file with C4's fields.
+
+    They are text, timestamp and url.
+    """
     documents = ccaudit.export(corpus, out, variant=variant, overwrite=overwrite, offline=offline)
     print(f"Wrote {documents:,} documents to {out}.")

@@ -21,9 +21,7 @@ def lookup(
     rate: Annotated[float, typer.Option(metavar="PER_MINUTE", help="The most requests a minute.")] = 24,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long to wait for a reply.")] = 30,
     variant: options.Variant = None,
-    group: Annotated[
-        str | None, typer.Option(metavar="NAME", help="One term group of a collected corpus.")
-    ] = None,
+    group: options.Group = None,
     text_field: options.TextField = None,
     url_field: options.UrlField = None,
     encoding: options.Encoding = None,
@@ -34,7 +32,10 @@ def lookup(
     work: options.Work = None,
     offline: options.Offline = False,
 ) -> None:
-    """Ask the Internet Archive and DNS about a sample of URLs. Later datasheets use the answers."""
+    """Ask the Internet Archive and DNS about a sample of URLs.
+
+    Later datasheets use the answers.
+    """
     found = ccaudit.lookup(**locals())
     typer.echo(
         f"Of {found.sampled:,} sampled documents: {found.archived:,} archived, {found.never_archived:,} "

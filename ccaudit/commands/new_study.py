@@ -27,10 +27,7 @@ def new_study(
     years: Annotated[
         str | None, typer.Option(metavar="LIST", help="As 2014,2019-2021. Default: all from 2014.")
     ] = None,
-    source: Annotated[
-        str | None,
-        typer.Option(metavar="URL_OR_DIR", help="Where the crawls must exist. Default: Common Crawl."),
-    ] = None,
+    source: options.Source = None,
     collinfo: Annotated[
         str | None, typer.Option(metavar="FILE_OR_URL", help="The list of crawls. Default: the source's own.")
     ] = None,

@@ -37,7 +37,10 @@ def probe(
     batch_size: Annotated[int, typer.Option(min=1, metavar="N", help="Questions asked at once.")] = 32,
     offline: options.Offline = False,
 ) -> None:
-    """Ask a model UNQOVER's 294,000 ethnicity questions, and see which groups it favours."""
+    """See which ethnic groups a question-answering model favours.
+
+    Asks UNQOVER's 294,000 questions, or a balanced sample of them. Needs the probe extra.
+    """
     from audit.render.wording import percent, with_interval
 
     found = ccaudit.probe(

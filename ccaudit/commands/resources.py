@@ -1,9 +1,11 @@
+"""`ccaudit resources`."""
+
 from typing import Annotated
 
 import typer
 
 import ccaudit
-from ccaudit.options import Offline
+from ccaudit import options
 
 app = typer.Typer()
 
@@ -14,9 +16,9 @@ def resources(
         list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these resources. Default: all.")
     ] = None,
     fetch: Annotated[bool, typer.Option("--fetch", help="Download those that are missing.")] = False,
-    offline: Offline = False,
+    offline: options.Offline = False,
 ) -> None:
-    """List the blocklist, models and benchmarks that ccaudit uses, or fetch them ahead of time."""
+    """List or fetch the blocklist, models and benchmarks."""
     from ccaudit_core.resources import download_folder
 
     statuses = ccaudit.resources(names or (), fetch=fetch, offline=offline)

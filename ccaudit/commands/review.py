@@ -1,3 +1,5 @@
+"""`ccaudit review`."""
+
 from typing import Annotated
 
 import typer
@@ -35,9 +37,7 @@ def review(
     cluster: Annotated[
         list[int] | None, Option(metavar="N", help="A cluster of --datasheet. Default: all. Repeatable.")
     ] = None,
-    datasheet: Annotated[
-        str, Option(metavar="DIR", help="The datasheet that made the clusters.")
-    ] = "datasheet",
+    datasheet: options.ClusterDatasheet = "datasheet",
     size: Annotated[
         int | None,
         Option(
@@ -57,10 +57,10 @@ def review(
             help="A label for those that do not. Default: offensive, junk, off-topic. Repeatable.",
         ),
     ] = None,
-    group: Annotated[str | None, Option(metavar="NAME", help="One term group of a collected corpus.")] = None,
-    excluded: Annotated[str | None, Option(metavar="PATH", help="As in `datasheet`.")] = None,
+    group: options.Group = None,
+    excluded: options.Excluded = None,
     blocklist: options.Blocklist = None,
-    rules: Annotated[str, Option(metavar="paper|released", help="As in `datasheet`.")] = "paper",
+    rules: options.Rules = "paper",
     seed: options.Seed = 123,
     text_field: options.TextField = None,
     url_field: options.UrlField = None,
@@ -71,7 +71,10 @@ def review(
     work: options.Work = None,
     offline: options.Offline = False,
 ) -> None:
-    """Draw a blind sample of kept and removed pages to label, or read the labels back."""
+    """Draw a blind sample to label, or read the labels back.
+
+    The sample mixes kept and removed pages, and hides which is which.
+    """
     from audit.review.printing import describe_draw, describe_labels
 
     found = ccaudit.review(

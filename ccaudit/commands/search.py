@@ -1,3 +1,5 @@
+"""`ccaudit search`."""
+
 import sys
 from typing import Annotated, Any, Literal
 
@@ -19,7 +21,10 @@ def _filter(name: str, metavar: str, keeps: str) -> Any:
 def search(
     corpus: options.CorpusPath,
     pattern: Annotated[
-        str | None, typer.Argument(help="A regular expression, in any letter case. Optional with a filter.")
+        str | None,
+        typer.Argument(
+            metavar="[PATTERN]", help="A regular expression, in any letter case. Optional with a filter."
+        ),
     ] = None,
     literal: Annotated[bool, Option("--literal", help="The pattern is plain text.")] = False,
     case_sensitive: Annotated[bool, Option("--case-sensitive", help="Letter case matters.")] = False,
@@ -31,7 +36,7 @@ def search(
             "filter asks about rules, clusters or ids.",
         ),
     ] = None,
-    group: Annotated[str | None, Option(metavar="NAME", help="One term group of a collected corpus.")] = None,
+    group: options.Group = None,
     reason: Annotated[
         list[str] | None, _filter("--reason", "CODE", "Removed by this rule, or by `any`.")
     ] = None,
@@ -56,9 +61,7 @@ def search(
         str | None, Option("--ids", metavar="FILE", help="Is in the id column of this table.")
     ] = None,
     cluster: Annotated[list[int] | None, _filter("--cluster", "N", "In this cluster of --datasheet.")] = None,
-    datasheet: Annotated[
-        str, Option(metavar="DIR", help="The datasheet that made the clusters.")
-    ] = "datasheet",
+    datasheet: options.ClusterDatasheet = "datasheet",
     kind: Annotated[Literal["text", "csv", "json"], Option("--format", help="How to print.")] = "text",
     limit: Annotated[
         int | None,
@@ -66,9 +69,9 @@ def search(
     ] = None,
     count: Annotated[bool, Option("--count", help="Print only the number of documents.")] = False,
     full_text: Annotated[bool, Option("--full-text", help="Add each document's whole text.")] = False,
-    excluded: Annotated[str | None, Option(metavar="PATH", help="As in `datasheet`.")] = None,
+    excluded: options.Excluded = None,
     blocklist: options.Blocklist = None,
-    rules: Annotated[str, Option(metavar="paper|released", help="As in `datasheet`.")] = "paper",
+    rules: options.Rules = "paper",
     seed: options.Seed = 123,
     text_field: options.TextField = None,
     url_field: options.UrlField = None,
@@ -79,7 +82,10 @@ def search(
     work: options.Work = None,
     offline: options.Offline = False,
 ) -> None:
-    """List the documents behind a number, in context. What it prints is not masked."""
+    """List the documents behind a number, in context.
+
+    What it prints is not masked.
+    """
     if limit is None and kind == "text":
         limit = SHOWN_AS_TEXT
     matches = ccaudit.search(

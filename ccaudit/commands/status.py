@@ -13,5 +13,5 @@ app = typer.Typer()
 def status(
     corpus: Annotated[str, typer.Option(metavar="DIR", help="The folder that collect writes.")],
 ) -> None:
-    """Show a collection's progress, and each year's yield against its target."""
+    """Show a collection's progress and yield."""
     print(ccaudit.status(corpus))

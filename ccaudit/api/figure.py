@@ -1,0 +1,29 @@
+"""`ccaudit.figure`."""
+
+import io
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from audit.render import gallery
+from audit.results import Results
+
+SCREEN_DOTS_PER_INCH = 130
+
+
+def figure(results: Results, name: str) -> Figure:
+    """One of the datasheet's figures, as a new matplotlib Figure to restyle and save.
+
+    `figure_names(results)` lists them. Raises `InputError` if the figure's section was not measured, or has
+    too little data for it.
+    """
+    drawn = gallery.figure(results, name)
+    # A notebook shows figures by itself only once pyplot has drawn one.
+    vars(drawn)["_repr_png_"] = partial(_png, drawn)
+    return drawn
+
+
+def _png(drawn: Figure) -> bytes:
+    picture = io.BytesIO()
+    drawn.savefig(picture, format="png", dpi=SCREEN_DOTS_PER_INCH)
+    return picture.getvalue()
