@@ -14,12 +14,12 @@ USUAL_CLUSTER_BYTES = 150_000_000
 # The published ADHD/autism run fetched about 250 pages for each WET file.
 PAGES_PER_WET_BYTE = 250 / USUAL_WET_BYTES
 BYTES_PER_PAGE = 230_000  # An index block and a WARC record.
-# About 560 of a file's 43,000 records are kept, some longer than the average, each in up to five forms.
+# A rough figure: about 560 of a file's 43,000 records are kept, most of them long, each in several forms.
 DISK_PER_WET_BYTE = 0.08
 DISK_PER_CLUSTER_BYTE = 0.4
 ASSUMED_BYTES_PER_SECOND = 10_000_000
-# One core's speed on real pages: the scan, and then extraction, the gate and C4's rules.
-SCANNED_BYTES_PER_SECOND = 40_000_000
+# One core's speed on real samples, rounded down: compressed WET, and pages through extraction and the gate.
+SCANNED_BYTES_PER_SECOND = 25_000_000
 PAGES_PER_SECOND = 10
 
 
@@ -77,6 +77,7 @@ class Estimate:
         basis = [
             sizes,
             "250 pages per full WET file, as in the published ADHD/autism run (commoner terms cost more)",
+            f"disk at {DISK_PER_WET_BYTE:.0%} of the WET files' size, plus the index",
             f"{PAGES_PER_SECOND} pages and {_size(SCANNED_BYTES_PER_SECOND)} of WET a second "
             f"per worker (workers: {self.workers})",
         ]

@@ -1,8 +1,10 @@
 """Regular expressions from a study file: searched in bounded time, behind a Hyperscan prefilter."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
@@ -72,16 +74,18 @@ class Prefilter:
         import hyperscan
 
         self._everything = set(range(len(patterns)))
-        self._database: Any = hyperscan.Database()
-        try:
-            self._database.compile(
+        self._database: Any = None
+        if not patterns:
+            return
+        # Clues that are too large for Hyperscan cost speed only.
+        with suppress(hyperscan.error):
+            database = hyperscan.Database()
+            database.compile(
                 expressions=[pattern.clue.encode() for pattern in patterns],
                 ids=list(range(len(patterns))),
                 flags=hyperscan.HS_FLAG_CASELESS | hyperscan.HS_FLAG_DOTALL | hyperscan.HS_FLAG_SINGLEMATCH,
             )
-        except hyperscan.error:
-            # A clue too large for Hyperscan costs speed only.
-            self._database = None
+            self._database = database
 
     def possible(self, data: bytes) -> set[int]:
         if self._database is None:
@@ -89,6 +93,16 @@ class Prefilter:
         found: set[int] = set()
         self._database.scan(data, _note, context=found)
         return found
+
+
+def prefilter_for(patterns: Iterable[str]) -> Prefilter:
+    """Compiled once for each thread."""
+    return _prefilter(tuple(patterns), threading.get_ident())
+
+
+@lru_cache(maxsize=256)
+def _prefilter(patterns: tuple[str, ...], _thread: int) -> Prefilter:
+    return Prefilter([user_pattern(pattern) for pattern in patterns])
 
 
 def _note(pattern: int, _start: int, _end: int, _flags: int, found: set[int]) -> None:

@@ -3,8 +3,6 @@
 import hashlib
 import time
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from threading import get_ident
 
 import pyarrow as pa
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
@@ -14,7 +12,7 @@ from ccaudit_core.readers.warc import read_warc
 from collect.job import Row
 from collect.stages.whitespace_tokens import count_tokens
 from collect.study.model import Study
-from collect.user_patterns import Prefilter, user_pattern
+from collect.user_patterns import prefilter_for
 
 MAX_BYTES_PER_CHARACTER = 4
 SCAN_COUNTS = ("docs_scanned", "docs_minlen", "tokens_scanned", "tokens_minlen")
@@ -30,7 +28,7 @@ SCAN_SCHEMA = pa.schema(
 
 def scan(chunks: Iterable[bytes], path: str, study: Study, totals: Row) -> Iterator[Row]:
     """Rows of `SCAN_SCHEMA`. `totals` gets the file's counts, size and checksum at its end."""
-    prefilter = _prefilter(tuple(term.pattern for term in study.terms), get_ident())
+    prefilter = prefilter_for(term.pattern for term in study.terms)
     min_chars, one_in, seed = study.scan.min_chars, study.scan.background_one_in, study.seed
     docs = docs_minlen = all_tokens = tokens_minlen = 0
     for record in read_warc(_measured(chunks, totals), path):
@@ -56,11 +54,6 @@ def scan(chunks: Iterable[bytes], path: str, study: Study, totals: Row) -> Itera
                 "hits": hits,
             }
     totals.update(zip(SCAN_COUNTS, (docs, docs_minlen, all_tokens, tokens_minlen), strict=True))
-
-
-@lru_cache(maxsize=64)
-def _prefilter(patterns: tuple[str, ...], _thread: int) -> Prefilter:
-    return Prefilter([user_pattern(pattern) for pattern in patterns])
 
 
 def _decoded(body: bytes) -> str:

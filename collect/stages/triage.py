@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from ccaudit_core.urls import site_of
 from collect.study.model import DirectorySettings, TriageSettings
-from collect.user_patterns import user_pattern
+from collect.user_patterns import prefilter_for, user_pattern
 
 BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, URL_DENYLIST = (
     "boilerplate_signature",
@@ -30,7 +30,10 @@ def text_rules(text: str, start: int, end: int, settings: TriageSettings) -> lis
     """The rules that fire on the text around a hit, as `signature:add to cart` and `directory`."""
     window = text[max(0, start - settings.window_chars) : end + settings.window_chars]
     lines = [" ".join(words) for line in window.splitlines() if (words := line.split())]
-    fired = _matching("signature", settings.signatures, " ".join(lines))
+    flat = " ".join(lines)
+    possible = prefilter_for(settings.signatures.values()).possible(flat.encode())
+    suspects = dict(each for number, each in enumerate(settings.signatures.items()) if number in possible)
+    fired = _matching("signature", suspects, flat)
     if sum(directory_features("\n".join(lines), settings.directory).values()) >= settings.directory.min_score:
         fired.append("directory")
     return fired

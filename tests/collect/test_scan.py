@@ -12,7 +12,7 @@ from collect import user_patterns
 from collect.stages.scan import scan
 from collect.stages.triage import directory_features, text_rules, url_rules
 from collect.stages.whitespace_tokens import count_tokens
-from collect.study.reading import load_study
+from collect.study.reading import load_study, parse_study
 from collect.user_patterns import Prefilter, UserPattern
 from tests.collect.replica import Page, prose, wet_path, write_crawl
 
@@ -122,6 +122,11 @@ def test_a_signature_counts_across_lines_but_only_within_the_window():
         return text_rules(text, len(text) - 4, len(text), STUDY.triage)
 
     assert (rules(1987), rules(1988)) == (["signature:add to cart"], [])
+
+
+def test_a_study_may_have_no_signatures():
+    study = parse_study("name: A\ncrawls: [CC-MAIN-2019-18]\nterms: [a]\ntriage: {signatures: []}", "file")
+    assert text_rules("Add to cart.", 0, 3, study.triage) == []
 
 
 def test_a_menu_is_a_directory_and_prose_is_not():
