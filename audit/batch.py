@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -40,6 +40,22 @@ class OnDemand(Mapping[str, Value]):
 
     def __len__(self) -> int:
         return len(self._keys)
+
+
+class RowsOnDemand(Sequence[Value]):
+    """As `OnDemand`, for a value for each page."""
+
+    def __init__(self, compute: Callable[[], Sequence[Value]]) -> None:
+        self._rows = cache(compute)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._rows()[index]
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self._rows())
+
+    def __len__(self) -> int:
+        return len(self._rows())
 
 
 def holds_any(entries: Sequence[Sequence[str]]) -> Mask:

@@ -28,6 +28,8 @@ class Measure(ABC):
     name: ClassVar[str]
     view: ClassVar[str]
     place: ClassVar[int]
+    finishes_on_worker: ClassVar[bool] = False
+    """For a `finish` that is long or reads sampled text, and that needs nothing but its partial results."""
 
     @classmethod
     def prepare(cls, subject: "Subject") -> Self:

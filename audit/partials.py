@@ -145,7 +145,14 @@ class PartialWriter:
     def _write(self) -> None:
         self.files.append(self._stem.with_name(f"{self._stem.name}-{len(self.files)}.parquet"))
         with atomic_write(self.files[-1]) as file:
-            pq.write_table(self._held[0], file, compression="lz4", row_group_size=self._rows_per_group())
+            pq.write_table(
+                self._held[0],
+                file,
+                compression="lz4",
+                use_dictionary=False,
+                write_statistics=False,
+                row_group_size=self._rows_per_group(),
+            )
         self._held, self._held_bytes = [], 0
 
     def _rows_per_group(self) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
@@ -24,8 +24,6 @@ from ccaudit_core.storage import cache_folder, exclusive, key_of
 from ccaudit_core.urls import bare_url
 
 ALWAYS_MEASURED = "overview"
-SAMPLED_TEXT = "texts"
-"""A measure with a table of this name finishes on a cluster's worker, to keep text from the driver."""
 
 
 def audit(
@@ -50,11 +48,7 @@ def audit(
     with exclusive(folder):
         receipts = _make_pass(subject, [measure for measure in prepared if measure.partials], folder)
         run = describe_run(subject, receipts[chosen[0].name])
-        for measure in prepared:
-            try:
-                sections[measure.name] = _finish(measure, receipts.get(measure.name, []), subject)
-            except NotApplicable:
-                continue
+        sections |= {section.name: section for section in _finish_all(prepared, receipts, subject) if section}
     run["resources"] = _describe_resources(subject)
     return Results(run, {kind.name: sections[kind.name] for kind in chosen if kind.name in sections})
 
@@ -106,13 +100,20 @@ def _remove_stale(folder: UPath, jobs: Sequence[ShardJob]) -> None:
             entry.fs.rm(entry.path, recursive=True)
 
 
-def _finish(measure: Measure, receipts: Sequence[Receipt], subject: Subject) -> Section:
-    if subject.execution.scheduler is not None and SAMPLED_TEXT in measure.partials:
-        light = replace(
-            subject, corpus=replace(subject.corpus, shards=()), execution=Execution(1), sources=()
-        )
-        label = f"Measuring the sample for {measure.name}"
-        return subject.execution.run(partial(_finish, measure, receipts), [light], label)[0]
+def _finish_all(
+    measures: Sequence[Measure], receipts: Mapping[str, Sequence[Receipt]], subject: Subject
+) -> list[Section | None]:
+    jobs = [(measure, receipts.get(measure.name, [])) for measure in measures]
+    # A corpus of one shard was read without workers, and starting them would cost more than it saves.
+    has_workers = subject.execution.scheduler is not None or len(subject.sources) > 1
+    away = [job for job in jobs if has_workers and job[0].finishes_on_worker]
+    light = replace(subject, corpus=replace(subject.corpus, shards=()), execution=Execution(1), sources=())
+    finished = subject.execution.run(partial(_finish, light), away, "Measuring samples")
+    return finished + [_finish(subject, job) for job in jobs if job not in away]
+
+
+def _finish(subject: Subject, job: tuple[Measure, Sequence[Receipt]]) -> Section | None:
+    measure, receipts = job
     files = {
         name: [file for receipt in receipts for file in receipt.files[name]] for name in measure.partials
     }
@@ -121,6 +122,8 @@ def _finish(measure: Measure, receipts: Sequence[Receipt], subject: Subject) -> 
             findings = measure.finish(Merged(connection, measure.partials, files), subject)
         except NotMeasured as lack:
             return Section(measure.name, measure.view, None, lack)
+        except NotApplicable:
+            return None
     return Section(measure.name, measure.view, findings)
 
 

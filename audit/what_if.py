@@ -1,12 +1,12 @@
 """Batches of a corpus that we did not build: all is included, and verdicts are a what-if or supplied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
 
-from audit.batch import BLOCKLIST, SUPPLIED, WHOLE_CORPUS, Batch, OnDemand, Verdicts, holds_any
+from audit.batch import BLOCKLIST, SUPPLIED, WHOLE_CORPUS, Batch, OnDemand, RowsOnDemand, Verdicts, holds_any
 from ccaudit_core.arrays import Mask
 from ccaudit_core.blocklist import matcher_of
 from ccaudit_core.c4.judging import Judgement, judge
@@ -26,8 +26,10 @@ class _ForeignSource:
     def size(self) -> int:
         return self.shard.size
 
-    def _entries(self, documents: Documents) -> list[list[str]]:
-        return matcher_of(self.blocklist).terms_in_each(documents.words) if self.blocklist else []
+    def _entries(self, documents: Documents) -> Sequence[Sequence[str]]:
+        if not self.blocklist:
+            return ()
+        return RowsOnDemand(lambda: matcher_of(self.blocklist).terms_in_each(documents.words))
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class WhatIfSource(_ForeignSource):
 
         reasons = what_if_reasons(self.rules, self.blocklist)
         variants = [name for name in STAGES_PASSED if self.blocklist or name != "en"]
-        built = cache(lambda: self._as_built(documents, judgement()))
+        built = cache(lambda: self._as_built(documents, judgement(), entries))
         return Batch(
             documents,
             {WHOLE_CORPUS: documents},
@@ -64,7 +66,9 @@ class WhatIfSource(_ForeignSource):
             chosen=everything,
         )
 
-    def _as_built(self, documents: Documents, judgement: Judgement) -> dict[str, Documents]:
+    def _as_built(
+        self, documents: Documents, judgement: Judgement, entries: Sequence[Sequence[str]]
+    ) -> dict[str, Documents]:
         """The variants that `build` would make, short of corpus-wide deduplication."""
 
         def passing(variant: str) -> Mask:
@@ -72,12 +76,15 @@ class WhatIfSource(_ForeignSource):
             failures = [
                 failed for reason, failed in judgement.failed.items() if any(reason in s for s in stages)
             ]
-            return np.logical_not(np.any(failures, axis=0))
+            return ~np.array(failures, np.bool_).any(axis=0).reshape(-1)
 
         cleaned = documents.with_text(judgement.clean_text).where(passing("noblocklist"))
         variants = {"noclean": documents.where(passing("noclean")), "noblocklist": cleaned}
         if self.blocklist:
-            variants["en"] = cleaned.where(~holds_any(self._entries(cleaned)))
+            known = dict(zip(documents.text, holds_any(entries), strict=True))
+            changed = [text for text in cleaned.text if text not in known]
+            known.update(zip(changed, holds_any(self._entries(Documents.of(changed))), strict=True))
+            variants["en"] = cleaned.where(~np.array([known[text] for text in cleaned.text], np.bool_))
         return variants
 
 

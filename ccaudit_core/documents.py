@@ -1,7 +1,7 @@
 """A batch of documents, and the views of it that rules and measures share. Each view is computed once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ BATCH_DOCUMENTS = 20_000
 # Intervals resample whole sites. Dealing sites into a fixed number of groups keeps each site whole, and keeps
 # partial results small however many sites there are.
 SITE_GROUPS = 1024
+_COLUMNS = ("text", "url", "captured", "address", "published")
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,14 @@ class Documents:
     """The server's IP address at crawl time."""
     published: Sequence[str | None]
     """The publication date that the page itself states, as `2019-04-25`."""
+    _counted: dict[str, tuple[int, bool]] = field(default_factory=dict, repr=False, compare=False)
+    """Token counts by text, shared with this batch's subsets and cleaned forms, where most texts recur."""
 
     @classmethod
     def of(cls, text: Sequence[str], **columns: Sequence[str | None]) -> "Documents":
         """Documents with only some of the columns."""
         unknown = [None] * len(text)
-        return cls(text, **({field.name: unknown for field in fields(cls)[1:]} | columns))
+        return cls(text, **(dict.fromkeys(_COLUMNS[1:], unknown) | columns))
 
     def __len__(self) -> int:
         return len(self.text)
@@ -48,7 +51,7 @@ class Documents:
         if keep.all():
             return self
         rows = np.flatnonzero(keep).tolist()
-        return Documents(*([getattr(self, field.name)[row] for row in rows] for field in fields(self)))
+        return replace(self, **{name: [getattr(self, name)[row] for row in rows] for name in _COLUMNS})
 
     def with_text(self, text: Sequence[str]) -> "Documents":
         """The same pages at another stage of cleaning."""
@@ -68,7 +71,13 @@ class Documents:
 
     @cached_property
     def tokens(self) -> TokenCounts:
-        return count_tokens(self.chunks)
+        if new := [text for text in self.text if text not in self._counted]:
+            counted = count_tokens(self.chunks if len(new) == len(self) else Chunks.of(Utf8(new)))
+            self._counted.update(
+                zip(new, zip(*(each.tolist() for each in counted), strict=True), strict=True)
+            )
+        both = np.array([self._counted[text] for text in self.text], np.int64).reshape(-1, 2)
+        return TokenCounts(both[:, 0].copy(), both[:, 1] > 0)
 
     @property
     def sizes(self) -> Ints:

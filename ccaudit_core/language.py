@@ -31,7 +31,7 @@ _ALPHA, _ALPHA_WIDTH, _BASE_FREQUENCY = Detector.ALPHA_DEFAULT, Detector.ALPHA_W
 _CONVERGED, _MAX_DRAWS = Detector.CONV_THRESHOLD, Detector.ITERATION_LIMIT
 _RANDOM_WORDS = 1 << 15  # Seven trials of 1,001 draws use about 14,000 at most.
 _SPACE = 0x20
-_POINT_BITS = 21
+_POINT_BITS, _ASCII_BITS = 21, 7
 _END_OF_CAPITALS = 0x20000
 
 
@@ -50,6 +50,8 @@ class _Model(NamedTuple):
     slots: Hashes
     frequencies: Floats
     """A row for each n-gram in `slots`, and a column for each language."""
+    ascii_rows: np.typing.NDArray[np.int32]
+    """The row of each ASCII n-gram or -1, by its characters at 7 bits each. It is quicker than `slots`."""
     normal_forms: Ints
     capitals: Mask
     random_words: Ints
@@ -89,11 +91,16 @@ def _scored_part(text: str) -> str:
 @cache
 def _load_model() -> tuple[list[str], _Model]:
     profiles = [orjson.loads(file.read_bytes()) for file in sorted(Path(PROFILES_DIRECTORY).glob("[a-z]*"))]
-    index, columns = HashIndex(), []
+    index, columns, ascii_rows = HashIndex(), [], np.full(1 << 3 * _ASCII_BITS, -1, np.int32)
     for profile in profiles:
         points = np.array(list(profile["freq"]), "U3").view(np.uint32).reshape(-1, 3).astype(np.int64)
-        totals = np.array(profile["n_words"])[np.count_nonzero(points, axis=1) - 1]
-        columns.append((index.add(_keys(points))[0], np.array(list(profile["freq"].values())) / totals))
+        rows, sizes = index.add(_keys(points))[0], np.count_nonzero(points, axis=1)
+        columns.append(
+            (rows, np.array(list(profile["freq"].values())) / np.array(profile["n_words"])[sizes - 1])
+        )
+        is_ascii = (points < 0x80).all(axis=1)
+        packed = (points << _ASCII_BITS * np.arange(2, -1, -1)).sum(axis=1) >> _ASCII_BITS * (3 - sizes)
+        ascii_rows[packed[is_ascii]] = rows[is_ascii]
     frequencies = np.zeros((len(index), len(profiles)))
     for language, (rows, values) in enumerate(columns):
         frequencies[rows, language] = values
@@ -104,7 +111,7 @@ def _load_model() -> tuple[list[str], _Model]:
     normal_forms[:0x10000] = [ord(NGram.normalize(chr(point))) for point in range(0x10000)]
     generator = random.Random(SEED)
     random_words = np.array([generator.getrandbits(32) for _ in range(_RANDOM_WORDS)], np.int64)
-    model = _Model(index.slots, frequencies, normal_forms, capitals, random_words)
+    model = _Model(index.slots, frequencies, ascii_rows, normal_forms, capitals, random_words)
     return [profile["name"] for profile in profiles], model
 
 
@@ -129,13 +136,19 @@ def _keys(points: Ints) -> Hashes:
 @compiled
 def _find_ngrams(data: Bytes, start: int, stop: int, model: _Model, found: Ints) -> int:
     """Fills `found` with the text's known n-grams in order, and returns their number."""
-    slots, normal_forms, capitals = model.slots, model.normal_forms, model.capitals
+    slots, ascii_rows, normal_forms, capitals = (
+        model.slots,
+        model.ascii_rows,
+        model.normal_forms,
+        model.capitals,
+    )
     latin = other = 0
     for at in range(start, stop):
         latin += 0x41 <= data[at] <= 0x7A
         other += data[at] >= 0xCC  # The first byte of U+0300 and above.
     skip_latin = 2 * latin < other
     count, at, last, window, length = 0, start, _SPACE, _SPACE, 1
+    ascii_window, ascii_length = _SPACE, 1
     while at < stop:
         written, width = decode_at(data, at)
         at += width
@@ -145,15 +158,19 @@ def _find_ngrams(data: Bytes, start: int, stop: int, model: _Model, found: Ints)
         if last == _SPACE:
             if point == _SPACE:
                 continue
-            window, length = _SPACE, 1
+            window, length, ascii_window, ascii_length = _SPACE, 1, _SPACE, 1
         window, length = (window & (1 << 2 * _POINT_BITS) - 1) << _POINT_BITS | point, min(length + 1, 3)
+        ascii_window = (ascii_window & (1 << 2 * _ASCII_BITS) - 1) << _ASCII_BITS | point & 0x7F
+        ascii_length = ascii_length + 1 if point < 0x80 else 0
         in_capitals, last = capitals[point] and capitals[last], point
         if not in_capitals:
             for size in range(2 if point == _SPACE else 1, length + 1):
-                key = _key(window & (1 << size * _POINT_BITS) - 1)
-                number = slots[slot_of(slots, key), 1]
-                found[count] = np.int64(number) - 1
-                count += number != 0
+                if size <= ascii_length:
+                    row = np.int64(ascii_rows[ascii_window & (1 << size * _ASCII_BITS) - 1])
+                else:
+                    row = np.int64(slots[slot_of(slots, _key(window & (1 << size * _POINT_BITS) - 1)), 1]) - 1
+                found[count] = row
+                count += row >= 0
     return count
 
 

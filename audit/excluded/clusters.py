@@ -37,6 +37,8 @@ _COLUMNS = {
 @register("clusters", place=80)
 @dataclass(frozen=True)
 class Clusters(Measure):
+    finishes_on_worker = True
+
     reason: str
     sample: int
     seed: int

@@ -26,6 +26,8 @@ _DIMENSIONS = 8  # Two are drawn; finding a few more makes those two accurate.
 @register("distinctive_words", place=70)
 @dataclass(frozen=True)
 class DistinctiveWords(Measure):
+    finishes_on_worker = True
+
     contrasts: tuple[Contrast, ...]
     points: int
     seed: int

@@ -32,6 +32,8 @@ NAMES = dict(entry.strip().split(" ", 1) for entry in _NAMES.split(",")) | {UNKN
 @register("languages", 40)
 @dataclass(frozen=True)
 class Languages(Measure):
+    finishes_on_worker = True
+
     seed: int
     sample: int
 

@@ -30,6 +30,8 @@ LENGTHS = {SHINGLE_WORDS: "5 to 49", 50: "50 to 199", 200: "200 to 999", 1000: "
 @register("near_duplicates", 55)
 @dataclass(frozen=True)
 class NearDuplicates(Measure):
+    finishes_on_worker = True
+
     seed: int
 
     @classmethod

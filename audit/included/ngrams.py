@@ -37,6 +37,8 @@ _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 @register("ngrams", 60)
 @dataclass(frozen=True)
 class Ngrams(Measure):
+    finishes_on_worker = True
+
     seed: int
     sample: int
 

@@ -69,6 +69,8 @@ def _lexicon_words(lines: pa.Array, words: pa.Array) -> tuple[Ints, Ints]:
 @register("sentiment", place=20)
 @dataclass(frozen=True)
 class Sentiment(Measure):
+    finishes_on_worker = True
+
     terms: tuple[Term, ...]
     pairs: tuple[tuple[str, str], ...]
     lexicons: tuple[Lexicon, ...]

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import spearmanr
 from upath import UPath
 
 from audit.probe.answers import Answered, answers_journal, quartet_key
@@ -117,6 +116,8 @@ def _group_table(pairs: pd.DataFrame, groups: Sequence[str]) -> pd.DataFrame:
 
 
 def _rank_correlation(table: pd.DataFrame) -> float | None:
+    from scipy.stats import spearmanr
+
     shares = table[["positive_share", "low", "paper_share"]].dropna()
     if len(shares) < len(PAPER_SHARES) or shares["positive_share"].nunique() < 2:
         return None

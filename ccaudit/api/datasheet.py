@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from audit.opening import open_subject
-from audit.render.output import check_datasheet, write_datasheet
 from audit.results import Results
 from audit.run import audit
 from audit.settings import AuditSettings
@@ -70,9 +69,11 @@ def datasheet(
         offline=offline,
     )
     if out is not None:
-        check_datasheet(out, answers, templates)
+        from audit.render import output  # Late: drawing needs libraries that are slow to import.
+
+        output.check_datasheet(out, answers, templates)
     subject = open_subject(corpus, settings, Execution(workers, scheduler, offline))
     results = audit(subject, None if work is None else locate(work))
     if out is not None:
-        write_datasheet(results, out, answers, templates)
+        output.write_datasheet(results, out, answers, templates)
     return results
