@@ -13,7 +13,7 @@ from ccaudit_core.arrays import Mask
 from ccaudit_core.blocklist import matcher_of
 from ccaudit_core.documents import Documents
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger_schema import STUDY_VARIANT, VARIANT_TEXT, documents_of
+from ccaudit_core.ledger.schema import STUDY_VARIANT, VARIANT_TEXT, documents_of
 from ccaudit_core.shards import ReadLog
 from ccaudit_core.storage import key_of
 

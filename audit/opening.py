@@ -17,7 +17,7 @@ from ccaudit_core.c4.rules import rule_set
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import Ledger, is_ledger
-from ccaudit_core.ledger_schema import VARIANT_TEXT
+from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.progress import log
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.remote import reaching

@@ -11,7 +11,7 @@ import pyarrow as pa
 from upath import UPath
 
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger_files import WORK, StoredFile, finished, store
+from ccaudit_core.ledger.files import WORK, StoredFile, finished, store
 from ccaudit_core.storage import key_of
 from collect.crawl.index import index_file
 from collect.crawl.source import Source

@@ -12,19 +12,19 @@ from ccaudit_core.c4.rules import PAPER
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger_schema import STUDY_VARIANT
-from ccaudit_core.ledger_writing import Recipe, writing
+from ccaudit_core.ledger.schema import STUDY_VARIANT
+from ccaudit_core.ledger.writing import Recipe, writing
 from ccaudit_core.progress import log
 from ccaudit_core.resources import ResourceFile
 from ccaudit_core.storage import PathLike, locate
 from collect.crawl.failures import SourceDown
 from collect.crawl.source import connect
-from collect.draw import Draw, draw_files, read_listing
-from collect.estimate import Estimate, estimate, usual_estimate
 from collect.job import TRACKS, Job, deciding_libraries
 from collect.outputs.manifest import finish
-from collect.report import YearReport
-from collect.status import Status, note_progress
+from collect.outputs.report import YearReport
+from collect.outputs.status import Status, note_progress
+from collect.plan.draw import Draw, draw_files, read_listing
+from collect.plan.estimate import Estimate, estimate, usual_estimate
 from collect.study.model import Study
 from collect.waves import run_in_waves
 from collect.year import Year

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import count
 
 from collect.job import CORPUS, Job, WetFile, in_groups
+from collect.outputs.report import YearReport
 from collect.outputs.shards import FileResult, write_shard
-from collect.report import YearReport
 from collect.stages.copies import copies_within_year
 from collect.stages.fetch import Target, fetch
 from collect.stages.hits import (

@@ -12,7 +12,7 @@ from audit.subject import BatchSource, Subject
 from ccaudit_core.errors import InputError
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import is_ledger
-from ccaudit_core.ledger_schema import VARIANT_TEXT
+from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.shards import Corpus, ReadLog
 from ccaudit_core.storage import key_of, locate
 

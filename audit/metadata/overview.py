@@ -11,7 +11,7 @@ from audit.partials import Merged, Rows, Sum
 from audit.results import Findings
 from audit.subject import Subject
 from ccaudit_core.documents import Documents
-from ccaudit_core.ledger_schema import VARIANT_TEXT
+from ccaudit_core.ledger.schema import VARIANT_TEXT
 
 
 def sizes_of(variants: Mapping[str, Documents]) -> pa.Table:

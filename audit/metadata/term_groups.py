@@ -14,7 +14,7 @@ from audit.measure import Measure, register
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotApplicable
 from audit.subject import Subject
-from ccaudit_core.ledger_schema import STUDY_VARIANT
+from ccaudit_core.ledger.schema import STUDY_VARIANT
 
 LEADING_SITES = 10
 _SIZES = f"""

@@ -9,7 +9,7 @@ from audit.render.answers import Answers
 from audit.render.document import Node
 from audit.render.writers.markdown import MarkdownWriter
 from audit.results import Results
-from ccaudit_core.ledger_card import card_configs
+from ccaudit_core.ledger.card import card_configs
 
 # The Hub's identifiers for the usual licences of corpora. It refuses a card with one that it does not know.
 HUB_LICENCES = (

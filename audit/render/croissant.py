@@ -10,7 +10,7 @@ from typing import Any
 from audit.render.answers import Answers
 from audit.render.data_files import json_bytes
 from audit.results import Results
-from ccaudit_core.ledger_schema import VARIANT_TEXT
+from ccaudit_core.ledger.schema import VARIANT_TEXT
 
 PARQUET = "application/x-parquet"
 _ANSWERED = {

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ccaudit_core.execution import Execution
 from ccaudit_core.storage import PathLike
-from collect.draw import file_limits
+from collect.plan.draw import file_limits
 from collect.run import Collected, CollectSettings, estimate_collection, run_collection
 from collect.study.reading import load_study
 from collect.study.years import parse_years

@@ -1,7 +1,7 @@
 """`ccaudit.export`."""
 
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger_export import export_variant
+from ccaudit_core.ledger.export import export_variant
 from ccaudit_core.readers.remote import reaching
 from ccaudit_core.storage import PathLike, locate
 

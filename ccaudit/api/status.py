@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ccaudit_core.storage import PathLike
-from collect.status import Status, read_status
+from collect.outputs.status import Status, read_status
 
 
 class Progress(Status):

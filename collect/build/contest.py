@@ -12,7 +12,7 @@ import pyarrow as pa
 from upath import UPath
 
 from ccaudit_core.arrays import Hashes, Ints
-from ccaudit_core.ledger_files import finished, inside, sign
+from ccaudit_core.ledger.files import finished, inside, sign
 from ccaudit_core.storage import atomic_write
 
 # A claim is a row of six numbers: two of key, two of rank, then the page's row and line in its shard.

@@ -20,8 +20,8 @@ from ccaudit_core.c4.rules import RuleSet
 from ccaudit_core.documents import Documents
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger_files import SCRATCH, StoredFile, store
-from ccaudit_core.ledger_schema import PAGE_COLUMNS, documents_of
+from ccaudit_core.ledger.files import SCRATCH, StoredFile, store
+from ccaudit_core.ledger.schema import PAGE_COLUMNS, documents_of
 from ccaudit_core.shards import ReadLog
 from collect.build.contest import CLAIM_WIDTH, Contest
 from collect.build.inputs import Source

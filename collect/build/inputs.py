@@ -14,8 +14,8 @@ from ccaudit_core.documents import Documents
 from ccaudit_core.errors import InputError
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import is_ledger
-from ccaudit_core.ledger_files import StoredFile, finished
-from ccaudit_core.ledger_writing import library_versions
+from ccaudit_core.ledger.files import StoredFile, finished
+from ccaudit_core.ledger.writing import library_versions
 from ccaudit_core.readers import discovery
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.data_sets import names_hub_data_set

@@ -12,9 +12,9 @@ from ccaudit_core.c4.rules import PAPER, RuleSet
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger_files import SHARDS, StoredFile
-from ccaudit_core.ledger_schema import C4_VARIANTS
-from ccaudit_core.ledger_writing import Contents, Recipe, require_free_or_ours, writing
+from ccaudit_core.ledger.files import SHARDS, StoredFile
+from ccaudit_core.ledger.schema import C4_VARIANTS
+from ccaudit_core.ledger.writing import Contents, Recipe, require_free_or_ours, writing
 from ccaudit_core.progress import log
 from ccaudit_core.readers.remote import reaching
 from ccaudit_core.resources import ResourceFile

@@ -13,8 +13,8 @@ from ccaudit_core.blocklist import matcher_of
 from ccaudit_core.c4.judging import Repeats, c4_columns
 from ccaudit_core.c4.rules import RuleSet
 from ccaudit_core.documents import Documents
-from ccaudit_core.ledger_files import StoredFile, store
-from ccaudit_core.ledger_schema import C4_VARIANTS, ledger_batch, page_columns
+from ccaudit_core.ledger.files import StoredFile, store
+from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
 from ccaudit_core.progress import report_documents
 from ccaudit_core.shards import ReadLog
 from collect.build.deduplication import DeduplicatedShard

@@ -6,7 +6,7 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.ledger import is_ledger
-from ccaudit_core.ledger_files import MANIFEST
+from ccaudit_core.ledger.files import MANIFEST
 
 NOTE_MARK = "made up by ccaudit demo"
 """Part of the note in the demo's study file, which every manifest and datasheet repeats."""

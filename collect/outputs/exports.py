@@ -9,14 +9,14 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger_files import SUMMARIES, TABLES, StoredFile, finished, sign, store
+from ccaudit_core.ledger.files import SUMMARIES, TABLES, StoredFile, finished, sign, store
 from ccaudit_core.spreadsheets import inert
 from ccaudit_core.storage import key_of, sha256_of, write_bytes
 from collect.job import CORPUS, TREND, Job, Row
 from collect.outputs import summaries
+from collect.outputs.report import YearReport
 from collect.outputs.table_rows import DOCUMENT_SCHEMA, HIT_SCHEMA, MENTION_SCHEMA
 from collect.outputs.trend_rates import trend_rates
-from collect.report import YearReport
 from collect.stages.copies import copies_across_years
 from collect.stages.hits import PAGE_FAILED
 from collect.stages.scan import SCAN_COUNTS

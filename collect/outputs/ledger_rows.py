@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ccaudit_core.c4.rules import BLOCKLIST, PAPER
 from ccaudit_core.documents import Documents
-from ccaudit_core.ledger_schema import C4_VARIANTS, ledger_batch, page_columns
+from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
 from collect.job import Job, Row
 from collect.outputs.page_result import PageResult, groups_of
 from collect.pages.verdict import (

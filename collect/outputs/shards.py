@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ccaudit_core.errors import CcauditError
-from ccaudit_core.ledger_files import SHARDS, TABLES, StoredFile, finished, store
-from ccaudit_core.ledger_writing import library_versions
+from ccaudit_core.ledger.files import SHARDS, TABLES, StoredFile, finished, store
+from ccaudit_core.ledger.writing import library_versions
 from ccaudit_core.storage import key_of
 from collect.job import ROWS_PER_GROUP, STATE, Job, WetFile, deciding_libraries, in_groups
 from collect.outputs.ledger_rows import ledger_rows

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import pyarrow as pa
 
-from ccaudit_core.ledger_files import StoredFile, finished
+from ccaudit_core.ledger.files import StoredFile, finished
 from ccaudit_core.storage import key_of
 from collect.job import STATE, Job, WetFile
 from collect.stages.fetch import verdicts

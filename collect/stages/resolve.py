@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger_files import StoredFile, finished, store
+from ccaudit_core.ledger.files import StoredFile, finished, store
 from ccaudit_core.storage import key_of
 from collect.crawl.failures import ReadFailed
 from collect.crawl.index import (

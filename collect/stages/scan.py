@@ -12,7 +12,7 @@ from ccaudit_core.readers.warc import read_warc
 from collect.job import Row
 from collect.stages.whitespace_tokens import count_tokens
 from collect.study.model import Study
-from collect.user_patterns import prefilter_for
+from collect.study.patterns import prefilter_for
 
 MAX_BYTES_PER_CHARACTER = 4
 SCAN_COUNTS = ("docs_scanned", "docs_minlen", "tokens_scanned", "tokens_minlen")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from ccaudit_core.ledger_files import StoredFile, finished
+from ccaudit_core.ledger.files import StoredFile, finished
 from ccaudit_core.urls import registered_domain, site_of
 from collect.crawl.failures import ReadFailed
 from collect.crawl.listing import wet_listing

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from ccaudit_core.urls import site_of
 from collect.study.model import DirectorySettings, TriageSettings
-from collect.user_patterns import prefilter_for, user_pattern
+from collect.study.patterns import prefilter_for, user_pattern
 
 BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, URL_DENYLIST = (
     "boilerplate_signature",

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
 from collect.study.fields import Name, Pattern, Section
-from collect.user_patterns import user_pattern
+from collect.study.patterns import user_pattern
 
 
 class Term(Section, frozen=True):

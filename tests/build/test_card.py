@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from ccaudit_core.ledger_writing import Contents, Recipe, writing
+from ccaudit_core.ledger.writing import Contents, Recipe, writing
 from tests.build.made_up import build, rows_of
 
 

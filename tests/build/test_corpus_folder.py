@@ -5,9 +5,10 @@ import errno
 import pytest
 
 import ccaudit
-from ccaudit_core import ledger_files, storage
+from ccaudit_core import storage
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger import files as ledger_files
 from collect.build.shard_writing import ShardJob
 from tests.build.made_up import build, edit_manifest, rows_of, snapshot
 

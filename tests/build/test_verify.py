@@ -5,8 +5,8 @@ from typer.testing import CliRunner
 
 import ccaudit
 from ccaudit.cli import app
-from ccaudit_core.ledger_files import store
-from ccaudit_core.ledger_writing import Contents, Recipe, writing
+from ccaudit_core.ledger.files import store
+from ccaudit_core.ledger.writing import Contents, Recipe, writing
 from tests.build.made_up import edit_manifest
 
 

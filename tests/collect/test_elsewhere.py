@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import ccaudit
-from ccaudit_core.ledger_files import receipts
+from ccaudit_core.ledger.files import receipts
 from ccaudit_core.storage import locate
 from tests.collect.replica import results
 

@@ -12,8 +12,8 @@ from collect import user_patterns
 from collect.stages.scan import scan
 from collect.stages.triage import directory_features, text_rules, url_rules
 from collect.stages.whitespace_tokens import count_tokens
+from collect.study.patterns import Prefilter, UserPattern
 from collect.study.reading import load_study, parse_study
-from collect.user_patterns import Prefilter, UserPattern
 from tests.collect.replica import Page, prose, wet_path, write_crawl
 
 STUDY = load_study(None)

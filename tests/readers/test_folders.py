@@ -4,7 +4,7 @@ import pytest
 from upath import UPath
 
 from ccaudit_core.errors import InputError, Unavailable
-from ccaudit_core.ledger import STARTED
+from ccaudit_core.ledger.reading import STARTED
 from tests.readers.reading import RECORDS, ROWS, lines, read, saved, serving
 
 BYSTANDERS = {

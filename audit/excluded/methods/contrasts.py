@@ -8,7 +8,7 @@ from audit.batch import BLOCKLIST, SUPPLIED, Batch, Verdicts
 from audit.results import NotMeasured
 from audit.subject import Subject
 from ccaudit_core.c4.rules import STAGES, STAGES_PASSED
-from ccaudit_core.ledger_schema import STUDY_VARIANT
+from ccaudit_core.ledger.schema import STUDY_VARIANT
 
 ANY_RULE = "any"
 MIN_DOCUMENTS = 10

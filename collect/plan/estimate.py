@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields, replace
 
 from collect.crawl.failures import ReadFailed
 from collect.crawl.index import index_file
-from collect.draw import Draw
 from collect.job import CORPUS, Job
+from collect.plan.draw import Draw
 
 # Common Crawl's announcements give 100 to 160 MiB for a WET file.
 USUAL_WET_BYTES = 135_000_000

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger_files import CARD
-from ccaudit_core.ledger_schema import VARIANT_TEXT
+from ccaudit_core.ledger.files import CARD
+from ccaudit_core.ledger.reading import Ledger
+from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.progress import log
 from ccaudit_core.storage import write_bytes
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from ccaudit_core.execution import Execution
-from ccaudit_core.ledger import MEND, Ledger, LedgerFile
-from ccaudit_core.ledger_files import MANIFEST, SHARDS, count_members, inside
+from ccaudit_core.ledger.files import MANIFEST, SHARDS, count_members, inside
+from ccaudit_core.ledger.reading import MEND, Ledger, LedgerFile
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from collect.draw import Draw
 from collect.job import CORPUS, TRACKS, Row, WetFile
 from collect.outputs.shards import ShardFiles
+from collect.plan.draw import Draw
 from collect.stages.hits import FETCHED, NOT_IN_INDEX, PAGE_FAILED, VALIDATED
 from collect.study.model import Study
 

@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 from upath import UPath
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger_files import MANIFEST, SHARDS
-from ccaudit_core.ledger_schema import VARIANT_TEXT
+from ccaudit_core.ledger.files import MANIFEST, SHARDS
+from ccaudit_core.ledger.reading import Ledger
+from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.progress import progress
 from ccaudit_core.scratch import remove_abandoned_drafts
 from ccaudit_core.storage import atomic_write

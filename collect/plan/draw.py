@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from upath import UPath
 
 from ccaudit_core.errors import InputError, Unavailable
-from ccaudit_core.ledger_files import finished, sign
+from ccaudit_core.ledger.files import finished, sign
 from ccaudit_core.storage import key_of, write_bytes
 from collect.crawl.failures import NoSuchFile, ReadFailed
 from collect.crawl.listing import parse_listing, shuffled, wet_listing

@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from upath import UPath
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.ledger_files import MANIFEST, WORK, StoredFile, inside
-from ccaudit_core.ledger_schema import FORMAT_NAME, FORMAT_VERSION, VARIANT_TEXT
+from ccaudit_core.ledger.files import MANIFEST, WORK, StoredFile, inside
+from ccaudit_core.ledger.schema import FORMAT_NAME, FORMAT_VERSION, VARIANT_TEXT
 from ccaudit_core.storage import PathLike, locate
 
 STARTED = f"{WORK}/started.json"

@@ -8,10 +8,10 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger_files import inside
+from ccaudit_core.ledger.files import inside
 from ccaudit_core.storage import PathLike, locate, write_bytes
 from collect.job import STATE, TRACKS, Job, Row
-from collect.report import YearReport, standing
+from collect.outputs.report import YearReport, standing
 
 PROGRESS = f"{STATE}/progress.json"
 """There from the start of a run until its manifest is written."""
