@@ -8,10 +8,10 @@ import pytest
 from warcio import ArchiveIterator
 
 from ccaudit_core.errors import InputError
-from collect import user_patterns
 from collect.stages.scan import scan
 from collect.stages.triage import directory_features, text_rules, url_rules
 from collect.stages.whitespace_tokens import count_tokens
+from collect.study import patterns as user_patterns
 from collect.study.patterns import Prefilter, UserPattern
 from collect.study.reading import load_study, parse_study
 from tests.collect.replica import Page, prose, wet_path, write_crawl
