@@ -36,8 +36,9 @@ def blocklist(corpus: str, entries: str) -> list[int]:
     from ccaudit_core.resources import user_file
     from ccaudit_core.shards import ReadLog, ReadOptions
 
-    matcher, (shard,) = load_blocklist(user_file(entries)), open_corpus(corpus, ReadOptions(), 1).shards
-    held = (found for documents in shard.read(ReadLog()) for found in matcher.terms_in_each(documents.words))
+    matcher, shards = load_blocklist(user_file(entries)), open_corpus(corpus, ReadOptions(), 1).shards
+    batches = (documents for shard in shards for documents in shard.read(ReadLog()))
+    held = (found for documents in batches for found in matcher.terms_in_each(documents.words))
     return [row for row, found in enumerate(held) if found]
 
 

@@ -69,7 +69,7 @@ class PatternSet:
             ends.append(end - 1)
 
         # Scratch space of its own lets threads share the set.
-        self._clues.scan(documents.utf8.data.tobytes(), note, scratch=hyperscan.Scratch(self._clues))
+        self._clues.scan(documents.utf8.content, note, scratch=hyperscan.Scratch(self._clues))
         found = defaultdict(list)
         owners = documents.utf8.owners(np.array(ends, np.int64)).tolist()
         for document, pattern, end in zip(owners, patterns, ends, strict=True):

@@ -73,7 +73,7 @@ class TermMatcher:
     def _symbols(self, utf8: Utf8) -> Iterator[tuple[int, int, int, int]]:
         """Terms such as an emoji, which hold no word to be found by."""
         for term in self._wordless:
-            spelling, data, start = self.terms[term].encode(), utf8.data.tobytes(), -1
+            spelling, data, start = self.terms[term].encode(), utf8.content, -1
             while (start := data.find(spelling, start + 1)) >= 0:
                 end = start + len(spelling)
                 text = int(utf8.owners(np.array([start]))[0])

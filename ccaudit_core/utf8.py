@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-import pyarrow as pa
 
 from ccaudit_core.arrays import Bytes, Ints, Mask, inlined
 
@@ -16,17 +15,14 @@ class Utf8:
     """Text `i` is `data[offsets[i]:offsets[i + 1]]`. Nothing stands between two texts."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.arrow = pa.array(texts, pa.large_string())
-        _, offsets, data = self.arrow.buffers()
-        self.offsets: Ints = np.frombuffer(offsets, np.int64)[: len(texts) + 1].copy()
-        self.data: Bytes = np.frombuffer(data, np.uint8)[: self.offsets[-1]]
-        # Numba compiles a loop again for each kind of array, so all buffers are of one kind.
-        self.data.flags.writeable = False
-        self._view = self.data.data
+        encoded = list(map(str.encode, texts))
+        self.content = b"".join(encoded)
+        self.data: Bytes = np.frombuffer(self.content, np.uint8)
+        self.offsets: Ints = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
 
     def slice(self, start: int, end: int) -> str:
         """The text between two byte offsets, less any character that they cut."""
-        return str(self._view[start:end], "utf-8", "ignore")
+        return self.content[start:end].decode(errors="ignore")
 
     def owners(self, positions: Ints) -> Ints:
         """The text to which each byte offset belongs."""

@@ -14,6 +14,7 @@ from ccaudit_core.utf8 import Utf8, decode_at
 
 WORD = re.compile(r"[^\W_]+")
 _END_OF_LETTERS = 0x34000  # Unicode assigns no letter or digit above plane 3.
+_WORD_BASE = np.uint64(0xAF251AF3B0F025B5)
 _ROLLING_BASE = np.uint64(0xD1342543DE82EF95)
 _DOTTED_CAPITAL_I = 0x130  # Lower-cases to "i" and a combining dot, which ends the word.
 
@@ -40,29 +41,31 @@ def _folding_table() -> np.typing.NDArray[np.uint32]:
 def _split(
     data: Bytes, offsets: Ints, folding: np.typing.NDArray[np.uint32]
 ) -> tuple[Hashes, Ints, Ints, Ints]:
+    """Writes the open word at every character and keeps it at its end, to avoid unpredictable branches."""
     room = len(data) // 2 + len(offsets)
     hashes, starts, ends = np.empty(room, np.uint64), np.empty(room, np.int64), np.empty(room, np.int64)
     first_words = np.zeros(len(offsets), np.int64)
-    count = 0
+    count, one, nothing = np.uint64(0), np.uint64(1), np.uint64(0)
     for text in range(len(offsets) - 1):
-        at, stop = offsets[text], offsets[text + 1]
+        at, stop = np.uint64(offsets[text]), np.uint64(offsets[text + 1])
+        start, state = at, nothing
         while at < stop:
-            start, state, gap = at, HASH_START, 0
-            while at < stop:
-                point, width = decode_at(data, at)
-                letter = folding[np.uint32(point)]
-                if letter == 0:
-                    gap = width
-                    break
-                state = mix(state, np.uint64(letter))
-                at += width
+            point, after = np.uint64(data[at]), at + one
+            if point >= 0x80:
+                wide, width = decode_at(data, int(at))
+                point, after = np.uint64(wide), at + np.uint64(width)
                 if point == _DOTTED_CAPITAL_I:
-                    break
-            if at > start:
-                hashes[count], starts[count], ends[count] = state, start, at
-                count += 1
-            at += gap
+                    state, at, point = state * _WORD_BASE + np.uint64(folding[point]), after, nothing
+            letter = np.uint64(folding[point])
+            hashes[count], starts[count], ends[count] = state, start, at
+            count += np.uint64((letter == 0) & (at > start))
+            state = state * _WORD_BASE + letter if letter else nothing
+            start, at = start if letter else after, after
+        hashes[count], starts[count], ends[count] = state, start, at
+        count += np.uint64(at > start)
         first_words[text + 1] = count
+    for word in range(count):
+        hashes[word] = mix(HASH_START, hashes[word])
     return hashes[:count], starts[:count], ends[:count], first_words
 
 
