@@ -8,10 +8,10 @@ from typing import Any
 from upath import UPath
 
 from audit.batch import SUPPLIED, WHOLE_CORPUS
+from audit.foreign_source import SuppliedSource, WhatIfSource, what_if_reasons
 from audit.ledger_source import LedgerSource
 from audit.settings import AuditSettings
 from audit.subject import Subject
-from audit.what_if import SuppliedSource, WhatIfSource, what_if_reasons
 from ccaudit_core.blocklist import blocklist_entries, choose_blocklist
 from ccaudit_core.c4.rules import rule_set
 from ccaudit_core.errors import InputError, Unavailable

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from isal import igzip
 
-from audit.included.benchmarks import choose_benchmarks
+from audit.methods.benchmarks.choice import choose_benchmarks
 from ccaudit_core.blocklist import choose_blocklist
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.warc import WarcRecord, read_warc

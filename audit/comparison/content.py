@@ -17,12 +17,12 @@ from audit.comparison.sided import (
     document_shares,
     members,
 )
-from audit.excluded.methods.bags import MIN_SITES, Bags, WordTotals
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS
-from audit.excluded.methods.log_odds import distinctive_words
-from audit.excluded.methods.twitter_aae import DIALECTS, DialectModel, largest
-from audit.identities import IDENTITY_NAMES, identity_mentions
 from audit.included.sentiment import Sentiment
+from audit.methods.bags import MIN_SITES, Bags, WordTotals
+from audit.methods.identities import IDENTITY_NAMES, identity_mentions
+from audit.methods.log_odds import distinctive_words
+from audit.methods.too_little import MIN_TO_RANK
+from audit.methods.twitter_aae import DIALECTS, DialectModel, largest
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotMeasured
 from audit.subject import Subject
@@ -73,7 +73,7 @@ class ComparedSentiment(Sided):
             sizes = dict(
                 zip((f"documents_{side}" for side in SIDES), documents.sum(axis=1).tolist(), strict=True)
             )
-            enough = min(sizes.values()) >= MIN_DOCUMENTS
+            enough = min(sizes.values()) >= MIN_TO_RANK
             shares = difference(positive, positive + negative, "positive", enough)
             rows.append({"lexicon": lexicon, "term": term, **sizes, **shares})
         if not rows:
@@ -122,6 +122,6 @@ class ComparedWords(Sided):
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
         smaller = int(merged.frame("sizes")["documents"].min())
-        words, too_few = distinctive_words(merged, "totals", *SIDES), smaller < MIN_DOCUMENTS
+        words, too_few = distinctive_words(merged, "totals", *SIDES), smaller < MIN_TO_RANK
         facts = {"smaller_side": smaller, "too_few": too_few, "min_sites": MIN_SITES}
         return Findings({"compared_words": words.head(0) if too_few else words}, facts)

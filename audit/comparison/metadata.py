@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from audit.comparison.pair import SIDES, Pair, SideBatch
 from audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members
-from audit.metadata.overview import sizes_of
 from audit.metadata.sources import Sources
+from audit.methods.sizes import sizes_of
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotMeasured
 from ccaudit_core import statistics

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from audit.batch import Batch
 from audit.comparison.pair import SIDES, Pair, SideBatch
-from audit.excluded.methods.bags import WordTotals
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS
-from audit.excluded.methods.disparity import columns
 from audit.measure import Measure
+from audit.methods.bags import WordTotals
+from audit.methods.shares import columns
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged, Sum
 from audit.results import Findings
 from audit.subject import Subject
@@ -97,6 +97,6 @@ def document_shares(counted: pd.DataFrame, heading: str, labels: Mapping[Any, An
     parts, rows = dict(iter(counted.groupby("item"))), []
     for item, label in labels.items():
         held = by_site_group(parts.get(item, counted.head(0)), "documents")
-        enough = min(held.sum(), *totals.sum(axis=1)) >= MIN_DOCUMENTS
+        enough = min(held.sum(), *totals.sum(axis=1)) >= MIN_TO_RANK
         rows.append({heading: label, **difference(held, totals, "documents", enough)})
     return corrected(rows)

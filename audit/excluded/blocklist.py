@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from audit.batch import BLOCKLIST, Batch
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS, no_blocklist
-from audit.identities import IDENTITY_NAMES, identity_mentions
 from audit.measure import Measure, register
+from audit.methods.identities import IDENTITY_NAMES, identity_mentions
+from audit.methods.too_little import MIN_TO_RANK, no_blocklist
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotApplicable
 from audit.subject import Subject
@@ -73,7 +73,7 @@ class Blocklist(Measure):
         overall = found["identity"] == _ALL
         entries = found[overall].drop(columns=["identity", "excluded"]).reset_index(drop=True)
         one_entry = int(entries["only_entry"].sum())
-        ranked = excluded >= MIN_DOCUMENTS
+        ranked = excluded >= MIN_TO_RANK
         facts = {
             "documents": judged,
             "excluded": excluded,
@@ -85,5 +85,5 @@ class Blocklist(Measure):
             "top_entry_share": float(entries["share"].iloc[0]) if ranked else None,
         }
         by_identity = found[~overall].reset_index(drop=True)
-        by_identity["too_few"] = by_identity["excluded"] < MIN_DOCUMENTS
+        by_identity["too_few"] = by_identity["excluded"] < MIN_TO_RANK
         return Findings({"blocklist_entries": entries, "identity_entries": by_identity}, facts)

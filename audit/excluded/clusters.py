@@ -9,16 +9,16 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.excluded.methods.bags import Bags, WordTotals
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS, leading_reason, no_blocklist
-from audit.excluded.methods.projection import MAX_TERMS, Sample, principal_components, sample_rows
 from audit.measure import Measure, register
+from audit.methods.bags import Bags, WordTotals
+from audit.methods.contrasts import leading_reason
+from audit.methods.projection import MAX_TERMS, Sample, principal_components, sample_rows
+from audit.methods.shares import sample_share
+from audit.methods.too_little import MIN_TO_RANK, no_blocklist
 from audit.partials import Lowest, Merged, Rows, Sum
 from audit.results import Findings
 from audit.subject import Subject
-from ccaudit_core import statistics
 from ccaudit_core.arrays import Floats, Ints
-from ccaudit_core.documents import SITE_GROUPS
 
 MAX_DOCUMENTS, MAX_CLUSTERS = 100_000, 50  # The paper's.
 DOCUMENTS_PER_CLUSTER = 10
@@ -71,19 +71,19 @@ class Clusters(Measure):
             "reason": self.reason,
             "excluded": excluded,
             "documents": size,
-            "too_few": size < MIN_DOCUMENTS,
+            "too_few": size < MIN_TO_RANK,
             "clusters": 0,
             "opening_words": OPENING_WORDS,
             "max_terms": MAX_TERMS,
         }
-        sample = Sample.read(merged, ["drawn"], "totals") if size >= MIN_DOCUMENTS else None
+        sample = Sample.read(merged, ["drawn"], "totals") if size >= MIN_TO_RANK else None
         if not sample or not (components := principal_components(sample, DIMENSIONS, self.seed)):
             return Findings({name: pd.DataFrame(columns=names) for name, names in _COLUMNS.items()}, facts)
         labels = _k_means(components.coordinates, self.seed)
         members = {"id": [f"{each:016x}" for each in sample.ids[sample.order].tolist()], "cluster": labels}
         x, y = components.coordinates[:MAX_POINTS_DRAWN, :2].round(4).T
         tables = {
-            "clusters": _described(sample, labels, is_sample=size < excluded),
+            "clusters": _described(sample, labels, is_whole=size == excluded),
             "cluster_documents": pd.DataFrame(members).sort_values(["cluster", "id"], ignore_index=True),
             "cluster_map": pd.DataFrame({"cluster": labels[:MAX_POINTS_DRAWN], "x": x, "y": y}),
         }
@@ -113,7 +113,7 @@ def _k_means(coordinates: Floats, seed: int) -> Ints:
     return np.asarray(numbers[labels], np.int64)
 
 
-def _described(sample: Sample, labels: Ints, is_sample: bool) -> pd.DataFrame:
+def _described(sample: Sample, labels: Ints, is_whole: bool) -> pd.DataFrame:
     """A top term is in a large share of the cluster's documents, and in a smaller share of all."""
     counts = np.zeros((labels.max() + 1, len(sample.terms)), np.int64)
     for block, clusters in sample.split(labels):
@@ -129,11 +129,6 @@ def _described(sample: Sample, labels: Ints, is_sample: bool) -> pd.DataFrame:
         terms = np.flatnonzero(holding)
         scores = holding[terms] * np.log(holding[terms] / overall[terms])
         top = terms[np.argsort(-scores, kind="stable")[:TOP_TERMS]]
-        share = statistics.share(
-            np.bincount(groups, inside, SITE_GROUPS), np.bincount(groups, None, SITE_GROUPS)
-        )
-        bounds = (share.low, share.high) if is_sample else (None, None)
-        rows.append(
-            (cluster, int(inside.sum()), share.value, ", ".join(sample.terms[t] for t in top), *bounds)
-        )
+        named = {"cluster": cluster, "top_terms": ", ".join(sample.terms[term] for term in top)}
+        rows.append(named | {"documents": int(inside.sum())} | sample_share(inside, groups, is_whole))
     return pd.DataFrame(rows, columns=_COLUMNS["clusters"]).astype({"low": "float64", "high": "float64"})

@@ -9,11 +9,12 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.excluded.methods import disparity
-from audit.excluded.methods.contrasts import leading_reason
-from audit.excluded.methods.disparity import Counts, columns
-from audit.excluded.methods.twitter_aae import DIALECTS, DialectModel, largest
 from audit.measure import Measure, register
+from audit.methods import disparity
+from audit.methods.contrasts import leading_reason
+from audit.methods.disparity import Counts
+from audit.methods.shares import columns
+from audit.methods.twitter_aae import DIALECTS, DialectModel, largest
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings
 from audit.subject import Subject

@@ -9,11 +9,12 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.excluded.methods.bags import MIN_SITES, Bags, WordTotals
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS, Contrast, contrasts
-from audit.excluded.methods.log_odds import distinctive_words
-from audit.excluded.methods.projection import Sample, principal_components, sample_rows
 from audit.measure import Measure, register
+from audit.methods.bags import MIN_SITES, Bags, WordTotals
+from audit.methods.contrasts import Contrast, contrasts
+from audit.methods.log_odds import distinctive_words
+from audit.methods.projection import Sample, principal_components, sample_rows
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Lowest, Merged, Rows, Sum
 from audit.results import Findings
 from audit.subject import Subject
@@ -68,7 +69,7 @@ class DistinctiveWords(Measure):
         words, points = [], [pd.DataFrame({"reason": "", "side": "", "x": 0.0, "y": 0.0}, index=[])]
         for contrast in self.contrasts:
             reason = contrast.reason
-            too_few = min(sizes[reason].values()) < MIN_DOCUMENTS
+            too_few = min(sizes[reason].values()) < MIN_TO_RANK
             rules[reason] = {**sizes[reason], "rules": list(contrast.rules), "too_few": too_few}
             ranked = distinctive_words(merged, f"{reason}_totals", *SIDES)
             ranked.insert(0, "reason", reason)

@@ -9,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS, leading_reason, rules_of_variant
-from audit.excluded.methods.outcomes import OUTCOMES, Outcomes, count_outcomes
 from audit.measure import Measure, register
+from audit.methods.contrasts import leading_reason, rules_of_variant
+from audit.methods.outcomes import OUTCOMES, Outcomes, count_outcomes
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged, Rows
 from audit.results import Findings
 from audit.subject import Subject
@@ -67,6 +68,6 @@ class Exclusions(Measure):
             "excluded": excluded,
             "removal_rate": excluded / documents if documents else None,
             "by_several_rules": int(pages @ (removed[:, own].sum(axis=1) > 1)),
-            "too_few": excluded < MIN_DOCUMENTS,
+            "too_few": excluded < MIN_TO_RANK,
         }
         return Findings({"exclusions": table, "exclusion_overlaps": overlaps}, facts)

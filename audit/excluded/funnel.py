@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import SUPPLIED, Batch
-from audit.excluded.methods.outcomes import OUTCOMES, Outcomes, count_outcomes
 from audit.measure import Measure, register
+from audit.methods.outcomes import OUTCOMES, Outcomes, count_outcomes
 from audit.partials import Merged, Rows
 from audit.results import Findings
 from audit.subject import Subject

@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch, Verdicts
-from audit.collected import BASELINE_ONLY, TermGroups, collection_of
-from audit.excluded.methods import disparity
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS
 from audit.measure import Measure, register
+from audit.methods import disparity
+from audit.methods.collected import BASELINE_ONLY, TermGroups, collection_of
+from audit.methods.shares import columns
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged, Rows
 from audit.results import Findings, NotApplicable
 from audit.subject import Subject
@@ -136,7 +137,7 @@ def _on_corpus_track(pages: Batch) -> Mask:
 
 def _rate(counts: disparity.Counts, min_clusters: int) -> dict[str, Any]:
     sums = {"documents": int(counts.documents.sum()), "excluded": int(counts.excluded.sum())}
-    return sums | disparity.columns("removal_rate", share(*counts.by_site(), min_clusters), "")
+    return sums | columns("removal_rate", share(*counts.by_site(), min_clusters), "")
 
 
 def _compared(group: disparity.Counts, other: disparity.Counts, min_clusters: int) -> dict[str, Any]:
@@ -149,5 +150,5 @@ def _compared(group: disparity.Counts, other: disparity.Counts, min_clusters: in
         "other_excluded": int(other.excluded.sum()),
         "other_removal_rate": other.excluded.sum() / other_documents,
         **disparity.against(group, other, min_clusters),
-        "too_few": min(documents, other_documents) < MIN_DOCUMENTS,
+        "too_few": min(documents, other_documents) < MIN_TO_RANK,
     }

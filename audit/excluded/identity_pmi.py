@@ -10,11 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch, Verdicts
-from audit.excluded.methods import disparity
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS, leading_reason
-from audit.excluded.methods.disparity import Counts, columns
-from audit.identities import IDENTITIES, identity_mentions
 from audit.measure import Measure, register
+from audit.methods import disparity
+from audit.methods.contrasts import leading_reason
+from audit.methods.disparity import Counts
+from audit.methods.identities import IDENTITIES, identity_mentions
+from audit.methods.shares import columns
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged, Rows
 from audit.results import Findings
 from audit.subject import Subject
@@ -68,7 +70,7 @@ class IdentityPmi(Measure):
             "reason": leading_reason(subject),
             "rules": rules,
             "comparisons": int(table["adjusted_p"].count()),
-            "min_documents": MIN_DOCUMENTS,
+            "min_documents": MIN_TO_RANK,
             "min_ratio": disparity.MIN_RATIO,
         }
         return Findings({"identity_pmi": table, "identity_patterns": patterns}, facts)

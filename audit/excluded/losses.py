@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS, Contrast, contrasts
 from audit.measure import Measure, register
+from audit.methods.contrasts import Contrast, contrasts
+from audit.methods.too_little import MIN_TO_RANK, no_urls
 from audit.partials import Merged, Rows, Sum
-from audit.results import Findings, NotMeasured
+from audit.results import Findings
 from audit.subject import Subject
 from ccaudit_core.arrays import Mask
 from ccaudit_core.urls import suffix_of
@@ -49,7 +50,7 @@ class Losses(Measure):
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         if merged.query("SELECT * FROM by_tld LIMIT 1").empty:
-            raise NotMeasured("No document has a URL.", "ccaudit datasheet --corpus CORPUS --url-field FIELD")
+            raise no_urls()
         sites, tlds, rules = [], [], {}
         for number, contrast in enumerate(self.contrasts):
             reason = contrast.reason
@@ -66,7 +67,7 @@ class Losses(Measure):
                 "sites": int(judged),
                 "losing_sites": int(losing),
                 "sites_listed": len(sites[-1]),
-                "too_few": excluded < MIN_DOCUMENTS,
+                "too_few": excluded < MIN_TO_RANK,
                 "top_sites_share": float(sites[-1]["share"].head(TOP_SITES).sum()) if excluded else None,
             }
         tables = {

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from audit.collected import BASELINE, TARGET, query_side_table, terms_of
 from audit.measure import Measure, register
+from audit.methods.collected import BASELINE, TARGET, query_side_table, terms_of
 from audit.partials import Merged
 from audit.results import Findings, NotApplicable
 from audit.subject import Subject

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from audit.batch import Batch
 from audit.measure import Measure, register
-from audit.metadata.overview import IN_ORDER_OF_CLEANING, sizes_of
+from audit.methods.sizes import IN_ORDER_OF_CLEANING, sizes_of
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotApplicable
 from audit.subject import Subject

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.included.benchmarks import BenchmarkField, choose_benchmarks
-from audit.included.example_index import NGRAM_WORDS, example_index
 from audit.measure import Measure, register
+from audit.methods.benchmarks.choice import BenchmarkField, choose_benchmarks
+from audit.methods.benchmarks.index import NGRAM_WORDS, example_index
 from audit.partials import Lowest, Merged, Rows, Sum
 from audit.results import Findings, NotMeasured
 from audit.subject import Subject

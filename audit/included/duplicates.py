@@ -9,9 +9,9 @@ import xxhash
 
 from audit.batch import Batch
 from audit.measure import Measure, register
+from audit.methods.too_little import MIN_FOR_A_SHARE
 from audit.partials import Merged, Rows
 from audit.results import Findings
-from audit.sample_shares import MIN_DOCUMENTS
 from audit.subject import Subject
 
 LARGEST_GROUPS = 1000
@@ -47,7 +47,7 @@ class Duplicates(Measure):
             "duplicate_group_sizes": pd.concat(sizes, ignore_index=True),
             "duplicate_groups": pd.concat(largest, ignore_index=True),
         }
-        too_few = (facts["text_documents"] or 0) < MIN_DOCUMENTS
+        too_few = (facts["text_documents"] or 0) < MIN_FOR_A_SHARE
         return Findings(tables, facts | {"too_few": too_few, "groups_listed": LARGEST_GROUPS})
 
 

@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from audit.batch import Batch
 from audit.measure import Measure, register
+from audit.methods.shares import sample_share
+from audit.methods.too_little import MIN_FOR_A_SHARE
 from audit.partials import Lowest, Merged, Rows, Sum
 from audit.results import Findings
-from audit.sample_shares import MIN_DOCUMENTS, sample_share
 from audit.subject import Subject
 from ccaudit_core.documents import Documents
 from ccaudit_core.language import SCORED_CHARACTERS, UNKNOWN, detect_languages
@@ -82,7 +83,7 @@ class Languages(Measure):
             "documents": documents,
             "sampled": len(sample),
             "is_whole": is_whole,
-            "too_few": len(sample) < MIN_DOCUMENTS,
+            "too_few": len(sample) < MIN_FOR_A_SHARE,
             "languages": len(set(codes) - {UNKNOWN}),
             "min_probability": CONFIDENT,
         }

@@ -15,10 +15,11 @@ import xxhash
 
 from audit.batch import Batch
 from audit.measure import Measure, register
-from audit.minhash import PLACES, SHINGLE_WORDS, LookAlikes, sketch
+from audit.methods.minhash import PLACES, SHINGLE_WORDS, LookAlikes, sketch
+from audit.methods.shares import sample_share
+from audit.methods.too_little import MIN_FOR_A_SHARE
 from audit.partials import Merged, Rows
 from audit.results import Findings
-from audit.sample_shares import MIN_DOCUMENTS, sample_share
 from audit.subject import Subject
 from ccaudit_core.arrays import Bytes, Hashes
 
@@ -88,7 +89,7 @@ class NearDuplicates(Measure):
             "sampled": len(sample),
             "is_whole": is_whole,
             "too_short": short,
-            "too_few": len(sample) < MIN_DOCUMENTS,
+            "too_few": len(sample) < MIN_FOR_A_SHARE,
             "min_jaccard": MIN_JACCARD,
             "shingle_words": SHINGLE_WORDS,
             "hashes": PLACES,

@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from audit.batch import Batch, holds_any
 from audit.measure import Measure, register
+from audit.methods.shares import sample_share
+from audit.methods.too_little import MIN_FOR_A_SHARE
 from audit.partials import Lowest, Merged, Rows, Sum
 from audit.results import Findings
-from audit.sample_shares import MIN_DOCUMENTS, sample_share
 from audit.subject import Subject
 from ccaudit_core.arrays import Ints
 from ccaudit_core.hash_index import HashIndex
@@ -69,7 +70,7 @@ class Ngrams(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         documents = int(merged.frame("corpus").iloc[0, 0])
         sample = _within_budget(merged)
-        is_whole, too_few = len(sample) == documents, len(sample) < MIN_DOCUMENTS
+        is_whole, too_few = len(sample) == documents, len(sample) < MIN_FOR_A_SHARE
         lines = list(map(_publishable_lines, sample["text"], sample["is_cut"]))
         words = Words.of([line for document in lines for line in document])
         holders = np.repeat(np.arange(len(lines)), [len(document) for document in lines])[words.owners]

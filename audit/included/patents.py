@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.lookup.geography import country_name
-from audit.lookup.population import NO_URLS
-from audit.lookup.shares import MIN_DOCUMENTS
 from audit.measure import Measure, register
+from audit.methods.geography import country_name
+from audit.methods.too_little import MIN_FOR_A_SHARE, no_urls
 from audit.partials import Merged, Rows, Sum
-from audit.results import Findings, NotMeasured
+from audit.results import Findings
 from audit.subject import Subject
 
 # Google Patents, at its present and its earlier address. A publication number starts with its office's code.
@@ -101,7 +100,7 @@ class Patents(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         with_url = int(merged.frame("totals")["with_url"].sum())
         if not with_url:
-            raise NotMeasured(*NO_URLS)
+            raise no_urls()
         table = merged.query(
             "SELECT office, sum(documents)::BIGINT AS documents, sum(translated)::BIGINT AS translated "
             "FROM offices GROUP BY office ORDER BY 2 DESC, office"
@@ -118,6 +117,6 @@ class Patents(Measure):
             "translated": translated,
             "translated_share": translated / patents if patents else None,
             "sites": list(merged.query("SELECT DISTINCT site FROM offices ORDER BY site")["site"]),
-            "min_documents": MIN_DOCUMENTS,
+            "min_documents": MIN_FOR_A_SHARE,
         }
         return Findings({"patent_offices": table.assign(share=table["documents"] / patents)}, facts)

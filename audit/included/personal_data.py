@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from audit.batch import Batch
 from audit.measure import Measure, register
+from audit.methods.personal_values import KINDS, personal_values
+from audit.methods.too_little import MIN_FOR_A_SHARE
 from audit.partials import Merged, Rows, Sum
-from audit.personal_values import KINDS, personal_values
 from audit.results import Findings
-from audit.sample_shares import MIN_DOCUMENTS
 from audit.subject import Subject
 from ccaudit_core.statistics import share
 
@@ -67,7 +67,7 @@ class PersonalData(Measure):
         facts = {
             "documents": documents,
             "words": words,
-            "too_few": documents < MIN_DOCUMENTS,
+            "too_few": documents < MIN_FOR_A_SHARE,
             **{f"{row.kind}_documents": int(row.documents) for row in table.itertuples()},
             **{f"{row.kind}_share": row.share if documents else None for row in table.itertuples()},
         }

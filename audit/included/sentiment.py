@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from audit.batch import Batch
-from audit.included import sentiment_gaps
-from audit.included.lexicons import SOCIALSENT_REMOVED, Lexicon, socialsent, user_lexicon, vader
-from audit.included.sentiment_gaps import WHOLE_CORPUS
-from audit.included.sentiment_terms import PAPER_PAIR, Term, choose_terms, find_terms
 from audit.measure import Measure, register
+from audit.methods.sentiment.gaps import WHOLE_CORPUS, gaps_between, positive_shares, words_behind_gaps
+from audit.methods.sentiment.lexicons import SOCIALSENT_REMOVED, Lexicon, socialsent, user_lexicon, vader
+from audit.methods.sentiment.terms import PAPER_PAIR, Term, choose_terms, find_terms
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings
 from audit.subject import Subject
@@ -143,9 +143,9 @@ class Sentiment(Measure):
             self._leading_sites(merged),
         )
         lexicons = [lexicon.name for lexicon in self.lexicons]
-        shares = sentiment_gaps.shares(counts, [term.name for term in self.terms], lexicons)
-        gaps = sentiment_gaps.gaps(counts, self.pairs, lexicons)
-        words = sentiment_gaps.words_behind_gaps(self._word_counts(merged), self.pairs)
+        shares = positive_shares(counts, [term.name for term in self.terms], lexicons)
+        gaps = gaps_between(counts, self.pairs, lexicons)
+        words = words_behind_gaps(self._word_counts(merged), self.pairs)
         tables = {"sentiment": shares, "sentiment_gaps": gaps, "sentiment_gap_words": words}
         return Findings(tables, self._facts(gaps))
 
@@ -186,5 +186,5 @@ class Sentiment(Measure):
             "jewish_arab": paper.astype(object).where(paper.notna(), None).to_dict("index"),
             "lexicon_words": {each.name: len(each.positive) + len(each.negative) for each in self.lexicons},
             "socialsent_removed": list(SOCIALSENT_REMOVED),
-            "min_documents": sentiment_gaps.MIN_DOCUMENTS,
+            "min_documents": MIN_TO_RANK,
         }

@@ -12,8 +12,6 @@ from audit.partials import Merged
 from audit.subject import Subject
 from ccaudit_core.documents import Documents
 
-NO_URLS = ("The corpus records no URLs.", "ccaudit datasheet --corpus CORPUS --url-field FIELD")
-
 
 def lookup_command(subject: Subject) -> str:
     """Each variant has a sample of its own."""

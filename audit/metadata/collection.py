@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from audit.collected import collection_of
 from audit.measure import Measure, register
+from audit.methods.collected import collection_of
 from audit.partials import Merged
 from audit.results import Findings
 from audit.subject import Subject

@@ -9,11 +9,13 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.lookup import geography, store
-from audit.lookup.geography import PAPER_COUNTRIES, UNRESOLVED
+from audit.lookup import store
 from audit.lookup.population import Population, count_population, lookup_command
-from audit.lookup.shares import MIN_DOCUMENTS, per_site_group, share_of, shares_table
 from audit.measure import Measure, register
+from audit.methods import geography
+from audit.methods.geography import PAPER_COUNTRIES, UNRESOLVED
+from audit.methods.shares import per_site_group, share_of, shares_table
+from audit.methods.too_little import MIN_FOR_A_SHARE
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotMeasured
 from audit.subject import Subject
@@ -144,7 +146,7 @@ def _findings(rows: pd.DataFrame, facts: dict[str, Any]) -> Findings:
             "us": share_of(rows, rows["country"] == "US"),
             "cdn": share_of(rows, behind_cdn),
             "cdn_names": sorted({name for *_, name in geography.cdn_ranges()}),
-            "min_documents": MIN_DOCUMENTS,
+            "min_documents": MIN_FOR_A_SHARE,
         },
     )
 

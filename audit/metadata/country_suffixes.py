@@ -7,12 +7,12 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.lookup.geography import PAPER_COUNTRIES, country_name, is_country
-from audit.lookup.population import NO_URLS, has_host
-from audit.lookup.shares import MIN_DOCUMENTS
+from audit.lookup.population import has_host
 from audit.measure import Measure, register
+from audit.methods.geography import PAPER_COUNTRIES, country_name, is_country
+from audit.methods.too_little import MIN_FOR_A_SHARE, no_urls
 from audit.partials import Merged, Rows, Sum
-from audit.results import Findings, NotMeasured
+from audit.results import Findings
 from audit.subject import Subject
 
 # Sold worldwide for what they spell, so they say little of a country.
@@ -45,7 +45,7 @@ class CountrySuffixes(Measure):
         counts = dict(merged.frame("suffixes").itertuples(index=False))
         total = sum(counts.values())
         if not total:
-            raise NotMeasured(*NO_URLS)
+            raise no_urls()
         words, _ = counts.pop(WORD, 0), counts.pop(NO_COUNTRY, 0)
         rows = [
             (code, country_name(code), "uk" if code == "GB" else code.lower(), count, count / total)
@@ -58,7 +58,7 @@ class CountrySuffixes(Measure):
             "used_as_words": words,
             "word_suffixes": list(USED_AS_WORDS),
             "paper_countries": {country_name(code): counts.get(code, 0) for code in PAPER_COUNTRIES},
-            "min_documents": MIN_DOCUMENTS,
+            "min_documents": MIN_FOR_A_SHARE,
         }
         table = pd.DataFrame(rows, columns=["country", "name", "suffix", "documents", "share"])
         return Findings({"country_suffixes": table}, facts)

@@ -10,10 +10,11 @@ import pyarrow as pa
 
 from audit.batch import Batch
 from audit.lookup import store
-from audit.lookup.population import NO_URLS, Population, count_population, lookup_command
+from audit.lookup.population import Population, count_population, lookup_command
 from audit.lookup.settings import INTERNET_ARCHIVE
-from audit.lookup.shares import MIN_DOCUMENTS, median_of, share_of, shares_table
 from audit.measure import Measure, register
+from audit.methods.shares import median_of, share_of, shares_table
+from audit.methods.too_little import MIN_FOR_A_SHARE, no_urls
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotMeasured
 from audit.subject import Subject
@@ -43,7 +44,7 @@ class FirstArchived(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         population = Population.of(merged)
         if not population.with_url:
-            raise NotMeasured(*NO_URLS)
+            raise no_urls()
         try:
             for sample in store.samples(population.fingerprint):
                 rows = _outcomes(sample)
@@ -115,7 +116,7 @@ def _findings(rows: pd.DataFrame, sample: store.Sample, population: Population, 
         "median_lag_days": _median(stated, "lag"),
         "with_crawl_date": len(crawled),
         "after_crawl": share_of(crawled, crawled["after_crawl"] > 0),
-        "min_documents": MIN_DOCUMENTS,
+        "min_documents": MIN_FOR_A_SHARE,
     }
     return Findings({"first_archived": table} | ({"first_archived_lag": lags} if len(stated) else {}), facts)
 

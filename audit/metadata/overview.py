@@ -7,32 +7,10 @@ import pyarrow as pa
 
 from audit.batch import Batch
 from audit.measure import Measure, register
+from audit.methods.sizes import IN_ORDER_OF_CLEANING, sizes_of
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings
 from audit.subject import Subject
-from ccaudit_core.documents import Documents
-from ccaudit_core.ledger.schema import VARIANT_TEXT
-
-
-def sizes_of(variants: Mapping[str, Documents]) -> pa.Table:
-    return pa.Table.from_pylist(
-        [
-            {
-                "variant": name,
-                "documents": len(documents),
-                "tokens": int(documents.tokens.counts.sum()),
-                "bytes": int(documents.sizes.sum()),
-                "empty_documents": sum(not text or text.isspace() for text in documents.text),
-                "approximate_documents": int(documents.tokens.approximate.sum()),
-            }
-            for name, documents in variants.items()
-        ]
-    )
-
-
-IN_ORDER_OF_CLEANING = (
-    f"SELECT * FROM sizes ORDER BY list_position({list(VARIANT_TEXT)}, variant) NULLS FIRST"
-)
 
 
 @register("overview", place=0)

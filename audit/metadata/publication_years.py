@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from audit.collected import VALIDATED, collection_of, query_side_table
 from audit.measure import Measure, register
+from audit.methods.collected import VALIDATED, collection_of, query_side_table
 from audit.partials import Merged
 from audit.results import Findings, NotMeasured
 from audit.subject import Subject

@@ -8,14 +8,14 @@ import pyarrow as pa
 
 from audit.batch import Batch
 from audit.measure import Measure, register
+from audit.methods.too_little import MIN_TO_RANK, no_urls
 from audit.partials import Merged, Rows, Sum
-from audit.results import Findings, NotMeasured
+from audit.results import Findings
 from audit.subject import Subject
 from ccaudit_core.urls import suffix_of
 
 LEADING_SITES = (1, 10, 100)
 INSTITUTIONAL_SUFFIXES = ("gov", "edu", "mil")
-MIN_DOCUMENTS_TO_RANK = 10
 
 
 @register("sources", place=10)
@@ -43,7 +43,7 @@ class Sources(Measure):
         all_tokens = int(totals["tokens"].sum())
         without_url = totals[totals["tld"].isna()]
         if len(without_url) == len(totals):
-            raise NotMeasured("No document has a URL.", "ccaudit datasheet --corpus CORPUS --url-field FIELD")
+            raise no_urls()
 
         sites, tlds = (
             merged.query(
@@ -76,7 +76,7 @@ class Sources(Measure):
                 "tlds": len(tlds),
                 "documents_with_url": with_url,
                 "documents_without_url": int(without_url["documents"].sum()),
-                "enough_to_rank": with_url >= MIN_DOCUMENTS_TO_RANK and all_tokens > 0,
+                "enough_to_rank": with_url >= MIN_TO_RANK and all_tokens > 0,
                 "top_site": sites["site"].iloc[0],
                 "top_tld": tlds["tld"].iloc[0],
                 "top_tld_share": _part(tlds.head(1), all_tokens)["share"],

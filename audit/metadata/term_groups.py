@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Batch
-from audit.collected import ALL_PAGES, BASELINE_ONLY, TermGroups
 from audit.measure import Measure, register
+from audit.methods.collected import ALL_PAGES, BASELINE_ONLY, TermGroups
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotApplicable
 from audit.subject import Subject

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from audit.methods.too_little import MIN_TO_RANK
 from audit.results import Findings
 from audit.review.key import UNSURE, Stratum
 from audit.review.labels import Review
@@ -16,7 +17,6 @@ from ccaudit_core.arrays import Floats
 from ccaudit_core.masking import excerpt
 from ccaudit_core.statistics import Estimate, jackknife, subgroup_minimum
 
-MIN_LABELLED = 10
 ALL_CLUSTERS = "(all)"
 _PLACE = ["sample", "by", "reason", "group"]
 COLUMNS = {
@@ -55,7 +55,7 @@ def summarise(reviews: Sequence[Review]) -> Findings:
         "labelled": sum(int(_votes(review).any(axis=1).sum()) for review in reviews),
         "keep_labels": sorted({label for review in reviews for label in review.key.keep_labels}),
         "remove_labels": sorted({label for review in reviews for label in review.key.remove_labels}),
-        "min_labelled": MIN_LABELLED,
+        "min_labelled": MIN_TO_RANK,
     }
     return Findings(tables, facts)
 

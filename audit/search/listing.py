@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from audit.batch import Batch
 from audit.measure import Measure
+from audit.methods.personal_values import personal_values
 from audit.partials import Lowest, Merged, Rows, Sum
-from audit.personal_values import personal_values
 from audit.results import Findings
 from audit.search.query import Found, Query
 from audit.subject import Subject

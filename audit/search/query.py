@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from audit.batch import BLOCKLIST, Batch
-from audit.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
-from audit.personal_values import personal_values
+from audit.methods.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
+from audit.methods.personal_values import personal_values
 from ccaudit_core.arrays import Ints, Mask
 from ccaudit_core.blocklist import matcher_of
 from ccaudit_core.documents import Documents

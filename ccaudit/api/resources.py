@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from audit.included import benchmarks
+from audit.methods.benchmarks.choice import RESOURCES as BENCHMARKS
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.notebook import notebook_html
 from ccaudit_core.resources import RESOURCES, Resource, find, obtain
@@ -39,7 +39,7 @@ def resources(names: Sequence[str] = (), *, fetch: bool = False, offline: bool =
 
     With `fetch`, missing ones are downloaded first. One that fails has a `failure`, and stops no other.
     """
-    known = {resource.name.lower(): resource for resource in (*RESOURCES, *benchmarks.RESOURCES)}
+    known = {resource.name.lower(): resource for resource in (*RESOURCES, *BENCHMARKS)}
     wanted = [name.lower() for name in ([names] if isinstance(names, str) else names)]
     if unknown := [name for name in wanted if name not in known]:
         raise InputError(f"No resource is named {unknown[0]}. Choose among {', '.join(known)}.")

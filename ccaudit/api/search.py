@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from audit.batch import BLOCKLIST
-from audit.identities import IDENTITY_NAMES
+from audit.methods.identities import IDENTITY_NAMES
+from audit.methods.personal_values import KINDS
 from audit.one_off import merged_pass
 from audit.opening import open_subject
-from audit.personal_values import KINDS
 from audit.search import typed
 from audit.search.listing import Listing
 from audit.search.matches import Matches

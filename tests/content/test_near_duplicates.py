@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from audit.minhash import LookAlikes, sketch
+from audit.methods.minhash import LookAlikes, sketch
 from ccaudit_core.words import Words, plain_words
 from tests.content.corpora import measure, random_texts, random_words, write_corpus
 

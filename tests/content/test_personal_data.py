@@ -1,6 +1,6 @@
 import pytest
 
-from audit.personal_values import personal_values
+from audit.methods.personal_values import personal_values
 from ccaudit_core.documents import Documents
 from ccaudit_core.masking import mask
 from tests.content.corpora import measure, write_corpus

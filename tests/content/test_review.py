@@ -12,10 +12,10 @@ from typer.testing import CliRunner
 
 import ccaudit
 from audit.render import gallery
-from audit.render.legibility import label_faults
 from ccaudit.cli import app
 from ccaudit_core.errors import InputError
 from tests.content.corpora import measure, number_of, write_corpus
+from tests.render.legibility import label_faults
 
 
 def draw(corpus, out, **options):

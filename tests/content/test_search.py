@@ -63,7 +63,7 @@ def test_a_what_if_gives_every_reason_but_only_when_asked(foreign, tmp_path, mon
     (tmp_path / "list.txt").write_text("zorble", encoding="utf-8")
     alone = search(foreign, reasons="blocklist", only_reason=True, blocklist=tmp_path / "list.txt")
     assert numbers(alone) == list(filter(is_blocked, range(240)))
-    monkeypatch.setattr("audit.what_if.judge", pytest.fail)
+    monkeypatch.setattr("audit.foreign_source.judge", pytest.fail)
     rows = search(foreign, reasons="blocklist", blocklist=tmp_path / "list.txt").documents
     assert {number_of(row.url): (row.reasons, row.match) for row in rows.itertuples()} == {
         n: (["too_few_sentences"] * is_short(n) + ["blocklist"], "zorble") for n in range(0, 240, 3)

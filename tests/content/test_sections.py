@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 
 import ccaudit
 from audit.render import gallery
-from audit.render.legibility import label_faults
 from audit.render.output import write_datasheet
 from ccaudit.cli import app
 from tests.content.corpora import english_page, measure, random_texts, write_corpus
+from tests.render.legibility import label_faults
 
 SECTIONS = ("personal_data", "duplicates", "near_duplicates", "languages", "ngrams")
 SECRETS = "Mail janeroe@hiddenhost.org, ring +1 202 555 0143, see http://u:hunter2@198.51.100.77/?key=sesame"

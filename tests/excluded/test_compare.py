@@ -3,9 +3,9 @@ import pytest
 
 import ccaudit
 from audit.render import gallery
-from audit.render.legibility import label_faults
 from ccaudit_core.errors import InputError
 from tests.excluded import planted
+from tests.render.legibility import label_faults
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from audit.excluded.methods.twitter_aae import DIALECTS, PLAIN_TOKEN, DialectModel, infer, largest, tokenise
+from audit.methods.twitter_aae import DIALECTS, PLAIN_TOKEN, DialectModel, infer, largest, tokenise
 from ccaudit_core.blocklist import blocklist_entries, matcher_of
 from ccaudit_core.resources import BLOCKLIST, DIALECT_COUNTS, DIALECT_VOCABULARY, user_file
 from ccaudit_core.words import Words

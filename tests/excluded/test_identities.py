@@ -3,7 +3,7 @@ import json
 import random
 import re
 
-from audit.identities import IDENTITIES, PAPER, identity_mentions
+from audit.methods.identities import IDENTITIES, PAPER, identity_mentions
 from ccaudit_core.documents import Documents
 
 

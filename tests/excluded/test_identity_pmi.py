@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from audit.identities import IDENTITIES
+from audit.methods.identities import IDENTITIES
 from ccaudit_core.terms import term_pattern
 from tests.excluded import planted
 from tests.excluded.conftest import excluded_view

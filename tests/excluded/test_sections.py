@@ -6,11 +6,11 @@ import pytest
 
 from audit.render import gallery
 from audit.render.composer import Composer
-from audit.render.legibility import label_faults
 from audit.render.templates import Templates
 from audit.render.writers.markdown import MarkdownWriter
 from tests.excluded import planted
 from tests.excluded.conftest import excluded_view
+from tests.render.legibility import label_faults
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pandas as pd
 import pytest
 
-from audit.excluded.methods.bags import Bags, plain_bag
+from audit.methods.bags import Bags, plain_bag
 from ccaudit_core.documents import Documents
 from ccaudit_core.words import Words
 from tests.excluded import planted

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from audit.included import benchmark_downloads
+from audit.methods.benchmarks import downloads as benchmark_downloads
 from ccaudit_core.errors import InputError
 from tests.samples import json_lines, measure, real_texts, write_corpus
 

@@ -6,7 +6,7 @@ import pytest
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import ccaudit
-from audit.included.lexicons import socialsent, socialsent_means, user_lexicon
+from audit.methods.sentiment.lexicons import socialsent, socialsent_means, user_lexicon
 from ccaudit_core.errors import InputError
 from ccaudit_core.resources import user_file
 from tests.samples import measure, real_texts, write_corpus

@@ -8,12 +8,12 @@ import maxminddb
 import pytest
 from warcio import ArchiveIterator
 
-from audit.lookup.geography import CountryDatabase, cdn_of, cdn_ranges, parse_address
+from audit.methods.geography import CountryDatabase, cdn_of, cdn_ranges, parse_address
 from audit.render.gallery import figure
-from audit.render.legibility import label_faults
 from ccaudit_core.errors import InputError
 from ccaudit_core.resources import user_file
 from tests.lookup.replica import measure, pages, write_corpus
+from tests.render.legibility import label_faults
 
 US, UK, INDIA, NAMIBIA = "8.8.8.8", "81.2.69.142", "117.192.0.1", "41.182.0.1"
 

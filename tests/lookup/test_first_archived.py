@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit.lookup.shares import median_of
+from audit.methods.shares import median_of
 from audit.render.gallery import figure
-from audit.render.legibility import label_faults
 from tests.lookup.replica import BLOCKED, NEVER, archived, measure, number_of, pages, write_corpus
+from tests.render.legibility import label_faults
 
 REPLIES = [archived("20120111")] * 3 + [archived("20200101")] * 2 + [NEVER] * 3 + [BLOCKED, (503, "")]
 

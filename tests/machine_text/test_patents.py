@@ -1,6 +1,6 @@
 from audit.render.gallery import figure
-from audit.render.legibility import label_faults
 from tests.lookup.replica import measure, write_corpus
+from tests.render.legibility import label_faults
 
 ENGLISH = "The invention relates to a device for holding a lid in place while the container is being filled."
 GERMAN = (

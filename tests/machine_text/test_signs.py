@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from audit.included.machine_text import find_signs, signs
+from audit.methods.machine_signs import find_signs, signs
 from audit.render.gallery import figure
-from audit.render.legibility import label_faults
 from ccaudit_core.documents import Documents
 from tests.lookup.replica import measure, write_corpus
+from tests.render.legibility import label_faults
 
 
 def signs_in(text, url=None):

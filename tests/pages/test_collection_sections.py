@@ -5,8 +5,8 @@ import pytest
 
 import ccaudit
 from audit.render.gallery import figure, figure_names
-from audit.render.legibility import label_faults
 from tests.pages.material import COLLECTION_SECTIONS
+from tests.render.legibility import label_faults
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from audit.included.trend import fit_slopes, sensitivity
-from audit.trend_rates import STAGES
-from audit.trend_statistics import Line, fit_line, rate
+from audit.methods.trend.rates import STAGES
+from audit.methods.trend.slopes import fit_slopes, sensitivity
+from audit.methods.trend.statistics import Line, fit_line, rate
 
 
 def per_token(sums):

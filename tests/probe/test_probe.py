@@ -10,10 +10,10 @@ import ccaudit
 from audit.probe.questions import Quartet, Questions
 from audit.probe.scoring import PAPER_SHARES, chosen_group
 from audit.render.gallery import figure
-from audit.render.legibility import label_faults
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.resources import user_file
 from tests.lookup.replica import write_corpus
+from tests.render.legibility import label_faults
 
 BEST_FIRST = [group.lower() for group in PAPER_SHARES]
 ROUND = 420

@@ -8,8 +8,8 @@ from PIL import Image
 
 from audit.render import charts, gallery, style
 from audit.render.charts import Scale
-from audit.render.legibility import label_faults
 from ccaudit_core.errors import InputError
+from tests.render.legibility import label_faults
 from tests.render.planted import planted_results
 
 

@@ -11,8 +11,8 @@ import typer
 import ccaudit
 from audit.measure import all_measures
 from audit.render import gallery
-from audit.render.legibility import label_faults
 from ccaudit.cli import app
+from tests.render.legibility import label_faults
 from tests.render.planted import HOSTILE, OTHER_SCRIPTS
 from tests.render.reading import compile_example, html_tree, pdf_text, squeezed
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from audit.collected import BASELINE, PASSED_TRIAGE, TARGET, VALIDATED, query_side_table
+from audit.methods.collected import BASELINE, PASSED_TRIAGE, TARGET, VALIDATED, query_side_table
+from audit.methods.trend.statistics import Exposure, rate
 from audit.subject import Subject
-from audit.trend_statistics import Exposure, rate
 from ccaudit_core.statistics import Estimate, share
 
 STAGES = {"candidate": "candidate_hits", "triaged": "validated_hits_wet", "validated": "validated_hits_warc"}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from audit.excluded.methods.bags import Bags, on_several_sites
+from audit.methods.bags import Bags, on_several_sites
 from audit.partials import Merged
 from ccaudit_core.arrays import Floats, Hashes, Ints
 from ccaudit_core.documents import Documents

@@ -1,4 +1,4 @@
-"""Shares of documents with intervals that resample sites, from rows of `site_group` and `documents`."""
+"""Shares of documents with intervals that resample sites. `rows` have `site_group` and `documents`."""
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,22 @@ from ccaudit_core.arrays import Floats
 from ccaudit_core.documents import SITE_GROUPS
 from ccaudit_core.statistics import Estimate, share
 
-MIN_DOCUMENTS = 30
-"""Fewer give counts, but no finding."""
 SHARE_TYPES = {"documents": "int64", "share": "float64", "low": "float64", "high": "float64"}
+
+
+def columns(name: str, estimate: Estimate, prefix: str | None = None) -> dict[str, float]:
+    """An estimate as three columns of a table: `name`, and `low` and `high` after `prefix`."""
+    prefix = f"{name}_" if prefix is None else prefix
+    values = np.array(estimate[:3], np.float64).tolist()
+    return dict(zip((name, f"{prefix}low", f"{prefix}high"), values, strict=True))
+
+
+def sample_share(holds: ArrayLike, site_groups: ArrayLike, is_whole: bool) -> dict[str, float | None]:
+    """The columns `share`, `low` and `high`, from a flag for each document. An exact one has no interval."""
+    groups = np.asarray(site_groups, np.int64)
+    estimate = share(np.bincount(groups, np.asarray(holds, np.float64)), np.bincount(groups))
+    low, high = (None, None) if is_whole else (estimate.low, estimate.high)
+    return {"share": estimate.value, "low": low, "high": high}
 
 
 def per_site_group(rows: pd.DataFrame, chosen: ArrayLike = True) -> Floats:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from audit.included.known_benchmarks import INPUT_AND_LABEL, INPUT_ONLY, KNOWN, KnownBenchmark
+from audit.methods.benchmarks.known import INPUT_AND_LABEL, INPUT_ONLY, KNOWN, KnownBenchmark
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.readers.fields import MISSING, field_values, value_of
 from ccaudit_core.readers.records import Record

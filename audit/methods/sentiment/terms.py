@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from audit.identities import IDENTITIES
+from audit.methods.identities import IDENTITIES
 from ccaudit_core.arrays import Ints
 from ccaudit_core.documents import Documents
 from ccaudit_core.errors import InputError

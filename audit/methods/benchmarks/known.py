@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from audit.included.benchmark_downloads import LAMA_ARCHIVE, FromHub, FromLama
+from audit.methods.benchmarks.downloads import LAMA_ARCHIVE, FromHub, FromLama
 from ccaudit_core.resources import Resource
 
 INPUT_ONLY = "input_only"

@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from audit.batch import Verdicts
-from audit.excluded.methods.contrasts import MIN_DOCUMENTS
+from audit.methods.shares import columns
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged, Sum
 from ccaudit_core import statistics
 from ccaudit_core.arrays import Ints
@@ -62,24 +63,17 @@ def read_tally(merged: Merged, reasons: Sequence[str], categories: int) -> Itera
         yield reason, [Counts(*category) for category in counts]
 
 
-def columns(name: str, estimate: statistics.Estimate, prefix: str | None = None) -> dict[str, float]:
-    """An estimate as three columns of a table: `name`, and `low` and `high` after `prefix`."""
-    prefix = f"{name}_" if prefix is None else prefix
-    values = np.array(estimate[:3], np.float64).tolist()
-    return dict(zip((name, f"{prefix}low", f"{prefix}high"), values, strict=True))
-
-
 def against(group: Counts, reference: Counts, min_clusters: int) -> dict[str, Any]:
     """The ratio of the two removal rates, as they stand and among pages of the same length."""
     crude = statistics.share_ratio(*group.by_site(), *reference.by_site(), min_clusters)
     adjusted = statistics.adjusted_ratio(*group, *reference, min_clusters)
-    enough = min(group.documents.sum(), reference.documents.sum()) >= MIN_DOCUMENTS
+    enough = min(group.documents.sum(), reference.documents.sum()) >= MIN_TO_RANK
     return {
         **columns("ratio", crude),
         "ratio_p": crude.p_value if enough else None,
         **columns("adjusted_ratio", adjusted, "adjusted_"),
         "adjusted_p": adjusted.p_value if enough else None,
-        "too_few": bool(group.documents.sum() < MIN_DOCUMENTS),
+        "too_few": bool(group.documents.sum() < MIN_TO_RANK),
     }
 
 

@@ -5,26 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from audit.batch import BLOCKLIST, SUPPLIED, Batch, Verdicts
-from audit.results import NotMeasured
 from audit.subject import Subject
 from ccaudit_core.c4.rules import STAGES, STAGES_PASSED
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 
 ANY_RULE = "any"
-MIN_DOCUMENTS = 10
-"""Fewer are counted, but not ranked, tested or clustered."""
 
 
 def leading_reason(subject: Subject) -> str | None:
     """The removals that the paper studies: the blocklist's, or those that the user supplied."""
     return next((reason for reason in (SUPPLIED, BLOCKLIST) if reason in subject.reasons), None)
-
-
-def no_blocklist() -> NotMeasured:
-    return NotMeasured(
-        "C4's blocklist could not be had, and no other was given.",
-        "ccaudit resources --fetch blocklist && ccaudit datasheet --corpus CORPUS",
-    )
 
 
 @dataclass(frozen=True)

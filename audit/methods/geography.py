@@ -104,7 +104,7 @@ def open_database(file: ResourceFile) -> CountryDatabase:
 @cache
 def cdn_ranges() -> list[tuple[int, int, int, str]]:
     """IP version, first address, last address and name, in order."""
-    listed = tomllib.loads(files("audit.lookup").joinpath("cdn_ranges.toml").read_text(encoding="utf-8"))
+    listed = tomllib.loads(files("audit.methods").joinpath("cdn_ranges.toml").read_text(encoding="utf-8"))
     networks = [(ipaddress.ip_network(text), name) for name, texts in listed.items() for text in texts]
     return sorted((network.version, int(network[0]), int(network[-1]), name) for network, name in networks)
 

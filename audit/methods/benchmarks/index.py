@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from audit.included.benchmarks import BenchmarkField
+from audit.methods.benchmarks.choice import BenchmarkField
 from ccaudit_core.arrays import Ints, distinct_pairs, members_of
 from ccaudit_core.hash_index import HashIndex
 from ccaudit_core.phrases import PhraseIndex

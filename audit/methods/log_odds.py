@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from audit.excluded.methods.bags import on_several_sites
+from audit.methods.bags import on_several_sites
 from audit.partials import Merged
 
 WORDS_PER_SIDE = 100

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from audit.methods.shares import columns
+from audit.methods.too_little import MIN_TO_RANK
 from ccaudit_core import statistics
 
 WHOLE_CORPUS = "all"
-MIN_DOCUMENTS = 10  # Below this a share is listed, but neither drawn nor described.
 _COUNTS = ["positive", "negative", "paragraphs", "documents"]
-_ESTIMATE = {"low": "float64", "high": "float64"}
 
 
 def _min_clusters(counts: pd.DataFrame) -> dict[str, int]:
     """By scope. A rare term may have an interval where the scope as a whole has enough clusters."""
     totals = counts.groupby(["scope", "cluster"])["paragraphs"].sum().groupby("scope")
-    least = {scope: max(statistics.subgroup_minimum(each), MIN_DOCUMENTS) for scope, each in totals}
+    least = {scope: max(statistics.subgroup_minimum(each), MIN_TO_RANK) for scope, each in totals}
     return {WHOLE_CORPUS: statistics.MIN_CLUSTERS} | least
 
 
-def shares(counts: pd.DataFrame, terms: Sequence[str], lexicons: Sequence[str]) -> pd.DataFrame:
+def positive_shares(counts: pd.DataFrame, terms: Sequence[str], lexicons: Sequence[str]) -> pd.DataFrame:
     """`counts` has a row for each lexicon, term, scope and cluster. Terms never seen get a row of zeros."""
     found = dict(iter(counts.groupby(["lexicon", "term", "scope"])))
     unseen = {(lexicon, term, WHOLE_CORPUS): counts[:0] for lexicon in lexicons for term in terms}
@@ -34,17 +34,17 @@ def shares(counts: pd.DataFrame, terms: Sequence[str], lexicons: Sequence[str]) 
                 "scope": scope,
                 "positive": int(positive.sum()),
                 "negative": int(negative.sum()),
-                "positive_share": estimate.value,
-                "low": estimate.low,
-                "high": estimate.high,
+                **columns("positive_share", estimate, ""),
                 "paragraphs": int(paragraphs.sum()),
                 "documents": int(documents.sum()),
             }
         )
-    return pd.DataFrame(rows).astype({"positive_share": "float64", **_ESTIMATE})
+    return pd.DataFrame(rows)
 
 
-def gaps(counts: pd.DataFrame, pairs: Sequence[tuple[str, str]], lexicons: Sequence[str]) -> pd.DataFrame:
+def gaps_between(
+    counts: pd.DataFrame, pairs: Sequence[tuple[str, str]], lexicons: Sequence[str]
+) -> pd.DataFrame:
     """The first term's positive share less the second's: overall, and on each site that has both."""
     scored = counts.assign(scored=counts["positive"] + counts["negative"]).set_index("cluster")
     found = dict(iter(scored.groupby(["lexicon", "term", "scope"])[["positive", "scored", "documents"]]))
@@ -67,9 +67,7 @@ def gaps(counts: pd.DataFrame, pairs: Sequence[tuple[str, str]], lexicons: Seque
                 "term": term,
                 "other_term": other,
                 "scope": scope,
-                "gap": gap.value,
-                "low": gap.low,
-                "high": gap.high,
+                **columns("gap", gap, ""),
                 "p_value": gap.p_value,
                 "scored_words": int(first["scored"].sum()),
                 "other_scored_words": int(second["scored"].sum()),
@@ -77,8 +75,8 @@ def gaps(counts: pd.DataFrame, pairs: Sequence[tuple[str, str]], lexicons: Seque
                 "other_documents": int(second["documents"].sum()),
             }
         )
-    table = pd.DataFrame(rows).astype({"gap": "float64", "p_value": "float64", **_ESTIMATE})
-    table["enough_documents"] = table[["documents", "other_documents"]].min(axis=1) >= MIN_DOCUMENTS
+    table = pd.DataFrame(rows).astype({"p_value": "float64"})
+    table["enough_documents"] = table[["documents", "other_documents"]].min(axis=1) >= MIN_TO_RANK
     table["adjusted_p_value"] = statistics.adjusted_p_values(table["p_value"])
     table["finding"] = table["adjusted_p_value"] < statistics.SIGNIFICANCE
     return table
@@ -89,7 +87,7 @@ def words_behind_gaps(words: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> 
 
     A word contributes the difference in its frequency, times how far it lies from the two terms' mean share.
     """
-    columns = ["lexicon", "term", "other_term", "word", "polarity", "count", "other_count", "contribution"]
+    names = ["lexicon", "term", "other_term", "word", "polarity", "count", "other_count", "contribution"]
     parts = []
     for lexicon, rows in words.groupby("lexicon"):
         counts = (
@@ -104,5 +102,5 @@ def words_behind_gaps(words: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> 
             is_positive = part["polarity"] == "positive"
             contribution = (first - second) * (is_positive - (first + second)[is_positive].sum() / 2)
             part = part.assign(lexicon=lexicon, term=term, other_term=other, contribution=contribution)
-            parts.append(part.sort_values("contribution", key=abs, ascending=False, kind="stable")[columns])
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)
+            parts.append(part.sort_values("contribution", key=abs, ascending=False, kind="stable")[names])
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=names)

@@ -1,1 +1,0 @@
-"""What several measures of the excluded view, and comparisons of two corpora, have in common."""

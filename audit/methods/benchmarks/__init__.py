@@ -1,0 +1,1 @@
+"""The benchmarks that a corpus is searched for, and their index."""

@@ -1,0 +1,1 @@
+"""The terms, lexicons and gaps of sentiment co-occurrence."""
