@@ -12,7 +12,7 @@ from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotMeasured
 from audit.subject import Subject
 
-# The period is the finest of these that gives a readable number of bars: name, pandas code, most days spanned.
+# The finest of these that gives a readable number of bars is used: name, pandas code, most days spanned.
 PERIODS = (("day", "D", 62), ("month", "M", 4 * 366), ("year", "Y", None))
 
 
