@@ -62,7 +62,9 @@ def search(
     ] = None,
     cluster: Annotated[list[int] | None, _filter("--cluster", "N", "In this cluster of --datasheet.")] = None,
     datasheet: options.ClusterDatasheet = "datasheet",
-    kind: Annotated[Literal["text", "csv", "json"], Option("--format", help="How to print.")] = "text",
+    kind: Annotated[
+        Literal["text", "csv", "json"], Option("--format", metavar="text|csv|json", help="How to print.")
+    ] = "text",
     limit: Annotated[
         int | None,
         Option(min=0, metavar="N", help="List a random N; 0 lists all. Default: 20 as text, else all."),
