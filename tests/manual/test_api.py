@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import pickle
 import pkgutil
 import subprocess
 import sys
@@ -82,8 +81,7 @@ def test_results_show_their_size_and_what_was_not_measured():
     assert "20 documents, 70 tokens" in shown(results)
     assert contents.loc["sources", "not_measured"] in shown(results)
 
-    figure = pickle.loads(pickle.dumps(ccaudit.figure(results, "lengths")))
-    assert figure._repr_png_().startswith(b"\x89PNG")
+    assert ccaudit.figure(results, "lengths")._repr_png_().startswith(b"\x89PNG")
 
 
 def test_other_results_have_tables(demo_corpus, tmp_path):

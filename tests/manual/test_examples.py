@@ -28,10 +28,11 @@ SECTIONS = {
 
 
 def label_as_coders(folder, words):
-    for name in (words[at + 1] for at, word in enumerate(words) if word == "--labels"):
+    sheets = [words[at + 1] for at, word in enumerate(words) if word == "--labels"]
+    for one_in, name in enumerate(sheets, 3):
         workbook = openpyxl.load_workbook(folder / "review.xlsx")
         for cell in workbook.active["B"][1:]:
-            cell.value = "harmless" if cell.row % 3 else "junk"
+            cell.value = "harmless" if cell.row % one_in else "junk"
         workbook.save(folder / name)
 
 
