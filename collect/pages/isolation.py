@@ -22,7 +22,7 @@ from collect.pages.verdict import EXTRACTION_FAILED, FetchedPage, PageVerdict, T
 
 # The libraries' caches and spaCy's vocabulary only grow, so a child is replaced after this many pages.
 PAGES_PER_CHILD = 20_000
-_ATTEMPTS = 2  # A child can also die of something other than its page.
+_ATTEMPTS = 2  # A child can also die of something other than its page, or be held up by a paused machine.
 _STARTED = "started"
 
 
@@ -78,7 +78,7 @@ def examine_isolated(
     page: FetchedPage, terms: Sequence[Term], settings: PageSettings, gate: bool = True
 ) -> PageVerdict:
     """As `examine`, but a page that fails or takes too long gets a verdict that says so. Safe in threads."""
-    crashes = 0
+    deaths = 0
     for _ in range(_ATTEMPTS + len(_idle)):
         try:
             child = _idle.pop()
@@ -98,12 +98,12 @@ def examine_isolated(
                 _idle.append(child)
         if isinstance(reply, PageVerdict):
             return reply
-        # The child starts its clock a moment before we start ours.
-        if time.monotonic() - started > 0.9 * settings.seconds_per_page:
-            return _failed(f"took more than {settings.seconds_per_page:g} seconds")
-        crashes += 1
-        if crashes == _ATTEMPTS:
-            return _failed("crashed the extractor")
+        deaths += 1
+        if deaths == _ATTEMPTS:
+            limit = settings.seconds_per_page
+            # The child starts its clock a moment before we start ours.
+            hung = time.monotonic() - started > 0.9 * limit
+            return _failed(f"took more than {limit:g} seconds" if hung else "crashed the extractor")
     raise CcauditError(
         "The extractor keeps dying, perhaps for lack of memory. Run again with fewer --workers."
     )

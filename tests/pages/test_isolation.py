@@ -1,8 +1,10 @@
 import multiprocessing
 import os
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 from collect.pages import isolation
 from collect.pages.examine import examine
@@ -28,6 +30,20 @@ class Trap:
         raise RecursionError
 
 
+@dataclass(frozen=True)
+class HeldUpOnce:
+    """A term whose first search outlasts the limit, as when the machine is paused."""
+
+    mark: Path
+    name: str = "adhd"
+
+    def spans(self, text):
+        if not self.mark.exists():
+            self.mark.touch()
+            time.sleep(600)
+        return ADHD.spans(text)
+
+
 def failure_of(trap, settings=SETTINGS):
     return examine_isolated(page(), [Trap(trap)], settings, gate=False).failure
 
@@ -37,6 +53,12 @@ def test_a_page_that_hangs_crashes_or_raises_costs_only_itself():
     assert failure_of("crash") == "crashed the extractor"
     assert failure_of("raise") == "raised RecursionError"
     assert examine_isolated(page(), [ADHD], SETTINGS) == examine(page(), [ADHD], SETTINGS)
+
+
+def test_a_page_is_not_blamed_for_one_pause_of_the_machine(tmp_path):
+    term = HeldUpOnce(tmp_path / "paused")
+    verdict = examine_isolated(page(), [term], PageSettings(seconds_per_page=2), gate=False)
+    assert term.mark.exists() and verdict.validated_terms == ("adhd",)
 
 
 def test_a_child_killed_while_idle_costs_no_page_and_threads_get_their_own_answers():
