@@ -24,6 +24,7 @@ from ccaudit_core.ledger.files import (
     WORK,
     StoredFile,
     count_members,
+    finished,
     inside,
     receipt_of,
     receipts,
@@ -35,6 +36,7 @@ from ccaudit_core.storage import PathLike, exclusive, locate, write_bytes
 
 LIBRARIES = ("ccaudit", "langdetect", "spacy", "trafilatura", "htmldate", "py3langid", "datatrove", "pyarrow")
 DIFFERENCES_SHOWN = 6
+_KEYED = (f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/")  # Folders whose files get a new name when they change.
 _LEFT_BY_WINDOWS = ("thumbs.db", "desktop.ini")
 
 
@@ -84,6 +86,7 @@ class LedgerWriter:
             "shards": [shard.entry() for shard in contents.shards],
             "tables": {name: [file.entry() for file in files] for name, files in contents.tables.items()},
         }
+        self._remove_stale_exports({entry["path"] for entry in contents.extra.get("exports", ())})
         write_bytes(self.folder / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
         ledger = Ledger.open(self.folder)
         write_card(ledger)
@@ -92,16 +95,22 @@ class LedgerWriter:
 
     def _remove_leftovers(self, listed: set[str]) -> None:
         """Only files that a receipt or the last manifest shows to be ours."""
-        ours = (f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/")
         earlier = {file.stored.path for file in self.previous.files} if self.previous else set()
         signed = {stored.path for stored in receipts(self.folder)}
         for path in (earlier | signed) - listed:
-            if path.startswith(ours):
+            if path.startswith(_KEYED):
                 inside(self.folder, path).unlink(missing_ok=True)
                 receipt_of(self.folder, path).unlink(missing_ok=True)
         _remove_drafts(self.folder)
         if (scratch := inside(self.folder, SCRATCH)).exists():
             scratch.fs.rm(scratch.path, recursive=True)
+
+    def _remove_stale_exports(self, listed: set[str]) -> None:
+        """A replaced corpus's tables would pass for this one's. One that the user has changed stays."""
+        for file in self.previous.exports if self.previous else ():
+            path = file.stored.path
+            if path not in listed and not path.startswith(_KEYED) and finished(self.folder, path):
+                inside(self.folder, path).unlink()
 
 
 def _remove_drafts(folder: UPath) -> None:

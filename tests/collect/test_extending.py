@@ -93,6 +93,15 @@ def test_a_changed_rule_is_refused_and_then_applied_without_a_second_scan(collec
     assert run(overwrite=True, host_denylist=["kept"]).documents == 1 and not server.requests
 
 
+def test_an_overwritten_corpus_leaves_no_table_that_would_pass_for_the_new_ones(collect, clean, tmp_path):
+    corpus = shutil.copytree(clean, tmp_path / "corpus")
+    (corpus / "mentions.parquet").write_bytes(b"the user's own")
+    collect(corpus, years=2020, track="trend", overwrite=True)
+    assert not (corpus / "corpus_documents.parquet").exists()
+    assert (corpus / "mentions.parquet").read_bytes() == b"the user's own"
+    assert set(pd.read_csv(corpus / "trend_rates.csv")["year"]) == {2020}
+
+
 def test_a_changed_folder_is_noticed(collect, crawl, tmp_path):
     source = shutil.copytree(crawl, tmp_path / "source")
     collect(tmp_path / "corpus", source=source, years=2020)
