@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -17,6 +18,7 @@ from collect.demo.web import pages_of
 FILES_PER_CRAWL = 30  # Enough for intervals that resample files.
 PAGES_PER_FILE = 7
 _LINES_PER_BLOCK = 40
+_YEAR_2001 = 10**9  # In seconds.
 _WARCINFO = b"description: a made-up crawl, written by the ccaudit demo\r\n"
 
 
@@ -44,8 +46,11 @@ def _warc_name(stem: str) -> str:
 
 
 def _write(path: Path, content: bytes) -> None:
+    """Its time follows from its content, so that a rerun of `collect` knows the file and reuses its work."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
+    modified = _YEAR_2001 + crc32(content) % 10**8
+    os.utime(path, (modified, modified))
 
 
 def _member(content: bytes) -> bytes:

@@ -1,5 +1,6 @@
 import gzip
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -67,3 +68,10 @@ def test_it_may_replace_its_own_output(demo_corpus, demo_datasheet):
     refuse_others_work(demo_corpus, out)
     with pytest.raises(InputError):
         refuse_others_work(out, demo_corpus)
+
+
+def test_a_rerun_collects_nothing_again(demo_corpus, tmp_path):
+    corpus = shutil.copytree(demo_corpus, tmp_path / "corpus")
+    before = set(corpus.rglob("*.parquet"))
+    ccaudit.demo(tmp_path, datasheet=False)
+    assert set(corpus.rglob("*.parquet")) == before
