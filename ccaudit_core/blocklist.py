@@ -12,7 +12,11 @@ from ccaudit_core.terms import TermMatcher
 # Also the line in which Excel names a separator. A hashtag has no space, and is an entry.
 _COMMENT = re.compile(r"#+(\s|$)|```|sep=.?$")
 # Taken as an entry, a heading such as "Word" would remove every page that holds it.
-_HEADING = re.compile(r"[\[{]|((bad|banned|blocked)[ _])?((key)?words?|terms?|phrases?|entry|entries|text):?")
+# A longer title does no harm: as an entry it is a phrase that next to no page holds.
+_HEADING = re.compile(
+    r"[\[{]|((bad|banned|blocked)[ _])?"
+    r"((key)?words?|terms?|phrases?|entry|entries|text|(block|black|word)[ _]?list):?"
+)
 
 
 def choose_blocklist(path: PathLike | None, offline: bool) -> ResourceFile:

@@ -44,6 +44,7 @@ def test_another_encoding_is_named_or_stated(tmp_path):
         (b'["rat", "dark alley"]', "line 1: a comma"),
         (b'[\n"rat",\n"dark alley"\n]', "JSON"),
         (b"Word\nrat", "heading"),
+        (b"Blacklist:\nrat", "heading"),
     ],
 )
 def test_a_list_that_could_be_misread_is_refused(tmp_path, content, message):
