@@ -9,7 +9,7 @@ from ccaudit_core.errors import CcauditError
 from ccaudit_core.ledger.files import SHARDS, TABLES, StoredFile, finished, store
 from ccaudit_core.ledger.writing import library_versions
 from ccaudit_core.storage import key_of
-from collect.job import ROWS_PER_GROUP, STATE, Job, WetFile, deciding_libraries, in_groups
+from collect.job import ROWS_PER_GROUP, STATE, Job, Row, WetFile, deciding_libraries, in_groups
 from collect.outputs.ledger_rows import ledger_rows
 from collect.outputs.page_result import PageResult
 from collect.outputs.table_rows import (
@@ -59,18 +59,26 @@ def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:
     if len(earlier) == len(paths):
         return ShardFiles(*earlier)
 
-    def pages() -> Iterator[PageResult]:
-        return (page for result in results for page in _pages(job, result))
+    hits: list[Row] = []
+    documents: list[Row] = []
+    mentions: list[Row] = []
 
-    def kept() -> Iterator[PageResult]:
-        return (page for page in pages() if page.kept_terms)
+    def pages() -> Iterator[PageResult]:
+        """The ledger's rows stream past. The other tables are far smaller, and are gathered on the way."""
+        for result in results:
+            for page in _pages(job, result):
+                hits.extend(hit_rows(study, page))
+                if page.kept_terms:
+                    documents.append(document_row(study, page, paths[0]))
+                    mentions.extend(mention_rows(study, page))
+                yield page
 
     batches = (ledger_rows(job, group) for group in in_groups(pages(), ROWS_PER_GROUP))
     return ShardFiles(
         store(job.folder, paths[0], batches),
-        job.keep(paths[1], (row for page in pages() for row in hit_rows(study, page)), HIT_SCHEMA),
-        job.keep(paths[2], (document_row(study, page, paths[0]) for page in kept()), DOCUMENT_SCHEMA),
-        job.keep(paths[3], (row for page in kept() for row in mention_rows(study, page)), MENTION_SCHEMA),
+        job.keep(paths[1], hits, HIT_SCHEMA),
+        job.keep(paths[2], documents, DOCUMENT_SCHEMA),
+        job.keep(paths[3], mentions, MENTION_SCHEMA),
     )
 
 
