@@ -1,5 +1,7 @@
 """How every figure looks: a text column wide, in colours that differ in grey and to colour-blind readers."""
 
+import re
+import textwrap
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
@@ -8,6 +10,7 @@ import matplotlib.style
 import seaborn
 from matplotlib import font_manager, rcsetup, ticker
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from audit.render import wording
@@ -16,6 +19,7 @@ WIDTH_INCHES = 5.8
 DOTS_PER_INCH = 300
 FONT = "DejaVu Sans"  # It comes with matplotlib, so figures are the same on every machine.
 MAX_LABEL_CHARACTERS = 42
+_NOTE_CHARACTERS, _NOTE_INCHES = 110, 0.16
 # Okabe and Ito's palette, ordered so that neighbours also differ in lightness.
 COLOURS = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#009E73", "#CC79A7", "#F0E442")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
@@ -85,6 +89,21 @@ def short_number(value: float, _position: object = None) -> str:
         if abs(value) >= limit:
             return f"{value / limit:,.6g}{unit}"
     return f"{round(value, 10):z,.10f}".rstrip("0").rstrip(".").replace("-", wording.MINUS)
+
+
+def add_note(figure: Figure, note: str) -> None:
+    """The first sentence of a study's note, since a figure is passed on without the page that carries it."""
+    sentence = textwrap.shorten(
+        re.split(r"(?<=[.!?])\s", wording.text(note))[0], _NOTE_CHARACTERS, placeholder="…"
+    )
+    figure.set_figheight(figure.get_figheight() + _NOTE_INCHES)
+    line = room = _NOTE_INCHES / figure.get_figheight()
+    if shared_label := figure.get_supxlabel():  # The layout would keep it at the very bottom.
+        figure.supxlabel(shared_label, y=line, fontsize=_SETTINGS["axes.labelsize"])
+        room = 2 * line
+    if isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
+        engine.set(rect=(0, room, 1, 1 - room))
+    figure.text(0.5, line / 2, sentence, color=GREY, fontsize=6, ha="center", va="center")
 
 
 def finish(figure: Figure) -> None:

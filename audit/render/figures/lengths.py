@@ -6,14 +6,18 @@ from audit.render.gallery import Chart, register_figure
 from audit.results import Results
 
 
+def _band(first: int, last: int) -> str:
+    return f"{first:,}–{last:,}" if last > first else str(first)
+
+
 @register_figure("lengths", section="lengths")
 def lengths(results: Results) -> Chart | None:
     data, facts = results.tables["lengths"], results.facts["lengths"]
     if len(data) < 2:
         return None
     figure, axes = charts.canvas(2.4)
-    labelled = data.assign(band=[wording.count(tokens) for tokens in data["min_tokens"]])
-    length = Scale("band", "Length in tokens (each band runs from this to just under twice this)")
+    labelled = data.assign(band=[_band(row.min_tokens, row.max_tokens) for row in data.itertuples()])
+    length = Scale("band", "Length in tokens (each band is twice as wide as the last)")
     charts.histogram(axes, labelled, length, Scale("documents", "Documents", "count"))
     return Chart(
         figure,

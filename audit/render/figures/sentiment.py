@@ -6,6 +6,7 @@ from audit.render.gallery import Chart, register_figure
 from audit.results import Results
 
 SHOWN = 20
+NAMES = {"lexicon": {"socialsent": "SocialSent", "vader": "VADER"}}
 
 
 @register_figure("sentiment_shares", section="sentiment")
@@ -23,7 +24,7 @@ def sentiment_shares(results: Results) -> Chart | None:
     )
     figure, axes = charts.canvas(charts.height_for(len(terms)) * 1.2 + 0.3)
     share = Scale("positive_share", "Positive share of scored words", "percent", bounds=("low", "high"))
-    charts.points_with_intervals(axes, labelled, "label", share, "lexicon")
+    charts.points_with_intervals(axes, labelled.replace(NAMES), "label", share, "lexicon")
     return Chart(
         figure,
         data,
@@ -45,7 +46,9 @@ def sentiment_gaps(results: Results) -> Chart | None:
     ]
     figure, axes = charts.canvas(charts.height_for(len(set(labels))) * 1.2 + 0.3)
     gap = Scale("gap", "Gap in the positive share (percentage points)", "points", bounds=("low", "high"))
-    charts.points_with_intervals(axes, data.assign(label=labels), "label", gap, "lexicon", reference=0)
+    charts.points_with_intervals(
+        axes, data.assign(label=labels).replace(NAMES), "label", gap, "lexicon", reference=0
+    )
     return Chart(
         figure,
         data,
