@@ -21,8 +21,9 @@ from ccaudit_core.scratch import temporary_folder
 from ccaudit_core.storage import atomic_write
 
 MAX_BYTES_HELD = 48_000_000
-MERGE_MEMORY = "600MB"
-MAX_MERGE_THREADS = 4  # Each needs about 125 MB of that.
+MERGE_MEMORY = "400MB"
+MAX_MERGE_THREADS = 3  # Each needs about 125 MB of that.
+ROWS_AT_ONCE = 100_000
 
 
 def _quoted(columns: Sequence[str]) -> str:
@@ -86,8 +87,11 @@ def database(threads: int = 1) -> Iterator[duckdb.DuckDBPyConnection]:
             "preserve_insertion_order": False,
         }
         with _explained(spill), duckdb.connect(config=settings) as connection:
-            connection.execute("SET enable_progress_bar = false")
+            # In a notebook without widgets the bar is off already, and DuckDB refuses to set it.
+            if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
+                connection.execute("SET enable_progress_bar = false")
             yield connection
+    pa.default_memory_pool().release_unused()
 
 
 @contextmanager
@@ -194,7 +198,10 @@ class Merged:
 
     def query(self, sql: str, *parameters: object) -> pd.DataFrame:
         """Give the query an ORDER BY that leaves no ties, or its rows will depend on the shards."""
-        return self.connection.sql(sql, params=parameters).to_arrow_table().to_pandas(self_destruct=True)
+        reader = self.connection.sql(sql, params=parameters).to_arrow_reader(ROWS_AT_ONCE)
+        # DuckDB frees a batch only as a whole, so its text would keep a second copy of its numbers alive.
+        own = (batch.copy_to(pa.default_cpu_memory_manager()) for batch in reader)
+        return pa.Table.from_batches(own, reader.schema).to_pandas(self_destruct=True, use_threads=False)
 
 
 def _literal(file: UPath) -> str:

@@ -46,7 +46,7 @@ def audit(
 
     folder = (work or cache_folder()) / "partials" / key_of(subject.corpus.location, subject.variant)
     with exclusive(folder):
-        receipts = _make_pass(subject, [measure for measure in prepared if measure.partials], folder)
+        receipts = make_pass(subject, [measure for measure in prepared if measure.partials], folder)
         run = describe_run(subject, receipts[chosen[0].name])
         sections |= {section.name: section for section in _finish_all(prepared, receipts, subject) if section}
     run["resources"] = _describe_resources(subject)
@@ -60,7 +60,7 @@ def _chosen_measures(names: Sequence[str]) -> list[type[Measure]]:
     return [kind for name, kind in known.items() if not names or name in (*names, ALWAYS_MEASURED)]
 
 
-def _make_pass(subject: Subject, measures: list[Measure], folder: UPath) -> dict[str, list[Receipt]]:
+def make_pass(subject: Subject, measures: list[Measure], folder: UPath) -> dict[str, list[Receipt]]:
     jobs = [ShardJob.of(source, measures, folder) for source in subject.sources]
     _remove_stale(folder, jobs)
     remove_all_drafts(folder)

@@ -1,5 +1,6 @@
 """The `ccaudit` program."""
 
+import errno
 import importlib
 import logging
 import pkgutil
@@ -21,9 +22,18 @@ for _module in pkgutil.iter_modules(ccaudit.commands.__path__):
     app.add_typer(importlib.import_module(f"ccaudit.commands.{_module.name}").app)
 
 
+class PlainLines(logging.Formatter):
+    """Messages name files, terms and URLs, which could hold a terminal's control codes."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(_printable, super().format(record).split("\n")))
+
+
 def main() -> None:
     log = logging.getLogger("ccaudit")
-    log.addHandler(logging.StreamHandler())
+    handler = logging.StreamHandler()
+    handler.setFormatter(PlainLines())
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
@@ -32,8 +42,11 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
+        # A library may have filled the temporary folder while the file named was being written.
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Make room there and in the temporary folder (TMPDIR)" if is_full else "Mend that"
         _fail(
-            f"{place}{error.strerror or error}. Mend that and run the command again; finished work is kept."
+            f"{place}{error.strerror or error}. {remedy}, and run the command again; finished work is kept."
         )
     except MemoryError:
         _fail("Out of memory. Allow each process 2 GB, or give fewer --workers, and run the command again.")
@@ -44,5 +57,8 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    printable = "".join(character if character.isprintable() else " " for character in message)
-    sys.exit(f"Error: {printable}")
+    sys.exit(f"Error: {_printable(message)}")
+
+
+def _printable(line: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in line)
