@@ -25,10 +25,10 @@ def choose_blocklist(path: PathLike | None, offline: bool) -> ResourceFile:
 
 
 @lru_cache(maxsize=4)
-def blocklist_entries(file: ResourceFile, encoding: str | None = None) -> tuple[str, ...]:
+def blocklist_entries(file: ResourceFile) -> tuple[str, ...]:
     """Each entry once, in lower case."""
-    typed = [entry.lower() for entry in read_entries(file.path, encoding) if not _COMMENT.match(entry)]
-    _require_one_entry_a_line(file, encoding)
+    typed = [entry.lower() for entry in read_entries(file.path, file.encoding) if not _COMMENT.match(entry)]
+    _require_one_entry_a_line(file)
     if typed and _HEADING.fullmatch(typed[0]):
         raise InputError(
             f"{file.name}: the first line, {typed[0]!r}, looks like a heading or JSON. Keep only the "
@@ -40,9 +40,9 @@ def blocklist_entries(file: ResourceFile, encoding: str | None = None) -> tuple[
     return entries
 
 
-def _require_one_entry_a_line(file: ResourceFile, encoding: str | None) -> None:
+def _require_one_entry_a_line(file: ResourceFile) -> None:
     """Read as one phrase, "cat, dog" would match nothing, and nobody would be told."""
-    for number, line in enumerate(read_text(file.path, encoding).split("\n"), 1):
+    for number, line in enumerate(read_text(file.path, file.encoding).split("\n"), 1):
         cell = line.strip().rstrip(",;\t ")
         if re.search("[,;\t]", cell) and not re.fullmatch('"([^"]|"")*"', cell) and not _COMMENT.match(cell):
             raise InputError(
@@ -62,5 +62,5 @@ def describe_blocklist(file: ResourceFile, entries: tuple[str, ...]) -> dict[str
     return {"name": file.name, "sha256": file.sha256, "entries": len(entries), "licence": file.licence}
 
 
-def load_blocklist(file: ResourceFile, encoding: str | None = None) -> TermMatcher:
-    return matcher_of(blocklist_entries(file, encoding))
+def load_blocklist(file: ResourceFile) -> TermMatcher:
+    return matcher_of(blocklist_entries(file))

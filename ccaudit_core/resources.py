@@ -14,7 +14,7 @@ from upath import UPath
 from ccaudit_core.downloads import download, hub_address, require_answer
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.progress import log
-from ccaudit_core.readers.user_files import existing_file, read_content
+from ccaudit_core.readers.user_files import existing_file, read_content, stated_encoding
 from ccaudit_core.scratch import remove_abandoned_drafts, temporary_folder
 from ccaudit_core.storage import PathLike, cache_folder, locate, write_bytes
 
@@ -47,6 +47,7 @@ class ResourceFile:
     sha256: str
     path: UPath = field(repr=False)
     licence: str | None = field(default=None, repr=False)
+    encoding: str | None = None
 
     def read_bytes(self) -> bytes:
         """A worker on another machine may find another file at the path, or none."""
@@ -64,7 +65,7 @@ def _digest(content: bytes) -> str:
 
 def user_file(path: PathLike) -> ResourceFile:
     location = existing_file(path)
-    return ResourceFile(location.name, _digest(read_content(path)), location)
+    return ResourceFile(location.name, _digest(read_content(path)), location, None, stated_encoding(path))
 
 
 def download_folder() -> UPath:

@@ -56,4 +56,4 @@ class HandCheck(Measure):
 
 
 def _reviews(subject: Subject) -> list[Review]:
-    return read_reviews(subject.settings.labels, subject.settings.reading.encoding)
+    return read_reviews(subject.settings.labels)

@@ -89,6 +89,9 @@ class Contamination(Measure):
                 "label_long_matched": int(
                     table.loc[table["kind"] == "input_and_label", "long_matched"].sum()
                 ),
+                "own": table.loc[[each.is_own for each in self.fields], [*leading, "short_matched"]].to_dict(
+                    "records"
+                ),
                 "min_words": MIN_WORDS_BEYOND_CHANCE,
                 "ngram_words": NGRAM_WORDS,
                 "documents_listed_per_example": DOCUMENTS_LISTED_PER_EXAMPLE,

@@ -185,9 +185,8 @@ def set_scale(axes: Axes, which: Literal["x", "y"], scale: Scale) -> None:
         axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
     else:
         # Long numbers side by side need more room than matplotlib reckons with.
-        bins: Any = (
-            max(3, round(7 * _share_of_width(axes))) if which == "x" and scale.kind == "count" else "auto"
-        )
+        across = {"count": 7, "percent": 5}.get(scale.kind) if which == "x" else None
+        bins: Any = max(3, round(across * _share_of_width(axes))) if across else "auto"
         whole = scale.kind in ("count", "year")
         axis.set_major_locator(
             ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=2 - whole)

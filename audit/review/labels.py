@@ -28,19 +28,19 @@ class Review:
     coders: list[Coder]
 
 
-def read_reviews(paths: Sequence[PathLike], encoding: str | None = None) -> list[Review]:
+def read_reviews(paths: Sequence[PathLike]) -> list[Review]:
     reviews: dict[str, Review] = {}
     seen = set()
     for path in paths:
         if (checksum := sha256_of(existing_file(path))) in seen:
             raise InputError(f"{path}: this is a copy of another --labels file. Give each coder's file once.")
         seen.add(checksum)
-        _read_sheet(path, encoding, reviews)
+        _read_sheet(path, reviews)
     return [reviews[sample] for sample in sorted(reviews)]
 
 
-def _read_sheet(path: PathLike, encoding: str | None, reviews: dict[str, Review]) -> None:
-    records = read_records(path, (ITEM, LABEL), encoding)
+def _read_sheet(path: PathLike, reviews: dict[str, Review]) -> None:
+    records = read_records(path, (ITEM, LABEL))
     cells = field_values(records, ITEM, str(path))
     columns = sorted({name for record in records for name in record if plain_name(name).startswith(LABEL)})
     if not columns:

@@ -53,7 +53,7 @@ def review(
     datasheet's hand check.
     """
     if labels:
-        reviews = read_reviews(listed(labels), encoding)
+        reviews = read_reviews(listed(labels))
         if not any(each.coders for each in reviews):
             raise InputError(
                 f"{listed(labels)[0]}: no row has a label yet. Fill in the label column and save."

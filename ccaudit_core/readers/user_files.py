@@ -1,7 +1,9 @@
 """Small files that users bring: benchmarks, blocklists, lexicons, labels and settings. Compressed or not."""
 
+import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from upath import UPath
 
@@ -12,9 +14,33 @@ from ccaudit_core.readers.records import Fault, Record
 from ccaudit_core.readers.streams import as_utf8, blocks_of, decoded, inflated, joined
 from ccaudit_core.storage import PathLike, locate
 
+_WITH_ENCODING = re.compile(r"(?P<path>.+)@(?P<encoding>[\w-]+)")
+
+
+def stated_encoding(path: PathLike) -> str | None:
+    """These files come from many hands, so each states its own, as `list.txt@cp1252`."""
+    typed = _WITH_ENCODING.fullmatch(str(path))
+    return typed["encoding"] if typed and not locate(path).exists() else None
+
+
+@contextmanager
+def _with_own_remedy(path: PathLike) -> Iterator[None]:
+    """The readers that we share with corpora advise `--encoding`, which is for the corpus alone."""
+    try:
+        yield
+    except InputError as error:
+        fault, is_advised, _ = str(error).partition("--encoding")
+        if not is_advised:
+            raise
+        cause = fault.rpartition(". ")[0] or f"{path}: its stated encoding is not known"
+        raise InputError(
+            f"{cause}. Save it as UTF-8, or put its encoding after its name, as "
+            f"{existing_file(path).name}@cp1252 (from Windows: cp1252 or utf-16)."
+        ) from None
+
 
 def existing_file(path: PathLike) -> UPath:
-    location = locate(path)
+    location = locate(str(path).rpartition("@")[0] if stated_encoding(path) else path)
     if location.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file in it.")
     if not location.exists():
@@ -35,15 +61,15 @@ def text_of(content: bytes, encoding: str | None, name: str) -> str:
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
-    return text_of(read_content(path), encoding, str(path))
+    with _with_own_remedy(path):
+        return text_of(read_content(path), encoding or stated_encoding(path), str(path))
 
 
 def read_entries(path: PathLike, encoding: str | None = None) -> list[str]:
     """A word list, one entry a line: in order and in its own case, with no blank lines or stray spaces."""
-    content = read_content(path)
-    if content.startswith(b"PK\x03\x04"):
+    if read_content(path).startswith(b"PK\x03\x04"):
         raise InputError(f"{path}: this is a spreadsheet or archive. Save it as text, one entry a line.")
-    lines = unicodedata.normalize("NFC", text_of(content, encoding, str(path))).split("\n")
+    lines = unicodedata.normalize("NFC", read_text(path, encoding)).split("\n")
     return [entry for line in lines if (entry := " ".join(_cell(line.replace("\ufeff", "")).split()))]
 
 
@@ -58,7 +84,11 @@ def read_records(path: PathLike, expected: Collection[str] = (), encoding: str |
 
     Keys are spelt as in the file, so take values with `fields.field_values`. An empty cell is `""`.
     """
-    location, name = existing_file(path), str(path)
+    with _with_own_remedy(path):
+        return _records(existing_file(path), str(path), expected, encoding or stated_encoding(path))
+
+
+def _records(location: UPath, name: str, expected: Collection[str], encoding: str | None) -> list[Record]:
     found = find_format(location, encoding, name)
     kind = Format.TABLE if found is None or found is Format.TEXT else found
     file = RecordFile(location, name, kind, encoding, expected, pads_rows=True)

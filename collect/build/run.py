@@ -39,7 +39,7 @@ def build_ledger(
     with reaching(folder, execution.offline):
         require_free_or_ours(locate(folder))
     blocklist = _blocklist(settings, execution.offline)
-    entries = blocklist_entries(blocklist, None if settings.blocklist is None else settings.reading.encoding)
+    entries = blocklist_entries(blocklist)
     inputs = open_inputs(given, settings.reading, execution)
     described = describe_blocklist(blocklist, entries)
     recipe = Recipe("build", {"rules": asdict(settings.rules), "blocklist": described}, inputs.files)

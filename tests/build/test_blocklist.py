@@ -11,7 +11,9 @@ FOUND = [["rat"], [], [], ["dark alley"], [], ["café"], [], []]
 
 def matches(folder, content, encoding=None):
     (path := folder / "list.txt").write_bytes(content)
-    return load_blocklist(choose_blocklist(path, True), encoding).terms_in_each(Words.of(TEXTS))
+    return load_blocklist(choose_blocklist(f"{path}@{encoding}" if encoding else path, True)).terms_in_each(
+        Words.of(TEXTS)
+    )
 
 
 @pytest.mark.parametrize(
@@ -30,7 +32,7 @@ def test_a_list_as_people_type_it(tmp_path, typed):
 
 def test_another_encoding_is_named_or_stated(tmp_path):
     content = "rat\ndark alley\ncafé\n".encode("cp1252")
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="@cp1252"):
         matches(tmp_path, content)
     assert matches(tmp_path, content, "cp1252") == FOUND
 

@@ -140,3 +140,18 @@ def test_lama_templates_are_filled_from_the_archive(tmp_path, monkeypatch):
     monkeypatch.setattr(benchmark_downloads, "download", download)
     benchmark_downloads.FromLama("TREx")(tmp_path / "out")
     assert json.loads((tmp_path / "out").read_text()) == {"text": "Oslo lies in Norway ."}
+
+
+def test_a_benchmark_states_its_own_encoding(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.jsonl", ["Un café noir"])
+    (tmp_path / "quiz.csv").write_bytes("Question;Note\ncafé noir;1\n".encode("cp1252"))
+
+    def matched(encoding):
+        benchmark = f"{tmp_path / 'quiz.csv'}{encoding}:question"
+        return measure(corpus, "contamination", benchmarks=[benchmark]).facts["contamination"]["matched"]
+
+    with pytest.raises(InputError, match=r"line 2: the text is not UTF-8.* quiz.csv@cp1252"):
+        matched("")
+    with pytest.raises(InputError, match="stated encoding is not known"):
+        matched("@klingon")
+    assert matched("@cp1252") == 1

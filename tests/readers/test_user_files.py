@@ -25,7 +25,7 @@ def test_word_lists(tmp_path, content):
 
 def test_another_encoding(tmp_path):
     path = saved(tmp_path / "list.txt", "one\r\ncafé".encode("cp1252"))
-    with pytest.raises(InputError, match=r"list.txt, line 2: the text is not UTF-8.*--encoding"):
+    with pytest.raises(InputError, match=r"list.txt, line 2: the text is not UTF-8.*list.txt@cp1252"):
         read_text(path)
     assert read_text(path, "cp1252") == "one\ncafé"
 

@@ -28,6 +28,11 @@ class BenchmarkField:
     paper_rate: float | None = None
 
     @property
+    def is_own(self) -> bool:
+        """The user's, and so with no licence that we know."""
+        return self.file.licence is None
+
+    @property
     def benchmark(self) -> str:
         return _SUFFIXES.sub("", self.file.path.name)
 
@@ -38,7 +43,7 @@ class BenchmarkField:
 
 @lru_cache(maxsize=1)
 def _records(file: ResourceFile, field: str) -> list[Record]:
-    return read_records(file.path, [field])
+    return read_records(file.path, [field], file.encoding)
 
 
 def _as_text(value: object) -> str:

@@ -81,7 +81,7 @@ def socialsent() -> Lexicon:
 
 def _entries(file: ResourceFile) -> list[tuple[object, object]]:
     """Words and scores from the columns named so, or else from the first two."""
-    records = read_records(file.path, (*WORD_HEADINGS, *SCORE_HEADINGS))
+    records = read_records(file.path, (*WORD_HEADINGS, *SCORE_HEADINGS), file.encoding)
     headings = list(records[0]) if records else []
     if len(records) == 1 and all(_score(value) is not None for value in records[0].values()):
         return list(records[0].items())  # One JSON object of words and scores.

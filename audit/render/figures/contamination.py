@@ -25,6 +25,8 @@ def contamination(results: Results) -> Chart | None:
         "Exact": "matched",
         f"Exact, {facts['min_words']} words or more": "long_matched",
     }
+    if found["ngram_matched"].equals(found["matched"]):
+        del tests[f"{facts['ngram_words']}-gram overlap"]
     items = found["benchmark"] + ": " + found["field"]
     data = pd.concat(
         pd.DataFrame({"item": items, "test": test, "found": found[column], "examples": found["examples"]})
@@ -36,7 +38,7 @@ def contamination(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption=f"The most contaminated of {wording.plural(len(table), 'benchmark field')}, by three tests "
+        caption=f"The most contaminated of {wording.plural(len(table), 'benchmark field')}, by test "
         f"(n = {wording.plural(facts['examples'], 'item')} in all).",
         alt=f"Bar chart of contamination rates. The highest is that of {items.iloc[0]}.",
     )
