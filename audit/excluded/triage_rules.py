@@ -26,7 +26,7 @@ class TriageRules(Measure):
             raise NotApplicable
         fired = fired[fired["group"].isin(groups)]
         everything, by_group = fired[fired["rule"] == ""], fired[fired["rule"] != ""].reset_index(drop=True)
-        by_group["candidate_hits"] = by_group["group"].map(everything.groupby("group")["hits"].sum())
+        by_group["candidate_hits"] = everything.groupby("group")["hits"].sum().loc[by_group["group"]].array
         by_group["share"] = by_group["hits"] / by_group["candidate_hits"]
 
         by_rule = by_group.groupby("rule")[["hits", "only_rule"]].sum()
