@@ -105,7 +105,7 @@ def _explained(spill: Path) -> Iterator[None]:
         ) from None
     except (duckdb.Error, RuntimeError) as error:
         # DuckDB catches Ctrl-C for itself.
-        if isinstance(error, duckdb.InterruptException) or isinstance(error.__context__, KeyboardInterrupt):
+        if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
         raise
 

@@ -4,12 +4,17 @@ import errno
 import importlib
 import logging
 import pkgutil
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
 import ccaudit.commands
 from ccaudit_core.errors import CcauditError
+
+INTERRUPTED = 130
 
 app = typer.Typer(
     help="Document what is in a web corpus and what was thrown out of it.",
@@ -37,7 +42,8 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        app()
+        with _stopping_on_ctrl_c():
+            app()
     except CcauditError as error:
         _fail(str(error))
     except OSError as error:
@@ -51,8 +57,27 @@ def main() -> None:
     except MemoryError:
         _fail("Out of memory. Allow each process 2 GB, or give fewer --workers, and run the command again.")
     except SystemExit as stop:
-        if stop.code == 130:
+        if stop.code == INTERRUPTED:
             print("Stopped. Run the same command again to go on from here.", file=sys.stderr)
+        raise
+
+
+@contextmanager
+def _stopping_on_ctrl_c() -> Iterator[None]:
+    """Compiled libraries turn an interrupt into errors of their own, which are then no news to the user."""
+    presses = []
+
+    def interrupt(number: int, frame: object) -> None:
+        presses.append(number)
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except (Exception, KeyboardInterrupt):
+        if presses:
+            sys.exit(INTERRUPTED)
         raise
 
 

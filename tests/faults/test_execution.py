@@ -3,11 +3,14 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 
+from audit.partials import Merged, database
 from ccaudit_core import progress
+from ccaudit_core.arrays import compiled
 from ccaudit_core.errors import CcauditError, InputError, Unavailable
 from ccaudit_core.execution import MAX_POOL_RESTARTS, Execution
 
@@ -77,3 +80,19 @@ def test_progress_moves_within_a_shard(caplog, monkeypatch):
         Execution(1).run(read, [1234], "Reading")
     line = next(line for line in caplog.messages if "documents read" in line)
     assert line.startswith("Reading: 0% done") and line.endswith(", 1,234 documents read")
+
+
+def test_loops_compile_where_no_folder_can_hold_their_cache(monkeypatch):
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+    assert compiled(lambda number: number + 1)(1) == 2
+
+
+def test_ctrl_c_in_a_merge_is_an_interrupt():
+    press = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), database() as connection:
+            press.start()
+            Merged(connection, {}, {}).query("SELECT sum(hash(n)) FROM range(100_000_000_000) t(n)")
+    finally:
+        signal.signal(signal.SIGINT, before)
