@@ -5,15 +5,11 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ccaudit_core.errors import Unavailable
-from ccaudit_core.network import USER_AGENT, is_loopback, require_reachable
+from ccaudit_core.network import http_client, is_loopback, require_reachable
 from ccaudit_core.progress import progress
 from ccaudit_core.urls import site_of
-
-if TYPE_CHECKING:
-    import httpx
 
 PROBE_SECONDS = 4.0
 READ_SECONDS = 30.0
@@ -31,17 +27,6 @@ def hub_address() -> str:
     return os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
 
 
-def _client(offline: bool, timeout: float, follow_redirects: bool) -> "httpx.Client":
-    import httpx
-
-    return httpx.Client(
-        headers={"User-Agent": USER_AGENT},
-        timeout=timeout,
-        follow_redirects=follow_redirects,
-        event_hooks={"request": [lambda request: require_reachable(str(request.url), offline)]},
-    )
-
-
 def require_answer(url: str, offline: bool) -> None:
     """Raises `Unavailable` unless the host answers. Call it before a library that would retry for minutes."""
     import httpx
@@ -57,7 +42,7 @@ def require_answer(url: str, offline: bool) -> None:
     answered = threading.Event()
 
     def probe() -> None:
-        with suppress(httpx.HTTPError), _client(offline, 2 * PROBE_SECONDS, follow_redirects=False) as client:
+        with suppress(httpx.HTTPError), http_client(url, offline, timeout=2 * PROBE_SECONDS) as client:
             client.head(origin)
             answered.set()
 
@@ -77,7 +62,7 @@ def download(url: str, path: Path, offline: bool = False) -> None:
     require_answer(url, offline)
     try:
         with (
-            _client(offline, READ_SECONDS, follow_redirects=True) as client,
+            http_client(url, offline, timeout=READ_SECONDS, follow_redirects=True) as client,
             client.stream("GET", url) as reply,
         ):
             if reply.status_code != httpx.codes.OK:

@@ -4,15 +4,11 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-import httpx
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
-
 from audit.lookup import store
 from audit.lookup.cdx import Fetch, NoAnswer, fetch, first_capture
 from audit.lookup.settings import LookupSettings
 from ccaudit_core.errors import Unavailable
-from ccaudit_core.network import is_loopback
+from ccaudit_core.network import http_client, retry_after_seconds
 from ccaudit_core.progress import log, progress
 
 TRIES = 3
@@ -58,10 +54,9 @@ class Pace:
 def _pause_asked_for(failure: NoAnswer) -> float:
     if failure.reply is None:
         return 0
-    try:
-        return Retry().parse_retry_after(failure.reply.retry_after or "")
-    except (InvalidHeader, ValueError, OverflowError):
-        return PAUSE_SECONDS if failure.reply.status == 429 else 0
+    if (seconds := retry_after_seconds(failure.reply.retry_after)) is not None:
+        return seconds
+    return PAUSE_SECONDS if failure.reply.status == 429 else 0
 
 
 def ask_wayback(urls: Sequence[str], settings: LookupSettings) -> None:
@@ -71,8 +66,7 @@ def ask_wayback(urls: Sequence[str], settings: LookupSettings) -> None:
         journal.write({"endpoint": settings.endpoint})
     pace = Pace(settings)
     with (
-        # A proxy would carry a request for this machine away from it.
-        httpx.Client(trust_env=not is_loopback(settings.endpoint)) as client,
+        http_client(settings.endpoint, offline=False) as client,
         progress("Asking for first captures", len(urls)) as advance,
     ):
         get: Fetch = partial(fetch, client, timeout=settings.timeout)

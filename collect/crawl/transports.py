@@ -4,15 +4,12 @@ import re
 import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-from functools import cache
 from typing import Protocol
 
 import httpx
 from upath import UPath
 
-from ccaudit_core.network import is_loopback, require_reachable
+from ccaudit_core.network import http_client, retry_after_seconds
 from collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, Throttled
 
 CHUNK_BYTES = 1 << 20
@@ -33,20 +30,16 @@ class Transport(Protocol):
     def close(self) -> None: ...
 
 
-_certificates = cache(httpx.create_ssl_context)  # Loading them takes longer than a small task.
-
-
 class Http:
     def __init__(self, root: str, user_agent: str, timeout: float, offline: bool) -> None:
         self._timeout = timeout
-        self._client = httpx.Client(
+        self._client = http_client(
+            root,
+            offline,
             base_url=root,
             headers={"User-Agent": user_agent, "Accept-Encoding": "identity"},
             timeout=timeout,
             follow_redirects=True,
-            verify=_certificates(),
-            trust_env=not is_loopback(root),
-            event_hooks={"request": [lambda request: require_reachable(str(request.url), offline)]},
         )
 
     def size(self, path: str) -> int | None:
@@ -103,9 +96,9 @@ class Http:
 
 
 def _require_status(reply: httpx.Response, wanted: int) -> None:
-    status = reply.status_code
+    status, pause = reply.status_code, retry_after_seconds(reply.headers.get("Retry-After")) or 0.0
     if status in SLOW_DOWN_STATUSES:
-        raise Throttled(f"HTTP {status}, which means slow down", _retry_after(reply))
+        raise Throttled(f"HTTP {status}, which means slow down", pause)
     if status in (404, 410):
         raise NoSuchFile(f"HTTP {status}, no such file")
     if status in (401, 416):
@@ -113,7 +106,7 @@ def _require_status(reply: httpx.Response, wanted: int) -> None:
     if status == 200 and wanted == 206:
         raise BadReply("the server ignored the byte range")
     if status != wanted:
-        raise Throttled(f"HTTP {status}", _retry_after(reply))
+        raise Throttled(f"HTTP {status}", pause)
     if reply.headers.get("Content-Type", "").startswith("text/html"):
         raise BadReply("a web page came instead of the file")
 
@@ -121,18 +114,6 @@ def _require_status(reply: httpx.Response, wanted: int) -> None:
 def _stated_length(reply: httpx.Response) -> int | None:
     stated = reply.headers.get("Content-Length", "")
     return int(stated) if stated.isdecimal() else None
-
-
-def _retry_after(reply: httpx.Response) -> float:
-    """The header holds seconds or a date."""
-    stated = reply.headers.get("Retry-After", "").strip()
-    if re.fullmatch(r"\d+(\.\d+)?", stated):
-        return float(stated)
-    try:
-        moment = parsedate_to_datetime(stated)
-    except ValueError:
-        return 0.0
-    return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
 
 
 class Files:
