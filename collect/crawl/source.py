@@ -14,7 +14,7 @@ from ccaudit_core.progress import log
 from ccaudit_core.readers.records import DamagedFile
 from ccaudit_core.scratch import temporary_folder
 from ccaudit_core.storage import PathLike, locate
-from ccaudit_core.urls import bare_url
+from ccaudit_core.urls import bare_url, site_of
 from collect.crawl.budget import Budget, BudgetPlace
 from collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, SourceDown, Throttled
 from collect.crawl.transports import Files, Http, Transport
@@ -104,6 +104,8 @@ def connect(
     typed = str(location or COMMON_CRAWL).strip()
     if typed.lower().startswith(("http://", "https://", "s3://")):
         typed = typed.rstrip("/")
+        if "://" not in typed or (typed.lower().startswith("http") and not site_of(typed)):
+            raise InputError(f"--source names no host. Write an address as {COMMON_CRAWL}.")
     elif "://" not in typed.removeprefix("file://") and (folder := locate(typed)).is_dir():
         typed = folder.path
     else:

@@ -141,6 +141,8 @@ def test_a_dry_run_offline_uses_usual_sizes_and_says_so(tmp_path):
         ({"years": "19"}, "no year or range"),
         ({"track": "all"}, "trend, corpus or both"),
         ({"source": "no such folder"}, "no such folder"),
+        ({"source": "http://"}, "names no host"),
+        ({"source": "http://127.0.0.1:port"}, "names no host"),
         ({"study": None}, r"has no crawl-data/CC-MAIN-2014-15/wet\.paths\.gz.*--years"),
         ({"contact": "me\r\nHost: other"}, "one line"),
         ({"requests_per_second": 0}, "above 0"),
