@@ -1,10 +1,12 @@
 """The keys under which Common Crawl's index may list a URL."""
 
 import re
+import warnings
 from typing import Any
 from urllib.parse import unquote
 
-from surt import GoogleURLCanonicalizer, IAURLCanonicalizer, surt
+with warnings.catch_warnings(action="ignore"):  # About escapes in its source, when that is first compiled.
+    from surt import GoogleURLCanonicalizer, IAURLCanonicalizer, surt
 
 _REPEATED_WWW = re.compile(r"(?:,www\d*)+(?=(?::\d+)?$)")
 _ESCAPES = re.compile(r"(?:%[89a-f][0-9a-f])+")

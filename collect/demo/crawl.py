@@ -10,8 +10,7 @@ from random import Random
 from uuid import NAMESPACE_URL, uuid5
 from zlib import crc32
 
-from surt import surt
-
+from collect.crawl.index_keys import index_keys
 from collect.demo.page import Page
 from collect.demo.web import pages_of
 
@@ -83,7 +82,7 @@ def _write_files(root: Path, stem: str, pages: Sequence[Page], captured: datetim
         )
         place = {"length": str(len(response)), "offset": str(len(warc)), "filename": _warc_name(stem)}
         entry = {"url": page.url, "mime": "text/html", "status": "200"} | place
-        yield f"{surt(page.url)} {captured:%Y%m%d%H%M%S} {json.dumps(entry)}\n"
+        yield f"{index_keys(page.url)[0]} {captured:%Y%m%d%H%M%S} {json.dumps(entry)}\n"
         warc += response
         wet += _record(
             "conversion",
