@@ -2,25 +2,25 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger.files import SUMMARIES, TABLES, StoredFile, finished, sign, store
-from ccaudit_core.spreadsheets import inert
-from ccaudit_core.storage import key_of, sha256_of, write_bytes
+from ccaudit_core.ledger.files import SUMMARIES, TABLES, StoredFile, store
+from ccaudit_core.storage import key_of
 from collect.job import CORPUS, TREND, Job, Row
 from collect.outputs import summaries
+from collect.outputs.export_writer import ExportWriter
 from collect.outputs.report import YearReport
 from collect.outputs.table_rows import DOCUMENT_SCHEMA, HIT_SCHEMA, MENTION_SCHEMA
 from collect.outputs.trend_rates import trend_rates
+from collect.stages.background import BACKGROUND_COUNTS
 from collect.stages.copies import copies_across_years
 from collect.stages.hits import PAGE_FAILED
 from collect.stages.scan import SCAN_COUNTS
-from collect.stages.survey import BACKGROUND_COUNTS
 
 _FILE_COUNTS = ("bytes", *SCAN_COUNTS, *BACKGROUND_COUNTS)
 
@@ -51,7 +51,7 @@ def write_exports(job: Job, reports: Sequence[YearReport]) -> Exports:
     tables = {name: pd.concat(each, ignore_index=True) for name, each in parts.items()}
     tables[f"{SUMMARIES}/samples"] = summaries.samples(tables[f"{SUMMARIES}/samples"])
 
-    writer = _Writer(job)
+    writer = ExportWriter(job.folder)
     written = [writer.csv(f"{name}.csv", each) for name, each in tables.items()]
     written.append(
         writer.content(f"{SUMMARIES}/batches.json", json.dumps(batches, indent=1).encode(), len(batches))
@@ -136,7 +136,7 @@ def _throughput(report: YearReport) -> Row:
     }
 
 
-def _corpus_tables(job: Job, reports: Sequence[YearReport], writer: "_Writer") -> list[StoredFile]:
+def _corpus_tables(job: Job, reports: Sequence[YearReport], writer: ExportWriter) -> list[StoredFile]:
     shards = [shard for report in reports for shard in report.shards or ()]
     originals = copies_across_years(job, [shard.documents for shard in shards])
     documents = (
@@ -153,37 +153,3 @@ def _corpus_tables(job: Job, reports: Sequence[YearReport], writer: "_Writer") -
         writer.replace("corpus_documents.parquet", lambda path: job.keep(path, documents, DOCUMENT_SCHEMA)),
         writer.replace("mentions.parquet", lambda path: store(job.folder, path, mentions, MENTION_SCHEMA)),
     ]
-
-
-class _Writer:
-    """These files keep their names from run to run, and a user may have saved changes to one."""
-
-    def __init__(self, job: Job) -> None:
-        self._folder = job.folder
-        self.set_aside: list[str] = []
-
-    def csv(self, path: str, table: pd.DataFrame) -> StoredFile:
-        texts = [name for name in table if pd.api.types.infer_dtype(table[name]) == "string"]
-        safe = table.assign(**{name: inert(table[name]) for name in texts})
-        return self.content(path, safe.to_csv(index=False, lineterminator="\n").encode(), len(table))
-
-    def content(self, path: str, content: bytes, rows: int) -> StoredFile:
-        def write(path: str) -> StoredFile:
-            write_bytes(self._folder / path, content)
-            return sign(self._folder, path, rows)
-
-        return self.replace(path, write)
-
-    def replace(self, path: str, write: Callable[[str], StoredFile]) -> StoredFile:
-        file = self._folder / path
-        if not file.exists() or finished(self._folder, path):
-            return write(path)
-        checksum = sha256_of(file)
-        aside = file.with_name(f"{file.stem}.changed-{checksum[:8]}{file.suffix}")
-        file.fs.mv(file.path, aside.path)
-        stored = write(path)
-        if stored.sha256 == checksum:  # Ours after all: a run was killed before it could sign the file.
-            aside.unlink()
-        else:
-            self.set_aside.append(f"{path} had been changed, so it is kept as {aside.name}.")
-        return stored

@@ -11,16 +11,11 @@ from ccaudit_core.urls import registered_domain, site_of
 from collect.crawl.failures import ReadFailed
 from collect.crawl.listing import wet_listing
 from collect.job import Job, Row, WetFile
+from collect.stages.background import count_background
 from collect.stages.fetch import known_outcomes
 from collect.stages.hits import Hit, Outcome, Page
 from collect.stages.triage import text_rules, url_rules
 
-BACKGROUND_COUNTS = tuple(
-    f"background_{language}{unit}{length}"
-    for language in ("", "english_")
-    for unit in ("docs", "tokens")
-    for length in ("", "_minlen")
-)
 _TRIAGE_SCHEMA = pa.schema(
     [
         *((name, pa.string()) for name in ("record", "url", "captured", "refers_to", "domain", "term")),
@@ -54,8 +49,8 @@ def survey(job: Job, file: WetFile, may_download: bool) -> Survey:
         return Survey(file)
     triaged = finished(job.folder, job.triage_path(file))
     if not triaged:
-        counts = dict(scanned.notes) | dict.fromkeys(BACKGROUND_COUNTS, 0)
-        triaged = job.keep(job.triage_path(file), _triage(job, scanned, counts), _TRIAGE_SCHEMA, counts)
+        counts = dict(scanned.notes) | count_background(job.rows(scanned), job.study)
+        triaged = job.keep(job.triage_path(file), _triage(job, scanned), _TRIAGE_SCHEMA, counts)
 
     found = Survey(file, dict(triaged.notes), outcomes=known_outcomes(job, file))
     terms = defaultdict(list)
@@ -82,25 +77,12 @@ def _scan(job: Job, file: WetFile) -> StoredFile:
         return reader.whole(file.path, keep)
 
 
-def _triage(job: Job, scanned: StoredFile, counts: Row) -> Iterator[Row]:
+def _triage(job: Job, scanned: StoredFile) -> Iterator[Row]:
     settings = job.study.triage
     for page in job.rows(scanned):
-        if page["background"]:
-            _count_background(job, page, counts)
         if page["hits"]:
             domain = registered_domain(site_of(page["url"]) or "")
             by_url = url_rules(page["url"], settings)
             for hit in page["hits"]:
                 rules = text_rules(page["text"], hit["start"], hit["end"], settings) + by_url
                 yield page | {"domain": domain, "term": hit["term"], "rules": rules}
-
-
-def _count_background(job: Job, page: Row, counts: Row) -> None:
-    from collect.pages.language import language_of
-
-    settings = job.study.pages.language
-    is_english = language_of(page["text"], settings) == settings.code
-    for language in ("", "english_") if is_english else ("",):
-        for length in ("", "_minlen") if len(page["text"]) >= job.study.scan.min_chars else ("",):
-            counts[f"background_{language}docs{length}"] += 1
-            counts[f"background_{language}tokens{length}"] += page["tokens"]
