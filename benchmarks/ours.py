@@ -62,9 +62,9 @@ def scan(*files: str) -> dict[str, int]:
 
 
 def pages(path: str) -> list[list[object]]:
-    from collect.pages.examine import examine
-    from collect.pages.settings import PageSettings
+    from collect.pages.isolation import examine_isolated
     from collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION, FetchedPage
+    from collect.study.page_settings import PageSettings
     from collect.study.terms import Term
 
     # Only a page with a term meets the gate, and every page must here.
@@ -73,7 +73,8 @@ def pages(path: str) -> list[list[object]]:
         (GOPHER_REPETITION, GOPHER_QUALITY, FINEWEB_QUALITY),
     )
     verdicts = (
-        examine(FetchedPage(url, CAPTURED, body), terms, PageSettings()) for url, body in bodies(path)
+        examine_isolated(FetchedPage(url, CAPTURED, body), terms, PageSettings())
+        for url, body in bodies(path)
     )
     return [
         [len(each.text), each.published, *(rule not in each.reasons for rule in gate)] if each.text else []

@@ -157,7 +157,11 @@ def pages(path: str) -> list[list[object]]:
     from htmldate import find_date
     from w3lib.encoding import html_to_unicode
 
-    gate = filters.GopherRepetitionFilter(), filters.GopherQualityFilter(), filters.FineWebQualityFilter(0.0)
+    gate = (
+        filters.GopherRepetitionFilter(),
+        filters.GopherQualityFilter(),
+        filters.FineWebQualityFilter(line_punct_thr=0.0),
+    )
     latest = datetime.fromisoformat(CAPTURED).replace(tzinfo=None) + timedelta(hours=48)
     verdicts: list[list[object]] = []
     for url, body in bodies(path):
@@ -166,8 +170,9 @@ def pages(path: str) -> list[list[object]]:
         if not text:
             verdicts.append([])
             continue
+        tree = trafilatura.load_html(html)  # It has no comments, whose dates are not the page's.
         dates = (
-            find_date(html, extensive, original_date=True, url=url, min_date="1995-01-01", max_date=latest)
+            find_date(tree, extensive, original_date=True, url=url, min_date="1995-01-01", max_date=latest)
             for extensive in (False, True)
         )
         date = next(filter(None, dates), None)

@@ -14,7 +14,7 @@ import numpy as np
 from ccaudit_core.arrays import Hashes, Ints, compiled
 from ccaudit_core.hash_index import HASH_START, mix
 from ccaudit_core.words import Words
-from collect.pages.settings import DuplicateSettings
+from collect.study.page_settings import DuplicateSettings
 
 MISS_CHANCE = 1e-9
 """That a pair exactly at the threshold is never proposed. Closer pairs are missed less often."""

@@ -9,7 +9,6 @@ from collect.pages.dates import publication_date
 from collect.pages.language import language_of
 from collect.pages.schema_types import rejected_type, schema_types
 from collect.pages.sentences import Sentences, lack_of_substance, snippet
-from collect.pages.settings import PageSettings
 from collect.pages.verdict import (
     EXTRACTION_FAILED,
     GATE_REASONS,
@@ -22,8 +21,9 @@ from collect.pages.verdict import (
     FetchedPage,
     PageVerdict,
     Span,
-    Term,
 )
+from collect.study.page_settings import PageSettings
+from collect.study.terms import Term
 
 
 def examine(
@@ -77,4 +77,4 @@ def _gated(
         NO_SUBSTANCE: lack_of_substance(sentences, matches, settings.substance),
     }
     failed = {reason: detail for reason, detail in found.items() if detail}
-    return replace(verdict, judged=verdict.judged + GATE_REASONS, details=failed, language=language)
+    return replace(verdict, judged=verdict.judged + GATE_REASONS, details=failed)

@@ -5,6 +5,7 @@ It is a plain subprocess: a Dask worker is a daemon, and `multiprocessing` lets 
 
 import atexit
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -17,13 +18,15 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ccaudit_core.errors import CcauditError
-from collect.pages.settings import PageSettings
-from collect.pages.verdict import EXTRACTION_FAILED, FetchedPage, PageVerdict, Term
+from collect.pages.verdict import EXTRACTION_FAILED, FetchedPage, PageVerdict
+from collect.study.page_settings import PageSettings
+from collect.study.terms import Term
 
 # The libraries' caches and spaCy's vocabulary only grow, so a child is replaced after this many pages.
 PAGES_PER_CHILD = 20_000
 _ATTEMPTS = 2  # A child can also die of something other than its page, or be held up by a paused machine.
 _STARTED = "started"
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's default has it walk the libraries' tables over and over.
 
 
 class _Request(NamedTuple):
@@ -118,6 +121,8 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not pass for a reply.
+
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     from collect.pages.examine import examine, load_gate
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from collect.pages.sentences import Sentences
-from collect.pages.settings import MentionSettings
-from collect.pages.verdict import Span, Term
+from collect.pages.verdict import Span
+from collect.study.page_settings import MentionSettings
+from collect.study.terms import Term
 
 
 class Mention(NamedTuple):

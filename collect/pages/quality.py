@@ -1,7 +1,6 @@
 """DataTrove's three quality filters, sharing one tokenisation of the page."""
 
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 from datatrove.data import Document
 from datatrove.pipeline.filters import FineWebQualityFilter, GopherQualityFilter, GopherRepetitionFilter
@@ -10,8 +9,9 @@ from datatrove.utils.word_tokenizers import WordTokenizer
 from ccaudit_core.chunks import Chunks, ShapeAnswers, english_tokenizer
 from ccaudit_core.tokens import affordable_pieces
 from ccaudit_core.utf8 import Utf8
-from collect.pages.settings import QualitySettings
+from collect.pages.repetition import RepeatBounds
 from collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION
+from collect.study.page_settings import QualitySettings
 
 _IRREGULAR = -1
 
@@ -59,18 +59,27 @@ class _SharedTokenizer(WordTokenizer):  # type: ignore[misc]
     span_tokenize = sent_tokenize
 
 
-@cache
-def _filters(settings: QualitySettings) -> dict[str, Any]:
-    tokenizer = _SharedTokenizer()
-    return {
-        GOPHER_REPETITION: GopherRepetitionFilter(language=tokenizer),
-        GOPHER_QUALITY: GopherQualityFilter(language=tokenizer),
-        FINEWEB_QUALITY: FineWebQualityFilter(language=tokenizer, line_punct_thr=settings.line_punct_thr),
-    }
+_TOKENIZER = _SharedTokenizer()
+
+
+def _repetition_filter(text: str) -> GopherRepetitionFilter:
+    """Without the rules on n-grams that this text is sure to pass, which are most of the work."""
+    rule, bounds = GopherRepetitionFilter(language=_TOKENIZER), RepeatBounds(words_of(text))
+    rule.top_n_grams = [
+        (n, most) for n, most in rule.top_n_grams if bounds.commonest(n) + 1 > most * len(text)
+    ]
+    rule.dup_n_grams = [
+        (n, most) for n, most in rule.dup_n_grams if bounds.repeated(n) + 1 > most * len(text)
+    ]
+    return rule
 
 
 def quality_failures(text: str, settings: QualitySettings) -> dict[str, str]:
     """For each filter that rejects the text, DataTrove's name for the first of its rules that does."""
-    document = Document(text, id="")
-    results = {reason: rule.filter(document) for reason, rule in _filters(settings).items()}
+    filters = {
+        GOPHER_REPETITION: _repetition_filter(text),
+        GOPHER_QUALITY: GopherQualityFilter(language=_TOKENIZER),
+        FINEWEB_QUALITY: FineWebQualityFilter(language=_TOKENIZER, line_punct_thr=settings.line_punct_thr),
+    }
+    results = {reason: rule.filter(Document(text, id="")) for reason, rule in filters.items()}
     return {reason: result[1] for reason, result in results.items() if result is not True}

@@ -1,8 +1,8 @@
 """What goes into the examination of a page, and what comes out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal
 
 EXTRACTION_FAILED = "extraction_failed"
 NO_MAIN_TEXT = "no_main_text"
@@ -22,20 +22,6 @@ PAGE_REASONS = VALIDATION_REASONS + GATE_REASONS
 
 DateSource = Literal["stated", "guessed"]
 Span = tuple[int, int]
-
-
-class Term(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def group(self) -> str: ...
-
-    @property
-    def role(self) -> str: ...
-
-    def spans(self, text: str) -> Iterable[Span]:
-        """Every occurrence that counts."""
 
 
 @dataclass(frozen=True)
@@ -58,18 +44,8 @@ class PageVerdict:
     published: str | None = None
     published_source: DateSource | None = None
     schema_types: tuple[str, ...] = ()
-    language: str | None = None
     snippet: str = ""
 
     @property
     def reasons(self) -> tuple[str, ...]:
         return tuple(self.details)
-
-    @property
-    def kept(self) -> bool:
-        return not self.details
-
-    @property
-    def failure(self) -> str | None:
-        """Why the page could not be examined at all."""
-        return self.details.get(EXTRACTION_FAILED)

@@ -17,8 +17,8 @@ from pydantic import (
 )
 
 from ccaudit_core.errors import InputError
-from collect.pages.settings import PageSettings
 from collect.study.fields import Name, Pattern, Section, Share, Year
+from collect.study.page_settings import PageSettings
 from collect.study.terms import Term
 
 _CRAWL_ID = re.compile(r"[A-Za-z][A-Za-z-]{0,40}-(\d{4})(?:-[\w-]{1,20})?", re.ASCII)

@@ -6,8 +6,8 @@ import pytest
 
 import ccaudit
 from ccaudit_core.errors import InputError, Unavailable
-from collect.pages.settings import PageSettings
 from collect.study.crawl_choice import choose_crawl, parse_collinfo, settled_years
+from collect.study.page_settings import PageSettings
 from collect.study.reading import load_study, parse_study
 from collect.study.years import parse_years
 from tests.collect.server import Reply

@@ -2,8 +2,8 @@ import pytest
 
 from collect.pages.examine import examine
 from collect.pages.sentences import Sentences, lack_of_substance, snippet
-from collect.pages.settings import PageSettings
 from collect.pages.verdict import PAGE_REASONS, VALIDATION_REASONS
+from collect.study.page_settings import PageSettings
 from tests.pages.material import ADHD, ATTENTION_DEFICIT, PROSE, page
 
 SETTINGS = PageSettings()
@@ -24,8 +24,8 @@ def json_ld(content):
 
 def test_prose_passes_every_rule_and_keeps_its_lines():
     verdict = verdict_on(page())
-    assert verdict.kept
-    assert (verdict.judged, verdict.validated_terms, verdict.language) == (PAGE_REASONS, ("adhd",), "en")
+    assert verdict.reasons == ()
+    assert (verdict.judged, verdict.validated_terms) == (PAGE_REASONS, ("adhd",))
     assert verdict.text.split("\n") == PROSE
 
 
@@ -61,7 +61,7 @@ def test_each_rule_gives_its_own_reason(fetched, details):
 
 def test_the_trend_track_meets_no_gate():
     verdict = verdict_on(page(GERMAN), gate=False)
-    assert verdict.kept
+    assert verdict.reasons == ()
     assert verdict.judged == VALIDATION_REASONS
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from collect.pages import isolation
 from collect.pages.examine import examine
 from collect.pages.isolation import examine_isolated
-from collect.pages.settings import PageSettings
+from collect.study.page_settings import PageSettings
 from tests.pages.material import ADHD, PROSE, page
 
 SETTINGS = PageSettings()
@@ -45,7 +45,7 @@ class HeldUpOnce:
 
 
 def failure_of(trap, settings=SETTINGS):
-    return examine_isolated(page(), [Trap(trap)], settings, gate=False).failure
+    return examine_isolated(page(), [Trap(trap)], settings, gate=False).details["extraction_failed"]
 
 
 def test_a_page_that_hangs_crashes_or_raises_costs_only_itself():

@@ -1,5 +1,5 @@
 from collect.pages.mentions import mentions_of
-from collect.pages.settings import MentionSettings
+from collect.study.page_settings import MentionSettings
 from tests.pages.material import ADHD, ATTENTION_DEFICIT, PatternTerm
 
 TERMS = [

@@ -5,7 +5,7 @@ import pytest
 from ccaudit_core.words import plain_words
 from collect.pages import duplicates
 from collect.pages.duplicates import find_copies
-from collect.pages.settings import DuplicateSettings
+from collect.study.page_settings import DuplicateSettings
 
 
 def brute_force(pages, min_jaccard):

@@ -15,8 +15,8 @@ from datatrove.utils.text import split_into_words
 from ccaudit_core.html_text import trafilatura
 from collect.pages.examine import examine
 from collect.pages.quality import quality_failures, words_of
-from collect.pages.settings import PageSettings
 from collect.pages.verdict import FetchedPage
+from collect.study.page_settings import PageSettings
 
 SETTINGS = PageSettings()
 # The floors below hold for exactly these pages.

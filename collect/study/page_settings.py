@@ -2,21 +2,18 @@
 
 from datetime import date
 
-from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from ccaudit_core.extraction_settings import ExtractionSettings
+from collect.study.fields import Section
 
 
-class _Settings(BaseModel, frozen=True, extra="forbid"):
-    pass
-
-
-class DateSettings(_Settings, frozen=True):
+class DateSettings(Section, frozen=True):
     earliest: date = date(1995, 1, 1)
     hours_after_capture: NonNegativeInt = 48
 
 
-class SchemaSettings(_Settings, frozen=True):
+class SchemaSettings(Section, frozen=True):
     rejected: tuple[str, ...] = (
         "SearchResultsPage",
         "CollectionPage",
@@ -39,13 +36,13 @@ class SchemaSettings(_Settings, frozen=True):
     )
 
 
-class QualitySettings(_Settings, frozen=True):
+class QualitySettings(Section, frozen=True):
     """DataTrove's filters keep their own defaults, but for this one."""
 
     line_punct_thr: float = Field(default=0.0, ge=0, le=1)
 
 
-class SubstanceSettings(_Settings, frozen=True):
+class SubstanceSettings(Section, frozen=True):
     """A page needs all three: a sentence around a term, several sentences, and some length."""
 
     min_term_sentence_tokens: NonNegativeInt = 6
@@ -55,32 +52,32 @@ class SubstanceSettings(_Settings, frozen=True):
     min_chars: NonNegativeInt = 500
 
 
-class LanguageSettings(_Settings, frozen=True):
+class LanguageSettings(Section, frozen=True):
     code: str = Field(default="en", pattern="^en$")
     """The quality filters and the reason codes are for English."""
     max_chars: PositiveInt = 50_000
 
 
-class DuplicateSettings(_Settings, frozen=True):
+class DuplicateSettings(Section, frozen=True):
     ngram_words: PositiveInt = 5
     min_jaccard: float = Field(default=0.9, ge=0.5, le=1)
 
 
-class SnippetSettings(_Settings, frozen=True):
+class SnippetSettings(Section, frozen=True):
     target_chars: PositiveInt = 200
     max_chars: PositiveInt = 600
 
 
-class MentionSettings(_Settings, frozen=True):
+class MentionSettings(Section, frozen=True):
     window_tokens: NonNegativeInt = 5
     max_per_unit: PositiveInt = 3
     merge_within_chars: NonNegativeInt = 120
-    acronyms: dict[str, str] = {}
+    acronyms: dict[str, str] = Field(default_factory=dict)
     """The name of each term that is an acronym, with the name of the term that spells it out."""
 
 
-class PageSettings(_Settings, frozen=True):
-    seconds_per_page: PositiveFloat = 60
+class PageSettings(Section, frozen=True):
+    seconds_per_page: float = Field(default=60, gt=0, le=86_400)
     extraction: ExtractionSettings = ExtractionSettings()
     dates: DateSettings = DateSettings()
     schema_types: SchemaSettings = SchemaSettings()
