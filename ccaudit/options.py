@@ -24,7 +24,11 @@ TextField = Annotated[
 ]
 UrlField = Annotated[str | None, Option(metavar="FIELD", help="The field that holds the URL.")]
 Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="The encoding of text files that are not UTF-8, as cp1252.")
+    str | None,
+    Option(
+        metavar="NAME",
+        help="The corpus's encoding, as cp1252. Other files state their own, as list.txt@cp1252.",
+    ),
 ]
 SkipBad = Annotated[
     bool, Option("--skip-bad", help="Go on past records that cannot be read, and count them.")
@@ -50,7 +54,11 @@ Excluded = Annotated[
     str | None, Option(metavar="PATH", help="The text that was removed from a corpus built elsewhere.")
 ]
 Rules = Annotated[
-    str, Option(metavar="paper|released", help="C4's rules as the paper states them, or as its code ran.")
+    str,
+    Option(
+        metavar="paper|released",
+        help="C4's rules as Dodge et al. (2021) summarise them, or as C4's code ran.",
+    ),
 ]
 SentimentTerms = Annotated[
     list[str] | None, Option(metavar="WORD", help="Add a term to the sentiment section. Repeatable.")

@@ -50,9 +50,9 @@ def build(
     """Judge every page of the inputs by C4's rules, and write them all to the folder `corpus`.
 
     `inputs` are WET, WARC or corpus files, folders or globs; or a `Dataset` or DataFrame.
-    `rules` is "paper" (as the paper states them) or "released" (as Google's code ran them); the three
-    thresholds default to the rule set's own. A stopped run goes on where it was. A folder built from other
-    inputs or settings is refused unless `overwrite` is true.
+    `rules` is "paper" (as Dodge et al. 2021 summarise them) or "released" (as Google's code ran them); the
+    three thresholds default to the rule set's own. A stopped run goes on where it was. A folder built from
+    other inputs or settings is refused unless `overwrite` is true.
 
     The result's `.table` counts the documents in `noclean`, `noblocklist` and `en`.
     """
