@@ -3,7 +3,6 @@
 import errno
 import importlib
 import logging
-import pkgutil
 import signal
 import sys
 from collections.abc import Iterator
@@ -23,8 +22,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _module in pkgutil.iter_modules(ccaudit.commands.__path__):
-    app.add_typer(importlib.import_module(f"ccaudit.commands.{_module.name}").app)
+for _name in ccaudit.commands.IN_ORDER_OF_USE:
+    app.add_typer(importlib.import_module(f"ccaudit.commands.{_name}").app)
 
 
 class PlainLines(logging.Formatter):
