@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from ccaudit_core.errors import InputError
 from ccaudit_core.shards import ReadOptions
 
+MAX_SEED = 2**32 - 1  # scikit-learn's limit.
+
 
 @dataclass(frozen=True)
 class AuditSettings:
@@ -36,3 +38,5 @@ class AuditSettings:
     def __post_init__(self) -> None:
         if self.sample < 1:
             raise InputError(f"--sample is {self.sample}. Give 1 or more.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise InputError(f"--seed is {self.seed}. Give a whole number from 0 to {MAX_SEED}.")

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -27,3 +28,16 @@ def resources(shared, monkeypatch):
     """The real blocklist, dialect model, benchmarks and IP database."""
     monkeypatch.setenv("CCAUDIT_RESOURCES", str(shared))
     return shared
+
+
+@pytest.fixture(scope="session")
+def demo_corpus(tmp_path_factory):
+    """Collected once, however many processes run the tests. Read it, but change only a copy."""
+    import ccaudit  # Late: the environment above must be set first.
+
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "demo é"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "corpus" / "manifest.json").exists():
+            ccaudit.demo(folder, datasheet=False)
+    return folder / "corpus"

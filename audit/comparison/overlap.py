@@ -133,4 +133,6 @@ def with_removals(pair: Pair, larger: str) -> Subject:
         _MarkedSource(source, pair.removed.get(shard, b""))
         for shard, source in enumerate(pair.sides[larger].sources)
     ]
-    return replace(pair, sources=sources, variant="kept", reasons=(SUPPLIED,))
+    return Subject(
+        pair.corpus, pair.settings, pair.execution, sources, "kept", "supplied", (SUPPLIED,), blocklist=None
+    )

@@ -107,7 +107,7 @@ def _k_means(coordinates: Floats, seed: int) -> Ints:
     clusters = min(MAX_CLUSTERS, max(2, len(points) // DOCUMENTS_PER_CLUSTER), distinct)
     restarts = min(_MAX_RESTARTS, max(1, _DOCUMENTS_FOR_RESTARTS // len(points)))
     with threadpool_limits(1):
-        model = KMeans(clusters, n_init=restarts, max_iter=100, random_state=seed % 2**32)
+        model = KMeans(clusters, n_init=restarts, max_iter=100, random_state=seed)
         labels = model.fit_predict(points)
     numbers = np.argsort(np.argsort(-np.bincount(labels), kind="stable")) + 1
     return np.asarray(numbers[labels], np.int64)

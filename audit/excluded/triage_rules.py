@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from audit.methods.too_little import MIN_TO_RANK
 from audit.measure import Measure, register
 from audit.methods.collected import BASELINE, TARGET, query_side_table, terms_of
 from audit.partials import Merged
@@ -30,7 +31,7 @@ class TriageRules(Measure):
         by_group["share"] = by_group["hits"] / by_group["candidate_hits"]
 
         by_rule = by_group.groupby("rule")[["hits", "only_rule"]].sum()
-        facts = {}
+        facts = {"min_hits": MIN_TO_RANK}
         for role in (TARGET, BASELINE):
             facts[f"{role}_hits"] = candidates = int(everything.loc[everything["role"] == role, "hits"].sum())
             removed = by_group[by_group["role"] == role].groupby("rule")["hits"].sum()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from audit.methods.too_little import MIN_TO_RANK
 from audit.batch import Batch
 from audit.measure import Measure, register
 from audit.partials import Merged, Rows, Sum
@@ -47,5 +48,6 @@ class Lengths(Measure):
                 **facts,
                 "mean": float(lengths @ documents / documents.sum()),
                 "documents": int(documents.sum()),
+                "too_few": bool(documents.sum() < MIN_TO_RANK),
             },
         )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from audit.methods.too_little import MIN_TO_RANK
 from audit.measure import Measure, register
 from audit.methods.collected import VALIDATED, collection_of, query_side_table
 from audit.partials import Merged
@@ -52,4 +53,5 @@ class PublicationYears(Measure):
         years = [int(year) for year in study["crawls"]]
         window = study.get("publication_window") or {"first_year": min(years), "last_year": max(years)}
         shares = {f"{name}_share": totals[name] / totals["pages"] for name in _TALLIES}
-        return Findings({"publication_status": table}, {"track": track, **window, **totals, **shares})
+        facts = {"track": track, "too_few": totals["pages"] < MIN_TO_RANK, **window, **totals, **shares}
+        return Findings({"publication_status": table}, facts)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from audit.methods.too_little import MIN_TO_RANK
 from audit.batch import Batch
 from audit.measure import Measure, register
 from audit.methods.collected import ALL_PAGES, BASELINE_ONLY, TermGroups
@@ -107,5 +108,6 @@ class TermGroupSizes(Measure):
             "baseline_only_documents": int(sizes.loc[BASELINE_ONLY, "documents"]),
             "baseline_only_share": float(sizes.loc[BASELINE_ONLY, "share"]),
             "leading_sites": LEADING_SITES,
+            "min_documents": MIN_TO_RANK,
         }
         return Findings(tables, facts)

@@ -112,7 +112,7 @@ def principal_components(sample: Sample, dimensions: int, seed: int) -> Componen
         return None
     with threadpool_limits(1):
         # Centring a sparse matrix would make it dense, so it is centred after a first reduction.
-        reduction = TruncatedSVD(min(dimensions + 1, *fitted.shape), n_iter=4, random_state=seed % 2**32)
+        reduction = TruncatedSVD(min(dimensions + 1, *fitted.shape), n_iter=4, random_state=seed)
         rotation = PCA(reduction.n_components - 1, svd_solver="full").fit(reduction.fit_transform(fitted))
         reduced = np.vstack([reduction.transform(weighting.transform(block)) for block in sample.blocks])
         coordinates = rotation.transform(reduced[sample.order])

@@ -5,13 +5,6 @@ from tests.pages.material import COLLECTION_SECTIONS
 
 
 @pytest.fixture(scope="package")
-def demo_corpus(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo é")
-    ccaudit.demo(folder, datasheet=False)
-    return folder / "corpus"
-
-
-@pytest.fixture(scope="package")
 def demo_datasheet(demo_corpus):
     """The results of the sections on the collection, and the folder that they were written to."""
     out = demo_corpus.with_name("datasheet")

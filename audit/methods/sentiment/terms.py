@@ -109,7 +109,9 @@ def choose_terms(
     first_of_group = {
         entry["group"]: term.name for term, entry in reversed(study) if entry["role"] == "target"
     }
-    asked = [*combinations(own, 2), *DEFAULT_PAIRS, *combinations(reversed(first_of_group.values()), 2)]
+    # A default pair keeps its own order, in which the paper's gap is reported.
+    typed_pairs = [pair for pair in combinations(own, 2) if pair[::-1] not in DEFAULT_PAIRS]
+    asked = [*typed_pairs, *DEFAULT_PAIRS, *combinations(reversed(first_of_group.values()), 2)]
     pairs = tuple(pair for place, pair in enumerate(asked) if set(pair) not in map(set, asked[:place]))
     # SocialSent rates "man" positive. Left in, it would score for "woman" alone and make a gap by itself.
     for pair in pairs:

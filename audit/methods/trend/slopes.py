@@ -54,7 +54,8 @@ def changes(slopes: pd.DataFrame) -> pd.DataFrame:
     """The fitted change of each unit and denominator, with a column for each stage and cap."""
     lines = slopes[(slopes["window"] == ALL_YEARS) & ~slopes["too_few"]]
     wide = lines[["unit", "denominator"]].drop_duplicates().set_index(["unit", "denominator"])
-    for (stage, capped), part in lines.groupby(["stage", "capped"]):
+    for stage, capped in slopes.groupby(["stage", "capped"]).groups:
+        part = lines[(lines["stage"] == stage) & (lines["capped"] == capped)]
         wide[stage + "_capped" * capped] = part.set_index(["unit", "denominator"])["fitted_change"]
     return wide.dropna(how="all").reset_index()
 
