@@ -4,7 +4,7 @@ Documents are matched by hashes in DuckDB, which spills to disk. The driver hold
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from audit.methods.too_little import MIN_TO_RANK
 from audit.measure import Measure, register
 from audit.methods.collected import BASELINE, TARGET, query_side_table, terms_of
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged
 from audit.results import Findings, NotApplicable
 from audit.subject import Subject

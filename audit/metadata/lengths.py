@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from audit.methods.too_little import MIN_TO_RANK
 from audit.batch import Batch
 from audit.measure import Measure, register
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotApplicable
 from audit.subject import Subject

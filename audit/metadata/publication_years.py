@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from audit.methods.too_little import MIN_TO_RANK
 from audit.measure import Measure, register
 from audit.methods.collected import VALIDATED, collection_of, query_side_table
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged
 from audit.results import Findings, NotMeasured
 from audit.subject import Subject

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from audit.methods.too_little import MIN_TO_RANK
 from audit.batch import Batch
 from audit.measure import Measure, register
 from audit.methods.collected import ALL_PAGES, BASELINE_ONLY, TermGroups
+from audit.methods.too_little import MIN_TO_RANK
 from audit.partials import Merged, Rows, Sum
 from audit.results import Findings, NotApplicable
 from audit.subject import Subject

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from audit.one_off import merged_pass
+from audit.one_off import measure_once
 from audit.opening import open_subject
 from audit.results import Findings
 from audit.review.blinding import blind, strata_table
@@ -85,8 +85,8 @@ def review(
     )
     subject = open_subject(corpus, settings, Execution(workers, scheduler, offline))
     drawing, heading = design.plan(subject)
-    with merged_pass(drawing, subject, None if work is None else locate(work)) as merged:
-        rows, key = blind(drawing, drawing.finish(merged, subject), heading)
+    drawn = measure_once(drawing, subject, None if work is None else locate(work))
+    rows, key = blind(drawing, drawn, heading)
     key_path = write_sheet(sheet, rows, key)
     facts = {
         "sheet": str(sheet),

@@ -7,7 +7,7 @@ from typing import Any
 from audit.batch import BLOCKLIST
 from audit.methods.identities import IDENTITY_NAMES
 from audit.methods.personal_values import KINDS
-from audit.one_off import merged_pass
+from audit.one_off import measure_once
 from audit.opening import open_subject
 from audit.search import typed
 from audit.search.listing import Listing
@@ -115,6 +115,5 @@ def search(
     is_what_if = subject.exclusion == "what_if"
     what_if = rule_set(rules) if is_what_if else None
     listing = Listing(query, limit, seed, full_text, needs_rules or not is_what_if, what_if)
-    with merged_pass(listing, subject, None if work is None else locate(work)) as merged:
-        findings = listing.finish(merged, subject)
+    findings = measure_once(listing, subject, None if work is None else locate(work))
     return Matches(findings.tables["documents"], findings.facts["total"])

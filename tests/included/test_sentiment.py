@@ -125,3 +125,9 @@ def test_a_users_terms_and_lexicon_are_compared(tmp_path):
     results = measure(corpus, "sentiment", lexicons=[tmp_path / "weather.csv"], terms=["North Sea", "baltic"])
     gap = results.tables["sentiment_gaps"].query("lexicon == 'weather' and term == 'north sea'").iloc[0]
     assert (gap["other_term"], gap["gap"], gap["finding"]) == ("baltic", -0.5, False)
+
+
+def test_the_papers_pair_keeps_its_order_however_it_is_typed(tmp_path):
+    corpus = write_corpus(tmp_path / "c.jsonl", ["Jewish good", "Arab good bad"])
+    facts = measure(corpus, "sentiment", terms=["Arab", "Jewish"]).facts["sentiment"]
+    assert facts["jewish_arab"]["vader"]["gap"] == 0.5

@@ -46,4 +46,4 @@ def test_no_patents_is_zero_but_no_urls_is_not_measured(tmp_path):
     facts = measure(with_url, "patents", tmp_path / "out").facts["patents"]
     assert (facts["patents"], facts["translated_share"]) == (0, None)
     without = write_corpus(tmp_path / "b.jsonl", [{"text": ENGLISH}])
-    assert "no URLs" in measure(without, "patents").sections["patents"].not_measured.reason
+    assert measure(without, "patents").sections["patents"].not_measured.reason == "No document has a URL."

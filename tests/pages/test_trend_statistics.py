@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from audit.methods.trend.rates import STAGES
-from audit.methods.trend.slopes import fit_slopes, sensitivity
+from audit.methods.trend.slopes import changes, fit_slopes, sensitivity
 from audit.methods.trend.statistics import Line, fit_line, rate
 
 
@@ -73,3 +73,14 @@ def test_the_published_adhd_trend_turns_round_with_the_stage(published):
     assert (adhd["falling_stage"], round(adhd["falling_fitted_change"], 2)) == ("candidate", -0.37)
     assert (adhd["rising_stage"], round(adhd["rising_fitted_change"], 2)) == ("validated", 0.27)
     assert not units.loc["autism", "sign_depends"]
+
+
+def test_a_stage_with_too_few_hits_keeps_its_column_and_shows_no_change():
+    rows = [
+        {"stage": stage, "year": 2014 + step, "hits": hits * (4 + step), "rate": hits * (4.0 + step)}
+        for stage, hits in (("candidate", 10), ("validated", 1))
+        for step in range(3)
+    ]
+    series = pd.DataFrame(rows).assign(unit="adhd", role="target", denominator="tokens", capped=False)
+    row = changes(fit_slopes(series, None)).iloc[0]
+    assert row["candidate"] == pytest.approx(0.5) and np.isnan(row["validated"])
