@@ -1,22 +1,8 @@
-import os
 import shutil
 
 import pytest
-from filelock import FileLock
 
-import ccaudit
 from tests.manual.pages import ROOT
-
-
-@pytest.fixture(scope="session")
-def demo_corpus(tmp_path_factory):
-    """Collected once, however many processes run the tests. Read it, but change only a copy."""
-    own = tmp_path_factory.getbasetemp()
-    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "manual-demo"
-    with FileLock(folder.with_suffix(".lock")):
-        if not (folder / "corpus" / "manifest.json").exists():
-            ccaudit.demo(folder, datasheet=False)
-    return folder / "corpus"
 
 
 @pytest.fixture
