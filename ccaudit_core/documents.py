@@ -1,8 +1,9 @@
 """A batch of documents, and the views of it that rules and measures share. Each view is computed once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -34,8 +35,6 @@ class Documents:
     """The server's IP address at crawl time."""
     published: Sequence[str | None]
     """The publication date that the page itself states, as `2019-04-25`."""
-    _counted: dict[str, tuple[int, bool]] = field(default_factory=dict, repr=False, compare=False)
-    """Token counts by text, shared with this batch's subsets and cleaned forms, where most texts recur."""
 
     @classmethod
     def of(cls, text: Sequence[str], **columns: Sequence[str | None]) -> "Documents":
@@ -51,11 +50,21 @@ class Documents:
         if keep.all():
             return self
         rows = np.flatnonzero(keep).tolist()
-        return replace(self, **{name: [getattr(self, name)[row] for row in rows] for name in _COLUMNS})
+        return self._derived(**{name: [getattr(self, name)[row] for row in rows] for name in _COLUMNS})
 
     def with_text(self, text: Sequence[str]) -> "Documents":
         """The same pages at another stage of cleaning."""
-        return replace(self, text=text)
+        return self._derived(text=text)
+
+    def _derived(self, **columns: Any) -> "Documents":
+        derived = replace(self, **columns)
+        vars(derived)["_counted"] = self._counted
+        return derived
+
+    @cached_property
+    def _counted(self) -> dict[str, tuple[int, bool]]:
+        """Token counts by text, shared with this batch's subsets and cleaned forms, whose texts recur."""
+        return {}
 
     @cached_property
     def utf8(self) -> Utf8:

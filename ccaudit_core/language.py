@@ -170,7 +170,7 @@ def _find_ngrams(data: Bytes, start: int, stop: int, model: _Model, found: Ints)
                 else:
                     row = np.int64(slots[slot_of(slots, _key(window & (1 << size * _POINT_BITS) - 1)), 1]) - 1
                 found[count] = row
-                count += row >= 0
+                count += int(row >= 0)
     return count
 
 
