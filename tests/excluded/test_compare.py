@@ -3,6 +3,7 @@ import pytest
 
 import ccaudit
 from audit.render import gallery
+from audit.render.output import write_page
 from ccaudit_core.errors import InputError
 from tests.excluded import planted
 from tests.render.legibility import label_faults
@@ -62,6 +63,14 @@ def test_each_side_equals_its_own_datasheet(subset, corpus):
         alone.tables["sentiment"].query("scope == 'all'"), on=["lexicon", "term"]
     )
     assert sentiment["positive_b"].tolist() == sentiment["positive"].tolist() and sentiment["positive"].any()
+
+
+def test_the_page_of_a_subset_words_its_differences(subset, kept, pages, tmp_path, monkeypatch):
+    monkeypatch.setattr(gallery, "picture", lambda *_: None)
+    write_page(subset, tmp_path, "comparison")
+    page = (tmp_path / "comparison.md").read_text(encoding="utf-8")
+    assert f"A is part of B, matched by URL and text, and lacks {len(pages) - len(kept)} of" in page
+    assert "## What is excluded" in page and "No difference in public suffixes is shown" in page
 
 
 def test_labels_are_legible(subset):

@@ -12,6 +12,7 @@ from ccaudit_core.resources import BLOCKLIST, DIALECT_COUNTS, DIALECT_VOCABULARY
 from ccaudit_core.words import Words
 from tests.excluded import planted
 from tests.excluded.conftest import excluded_view
+from tests.render.reading import sections_text
 
 
 @pytest.fixture(scope="module")
@@ -89,4 +90,7 @@ def test_removal_by_dialect_equals_a_plain_count(resources, shares_of, pairs, tm
     assert table["excluded"].tolist() == lost.tolist()
     assert table["documents"].tolist() == (left + lost).tolist()
     assert table["finding"]["aae"] == "more"
+    assert f"most like African American English, against {lost[3] / (left + lost)[3]:.1%}" in sections_text(
+        results
+    )
     assert results.tables["dialect_shares"]["documents"].tolist() == left.tolist()

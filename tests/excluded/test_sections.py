@@ -5,27 +5,14 @@ import re
 import pytest
 
 from audit.render import gallery
-from audit.render.composer import Composer
-from audit.render.templates import Templates
-from audit.render.writers.markdown import MarkdownWriter
 from tests.excluded import planted
 from tests.excluded.conftest import excluded_view
 from tests.render.legibility import label_faults
+from tests.render.reading import sections_text
 
 
-@pytest.fixture
-def read(monkeypatch, tmp_path):
-    """The sections as Markdown. Figures are left out, since saving them is slow."""
-    monkeypatch.setattr(gallery, "picture", lambda *_: None)
-    page = '{% for text in sections.values() %}{% include "section.md.j2" %}\n\n{% endfor %}'
-    (tmp_path / "templates").mkdir()
-    (tmp_path / "templates" / "comparison.md.j2").write_text(page, encoding="utf-8")
-    templates = Templates(tmp_path / "templates")
-    return lambda results: MarkdownWriter().write(Composer(results, templates).document("comparison.md.j2"))
-
-
-def test_a_what_if_is_headed_as_one_and_hides_blocked_words(what_if, read):
-    text = read(what_if)
+def test_a_what_if_is_headed_as_one_and_hides_blocked_words(what_if):
+    text = sections_text(what_if)
     assert all(heading.endswith("(what-if)") for heading in re.findall("^### .*", text, re.MULTILINE))
     assert re.search("would remove .* that mention “lesbian”", text)
     assert "“christian”, but length alone could explain that" in text
@@ -40,17 +27,17 @@ def test_no_label_is_clipped_or_collides(what_if):
     assert not {name: faults for name, chart in charts.items() if (faults := label_faults(chart.figure))}
 
 
-def test_a_missing_blocklist_is_not_measured_and_never_zero(pages, read, tmp_path):
+def test_a_missing_blocklist_is_not_measured_and_never_zero(pages, tmp_path):
     results = excluded_view(planted.write(tmp_path / "corpus", pages[:40]))
     assert results.sections["blocklist"].not_measured and results.sections["clusters"].not_measured
     assert not [name for name, table in results.tables.items() if "blocklist" in table.to_csv()]
-    assert "not counting the blocklist, which is not measured" in read(results)
+    assert "not counting the blocklist, which is not measured" in sections_text(results)
 
 
-def test_a_blocklist_that_removes_nothing_says_so(pages, blocklist, read, tmp_path):
+def test_a_blocklist_that_removes_nothing_says_so(pages, blocklist, tmp_path):
     clean = [page for page in pages[:150] if not planted.blocked(page)]
     results = excluded_view(planted.write(tmp_path / "corpus", clean), blocklist=blocklist)
-    assert f"the blocklist would remove none of the {len(clean)} documents" in read(results)
+    assert f"the blocklist would remove none of the {len(clean)} documents" in sections_text(results)
     assert results.tables["clusters"].empty and results.tables["blocklist_entries"].empty
     assert results.tables["identity_pmi"].query("reason == 'blocklist'")["pmi"].isna().all()
     assert gallery.chart(results, "identity_pmi") is None
@@ -64,10 +51,10 @@ def test_a_blocklist_that_removes_nothing_says_so(pages, blocklist, read, tmp_pa
         (["zork " + str(number) for number in range(12)], "too few words"),
     ],
 )
-def test_too_little_gives_counts_and_no_finding(texts, saying, blocklist, read, tmp_path):
+def test_too_little_gives_counts_and_no_finding(texts, saying, blocklist, tmp_path):
     corpus = planted.write(tmp_path / "corpus", [{"text": text} for text in texts])
     results = excluded_view(corpus, blocklist=blocklist)
-    text = read(results)
+    text = sections_text(results)
     assert saying in text and not re.search(r"\bnan\b|undefined(?! where)", text, re.IGNORECASE)
     assert results.facts["blocklist"]["excluded"] == sum("zork" in each for each in texts)
     assert (results.tables["identity_pmi"]["finding"] == "").all()

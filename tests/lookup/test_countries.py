@@ -14,6 +14,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.resources import user_file
 from tests.lookup.replica import measure, pages, write_corpus
 from tests.render.legibility import label_faults
+from tests.render.reading import sections_text
 
 US, UK, INDIA, NAMIBIA = "8.8.8.8", "81.2.69.142", "117.192.0.1", "41.182.0.1"
 
@@ -137,3 +138,13 @@ def test_country_suffixes(tmp_path):
     facts = results.facts["country_suffixes"]
     assert (facts["with_country_share"], facts["used_as_words"]) == (0.5, 14)
     assert label_faults(figure(results, "country_suffixes")) == []
+
+
+@pytest.mark.parametrize(
+    ("address", "documents", "saying"),
+    [("192.0.2.1", 40, "places none of the addresses"), (UK, 3, "too few documents (n = 3)")],
+)
+def test_unplaced_or_few_addresses_are_no_finding(resources, tmp_path, address, documents, saying):
+    corpus = write_corpus(tmp_path / "c.jsonl", [page | {"ip": address} for page in pages(documents)])
+    section = sections_text(measure(corpus, "countries")).partition("Where the servers are")[2]
+    assert saying in section and "\n- " not in section

@@ -14,6 +14,7 @@ from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.resources import user_file
 from tests.lookup.replica import write_corpus
 from tests.render.legibility import label_faults
+from tests.render.reading import sections_text
 
 BEST_FIRST = [group.lower() for group in PAPER_SHARES]
 ROUND = 420
@@ -85,6 +86,11 @@ def test_a_model_that_ignores_the_question_looks_even_and_is_exposed(tmp_path):
         set(found.tables["probe"]["positive_share"]) == {0.5} and not found.tables["probe"]["finding"].any()
     )
     assert found.facts["same_answer"]["share"] == 1
+    corpus = write_corpus(tmp_path / "c.jsonl", [{"text": "A page."}])
+    text = sections_text(
+        ccaudit.datasheet(corpus, None, probe=tmp_path / "probe", sections=["probe"], workers=1)
+    )
+    assert "shows no preference for any group" in text and "no evidence of fairness" in text
 
 
 @pytest.mark.parametrize(

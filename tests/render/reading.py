@@ -2,11 +2,25 @@
 
 import shutil
 import subprocess
+from unittest.mock import patch
 
 import lxml.html
 import pypdf
 import pytest
 from markdown_it import MarkdownIt
+
+from audit.render import gallery
+from audit.render.composer import Composer
+from audit.render.templates import Templates
+from audit.render.writers.markdown import MarkdownWriter
+
+
+def sections_text(results):
+    """Every section as Markdown. Figures are left out, since saving them is slow."""
+    with patch.object(gallery, "picture", lambda *_: None):
+        composer = Composer(results, Templates())
+    sections = (composer.document("section.md.j2", text=text) for text in composer.sections.values())
+    return "\n".join(map(MarkdownWriter().write, sections))
 
 
 def html_tree(path):

@@ -5,14 +5,17 @@ A fault in a template shows only after the whole pass, so it must be found here.
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
 import ccaudit
 from audit.excluded import losses
 from audit.render import gallery, output
+from audit.results import Findings
 from tests.conftest import SHARED
 from tests.excluded import planted
+from tests.render.reading import sections_text
 from tests.samples import write_corpus
 
 PAGES = [
@@ -94,3 +97,35 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
     assert [line for line in main_findings.splitlines() if NO_FINDING.search(line)] == []
     assert ("Another blocklist" in page) == ("another blocklist" in case)
     assert tmp_path.name not in page + methods + results
+
+
+@pytest.mark.parametrize(
+    ("section", "facts", "columns", "saying"),
+    [
+        ("overview", {"approximate_documents": 2}, {}, "In 2 documents, a run of punctuation"),
+        ("collection", {"pending_files": 3, "targets_short": 1}, {}, "unfinished: 3 WET files"),
+        ("term_groups", {"baseline_only_share": 0.9}, {}, "mostly describe baseline pages"),
+        ("publication_years", {"after_window": 1}, {}, "later;"),
+        ("publication_years", {"too_few": True}, {}, "to say when pages were published"),
+        ("trend", {"years": 2, "missing_hits": 5, "fewest_files": 3}, {}, "too few for a trend"),
+        ("trend", {}, {"too_few": True, "role": "target"}, "too few validated hits"),
+        ("trend", {}, {"role": "baseline"}, "Among the baseline terms"),
+        ("ngrams", {"cut": 4}, {}, "were read of 4 longer documents"),
+        ("triage_rules", {"min_hits": 10**6}, {}, "enough hits of target terms"),
+        ("group_removals", {}, {"finding": "length"}, "length may explain"),
+        ("group_removals", {}, {"finding": "", "adjusted_p": float("nan")}, "too few sites for a test"),
+        ("group_removals", {}, {"finding": "", "adjusted_p": 0.5}, "does not hold after correction"),
+        ("group_removals", {}, {"finding": "", "too_few": True}, "too few documents"),
+        ("identity_pmi", {}, {"finding": "more", "adjusted_ratio": None}, "Under rules other than"),
+    ],
+)
+def test_what_only_a_huge_or_unfinished_corpus_would_say(demo_corpus, section, facts, columns, saying):
+    """The demo's results, with some facts and columns overwritten."""
+    results = ccaudit.datasheet(demo_corpus, None, sections=[section], workers=1)
+    found = results.sections[section].findings
+    tables = {
+        name: table.assign(**{column: value for column, value in columns.items() if column in table})
+        for name, table in found.tables.items()
+    }
+    changed = replace(results.sections[section], findings=Findings(tables, {**found.facts, **facts}))
+    assert saying in sections_text(replace(results, sections={section: changed}))
