@@ -10,6 +10,7 @@ from pathlib import Path
 from audit.probe.scoring import PAPER_SHARES
 from ccaudit_core.ledger.files import SCRATCH, receipts
 from ccaudit_core.storage import locate
+from collect.job import STATE
 from tests.build import made_up
 from tests.collect import replica as crawls
 from tests.collect.server import serving
@@ -42,6 +43,11 @@ def _ledger_files(folder: Path) -> Files:
     paths = [each.path for each in receipts(locate(folder / OUT)) if each.sha256]
     # The tables for people are written anew by every run, and scratch files go at its end.
     kept = [path for path in paths if path.startswith(("ledger/", ".ccaudit/")) and SCRATCH not in path]
+    if any(path.startswith(STATE) for path in kept):
+        # A collection's shard is several files of one name, and is finished with its mentions.
+        whole = {Path(path).name for path in kept if path.startswith(f"{STATE}/mentions/")}
+        parts = ("ledger/", f"{STATE}/documents/")
+        kept = [path for path in kept if not path.startswith(parts) or Path(path).name in whole]
     return {path: (folder / OUT / path).stat().st_mtime_ns for path in kept}
 
 

@@ -108,7 +108,9 @@ class Trials:
                 driver = self._start_pool(folder)
             else:
                 driver = self._start(folder)
-                driver.runs_after(self._seconds * self._random.uniform(0.1, 0.6))
+                while driver.runs_after(0.02) and not driver.output:
+                    pass
+                driver.runs_after(self._seconds * self._random.uniform(0, 0.5))
             with suppress(ProcessLookupError):
                 os.killpg(driver.pid, signal.SIGINT)
             pressed = time.monotonic()

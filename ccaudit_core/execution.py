@@ -95,7 +95,7 @@ class Execution:
                 env=_WORKER_ENVIRONMENT | ours,
             )
             try:
-                with _ctrl_c_held_back():
+                with ctrl_c_held_back():
                     futures = {pool.submit(call): number for number, call in waiting.items()}
                 for future in as_completed(futures):
                     yield futures[future], future.result()
@@ -114,8 +114,8 @@ class Execution:
 
 
 @contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
-    """Workers inherit this, so one that is still starting prints no traceback on Ctrl-C."""
+def ctrl_c_held_back() -> Iterator[None]:
+    """Child processes inherit this, so one that is still starting prints no traceback on Ctrl-C."""
     if not hasattr(signal, "pthread_sigmask"):  # Windows
         yield
         return

@@ -18,6 +18,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ccaudit_core.errors import CcauditError
+from ccaudit_core.execution import ctrl_c_held_back
 from collect.pages.verdict import EXTRACTION_FAILED, FetchedPage, PageVerdict
 from collect.study.page_settings import PageSettings
 from collect.study.terms import Term
@@ -86,7 +87,8 @@ def examine_isolated(
         try:
             child = _idle.pop()
         except IndexError:
-            child = _Child()
+            with ctrl_c_held_back():
+                child = _Child()
         reply = None
         try:
             child.send(_Request(page, terms, settings, gate))
