@@ -7,6 +7,7 @@ import pandas as pd
 
 from ccaudit_core.execution import Execution
 from ccaudit_core.storage import PathLike
+from collect.outputs.status import study_of
 from collect.plan.draw import file_limits
 from collect.run import Collected, CollectSettings, estimate_collection, run_collection
 from collect.study.reading import load_study
@@ -44,15 +45,15 @@ def collect(
 ) -> Collection:
     """Collect a study's corpus and trend from Common Crawl into the folder `corpus`.
 
-    `study` is a study file; the default is the ADHD/autism study. `years` are numbers or "2014,2019-2021",
-    and `track` is "trend", "corpus" or "both". `source` is a folder, URL or s3:// address in Common Crawl's
-    layout. `wet_files` replaces the study's limit of files per year and track.
+    `study` is a study file; the default is the folder's own study, or else the ADHD/autism study. `years` are
+    numbers or "2014,2019-2021", and `track` is "trend", "corpus" or "both". `source` is a folder, URL or
+    s3:// address in Common Crawl's layout. `wet_files` replaces the study's limit of files a year and track.
 
     A stopped run goes on where it was, and a larger one reuses a smaller one's work. If some work is left
     pending, the rest is written and `Unavailable` is raised. The result shows each year's yield (`.table`)
     or, after a `dry_run`, the estimate.
     """
-    plan = load_study(study).at_rate(requests_per_second)
+    plan = (study_of(corpus) if study is None else load_study(study)).at_rate(requests_per_second)
     settings = CollectSettings(
         plan,
         list(plan.crawls) if years is None else parse_years(years),

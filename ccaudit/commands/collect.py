@@ -14,7 +14,10 @@ app = typer.Typer()
 def collect(
     corpus: Annotated[str, typer.Option(metavar="DIR", help="The corpus folder to write, or to go on with.")],
     study: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A study file. Default: the ADHD/autism study.")
+        str | None,
+        typer.Option(
+            metavar="FILE", help="A study file. Default: the folder's own, or else the ADHD/autism study."
+        ),
     ] = None,
     years: Annotated[
         str | None, typer.Option(metavar="LIST", help="As 2014,2019-2021. Default: all of the study's.")

@@ -31,7 +31,7 @@ def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execut
     has_blocklist, has_corpus = job.blocklist is not None, any(CORPUS in report.drawn for report in reports)
     collection: Row = standing(job.study, reports) | {"common_crawl": job.source.is_common_crawl}
     collection["warnings"] = [
-        *warnings_of(collection["yield"], exports.funnel),
+        *warnings_of(collection, exports.funnel),
         *[NO_BLOCKLIST] * (not has_blocklist),
     ]
     shards = [shard for report in reports for shard in report.shards or ()]

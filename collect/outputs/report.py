@@ -92,14 +92,21 @@ def _yield(study: Study, report: YearReport) -> Iterator[Row]:
         }
 
 
-def warnings_of(yields: Sequence[Row], funnel: Sequence[Row]) -> Iterator[str]:
+def warnings_of(collection: Row, funnel: Sequence[Row]) -> Iterator[str]:
+    yields = collection["yield"]
+    unread = {
+        crawl["year"] for crawl in collection["crawls"] if crawl["corpus_files"] < crawl["listed_files"]
+    }
     for group in dict.fromkeys(row["group"] for row in yields):
         if short := [row for row in yields if row["group"] == group and row["status"] == "short"]:
             years = ", ".join(f"{row['year']} ({row['documents']:,})" for row in short)
-            yield (
-                f"The group {group} is short, with under {short[0]['short_below']:,} documents in {years}. "
+            remedy = (
                 "Raise corpus.max_wet_files or --wet-files and run again to read more."
+                if any(row["year"] in unread for row in short)
+                else "The source lists no more WET files to read."
             )
+            least = short[0]["short_below"]
+            yield f"The group {group} is short, with under {least:,} documents in {years}. {remedy}"
     counts = {(row["track"], row["year"], row["stage"], row["unit"]): row["count"] for row in funnel}
     for track, year in dict.fromkeys((row["track"], row["year"]) for row in funnel):
         fetched, validated = (counts[track, year, stage, "hits"] for stage in (FETCHED, VALIDATED))

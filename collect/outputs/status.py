@@ -4,14 +4,19 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pydantic import ValidationError
 from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.files import inside
+from ccaudit_core.progress import log
 from ccaudit_core.storage import PathLike, locate, write_bytes
+from collect.demo.folders import NOTE_MARK
 from collect.job import STATE, TRACKS, Job, Row
 from collect.outputs.report import YearReport, standing
+from collect.study.model import Study
+from collect.study.reading import load_study
 
 PROGRESS = f"{STATE}/progress.json"
 """There from the start of a run until its manifest is written."""
@@ -86,3 +91,16 @@ def _unfinished(folder: UPath) -> Status:
         for track, paths in by_track.items():
             crawl[f"{track}_scanned"] = sum(inside(folder, path).exists() for path in paths)
     return Status(False, collection)
+
+
+def study_of(corpus: PathLike) -> Study:
+    """For a run that names no study: the folder's own, or the packaged one if it has none or the demo's."""
+    packaged = load_study(None)
+    try:
+        own = Study.model_validate(read_status(corpus).collection["study"] | {"requests": packaged.requests})
+    except (InputError, ValidationError):
+        return packaged
+    if NOTE_MARK in own.note:
+        return packaged
+    log.info("Going on with the folder's own study, %r. --study FILE gives an edited one.", own.name)
+    return own

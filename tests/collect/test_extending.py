@@ -102,6 +102,20 @@ def test_an_overwritten_corpus_leaves_no_table_that_would_pass_for_the_new_ones(
     assert set(pd.read_csv(corpus / "trend_rates.csv")["year"]) == {2020}
 
 
+def test_a_run_that_names_no_study_goes_on_with_the_folders_own(collect, clean, tmp_path):
+    corpus = tmp_path / "corpus"
+    collect(corpus, years=2019)
+    collect(corpus, study=None)
+    assert (corpus / "manifest.json").read_bytes() == (clean / "manifest.json").read_bytes()
+    assert "including background pages" in str(ccaudit.verify(corpus, workers=1))
+
+
+def test_a_short_yield_advises_more_files_only_if_there_are_more(collect, tmp_path):
+    study = write_study(tmp_path / "study.yaml", [2020], corpus={"short_below": 100})
+    for files, advice in ((1, "Raise corpus.max_wet_files"), (9, "lists no more WET files")):
+        assert advice in collect(tmp_path / "corpus", study=study, wet_files=files).warnings[0]
+
+
 def test_a_changed_folder_is_noticed(collect, crawl, tmp_path):
     source = shutil.copytree(crawl, tmp_path / "source")
     collect(tmp_path / "corpus", source=source, years=2020)
