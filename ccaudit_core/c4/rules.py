@@ -28,7 +28,7 @@ CORPUS_WIDE = (DUPLICATE_URL, SENTENCES_AFTER_DEDUPLICATION)
 
 @dataclass(frozen=True)
 class RuleSet:
-    """The defaults are the paper's rules. The paper does not list the end marks, so they are the code's."""
+    """The defaults are as Dodge et al. (2021) summarise C4. They list no end marks, so we use C4's own."""
 
     name: str = "paper"
     min_english_probability: float = 0.99

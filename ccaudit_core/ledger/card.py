@@ -9,7 +9,7 @@ import yaml
 
 from ccaudit_core.ledger.files import CARD
 from ccaudit_core.ledger.reading import Ledger
-from ccaudit_core.ledger.schema import VARIANT_TEXT
+from ccaudit_core.ledger.schema import VARIANT_TEXT, WITH_BACKGROUND
 from ccaudit_core.progress import log
 from ccaudit_core.storage import write_bytes
 
@@ -20,6 +20,10 @@ _MEANINGS = {
     "en": "Those that also hold no entry of the blocklist",
     "study": "The main text of the pages that pass the study's rules",
 }
+_PAPER_RULES = """
+C4's rules are applied as Dodge et al. (2021) summarise them, with the thresholds in `manifest.json`. Raffel
+et al. (2020) describe more rules, and the code that made C4 differs from both.
+"""
 _BODY = """\
 # A web corpus with a record of what was removed
 {note}
@@ -30,7 +34,7 @@ rows. `manifest.json` holds the settings, inputs, checksums and counts.
 | Config | Documents | Text column | What it holds |
 |---|---:|---|---|
 {rows}
-
+{rules}
 ```python
 import datasets
 
@@ -95,7 +99,9 @@ def _card(ledger: Ledger) -> str:
         f"| `{variant}` | {count:,} | `{VARIANT_TEXT[variant]}` | {_MEANINGS[variant]} |"
         for variant, count in manifest["variants"].items()
     ]
-    rows.append(f"| `{WHOLE_LEDGER}` | {manifest['documents']:,} | all | Every page, with every verdict |")
+    whole = "Every page, with every verdict" + f", {WITH_BACKGROUND}" * ("collection" in manifest)
+    rows.append(f"| `{WHOLE_LEDGER}` | {manifest['documents']:,} | all | {whole} |")
+    by_paper = manifest["settings"].get("rules", {}).get("name") == "paper"
     # Indented, a study's own note is shown as it was typed and is never taken for markup.
     note = " ".join((manifest.get("collection", {}).get("note") or "").split())
     body = _BODY.format(
@@ -103,6 +109,7 @@ def _card(ledger: Ledger) -> str:
         command=manifest["command"],
         version=manifest["format_version"],
         rows="\n".join(rows),
+        rules=_PAPER_RULES * by_paper,
         default=default,
     )
     return f"---\n{yaml.safe_dump({'configs': card_configs(manifest)}, sort_keys=False)}---\n\n{body}"

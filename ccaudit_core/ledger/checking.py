@@ -8,6 +8,7 @@ import pyarrow as pa
 from ccaudit_core.execution import Execution
 from ccaudit_core.ledger.files import MANIFEST, SHARDS, count_members, inside
 from ccaudit_core.ledger.reading import MEND, Ledger, LedgerFile
+from ccaudit_core.ledger.schema import WITH_BACKGROUND
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,15 @@ class Verification:
     """One line for each, which names the file."""
     changed_exports: list[str]
     """Files for the user's own analyses that are no longer as written. They are no fault of the corpus."""
+    has_background: bool = False
 
     @property
     def ok(self) -> bool:
         return not self.faults
 
     def __str__(self) -> str:
-        whole = f"The corpus is whole. Files checked: {self.files:,}. Documents: {self.documents:,}."
+        documents = f"{self.documents:,}" + f", {WITH_BACKGROUND}" * self.has_background
+        whole = f"The corpus is whole. Files checked: {self.files:,}. Documents: {documents}."
         lines = [f"{path} was changed or removed after it was written." for path in self.changed_exports]
         lines += [whole] if self.ok else [*self.faults, MEND]
         # The names come from a manifest, which could hold a terminal's control codes.
@@ -53,7 +56,7 @@ def check_ledger(ledger: Ledger, execution: Execution) -> Verification:
         for path in sorted(present - listed)
     ]
     changed = [file.stored.path for file in ledger.exports if file.stored.fault(ledger.folder)]
-    return Verification(len(tasks), found["documents"], faults, changed)
+    return Verification(len(tasks), found["documents"], faults, changed, "collection" in ledger.manifest)
 
 
 def _check_file(task: tuple[LedgerFile, tuple[str, ...]]) -> tuple[str | None, Counter[str]]:

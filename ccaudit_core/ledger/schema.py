@@ -17,6 +17,8 @@ VARIANT_TEXT = {
     "en": "text",
     "study": "extracted_text",
 }
+WITH_BACKGROUND = "including background pages that hold no term and are in no variant"
+"""Why a collected corpus has more rows than its datasheet has pages."""
 
 _STRINGS = pa.list_(pa.string())
 SCHEMA = pa.schema(
