@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ccaudit_core.execution import Execution
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.storage import PathLike
 from collect.outputs.status import study_of
 from collect.plan.draw import file_limits
@@ -53,7 +54,8 @@ def collect(
     pending, the rest is written and `Unavailable` is raised. The result shows each year's yield (`.table`)
     or, after a `dry_run`, the estimate.
     """
-    plan = (study_of(corpus) if study is None else load_study(study)).at_rate(requests_per_second)
+    with reaching(corpus, offline):
+        plan = (study_of(corpus) if study is None else load_study(study)).at_rate(requests_per_second)
     settings = CollectSettings(
         plan,
         list(plan.crawls) if years is None else parse_years(years),

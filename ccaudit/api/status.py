@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.storage import PathLike
 from collect.outputs.status import Status, read_status
 
@@ -23,4 +24,5 @@ def status(corpus: PathLike) -> Progress:
 
     It changes nothing, and works while `collect` is running.
     """
-    return Progress(**vars(read_status(corpus)))
+    with reaching(corpus, offline=False):
+        return Progress(**vars(read_status(corpus)))

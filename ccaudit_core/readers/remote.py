@@ -8,7 +8,7 @@ import fsspec.config
 
 from ccaudit_core.downloads import hub_address
 from ccaudit_core.errors import CcauditError, InputError
-from ccaudit_core.network import require_reachable
+from ccaudit_core.network import is_offline, require_reachable
 from ccaudit_core.storage import PathLike
 
 _LOCAL_PROTOCOLS = ("file", "local", "memory")
@@ -37,6 +37,8 @@ def reaching(source: PathLike, offline: bool) -> Iterator[None]:
         yield
         return
     require_reachable(_endpoint(protocol, str(source)), offline)
+    if is_offline(offline):  # Or an S3 client with no credentials would ask the cloud's metadata service.
+        os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
     try:
         yield
     except CcauditError:

@@ -1,17 +1,18 @@
 """The place that a crawl is read from, and patient reading from it."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.network import USER_AGENT, is_offline, require_reachable
+from ccaudit_core.network import USER_AGENT, require_reachable
 from ccaudit_core.progress import log
 from ccaudit_core.readers.records import DamagedFile
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.scratch import temporary_folder
 from ccaudit_core.storage import PathLike, locate
 from ccaudit_core.urls import bare_url, site_of
@@ -75,21 +76,12 @@ class Source:
 
     def require_allowed(self) -> None:
         """Raises `Unavailable` for an address that may not be contacted offline."""
-        if not self.is_folder:
-            require_reachable(self.location if self.is_web else self._bucket_endpoint(), self.offline)
-
-    def _bucket_endpoint(self) -> str:
-        try:
-            endpoint = locate(self.location).fs.endpoint_url
-        except ImportError:
-            raise InputError(
-                f"--source {self.name} needs s3fs. Install ccaudit with its [s3] extra."
-            ) from None
-        if is_offline(
-            self.offline
-        ):  # Or a client with no credentials would ask the cloud's metadata service.
-            os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-        return str(endpoint or os.environ.get("AWS_ENDPOINT_URL") or "https://s3.amazonaws.com")
+        if self.is_web:
+            require_reachable(self.location, self.offline)
+        elif not self.is_folder:
+            with reaching(self.location, self.offline):
+                if not find_spec("s3fs"):
+                    raise InputError(f"--source {self.name} needs s3fs. Install ccaudit with its [s3] extra.")
 
     def on_cluster(self) -> "Source":
         """For tasks on Dask, whose workers may share no disk."""
