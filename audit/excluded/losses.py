@@ -74,7 +74,7 @@ class Losses(Measure):
             "site_losses": pd.concat(sites, ignore_index=True),
             "tld_losses": pd.concat(tlds, ignore_index=True),
         }
-        return Findings(tables, {"rules": rules, "top_sites": TOP_SITES})
+        return Findings(tables, {"rules": rules, "top_sites": TOP_SITES, "min_documents": MIN_TO_RANK})
 
 
 def _ranked(merged: Merged, unit: str, number: int, reason: str) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from audit.render.document import Node
 from audit.render.writers.markdown import MarkdownWriter
 from audit.results import Results
 from ccaudit_core.ledger.card import card_configs
+from ccaudit_core.progress import log
 
 # The Hub's identifiers for the usual licences of corpora. It refuses a card with one that it does not know.
 HUB_LICENCES = (
@@ -22,7 +23,7 @@ _SIZE_STEPS = ("1K", "10K", "100K", "1M", "10M", "100M", "1B", "10B", "100B", "1
 def data_set_card(results: Results, title: str, answers: Answers, body: Node) -> bytes:
     header: dict[str, Any] = {"pretty_name": title}
     if answers["licence"]:
-        header |= _licence(answers["licence"])
+        header["license"] = hub_licence(answers["licence"])
     header |= {
         "size_categories": [size_category(results.facts["overview"]["documents"])],
         "tags": ["ccaudit"],
@@ -32,9 +33,14 @@ def data_set_card(results: Results, title: str, answers: Answers, body: Node) ->
     return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{MarkdownWriter().write(body)}".encode()
 
 
-def _licence(answer: str) -> dict[str, str]:
+def hub_licence(answer: str) -> str:
     slug = re.sub(r"[^a-z0-9.]+", "-", answer.lower()).strip("-.")
-    return {"license": slug if slug in HUB_LICENCES.split() else "other"}
+    # Several licences have only a version 1.0, which people write or leave out as they please.
+    known = {name.removesuffix("-1.0"): name for name in HUB_LICENCES.split()}
+    found = known.get(re.sub(r"-v?1\.0$", "", slug))
+    if not found:
+        log.warning("The card says license: other. The identifiers that it knows are %s.", HUB_LICENCES)
+    return found or "other"
 
 
 def size_category(documents: int) -> str:

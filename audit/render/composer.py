@@ -38,6 +38,8 @@ class SectionText:
     method: Markup = NOTHING
     limit: Markup = NOTHING
     paper: Markup = NOTHING
+    is_main_finding: bool = False
+    """Whether the first finding also opens the datasheet."""
 
 
 @contextmanager
@@ -98,9 +100,9 @@ class Composer:
             # Runs the template's own `set` and `macro` lines, so that its blocks can use them.
             "".join(template.root_render_func(context))
             findings = tuple(line.strip() for line in block("findings").splitlines() if line.strip())
-            return SectionText(
-                section, block("title"), findings, *map(block, ("body", "method", "limit", "paper"))
-            )
+            body, method, limit, paper = map(block, ("body", "method", "limit", "paper"))
+            is_main = bool(findings and context.vars.get("is_main_finding", True))
+            return SectionText(section, block("title"), findings, body, method, limit, paper, is_main)
 
     def _hold(self, value: Any) -> Markup:
         """What `{{ value }}` prints. Markup comes from a block or macro, whose values are held already."""

@@ -3,7 +3,7 @@
 import glob
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any
 
@@ -28,6 +28,11 @@ _ANSWERED = {
     "rai:personalSensitiveInformation": "personal_data",
     "rai:dataReleaseMaintenancePlan": "updates",
 }
+_ORGANISATION = re.compile(
+    r"\b(?:univ|institut|college|school|depart|facult|cent(?:re|er)|research|foundation|project|societ|"
+    r"associat|consorti|librar|archive|laborator)|\b(?:of|for|the|labs?|team|group|ai|data|inc|ltd|llc|gmbh)\b",
+    re.IGNORECASE,
+)
 _MEDIA_TYPES = {"JSON Lines": "application/jsonlines", "Parquet": PARQUET}
 
 
@@ -43,12 +48,25 @@ def croissant(results: Results, title: str, answers: Answers, description: str) 
         **{name: answers[key] for name, key in _ANSWERED.items() if answers[key]},
     }
     if answers["creators"]:
-        described["creator"] = [
-            {"@type": "sc:Organization", "name": name} for name in answers["creators"].split("\n")
-        ]
+        described["creator"] = list(creators(answers["creators"]))
     return json_bytes(
         described | (_ledger(run["manifest"]) if run["manifest"] else _other_corpus(run["files"]))
     )
+
+
+def creators(answer: str) -> Iterator[dict[str, str]]:
+    """Lines and semicolons part any creators. Commas and "and" part only the names of people."""
+    for entry in filter(None, map(str.strip, re.split(r"[\n;]", answer))):
+        names = re.split(r",? (?:and|&) |, ", entry)
+        if all(map(_is_a_persons_name, names)):
+            yield from ({"@type": "sc:Person", "name": name} for name in names)
+        else:
+            yield {"@type": "sc:Organization", "name": entry}
+
+
+def _is_a_persons_name(name: str) -> bool:
+    words = name.split()
+    return 2 <= len(words) <= 4 and words[0][0].isupper() and not _ORGANISATION.search(name)
 
 
 def _ledger(manifest: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,11 @@ from ccaudit_core.errors import InputError
 
 def blind(drawing: Drawing, found: Findings, heading: Key) -> tuple[pd.DataFrame, Key]:
     """`heading` is the key without its pages, strata and tally."""
-    drawn, tally = found.tables["drawn"], found.tables["tally"].set_index("reason")
+    tally = found.tables["tally"].set_index("reason")
+    # A rule that removed nothing has no precision, so its kept pages would only cost the coders time.
+    removing = tally.index[tally["removed"] > 0]
+    found = Findings({name: rows[rows["reason"].isin(removing)] for name, rows in found.tables.items()})
+    drawn = found.tables["drawn"]
     if not drawn["removed"].any():
         raise InputError(
             f"{heading.corpus}: no removed page fits this review, so there is nothing to check. "

@@ -22,9 +22,10 @@ def describe_labels(found: Findings) -> Iterator[str]:
     shares = tables["hand_check_labels"]
     for _, rows in shares.groupby(["sample", "reason", "group", "verdict"], sort=False):
         first = next(rows.itertuples())
-        yield f"\n{_group(first)}, {first.verdict}: {first.labelled:,} labelled of {first.population:,}"
-        for row in rows[rows["documents"] > 0].itertuples():
-            yield f"  {row.label}: {_estimate(row.share, row)}"
+        if first.labelled:
+            yield f"{_group(first)}, {first.verdict}: {first.labelled:,} labelled of {first.population:,}"
+            given = rows[rows["documents"] > 0].itertuples()
+            yield "  " + "; ".join(f"{row.label}: {_estimate(row.share, row)}" for row in given)
     yield "\nPrecision, the share of removed pages that should be removed:"
     for row in tables["hand_check_precision"].itertuples():
         yield f"  {_group(row)}: {_estimate(row.precision, row)}, n = {row.decided:,}"

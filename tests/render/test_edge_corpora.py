@@ -25,7 +25,7 @@ PAGES = [
 TEXTS = [page["text"] for page in PAGES[:40]]
 LEAKED = "the people of this town said that they would like to know more"
 GARBLED = re.compile(r"\b(nan|inf|NA|undefined(?! where))\b|\{[{%]|[%}]\}")
-NO_FINDING = re.compile(r"too few documents|too few sites to|unknown for 100%|of (the )?0 ")
+NO_FINDING = re.compile(r"too few documents|too few sites to|unknown for 100%|\(0%\) were|of (the )?0 ")
 
 
 def foreign(records, **options):
@@ -96,6 +96,9 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
     main_findings = page[page.index("## Main findings") : page.index("Each section gives its method")]
     assert [line for line in main_findings.splitlines() if NO_FINDING.search(line)] == []
     assert ("Another blocklist" in page) == ("another blocklist" in case)
+    assert ("does not apply to" in main_findings) == (
+        case in ("a target group", "built by the released rules")
+    )
     assert tmp_path.name not in page + methods + results
 
 
@@ -105,7 +108,7 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
         ("overview", {"approximate_documents": 2}, {}, "In 2 documents, a run of punctuation"),
         ("collection", {"pending_files": 3, "targets_short": 1}, {}, "unfinished: 3 WET files"),
         ("term_groups", {"baseline_only_share": 0.9}, {}, "mostly describe baseline pages"),
-        ("publication_years", {"after_window": 1}, {}, "later;"),
+        ("publication_years", {"after_window": 1}, {}, "after 2026;"),
         ("publication_years", {"too_few": True}, {}, "to say when pages were published"),
         ("trend", {"years": 2, "missing_hits": 5, "fewest_files": 3}, {}, "too few for a trend"),
         ("trend", {}, {"too_few": True, "role": "target"}, "too few validated hits"),

@@ -6,7 +6,8 @@ import pytest
 from huggingface_hub import DatasetCard
 
 import ccaudit
-from audit.render.card import size_category
+from audit.render.card import hub_licence, size_category
+from audit.render.croissant import creators
 
 
 def test_the_card_has_the_hubs_fields(sheet):
@@ -57,3 +58,28 @@ def test_a_corpus_that_we_built_is_described_from_its_manifest(tmp_path):
     )
     records = mlcroissant.Dataset(shutil.copy(out / "croissant.json", corpus)).records("ledger_records")
     assert sorted(record["ledger_records/in_en"] for record in records) == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (
+            "Zoë Müller, Jean Dupont and Li Wei",
+            [("Person", n) for n in ("Zoë Müller", "Jean Dupont", "Li Wei")],
+        ),
+        (
+            "Texas University, Speech Lab; Ann Lee",
+            [("Organization", "Texas University, Speech Lab"), ("Person", "Ann Lee")],
+        ),
+    ],
+)
+def test_people_and_organisations_are_told_apart(answer, expected):
+    assert [(each["@type"].removeprefix("sc:"), each["name"]) for each in creators(answer)] == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "identifier"), [("ODC-By 1.0", "odc-by"), ("CC0", "cc0-1.0"), ("Ask us first", "other")]
+)
+def test_a_licence_gets_the_hubs_identifier_or_a_warning(answer, identifier, caplog):
+    assert hub_licence(answer) == identifier
+    assert ("license: other" in caplog.text) == (identifier == "other")

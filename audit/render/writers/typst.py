@@ -59,7 +59,9 @@ class TypstWriter(Writer):
         return f"#heading(level: {node.detail - 1}, outlined: {outlined})[{self.inline(node)}]{label}"
 
     def paragraph(self, node: Node) -> str:
-        return self.inline(node)
+        """One that ends in a colon stays on the page of what it announces."""
+        text = self.inline(node)
+        return f"#block(sticky: true)[{text}]" if node.plain.rstrip().endswith(":") else text
 
     def bullet_list(self, node: Node) -> str:
         return f"#list({', '.join(f'[{self.write(item)}]' for item in node.children)})"
