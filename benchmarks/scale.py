@@ -95,6 +95,8 @@ def sites(
         )
         if run.refusal:
             sys.exit(run.refusal)
+        print(f"The datasheet is written ({run}). Checking its table.", file=sys.stderr)
+        database.execute("SET memory_limit = '3GB'")
         database.read_csv(f"{name}/datasheet/tables/sites.csv").create_view("sites")
         listed, right, distinct = database.sql(
             f"SELECT count(*), count(*) FILTER (site = {site} AND n < {count} AND documents = 1 + twice "

@@ -68,7 +68,9 @@ def assert_inert_and_private(folder, name, shown):
 
 
 def test_datasheet(corpus, tmp_path):
-    ccaudit.datasheet(corpus, tmp_path, variant="noclean", workers=1)
+    """The sections that only a collection has. tests/render/test_whole_datasheet.py plants in the rest."""
+    sections = ["collection", "funnel", "term_groups", "trend", "group_removals", "triage_rules"]
+    ccaudit.datasheet(corpus, tmp_path, variant="noclean", sections=sections, workers=1)
     assert_inert_and_private(tmp_path, "datasheet", GROUP)
 
 
