@@ -2,7 +2,8 @@
 # measured_answers.md.j2 holds what the measurements say to some of them.
 Identity:
   title: What is the corpus called?
-  creators: Who made it?
+  creators: Which people made it?
+  organisation: Which organisation made it, or had it made?
   version: Which version is this?
   published: When was it published?
   homepage: Where is its home page?

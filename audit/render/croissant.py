@@ -28,11 +28,6 @@ _ANSWERED = {
     "rai:personalSensitiveInformation": "personal_data",
     "rai:dataReleaseMaintenancePlan": "updates",
 }
-_ORGANISATION = re.compile(
-    r"\b(?:univ|institut|college|school|depart|facult|cent(?:re|er)|research|foundation|project|societ|"
-    r"associat|consorti|librar|archive|laborator)|\b(?:of|for|the|labs?|team|group|ai|data|inc|ltd|llc|gmbh)\b",
-    re.IGNORECASE,
-)
 _MEDIA_TYPES = {"JSON Lines": "application/jsonlines", "Parquet": PARQUET}
 
 
@@ -47,26 +42,24 @@ def croissant(results: Results, title: str, answers: Answers, description: str) 
         "description": description,
         **{name: answers[key] for name, key in _ANSWERED.items() if answers[key]},
     }
-    if answers["creators"]:
-        described["creator"] = list(creators(answers["creators"]))
+    if makers := list(creators(answers["creators"], answers["organisation"])):
+        described["creator"] = makers
     return json_bytes(
         described | (_ledger(run["manifest"]) if run["manifest"] else _other_corpus(run["files"]))
     )
 
 
-def creators(answer: str) -> Iterator[dict[str, str]]:
-    """Lines and semicolons part any creators. Commas and "and" part only the names of people."""
-    for entry in filter(None, map(str.strip, re.split(r"[\n;]", answer))):
+def creators(people: str, organisations: str) -> Iterator[dict[str, str]]:
+    """Lines and semicolons part names. Commas and "and" part only whole names: "Müller, Zoë" is one."""
+    for entry in _entries(people):
         names = re.split(r",? (?:and|&) |, ", entry)
-        if all(map(_is_a_persons_name, names)):
-            yield from ({"@type": "sc:Person", "name": name} for name in names)
-        else:
-            yield {"@type": "sc:Organization", "name": entry}
+        for name in names if all(" " in name for name in names) else [entry]:
+            yield {"@type": "sc:Person", "name": name}
+    yield from ({"@type": "sc:Organization", "name": name} for name in _entries(organisations))
 
 
-def _is_a_persons_name(name: str) -> bool:
-    words = name.split()
-    return 2 <= len(words) <= 4 and words[0][0].isupper() and not _ORGANISATION.search(name)
+def _entries(answer: str) -> Iterator[str]:
+    return filter(None, map(str.strip, re.split(r"[\n;]", answer or "")))
 
 
 def _ledger(manifest: Mapping[str, Any]) -> dict[str, Any]:

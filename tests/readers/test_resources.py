@@ -52,7 +52,7 @@ def test_a_download_is_announced_checked_and_kept(caplog, monkeypatch):
     [
         ((200, {}, b"other"), "SHA-256"),
         ((200, {"Content-Length": 99}, CONTENT), "broke off"),
-        ((200, {}, gzip.compress(CONTENT)[:-4]), "damaged"),
+        ((200, {}, gzip.compress(CONTENT, mtime=0)[:-4]), "damaged"),
         ((503, {}, CONTENT), "status 503"),
     ],
 )

@@ -16,7 +16,7 @@ from tests.readers.reading import saved
     [
         "\ufeffRat \r\n\r\n \t\r\nbad\u00a0 phrase\r\ncafe\u0301",
         'Rat;;\r"bad phrase";;\r;;\rcafé;;\r',
-        gzip.compress("Rat\nbad phrase\ncafé\n".encode()),
+        gzip.compress("Rat\nbad phrase\ncafé\n".encode(), mtime=0),
     ],
 )
 def test_word_lists(tmp_path, content):

@@ -60,21 +60,12 @@ def test_a_corpus_that_we_built_is_described_from_its_manifest(tmp_path):
     assert sorted(record["ledger_records/in_en"] for record in records) == [False, True]
 
 
-@pytest.mark.parametrize(
-    ("answer", "expected"),
-    [
-        (
-            "Zoë Müller, Jean Dupont and Li Wei",
-            [("Person", n) for n in ("Zoë Müller", "Jean Dupont", "Li Wei")],
-        ),
-        (
-            "Texas University, Speech Lab; Ann Lee",
-            [("Organization", "Texas University, Speech Lab"), ("Person", "Ann Lee")],
-        ),
-    ],
-)
-def test_people_and_organisations_are_told_apart(answer, expected):
-    assert [(each["@type"].removeprefix("sc:"), each["name"]) for each in creators(answer)] == expected
+def test_people_and_organisations_are_told_apart_by_the_user_not_by_their_names():
+    found = creators("Zoë Müller, Jean Dupont and Li Wei; Okafor, Ada", "Health and Care, Ltd\nOpen Shelf")
+    assert [(each["@type"].removeprefix("sc:"), each["name"]) for each in found] == [
+        *(("Person", name) for name in ("Zoë Müller", "Jean Dupont", "Li Wei", "Okafor, Ada")),
+        *(("Organization", name) for name in ("Health and Care, Ltd", "Open Shelf")),
+    ]
 
 
 @pytest.mark.parametrize(
