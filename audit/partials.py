@@ -192,6 +192,11 @@ class Merged:
                 f'CREATE OR REPLACE VIEW "{name}" AS {rule.sql(f"{name}_parts", parts.columns)}'
             )
 
+    def keep(self, name: str) -> None:
+        """Merges a table now, for a measure that would otherwise merge it anew in each of several queries."""
+        self.connection.execute(f'CREATE TEMP TABLE "{name}_kept" AS SELECT * FROM "{name}"')
+        self.connection.execute(f'CREATE OR REPLACE TEMP VIEW "{name}" AS SELECT * FROM "{name}_kept"')
+
     def frame(self, name: str) -> pd.DataFrame:
         """A whole table, in a fixed order."""
         return self.query(f'SELECT * FROM "{name}" ORDER BY ALL')

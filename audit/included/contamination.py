@@ -24,6 +24,8 @@ DOCUMENTS_LISTED_PER_EXAMPLE = 100
 @register("contamination", place=10)
 @dataclass(frozen=True)
 class Contamination(Measure):
+    finishes_on_worker = True
+
     fields: tuple[BenchmarkField, ...]
     missing: tuple[dict[str, str], ...] = field(repr=False)
 
@@ -37,7 +39,9 @@ class Contamination(Measure):
                 else "No benchmark was chosen.",
                 "ccaudit datasheet --corpus CORPUS --benchmark FILE:FIELD",
             )
-        example_index(fields)  # A file that cannot be read should stop the run before the pass.
+        for each in fields:
+            if each.is_own:
+                each.examples()  # A mistyped field should stop the run before any worker starts.
         subject.resources.extend(each.file for each in fields)
         return cls(fields, missing)
 

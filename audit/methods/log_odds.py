@@ -33,6 +33,7 @@ _COLUMNS = (
 
 def distinctive_words(merged: Merged, table: str, first: str, second: str) -> pd.DataFrame:
     """The strongest words of each side of a `WordTotals` table. `z` is positive for the first side."""
+    merged.keep(table)
     conditions = {bits: on_several_sites(table, bits) for bits in ("first_sites", "second_sites")}
     query = _QUERY.format(table=table, columns=_COLUMNS, limit=WORDS_PER_SIDE, **conditions)
     words = merged.query(f"SELECT * FROM ({query}) ORDER BY side, abs(z) DESC, word")
