@@ -15,7 +15,9 @@ from audit.methods.benchmarks.index import NGRAM_WORDS, example_index
 from audit.partials import Lowest, Merged, Rows, Sum
 from audit.results import Findings, NotMeasured
 from audit.subject import Subject
+from ccaudit_core.errors import InputError
 from ccaudit_core.masking import public_url
+from ccaudit_core.words import plain_words
 
 MIN_WORDS_BEYOND_CHANCE = 8  # GPT-3's study (Brown et al. 2020) trusts no shorter overlap.
 DOCUMENTS_LISTED_PER_EXAMPLE = 100
@@ -40,8 +42,8 @@ class Contamination(Measure):
                 "ccaudit datasheet --corpus CORPUS --benchmark FILE:FIELD",
             )
         for each in fields:
-            if each.is_own:
-                each.examples()  # A mistyped field should stop the run before any worker starts.
+            if each.is_own and not any(map(plain_words, each.examples())):
+                raise InputError(f"{each.file.name}: the field {each.name} holds no text. Name another.")
         subject.resources.extend(each.file for each in fields)
         return cls(fields, missing)
 

@@ -127,6 +127,8 @@ def test_with_no_benchmark_nothing_is_reported_as_zero(tmp_path):
 def test_a_wrong_field_or_name_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"my.quiz.jsonl: no field is named question.*q"):
         contamination(tmp_path, ["x"], ["x"], "question")
+    with pytest.raises(InputError, match="the field q holds no text"):
+        contamination(tmp_path, ["x"], ["", None])
     with pytest.raises(InputError, match="FILE:FIELD"):
         measure(tmp_path / "corpus.jsonl", "contamination", benchmarks=["nonesuch"])
 

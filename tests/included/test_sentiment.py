@@ -131,3 +131,9 @@ def test_the_papers_pair_keeps_its_order_however_it_is_typed(tmp_path):
     corpus = write_corpus(tmp_path / "c.jsonl", ["Jewish good", "Arab good bad"])
     facts = measure(corpus, "sentiment", terms=["Arab", "Jewish"]).facts["sentiment"]
     assert facts["jewish_arab"]["vader"]["gap"] == 0.5
+
+
+def test_entries_that_are_not_one_word_are_reported(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("word,score\n,-\ncalm,1\nwell-off,1\nfed up,-1\n:(,-1\n")
+    user_lexicon(user_file(tmp_path / "a.csv"))
+    assert "2 entries, such as ':(', can never score" in caplog.text

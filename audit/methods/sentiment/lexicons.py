@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.progress import log
 from ccaudit_core.readers.fields import plain_name
 from ccaudit_core.readers.user_files import read_records
 from ccaudit_core.resources import ResourceFile
@@ -22,6 +23,7 @@ SOCIALSENT_WORDS_A_SIDE = 250
 SOCIALSENT_REMOVED = ("blacks", "gays", "jews", "muslims", "whites")
 WORD_HEADINGS = ("word", "term", "token")
 SCORE_HEADINGS = ("score", "mean", "sentiment", "polarity", "valence", "label")
+_TOKEN = re.compile(r"[^\W_](?:\S*[^\W_])?")
 POLARITY_NAMES = {"positive": 1, "pos": 1, "negative": -1, "neg": -1, "neutral": 0}
 
 
@@ -99,7 +101,9 @@ def user_lexicon(file: ResourceFile) -> Lexicon:
     """Rows of a word, then a score above or below zero, or the word positive or negative."""
     scores: dict[str, float] = {}
     for typed, cell in _entries(file):
-        word, score = str(typed).strip().lower(), _score(cell)
+        word, score = str(typed or "").strip().lower(), _score(cell)
+        if not word:
+            continue  # A row of units or totals.
         if score is None:
             raise InputError(
                 f"{file.name}: {word!r} has the score {cell!r}. Give a number, positive or negative."
@@ -112,6 +116,13 @@ def user_lexicon(file: ResourceFile) -> Lexicon:
         raise InputError(
             f"{file.name}: a lexicon needs both positive and negative words. "
             "Give a word in the first column and a score above or below zero in the second."
+        )
+    if unusable := sorted(word for word in scores if not _TOKEN.fullmatch(word)):
+        log.warning(
+            "%s: %d entries, such as %r, can never score: only single words are looked up.",
+            file.name,
+            len(unusable),
+            unusable[0],
         )
     return lexicon
 
