@@ -12,7 +12,8 @@ from ccaudit_core.arrays import Bytes, Hashes, Ints, compiled, inlined
 from ccaudit_core.hash_index import HASH_START, HashIndex, mix, slot_of
 from ccaudit_core.words import Words
 
-ANCHOR_WORDS = 4
+# Each word of an anchor costs a step at every word of the text, and only long lists need the rarity it buys.
+ANCHOR_WORDS, SHORT_LIST_ANCHOR_WORDS, SHORT_LIST = 4, 1, 1000
 _FILTER_BITS_PER_PHRASE = 32
 
 
@@ -26,12 +27,12 @@ class Occurrences(NamedTuple):
 
 
 @compiled
-def _choose_anchors(hashes: Hashes, sizes: Ints, offsets: Ints) -> tuple[Hashes, Ints]:
+def _choose_anchors(hashes: Hashes, sizes: Ints, offsets: Ints, widest: int) -> tuple[Hashes, Ints]:
     """Each phrase's window with the most letters: long words are rare, so few places need comparing."""
     anchors, shifts = np.empty(len(offsets) - 1, np.uint64), np.zeros(len(offsets) - 1, np.int64)
     for phrase in range(len(anchors)):
         first, length = offsets[phrase], offsets[phrase + 1] - offsets[phrase]
-        width, most_letters = min(length, ANCHOR_WORDS), 0
+        width, most_letters = min(length, widest), 0
         for shift in range(length - width + 1):
             letters = 0
             for word in range(first + shift, first + shift + width):
@@ -101,7 +102,10 @@ class PhraseIndex:
         self.lengths = words.counts
         """Words in each phrase."""
         self._hashes, self._offsets = words.hashes.copy(), words.offsets
-        anchors, self._shifts = _choose_anchors(words.hashes, words.ends - words.starts, words.offsets)
+        wanted = SHORT_LIST_ANCHOR_WORDS if len(self.lengths) <= SHORT_LIST else ANCHOR_WORDS
+        self._widest = int(min(wanted, self.lengths.max(initial=0)))
+        sizes = words.ends - words.starts
+        anchors, self._shifts = _choose_anchors(words.hashes, sizes, words.offsets, self._widest)
         self._anchors = HashIndex()
         numbers, _ = self._anchors.add(anchors)
         self._filed = np.argsort(numbers, kind="stable")
@@ -109,7 +113,6 @@ class PhraseIndex:
         filter_bytes = 1 << max(14, (len(anchors) * _FILTER_BITS_PER_PHRASE // 8).bit_length())
         self._bits = np.zeros(filter_bytes, np.uint8)
         np.bitwise_or.at(self._bits, anchors % filter_bytes, (1 << (anchors >> 61)).astype(np.uint8))
-        self._widest = int(min(ANCHOR_WORDS, self.lengths.max(initial=0)))
 
     def find(self, words: Words) -> Occurrences:
         """Every occurrence, overlapping ones included. None runs from one text into the next."""

@@ -3,9 +3,10 @@ import re
 import sys
 
 import numpy as np
+import pytest
 
 from ccaudit_core.hash_index import HashIndex
-from ccaudit_core.phrases import PhraseIndex
+from ccaudit_core.phrases import SHORT_LIST, PhraseIndex
 from ccaudit_core.terms import TermMatcher
 from ccaudit_core.words import Words, plain_words
 from tests.samples import real_texts
@@ -45,9 +46,10 @@ def test_ngrams_are_equal_exactly_when_their_words_are():
     assert len(set(zip(plain, hashes, strict=True))) == len(set(plain)) == len(set(hashes))
 
 
-def test_phrases_equal_a_plain_search():
+@pytest.mark.parametrize("listed", [200, SHORT_LIST + 1])
+def test_phrases_equal_a_plain_search(listed):
     rng, parts = random.Random(3), ["a ", "bb ", "Ccc, ", "a-", "É ", "é\n"]
-    phrases, texts = random_texts(rng, parts, 200, 7), random_texts(rng, parts, 150, 30)
+    phrases, texts = random_texts(rng, parts, listed, 7), random_texts(rng, parts, 150, 30)
     found = PhraseIndex(Words.of(phrases)).find(Words.of(texts))
     expected = [
         (row, number)
