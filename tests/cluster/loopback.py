@@ -107,6 +107,7 @@ def _each(processes, act):
 
 @contextmanager
 def bucket(name, monkeypatch):
+    """moto keeps its buckets for the life of the process, so each test needs a name of its own."""
     import s3fs
     from moto.server import ThreadedMotoServer
 

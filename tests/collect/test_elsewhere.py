@@ -16,6 +16,7 @@ import pytest
 import ccaudit
 from ccaudit_core.ledger.files import receipts
 from ccaudit_core.storage import locate
+from tests.cluster.loopback import bucket
 from tests.collect.replica import results
 
 KILLS = int(os.environ.get("CCAUDIT_TEST_KILLS", "1"))
@@ -36,22 +37,9 @@ def test_dask_workers_share_one_budget_and_give_the_same_corpus(collect, clean, 
 
 
 def test_a_bucket_serves_as_the_source(collect, clean, crawl, tmp_path, monkeypatch):
-    s3fs, moto = pytest.importorskip("s3fs"), pytest.importorskip("moto.server")
-    storage = moto.ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    storage.start()
-    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{storage.get_host_and_port()[1]}")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, "made-up")
-    s3fs.S3FileSystem.clear_instance_cache()
-    try:
-        bucket = s3fs.S3FileSystem()
-        bucket.mkdir("made-up")
-        bucket.put(f"{crawl}/", "made-up/crawl", recursive=True)
-        collect(tmp_path, source="s3://made-up/crawl")
-    finally:
-        s3fs.S3FileSystem.clear_instance_cache()
-        storage.stop()
+    with bucket("crawls", monkeypatch) as storage:
+        storage.put(f"{crawl}/", "crawls/crawl", recursive=True)
+        collect(tmp_path, source="s3://crawls/crawl")
     assert results(tmp_path) == results(clean)
 
 
