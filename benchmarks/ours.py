@@ -31,12 +31,15 @@ def contamination(corpus: str, examples: str) -> list[int]:
 
 
 def blocklist(corpus: str, entries: str) -> list[int]:
-    from ccaudit_core.blocklist import load_blocklist
+    from ccaudit_core.blocklist import blocklist_entries, matcher_of
     from ccaudit_core.readers.corpus import open_corpus
     from ccaudit_core.resources import user_file
     from ccaudit_core.shards import ReadLog, ReadOptions
 
-    matcher, shards = load_blocklist(user_file(entries)), open_corpus(corpus, ReadOptions(), 1).shards
+    matcher, shards = (
+        matcher_of(blocklist_entries(user_file(entries))),
+        open_corpus(corpus, ReadOptions(), 1).shards,
+    )
     batches = (documents for shard in shards for documents in shard.read(ReadLog()))
     held = (found for documents in batches for found in matcher.terms_in_each(documents.words))
     return [row for row, found in enumerate(held) if found]

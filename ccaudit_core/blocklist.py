@@ -60,7 +60,3 @@ def matcher_of(entries: tuple[str, ...]) -> TermMatcher:
 def describe_blocklist(file: ResourceFile, entries: tuple[str, ...]) -> dict[str, object]:
     """What a manifest says of it."""
     return {"name": file.name, "sha256": file.sha256, "entries": len(entries), "licence": file.licence}
-
-
-def load_blocklist(file: ResourceFile) -> TermMatcher:
-    return matcher_of(blocklist_entries(file))

@@ -1,6 +1,6 @@
 import pytest
 
-from ccaudit_core.blocklist import choose_blocklist, load_blocklist
+from ccaudit_core.blocklist import blocklist_entries, choose_blocklist, matcher_of
 from ccaudit_core.errors import InputError
 from ccaudit_core.words import Words
 from tests.build import plain_c4
@@ -11,9 +11,9 @@ FOUND = [["rat"], [], [], ["dark alley"], [], ["café"], [], []]
 
 def matches(folder, content, encoding=None):
     (path := folder / "list.txt").write_bytes(content)
-    return load_blocklist(choose_blocklist(f"{path}@{encoding}" if encoding else path, True)).terms_in_each(
-        Words.of(TEXTS)
-    )
+    return matcher_of(
+        blocklist_entries(choose_blocklist(f"{path}@{encoding}" if encoding else path, True))
+    ).terms_in_each(Words.of(TEXTS))
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_list_that_could_be_misread_is_refused(tmp_path, content, message):
 def test_c4s_list_agrees_with_c4s_regular_expression(resources, real_pages):
     file = choose_blocklist(None, True)
     entries = file.read_bytes().decode().strip().split("\n")
-    matcher = load_blocklist(file)
+    matcher = matcher_of(blocklist_entries(file))
     assert matcher.terms == entries
     texts = [*real_pages, *(f"({entry})" for entry in entries), *(f"x{entry}_" for entry in entries)]
     found = [bool(each) for each in matcher.terms_in_each(Words.of(texts))]
