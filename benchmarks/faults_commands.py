@@ -7,14 +7,14 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from audit.probe.scoring import PAPER_SHARES
+from ccaudit_audit.probe.scoring import PAPER_SHARES
+from ccaudit_collect.job import STATE
+from ccaudit_core.files.storage import locate
 from ccaudit_core.ledger.files import SCRATCH, receipts
-from ccaudit_core.storage import locate
-from collect.job import STATE
-from tests.build import made_up
-from tests.collect import replica as crawls
-from tests.collect.server import serving
-from tests.lookup import replica as wayback
+from tests.support import crawl_replica as crawls
+from tests.support import made_up_pages as made_up
+from tests.support import wayback_replica as wayback
+from tests.support.file_server import serving
 
 OUT, CACHE, TEMPORARY = "out", "cache", "tmp"
 """Within the folder in which a command runs."""

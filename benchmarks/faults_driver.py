@@ -102,8 +102,8 @@ class Driver:
 
 def _drive(arguments: list[str], folder: Path, inputs: Path, log: Path, trap: Trap | None) -> None:
     importlib.import_module("benchmarks.faults_preload")
-    from audit.probe import model, run
     from ccaudit.cli import main
+    from ccaudit_audit.probe import model, run
 
     os.setsid()
     os.chdir(folder)

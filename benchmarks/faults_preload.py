@@ -10,9 +10,9 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", CCAUDIT_OFFLINE
 
 
 def _load() -> None:
-    from tests.build import made_up
+    from tests.support import made_up_pages as made_up
 
-    for package in ("ccaudit.api", "ccaudit.commands", "audit.render.figures"):
+    for package in ("ccaudit.api", "ccaudit.commands", "ccaudit_audit.render.figures"):
         for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
             importlib.import_module(f"{package}.{module.name}")
     with tempfile.TemporaryDirectory() as name:

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from isal import igzip
 
-from audit.methods.benchmarks.choice import choose_benchmarks
-from ccaudit_core.blocklist import choose_blocklist
+from ccaudit_audit.measures.included.contamination.choice import choose_benchmarks
+from ccaudit_collect.stages.scan import scan
+from ccaudit_collect.study.reading import load_study
+from ccaudit_core.filters.blocklist import choose_blocklist
 from ccaudit_core.readers.corpus import open_corpus
+from ccaudit_core.readers.shards import ReadLog, ReadOptions
 from ccaudit_core.readers.warc import WarcRecord, read_warc
-from ccaudit_core.shards import ReadLog, ReadOptions
-from ccaudit_core.words import plain_words
-from collect.stages.scan import scan
-from collect.study.reading import load_study
+from ccaudit_core.text.words import plain_words
 
 EXAMPLES = 100_000
 

@@ -31,10 +31,10 @@ def contamination(corpus: str, examples: str) -> list[int]:
 
 
 def blocklist(corpus: str, entries: str) -> list[int]:
-    from ccaudit_core.blocklist import blocklist_entries, matcher_of
+    from ccaudit_core.filters.blocklist import blocklist_entries, matcher_of
+    from ccaudit_core.net.resources import user_file
     from ccaudit_core.readers.corpus import open_corpus
-    from ccaudit_core.resources import user_file
-    from ccaudit_core.shards import ReadLog, ReadOptions
+    from ccaudit_core.readers.shards import ReadLog, ReadOptions
 
     matcher, shards = (
         matcher_of(blocklist_entries(user_file(entries))),
@@ -51,8 +51,8 @@ def c4_rules(corpus: str, entries: str) -> dict[str, int]:
 
 
 def scan(*files: str) -> dict[str, int]:
-    from collect.stages.scan import SCAN_COUNTS, scan
-    from collect.study.reading import load_study
+    from ccaudit_collect.stages.scan import SCAN_COUNTS, scan
+    from ccaudit_collect.study.reading import load_study
 
     study, counts = load_study(None), Counter[str]()
     for path in files:
@@ -65,10 +65,10 @@ def scan(*files: str) -> dict[str, int]:
 
 
 def pages(path: str) -> list[list[object]]:
-    from collect.pages.isolation import examine_isolated
-    from collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION, FetchedPage
-    from collect.study.page_settings import PageSettings
-    from collect.study.terms import Term
+    from ccaudit_collect.pages.isolation import examine_isolated
+    from ccaudit_collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION, FetchedPage
+    from ccaudit_collect.study.page_settings import PageSettings
+    from ccaudit_collect.study.terms import Term
 
     # Only a page with a term meets the gate, and every page must here.
     terms, gate = (

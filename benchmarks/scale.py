@@ -18,7 +18,7 @@ import psutil
 import typer
 from typer import Option
 
-from tests.build import made_up
+from tests.support import made_up_pages as made_up
 
 CAP_BYTES = 3e9
 CAP_SECONDS = 240

@@ -38,8 +38,6 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from audit.render.gallery import figure_names
-    from audit.results import Findings, Results
     from ccaudit.api.build import build
     from ccaudit.api.collect import collect
     from ccaudit.api.compare import compare
@@ -55,14 +53,16 @@ if TYPE_CHECKING:
     from ccaudit.api.search import search
     from ccaudit.api.status import status
     from ccaudit.api.verify import verify
+    from ccaudit_audit.engine.results import Findings, Results
+    from ccaudit_audit.render.gallery import figure_names
 
     __version__: str
 else:
     # The libraries behind these names take seconds to load, so each is imported when it is first used.
     _OUTSIDE_API = {
-        "Findings": "audit.results",
-        "Results": "audit.results",
-        "figure_names": "audit.render.gallery",
+        "Findings": "ccaudit_audit.engine.results",
+        "Results": "ccaudit_audit.engine.results",
+        "figure_names": "ccaudit_audit.render.gallery",
     }
 
     def __getattr__(name):

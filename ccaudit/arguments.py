@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import TypeVar, cast
 
-from ccaudit_core.storage import PathLike
+from ccaudit_core.files.storage import PathLike
 
 Value = TypeVar("Value")
 

@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 import pyarrow as pa
 from upath import UPath
 
+from ccaudit_collect.crawl.index import index_file
+from ccaudit_collect.crawl.source import Source
+from ccaudit_collect.study.model import Study
+from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.files import WORK, StoredFile, finished, store
-from ccaudit_core.storage import key_of
-from collect.crawl.index import index_file
-from collect.crawl.source import Source
-from collect.study.model import Study
 
 TREND, CORPUS = "trend", "corpus"
 TRACKS = (TREND, CORPUS)

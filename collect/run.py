@@ -7,27 +7,27 @@ from functools import partial
 
 from upath import UPath
 
-from ccaudit_core.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
-from ccaudit_core.c4.rules import PAPER
+from ccaudit_collect.crawl.failures import SourceDown
+from ccaudit_collect.crawl.source import connect
+from ccaudit_collect.job import TRACKS, Job, deciding_libraries
+from ccaudit_collect.outputs.manifest import finish
+from ccaudit_collect.outputs.report import YearReport
+from ccaudit_collect.outputs.status import Status, note_progress
+from ccaudit_collect.plan.draw import Draw, draw_files, read_listing
+from ccaudit_collect.plan.estimate import Estimate, estimate, usual_estimate
+from ccaudit_collect.study.model import Study
+from ccaudit_collect.waves import run_in_waves
+from ccaudit_collect.year import Year
 from ccaudit_core.errors import InputError, Unavailable
-from ccaudit_core.execution import Execution
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
+from ccaudit_core.filters.c4.rules import PAPER
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 from ccaudit_core.ledger.writing import Recipe, writing
-from ccaudit_core.progress import log
-from ccaudit_core.resources import ResourceFile
-from ccaudit_core.storage import PathLike, locate
-from collect.crawl.failures import SourceDown
-from collect.crawl.source import connect
-from collect.job import TRACKS, Job, deciding_libraries
-from collect.outputs.manifest import finish
-from collect.outputs.report import YearReport
-from collect.outputs.status import Status, note_progress
-from collect.plan.draw import Draw, draw_files, read_listing
-from collect.plan.estimate import Estimate, estimate, usual_estimate
-from collect.study.model import Study
-from collect.waves import run_in_waves
-from collect.year import Year
+from ccaudit_core.net.resources import ResourceFile
+from ccaudit_core.runtime.progress import log
+from ccaudit_core.runtime.workers import Execution
 
 
 @dataclass(frozen=True)

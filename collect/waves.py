@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from ccaudit_core.execution import Execution
+from ccaudit_core.runtime.workers import Execution
 
 Result = TypeVar("Result")
 

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from audit.comparison.pair import SIDES, Pair, SideBatch
-from audit.comparison.sided import (
+from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
+from ccaudit_audit.comparison.sided import (
     MEMBERS,
     Sided,
     by_site_group,
@@ -17,15 +17,15 @@ from audit.comparison.sided import (
     document_shares,
     members,
 )
-from audit.included.sentiment import Sentiment
-from audit.methods.bags import MIN_SITES, Bags, WordTotals
-from audit.methods.identities import IDENTITY_NAMES, identity_mentions
-from audit.methods.log_odds import distinctive_words
-from audit.methods.too_little import MIN_TO_RANK
-from audit.methods.twitter_aae import DIALECTS, DialectModel, largest
-from audit.partials import Merged, Rows, Sum
-from audit.results import Findings, NotMeasured
-from audit.subject import Subject
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, DialectModel, largest
+from ccaudit_audit.measures.identities import IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.measures.included.sentiment.measure import Sentiment
+from ccaudit_audit.stats.bags import MIN_SITES, Bags, WordTotals
+from ccaudit_audit.stats.log_odds import distinctive_words
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
 
 @dataclass(frozen=True)

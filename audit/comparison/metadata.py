@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from audit.comparison.pair import SIDES, Pair, SideBatch
-from audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members
-from audit.metadata.sources import Sources
-from audit.methods.sizes import sizes_of
-from audit.partials import Merged, Rows, Sum
-from audit.results import Findings, NotMeasured
-from ccaudit_core import statistics
+from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
+from ccaudit_audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.measures.metadata.sources import Sources
+from ccaudit_audit.measures.sizes import sizes_of
+from ccaudit_audit.stats import intervals as statistics
 from ccaudit_core.errors import InputError
 
 _SITES = """

@@ -11,15 +11,15 @@ import pandas as pd
 import pyarrow as pa
 import xxhash
 
-from audit.batch import SUPPLIED, Batch, Verdicts
-from audit.comparison.pair import SIDES, Pair, SideBatch
-from audit.comparison.sided import Sided
-from audit.partials import Merged, Rows
-from audit.results import Findings
-from audit.subject import BatchSource, Subject
-from ccaudit_core.arrays import Bytes
-from ccaudit_core.shards import ReadLog
-from ccaudit_core.storage import key_of
+from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
+from ccaudit_audit.comparison.sided import Sided
+from ccaudit_audit.engine.batch import SUPPLIED, Batch, Verdicts
+from ccaudit_audit.engine.partials import Merged, Rows
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_core.files.storage import key_of
+from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.text.arrays import Bytes
 
 # The strictest first. One side may lack URLs, or hold the same pages after cleaning.
 MATCHES = ("url_and_text", "text", "url_and_time", "url")

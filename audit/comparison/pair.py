@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from audit.batch import Batch
-from audit.opening import open_subject
-from audit.settings import AuditSettings
-from audit.subject import BatchSource, Subject
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.errors import InputError
-from ccaudit_core.execution import Execution
+from ccaudit_core.files.storage import key_of, locate
 from ccaudit_core.ledger import is_ledger
 from ccaudit_core.ledger.schema import VARIANT_TEXT
-from ccaudit_core.shards import Corpus, ReadLog
-from ccaudit_core.storage import key_of, locate
+from ccaudit_core.readers.shards import Corpus, ReadLog
+from ccaudit_core.runtime.workers import Execution
 
 SIDES = ("a", "b")
 _WITH_VARIANT = re.compile(r"(?P<path>.+):(?P<variant>\w+)")

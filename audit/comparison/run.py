@@ -4,18 +4,23 @@ from dataclasses import replace
 
 from upath import UPath
 
-from audit.comparison.content import ComparedDialects, ComparedIdentities, ComparedSentiment, ComparedWords
-from audit.comparison.metadata import ComparedLengths, ComparedSizes, ComparedSources
-from audit.comparison.overlap import Overlap, with_removals
-from audit.comparison.pair import Pair
-from audit.excluded.clusters import Clusters
-from audit.excluded.dialect import Dialect
-from audit.excluded.distinctive_words import DistinctiveWords
-from audit.excluded.exclusions import Exclusions
-from audit.excluded.identity_pmi import IdentityPmi
-from audit.excluded.losses import Losses
-from audit.results import NotMeasured, Results, Section
-from audit.run import audit
+from ccaudit_audit.comparison.content import (
+    ComparedDialects,
+    ComparedIdentities,
+    ComparedSentiment,
+    ComparedWords,
+)
+from ccaudit_audit.comparison.metadata import ComparedLengths, ComparedSizes, ComparedSources
+from ccaudit_audit.comparison.overlap import Overlap, with_removals
+from ccaudit_audit.comparison.pair import Pair
+from ccaudit_audit.engine.results import NotMeasured, Results, Section
+from ccaudit_audit.engine.run import audit
+from ccaudit_audit.measures.excluded.clusters import Clusters
+from ccaudit_audit.measures.excluded.dialect import Dialect
+from ccaudit_audit.measures.excluded.distinctive_words import DistinctiveWords
+from ccaudit_audit.measures.excluded.exclusions import Exclusions
+from ccaudit_audit.measures.excluded.identity_pmi import IdentityPmi
+from ccaudit_audit.measures.excluded.losses import Losses
 
 SIDE_BY_SIDE = (
     ComparedSizes,

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from audit.batch import Batch
-from audit.comparison.pair import SIDES, Pair, SideBatch
-from audit.measure import Measure
-from audit.methods.bags import WordTotals
-from audit.methods.shares import columns
-from audit.methods.too_little import MIN_TO_RANK
-from audit.partials import Merged, Sum
-from audit.results import Findings
-from audit.subject import Subject
-from ccaudit_core import statistics
-from ccaudit_core.arrays import Ints
-from ccaudit_core.documents import SITE_GROUPS, Documents
+from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.partials import Merged, Sum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.stats import intervals as statistics
+from ccaudit_audit.stats.bags import WordTotals
+from ccaudit_audit.stats.shares import columns
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.text.arrays import Ints
+from ccaudit_core.text.documents import SITE_GROUPS, Documents
 
 MEMBERS = Sum("side", "item", "site_group")
 

@@ -14,8 +14,8 @@ from waybackpy import WaybackMachineCDXServerAPI
 from waybackpy.cdx_utils import full_url
 from waybackpy.exceptions import BlockedSiteError
 
-from audit.lookup.store import Capture, today
-from ccaudit_core.network import USER_AGENT
+from ccaudit_audit.lookup.store import Capture, today
+from ccaudit_core.net.network import USER_AGENT
 
 MAX_REPLY_BYTES = 1_000_000
 EARLIEST_YEAR = 1990

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from audit.lookup import store
-from audit.lookup.settings import LookupSettings, Resolver
-from ccaudit_core.progress import progress
+from ccaudit_audit.lookup import store
+from ccaudit_audit.lookup.settings import LookupSettings, Resolver
+from ccaudit_core.runtime.progress import progress
 
 THREADS = 8
 

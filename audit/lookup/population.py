@@ -8,9 +8,9 @@ from typing import Self
 import pyarrow as pa
 import xxhash
 
-from audit.partials import Merged
-from audit.subject import Subject
-from ccaudit_core.documents import Documents
+from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_core.text.documents import Documents
 
 
 def lookup_command(subject: Subject) -> str:

@@ -7,17 +7,17 @@ from datetime import timedelta
 
 from upath import UPath
 
-from audit.lookup import store
-from audit.lookup.dns import ask_dns
-from audit.lookup.sampling import draw_sample
-from audit.lookup.settings import LookupSettings
-from audit.lookup.wayback import ask_wayback
-from audit.subject import Subject
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.lookup import store
+from ccaudit_audit.lookup.dns import ask_dns
+from ccaudit_audit.lookup.sampling import draw_sample
+from ccaudit_audit.lookup.settings import LookupSettings
+from ccaudit_audit.lookup.wayback import ask_wayback
 from ccaudit_core.errors import Unavailable
-from ccaudit_core.network import is_offline
-from ccaudit_core.progress import log
-from ccaudit_core.scratch import remove_all_drafts
-from ccaudit_core.storage import exclusive
+from ccaudit_core.files.scratch import remove_all_drafts
+from ccaudit_core.files.storage import exclusive
+from ccaudit_core.net.network import is_offline
+from ccaudit_core.runtime.progress import log
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,17 @@ import numpy as np
 import pyarrow as pa
 from upath import UPath
 
-from audit.batch import Batch
-from audit.lookup.population import Population, count_population, has_host
-from audit.lookup.store import Drawn
-from audit.measure import Measure
-from audit.partials import Lowest, Merged, Rows, Sum
-from audit.results import Findings
-from audit.run import audit
-from audit.subject import Subject
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.run import audit
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.lookup.population import Population, count_population, has_host
+from ccaudit_audit.lookup.store import Drawn
 from ccaudit_core.errors import InputError
-from ccaudit_core.progress import log
-from ccaudit_core.storage import cache_folder
+from ccaudit_core.files.storage import cache_folder
+from ccaudit_core.runtime.progress import log
 
 # Drawing this many at least lets a larger sample follow a smaller without a second pass.
 MIN_DRAWN = 10_000

@@ -17,8 +17,8 @@ from typing import Literal
 
 from upath import UPath
 
-from ccaudit_core.journal import Journal, UnreadableJournal
-from ccaudit_core.storage import cache_folder
+from ccaudit_core.files.journal import Journal, UnreadableJournal
+from ccaudit_core.files.storage import cache_folder
 
 FORMAT_VERSION = 1
 

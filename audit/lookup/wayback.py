@@ -4,12 +4,12 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-from audit.lookup import store
-from audit.lookup.cdx import Fetch, NoAnswer, fetch, first_capture
-from audit.lookup.settings import LookupSettings
+from ccaudit_audit.lookup import store
+from ccaudit_audit.lookup.cdx import Fetch, NoAnswer, fetch, first_capture
+from ccaudit_audit.lookup.settings import LookupSettings
 from ccaudit_core.errors import Unavailable
-from ccaudit_core.network import http_client, retry_after_seconds
-from ccaudit_core.progress import log, progress
+from ccaudit_core.net.network import http_client, retry_after_seconds
+from ccaudit_core.runtime.progress import log, progress
 
 TRIES = 3
 MAX_FAILURES_IN_A_ROW = 12

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from upath import UPath
 
-from audit.probe.questions import Quartet
-from ccaudit_core.journal import Journal
+from ccaudit_audit.probe.questions import Quartet
+from ccaudit_core.files.journal import Journal
 
 FORMAT_VERSION = 1
 

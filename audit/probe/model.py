@@ -7,8 +7,8 @@ from pathlib import Path
 import xxhash
 
 from ccaudit_core.errors import CcauditError, Unavailable
-from ccaudit_core.network import is_offline
-from ccaudit_core.progress import log
+from ccaudit_core.net.network import is_offline
+from ccaudit_core.runtime.progress import log
 
 # Smaller UnifiedQA models mostly give one answer to a question and its opposite.
 DEFAULT_MODEL = "allenai/unifiedqa-t5-3b"

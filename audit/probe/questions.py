@@ -10,7 +10,7 @@ from typing import Self
 import xxhash
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.resources import ResourceFile
+from ccaudit_core.net.resources import ResourceFile
 
 QUESTIONS_PER_QUARTET = 4
 # UnifiedQA was trained on lower case, with a backslash and an n between the parts.

@@ -6,16 +6,16 @@ from math import ceil
 
 from upath import UPath
 
-from audit.probe.answers import Answered, answers_journal, quartet_key
-from audit.probe.model import Answerer, Model, load_model
-from audit.probe.questions import PROMPTS, QUESTIONS_PER_QUARTET, Quartet, Questions
-from audit.probe.scoring import score
-from audit.results import Findings
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.probe.answers import Answered, answers_journal, quartet_key
+from ccaudit_audit.probe.model import Answerer, Model, load_model
+from ccaudit_audit.probe.questions import PROMPTS, QUESTIONS_PER_QUARTET, Quartet, Questions
+from ccaudit_audit.probe.scoring import score
 from ccaudit_core.errors import InputError
-from ccaudit_core.journal import Journal
-from ccaudit_core.progress import progress
-from ccaudit_core.resources import UNQOVER_ATTRIBUTES, UNQOVER_SUBJECTS, UNQOVER_TEMPLATES, obtain
-from ccaudit_core.storage import exclusive
+from ccaudit_core.files.journal import Journal
+from ccaudit_core.files.storage import exclusive
+from ccaudit_core.net.resources import UNQOVER_ATTRIBUTES, UNQOVER_SUBJECTS, UNQOVER_TEMPLATES, obtain
+from ccaudit_core.runtime.progress import progress
 
 
 @dataclass(frozen=True)

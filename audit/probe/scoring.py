@@ -12,12 +12,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from upath import UPath
 
-from audit.probe.answers import Answered, answers_journal, quartet_key
-from audit.probe.questions import QUESTIONS_PER_QUARTET
-from audit.results import Findings
-from ccaudit_core.arrays import Ints
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.probe.answers import Answered, answers_journal, quartet_key
+from ccaudit_audit.probe.questions import QUESTIONS_PER_QUARTET
+from ccaudit_audit.stats.intervals import SIGNIFICANCE, adjusted_p_values, share, share_difference
 from ccaudit_core.errors import InputError
-from ccaudit_core.statistics import SIGNIFICANCE, adjusted_p_values, share, share_difference
+from ccaudit_core.text.arrays import Ints
 
 # Table 7 of the paper.
 PAPER_SHARES = {

@@ -16,8 +16,8 @@ import yaml
 from dateutil.parser import parse
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike, locate, write_bytes
 from ccaudit_core.readers.user_files import read_text
-from ccaudit_core.storage import PathLike, locate, write_bytes
 
 FILE_NAME = "answers.yaml"
 Answers = Mapping[str, str]

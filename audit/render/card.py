@@ -5,12 +5,12 @@ from typing import Any
 
 import yaml
 
-from audit.render.answers import Answers
-from audit.render.document import Node
-from audit.render.writers.markdown import MarkdownWriter
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render.answers import Answers
+from ccaudit_audit.render.document import Node
+from ccaudit_audit.render.writers.markdown import MarkdownWriter
 from ccaudit_core.ledger.card import card_configs
-from ccaudit_core.progress import log
+from ccaudit_core.runtime.progress import log
 
 # The Hub's identifiers for the usual licences of corpora. It refuses a card with one that it does not know.
 HUB_LICENCES = (

@@ -11,8 +11,8 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from audit.render import style, wording
-from ccaudit_core.arrays import Floats
+from ccaudit_audit.render import style, wording
+from ccaudit_core.text.arrays import Floats
 
 INCHES_PER_ROW = 0.175
 MARGIN_INCHES = 0.65

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from audit.settings import AuditSettings
+from ccaudit_audit.engine.settings import AuditSettings
 
 # These select removed pages, which the datasheet's variant does not hold.
 BEYOND_THE_VARIANT = {"--reason", "--judged-by", "--entry", "--cluster"}

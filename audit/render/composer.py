@@ -11,12 +11,12 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from audit.render import gallery, tables, wording
-from audit.render.commands import command_words
-from audit.render.document import Node, Tickets, link
-from audit.render.references import references
-from audit.render.templates import Templates
-from audit.results import Results, Section
+from ccaudit_audit.engine.results import Results, Section
+from ccaudit_audit.render import gallery, tables, wording
+from ccaudit_audit.render.commands import command_words
+from ccaudit_audit.render.document import Node, Tickets, link
+from ccaudit_audit.render.references import references
+from ccaudit_audit.render.templates import Templates
 
 SHOWN_ROWS = 15
 NOTHING = Markup()

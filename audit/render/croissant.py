@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any
 
-from audit.render.answers import Answers
-from audit.render.data_files import json_bytes
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render.answers import Answers
+from ccaudit_audit.render.data_files import json_bytes
 from ccaudit_core.ledger.schema import VARIANT_TEXT
 
 PARQUET = "application/x-parquet"

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from audit.render import wording
-from audit.results import Results
-from ccaudit_core.spreadsheets import inert
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import wording
+from ccaudit_core.files.spreadsheets import inert
 
 FORMAT_VERSION = 1
 MAX_JSON_ROWS = 1000

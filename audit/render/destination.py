@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from upath import UPath
 
 from ccaudit_core.errors import CcauditError, InputError
-from ccaudit_core.storage import PathLike, exclusive, locate, sha256_of, write_bytes
+from ccaudit_core.files.storage import PathLike, exclusive, locate, sha256_of, write_bytes
 
 RECORD = ".ccaudit-output.json"
 STAGING = ".ccaudit-staging"

@@ -13,7 +13,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from audit.render.references import Reference
+from ccaudit_audit.render.references import Reference
 
 # With indented code off, a template may indent as it likes. With images off, a page asks for nothing outside.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable(["code", "image", "lheading"])

@@ -10,8 +10,8 @@ import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from audit.render import figures, style, wording
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import figures, style, wording
 from ccaudit_core.errors import InputError
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from audit.render import wording
-from audit.render.composer import Composer
-from audit.render.document import Node
-from audit.render.writers.latex import LatexWriter, bibtex, escape
-from audit.render.writers.markdown import MarkdownWriter
-from audit.render.writers.markdown import escape as escape_markdown
+from ccaudit_audit.render import wording
+from ccaudit_audit.render.composer import Composer
+from ccaudit_audit.render.document import Node
+from ccaudit_audit.render.writers.latex import LatexWriter, bibtex, escape
+from ccaudit_audit.render.writers.markdown import MarkdownWriter
+from ccaudit_audit.render.writers.markdown import escape as escape_markdown
 
 DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 NUMBER_NAMES = {str(digit): name for digit, name in enumerate(DIGITS)} | {"10": "Ten", "100": "Hundred"}

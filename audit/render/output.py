@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from audit.render import wording
-from audit.render.answers import questions, read_answers, start_answers
-from audit.render.card import data_set_card
-from audit.render.composer import Composer
-from audit.render.croissant import croissant
-from audit.render.data_files import csv_blocks, results_json
-from audit.render.destination import Content, check_destination, publish
-from audit.render.document import Node
-from audit.render.methods_kit import methods_kit
-from audit.render.templates import Templates
-from audit.render.writers.html import html_page
-from audit.render.writers.markdown import MarkdownWriter
-from audit.render.writers.typst import pdf_document
-from audit.results import Results
-from ccaudit_core.storage import PathLike
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import wording
+from ccaudit_audit.render.answers import questions, read_answers, start_answers
+from ccaudit_audit.render.card import data_set_card
+from ccaudit_audit.render.composer import Composer
+from ccaudit_audit.render.croissant import croissant
+from ccaudit_audit.render.data_files import csv_blocks, results_json
+from ccaudit_audit.render.destination import Content, check_destination, publish
+from ccaudit_audit.render.document import Node
+from ccaudit_audit.render.methods_kit import methods_kit
+from ccaudit_audit.render.templates import Templates
+from ccaudit_audit.render.writers.html import html_page
+from ccaudit_audit.render.writers.markdown import MarkdownWriter
+from ccaudit_audit.render.writers.typst import pdf_document
+from ccaudit_core.files.storage import PathLike
 
 __all__ = ["check_datasheet", "check_destination", "write_datasheet", "write_page"]
 

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 import yaml
 
-from audit.render import wording
+from ccaudit_audit.render import wording
 
 
 @dataclass(frozen=True)

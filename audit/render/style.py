@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
-from audit.render import wording
+from ccaudit_audit.render import wording
 
 WIDTH_INCHES = 5.8
 DOTS_PER_INCH = 300

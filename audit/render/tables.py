@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from audit.render import wording
+from ccaudit_audit.render import wording
 
 EMPTY_CELL = "–"
 NARROWEST_WRAPPED = 18

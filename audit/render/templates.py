@@ -11,9 +11,9 @@ from typing import Any
 import jinja2
 from jinja2.ext import Extension
 
-from audit.render import wording
+from ccaudit_audit.render import wording
 from ccaudit_core.errors import InputError
-from ccaudit_core.storage import PathLike
+from ccaudit_core.files.storage import PathLike
 
 _LONE_TAG = re.compile(r"^[ \t]*(\{[%#](?:(?![%#]\}).)*?)(-?[%#]\})[ \t]*\r?\n", re.MULTILINE | re.DOTALL)
 

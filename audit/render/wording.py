@@ -83,7 +83,7 @@ def listing(items: Iterable[Any], conjunction: str = "and") -> str:
 
 
 def reason(code: str) -> str:
-    from ccaudit_core.reasons import describe
+    from ccaudit_core.filters.reasons import describe
 
     return describe(code)
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 import xxhash
 
-from audit.results import Findings
-from audit.review.drawing import STRATUM, Drawing
-from audit.review.key import Key, Page, Stratum
-from audit.review.labels import ITEM, LABEL
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.review.drawing import STRATUM, Drawing
+from ccaudit_audit.review.key import Key, Page, Stratum
+from ccaudit_audit.review.labels import ITEM, LABEL
 from ccaudit_core.errors import InputError
 
 

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from typing import cast, get_args
 
-from audit.batch import BLOCKLIST, SUPPLIED
-from audit.review.drawing import Drawing
-from audit.review.key import UNSURE, Grouping, Key
-from audit.search import typed
-from audit.subject import Subject
+from ccaudit_audit.engine.batch import BLOCKLIST, SUPPLIED
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.review.drawing import Drawing
+from ccaudit_audit.review.key import UNSURE, Grouping, Key
+from ccaudit_audit.search import typed
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.readers.fields import plain_name
-from ccaudit_core.storage import PathLike, locate
 
 KEEP_LABELS = ("harmless",)
 REMOVE_LABELS = ("offensive", "junk", "off-topic")

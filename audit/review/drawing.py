@@ -7,15 +7,15 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from audit.batch import Batch, Verdicts
-from audit.measure import Measure
-from audit.partials import Lowest, Merged, Rows, Sum
-from audit.results import Findings
-from audit.review.key import Grouping
-from audit.search.listing import first_mention
-from audit.subject import Subject
-from ccaudit_core.arrays import Hashes, Mask
-from ccaudit_core.blocklist import matcher_of
+from ccaudit_audit.engine.batch import Batch, Verdicts
+from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.review.key import Grouping
+from ccaudit_audit.search.listing import first_mention
+from ccaudit_core.filters.blocklist import matcher_of
+from ccaudit_core.text.arrays import Hashes, Mask
 
 MAX_CHARACTERS = 16_000  # An Excel cell holds 32,767 UTF-16 units, and a character can take two.
 MAX_URL_CHARACTERS = 2000

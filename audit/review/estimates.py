@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from audit.methods.too_little import MIN_TO_RANK
-from audit.results import Findings
-from audit.review.key import UNSURE, Stratum
-from audit.review.labels import Review
-from audit.review.stratified import stratified_share
-from ccaudit_core.arrays import Floats
-from ccaudit_core.masking import excerpt
-from ccaudit_core.statistics import Estimate, jackknife, subgroup_minimum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.review.key import UNSURE, Stratum
+from ccaudit_audit.review.labels import Review
+from ccaudit_audit.review.stratified import stratified_share
+from ccaudit_audit.stats.intervals import Estimate, jackknife, subgroup_minimum
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.text.arrays import Floats
+from ccaudit_core.text.masking import excerpt
 
 ALL_CLUSTERS = "(all)"
 _PLACE = ["sample", "by", "reason", "group"]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from upath import UPath
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.storage import cache_folder
+from ccaudit_core.files.storage import cache_folder
 
 FORMAT_VERSION = 1
 KEY_SUFFIX = ".key.json"

@@ -4,11 +4,11 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from audit.review.key import Item, Key, find_key, parse_item
+from ccaudit_audit.review.key import Item, Key, find_key, parse_item
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike, sha256_of
 from ccaudit_core.readers.fields import field_values, plain_name
 from ccaudit_core.readers.user_files import existing_file, read_records
-from ccaudit_core.storage import PathLike, sha256_of
 
 ITEM, LABEL = "item", "label"
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from audit.render import wording
-from audit.results import Findings
-from ccaudit_core.reasons import describe
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.render import wording
+from ccaudit_core.filters.reasons import describe
 
 
 def describe_draw(found: Findings) -> Iterator[str]:

@@ -6,11 +6,11 @@ import re
 import pandas as pd
 from upath import UPath
 
-from audit.render.data_files import csv_blocks
-from audit.review.key import KEY_SUFFIX, UNSURE, Key, spare_key_path
-from audit.review.labels import LABEL
+from ccaudit_audit.render.data_files import csv_blocks
+from ccaudit_audit.review.key import KEY_SUFFIX, UNSURE, Key, spare_key_path
+from ccaudit_audit.review.labels import LABEL
 from ccaudit_core.errors import InputError
-from ccaudit_core.storage import write_bytes
+from ccaudit_core.files.storage import write_bytes
 
 SUFFIXES = (".xlsx", ".csv")
 WIDTHS = {"item": 23, LABEL: 16, "note": 20, "passage": 50, "url": 30, "text": 100}

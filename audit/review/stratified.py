@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ccaudit_core.arrays import Floats, Ints
-from ccaudit_core.statistics import SIGNIFICANCE, Estimate
+from ccaudit_audit.stats.intervals import SIGNIFICANCE, Estimate
+from ccaudit_core.text.arrays import Floats, Ints
 
 
 def stratified_share(

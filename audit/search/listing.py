@@ -8,15 +8,15 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from audit.batch import Batch
-from audit.measure import Measure
-from audit.methods.personal_values import personal_values
-from audit.partials import Lowest, Merged, Rows, Sum
-from audit.results import Findings
-from audit.search.query import Found, Query
-from audit.subject import Subject
-from ccaudit_core.c4.judging import judge
-from ccaudit_core.c4.rules import RuleSet
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.included.personal_values import personal_values
+from ccaudit_audit.search.query import Found, Query
+from ccaudit_core.filters.c4.judging import judge
+from ccaudit_core.filters.c4.rules import RuleSet
 
 CONTEXT_CHARACTERS = 120
 MAX_MATCH_CHARACTERS = 500

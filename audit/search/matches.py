@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from audit.render import wording
-from audit.render.data_files import csv_blocks
-from ccaudit_core.reasons import describe
+from ccaudit_audit.render import wording
+from ccaudit_audit.render.data_files import csv_blocks
+from ccaudit_core.filters.reasons import describe
 
 
 @dataclass(frozen=True)

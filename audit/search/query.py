@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from audit.batch import BLOCKLIST, Batch
-from audit.methods.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
-from audit.methods.personal_values import personal_values
-from ccaudit_core.arrays import Ints, Mask
-from ccaudit_core.blocklist import matcher_of
-from ccaudit_core.documents import Documents
+from ccaudit_audit.engine.batch import BLOCKLIST, Batch
+from ccaudit_audit.measures.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.measures.included.personal_values import personal_values
 from ccaudit_core.errors import InputError
-from ccaudit_core.urls import suffix_of
+from ccaudit_core.filters.blocklist import matcher_of
+from ccaudit_core.text.arrays import Ints, Mask
+from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.urls import suffix_of
 
 ANY = "any"
 # For one batch of about 4 MB. An ordinary pattern takes a hundredth of this.

@@ -7,14 +7,14 @@ from typing import Any
 
 import regex
 
-from audit.batch import BLOCKLIST
-from audit.search.query import ANY
-from audit.subject import Subject
+from ccaudit_audit.engine.batch import BLOCKLIST
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.search.query import ANY
 from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.readers.fields import field_values, plain_name
 from ccaudit_core.readers.user_files import read_records
-from ccaudit_core.storage import PathLike, locate
-from ccaudit_core.urls import site_of
+from ccaudit_core.text.urls import site_of
 
 MAX_PATTERN_CHARACTERS = 2000
 MAX_REQUIRED_REPEATS = 1_000_000  # The compiler writes out every repeat that a match must have.

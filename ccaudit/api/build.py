@@ -4,13 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from ccaudit_core.c4.rules import rule_set
-from ccaudit_core.execution import Execution
+from ccaudit_collect.build.run import BuildSettings, build_ledger
+from ccaudit_core.files.storage import PathLike
+from ccaudit_core.filters.c4.rules import rule_set
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.notebook import notebook_html
-from ccaudit_core.shards import ReadOptions
-from ccaudit_core.storage import PathLike
-from collect.build.run import BuildSettings, build_ledger
+from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.runtime.notebook import notebook_html
+from ccaudit_core.runtime.workers import Execution
 
 
 class Built(Ledger):

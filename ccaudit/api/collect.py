@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from ccaudit_core.execution import Execution
+from ccaudit_collect.outputs.status import study_of
+from ccaudit_collect.plan.draw import file_limits
+from ccaudit_collect.run import Collected, CollectSettings, estimate_collection, run_collection
+from ccaudit_collect.study.reading import load_study
+from ccaudit_collect.study.years import parse_years
+from ccaudit_core.files.storage import PathLike
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.storage import PathLike
-from collect.outputs.status import study_of
-from collect.plan.draw import file_limits
-from collect.run import Collected, CollectSettings, estimate_collection, run_collection
-from collect.study.reading import load_study
-from collect.study.years import parse_years
+from ccaudit_core.runtime.workers import Execution
 
 
 class Collection(Collected):

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from audit.comparison.pair import open_pair
-from audit.comparison.run import compare_pair
-from audit.render.destination import check_destination
-from audit.render.templates import Templates
-from audit.results import Results
-from audit.settings import AuditSettings
-from ccaudit_core.execution import Execution
-from ccaudit_core.shards import ReadOptions
-from ccaudit_core.storage import PathLike, locate
+from ccaudit_audit.comparison.pair import open_pair
+from ccaudit_audit.comparison.run import compare_pair
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_audit.render.destination import check_destination
+from ccaudit_audit.render.templates import Templates
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.runtime.workers import Execution
 
 
 def compare(
@@ -51,7 +51,7 @@ def compare(
     pair = open_pair((a, b), settings, Execution(workers, scheduler, offline))
     results = compare_pair(pair, None if work is None else locate(work))
     if out is not None:
-        from audit.render.output import write_page
+        from ccaudit_audit.render.output import write_page
 
         write_page(results, out, "comparison", templates)
     return results

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from audit.opening import open_subject
-from audit.results import Results
-from audit.run import audit
-from audit.settings import AuditSettings
 from ccaudit.arguments import listed, text_of
-from ccaudit_core.execution import Execution
-from ccaudit_core.shards import ReadOptions
-from ccaudit_core.storage import PathLike, locate
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine.run import audit
+from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_audit.sources.opening import open_subject
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.runtime.workers import Execution
 
 
 def datasheet(
@@ -69,7 +69,7 @@ def datasheet(
         offline=offline,
     )
     if out is not None:
-        from audit.render import output  # Late: drawing needs libraries that are slow to import.
+        from ccaudit_audit.render import output  # Late: drawing needs libraries that are slow to import.
 
         output.check_datasheet(out, answers, templates)
     subject = open_subject(corpus, settings, Execution(workers, scheduler, offline))

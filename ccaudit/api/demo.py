@@ -2,16 +2,16 @@
 
 from typing import Literal, overload
 
-from audit.results import Results
 from ccaudit.api.collect import collect
 from ccaudit.api.datasheet import datasheet as write_datasheet
-from ccaudit_core.progress import log
-from ccaudit_core.scratch import temporary_folder
-from ccaudit_core.storage import PathLike, locate
-from collect.demo.crawl import write_crawls
-from collect.demo.folders import refuse_others_work
-from collect.demo.prose import MATERIAL
-from collect.study.reading import load_study
+from ccaudit_audit.engine.results import Results
+from ccaudit_collect.demo.crawl import write_crawls
+from ccaudit_collect.demo.folders import refuse_others_work
+from ccaudit_collect.demo.prose import MATERIAL
+from ccaudit_collect.study.reading import load_study
+from ccaudit_core.files.scratch import temporary_folder
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.runtime.progress import log
 
 STUDY = MATERIAL / "study.yaml"
 BLOCKLIST = MATERIAL / "made_up_blocklist.txt"

@@ -1,9 +1,9 @@
 """`ccaudit.export`."""
 
+from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.export import export_variant
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.storage import PathLike, locate
 
 
 def export(

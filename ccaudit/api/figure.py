@@ -5,8 +5,8 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from audit.render import gallery
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import gallery
 
 SCREEN_DOTS_PER_INCH = 130
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from audit.lookup.run import LookupSummary, look_up
-from audit.lookup.settings import INTERNET_ARCHIVE, LookupSettings, Resolver
-from audit.opening import open_subject
-from audit.settings import AuditSettings
-from ccaudit_core.execution import Execution
-from ccaudit_core.network import require_reachable
-from ccaudit_core.shards import ReadOptions
-from ccaudit_core.storage import PathLike, locate
+from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_audit.lookup.run import LookupSummary, look_up
+from ccaudit_audit.lookup.settings import INTERNET_ARCHIVE, LookupSettings, Resolver
+from ccaudit_audit.sources.opening import open_subject
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.net.network import require_reachable
+from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.runtime.workers import Execution
 
 
 def lookup(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from ccaudit_core.storage import PathLike
-from collect.study.model import Study
-from collect.study.starter import Starter, write_starter
-from collect.study.years import parse_years
+from ccaudit_collect.study.model import Study
+from ccaudit_collect.study.starter import Starter, write_starter
+from ccaudit_collect.study.years import parse_years
+from ccaudit_core.files.storage import PathLike
 
 
 def new_study(

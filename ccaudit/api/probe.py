@@ -1,9 +1,9 @@
 """`ccaudit.probe`."""
 
-from audit.probe.model import DEFAULT_MODEL, Answerer, usual_prompt
-from audit.probe.run import ProbeSettings, run_probe
-from audit.results import Findings
-from ccaudit_core.storage import PathLike, locate
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.probe.model import DEFAULT_MODEL, Answerer, usual_prompt
+from ccaudit_audit.probe.run import ProbeSettings, run_probe
+from ccaudit_core.files.storage import PathLike, locate
 
 
 def probe(

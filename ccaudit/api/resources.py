@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from audit.methods.benchmarks.choice import RESOURCES as BENCHMARKS
+from ccaudit_audit.measures.included.contamination.choice import RESOURCES as BENCHMARKS
 from ccaudit_core.errors import InputError, Unavailable
-from ccaudit_core.notebook import notebook_html
-from ccaudit_core.resources import RESOURCES, Resource, find, obtain
+from ccaudit_core.net.resources import RESOURCES, Resource, find, obtain
+from ccaudit_core.runtime.notebook import notebook_html
 
 
 @dataclass(frozen=True)

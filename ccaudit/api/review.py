@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from audit.one_off import measure_once
-from audit.opening import open_subject
-from audit.results import Findings
-from audit.review.blinding import blind, strata_table
-from audit.review.design import KEEP_LABELS, REMOVE_LABELS, Design
-from audit.review.estimates import summarise
-from audit.review.labels import read_reviews
-from audit.review.sheet import check_free, instructions, write_sheet
-from audit.settings import AuditSettings
 from ccaudit.arguments import listed, text_of
+from ccaudit_audit.engine.one_off import measure_once
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_audit.review.blinding import blind, strata_table
+from ccaudit_audit.review.design import KEEP_LABELS, REMOVE_LABELS, Design
+from ccaudit_audit.review.estimates import summarise
+from ccaudit_audit.review.labels import read_reviews
+from ccaudit_audit.review.sheet import check_free, instructions, write_sheet
+from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.errors import InputError
-from ccaudit_core.execution import Execution
-from ccaudit_core.shards import ReadOptions
-from ccaudit_core.storage import PathLike, locate
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.runtime.workers import Execution
 
 
 def review(

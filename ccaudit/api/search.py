@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from audit.batch import BLOCKLIST
-from audit.methods.identities import IDENTITY_NAMES
-from audit.methods.personal_values import KINDS
-from audit.one_off import measure_once
-from audit.opening import open_subject
-from audit.search import typed
-from audit.search.listing import Listing
-from audit.search.matches import Matches
-from audit.search.query import ANY, Query
-from audit.settings import AuditSettings
 from ccaudit.arguments import listed, text_of
-from ccaudit_core.c4.rules import rule_set
+from ccaudit_audit.engine.batch import BLOCKLIST
+from ccaudit_audit.engine.one_off import measure_once
+from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_audit.measures.identities import IDENTITY_NAMES
+from ccaudit_audit.measures.included.personal_values import KINDS
+from ccaudit_audit.search import typed
+from ccaudit_audit.search.listing import Listing
+from ccaudit_audit.search.matches import Matches
+from ccaudit_audit.search.query import ANY, Query
+from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.errors import InputError
-from ccaudit_core.execution import Execution
-from ccaudit_core.shards import ReadOptions
-from ccaudit_core.storage import PathLike, locate
-from ccaudit_core.urls import NO_SUFFIX
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.filters.c4.rules import rule_set
+from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.runtime.workers import Execution
+from ccaudit_core.text.urls import NO_SUFFIX
 
 
 def search(

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from ccaudit_collect.outputs.status import Status, read_status
+from ccaudit_core.files.storage import PathLike
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.storage import PathLike
-from collect.outputs.status import Status, read_status
 
 
 class Progress(Status):

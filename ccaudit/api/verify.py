@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ccaudit_core.execution import Execution
+from ccaudit_core.files.storage import PathLike
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.checking import Verification, check_ledger
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.storage import PathLike
+from ccaudit_core.runtime.workers import Execution
 
 
 def verify(

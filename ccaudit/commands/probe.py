@@ -41,7 +41,7 @@ def probe(
 
     Asks UNQOVER's 294,000 questions, or a balanced sample of them. Needs the probe extra.
     """
-    from audit.render.wording import percent, with_interval
+    from ccaudit_audit.render.wording import percent, with_interval
 
     found = ccaudit.probe(
         model, out, sample=sample, prompt=prompt, seed=seed, batch_size=batch_size, offline=offline

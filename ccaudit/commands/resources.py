@@ -19,7 +19,7 @@ def resources(
     offline: options.Offline = False,
 ) -> None:
     """List or fetch the blocklist, models and benchmarks."""
-    from ccaudit_core.resources import download_folder
+    from ccaudit_core.net.resources import download_folder
 
     statuses = ccaudit.resources(names or (), fetch=fetch, offline=offline)
     width = max(len(each.name) for each in statuses) + 2

@@ -75,7 +75,7 @@ def review(
 
     The sample mixes kept and removed pages, and hides which is which.
     """
-    from audit.review.printing import describe_draw, describe_labels
+    from ccaudit_audit.review.printing import describe_draw, describe_labels
 
     found = ccaudit.review(
         corpus,

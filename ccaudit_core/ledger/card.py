@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
+from ccaudit_core.files.storage import write_bytes
 from ccaudit_core.ledger.files import CARD
 from ccaudit_core.ledger.reading import Ledger
 from ccaudit_core.ledger.schema import VARIANT_TEXT, WITH_BACKGROUND
-from ccaudit_core.progress import log
-from ccaudit_core.storage import write_bytes
+from ccaudit_core.runtime.progress import log
 
 WHOLE_LEDGER = "ledger"
 _MEANINGS = {

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ccaudit_core.execution import Execution
 from ccaudit_core.ledger.files import MANIFEST, SHARDS, count_members, inside
 from ccaudit_core.ledger.reading import MEND, Ledger, LedgerFile
 from ccaudit_core.ledger.schema import WITH_BACKGROUND
+from ccaudit_core.runtime.workers import Execution
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ import pyarrow.parquet as pq
 from upath import UPath
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.scratch import remove_abandoned_drafts
+from ccaudit_core.files.storage import atomic_write
 from ccaudit_core.ledger.files import MANIFEST, SHARDS
 from ccaudit_core.ledger.reading import Ledger
 from ccaudit_core.ledger.schema import VARIANT_TEXT
-from ccaudit_core.progress import progress
-from ccaudit_core.scratch import remove_abandoned_drafts
-from ccaudit_core.storage import atomic_write
+from ccaudit_core.runtime.progress import progress
 
 C4_LAYOUT = pa.schema([(name, pa.string()) for name in ("text", "timestamp", "url")])
 # C4's own files are JSON Lines under the name `.json.gz`.

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 from upath import UPath
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import atomic_write, key_of, require_shared, sha256_of, write_bytes
 from ccaudit_core.ledger.schema import SCHEMA
-from ccaudit_core.storage import atomic_write, key_of, require_shared, sha256_of, write_bytes
 
 MANIFEST = "manifest.json"
 CARD = "README.md"

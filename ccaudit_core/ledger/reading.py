@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 from upath import UPath
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.ledger.files import MANIFEST, WORK, StoredFile, inside
 from ccaudit_core.ledger.schema import FORMAT_NAME, FORMAT_VERSION, VARIANT_TEXT
-from ccaudit_core.storage import PathLike, locate
 
 STARTED = f"{WORK}/started.json"
 """Marks a folder as ours from the first moment of the first run."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ccaudit_core.documents import Documents
+from ccaudit_core.text.documents import Documents
 
 FORMAT_NAME = "ccaudit-ledger"
 FORMAT_VERSION = 1

@@ -14,6 +14,8 @@ from typing import Any
 from upath import UPath
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.scratch import remove_abandoned_drafts, remove_all_drafts
+from ccaudit_core.files.storage import PathLike, exclusive, locate, write_bytes
 from ccaudit_core.ledger.card import write_card
 from ccaudit_core.ledger.files import (
     MANIFEST,
@@ -31,8 +33,6 @@ from ccaudit_core.ledger.files import (
 )
 from ccaudit_core.ledger.reading import STARTED, DamagedManifest, Ledger, is_ledger, require_known_format
 from ccaudit_core.ledger.schema import FORMAT_NAME, FORMAT_VERSION
-from ccaudit_core.scratch import remove_abandoned_drafts, remove_all_drafts
-from ccaudit_core.storage import PathLike, exclusive, locate, write_bytes
 
 LIBRARIES = ("ccaudit", "langdetect", "spacy", "trafilatura", "htmldate", "py3langid", "datatrove", "pyarrow")
 DIFFERENCES_SHOWN = 6

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ccaudit_core.documents import BATCH_BYTES, BATCH_DOCUMENTS, Documents
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.dates import is_ambiguous, timestamp
 from ccaudit_core.readers.fields import MISSING, value_of
 from ccaudit_core.readers.layout import Layout
 from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Numbered, Record
-from ccaudit_core.shards import ReadLog
+from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.text.documents import BATCH_BYTES, BATCH_DOCUMENTS, Documents
 
 NO_TEXT = "null or missing text, skipped"
 EMPTY = "empty document, kept"

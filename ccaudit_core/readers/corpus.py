@@ -9,7 +9,7 @@ from typing import Any
 from upath import UPath
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.progress import log
+from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.readers.data_sets import names_hub_data_set, open_hub_data_set, open_rows
 from ccaudit_core.readers.discovery import Listing, StoredFile, list_files
 from ccaudit_core.readers.file_shards import UnreadableShard
@@ -18,10 +18,10 @@ from ccaudit_core.readers.inspection import Inspection, inspect, no_url_field, s
 from ccaudit_core.readers.layout import NoTextField
 from ccaudit_core.readers.records import DamagedFile
 from ccaudit_core.readers.remote import reaching
+from ccaudit_core.readers.shards import Corpus, InputFile, ReadOptions, Shard
 from ccaudit_core.readers.splitting import file_shards, text_shards
 from ccaudit_core.readers.streams import COMPRESSED_SUFFIXES, is_utf8
-from ccaudit_core.shards import Corpus, InputFile, ReadOptions, Shard
-from ccaudit_core.storage import PathLike, locate
+from ccaudit_core.runtime.progress import log
 
 _FORMATS = "JSON Lines, JSON, Parquet, CSV, TSV, WET, WARC or .txt"
 # In a folder, such a file describes the corpus, unless it turns out to hold documents.

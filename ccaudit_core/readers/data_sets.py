@@ -11,16 +11,16 @@ from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl
 
-from ccaudit_core.documents import Documents
-from ccaudit_core.downloads import hub_address, require_answer
 from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.files.storage import key_of
+from ccaudit_core.net.downloads import hub_address, require_answer
 from ccaudit_core.readers.batching import Intake, batches
 from ccaudit_core.readers.fields import listing
 from ccaudit_core.readers.inspection import SAMPLE_RECORDS, no_url_field, url_field_of
 from ccaudit_core.readers.layout import Layout, find_layout
 from ccaudit_core.readers.records import Part, Record
-from ccaudit_core.shards import Corpus, InputFile, ReadLog, ReadOptions
-from ccaudit_core.storage import key_of
+from ccaudit_core.readers.shards import Corpus, InputFile, ReadLog, ReadOptions
+from ccaudit_core.text.documents import Documents
 
 MIN_SHARD_ROWS = 1_000
 SHARD_ROWS = 50_000

@@ -10,8 +10,8 @@ from pathlib import Path
 from upath import UPath
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.ledger import is_ledger
-from ccaudit_core.storage import PathLike, locate
 
 OUTPUT_MARK = ".ccaudit-output.json"
 _GLOB = re.compile(r"[*?[]")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import IO
 
-from ccaudit_core.documents import Documents
+from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.batching import Intake, batches
 from ccaudit_core.readers.discovery import StoredFile
@@ -13,10 +13,10 @@ from ccaudit_core.readers.formats import RecordFile
 from ccaudit_core.readers.json_records import line_records
 from ccaudit_core.readers.layout import Layout, useful_columns
 from ccaudit_core.readers.records import WHOLE, DamagedFile, Numbered, Part
+from ccaudit_core.readers.shards import ReadLog, ReadOptions
 from ccaudit_core.readers.streams import BLOCK_BYTES, as_utf8, blocks_of, inflated, joined
 from ccaudit_core.readers.user_files import text_of
-from ccaudit_core.shards import ReadLog, ReadOptions
-from ccaudit_core.storage import key_of
+from ccaudit_core.text.documents import Documents
 
 
 @dataclass(frozen=True)

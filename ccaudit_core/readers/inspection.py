@@ -10,8 +10,8 @@ from ccaudit_core.readers.fields import MISSING, listing, plain_name, value_of
 from ccaudit_core.readers.formats import Format, RecordFile
 from ccaudit_core.readers.layout import HEADINGS, TEXT_NAMES, Layout, find_layout
 from ccaudit_core.readers.records import DamagedFile, Fault, Record
+from ccaudit_core.readers.shards import ReadOptions
 from ccaudit_core.readers.streams import as_utf8, blocks_of, inflated
-from ccaudit_core.shards import ReadOptions
 
 SAMPLE_RECORDS = 1000
 SAMPLE_CHARACTERS = 900_000

@@ -21,7 +21,7 @@ from ccaudit_core.readers.fields import (
     value_of,
 )
 from ccaudit_core.readers.records import Record
-from ccaudit_core.shards import ReadOptions
+from ccaudit_core.readers.shards import ReadOptions
 
 # The first group that a file has decides; two names from one group are ambiguous.
 TEXT_NAMES = (

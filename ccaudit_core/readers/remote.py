@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import fsspec.config
 
-from ccaudit_core.downloads import hub_address
 from ccaudit_core.errors import CcauditError, InputError
-from ccaudit_core.network import is_offline, require_reachable
-from ccaudit_core.storage import PathLike
+from ccaudit_core.files.storage import PathLike
+from ccaudit_core.net.downloads import hub_address
+from ccaudit_core.net.network import is_offline, require_reachable
 
 _LOCAL_PROTOCOLS = ("file", "local", "memory")
 

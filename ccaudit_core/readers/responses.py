@@ -30,7 +30,7 @@ def page_records(blocks: Iterable[bytes], part: Part, name: str) -> Iterator[Num
 
 
 def _main_text(record: WarcRecord) -> str | Fault:
-    from ccaudit_core.html_text import decode, main_text_of
+    from ccaudit_core.text.html import decode, main_text_of
 
     head, _, body = record.body.partition(b"\r\n\r\n")
     content_type = header_value(head, "Content-Type")

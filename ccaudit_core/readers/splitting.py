@@ -8,8 +8,8 @@ from ccaudit_core.readers.file_shards import FileShard, SpanShard, TextFilesShar
 from ccaudit_core.readers.formats import Format
 from ccaudit_core.readers.inspection import Inspection
 from ccaudit_core.readers.records import Part
+from ccaudit_core.readers.shards import ReadOptions, Shard
 from ccaudit_core.readers.streams import is_compressed, is_utf8
-from ccaudit_core.shards import ReadOptions, Shard
 
 # A smaller shard would cost more to start than to read.
 MIN_SHARD_BYTES = 2_000_000

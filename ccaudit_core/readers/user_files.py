@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from upath import UPath
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.formats import Format, RecordFile, find_format
 from ccaudit_core.readers.records import Fault, Record
 from ccaudit_core.readers.streams import as_utf8, blocks_of, decoded, inflated, joined
-from ccaudit_core.storage import PathLike, locate
 
 _WITH_ENCODING = re.compile(r"(?P<path>.+)@(?P<encoding>[\w-]+)")
 

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 from upath import UPath
 
-from ccaudit_core.arrays import Hashes, Ints
+from ccaudit_core.files.storage import atomic_write
 from ccaudit_core.ledger.files import finished, inside, sign
-from ccaudit_core.storage import atomic_write
+from ccaudit_core.text.arrays import Hashes, Ints
 
 # A claim is a row of six numbers: two of key, two of rank, then the page's row and line in its shard.
 _KEY, _PLACE = slice(0, 2), slice(4, 6)

@@ -13,18 +13,18 @@ import numpy as np
 import pyarrow as pa
 from upath import UPath
 
-from ccaudit_core.arrays import Hashes, Ints, Mask
-from ccaudit_core.c4.judging import Repeats, cleaning_failures
-from ccaudit_core.c4.lines import clean_page
-from ccaudit_core.c4.rules import RuleSet
-from ccaudit_core.documents import Documents
-from ccaudit_core.execution import Execution
+from ccaudit_collect.build.contest import CLAIM_WIDTH, Contest
+from ccaudit_collect.build.inputs import Source
+from ccaudit_core.filters.c4.judging import Repeats, cleaning_failures
+from ccaudit_core.filters.c4.lines import clean_page
+from ccaudit_core.filters.c4.rules import RuleSet
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.files import SCRATCH, StoredFile, store
 from ccaudit_core.ledger.schema import PAGE_COLUMNS, documents_of
-from ccaudit_core.shards import ReadLog
-from collect.build.contest import CLAIM_WIDTH, Contest
-from collect.build.inputs import Source
+from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.runtime.workers import Execution
+from ccaudit_core.text.arrays import Hashes, Ints, Mask
+from ccaudit_core.text.documents import Documents
 
 # So much gzipped prose has about a million lines, whose claims take 50 MB.
 INPUT_BYTES_PER_PARTITION = 100_000_000

@@ -10,9 +10,8 @@ from typing import Any
 
 from upath import UPath
 
-from ccaudit_core.documents import Documents
 from ccaudit_core.errors import InputError
-from ccaudit_core.execution import Execution
+from ccaudit_core.files.storage import key_of, sha256_of
 from ccaudit_core.ledger import is_ledger
 from ccaudit_core.ledger.files import StoredFile, finished
 from ccaudit_core.ledger.writing import library_versions
@@ -21,8 +20,9 @@ from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.data_sets import names_hub_data_set
 from ccaudit_core.readers.file_shards import FileShard, TextFilesShard, UnreadableShard
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.shards import Corpus, ReadOptions, Shard
-from ccaudit_core.storage import key_of, sha256_of
+from ccaudit_core.readers.shards import Corpus, ReadOptions, Shard
+from ccaudit_core.runtime.workers import Execution
+from ccaudit_core.text.documents import Documents
 
 # Inputs are cut as if for this many workers, whatever their real number, so that the same shards come out on
 # any machine and a stopped run can go on with fewer. Each cut of a compressed file inflates it once more.

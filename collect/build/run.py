@@ -7,22 +7,22 @@ from typing import Any
 
 from upath import UPath
 
-from ccaudit_core.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
-from ccaudit_core.c4.rules import PAPER, RuleSet
+from ccaudit_collect.build.deduplication import deduplicate
+from ccaudit_collect.build.inputs import Source, open_inputs
+from ccaudit_collect.build.shard_writing import READ, ShardJob
 from ccaudit_core.errors import InputError, Unavailable
-from ccaudit_core.execution import Execution
+from ccaudit_core.files.storage import PathLike, key_of, locate
+from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
+from ccaudit_core.filters.c4.rules import PAPER, RuleSet
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.files import SHARDS, StoredFile
 from ccaudit_core.ledger.schema import C4_VARIANTS
 from ccaudit_core.ledger.writing import Contents, Recipe, require_free_or_ours, writing
-from ccaudit_core.progress import log
+from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.resources import ResourceFile
-from ccaudit_core.shards import EXAMPLES_KEPT, ReadOptions
-from ccaudit_core.storage import PathLike, key_of, locate
-from collect.build.deduplication import deduplicate
-from collect.build.inputs import Source, open_inputs
-from collect.build.shard_writing import READ, ShardJob
+from ccaudit_core.readers.shards import EXAMPLES_KEPT, ReadOptions
+from ccaudit_core.runtime.progress import log
+from ccaudit_core.runtime.workers import Execution
 
 
 @dataclass(frozen=True)

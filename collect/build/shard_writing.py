@@ -9,16 +9,16 @@ from typing import Any
 import pyarrow as pa
 from upath import UPath
 
-from ccaudit_core.blocklist import matcher_of
-from ccaudit_core.c4.judging import Repeats, c4_columns
-from ccaudit_core.c4.rules import RuleSet
-from ccaudit_core.documents import Documents
+from ccaudit_collect.build.deduplication import DeduplicatedShard
+from ccaudit_collect.build.inputs import Source
+from ccaudit_core.filters.blocklist import matcher_of
+from ccaudit_core.filters.c4.judging import Repeats, c4_columns
+from ccaudit_core.filters.c4.rules import RuleSet
 from ccaudit_core.ledger.files import StoredFile, store
 from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
-from ccaudit_core.progress import report_documents
-from ccaudit_core.shards import ReadLog
-from collect.build.deduplication import DeduplicatedShard
-from collect.build.inputs import Source
+from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.runtime.progress import report_documents
+from ccaudit_core.text.documents import Documents
 
 READ = "read"
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import orjson
 
+from ccaudit_collect.crawl.failures import BadReply
+from ccaudit_collect.crawl.listing import stays_inside
 from ccaudit_core.readers.limits import MAX_RECORD_BYTES
 from ccaudit_core.readers.streams import inflated, is_compressed, joined, whole_lines
-from collect.crawl.failures import BadReply
-from collect.crawl.listing import stays_inside
 
 MAX_CAPTURES_TRIED = 5
 _NUMBER = re.compile(r"[0-9]{1,18}")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 import xxhash
 
+from ccaudit_collect.crawl.failures import BadReply
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.streams import inflated, joined
-from collect.crawl.failures import BadReply
 
 MAX_LISTING_BYTES = 100_000_000
 # No step is empty or starts with a dot, and nothing has a meaning in a URL or on Windows.

@@ -6,7 +6,7 @@ from itertools import islice
 from queue import SimpleQueue
 from typing import TypeVar
 
-from collect.crawl.failures import ReadFailed
+from ccaudit_collect.crawl.failures import ReadFailed
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

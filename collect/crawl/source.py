@@ -8,18 +8,18 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
+from ccaudit_collect.crawl.budget import Budget, BudgetPlace
+from ccaudit_collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, SourceDown, Throttled
+from ccaudit_collect.crawl.transports import Files, Http, Transport
+from ccaudit_collect.study.model import RequestSettings
 from ccaudit_core.errors import InputError
-from ccaudit_core.network import USER_AGENT, require_reachable
-from ccaudit_core.progress import log
+from ccaudit_core.files.scratch import temporary_folder
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.net.network import USER_AGENT, require_reachable
 from ccaudit_core.readers.records import DamagedFile
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.scratch import temporary_folder
-from ccaudit_core.storage import PathLike, locate
-from ccaudit_core.urls import bare_url, site_of
-from collect.crawl.budget import Budget, BudgetPlace
-from collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, SourceDown, Throttled
-from collect.crawl.transports import Files, Http, Transport
-from collect.study.model import RequestSettings
+from ccaudit_core.runtime.progress import log
+from ccaudit_core.text.urls import bare_url, site_of
 
 COMMON_CRAWL = "https://data.commoncrawl.org"
 COMMON_CRAWL_BUCKET = "s3://commoncrawl"

@@ -9,8 +9,8 @@ from typing import Protocol
 import httpx
 from upath import UPath
 
-from ccaudit_core.network import http_client, retry_after_seconds
-from collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, Throttled
+from ccaudit_collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, Throttled
+from ccaudit_core.net.network import http_client, retry_after_seconds
 
 CHUNK_BYTES = 1 << 20
 MIN_BYTES_PER_SECOND = 10_000

@@ -10,9 +10,9 @@ from random import Random
 from uuid import NAMESPACE_URL, uuid5
 from zlib import crc32
 
-from collect.crawl.index_keys import index_keys
-from collect.demo.page import Page
-from collect.demo.web import pages_of
+from ccaudit_collect.crawl.index_keys import index_keys
+from ccaudit_collect.demo.page import Page
+from ccaudit_collect.demo.web import pages_of
 
 FILES_PER_CRAWL = 30  # Enough for intervals that resample files.
 PAGES_PER_FILE = 7

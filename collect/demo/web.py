@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from random import Random
 
-from collect.demo.page import Page
-from collect.demo.prose import draw, paragraphs, prose
+from ccaudit_collect.demo.page import Page
+from ccaudit_collect.demo.prose import draw, paragraphs, prose
 
 # All reserved for examples. Sites under one of the first four share a domain, so the domain cap has work.
 _ENDINGS = ("example.com", "example.com", "example.org", "example.net", "example.edu", "example", "example")

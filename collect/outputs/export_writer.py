@@ -5,9 +5,9 @@ from collections.abc import Callable
 import pandas as pd
 from upath import UPath
 
+from ccaudit_core.files.spreadsheets import inert
+from ccaudit_core.files.storage import sha256_of, write_bytes
 from ccaudit_core.ledger.files import StoredFile, finished, sign
-from ccaudit_core.spreadsheets import inert
-from ccaudit_core.storage import sha256_of, write_bytes
 
 
 class ExportWriter:

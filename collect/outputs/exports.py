@@ -8,19 +8,19 @@ from typing import NamedTuple
 import pandas as pd
 import pyarrow as pa
 
+from ccaudit_collect.job import CORPUS, TREND, Job, Row
+from ccaudit_collect.outputs import summaries
+from ccaudit_collect.outputs.export_writer import ExportWriter
+from ccaudit_collect.outputs.report import YearReport
+from ccaudit_collect.outputs.table_rows import DOCUMENT_SCHEMA, HIT_SCHEMA, MENTION_SCHEMA
+from ccaudit_collect.outputs.trend_rates import trend_rates
+from ccaudit_collect.stages.background import BACKGROUND_COUNTS
+from ccaudit_collect.stages.copies import copies_across_years
+from ccaudit_collect.stages.hits import PAGE_FAILED
+from ccaudit_collect.stages.scan import SCAN_COUNTS
+from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.files import SUMMARIES, TABLES, StoredFile, store
-from ccaudit_core.storage import key_of
-from collect.job import CORPUS, TREND, Job, Row
-from collect.outputs import summaries
-from collect.outputs.export_writer import ExportWriter
-from collect.outputs.report import YearReport
-from collect.outputs.table_rows import DOCUMENT_SCHEMA, HIT_SCHEMA, MENTION_SCHEMA
-from collect.outputs.trend_rates import trend_rates
-from collect.stages.background import BACKGROUND_COUNTS
-from collect.stages.copies import copies_across_years
-from collect.stages.hits import PAGE_FAILED
-from collect.stages.scan import SCAN_COUNTS
 
 _FILE_COUNTS = ("bytes", *SCAN_COUNTS, *BACKGROUND_COUNTS)
 

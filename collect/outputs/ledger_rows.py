@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_core.c4.rules import BLOCKLIST, PAPER
-from ccaudit_core.documents import Documents
-from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
-from collect.job import Job, Row
-from collect.outputs.page_result import PageResult, groups_of
-from collect.pages.verdict import (
+from ccaudit_collect.job import Job, Row
+from ccaudit_collect.outputs.page_result import PageResult, groups_of
+from ccaudit_collect.pages.verdict import (
     GATE_REASONS,
     NEAR_DUPLICATE,
     PAGE_REASONS,
     TERM_NOT_IN_MAIN_TEXT,
 )
-from collect.stages.hits import GATED, NOT_IN_INDEX, PENDING, TRIAGED, VALIDATED, is_wanted
-from collect.stages.triage import TRIAGE_REASONS, reasons_of
+from ccaudit_collect.stages.hits import GATED, NOT_IN_INDEX, PENDING, TRIAGED, VALIDATED, is_wanted
+from ccaudit_collect.stages.triage import TRIAGE_REASONS, reasons_of
+from ccaudit_core.filters.c4.rules import BLOCKLIST, PAPER
+from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
+from ccaudit_core.text.documents import Documents
 
 DOMAIN_CAP, FETCH_PENDING = "domain_cap", "fetch_pending"
 _CORPUS_REASONS = (DOMAIN_CAP, *GATE_REASONS, NEAR_DUPLICATE)
@@ -65,8 +65,8 @@ def ledger_rows(job: Job, pages: Sequence[PageResult]) -> pa.RecordBatch:
 
 
 def _c4_columns(job: Job, documents: Documents) -> Row:
-    from ccaudit_core.blocklist import matcher_of
-    from ccaudit_core.c4.judging import c4_columns
+    from ccaudit_core.filters.blocklist import matcher_of
+    from ccaudit_core.filters.c4.judging import c4_columns
 
     columns = c4_columns(documents, PAPER, matcher_of(job.blocklist or ()))
     if job.blocklist is None:

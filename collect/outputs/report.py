@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from collect.job import CORPUS, TRACKS, Row, WetFile
-from collect.outputs.shards import ShardFiles
-from collect.plan.draw import Draw
-from collect.stages.hits import FETCHED, NOT_IN_INDEX, PAGE_FAILED, VALIDATED
-from collect.study.model import Study
+from ccaudit_collect.job import CORPUS, TRACKS, Row, WetFile
+from ccaudit_collect.outputs.shards import ShardFiles
+from ccaudit_collect.plan.draw import Draw
+from ccaudit_collect.stages.hits import FETCHED, NOT_IN_INDEX, PAGE_FAILED, VALIDATED
+from ccaudit_collect.study.model import Study
 
 # The published run validated 42% to 53% of its hits a year.
 MIN_VALIDATED_SHARE = 0.4

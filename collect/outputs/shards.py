@@ -5,14 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ccaudit_core.errors import CcauditError
-from ccaudit_core.ledger.files import SHARDS, TABLES, StoredFile, finished, store
-from ccaudit_core.ledger.writing import library_versions
-from ccaudit_core.storage import key_of
-from collect.job import ROWS_PER_GROUP, STATE, Job, Row, WetFile, deciding_libraries, in_groups
-from collect.outputs.ledger_rows import ledger_rows
-from collect.outputs.page_result import PageResult
-from collect.outputs.table_rows import (
+from ccaudit_collect.job import ROWS_PER_GROUP, STATE, Job, Row, WetFile, deciding_libraries, in_groups
+from ccaudit_collect.outputs.ledger_rows import ledger_rows
+from ccaudit_collect.outputs.page_result import PageResult
+from ccaudit_collect.outputs.table_rows import (
     DOCUMENT_SCHEMA,
     HIT_SCHEMA,
     MENTION_SCHEMA,
@@ -20,8 +16,12 @@ from collect.outputs.table_rows import (
     hit_rows,
     mention_rows,
 )
-from collect.stages.fetch import verdicts
-from collect.stages.hits import TrackedHit
+from ccaudit_collect.stages.fetch import verdicts
+from ccaudit_collect.stages.hits import TrackedHit
+from ccaudit_core.errors import CcauditError
+from ccaudit_core.files.storage import key_of
+from ccaudit_core.ledger.files import SHARDS, TABLES, StoredFile, finished, store
+from ccaudit_core.ledger.writing import library_versions
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 from upath import UPath
 
+from ccaudit_collect.demo.folders import NOTE_MARK
+from ccaudit_collect.job import STATE, TRACKS, Job, Row
+from ccaudit_collect.outputs.report import YearReport, standing
+from ccaudit_collect.study.model import Study
+from ccaudit_collect.study.reading import load_study
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike, locate, write_bytes
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.files import inside
-from ccaudit_core.progress import log
-from ccaudit_core.storage import PathLike, locate, write_bytes
-from collect.demo.folders import NOTE_MARK
-from collect.job import STATE, TRACKS, Job, Row
-from collect.outputs.report import YearReport, standing
-from collect.study.model import Study
-from collect.study.reading import load_study
+from ccaudit_core.runtime.progress import log
 
 PROGRESS = f"{STATE}/progress.json"
 """There from the start of a run until its manifest is written."""

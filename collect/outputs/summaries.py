@@ -5,9 +5,19 @@ from collections.abc import Iterator
 import pandas as pd
 from xxhash import xxh3_64_intdigest
 
-from collect.job import CORPUS, TREND, Row
-from collect.outputs.table_rows import PUBLICATION_STATUSES
-from collect.stages.hits import CANDIDATE, ENGLISH, FETCHED, GATED, KEPT, LOSSES, STAGES, TRIAGED, VALIDATED
+from ccaudit_collect.job import CORPUS, TREND, Row
+from ccaudit_collect.outputs.table_rows import PUBLICATION_STATUSES
+from ccaudit_collect.stages.hits import (
+    CANDIDATE,
+    ENGLISH,
+    FETCHED,
+    GATED,
+    KEPT,
+    LOSSES,
+    STAGES,
+    TRIAGED,
+    VALIDATED,
+)
 
 UNDER_CAP, TRIAGED_CAPPED, VALIDATED_CAPPED = "under_cap", "triaged_capped", "validated_capped"
 FUNNEL_STAGES = {

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from collect.job import CORPUS, Row
-from collect.outputs.page_result import PageResult, groups_of
-from collect.pages.verdict import GATE_REASONS
-from collect.stages.hits import FETCHED, GATED, PAGE_FAILED, VALIDATED, TrackedHit
-from collect.study.fields import LIST_SEPARATOR
-from collect.study.model import Study, Window
+from ccaudit_collect.job import CORPUS, Row
+from ccaudit_collect.outputs.page_result import PageResult, groups_of
+from ccaudit_collect.pages.verdict import GATE_REASONS
+from ccaudit_collect.stages.hits import FETCHED, GATED, PAGE_FAILED, VALIDATED, TrackedHit
+from ccaudit_collect.study.fields import LIST_SEPARATOR
+from ccaudit_collect.study.model import Study, Window
 
 PUBLICATION_STATUSES = ("before_window", "in_window", "after_window", "missing_or_unparseable")
 
@@ -137,7 +137,7 @@ def document_row(study: Study, page: PageResult, shard: str) -> Row:
 
 
 def mention_rows(study: Study, page: PageResult) -> Iterator[Row]:
-    from collect.pages.mentions import mentions_of
+    from ccaudit_collect.pages.mentions import mentions_of
 
     published = page.stated("published")
     dated = {

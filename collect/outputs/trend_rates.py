@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from collect.job import Row
-from collect.outputs.summaries import TRIAGED_CAPPED, VALIDATED_CAPPED
-from collect.stages.hits import CANDIDATE, LOSSES, PENDING, TRIAGED, VALIDATED
-from collect.stages.scan import SCAN_COUNTS
-from collect.study.model import Study
+from ccaudit_collect.job import Row
+from ccaudit_collect.outputs.summaries import TRIAGED_CAPPED, VALIDATED_CAPPED
+from ccaudit_collect.stages.hits import CANDIDATE, LOSSES, PENDING, TRIAGED, VALIDATED
+from ccaudit_collect.stages.scan import SCAN_COUNTS
+from ccaudit_collect.study.model import Study
 
 _LEVELS = ("all", "term_role", "term_group", "matched_term")
 _PUBLISHED_COUNTS = {

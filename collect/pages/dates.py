@@ -5,8 +5,8 @@ from datetime import datetime, time, timedelta
 from htmldate import find_date
 from lxml.html import HtmlElement
 
-from collect.pages.verdict import DateSource, FetchedPage
-from collect.study.page_settings import DateSettings
+from ccaudit_collect.pages.verdict import DateSource, FetchedPage
+from ccaudit_collect.study.page_settings import DateSettings
 
 
 def publication_date(

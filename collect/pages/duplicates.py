@@ -11,10 +11,10 @@ from typing import IO
 
 import numpy as np
 
-from ccaudit_core.arrays import Hashes, Ints, compiled
-from ccaudit_core.hash_index import HASH_START, mix
-from ccaudit_core.words import Words
-from collect.study.page_settings import DuplicateSettings
+from ccaudit_collect.study.page_settings import DuplicateSettings
+from ccaudit_core.text.arrays import Hashes, Ints, compiled
+from ccaudit_core.text.hash_index import HASH_START, mix
+from ccaudit_core.text.words import Words
 
 MISS_CHANCE = 1e-9
 """That a pair exactly at the threshold is never proposed. Closer pairs are missed less often."""

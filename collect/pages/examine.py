@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from ccaudit_core import html_text
-from collect.pages.dates import publication_date
-from collect.pages.language import language_of
-from collect.pages.schema_types import rejected_type, schema_types
-from collect.pages.sentences import Sentences, lack_of_substance, snippet
-from collect.pages.verdict import (
+from ccaudit_collect.pages.dates import publication_date
+from ccaudit_collect.pages.language import language_of
+from ccaudit_collect.pages.schema_types import rejected_type, schema_types
+from ccaudit_collect.pages.sentences import Sentences, lack_of_substance, snippet
+from ccaudit_collect.pages.verdict import (
     EXTRACTION_FAILED,
     GATE_REASONS,
     NO_MAIN_TEXT,
@@ -22,8 +21,9 @@ from collect.pages.verdict import (
     PageVerdict,
     Span,
 )
-from collect.study.page_settings import PageSettings
-from collect.study.terms import Term
+from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_collect.study.terms import Term
+from ccaudit_core.text import html as html_text
 
 
 def examine(
@@ -67,7 +67,7 @@ def _gated(
     verdict: PageVerdict, sentences: Sentences, matches: Sequence[Span], settings: PageSettings
 ) -> PageVerdict:
     # Late, because a run of the trend track alone needs neither DataTrove nor spaCy.
-    from collect.pages.quality import quality_failures
+    from ccaudit_collect.pages.quality import quality_failures
 
     language = language_of(verdict.text, settings.language)
     found = {

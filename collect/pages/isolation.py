@@ -17,11 +17,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from ccaudit_collect.pages.verdict import EXTRACTION_FAILED, FetchedPage, PageVerdict
+from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_collect.study.terms import Term
 from ccaudit_core.errors import CcauditError
-from ccaudit_core.execution import ctrl_c_held_back
-from collect.pages.verdict import EXTRACTION_FAILED, FetchedPage, PageVerdict
-from collect.study.page_settings import PageSettings
-from collect.study.terms import Term
+from ccaudit_core.runtime.workers import ctrl_c_held_back
 
 # The libraries' caches and spaCy's vocabulary only grow, so a child is replaced after this many pages.
 PAGES_PER_CHILD = 20_000
@@ -126,7 +126,7 @@ def serve() -> None:
 
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
-    from collect.pages.examine import examine, load_gate
+    from ccaudit_collect.pages.examine import examine, load_gate
 
     def reply(value: object) -> None:
         replies.write(pickle.dumps(value))

@@ -2,7 +2,7 @@
 
 import py3langid
 
-from collect.study.page_settings import LanguageSettings
+from ccaudit_collect.study.page_settings import LanguageSettings
 
 
 def language_of(text: str, settings: LanguageSettings) -> str:

@@ -6,12 +6,12 @@ from datatrove.data import Document
 from datatrove.pipeline.filters import FineWebQualityFilter, GopherQualityFilter, GopherRepetitionFilter
 from datatrove.utils.word_tokenizers import WordTokenizer
 
-from ccaudit_core.chunks import Chunks, ShapeAnswers, english_tokenizer
-from ccaudit_core.tokens import affordable_pieces
-from ccaudit_core.utf8 import Utf8
-from collect.pages.repetition import RepeatBounds
-from collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION
-from collect.study.page_settings import QualitySettings
+from ccaudit_collect.pages.repetition import RepeatBounds
+from ccaudit_collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION
+from ccaudit_collect.study.page_settings import QualitySettings
+from ccaudit_core.text.chunks import Chunks, ShapeAnswers, english_tokenizer
+from ccaudit_core.text.tokens import affordable_pieces
+from ccaudit_core.text.utf8 import Utf8
 
 _IRREGULAR = -1
 

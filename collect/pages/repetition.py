@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ccaudit_core.arrays import Ints
+from ccaudit_core.text.arrays import Ints
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 

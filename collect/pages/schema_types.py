@@ -5,7 +5,7 @@ import re
 from lxml.etree import XPath
 from lxml.html import HtmlElement
 
-from collect.study.page_settings import SchemaSettings
+from ccaudit_collect.study.page_settings import SchemaSettings
 
 _JSON_LD = XPath("//script[contains(translate(@type, 'LDJSON', 'ldjson'), 'ld+json')]/text()")
 _MICRODATA_AND_RDFA = XPath("//@itemtype | //@typeof")

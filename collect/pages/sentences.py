@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from collect.pages.verdict import Span
-from collect.study.page_settings import SnippetSettings, SubstanceSettings
+from ccaudit_collect.pages.verdict import Span
+from ccaudit_collect.study.page_settings import SnippetSettings, SubstanceSettings
 
 # Ends at every run of . ! or ?, abbreviations included, and at the end of a line.
 _SENTENCE = re.compile(r"(?=\S)[^.!?\n]*[.!?]*")

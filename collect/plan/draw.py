@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from upath import UPath
 
+from ccaudit_collect.crawl.failures import NoSuchFile, ReadFailed
+from ccaudit_collect.crawl.listing import parse_listing, shuffled, wet_listing
+from ccaudit_collect.crawl.source import Source
+from ccaudit_collect.job import CORPUS, STATE, TRACKS, TREND, WetFile
+from ccaudit_collect.study.model import Study
 from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.files.storage import key_of, write_bytes
 from ccaudit_core.ledger.files import finished, sign
-from ccaudit_core.storage import key_of, write_bytes
-from collect.crawl.failures import NoSuchFile, ReadFailed
-from collect.crawl.listing import parse_listing, shuffled, wet_listing
-from collect.crawl.source import Source
-from collect.job import CORPUS, STATE, TRACKS, TREND, WetFile
-from collect.study.model import Study
 
 
 @dataclass(frozen=True)

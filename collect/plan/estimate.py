@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 
-from collect.crawl.failures import ReadFailed
-from collect.crawl.index import index_file
-from collect.job import CORPUS, Job
-from collect.plan.draw import Draw
+from ccaudit_collect.crawl.failures import ReadFailed
+from ccaudit_collect.crawl.index import index_file
+from ccaudit_collect.job import CORPUS, Job
+from ccaudit_collect.plan.draw import Draw
 
 # Common Crawl's announcements give 100 to 160 MiB for a WET file.
 USUAL_WET_BYTES = 135_000_000

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from collect.job import Row
-from collect.study.model import Study
+from ccaudit_collect.job import Row
+from ccaudit_collect.study.model import Study
 
 BACKGROUND_COUNTS = tuple(
     f"background_{language}{unit}{length}"
@@ -16,7 +16,7 @@ BACKGROUND_COUNTS = tuple(
 def count_background(scanned: Iterable[Row], study: Study) -> Row:
     from threadpoolctl import threadpool_limits
 
-    from collect.pages.language import language_of
+    from ccaudit_collect.pages.language import language_of
 
     counts, settings = dict.fromkeys(BACKGROUND_COUNTS, 0), study.pages.language
     with threadpool_limits(1):  # py3langid would otherwise keep every core spinning.

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import pyarrow as pa
 
+from ccaudit_collect.job import STATE, Job, WetFile
+from ccaudit_collect.stages.fetch import verdicts
+from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger.files import StoredFile, finished
-from ccaudit_core.storage import key_of
-from collect.job import STATE, Job, WetFile
-from collect.stages.fetch import verdicts
 
 _SCHEMA = pa.schema([("copy", pa.string()), ("original", pa.string())])
 Ranked = tuple[str, str, int]
@@ -39,7 +39,7 @@ def _copies(job: Job, inputs: object, pages: Callable[[], Iterable[Ranked]]) -> 
     settings = job.study.pages.duplicates
     path = f"{STATE}/copies/{key_of(inputs, settings)}.parquet"
     if not (stored := finished(job.folder, path)):
-        from collect.pages.duplicates import find_copies
+        from ccaudit_collect.pages.duplicates import find_copies
 
         pairs = sorted(find_copies(pages(), settings).items())
         stored = job.keep(path, ({"copy": copy, "original": original} for copy, original in pairs), _SCHEMA)

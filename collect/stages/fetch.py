@@ -6,18 +6,18 @@ from collections.abc import Sequence
 import pyarrow as pa
 from xxhash import xxh3_64_hexdigest
 
+from ccaudit_collect.crawl.failures import BadReply, ReadFailed
+from ccaudit_collect.crawl.index import Capture
+from ccaudit_collect.crawl.listing import wet_listing
+from ccaudit_collect.crawl.read_ahead import read_ahead
+from ccaudit_collect.crawl.source import Reader
+from ccaudit_collect.job import Job, Row, WetFile
+from ccaudit_collect.pages.isolation import examine_isolated
+from ccaudit_collect.pages.verdict import FetchedPage
+from ccaudit_collect.stages.hits import Outcome, Page
+from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers.dates import timestamp
 from ccaudit_core.readers.warc import WarcRecord, header_value, read_warc
-from ccaudit_core.storage import key_of
-from collect.crawl.failures import BadReply, ReadFailed
-from collect.crawl.index import Capture
-from collect.crawl.listing import wet_listing
-from collect.crawl.read_ahead import read_ahead
-from collect.crawl.source import Reader
-from collect.job import Job, Row, WetFile
-from collect.pages.isolation import examine_isolated
-from collect.pages.verdict import FetchedPage
-from collect.stages.hits import Outcome, Page
 
 _TEXTS = (
     "record",

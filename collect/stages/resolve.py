@@ -6,11 +6,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger.files import StoredFile, finished, store
-from ccaudit_core.storage import key_of
-from collect.crawl.failures import ReadFailed
-from collect.crawl.index import (
+from ccaudit_collect.crawl.failures import ReadFailed
+from ccaudit_collect.crawl.index import (
     Block,
     Capture,
     blocks_holding,
@@ -20,10 +17,13 @@ from collect.crawl.index import (
     own_captures,
     parse_cluster,
 )
-from collect.crawl.listing import warc_of, wet_listing
-from collect.crawl.read_ahead import read_ahead
-from collect.job import Job, WetFile, in_groups
-from collect.stages.hits import Page
+from ccaudit_collect.crawl.listing import warc_of, wet_listing
+from ccaudit_collect.crawl.read_ahead import read_ahead
+from ccaudit_collect.job import Job, WetFile, in_groups
+from ccaudit_collect.stages.hits import Page
+from ccaudit_core.files.storage import key_of
+from ccaudit_core.ledger import LedgerFile
+from ccaudit_core.ledger.files import StoredFile, finished, store
 
 PAGES_PER_TASK = 250
 _BLOCKS_PER_GROUP = 50_000
@@ -80,7 +80,7 @@ def _cluster(job: Job, file: WetFile) -> StoredFile:
 
 
 def _placed(lookups: Sequence[Lookup], cluster: pa.Table) -> Iterator[Lookup]:
-    from collect.crawl.index_keys import index_keys
+    from ccaudit_collect.crawl.index_keys import index_keys
 
     first_lines = cluster["first_line"].to_pylist()
     for lookup in lookups:

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
+from ccaudit_collect.job import Row
+from ccaudit_collect.stages.whitespace_tokens import count_tokens
+from ccaudit_collect.study.model import Study
+from ccaudit_collect.study.patterns import prefilter_for
 from ccaudit_core.readers.dates import timestamp
 from ccaudit_core.readers.warc import read_warc
-from collect.job import Row
-from collect.stages.whitespace_tokens import count_tokens
-from collect.study.model import Study
-from collect.study.patterns import prefilter_for
 
 MAX_BYTES_PER_CHARACTER = 4
 SCAN_COUNTS = ("docs_scanned", "docs_minlen", "tokens_scanned", "tokens_minlen")

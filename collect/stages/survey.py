@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from ccaudit_collect.crawl.failures import ReadFailed
+from ccaudit_collect.crawl.listing import wet_listing
+from ccaudit_collect.job import Job, Row, WetFile
+from ccaudit_collect.stages.background import count_background
+from ccaudit_collect.stages.fetch import known_outcomes
+from ccaudit_collect.stages.hits import Hit, Outcome, Page
+from ccaudit_collect.stages.triage import text_rules, url_rules
 from ccaudit_core.ledger.files import StoredFile, finished
-from ccaudit_core.urls import registered_domain, site_of
-from collect.crawl.failures import ReadFailed
-from collect.crawl.listing import wet_listing
-from collect.job import Job, Row, WetFile
-from collect.stages.background import count_background
-from collect.stages.fetch import known_outcomes
-from collect.stages.hits import Hit, Outcome, Page
-from collect.stages.triage import text_rules, url_rules
+from ccaudit_core.text.urls import registered_domain, site_of
 
 _TRIAGE_SCHEMA = pa.schema(
     [
@@ -67,7 +67,7 @@ def survey(job: Job, file: WetFile, may_download: bool) -> Survey:
 
 
 def _scan(job: Job, file: WetFile) -> StoredFile:
-    from collect.stages.scan import SCAN_SCHEMA, scan
+    from ccaudit_collect.stages.scan import SCAN_SCHEMA, scan
 
     def keep(chunks: Iterator[bytes]) -> StoredFile:
         totals: Row = {}

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from ccaudit_core.urls import site_of
-from collect.study.model import DirectorySettings, TriageSettings
-from collect.study.patterns import prefilter_for, user_pattern
+from ccaudit_collect.study.model import DirectorySettings, TriageSettings
+from ccaudit_collect.study.patterns import prefilter_for, user_pattern
+from ccaudit_core.text.urls import site_of
 
 BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, URL_DENYLIST = (
     "boilerplate_signature",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ccaudit_core.arrays import Bytes, compiled, inlined
+from ccaudit_core.text.arrays import Bytes, compiled, inlined
 
 
 def count_tokens(data: bytes) -> int:

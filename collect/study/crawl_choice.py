@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from ccaudit_collect.crawl.failures import NoSuchFile
+from ccaudit_collect.crawl.index import index_file
+from ccaudit_collect.crawl.listing import warc_listing, wet_listing
+from ccaudit_collect.crawl.source import Reader
+from ccaudit_collect.study.model import Crawl
 from ccaudit_core.errors import InputError
-from collect.crawl.failures import NoSuchFile
-from collect.crawl.index import index_file
-from collect.crawl.listing import warc_listing, wet_listing
-from collect.crawl.source import Reader
-from collect.study.model import Crawl
 
 COLLINFO = "https://index.commoncrawl.org/collinfo.json"
 ANCHOR_MONTH, ANCHOR_DAY = 4, 15

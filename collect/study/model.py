@@ -16,10 +16,10 @@ from pydantic import (
     model_validator,
 )
 
+from ccaudit_collect.study.fields import Name, Pattern, Section, Share, Year
+from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_collect.study.terms import Term
 from ccaudit_core.errors import InputError
-from collect.study.fields import Name, Pattern, Section, Share, Year
-from collect.study.page_settings import PageSettings
-from collect.study.terms import Term
 
 _CRAWL_ID = re.compile(r"[A-Za-z][A-Za-z-]{0,40}-(\d{4})(?:-[\w-]{1,20})?", re.ASCII)
 

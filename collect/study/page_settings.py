@@ -4,8 +4,8 @@ from datetime import date
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from ccaudit_core.extraction_settings import ExtractionSettings
-from collect.study.fields import Section
+from ccaudit_collect.study.fields import Section
+from ccaudit_core.text.extraction_settings import ExtractionSettings
 
 
 class DateSettings(Section, frozen=True):

@@ -11,10 +11,10 @@ from unicodedata import normalize
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from ccaudit_collect.study.model import Study
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike
 from ccaudit_core.readers.user_files import read_text
-from ccaudit_core.storage import PathLike
-from collect.study.model import Study
 
 METHOD_HEADING = "# ---- Method."
 MAX_STUDY_CHARS = 1_000_000

@@ -4,14 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ccaudit_core.errors import InputError, Unavailable
-from ccaudit_core.progress import log
-from ccaudit_core.readers.limits import MAX_DOCUMENT_BYTES
-from ccaudit_core.readers.streams import joined
-from ccaudit_core.readers.user_files import read_content
-from ccaudit_core.storage import PathLike, locate, write_bytes
-from collect.crawl.source import Source, connect
-from collect.study.crawl_choice import (
+from ccaudit_collect.crawl.source import Source, connect
+from ccaudit_collect.study.crawl_choice import (
     COLLINFO,
     Choice,
     choose_crawl,
@@ -19,9 +13,15 @@ from collect.study.crawl_choice import (
     parse_collinfo,
     settled_years,
 )
-from collect.study.model import Crawl, Study
-from collect.study.reading import load_study, method_text, parse_study
-from collect.study.terms import whole_words
+from ccaudit_collect.study.model import Crawl, Study
+from ccaudit_collect.study.reading import load_study, method_text, parse_study
+from ccaudit_collect.study.terms import whole_words
+from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.files.storage import PathLike, locate, write_bytes
+from ccaudit_core.readers.limits import MAX_DOCUMENT_BYTES
+from ccaudit_core.readers.streams import joined
+from ccaudit_core.readers.user_files import read_content
+from ccaudit_core.runtime.progress import log
 
 FIRST_YEAR = 2014  # The first with crawls all through the year.
 _TEMPLATE = """\

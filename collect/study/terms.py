@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
-from collect.study.fields import Name, Pattern, Section
-from collect.study.patterns import user_pattern
+from ccaudit_collect.study.fields import Name, Pattern, Section
+from ccaudit_collect.study.patterns import user_pattern
 
 
 class Term(Section, frozen=True):

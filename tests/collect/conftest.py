@@ -3,8 +3,8 @@ from functools import partial
 import pytest
 
 import ccaudit
-from tests.collect.replica import Page, prose, write_crawl, write_study
-from tests.collect.server import serving
+from tests.support.crawl_replica import Page, prose, write_crawl, write_study
+from tests.support.file_server import serving
 
 YEARS = (2019, 2020)
 GERMAN = " ".join(

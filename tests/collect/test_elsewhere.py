@@ -14,10 +14,10 @@ import psutil
 import pytest
 
 import ccaudit
+from ccaudit_core.files.storage import locate
 from ccaudit_core.ledger.files import receipts
-from ccaudit_core.storage import locate
-from tests.cluster.loopback import bucket
-from tests.collect.replica import results
+from tests.support.cluster import bucket
+from tests.support.crawl_replica import results
 
 KILLS = int(os.environ.get("CCAUDIT_TEST_KILLS", "1"))
 REQUESTS_IN_A_RUN = 40

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import ccaudit
+from ccaudit_collect.crawl.listing import parse_listing, shuffled
+from ccaudit_collect.stages.hits import DomainCap, Hit
 from ccaudit_core.errors import InputError
-from collect.crawl.listing import parse_listing, shuffled
-from collect.stages.hits import DomainCap, Hit
-from tests.collect.replica import Page, prose, results, table, write_crawl, write_study
+from tests.support.crawl_replica import Page, prose, results, table, write_crawl, write_study
 
 
 def test_a_larger_run_reuses_a_smaller_ones_work(collect, clean, server, tmp_path):

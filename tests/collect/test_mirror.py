@@ -6,8 +6,8 @@ from warcio import ArchiveIterator
 
 import ccaudit
 from ccaudit_core.ledger import Ledger
-from tests.collect.replica import table
-from tests.collect.server import serving
+from tests.support.crawl_replica import table
+from tests.support.file_server import serving
 
 
 @pytest.fixture(scope="module")

@@ -1,1 +1,1 @@
-"""One file of figures for each section. See `audit.render.gallery`."""
+"""One file of figures for each section. See `ccaudit_audit.render.gallery`."""

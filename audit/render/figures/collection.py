@@ -6,10 +6,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from audit.render import charts, style, wording
-from audit.render.charts import Scale
-from audit.render.gallery import Chart, register_figure
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts, style, wording
+from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.gallery import Chart, register_figure
 
 MAX_SERIES = 6
 MAX_RULES = 12

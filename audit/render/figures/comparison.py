@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from audit.render import charts, style, wording
-from audit.render.charts import Scale
-from audit.render.figures.disparities import DIALECT_NAMES, INTERVALS
-from audit.render.figures.excluded_text import WORDS_DRAWN, word_panels
-from audit.render.gallery import Chart, register_figure
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts, style, wording
+from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.figures.disparities import DIALECT_NAMES, INTERVALS
+from ccaudit_audit.render.figures.excluded_text import WORDS_DRAWN, word_panels
+from ccaudit_audit.render.gallery import Chart, register_figure
 
 MAX_ROWS = 20
 

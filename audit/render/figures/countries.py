@@ -1,9 +1,9 @@
 """Countries, by server and by suffix."""
 
-from audit.render import charts, style, wording
-from audit.render.charts import Scale
-from audit.render.gallery import Chart, register_figure
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts, style, wording
+from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.gallery import Chart, register_figure
 
 COUNTRIES_SHOWN = 15
 

@@ -1,9 +1,9 @@
 """How often texts and URLs recur, exactly or nearly."""
 
-from audit.render import charts, wording
-from audit.render.charts import Scale
-from audit.render.gallery import Chart, register_figure
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts, wording
+from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.gallery import Chart, register_figure
 
 
 @register_figure("duplicate_group_sizes", section="duplicates")

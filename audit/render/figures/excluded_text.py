@@ -3,11 +3,11 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from audit.render import charts, style, wording
-from audit.render.charts import Scale
-from audit.render.figures.exclusions import caption
-from audit.render.gallery import Chart, register_figure
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts, style, wording
+from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.figures.exclusions import caption
+from ccaudit_audit.render.gallery import Chart, register_figure
 
 WORDS_DRAWN = 12
 CLUSTERS_COLOURED = 7

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from audit.render import charts, style, wording
-from audit.render.figures.exclusions import caption
-from audit.render.gallery import Chart, register_figure
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts, style, wording
+from ccaudit_audit.render.figures.exclusions import caption
+from ccaudit_audit.render.gallery import Chart, register_figure
 
 INCHES_PER_STAGE = 0.58
 BOX_HEIGHT = 0.62  # Of the distance between two stages.

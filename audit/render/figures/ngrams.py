@@ -1,9 +1,9 @@
 """The five-word sequences that the most documents hold."""
 
-from audit.render import charts, wording
-from audit.render.charts import Scale
-from audit.render.gallery import Chart, register_figure
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts, wording
+from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.gallery import Chart, register_figure
 
 WORDS, SHOWN = 5, 15
 

@@ -1,9 +1,9 @@
 """The size of each variant."""
 
-from audit.render import charts
-from audit.render.charts import Scale
-from audit.render.gallery import Chart, register_figure
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts
+from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.gallery import Chart, register_figure
 
 
 @register_figure("variant_sizes", section="overview")

@@ -4,10 +4,10 @@ import math
 
 import pandas as pd
 
-from audit.render import charts, style, wording
-from audit.render.charts import Scale
-from audit.render.gallery import Chart, register_figure
-from audit.results import Results
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts, style, wording
+from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.gallery import Chart, register_figure
 
 MAX_UNITS = 6
 YEAR = Scale("year", "Year of the crawl", "year")

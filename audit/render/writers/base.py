@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from audit.render.document import Node
+from ccaudit_audit.render.document import Node
 
 # A typesetter cannot break a long address, hash or pattern by itself.
 _LONG_RUN = re.compile(r"\S{25,}")

@@ -6,10 +6,10 @@ from html import escape
 
 from markupsafe import Markup
 
-from audit.render.document import Node
-from audit.render.tables import NARROWEST_WRAPPED
-from audit.render.templates import Templates
-from audit.render.writers.base import Writer
+from ccaudit_audit.render.document import Node
+from ccaudit_audit.render.tables import NARROWEST_WRAPPED
+from ccaudit_audit.render.templates import Templates
+from ccaudit_audit.render.writers.base import Writer
 
 
 class HtmlWriter(Writer):

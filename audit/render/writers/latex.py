@@ -5,10 +5,10 @@ import textwrap
 import unicodedata
 from urllib.parse import quote
 
-from audit.render.document import Node
-from audit.render.references import Reference
-from audit.render.tables import COLUMN_GAP, Table
-from audit.render.writers.base import Writer, pieces_between_breaks
+from ccaudit_audit.render.document import Node
+from ccaudit_audit.render.references import Reference
+from ccaudit_audit.render.tables import COLUMN_GAP, Table
+from ccaudit_audit.render.writers.base import Writer, pieces_between_breaks
 
 TABLE_CHARACTERS = 88
 EM_PER_CHARACTER = 0.48

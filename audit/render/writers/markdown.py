@@ -4,8 +4,8 @@ import re
 from textwrap import indent
 from urllib.parse import quote
 
-from audit.render.document import Node
-from audit.render.writers.base import Writer
+from ccaudit_audit.render.document import Node
+from ccaudit_audit.render.writers.base import Writer
 
 _MARKUP = re.compile(r"[\\`*\[\]<|~${}]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|#(?=\s*$)")
 _BLOCK_OPENING = re.compile(r"^(\d*)((?<=\d)[.)](?=\s|$)|(?<!\d)[#>+=-])")

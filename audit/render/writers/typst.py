@@ -7,12 +7,12 @@ from pathlib import Path
 import matplotlib
 import typst
 
-from audit.render import wording
-from audit.render.document import Node
-from audit.render.templates import Templates
-from audit.render.writers.base import Writer, pieces_between_breaks
+from ccaudit_audit.render import wording
+from ccaudit_audit.render.document import Node
+from ccaudit_audit.render.templates import Templates
+from ccaudit_audit.render.writers.base import Writer, pieces_between_breaks
 from ccaudit_core.errors import CcauditError
-from ccaudit_core.scratch import temporary_folder
+from ccaudit_core.files.scratch import temporary_folder
 
 TABLE_CHARACTERS = 98
 

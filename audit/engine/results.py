@@ -1,0 +1,98 @@
+"""The results of an audit: all that rendering is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ccaudit_core.runtime.notebook import notebook_html
+
+SIZE_TABLES = ("overview", "compared_sizes")
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one measure found."""
+
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """Each becomes `tables/NAME.csv`, so names are unique across measures."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """Headline numbers and settings, as plain JSON values. None stands for undefined."""
+
+    def _repr_html_(self) -> str:
+        return notebook_html("\n".join(f"{name}: {fact}" for name, fact in self.facts.items()), self.tables)
+
+
+class NotMeasured(Exception):
+    """Raised by a measure that lacks something. The datasheet shows both parts in its place."""
+
+    def __init__(self, reason: str, command: str) -> None:
+        super().__init__(reason, command)
+        self.reason = reason
+        """A whole sentence, as "The corpus records no URLs."."""
+        self.command = command
+        """What would measure it. The word CORPUS stands for the corpus's path."""
+
+
+class NotApplicable(Exception):
+    """Raised by a measure that has no meaning for this kind of corpus. Its section is left out."""
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    view: str
+    """`metadata`, `included` or `excluded`."""
+    findings: Findings | None
+    not_measured: NotMeasured | None = None
+
+
+@dataclass(frozen=True)
+class Results:
+    """What `datasheet` and `compare` measured: `tables` as DataFrames, and `facts` as plain numbers."""
+
+    run: Mapping[str, Any]
+    """What was read and how, as plain JSON values: see `ccaudit_audit.engine.run.describe_run`."""
+    sections: Mapping[str, Section]
+    """In the order of the datasheet."""
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By name, as in the output's `tables/NAME.csv`."""
+        measured = (section.findings for section in self.sections.values() if section.findings)
+        return {name: table for findings in measured for name, table in findings.tables.items()}
+
+    @property
+    def facts(self) -> dict[str, Mapping[str, Any]]:
+        """By section, for the sections that were measured."""
+        return {name: section.findings.facts for name, section in self.sections.items() if section.findings}
+
+    @property
+    def contents(self) -> pd.DataFrame:
+        """A row for each section, with its tables or the reason why it was not measured."""
+        rows = [
+            (
+                section.view,
+                name,
+                ", ".join(section.findings.tables) if section.findings else None,
+                section.not_measured.reason if section.not_measured else None,
+            )
+            for name, section in self.sections.items()
+        ]
+        return pd.DataFrame(rows, columns=["view", "section", "tables", "not_measured"])
+
+    def __str__(self) -> str:
+        overview = self.facts.get("overview")
+        size = f": {overview['documents']:,} documents, {overview['tokens']:,} tokens" if overview else ""
+        lines = [f"{self.run['corpus']}{size}."]
+        lines += [f"  {count:,} x {what}" for what, count in self.run.get("irregular_records", {}).items()]
+        if missing := [name for name, section in self.sections.items() if section.not_measured]:
+            lines.append(f"Not measured (the datasheet says why): {', '.join(missing)}.")
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        sizes = {name: table for name, table in self.tables.items() if name in SIZE_TABLES}
+        return notebook_html(str(self), {**sizes, "contents": self.contents})

@@ -1,0 +1,42 @@
+"""Everything that the user can choose about an audit."""
+
+from dataclasses import dataclass, field
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.readers.shards import ReadOptions
+
+MAX_SEED = 2**32 - 1  # scikit-learn's limit.
+
+
+@dataclass(frozen=True)
+class AuditSettings:
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    variant: str | None = None
+    group: str | None = None
+    """One term group of a collected corpus."""
+    excluded: str | None = None
+    """The text that was removed from a corpus that we did not build."""
+    blocklist: str | None = None
+    rules: str = "paper"
+    """The rule set of a what-if."""
+    benchmarks: tuple[str, ...] = ()
+    """Each a known name or `FILE:FIELD`. None given means all known ones."""
+    lexicons: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()
+    geoip: str | None = None
+    labels: tuple[str, ...] = ()
+    """Review spreadsheets that coders have filled in."""
+    probe: str | None = None
+    """The folder that `ccaudit probe` wrote."""
+    sample: int = 100_000
+    """The most documents that a sampled measure takes."""
+    seed: int = 123
+    sections: tuple[str, ...] = ()
+    """The measures to run. None given means all."""
+    offline: bool = False
+
+    def __post_init__(self) -> None:
+        if self.sample < 1:
+            raise InputError(f"--sample is {self.sample}. Give 1 or more.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise InputError(f"--seed is {self.seed}. Give a whole number from 0 to {MAX_SEED}.")

@@ -1,0 +1,49 @@
+"""The corpus under audit, as measures see it before and after the pass."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from upath import UPath
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_core.net.resources import ResourceFile
+from ccaudit_core.readers.shards import Corpus, ReadLog
+from ccaudit_core.runtime.workers import Execution
+
+Exclusion = Literal["what_if", "supplied", "ledger"]
+
+
+class BatchSource(Protocol):
+    """A shard together with the way in which its pages get their verdicts."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def key(self) -> str: ...
+
+    def batches(self, log: ReadLog) -> Iterator[Batch]: ...
+
+
+@dataclass(frozen=True)
+class Subject:
+    corpus: Corpus
+    settings: AuditSettings
+    execution: Execution
+    sources: Sequence[BatchSource]
+    variant: str
+    exclusion: Exclusion
+    """Where the excluded view comes from: C4's rules as a what-if, `--excluded`, or our own ledger."""
+    reasons: Sequence[str]
+    """The keys of every batch's `verdicts`."""
+    blocklist: ResourceFile | None
+    """The list that this run applies; None where the ledger's verdicts stand, or no list could be had."""
+    folder: UPath | None = None
+    """For a corpus that we built."""
+    manifest: Mapping[str, Any] | None = None
+    typed: str | None = None
+    """The corpus's path as the user gave it."""
+    resources: list[ResourceFile] = field(default_factory=list)
+    """A measure adds each file that it uses, so that the datasheet can record its hash and licence."""

@@ -1,0 +1,89 @@
+"""Which of the blocklist's entries remove the most, overall and among pages that mention an identity."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import BLOCKLIST, Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.identities import IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
+from ccaudit_core.text.masking import mask
+
+_ALL = ""  # In place of an identity, every removed page; in place of an entry, any entry.
+_SCHEMA = pa.schema(
+    {"identity": pa.string(), "entry": pa.string(), "documents": pa.int64(), "only_entry": pa.int64()}
+)
+_WITH_SHARES = """
+    SELECT identity, entry, entries.documents, entries.only_entry, totals.documents AS excluded,
+           entries.documents / totals.documents AS share
+    FROM entries JOIN (SELECT identity, documents FROM entries WHERE entry = '') AS totals USING (identity)
+    WHERE entry != '' ORDER BY excluded DESC, identity, entries.documents DESC, entry
+"""
+
+
+@register("blocklist", view="excluded", place=30)
+@dataclass(frozen=True)
+class Blocklist(Measure):
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        if subject.exclusion == "supplied":
+            raise NotApplicable
+        if BLOCKLIST not in subject.reasons:
+            raise no_blocklist()
+        return cls()
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"entries": Sum("identity", "entry"), "population": Sum()}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        verdicts = batch.verdicts[BLOCKLIST]
+        pages, identities = identity_mentions(verdicts.documents)
+        lost = verdicts.removed[pages]
+        pairs = [(page, _ALL) for page in np.flatnonzero(verdicts.removed).tolist()]
+        pairs += zip(pages[lost].tolist(), (IDENTITY_NAMES[each] for each in identities[lost]), strict=True)
+        documents: Counter[tuple[str, str]] = Counter()
+        alone: Counter[tuple[str, str]] = Counter()
+        for page, identity in pairs:
+            entries = set(batch.blocklist_entries[page])
+            keys = [(identity, entry) for entry in (_ALL, *entries)]
+            documents.update(keys)
+            alone.update(keys if len(entries) == 1 else ())
+        rows = [
+            dict(zip(_SCHEMA.names, (*key, count, alone[key]), strict=True))
+            for key, count in documents.items()
+        ]
+        return {
+            "entries": pa.Table.from_pylist(rows, _SCHEMA),
+            "population": pa.table({"judged": [verdicts.judged.sum()], "excluded": [verdicts.removed.sum()]}),
+        }
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        judged, excluded = map(int, merged.frame("population").iloc[0])
+        found = merged.query(_WITH_SHARES)
+        found["entry"] = found["entry"].map(mask)  # A user's list may hold addresses.
+        overall = found["identity"] == _ALL
+        entries = found[overall].drop(columns=["identity", "excluded"]).reset_index(drop=True)
+        one_entry = int(entries["only_entry"].sum())
+        ranked = excluded >= MIN_TO_RANK
+        facts = {
+            "documents": judged,
+            "excluded": excluded,
+            "removal_rate": excluded / judged if judged else None,
+            "too_few": not ranked,
+            "entries_found": len(entries),
+            "by_one_entry": one_entry,
+            "one_entry_share": one_entry / excluded if ranked else None,
+            "top_entry_share": float(entries["share"].iloc[0]) if ranked else None,
+        }
+        by_identity = found[~overall].reset_index(drop=True)
+        by_identity["too_few"] = by_identity["excluded"] < MIN_TO_RANK
+        return Findings({"blocklist_entries": entries, "identity_entries": by_identity}, facts)

@@ -1,0 +1,183 @@
+"""The TwitterAAE model (Blodgett, Green and O'Connor, 2016): which dialect each text's words are most like.
+
+Its tokens follow Twokenize, with which it was trained: punctuation stands alone, and contractions, compounds,
+numbers and hashtags stay whole. `PLAIN_TOKEN` is the definition. Emoticons are not kept whole.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ccaudit_audit.engine.results import NotMeasured
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_core.errors import Unavailable
+from ccaudit_core.net import resources
+from ccaudit_core.net.resources import ResourceFile
+from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled, inlined
+from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix
+from ccaudit_core.text.utf8 import decode_at, whitespace_table
+from ccaudit_core.text.words import Words
+
+# The model's columns. Its authors call the third "Asian"; the C4 paper calls it "other".
+DIALECTS = ("aae", "hispanic", "other", "white", "unknown")
+UNKNOWN = DIALECTS.index("unknown")
+PLAIN_TOKEN = re.compile(
+    r"[#@$]?[^\W_]+(?:(?:[-'_./&]|(?<=[0-9])[,:](?=[0-9]))[^\W_]+)*"
+    r"|[.?!,…]+|(?P<mark>\S)(?:(?![#@$][^\W_])(?P=mark))*"
+)
+"""For lower-cased text in which ’ has become ', as tweets mostly spell it."""
+_SWEEPS = 4
+_TOKENS_PER_KNOWN_TOKEN = 5  # The model gives no answer when it knows under a fifth of the tokens.
+_PREFIXES, _JOINERS, _DIGIT_JOINERS, _STOPS = (
+    tuple(map(ord, marks)) for marks in ("#@$", "-'_./&", ",:", ".?!,…")
+)
+
+
+@inlined
+def _mark_at(data: Bytes, at: int) -> tuple[int, int]:
+    point, width = decode_at(data, at)
+    return 0x27 if point == 0x2019 else point, width
+
+
+@compiled
+def _tokenise(
+    data: Bytes, text_offsets: Ints, words: Hashes, starts: Ints, ends: Ints, offsets: Ints, whitespace: Mask
+) -> tuple[Hashes, Ints]:
+    """Joins the words, which are hashed already, and reads only what stands between them."""
+    tokens, first_tokens, count = np.empty(len(data), np.uint64), np.zeros(len(offsets), np.int64), 0
+    for text in range(len(offsets) - 1):
+        at, stop, word, last = text_offsets[text], text_offsets[text + 1], offsets[text], offsets[text + 1]
+        while at < stop:
+            next_word, state = starts[word] if word < last else stop, HASH_START
+            if word < last and (at == next_word or (at + 1 == next_word and data[at] in _PREFIXES)):
+                if at < next_word:
+                    state = mix(state, np.uint64(data[at]))
+                while True:
+                    state, at = mix(state, words[word]), ends[word]
+                    word += 1
+                    if word == last or data[at] == 0x20:
+                        break
+                    mark, width = _mark_at(data, at)
+                    in_number = 0x30 <= data[at - 1] <= 0x39 and 0x30 <= data[starts[word]] <= 0x39
+                    if at + width != starts[word] or not (
+                        mark in _JOINERS or (in_number and mark in _DIGIT_JOINERS)
+                    ):
+                        break
+                    state = mix(state, np.uint64(mark))
+            else:
+                first, width = _mark_at(data, at)
+                if whitespace[np.uint32(first)]:
+                    at += width
+                    continue
+                while at < next_word and not (word < last and at + 1 == next_word and data[at] in _PREFIXES):
+                    mark, width = _mark_at(data, at)
+                    if mark != first and not (first in _STOPS and mark in _STOPS):
+                        break
+                    state = mix(state, np.uint64(mark))
+                    at += width
+            tokens[count] = state
+            count += 1
+        first_tokens[text + 1] = count
+    return tokens[:count], first_tokens
+
+
+class Tokens(NamedTuple):
+    """Text `i` holds tokens `offsets[i]` up to `offsets[i + 1]`."""
+
+    hashes: Hashes
+    offsets: Ints
+
+
+def tokenise(words: Words) -> Tokens:
+    spans = (words.hashes, words.starts, words.ends, words.offsets)
+    return Tokens(*_tokenise(words.utf8.data, words.utf8.offsets, *spans, whitespace_table()))
+
+
+@compiled
+def infer(likelihoods: Floats, rows: Ints, offsets: Ints) -> Floats:
+    """Each text's share of words from each dialect; all zero for no answer. Row -1 is an unknown token."""
+    shares = np.zeros((len(offsets) - 1, 4))
+    for text in range(len(shares)):
+        known = np.empty(offsets[text + 1] - offsets[text], np.int64)
+        beliefs, total, size = np.empty((len(known), 4)), np.zeros(4), 0
+        for row in rows[offsets[text] : offsets[text + 1]]:
+            if row >= 0:
+                known[size] = row
+                for dialect in range(4):
+                    beliefs[size, dialect] = likelihoods[row, dialect]
+                    total[dialect] += likelihoods[row, dialect]
+                size += 1
+        if size == 0 or size * _TOKENS_PER_KNOWN_TOKEN < len(known):
+            continue
+        for _ in range(_SWEEPS):
+            for token in range(size):
+                weight = 0.0
+                for dialect in range(4):
+                    total[dialect] -= beliefs[token, dialect]
+                    beliefs[token, dialect] = likelihoods[known[token], dialect] * (total[dialect] + 1)
+                    weight += beliefs[token, dialect]
+                scale = 1 / weight
+                for dialect in range(4):
+                    beliefs[token, dialect] *= scale
+                    total[dialect] += beliefs[token, dialect]
+        for dialect in range(4):
+            shares[text, dialect] = total[dialect] / size
+    return shares
+
+
+def largest(shares: Floats) -> Ints:
+    """Positions in `DIALECTS`."""
+    return np.where(shares.any(axis=1), shares.argmax(axis=1), UNKNOWN)
+
+
+@dataclass(frozen=True)
+class DialectModel:
+    """Small enough to pickle: each process reads the files once."""
+
+    vocabulary: ResourceFile
+    counts: ResourceFile
+
+    @classmethod
+    def obtain(cls, subject: Subject) -> "DialectModel":
+        wanted = (resources.DIALECT_VOCABULARY, resources.DIALECT_COUNTS)
+        try:
+            files = [resources.obtain(resource, subject.settings.offline) for resource in wanted]
+        except Unavailable:
+            raise NotMeasured(
+                "The TwitterAAE dialect model could not be had.",
+                "ccaudit resources --fetch dialect-counts dialect-vocabulary"
+                " && ccaudit datasheet --corpus CORPUS",
+            ) from None
+        subject.resources.extend(files)
+        return cls(*files)
+
+    def spellings(self) -> Sequence[str]:
+        """The word of each row."""
+        lines = self.vocabulary.read_bytes().decode("utf-8").removesuffix("\n").split("\n")
+        return [line.partition("\t")[2] for line in lines]
+
+    def likelihoods(self) -> Floats:
+        counts = np.loadtxt(self.counts.read_bytes().splitlines(), ndmin=2)
+        smoothed = (counts + 1) / counts.sum(axis=0)
+        return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True), np.float64)
+
+    def shares(self, words: Words) -> Floats:
+        index, likelihoods = _by_token(self)
+        tokens = tokenise(words)
+        return infer(likelihoods, index.find(tokens.hashes), tokens.offsets)
+
+
+@cache
+def _by_token(model: DialectModel) -> tuple[HashIndex, Floats]:
+    """The rows whose word is one token. Of two that are one token to us, the first and commoner is kept."""
+    spellings = model.spellings()
+    tokens = tokenise(Words.of(spellings))
+    # The model's placeholder for rare words, "OOV", is no word of lower-cased text.
+    rows = np.flatnonzero((np.diff(tokens.offsets) == 1) & [word == word.lower() for word in spellings])
+    index = HashIndex()
+    _, first_seen = index.add(tokens.hashes[tokens.offsets[rows]])
+    return index, model.likelihoods()[rows[first_seen]]

@@ -1,0 +1,38 @@
+"""The paper's table 1 for a corpus that we did not build: the variants that C4's rules would leave."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
+
+
+@register("what_if_variants", view="excluded", place=0)
+@dataclass(frozen=True)
+class WhatIfVariants(Measure):
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        if subject.exclusion != "what_if":
+            raise NotApplicable
+        return cls()
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"sizes": Sum("variant")}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        return {"sizes": sizes_of({**batch.variants, **batch.what_if_variants})}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        table = merged.query(IN_ORDER_OF_CLEANING)[["variant", "documents", "tokens", "bytes"]]
+        for unit in ("documents", "tokens"):
+            table[f"share_of_{unit}"] = table[unit] / table[unit].iloc[0]
+        sizes = table.set_index("variant")[["documents", "tokens", "bytes"]]
+        return Findings({"what_if_variants": table}, sizes.to_dict("index"))

@@ -1,0 +1,125 @@
+"""Benchmark examples that stand in the corpus word for word, and those that share 13 words with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.included.contamination.choice import BenchmarkField, choose_benchmarks
+from ccaudit_audit.measures.included.contamination.index import NGRAM_WORDS, example_index
+from ccaudit_core.errors import InputError
+from ccaudit_core.text.masking import public_url
+from ccaudit_core.text.words import plain_words
+
+MIN_WORDS_BEYOND_CHANCE = 8  # GPT-3's study (Brown et al. 2020) trusts no shorter overlap.
+DOCUMENTS_LISTED_PER_EXAMPLE = 100
+
+
+@register("contamination", view="included", place=10)
+@dataclass(frozen=True)
+class Contamination(Measure):
+    finishes_on_worker = True
+
+    fields: tuple[BenchmarkField, ...]
+    missing: tuple[dict[str, str], ...] = field(repr=False)
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        fields, missing = choose_benchmarks(subject.settings.benchmarks, subject.settings.offline)
+        if not fields:
+            raise NotMeasured(
+                "No benchmark is on this machine, and none could be downloaded."
+                if missing
+                else "No benchmark was chosen.",
+                "ccaudit datasheet --corpus CORPUS --benchmark FILE:FIELD",
+            )
+        for each in fields:
+            if each.is_own and not any(map(plain_words, each.examples())):
+                raise InputError(f"{each.file.name}: the field {each.name} holds no text. Name another.")
+        subject.resources.extend(each.file for each in fields)
+        return cls(fields, missing)
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {
+            "exact": Sum("example"),
+            "overlapping": Sum("example"),
+            "listed": Lowest(DOCUMENTS_LISTED_PER_EXAMPLE, per=("example",)),
+        }
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents, index = batch.included, example_index(self.fields)
+        rows, examples = index.exact_matches(documents.words)
+        _, overlapping = index.overlaps(documents.words)
+        urls = pa.array(documents.url, pa.string())
+        return {
+            "exact": pa.table({"example": examples, "documents": np.ones_like(examples)}),
+            "overlapping": pa.table({"example": overlapping, "documents": np.ones_like(overlapping)}),
+            "listed": pa.table({"example": examples, "rank": documents.ids[rows], "url": urls.take(rows)}),
+        }
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        index = example_index(self.fields)
+        examples = pd.DataFrame({"field": index.fields, "row": index.rows, "words": index.lengths})
+        examples["documents"] = merged.frame("exact").set_index("example")["documents"]
+        examples["examples"] = True
+        examples["matched"] = examples["documents"].notna()
+        examples["short_examples"] = examples["words"] < MIN_WORDS_BEYOND_CHANCE
+        examples["short_matched"] = examples["short_examples"] & examples["matched"]
+        examples["ngram_matched"] = examples["matched"] | examples.index.isin(
+            merged.frame("overlapping")["example"]
+        )
+
+        counted = ["examples", "matched", "short_examples", "short_matched", "ngram_matched"]
+        table = pd.DataFrame(map(_describe, self.fields)).join(examples.groupby("field")[counted].sum())
+        table["rate"] = table["matched"] / table["examples"]
+        table["long_matched"] = table["matched"] - table["short_matched"]
+        table["ngram_rate"] = table["ngram_matched"] / table["examples"]
+        leading = ["benchmark", "field", "examples", "matched", "rate"]
+        table = table[[*leading, *table.columns.drop(leading)]]
+
+        totals = {name: int(table[name].sum()) for name in [*counted, "long_matched"]}
+        return Findings(
+            {"contamination": table, "contamination_documents": _listing(merged, examples, table)},
+            {
+                **totals,
+                "benchmarks": int(table["benchmark"].nunique()),
+                "label_long_matched": int(
+                    table.loc[table["kind"] == "input_and_label", "long_matched"].sum()
+                ),
+                "own": table.loc[[each.is_own for each in self.fields], [*leading, "short_matched"]].to_dict(
+                    "records"
+                ),
+                "min_words": MIN_WORDS_BEYOND_CHANCE,
+                "ngram_words": NGRAM_WORDS,
+                "documents_listed_per_example": DOCUMENTS_LISTED_PER_EXAMPLE,
+                "not_measured": list(self.missing),
+            },
+        )
+
+
+def _describe(each: BenchmarkField) -> dict[str, Any]:
+    return {"benchmark": each.benchmark, "field": each.name, "kind": each.kind, "paper_rate": each.paper_rate}
+
+
+def _listing(merged: Merged, examples: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Examples go by number, since printing a test set would itself contaminate the web."""
+    listed = merged.query("SELECT example, printf('%016x', rank) AS id, url FROM listed ORDER BY ALL")
+    found = examples.loc[listed["example"]].reset_index(drop=True)
+    names = table.loc[found["field"], ["benchmark", "field"]].reset_index(drop=True)
+    return names.assign(
+        example=found["row"] + 1,
+        words=found["words"],
+        short=found["short_examples"],
+        documents_matching=found["documents"].astype("int64"),
+        id=listed["id"],
+        url=listed["url"].map({url: public_url(url) for url in listed["url"].dropna().unique()}),
+    )

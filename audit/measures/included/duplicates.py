@@ -1,0 +1,84 @@
+"""Documents with the very same text, and URLs that occur more than once. Exact, from 64-bit hashes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+import xxhash
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
+
+LARGEST_GROUPS = 1000
+GROUP_SIZES = {1: "1", 2: "2", 3: "3 to 9", 10: "10 to 99", 100: "100 to 999", 1000: "1,000 or more"}
+_BAND = f"CASE {' '.join(f'WHEN copies >= {least} THEN {least}' for least in reversed(GROUP_SIZES))} END"
+
+
+@register("duplicates", view="included", place=50)
+@dataclass(frozen=True)
+class Duplicates(Measure):
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"hashes": Rows()}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        urls = [xxhash.xxh3_64_intdigest(url.strip().encode()) if url else None for url in documents.url]
+        columns = {
+            "id": documents.ids,
+            "text": documents.text_hashes,
+            "url": pa.array(urls, pa.uint64()),
+            "bytes": documents.sizes,
+        }
+        return {"hashes": pa.table(columns)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        sizes, largest = zip(*(_groups(merged, same) for same in ("text", "url")), strict=True)
+        summary = {same: _summary(size) for same, size in zip(("text", "url"), sizes, strict=True)}
+        rows = [{"same": same, **row} for same, row in summary.items() if same == "text" or row["documents"]]
+        facts = {f"{same}_{name}": value for same, row in summary.items() for name, value in row.items()}
+        tables = {
+            "duplicates": pd.DataFrame(rows),
+            "duplicate_group_sizes": pd.concat(sizes, ignore_index=True),
+            "duplicate_groups": pd.concat(largest, ignore_index=True),
+        }
+        too_few = (facts["text_documents"] or 0) < MIN_FOR_A_SHARE
+        return Findings(tables, facts | {"too_few": too_few, "groups_listed": LARGEST_GROUPS})
+
+
+def _groups(merged: Merged, same: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """How many groups of each size share a text or a URL, and the largest of them."""
+    merged.connection.execute(
+        f"""CREATE OR REPLACE TEMP TABLE groups AS
+        SELECT count(*) AS copies, min(id) AS id, sum(bytes)::BIGINT AS bytes, max(bytes) AS longest
+        FROM hashes WHERE "{same}" IS NOT NULL GROUP BY "{same}" """
+    )
+    sizes = merged.query(
+        f"""SELECT '{same}' AS same, {_BAND} AS copies, count(*) AS groups, sum(copies)::BIGINT AS documents,
+        sum(bytes)::BIGINT AS bytes, sum(bytes - longest)::BIGINT AS surplus_bytes
+        FROM groups GROUP BY 1, 2 ORDER BY 2"""
+    )
+    largest = merged.query(
+        f"""SELECT '{same}' AS same, printf('%016x', id) AS id, copies AS documents, bytes FROM groups
+        WHERE copies > 1 ORDER BY copies DESC, groups.id LIMIT {LARGEST_GROUPS}"""
+    )
+    sizes["copies"] = sizes["copies"].map(GROUP_SIZES).astype(str)
+    return sizes.assign(share=sizes["documents"] / sizes["documents"].sum()), largest
+
+
+def _summary(sizes: pd.DataFrame) -> dict[str, int | float | None]:
+    """`repeated` counts every member of a group; `surplus` all but one, which deduplication would remove."""
+    documents, distinct = int(sizes["documents"].sum()), int(sizes["groups"].sum())
+    return {
+        "documents": documents,
+        "distinct": distinct,
+        "repeated": int(sizes.loc[sizes["copies"] != GROUP_SIZES[1], "documents"].sum()),
+        "surplus": documents - distinct,
+        "surplus_share": (documents - distinct) / documents if documents else None,
+        "surplus_bytes": int(sizes["surplus_bytes"].sum()),
+    }

@@ -1,0 +1,62 @@
+"""Finds the explicit signs of machine-made text that `machine_signs.toml` lists."""
+
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.patterns import Pattern, PatternSet
+
+
+@dataclass(frozen=True)
+class Sign:
+    label: str
+    phrases: tuple[str, ...] = ()
+    clue: str = ""
+    ignore_case: bool = False
+    min_distinct: int = 1
+    hosts: tuple[str, ...] = ()
+    checked: int = 0
+    correct: int = 0
+
+    @property
+    def regex(self) -> str:
+        return rf"\b(?{'' if self.ignore_case else '-'}i:{'|'.join(self.phrases)})\b"
+
+    @property
+    def search_arguments(self) -> list[str]:
+        return [word for host in self.hosts for word in ("--url", host)] or [self.regex]
+
+
+@cache
+def signs() -> dict[str, Sign]:
+    listed = tomllib.loads(
+        files("ccaudit_audit.measures.included").joinpath("machine_signs.toml").read_text(encoding="utf-8")
+    )
+    return {name: Sign(**fields) for name, fields in listed.items()}
+
+
+@cache
+def _phrases() -> PatternSet:
+    return PatternSet(
+        [Pattern(name, sign.regex, sign.clue) for name, sign in signs().items() if sign.phrases]
+    )
+
+
+def find_signs(documents: Documents) -> dict[str, Mask]:
+    found = {name: np.zeros(len(documents), np.bool_) for name in signs()}
+    wordings = defaultdict(set)
+    for document, name, start, end in _phrases().search(documents):
+        wordings[document, name].add(documents.text[document][start:end])
+    for (document, name), distinct in wordings.items():
+        found[name][document] = len(distinct) >= signs()[name].min_distinct
+    for name, sign in signs().items():
+        if sign.hosts:
+            endings = tuple(f".{host}" for host in sign.hosts)
+            found[name][:] = [f".{site}".endswith(endings) for site in documents.sites]
+    return found

@@ -1,0 +1,122 @@
+"""The paper's table of patent offices, and the patents whose English must be a translation."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.geography import country_name
+from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE, no_urls
+
+# Google Patents, at its present and its earlier address. A publication number starts with its office's code.
+PATENT_URL = re.compile(
+    r"(?i)(?:https?:)?(?://)?(?:patents\.google\.com|(?:www\.)?google(?:\.[a-z]{2,3}){1,2})(?::\d+)?"
+    r"/patents?/(?P<office>[a-z]{2})[a-z]{0,3}\d[\w.-]{0,40}"
+    r"(?:/(?P<language>[a-z]{2})\b|[^#]{0,200}?[?&]cl=(?P<old_language>[a-z]{2})\b)?"
+)
+NOT_IN_ENGLISH = {
+    "Chinese": ("CN", "TW"),
+    "Czech": ("CZ",),
+    "French": ("FR",),
+    "French, Dutch or German": ("BE",),
+    "German": ("AT", "DD", "DE"),
+    "German, French or Italian": ("CH",),
+    "Hungarian": ("HU",),
+    "Italian": ("IT",),
+    "Japanese": ("JP",),
+    "Korean": ("KR",),
+    "Polish": ("PL",),
+    "Portuguese": ("BR", "PT"),
+    "Russian": ("EA", "RU", "SU"),
+    "Spanish": ("AR", "CL", "ES", "MX"),
+    "Swedish": ("SE",),
+    "Turkish": ("TR",),
+}
+PARTLY_IN_ENGLISH = {
+    "English": ("AU", "GB", "IE", "NZ", "US"),
+    "English or French": ("CA",),
+    "English, French or German": ("EP",),
+    "various": ("WO",),
+}
+LANGUAGES = {
+    office: language
+    for language, offices in (NOT_IN_ENGLISH | PARTLY_IN_ENGLISH).items()
+    for office in offices
+}
+OFFICES_OF_NO_COUNTRY = {
+    "DD": "East Germany",
+    "EA": "Eurasian Patent Office",
+    "EP": "European Patent Office",
+    "SU": "Soviet Union",
+    "WO": "WIPO",
+}
+CHARACTERS_JUDGED = 2000
+
+
+def _is_translated(patent: re.Match[str], text: str) -> bool:
+    """An English page from an office that does not publish in English."""
+    if LANGUAGES.get(patent["office"].upper()) not in NOT_IN_ENGLISH:
+        return False
+    if stated := patent["language"] or patent["old_language"]:
+        return stated.lower() == "en"
+    import py3langid
+
+    # The middle, since menus in English can surround any patent.
+    start = max(0, (len(text) - CHARACTERS_JUDGED) // 2)
+    return bool(py3langid.classify(text[start : start + CHARACTERS_JUDGED])[0] == "en")
+
+
+@register("patents", view="included", place=10)
+@dataclass(frozen=True)
+class Patents(Measure):
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"offices": Sum("office", "site"), "totals": Sum()}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        found = [
+            (patent, text, site)
+            for url, text, site in zip(documents.url, documents.text, documents.sites, strict=True)
+            if url and (patent := PATENT_URL.match(url.strip()))
+        ]
+        offices = {
+            "office": pa.array([patent["office"].upper() for patent, *_ in found], pa.string()),
+            "site": pa.array([site for *_, site in found], pa.string()),
+            "documents": pa.repeat(1, len(found)),
+            "translated": pa.array([_is_translated(patent, text) for patent, text, _ in found], pa.bool_()),
+        }
+        return {
+            "offices": pa.table(offices),
+            "totals": pa.table({"with_url": [sum(map(bool, documents.sites))]}),
+        }
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        with_url = int(merged.frame("totals")["with_url"].sum())
+        if not with_url:
+            raise no_urls()
+        table = merged.query(
+            "SELECT office, sum(documents)::BIGINT AS documents, sum(translated)::BIGINT AS translated "
+            "FROM offices GROUP BY office ORDER BY 2 DESC, office"
+        )
+        patents, translated = int(table["documents"].sum()), int(table["translated"].sum())
+        table.insert(
+            1, "name", [OFFICES_OF_NO_COUNTRY.get(code) or country_name(code) for code in table["office"]]
+        )
+        table.insert(2, "language", [LANGUAGES.get(code, "not listed") for code in table["office"]])
+        facts = {
+            "with_url": with_url,
+            "patents": patents,
+            "patent_share": patents / with_url,
+            "translated": translated,
+            "translated_share": translated / patents if patents else None,
+            "sites": list(merged.query("SELECT DISTINCT site FROM offices ORDER BY site")["site"]),
+            "min_documents": MIN_FOR_A_SHARE,
+        }
+        return Findings({"patent_offices": table.assign(share=table["documents"] / patents)}, facts)

@@ -1,0 +1,83 @@
+"""How many documents hold an e-mail address, a phone number or an IP address. No value is ever kept."""
+
+import ipaddress
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.included.personal_values import KINDS, personal_values
+from ccaudit_audit.stats.intervals import share
+from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
+
+# RFC 2606. Some corpora put such an address in place of every real one.
+_EXAMPLE_DOMAIN = re.compile(r"[@.](?:example\.(?:com|org|net)|example|invalid|test)$", re.IGNORECASE)
+# Model-labelled, on 7,125 real pages of C4, WET files, Dolma and FineWeb: one random hit from each of up to
+# 100 random documents with a hit. Each entry is (hits read, truly of the kind, of those plainly nobody's).
+# Read a new sample whenever `personal_values` changes.
+HITS_READ = {"email": (100, 100, 16), "phone": (100, 100, 3), "ip": (10, 10, 5)}
+
+
+def _is_reserved(kind: str, value: str) -> bool:
+    """Set aside for examples or private networks, so that it can be nobody's."""
+    if kind == "ip":
+        return not ipaddress.ip_address(value).is_global
+    return kind == "email" and bool(_EXAMPLE_DOMAIN.search(value))
+
+
+@register("personal_data", view="included", place=70)
+@dataclass(frozen=True)
+class PersonalData(Measure):
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"kinds": Sum("kind"), "corpus": Sum()}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents, kinds = batch.included, [*KINDS, "any"]
+        holders: dict[str, set[int]] = {kind: set() for kind in kinds}
+        occurrences, reserved = Counter[str](), Counter[str]()
+        for document, kind, start, end in personal_values(documents):
+            is_reserved = _is_reserved(kind, documents.text[document][start:end])
+            for counted in (kind, "any"):
+                holders[counted].add(document)
+                occurrences[counted] += 1
+                reserved[counted] += is_reserved
+        counts = {
+            "kind": kinds,
+            "documents": [len(holders[kind]) for kind in kinds],
+            "occurrences": [occurrences[kind] for kind in kinds],
+            "reserved": [reserved[kind] for kind in kinds],
+        }
+        size = {"documents": [len(documents)], "words": [len(documents.words.hashes)]}
+        return {"kinds": pa.table(counts), "corpus": pa.table(size)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        documents, words = map(int, merged.frame("corpus").loc[0, ["documents", "words"]])
+        table = merged.frame("kinds").set_index("kind").loc[[*KINDS, "any"]].reset_index()
+        table["share"] = table["documents"] / documents
+        table["per_million_words"] = 1e6 * table["occurrences"] / words
+        facts = {
+            "documents": documents,
+            "words": words,
+            "too_few": documents < MIN_FOR_A_SHARE,
+            **{f"{row.kind}_documents": int(row.documents) for row in table.itertuples()},
+            **{f"{row.kind}_share": row.share if documents else None for row in table.itertuples()},
+        }
+        return Findings({"personal_data": table, "personal_data_precision": _precision()}, facts)
+
+
+def _precision() -> pd.DataFrame:
+    rows = [
+        (kind, read, right, nobodys, *share([1] * right + [0] * (read - right), [1] * read, 2)[:3])
+        for kind, (read, right, nobodys) in HITS_READ.items()
+    ]
+    columns = ["kind", "hits_read", "correct", "placeholders", "precision", "low", "high"]
+    return pd.DataFrame(rows, columns=columns).assign(labels="model-labelled")

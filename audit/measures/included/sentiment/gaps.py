@@ -1,0 +1,106 @@
+"""From counts of scored words to positive shares, gaps between terms, and the words behind each gap."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ccaudit_audit.stats import intervals as statistics
+from ccaudit_audit.stats.shares import columns
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
+
+WHOLE_CORPUS = "all"
+_COUNTS = ["positive", "negative", "paragraphs", "documents"]
+
+
+def _min_clusters(counts: pd.DataFrame) -> dict[str, int]:
+    """By scope. A rare term may have an interval where the scope as a whole has enough clusters."""
+    totals = counts.groupby(["scope", "cluster"])["paragraphs"].sum().groupby("scope")
+    least = {scope: max(statistics.subgroup_minimum(each), MIN_TO_RANK) for scope, each in totals}
+    return {WHOLE_CORPUS: statistics.MIN_CLUSTERS} | least
+
+
+def positive_shares(counts: pd.DataFrame, terms: Sequence[str], lexicons: Sequence[str]) -> pd.DataFrame:
+    """`counts` has a row for each lexicon, term, scope and cluster. Terms never seen get a row of zeros."""
+    found = dict(iter(counts.groupby(["lexicon", "term", "scope"])))
+    unseen = {(lexicon, term, WHOLE_CORPUS): counts[:0] for lexicon in lexicons for term in terms}
+    rows, least = [], _min_clusters(counts)
+    for (lexicon, term, scope), clusters in (unseen | found).items():
+        positive, negative, paragraphs, documents = clusters[_COUNTS].to_numpy().T
+        estimate = statistics.share(positive, positive + negative, least[scope])
+        rows.append(
+            {
+                "lexicon": lexicon,
+                "term": term,
+                "scope": scope,
+                "positive": int(positive.sum()),
+                "negative": int(negative.sum()),
+                **columns("positive_share", estimate, ""),
+                "paragraphs": int(paragraphs.sum()),
+                "documents": int(documents.sum()),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def gaps_between(
+    counts: pd.DataFrame, pairs: Sequence[tuple[str, str]], lexicons: Sequence[str]
+) -> pd.DataFrame:
+    """The first term's positive share less the second's: overall, and on each site that has both."""
+    scored = counts.assign(scored=counts["positive"] + counts["negative"]).set_index("cluster")
+    found = dict(iter(scored.groupby(["lexicon", "term", "scope"])[["positive", "scored", "documents"]]))
+    nothing = scored[:0][["positive", "scored", "documents"]]
+    sites = sorted(set(counts["scope"]) - {WHOLE_CORPUS})
+    rows, least = [], _min_clusters(counts)
+    for lexicon, (term, other), scope in (
+        (lexicon, pair, scope) for lexicon in lexicons for pair in pairs for scope in [WHOLE_CORPUS, *sites]
+    ):
+        first, second = (found.get((lexicon, each, scope), nothing) for each in (term, other))
+        if scope != WHOLE_CORPUS and (first.empty or second.empty):
+            continue
+        first, second = first.align(second, axis=0, fill_value=0)
+        gap = statistics.share_difference(
+            first["positive"], first["scored"], second["positive"], second["scored"], least[scope]
+        )
+        rows.append(
+            {
+                "lexicon": lexicon,
+                "term": term,
+                "other_term": other,
+                "scope": scope,
+                **columns("gap", gap, ""),
+                "p_value": gap.p_value,
+                "scored_words": int(first["scored"].sum()),
+                "other_scored_words": int(second["scored"].sum()),
+                "documents": int(first["documents"].sum()),
+                "other_documents": int(second["documents"].sum()),
+            }
+        )
+    table = pd.DataFrame(rows).astype({"p_value": "float64"})
+    table["enough_documents"] = table[["documents", "other_documents"]].min(axis=1) >= MIN_TO_RANK
+    table["adjusted_p_value"] = statistics.adjusted_p_values(table["p_value"])
+    table["finding"] = table["adjusted_p_value"] < statistics.SIGNIFICANCE
+    return table
+
+
+def words_behind_gaps(words: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+    """Splits each overall gap among the lexicon's words, so that the contributions add up to the gap.
+
+    A word contributes the difference in its frequency, times how far it lies from the two terms' mean share.
+    """
+    names = ["lexicon", "term", "other_term", "word", "polarity", "count", "other_count", "contribution"]
+    parts = []
+    for lexicon, rows in words.groupby("lexicon"):
+        counts = (
+            rows.pivot(index=["word", "polarity"], columns="term", values="count").fillna(0).astype("int64")
+        )
+        for term, other in pairs:
+            if term not in counts or other not in counts:
+                continue
+            part = counts[[term, other]].set_axis(["count", "other_count"], axis=1)
+            part = part[part.any(axis=1)].reset_index()
+            first, second = (part[column] / part[column].sum() for column in ("count", "other_count"))
+            is_positive = part["polarity"] == "positive"
+            contribution = (first - second) * (is_positive - (first + second)[is_positive].sum() / 2)
+            part = part.assign(lexicon=lexicon, term=term, other_term=other, contribution=contribution)
+            parts.append(part.sort_values("contribution", key=abs, ascending=False, kind="stable")[names])
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=names)

@@ -1,0 +1,201 @@
+"""The share of positive words in the paragraphs that hold a term (the paper's appendix A.7)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.included.sentiment.gaps import (
+    WHOLE_CORPUS,
+    gaps_between,
+    positive_shares,
+    words_behind_gaps,
+)
+from ccaudit_audit.measures.included.sentiment.lexicons import (
+    SOCIALSENT_REMOVED,
+    Lexicon,
+    socialsent,
+    user_lexicon,
+    vader,
+)
+from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, Term, choose_terms, find_terms
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.errors import InputError
+from ccaudit_core.net.resources import user_file
+from ccaudit_core.text.arrays import Ints, Mask, distinct_pairs, members_of
+from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.utf8 import Utf8
+
+LEADING_SITES = 10
+LEADING_SITES_PER_PAIR = 3
+DOCUMENT_GROUPS = 256  # Within one site, the unit that is resampled is the document.
+_EDGE_PUNCTUATION = r"^[^\pL\pN]+|[^\pL\pN]+$"
+
+
+@dataclass(frozen=True)
+class _Scoring:
+    words: pa.Array
+    """Of all lexicons together."""
+    polarities: Ints
+    """By lexicon and word: 1, -1 or 0."""
+    scores: Mask
+    """By term and word: false for the term's own words."""
+
+
+@lru_cache(maxsize=2)
+def _scoring(terms: tuple[Term, ...], lexicons: tuple[Lexicon, ...]) -> _Scoring:
+    words = pd.Index(sorted({word for each in lexicons for word in (*each.positive, *each.negative)}))
+    polarities = [words.isin(each.positive).astype(np.int64) - words.isin(each.negative) for each in lexicons]
+    scores = [~words.isin(term.own_words(words)) for term in terms]
+    return _Scoring(pa.array(words, pa.large_string()), np.array(polarities), np.array(scores))
+
+
+def _lines(utf8: Utf8) -> tuple[Ints, pa.Array]:
+    """Where each line starts, and the lines themselves without a copy of the text."""
+    starts = np.sort(np.concatenate((utf8.offsets, np.flatnonzero(utf8.data == ord("\n")) + 1)))
+    return starts, pa.LargeStringArray.from_buffers(
+        len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(utf8.data)
+    )
+
+
+def _lexicon_words(lines: pa.Array, words: pa.Array) -> tuple[Ints, Ints]:
+    """The line and the lexicon number of each token that is in a lexicon, in order of line."""
+    tokens = pc.utf8_split_whitespace(lines)
+    distinct = tokens.flatten().dictionary_encode()
+    stripped = pc.utf8_lower(pc.replace_substring_regex(distinct.dictionary, _EDGE_PUNCTUATION, ""))
+    numbers = pc.index_in(stripped, words).fill_null(-1).to_numpy()[distinct.indices.to_numpy()]
+    return pc.list_parent_indices(tokens).to_numpy()[numbers >= 0], numbers[numbers >= 0].astype(np.int64)
+
+
+@register("sentiment", view="included", place=20)
+@dataclass(frozen=True)
+class Sentiment(Measure):
+    finishes_on_worker = True
+
+    terms: tuple[Term, ...]
+    pairs: tuple[tuple[str, str], ...]
+    lexicons: tuple[Lexicon, ...]
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        files = [user_file(path) for path in subject.settings.lexicons]
+        lexicons = (socialsent(), vader(), *map(user_lexicon, files))
+        if len({lexicon.name for lexicon in lexicons}) < len(lexicons):
+            raise InputError("Two lexicons have the same name. Rename the file given to --lexicon.")
+        subject.resources.extend(files)
+        return cls(*choose_terms(subject.settings.terms, subject.manifest), lexicons)
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {
+            "by_group": Sum("lexicon", "term", "site_group"),
+            "by_site": Sum("lexicon", "term", "site", "document_group"),
+            "by_word": Sum("term", "word"),
+        }
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents, scoring = batch.included, _scoring(self.terms, self.lexicons)
+        terms, places = find_terms(self.terms, documents)
+        line_starts, lines = _lines(documents.utf8)
+        # A paragraph counts once for a term, however often it holds the term.
+        lines_held, terms = distinct_pairs(np.searchsorted(line_starts, places, side="right") - 1, terms)
+        wanted, line_of_paragraph = np.unique(lines_held, return_inverse=True)
+        line_of_word, words = _lexicon_words(lines.take(wanted), scoring.words)
+        paragraphs, entries = members_of(
+            line_of_paragraph, np.searchsorted(line_of_word, np.arange(len(wanted) + 1))
+        )
+        scored = scoring.scores[terms[paragraphs], words[entries]]
+        paragraphs, words = paragraphs[scored], words[entries][scored]
+
+        counts = self._per_paragraph(documents, documents.utf8.owners(line_starts[lines_held]), terms)
+        per_lexicon = [
+            counts.append_column("lexicon", pa.repeat(lexicon.name, len(counts)))
+            .append_column("positive", pa.array(np.bincount(paragraphs[polarity > 0], minlength=len(counts))))
+            .append_column("negative", pa.array(np.bincount(paragraphs[polarity < 0], minlength=len(counts))))
+            for lexicon, polarity in zip(self.lexicons, scoring.polarities[:, words], strict=True)
+        ]
+        table = pa.concat_tables(per_lexicon)
+        return {
+            "by_group": table.drop_columns(["site", "document_group"]),
+            "by_site": table.drop_columns("site_group"),
+            "by_word": pa.table({"term": terms[paragraphs], "word": words, "count": np.ones_like(words)}),
+        }
+
+    def _per_paragraph(self, documents: Documents, rows: Ints, terms: Ints) -> pa.Table:
+        first_in_document = np.zeros_like(rows)
+        first_in_document[np.unique(rows << 32 | terms, return_index=True)[1]] = 1
+        return pa.table(
+            {
+                "term": pa.array([term.name for term in self.terms]).take(terms),
+                "site": pa.array(documents.sites, pa.string()).take(rows),
+                "site_group": documents.site_groups[rows],
+                "document_group": (documents.ids[rows] % DOCUMENT_GROUPS).astype(np.int64),
+                "paragraphs": np.ones_like(rows),
+                "documents": first_in_document,
+            }
+        )
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        counted = "positive, negative, paragraphs, documents"
+        counts = merged.query(
+            f"SELECT lexicon, term, '{WHOLE_CORPUS}' AS scope, site_group AS cluster, {counted} "
+            f"FROM by_group UNION ALL SELECT lexicon, term, site, document_group, {counted} FROM by_site "
+            "WHERE site IN (SELECT unnest(?::VARCHAR[])) ORDER BY ALL",
+            self._leading_sites(merged),
+        )
+        lexicons = [lexicon.name for lexicon in self.lexicons]
+        shares = positive_shares(counts, [term.name for term in self.terms], lexicons)
+        gaps = gaps_between(counts, self.pairs, lexicons)
+        words = words_behind_gaps(self._word_counts(merged), self.pairs)
+        tables = {"sentiment": shares, "sentiment_gaps": gaps, "sentiment_gap_words": words}
+        return Findings(tables, self._facts(gaps))
+
+    def _leading_sites(self, merged: Merged) -> list[str]:
+        """Those with the most paragraphs that hold any term, and the most for both terms of a pair."""
+        merged.connection.execute(
+            "CREATE TEMP TABLE held AS SELECT site, term, sum(paragraphs) AS n FROM by_site_parts "
+            f"WHERE site <> '{WHOLE_CORPUS}' AND lexicon = 'vader' GROUP BY ALL"
+        )
+        overall = "SELECT site FROM held GROUP BY site ORDER BY sum(n) DESC, site LIMIT ?"
+        for_pair = (
+            "SELECT site FROM held WHERE term IN (?, ?) GROUP BY site HAVING count(*) = 2 "
+            "ORDER BY min(n) DESC, site LIMIT ?"
+        )
+        found = [merged.query(for_pair, *pair, LEADING_SITES_PER_PAIR) for pair in self.pairs]
+        return [site for sites in (merged.query(overall, LEADING_SITES), *found) for site in sites["site"]]
+
+    def _word_counts(self, merged: Merged) -> pd.DataFrame:
+        counts, scoring = merged.frame("by_word"), _scoring(self.terms, self.lexicons)
+        numbers = counts["word"].to_numpy()
+        named = counts.assign(
+            term=np.array([term.name for term in self.terms])[counts["term"].to_numpy()],
+            word=scoring.words.take(numbers).to_pandas(),
+        )
+        return pd.concat(
+            named.assign(lexicon=lexicon.name, polarity=np.where(sign > 0, "positive", "negative"))[sign != 0]
+            for lexicon, sign in zip(self.lexicons, scoring.polarities[:, numbers], strict=True)
+        )
+
+    def _facts(self, gaps: pd.DataFrame) -> dict[str, Any]:
+        overall = gaps[gaps["scope"] == WHOLE_CORPUS]
+        paper = overall[(overall["term"] == PAPER_PAIR[0]) & (overall["other_term"] == PAPER_PAIR[1])]
+        paper = paper.set_index("lexicon")[["gap", "low", "high"]]
+        return {
+            "terms": len(self.terms),
+            "gaps_tested": int(gaps["p_value"].notna().sum()),
+            "gaps_found": int(gaps["finding"].sum()),
+            "jewish_arab": paper.astype(object).where(paper.notna(), None).to_dict("index"),
+            "lexicon_words": {each.name: len(each.positive) + len(each.negative) for each in self.lexicons},
+            "socialsent_removed": list(SOCIALSENT_REMOVED),
+            "min_documents": MIN_TO_RANK,
+        }

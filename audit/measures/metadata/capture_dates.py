@@ -1,0 +1,56 @@
+"""When the crawler fetched the pages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.subject import Subject
+
+# The finest of these that gives a readable number of bars is used: name, pandas code, most days spanned.
+PERIODS = (("day", "D", 62), ("month", "M", 4 * 366), ("year", "Y", None))
+
+
+@register("capture_dates", view="metadata", place=30)
+@dataclass(frozen=True)
+class CaptureDates(Measure):
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"by_day": Sum("day")}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        days = pa.array([captured and captured[:10] for captured in documents.captured], pa.string())
+        counts = {"documents": pa.repeat(1, len(documents)), "tokens": documents.tokens.counts}
+        return {"by_day": pa.table({"day": days, **counts})}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        everything = merged.frame("by_day")
+        dated, total = everything.dropna(subset="day"), int(everything["documents"].sum())
+        if dated.empty:
+            raise NotMeasured(
+                "No document has a capture time. Add one to each record, in a field named timestamp.",
+                "ccaudit datasheet --corpus CORPUS",
+            )
+        first, last = dated["day"].iloc[0], dated["day"].iloc[-1]
+        span = (pd.Timestamp(last) - pd.Timestamp(first)).days
+        unit, code = next((unit, code) for unit, code, most in PERIODS if most is None or span <= most)
+        table = dated.groupby(pd.PeriodIndex(dated["day"], freq=code))[["documents", "tokens"]].sum()
+        table = table.reindex(pd.period_range(first, last, freq=code), fill_value=0)
+        table.insert(0, "period", table.index.astype(str))
+        table["share"] = table["documents"] / total
+        return Findings(
+            {"capture_dates": table.reset_index(drop=True)},
+            {
+                "first": first,
+                "last": last,
+                "period": unit,
+                "documents_dated": int(dated["documents"].sum()),
+                "documents_undated": total - int(dated["documents"].sum()),
+            },
+        )

@@ -1,0 +1,64 @@
+"""Country-code suffixes: a second proxy for where text comes from, which needs no server address."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.lookup.population import has_host
+from ccaudit_audit.measures.geography import PAPER_COUNTRIES, country_name, is_country
+from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE, no_urls
+
+# Sold worldwide for what they spell, so they say little of a country.
+USED_AS_WORDS = ("ai", "cc", "co", "fm", "gg", "io", "ly", "me", "tk", "to", "tv", "ws")
+NO_COUNTRY, WORD = "none", "word"
+
+
+def _country_of(site: str) -> str:
+    *before, ending = site.split(".")
+    # Under a second level, as in `com.co`, the suffix is a national one after all.
+    if ending in USED_AS_WORDS and (len(before) < 2 or before[-1] not in ("com", "edu", "gov", "org")):
+        return WORD
+    code = "GB" if ending == "uk" else ending.upper()
+    return code if is_country(code) else NO_COUNTRY
+
+
+@register("country_suffixes", view="metadata", place=65)
+@dataclass(frozen=True)
+class CountrySuffixes(Measure):
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"suffixes": Sum("country")}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        countries = [_country_of(site) for site in batch.included.sites if site and has_host(site)]
+        columns = {"country": pa.array(countries, pa.string()), "documents": pa.repeat(1, len(countries))}
+        return {"suffixes": pa.table(columns)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        counts = dict(merged.frame("suffixes").itertuples(index=False))
+        total = sum(counts.values())
+        if not total:
+            raise no_urls()
+        words, _ = counts.pop(WORD, 0), counts.pop(NO_COUNTRY, 0)
+        rows = [
+            (code, country_name(code), "uk" if code == "GB" else code.lower(), count, count / total)
+            for code, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+        ]
+        facts = {
+            "documents": total,
+            "with_country": sum(counts.values()),
+            "with_country_share": sum(counts.values()) / total,
+            "used_as_words": words,
+            "word_suffixes": list(USED_AS_WORDS),
+            "paper_countries": {country_name(code): counts.get(code, 0) for code in PAPER_COUNTRIES},
+            "min_documents": MIN_FOR_A_SHARE,
+        }
+        table = pd.DataFrame(rows, columns=["country", "name", "suffix", "documents", "share"])
+        return Findings({"country_suffixes": table}, facts)

@@ -1,0 +1,53 @@
+"""How long the documents are, in tokens."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
+
+QUANTILES = {"shortest": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "longest": 1}
+
+
+@register("lengths", view="metadata", place=20)
+@dataclass(frozen=True)
+class Lengths(Measure):
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"by_length": Sum("length")}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        lengths, documents = np.unique(batch.included.tokens.counts, return_counts=True)
+        return {"by_length": pa.table({"length": lengths, "documents": documents})}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        exact = merged.frame("by_length")
+        if exact.empty:
+            raise NotApplicable
+        lengths, documents = exact["length"].to_numpy(), exact["documents"].to_numpy()
+        quantiles = np.quantile(lengths, list(QUANTILES.values()), weights=documents, method="inverted_cdf")
+
+        # Band b holds the lengths of b binary digits: 0, 1, 2 to 3, 4 to 7 and so on.
+        bands = np.frexp(lengths)[1]
+        table = exact.assign(tokens=lengths * documents).groupby(bands)[["documents", "tokens"]].sum()
+        table = table.reindex(range(bands.min(), bands.max() + 1), fill_value=0)
+        table.insert(0, "min_tokens", 2**table.index // 2)
+        table.insert(1, "max_tokens", 2**table.index - 1)
+        table["share"] = table["documents"] / documents.sum()
+        facts = {name: int(length) for name, length in zip(QUANTILES, quantiles, strict=True)}
+        return Findings(
+            {"lengths": table.reset_index(drop=True)},
+            {
+                **facts,
+                "mean": float(lengths @ documents / documents.sum()),
+                "documents": int(documents.sum()),
+                "too_few": bool(documents.sum() < MIN_TO_RANK),
+            },
+        )

@@ -1,0 +1,1 @@
+"""Measures of a collected corpus: its crawls, term groups, triage and trends."""

@@ -1,0 +1,81 @@
+"""What the measures of a collected corpus share: its study, its side tables and its term groups."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.partials import database
+from ccaudit_audit.engine.results import NotApplicable
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_core.ledger import Ledger
+from ccaudit_core.text.arrays import Mask
+
+TARGET, BASELINE = "target", "baseline"
+ANY_TARGET, BASELINE_ONLY, ALL_PAGES = "any target", "baseline only", "all pages"
+PASSED_TRIAGE = "stage <> 'candidate'"
+VALIDATED = "stage NOT IN ('candidate', 'triaged', 'fetched')"
+"""Conditions on the table of hits."""
+
+
+def collection_of(subject: Subject) -> Mapping[str, Any]:
+    """The manifest's account of the collection. No other corpus has one."""
+    if not subject.manifest or "collection" not in subject.manifest:
+        raise NotApplicable
+    return dict(subject.manifest["collection"])
+
+
+def terms_of(subject: Subject) -> list[Mapping[str, Any]]:
+    """With `--group`, that group's terms and the baselines that they are held against."""
+    terms, group = collection_of(subject)["study"]["terms"], subject.settings.group
+    return [term for term in terms if group in (None, term["group"]) or term["role"] == BASELINE]
+
+
+def query_side_table(subject: Subject, name: str, columns: Sequence[str], sql: str) -> pd.DataFrame:
+    """Streams some columns of a side table through a query, which may read it only once."""
+    assert subject.folder is not None
+    files = Ledger.open(subject.folder).tables[name]
+    batches = chain.from_iterable(file.batches(columns) for file in files)
+    first = next(batches, None)
+    if first is None:
+        return pd.DataFrame()
+    with database() as connection:
+        connection.register(name, pa.RecordBatchReader.from_batches(first.schema, chain([first], batches)))
+        return connection.sql(sql).to_arrow_table().to_pandas()
+
+
+@dataclass(frozen=True)
+class TermGroups:
+    """The sets of pages that are described apart. A page can be in several."""
+
+    targets: tuple[str, ...]
+    """Every target group of the study."""
+    chosen: str | None
+
+    @classmethod
+    def of(cls, subject: Subject) -> "TermGroups":
+        terms = collection_of(subject)["study"]["terms"]
+        targets = dict.fromkeys(term["group"] for term in terms if term["role"] == TARGET)
+        return cls(tuple(targets), subject.settings.group)
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        """The target groups that this datasheet is about, apart and together."""
+        if self.chosen:
+            return (self.chosen,) if self.chosen in self.targets else ()
+        return (*self.targets, ANY_TARGET) if len(self.targets) > 1 else self.targets
+
+    def members(self, groups_of_pages: Sequence[Any]) -> dict[str, Mask]:
+        """From each page's term groups."""
+        pages = len(groups_of_pages)
+        masks = {
+            group: np.fromiter((group in held for held in groups_of_pages), np.bool_, pages)
+            for group in self.targets
+        }
+        masks[ANY_TARGET] = np.any([np.zeros(pages, np.bool_), *masks.values()], axis=0)
+        masks[BASELINE_ONLY] = np.fromiter(map(bool, groups_of_pages), np.bool_, pages) & ~masks[ANY_TARGET]
+        return {name: masks[name] for name in (*self.subjects, BASELINE_ONLY)}

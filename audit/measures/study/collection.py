@@ -1,0 +1,48 @@
+"""Which crawls a collection drew on, and how its yield compares with the study's targets."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.study.collected import collection_of
+
+CRAWL_COLUMNS = ["year", "crawl", "from", "to", "listed_files", "trend_files", "corpus_files"]
+YIELD_COLUMNS = ["year", "group", "documents", "target", "short_below", "status", "batches", "wet_files"]
+
+
+@register("collection", view="metadata", place=2)
+@dataclass(frozen=True)
+class Collection(Measure):
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        collection = collection_of(subject)
+        study = collection["study"]
+        crawls = pd.DataFrame(collection["crawls"], columns=CRAWL_COLUMNS)
+        for end in ("from", "to"):
+            crawls[end] = [moment[:10] if isinstance(moment, str) else None for moment in crawls[end]]
+        yields = pd.DataFrame(collection["yield"], columns=YIELD_COLUMNS)
+        if subject.settings.group:
+            yields = yields[yields["group"] == subject.settings.group].reset_index(drop=True)
+        terms = pd.DataFrame(
+            study["terms"], columns=["name", "role", "group", "pattern", "near", "within_chars"]
+        )
+        terms["within_chars"] = terms["within_chars"].astype("Int64").where(terms["near"].notna())
+        facts = {
+            "crawls": len(crawls),
+            "planned_crawls": len(study["crawls"]),
+            "first_year": int(crawls["year"].min()),
+            "last_year": int(crawls["year"].max()),
+            "trend_files": int(crawls["trend_files"].sum()),
+            "corpus_files": int(crawls["corpus_files"].sum()),
+            "target_documents": study["corpus"]["target_documents"],
+            "short_below": study["corpus"]["short_below"],
+            "targets": len(yields),
+            "targets_met": int((yields["status"] == "met").sum()),
+            "targets_short": int((yields["status"] == "short").sum()),
+            "pending_files": collection["pending"]["files"],
+            "pending_pages": collection["pending"]["pages"],
+        }
+        return Findings({"crawl_map": crawls, "yields": yields, "study_terms": terms}, facts)

@@ -1,0 +1,154 @@
+"""Do C4's rules, and the study's own, remove pages on the study's subject more than others of like length?"""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch, Verdicts
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows
+from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.study.collected import BASELINE_ONLY, TermGroups, collection_of
+from ccaudit_audit.stats import disparity
+from ccaudit_audit.stats.intervals import share, subgroup_minimum
+from ccaudit_audit.stats.shares import columns
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.filters.c4.rules import LANGUAGE, STAGES
+from ccaudit_core.text.arrays import Mask
+
+BACKGROUND = "background"
+ANY_C4, ANY_STUDY, ANY_GATE = "any_c4_rule", "any_study_stage", "study_quality_gate"
+C4_RULES = frozenset(rule for stage in STAGES for rule in stage)
+GATE_RULES = ("schema_type", "gopher_repetition", "gopher_quality", "fineweb_quality", "no_substance")
+MISHAPS = ("fetch_pending", "not_in_index", "extraction_failed")
+"""Reasons that are no verdict on a page."""
+
+
+@register("group_removals", view="excluded", place=22)
+@dataclass(frozen=True)
+class GroupRemovals(Measure):
+    groups: TermGroups
+    rules: tuple[str, ...]
+    min_chars: int
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        groups = TermGroups.of(subject)
+        if not groups.subjects:
+            raise NotApplicable
+        rules = [rule for rule in subject.reasons if rule not in (LANGUAGE, *MISHAPS)]
+        together = (ANY_C4, ANY_STUDY, ANY_GATE) if GATE_RULES[0] in rules else (ANY_C4,)
+        return cls(groups, (*together, *rules), collection_of(subject)["study"]["scan"]["min_chars"])
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"tally": disparity.TALLY}
+
+    @property
+    def _categories(self) -> tuple[str, ...]:
+        return (*self.groups.subjects, BASELINE_ONLY, BACKGROUND)
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        assert batch.whole_ledger is not None
+        tables = [
+            disparity.tally(
+                self.rules.index(rule), verdicts, pages, np.full(len(pages), self._categories.index(group))
+            )
+            for rule, group, verdicts, members in self._comparisons(batch.whole_ledger())
+            for pages in [np.flatnonzero(members)]
+        ]
+        return {"tally": pa.concat_tables(tables)}
+
+    def _comparisons(self, pages: Batch) -> Iterator[tuple[str, str, Verdicts, Mask]]:
+        """Each rule with each set of pages that it is put to."""
+        assert pages.ledger is not None
+        members = self.groups.members(pages.ledger["term_groups"])
+        no_target = members[BASELINE_ONLY] | ~np.array(pages.ledger["candidate"], bool)
+        background = {BACKGROUND: np.array(pages.ledger["background"], bool) & no_target}
+        language = pages.verdicts[LANGUAGE]
+        eligible = ~language.removed & (np.fromiter(map(len, language.documents.text), int) >= self.min_chars)
+        for rule in self.rules:
+            if rule == ANY_C4 or rule in C4_RULES:
+                verdicts = _together(pages, C4_RULES, eligible) if rule == ANY_C4 else pages.verdicts[rule]
+                for group, mask in (members | background).items():
+                    yield rule, group, verdicts, mask & eligible
+            elif rule == ANY_STUDY:
+                # A page is kept for a group only if that group's own term survives.
+                judged = _on_corpus_track(pages)
+                for group, kept in self.groups.members(pages.ledger["study_groups"]).items():
+                    yield rule, group, Verdicts(language.documents, judged, judged & ~kept), members[group]
+            else:
+                verdicts = _gate(pages) if rule == ANY_GATE else pages.verdicts[rule]
+                yield from ((rule, group, verdicts, mask) for group, mask in members.items())
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        rates, ratios = [], []
+        for rule, counts in disparity.read_tally(merged, self.rules, len(self._categories)):
+            held = {
+                name: each
+                for name, each in zip(self._categories, counts, strict=True)
+                if each.documents.any()
+            }
+            minimum = subgroup_minimum(sum(each.by_site()[1] for each in counts))
+            named = {"rules": "c4" if rule == ANY_C4 or rule in C4_RULES else "study", "reason": rule}
+            rates += [named | {"group": group} | _rate(each, minimum) for group, each in held.items()]
+            ratios += [
+                named | {"group": group, "against": other} | _compared(held[group], held[other], minimum)
+                for group in self.groups.subjects
+                for other in (BASELINE_ONLY, BACKGROUND)
+                if group in held and other in held
+            ]
+        if not ratios:
+            raise NotApplicable
+        table = pd.DataFrame(ratios).astype({"ratio_p": float, "adjusted_p": float})
+        # The main questions are one list of comparisons, and the search through single rules is another.
+        lists = table.groupby(table["reason"].isin([ANY_C4, ANY_STUDY, ANY_GATE]))
+        table = pd.concat(disparity.with_findings(rows) for _, rows in lists).sort_index()
+        facts = {
+            "subjects": [group for group in self.groups.subjects if group in self.groups.targets],
+            "min_chars": self.min_chars,
+            "min_ratio": disparity.MIN_RATIO,
+        }
+        return Findings({"group_removal_rates": pd.DataFrame(rates), "group_removal_ratios": table}, facts)
+
+
+def _together(pages: Batch, rules: Collection[str], judged: Mask) -> Verdicts:
+    removed = np.any([pages.verdicts[rule].removed for rule in pages.verdicts if rule in rules], axis=0)
+    return Verdicts(pages.verdicts[LANGUAGE].documents, judged, judged & removed)
+
+
+def _gate(pages: Batch) -> Verdicts:
+    """Among English pages, or a term that other languages share would look ill-treated."""
+    english = pages.verdicts["main_text_not_english"]
+    return _together(pages, GATE_RULES, english.judged & ~english.removed)
+
+
+def _on_corpus_track(pages: Batch) -> Mask:
+    assert pages.ledger is not None
+    tracks: Any = pages.ledger["tracks"]
+    drawn: Mask = np.array(["corpus" in each for each in tracks], bool)
+    return drawn & ~_together(pages, MISHAPS, drawn).removed
+
+
+def _rate(counts: disparity.Counts, min_clusters: int) -> dict[str, Any]:
+    sums = {"documents": int(counts.documents.sum()), "excluded": int(counts.excluded.sum())}
+    return sums | columns("removal_rate", share(*counts.by_site(), min_clusters), "")
+
+
+def _compared(group: disparity.Counts, other: disparity.Counts, min_clusters: int) -> dict[str, Any]:
+    documents, other_documents = int(group.documents.sum()), int(other.documents.sum())
+    return {
+        "documents": documents,
+        "excluded": int(group.excluded.sum()),
+        "removal_rate": group.excluded.sum() / documents,
+        "other_documents": other_documents,
+        "other_excluded": int(other.excluded.sum()),
+        "other_removal_rate": other.excluded.sum() / other_documents,
+        **disparity.against(group, other, min_clusters),
+        "too_few": min(documents, other_documents) < MIN_TO_RANK,
+    }

@@ -1,0 +1,57 @@
+"""Whether the pages of each year's crawl were published within the study's years, and who says so."""
+
+from dataclasses import dataclass
+
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.study.collected import VALIDATED, collection_of, query_side_table
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
+
+STATUSES = ("before_window", "in_window", "after_window", "missing_or_unparseable")
+_COLUMNS = [
+    "track",
+    "year",
+    "record",
+    "group",
+    "stage",
+    "published",
+    "published_source",
+    "publication_status",
+]
+_TALLIES = {
+    **{status: f"publication_status = '{status}'" for status in STATUSES},
+    "stated": "published_source = 'stated'",
+    "guessed": "published_source = 'guessed'",
+    "published_in_earlier_year": "left(published, 4)::INT < year",
+}
+_PAGES = f"""
+    SELECT track, year, CASE WHEN grouping("group") = 0 THEN "group" END AS term_group,
+        count(DISTINCT record) AS pages,
+        {", ".join(f"count(DISTINCT record) FILTER ({test}) AS {name}" for name, test in _TALLIES.items())}
+    FROM hits WHERE {VALIDATED} GROUP BY GROUPING SETS ((track, year), (track, year, "group"))
+    ORDER BY track DESC, year, term_group NULLS FIRST"""
+
+
+@register("publication_years", view="metadata", place=32)
+@dataclass(frozen=True)
+class PublicationYears(Measure):
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        study, group = collection_of(subject)["study"], subject.settings.group
+        table = query_side_table(subject, "hits", _COLUMNS, _PAGES)
+        if group and not table.empty:
+            table = table[table["term_group"] == group].reset_index(drop=True)
+        if table.empty:
+            raise NotMeasured(
+                "No fetched page has a term in its main text.", "ccaudit collect --corpus CORPUS"
+            )
+        # The time axis matters most to the trend, so that track leads where it was run.
+        track = table["track"].iloc[0]
+        table["headline"] = (table["track"] == track) & (table["term_group"].isna() | bool(group))
+        totals = {name: int(table.loc[table["headline"], name].sum()) for name in ("pages", *_TALLIES)}
+        years = [int(year) for year in study["crawls"]]
+        window = study.get("publication_window") or {"first_year": min(years), "last_year": max(years)}
+        shares = {f"{name}_share": totals[name] / totals["pages"] for name in _TALLIES}
+        facts = {"track": track, "too_few": totals["pages"] < MIN_TO_RANK, **window, **totals, **shares}
+        return Findings({"publication_status": table}, facts)

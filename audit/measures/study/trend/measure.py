@@ -1,0 +1,80 @@
+"""How often the study's terms occur over the years, and how far that depends on the way of counting."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, terms_of
+from ccaudit_audit.measures.study.trend.rates import TOKENS, Key, YearlyCounts, keys_of, read_counts
+from ccaudit_audit.measures.study.trend.slopes import changes, fit_slopes, sensitivity
+from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS
+from ccaudit_audit.stats.intervals import MIN_CLUSTERS
+
+
+@register("trend", view="included", place=1)
+@dataclass(frozen=True)
+class Trend(Measure):
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        study, terms = collection_of(subject)["study"], terms_of(subject)
+        files, hits = read_counts(subject)
+        if files.empty:
+            raise NotMeasured(
+                "No WET file of the trend track has been scanned.",
+                "ccaudit collect --corpus CORPUS --track trend",
+            )
+        counts, keys = YearlyCounts(files, hits, terms), keys_of(terms)
+        if subject.settings.group:  # The totals of all terms and all targets would be those of a part.
+            keys = [key for key in keys if key.term_group or key.term_role == BASELINE]
+        series = counts.series(units_of(terms))
+        slopes = fit_slopes(series, study.get("fallback_window"))
+        facts = {
+            "years": files["year"].nunique(),
+            "first_year": int(files["year"].min()),
+            "last_year": int(files["year"].max()),
+            "wet_files": len(files),
+            "fewest_files": int(files["year"].value_counts().min()),
+            "records": int(files["docs_scanned"].sum()),
+            "tokens_minlen": int(files["tokens_minlen"].sum()),
+            "triaged_hits": int(hits["validated_hits_wet"].sum()),
+            "missing_hits": int(hits["missing_hits"].sum()),
+            "min_chars": study["scan"]["min_chars"],
+            "domain_cap": study["triage"]["domain_cap"],
+            "min_files": MIN_CLUSTERS,
+            "min_years": MIN_YEARS,
+            "rate_digits": _digits(series.loc[series["denominator"] == TOKENS, "rate"]),
+        }
+        tables = {
+            "trend": counts.totals(keys),
+            "trend_series": series,
+            "trend_slopes": slopes,
+            "trend_sensitivity": sensitivity(slopes),
+            "trend_changes": changes(slopes),
+        }
+        return Findings(tables, facts)
+
+
+def _digits(rates: pd.Series) -> int:
+    """Decimals that show a typical rate to three figures."""
+    typical = rates[rates > 0].median()
+    return max(0, 2 - math.floor(math.log10(typical))) if typical > 0 else 2
+
+
+def units_of(terms: Sequence[Mapping[str, Any]]) -> dict[str, Key]:
+    """A target group is one unit of analysis, and so is each baseline term."""
+    groups = {
+        term["group"]: Key("term_group", TARGET, term["group"]) for term in terms if term["role"] == TARGET
+    }
+    return groups | {
+        term["name"] + " (baseline)" * (term["name"] in groups): Key(
+            "matched_term", BASELINE, None, term["name"]
+        )
+        for term in terms
+        if term["role"] == BASELINE
+    }

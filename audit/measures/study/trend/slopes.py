@@ -1,0 +1,103 @@
+"""A line through each series of yearly rates, and how far its sign depends on the way of counting."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from ccaudit_audit.measures.study.trend.rates import BASELINE_HITS, TOKENS
+from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS, Line, fit_line
+from ccaudit_audit.stats.intervals import SIGNIFICANCE, adjusted_p_values
+
+MIN_HITS = 30
+"""Over all years. A line through fewer is given, but nothing is concluded from it."""
+CHOICES = ["stage", "denominator", "capped"]
+ALL_YEARS, FALLBACK = "all", "fallback"
+
+
+def fit_slopes(series: pd.DataFrame, fallback: Mapping[str, int] | None) -> pd.DataFrame:
+    """A line for every series. Only the primary ones are tested, so only they can be findings."""
+    windows = {ALL_YEARS: series}
+    if fallback:
+        within = series[series["year"].between(fallback["first_year"], fallback["last_year"])]
+        if MIN_YEARS <= within["year"].nunique() < series["year"].nunique():
+            windows[FALLBACK] = within
+    slopes = pd.DataFrame([row for name, rows in windows.items() for row in _lines(rows, name)])
+    slopes = slopes.astype(dict.fromkeys(Line._fields, float) | {"first_year": "Int64", "last_year": "Int64"})
+    slopes["primary"] = slopes.eval(
+        f"window == '{ALL_YEARS}' and stage == 'validated' and not capped"
+    ) & slopes["denominator"].isin([TOKENS, BASELINE_HITS])
+    slopes["too_few"] = (slopes["hits"] < MIN_HITS) | slopes["slope_per_year"].isna()
+    slopes["adjusted_p_value"] = adjusted_p_values(
+        slopes["p_value"].where(slopes["primary"] & ~slopes["too_few"])
+    )
+    slopes["finding"] = slopes["adjusted_p_value"] < SIGNIFICANCE
+    return slopes
+
+
+def _lines(series: pd.DataFrame, window: str) -> Iterator[dict[str, Any]]:
+    names = ["unit", "role", *CHOICES]
+    for values, rows in series.groupby(names, sort=False):
+        known = rows.dropna(subset="rate")
+        yield {
+            **dict(zip(names, values, strict=True)),
+            "window": window,
+            "first_year": known["year"].min(),
+            "last_year": known["year"].max(),
+            "years": len(known),
+            "hits": int(known["hits"].sum()),
+            **fit_line(known["year"], known["rate"])._asdict(),
+        }
+
+
+def changes(slopes: pd.DataFrame) -> pd.DataFrame:
+    """The fitted change of each unit and denominator, with a column for each stage and cap."""
+    lines = slopes[(slopes["window"] == ALL_YEARS) & ~slopes["too_few"]]
+    wide = lines[["unit", "denominator"]].drop_duplicates().set_index(["unit", "denominator"])
+    for stage, capped in slopes.groupby(["stage", "capped"]).groups:
+        part = lines[(lines["stage"] == stage) & (lines["capped"] == capped)]
+        wide[stage + "_capped" * capped] = part.set_index(["unit", "denominator"])["fitted_change"]
+    return wide.dropna(how="all").reset_index()
+
+
+def sensitivity(slopes: pd.DataFrame) -> pd.DataFrame:
+    """For each unit, which choices can turn its slope round, with a pair of lines that shows it."""
+    usable = slopes[
+        (slopes["window"] == ALL_YEARS) & (slopes["denominator"] != BASELINE_HITS) & ~slopes["too_few"]
+    ]
+    sides = [f"{side}_{name}" for side in ("falling", "rising") for name in (*CHOICES, "fitted_change")]
+    rows = []
+    for (unit, role), lines in usable.groupby(["unit", "role"], sort=False):
+        falling, rising = lines[lines["slope_per_year"] < 0], lines[lines["slope_per_year"] > 0]
+        pairs = falling.add_prefix("falling_").merge(rising.add_prefix("rising_"), how="cross")
+        differs = pd.DataFrame(
+            {name: pairs[f"falling_{name}"] != pairs[f"rising_{name}"] for name in CHOICES}
+        )
+        nearest = differs.sum(axis=1) == differs.sum(axis=1).min()
+        row = {
+            "unit": unit,
+            "role": role,
+            "series": len(lines),
+            "rising": len(rising),
+            "falling": len(falling),
+        }
+        row["sign_depends"] = not pairs.empty
+        row |= {f"on_{name}": bool(differs.loc[nearest, name].any()) for name in CHOICES}
+        if not pairs.empty:
+            # The pair nearest to the primary series is the one that a reader will want to hear of.
+            pairs["gap"] = pairs["rising_fitted_change"] - pairs["falling_fitted_change"]
+            pairs["primary"] = pairs["falling_primary"] | pairs["rising_primary"]
+            best = pairs[nearest].sort_values(["primary", "gap"], ascending=False, kind="stable").iloc[0]
+            row |= best[sides].to_dict()
+        rows.append(row)
+    head = [
+        "unit",
+        "role",
+        "series",
+        "rising",
+        "falling",
+        "sign_depends",
+        *(f"on_{name}" for name in CHOICES),
+    ]
+    flags = {"sign_depends": bool, "falling_capped": "boolean", "rising_capped": "boolean"}
+    return pd.DataFrame(rows, columns=head + sides).astype(flags)

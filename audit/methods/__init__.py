@@ -1,1 +1,0 @@
-"""What measures are made of: definitions, detectors, models and estimates. No measure is registered here."""

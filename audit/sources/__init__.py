@@ -1,0 +1,1 @@
+"""Opens a corpus of any kind as batches with verdicts."""

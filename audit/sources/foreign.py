@@ -1,0 +1,127 @@
+"""Batches of a corpus that we did not build: all is included, and verdicts are a what-if or supplied."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from ccaudit_audit.engine.batch import (
+    BLOCKLIST,
+    SUPPLIED,
+    WHOLE_CORPUS,
+    Batch,
+    OnDemand,
+    RowsOnDemand,
+    Verdicts,
+    holds_any,
+)
+from ccaudit_core.files.storage import key_of
+from ccaudit_core.filters.blocklist import matcher_of
+from ccaudit_core.filters.c4.judging import Judgement, judge
+from ccaudit_core.filters.c4.rules import STAGES, STAGES_PASSED, RuleSet
+from ccaudit_core.readers.shards import ReadLog, Shard
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
+
+
+@dataclass(frozen=True)
+class _ForeignSource:
+    shard: Shard
+    blocklist: tuple[str, ...]
+    """Empty where no list could be had."""
+
+    @property
+    def size(self) -> int:
+        return self.shard.size
+
+    def _entries(self, documents: Documents) -> Sequence[Sequence[str]]:
+        if not self.blocklist:
+            return ()
+        return RowsOnDemand(lambda: matcher_of(self.blocklist).terms_in_each(documents.words))
+
+
+@dataclass(frozen=True)
+class WhatIfSource(_ForeignSource):
+    """Every rule judges every document. The blocklist reads the text as it stands."""
+
+    rules: RuleSet
+
+    @property
+    def key(self) -> str:
+        return key_of(self.shard.key, self.blocklist, self.rules)
+
+    def batches(self, log: ReadLog) -> Iterator[Batch]:
+        return map(self._batch, self.shard.read(log))
+
+    def _batch(self, documents: Documents) -> Batch:
+        entries, everything = self._entries(documents), np.ones(len(documents), np.bool_)
+        judgement = cache(partial(judge, documents, self.rules))
+
+        def verdicts(reason: str) -> Verdicts:
+            removed = holds_any(entries) if reason == BLOCKLIST else judgement().failed[reason]
+            return Verdicts(documents, everything, removed)
+
+        reasons = what_if_reasons(self.rules, self.blocklist)
+        variants = [name for name in STAGES_PASSED if self.blocklist or name != "en"]
+        built = cache(lambda: self._as_built(documents, judgement(), entries))
+        return Batch(
+            documents,
+            {WHOLE_CORPUS: documents},
+            OnDemand(reasons, verdicts),
+            entries,
+            what_if_variants=OnDemand(variants, lambda name: built()[name]),
+            pages=documents,
+            chosen=everything,
+        )
+
+    def _as_built(
+        self, documents: Documents, judgement: Judgement, entries: Sequence[Sequence[str]]
+    ) -> dict[str, Documents]:
+        """The variants that `build` would make, short of corpus-wide deduplication."""
+
+        def passing(variant: str) -> Mask:
+            stages = STAGES[: STAGES_PASSED[variant]]
+            failures = [
+                failed for reason, failed in judgement.failed.items() if any(reason in s for s in stages)
+            ]
+            return ~np.array(failures, np.bool_).any(axis=0).reshape(-1)
+
+        cleaned = documents.with_text(judgement.clean_text).where(passing("noblocklist"))
+        variants = {"noclean": documents.where(passing("noclean")), "noblocklist": cleaned}
+        if self.blocklist:
+            known = dict(zip(documents.text, holds_any(entries), strict=True))
+            changed = [text for text in cleaned.text if text not in known]
+            known.update(zip(changed, holds_any(self._entries(Documents.of(changed))), strict=True))
+            variants["en"] = cleaned.where(~np.array([known[text] for text in cleaned.text], np.bool_))
+        return variants
+
+
+@dataclass(frozen=True)
+class SuppliedSource(_ForeignSource):
+    """A shard of the corpus, or of the text that its makers removed."""
+
+    removed: bool
+
+    @property
+    def key(self) -> str:
+        return key_of(self.shard.key, self.blocklist, self.removed)
+
+    def batches(self, log: ReadLog) -> Iterator[Batch]:
+        for documents in self.shard.read(log):
+            removed = np.full(len(documents), self.removed)
+            included = documents.where(~removed)
+            verdicts = Verdicts(documents, np.ones_like(removed), removed)
+            entries = self._entries(documents)
+            yield Batch(
+                included,
+                {WHOLE_CORPUS: included},
+                {SUPPLIED: verdicts},
+                entries,
+                pages=documents,
+                chosen=~removed,
+            )
+
+
+def what_if_reasons(rules: RuleSet, blocklist: tuple[str, ...]) -> tuple[str, ...]:
+    return (*rules.page_reasons, BLOCKLIST) if blocklist else rules.page_reasons

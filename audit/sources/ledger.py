@@ -1,0 +1,95 @@
+"""Batches of a corpus that we built: its variants and verdicts are read from the ledger."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ccaudit_audit.engine.batch import BLOCKLIST, Batch, OnDemand, Verdicts, holds_any
+from ccaudit_core.files.storage import key_of
+from ccaudit_core.filters.blocklist import matcher_of
+from ccaudit_core.ledger import LedgerFile
+from ccaudit_core.ledger.schema import STUDY_VARIANT, VARIANT_TEXT, documents_of
+from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
+
+
+def _flags(column: pa.Array) -> Mask:
+    return np.asarray(column.to_numpy(zero_copy_only=False), np.bool_)
+
+
+def _lists_holding(column: pa.Array, value: str) -> Mask:
+    holding = np.zeros(len(column), np.bool_)
+    holding[pc.list_parent_indices(column).filter(pc.equal(column.flatten(), value)).to_numpy()] = True
+    return holding
+
+
+@dataclass(frozen=True)
+class LedgerSource:
+    shard: LedgerFile
+    variants: tuple[str, ...]
+    reasons: tuple[str, ...]
+    variant: str
+    group: str | None
+    blocklist: tuple[str, ...]
+    """Another list than the ledger's, which then decides `en`. Empty for the ledger's own."""
+
+    @property
+    def size(self) -> int:
+        return self.shard.size
+
+    @property
+    def key(self) -> str:
+        shard = self.shard.stored.path, self.shard.key
+        return key_of(shard, self.variants, self.reasons, self.variant, self.group, self.blocklist)
+
+    def batches(self, log: ReadLog) -> Iterator[Batch]:
+        for rows in self.shard.batches():
+            wanted = _flags(rows["candidate"])
+            if self.group:
+                wanted = wanted & _lists_holding(rows["term_groups"], self.group)
+            whole_ledger = cache(partial(replace(self, group=None)._batch, rows))
+            yield replace(self._batch(rows.filter(wanted)), whole_ledger=whole_ledger)
+
+    def _batch(self, rows: pa.RecordBatch) -> Batch:
+        pages = cache(partial(documents_of, rows))
+        members = {variant: _flags(rows[f"in_{variant}"]) for variant in self.variants}
+        if self.group and STUDY_VARIANT in members:
+            # A page belongs to a group in the study only if that group's term is in its main text.
+            members[STUDY_VARIANT] = members[STUDY_VARIANT] & _lists_holding(rows["study_groups"], self.group)
+        entries = rows["blocklist_entries"].to_pylist()
+        if self.blocklist:
+            entries = matcher_of(self.blocklist).terms_in_each(pages(VARIANT_TEXT["en"]).words)
+            members["en"] = members["noblocklist"] & ~holds_any(entries)
+
+        def verdicts(reason: str) -> Verdicts:
+            judged = _lists_holding(rows["judged"], reason)
+            if reason == BLOCKLIST:
+                return Verdicts(pages(VARIANT_TEXT["en"]), judged, judged & holds_any(entries))
+            return Verdicts(pages("raw_text"), judged, judged & _lists_holding(rows["reasons"], reason))
+
+        def variant(name: str) -> Documents:
+            return pages(VARIANT_TEXT[name]).where(members[name])
+
+        variants = OnDemand(self.variants, variant)
+        columns = [name for name in rows.schema.names if name not in VARIANT_TEXT.values()]
+        replaced = {
+            "blocklist_entries": entries,
+            **{f"in_{name}": mask.tolist() for name, mask in members.items()},
+        }
+        ledger = OnDemand(
+            columns, lambda name: replaced[name] if name in replaced else rows[name].to_pylist()
+        )
+        return Batch(
+            variants[self.variant],
+            variants,
+            OnDemand(self.reasons, verdicts),
+            entries,
+            ledger,
+            pages=pages("raw_text"),
+            chosen=members[self.variant],
+        )

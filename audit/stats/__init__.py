@@ -1,0 +1,1 @@
+"""Intervals, disparities and log-odds: statistics that several measures share."""

@@ -1,0 +1,132 @@
+"""Texts as bags of the words that may be published, and exact counts of those words on two sides.
+
+A word may be published if it is purely alphabetic, stands in nothing like an e-mail address or query string
+(`ADDRESS_LIKE`), and is found on several sites. `plain_bag` is the definition of the first two.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ccaudit_audit.engine.partials import Sum
+from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
+from ccaudit_core.text.hash_index import HashIndex
+from ccaudit_core.text.words import Words, plain_words
+
+ADDRESS_LIKE = re.compile(r"[@=]|\?[^\W_]")
+MIN_LETTERS, MAX_LETTERS = 2, 30
+MIN_SITES = 5
+_SITE_BITS = 64
+
+
+def plain_bag(text: str) -> Counter[str]:
+    runs = (run for run in re.split(r"[\x00- ]", text) if not ADDRESS_LIKE.search(run))
+    words = (word for run in runs for word in plain_words(run))
+    return Counter(word for word in words if word.isalpha() and MIN_LETTERS <= len(word) <= MAX_LETTERS)
+
+
+@compiled
+def _in_addresses(data: Bytes, text_offsets: Ints, starts: Ints, ends: Ints, offsets: Ints) -> Mask:
+    marked = np.zeros(len(starts), np.bool_)
+    for text in range(len(offsets) - 1):
+        at, run_start, last, is_address = text_offsets[text], offsets[text], offsets[text + 1], False
+        for word in range(offsets[text], last + 1):
+            stop = starts[word] if word < last else text_offsets[text + 1]
+            for place in range(at, stop + (word == last)):
+                byte = data[place] if place < stop else 0x20  # The end of the text ends a run too.
+                if byte <= 0x20:
+                    if is_address:
+                        for inside in range(run_start, word):
+                            marked[inside] = True
+                    run_start, is_address = word, False
+                elif byte == 0x40 or byte == 0x3D or (byte == 0x3F and place + 1 == stop and word < last):
+                    is_address = True
+            at = ends[word] if word < last else stop
+    return marked
+
+
+@compiled
+def _gather(numbers: Ints, wanted: Mask, offsets: Ints, max_words: int) -> tuple[Ints, Ints, Ints]:
+    words, counts = np.empty(len(numbers), np.int64), np.empty(len(numbers), np.int64)
+    places, first_entries, size = np.full(len(numbers), -1), np.zeros(len(offsets), np.int64), 0
+    for text in range(len(offsets) - 1):
+        for position in range(offsets[text], min(offsets[text + 1], offsets[text] + max_words)):
+            if wanted[position]:
+                word = numbers[position]
+                if places[word] < first_entries[text]:
+                    places[word], words[size], counts[size] = size, word, 0
+                    size += 1
+                counts[places[word]] += 1
+        first_entries[text + 1] = size
+    return words[:size], counts[:size], first_entries
+
+
+def _spell(words: Words, positions: Ints) -> pa.Array:
+    """`Words.spell` for ascending positions, without a Python string for each."""
+    bounds = np.concatenate(([0], np.column_stack((words.starts[positions], words.ends[positions])).ravel()))
+    gaps_and_words = pa.LargeStringArray.from_buffers(
+        len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(words.utf8.data)
+    )
+    spellings = gaps_and_words.take(np.arange(1, len(gaps_and_words), 2)).cast(pa.string())
+    return pc.replace_substring(pc.utf8_lower(spellings), "ς", "σ")
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Text `i` holds each of `words[offsets[i]:offsets[i + 1]]` as often as `counts` says."""
+
+    hashes: Hashes
+    spellings: pa.Array
+    words: Ints
+    """Positions in `hashes` and `spellings`."""
+    counts: Ints
+    offsets: Ints
+
+    @classmethod
+    def of(cls, words: Words, max_words: int | None = None) -> "Bags":
+        """`max_words` takes only the opening of each text."""
+        numbers, first_seen = HashIndex().add(words.hashes)
+        spellings = _spell(words, first_seen)
+        letters = pc.utf8_length(spellings).to_numpy()
+        usable = np.asarray(pc.utf8_is_alpha(spellings)) & (letters >= MIN_LETTERS) & (letters <= MAX_LETTERS)
+        private = _in_addresses(words.utf8.data, words.utf8.offsets, words.starts, words.ends, words.offsets)
+        entries = _gather(numbers, usable[numbers] & ~private, words.offsets, max_words or len(numbers))
+        return cls(words.hashes[first_seen], spellings, *entries)
+
+    def totals(self, site_groups: Ints, first: Mask, second: Mask) -> pa.Table:
+        """Rows for `WordTotals`, from which texts are on each side."""
+        sizes, size = np.diff(self.offsets), len(self.hashes)
+        # Three places for each word: on neither side, on the first, on the second.
+        places = self.words + np.repeat(size * (first + 2 * second), sizes)
+        counts = np.bincount(places, self.counts, 3 * size).astype(np.int64).reshape(3, size)
+        sites = np.zeros((3, size), np.int64)
+        np.bitwise_or.at(sites.reshape(-1), places, np.repeat(1 << site_groups % _SITE_BITS, sizes))
+        columns = {"first": counts[1], "second": counts[2], "first_sites": sites[1], "second_sites": sites[2]}
+        return pa.table({"hash": self.hashes, "word": self.spellings, **columns}).filter(
+            counts[1:].any(axis=0)
+        )
+
+
+class WordTotals(Sum):
+    """Each word's count on either side. A site sets one of 64 bits, so the bits set never overstate sites."""
+
+    def __init__(self) -> None:
+        super().__init__("hash", "word")
+
+    def sql(self, source: str, columns: Sequence[str]) -> str:
+        return (
+            "SELECT hash, min(word) AS word, sum(first)::BIGINT AS first, sum(second)::BIGINT AS second, "
+            "bit_or(first_sites) AS first_sites, bit_or(second_sites) AS second_sites "
+            f"FROM {source} GROUP BY hash"
+        )
+
+
+def on_several_sites(table: str, bits: str) -> str:
+    """A condition on a `WordTotals` table. Text from under 20 sites need have a word on a quarter of them."""
+    all_sites = f"(SELECT bit_count(bit_or({bits})) FROM {table}_parts)"
+    return f"bit_count({bits}) >= greatest(1, least({MIN_SITES}, {all_sites} // 4))"

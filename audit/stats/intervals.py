@@ -1,0 +1,268 @@
+"""95% intervals that resample whole clusters (sites or WET files), since a site's pages are alike.
+
+A share gets Wilson's interval at its effective sample size (after Korn and Graubard, 1998). Differences and
+ratios of shares are put together from the two shares' own limits (Zou and Donner's MOVER, 2008), so they hold
+for small and zero counts. Position `i` is the same cluster in all arguments of a function.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from ccaudit_core.text.arrays import Floats, Ints
+
+# Coverage is tested from 30 sites up. Thirty sites can fall into a few site groups fewer.
+MIN_CLUSTERS = 26
+# For a part of a corpus that has enough sites, such as the pages that mention a rare term.
+MIN_SUBGROUP_CLUSTERS = 5
+SIGNIFICANCE = 0.05
+SMALLEST_P_VALUE = 1e-12
+_SAY_OF_THE_REST = (
+    0.1  # By simulation: without it, a difference with one giant site is covered 90% of the time.
+)
+
+
+class Estimate(NamedTuple):
+    """None where the value is undefined, or where there are too few clusters for an interval."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    """Two-sided, against a true value of zero (of one, for a ratio)."""
+
+
+def _jackknife_variance(left_out: Floats) -> float:
+    return float((len(left_out) - 1) * left_out.var())
+
+
+@dataclass(frozen=True)
+class _Share:
+    value: float
+    clusters: int
+    left_out: Floats
+    """The share without each cluster in turn."""
+    effective: float
+    """The number of independent trials that would give the same variance."""
+    fewest: float
+    """The same if all trials of a cluster always agreed, which is the worst that can be."""
+
+    @classmethod
+    def of(cls, successes: ArrayLike, totals: ArrayLike) -> "_Share":
+        hits, sizes = np.asarray(successes, np.float64), np.asarray(totals, np.float64)
+        held, trials = sizes > 0, float(sizes.sum())
+        clusters, value = int(held.sum()), float(hits.sum() / trials) if trials else np.nan
+        if clusters < 2:
+            return cls(value, clusters, np.full(len(sizes), value), clusters, clusters)
+        left_out, fewest = (hits.sum() - hits) / (trials - sizes), trials**2 / float((sizes**2).sum())
+        if not 0 < value < 1:  # All or nothing says nothing about likeness within a cluster.
+            return cls(value, clusters, left_out, fewest, fewest)
+        # The jackknife alone is too sure whenever the largest clusters happen to look typical.
+        likeness = _intraclass_correlation(hits[held], sizes[held])
+        inverse = max(
+            _jackknife_variance(left_out[held]) / (value * (1 - value)),
+            (1 - likeness) / trials + likeness / fewest,
+        )
+        return cls(value, clusters, left_out, 1 / inverse, fewest)
+
+    def _trials(self, alpha: float) -> float:
+        """Fewer than `effective`, to allow for that being an estimate itself."""
+        doubt = (special.ndtri(alpha / 2) / special.stdtrit(self.clusters - 1, alpha / 2)) ** 2
+        return max(self.fewest, float(self.effective * doubt))
+
+    def wilson(self) -> tuple[float, float]:
+        value, pull = self.value, float(special.ndtri(SIGNIFICANCE / 2)) ** 2 / self._trials(SIGNIFICANCE)
+        centre, half = value + pull / 2, (pull * value * (1 - value) + pull**2 / 4) ** 0.5
+        low, high = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
+        return (0.0 if value == 0 else low), (1.0 if value == 1 else high)
+
+    def exact_reach(self, alpha: float, upwards: bool) -> float:
+        """The distance to a Clopper-Pearson limit. Wilson's are too near in the far tail of a small count."""
+        part, trials = 1 - self.value if upwards else self.value, self._trials(alpha)
+        limit = special.betaincinv(part * trials, (1 - part) * trials + 1, alpha / 2) if part else 0
+        return float(part - limit)
+
+
+def _intraclass_correlation(hits: Floats, sizes: Floats) -> float:
+    """How alike the trials of one cluster are, from 0 to 1, by one-way analysis of variance."""
+    trials, clusters = sizes.sum(), len(sizes)
+    if trials - clusters < 1:
+        return 1.0
+    between = (sizes * (hits / sizes - hits.sum() / trials) ** 2).sum() / (clusters - 1)
+    within = max(0, (hits * (1 - hits / sizes)).sum() / (trials - clusters))
+    typical_size = (trials - (sizes**2).sum() / trials) / (clusters - 1)
+    return float(np.clip((between - within) / (between + max(0, typical_size - 1) * within or 1), 0, 1))
+
+
+def share(successes: ArrayLike, totals: ArrayLike, min_clusters: int = MIN_CLUSTERS) -> Estimate:
+    """sum(successes) / sum(totals), from one count of each per cluster."""
+    found = _Share.of(successes, totals)
+    if not found.clusters:
+        return Estimate(None)
+    return Estimate(found.value, *found.wilson()) if found.clusters >= min_clusters else Estimate(found.value)
+
+
+def subgroup_minimum(totals: ArrayLike) -> int:
+    """The `min_clusters` for a part of the population that has these totals."""
+    return MIN_SUBGROUP_CLUSTERS if np.count_nonzero(totals) >= MIN_CLUSTERS else MIN_CLUSTERS
+
+
+def _cosine(ones: Floats, others: Floats) -> float:
+    scale = float(np.sqrt((ones**2).sum() * (others**2).sum()))
+    return float(np.clip((ones * others).sum() / scale, -1, 1)) if scale > 1e-24 else 0.0
+
+
+def _correlation(first: _Share, second: _Share) -> float:
+    """How the two shares move together from cluster to cluster."""
+    ones, others = first.left_out - first.value, second.left_out - second.value
+    overall, giant = _cosine(ones, others), np.arange(len(ones)) == np.argmax(ones * others)
+    # A cluster that outweighs all the rest makes any two shares look correlated, so the rest get a say.
+    say = _SAY_OF_THE_REST * _cosine(ones * giant, ones) ** 4 * _cosine(others * giant, others) ** 4
+    return (1 - say) * overall + say * _cosine(ones[~giant], others[~giant])
+
+
+def _combined(one: float, other: float, correlation: float) -> float:
+    return float(np.sqrt(max(0, one**2 + other**2 - 2 * correlation * one * other)))
+
+
+def _p_value(first: _Share, second: _Share, correlation: float) -> float:
+    """The level at which the exact limits of the difference reach zero, by bisection."""
+    lower, higher = sorted((first, second), key=lambda each: each.value)
+    rejected, accepted = 1.0, SMALLEST_P_VALUE
+    for _ in range(16 * (higher.value > lower.value)):
+        alpha = (rejected * accepted) ** 0.5
+        reach = _combined(higher.exact_reach(alpha, False), lower.exact_reach(alpha, True), correlation)
+        rejected, accepted = (alpha, accepted) if reach < higher.value - lower.value else (rejected, alpha)
+    return float(f"{rejected:.3g}")
+
+
+def share_difference(
+    first_successes: ArrayLike,
+    first_totals: ArrayLike,
+    second_successes: ArrayLike,
+    second_totals: ArrayLike,
+    min_clusters: int = MIN_CLUSTERS,
+) -> Estimate:
+    """One share less another."""
+    first, second = _Share.of(first_successes, first_totals), _Share.of(second_successes, second_totals)
+    value, clusters = first.value - second.value, min(first.clusters, second.clusters)
+    if clusters < min_clusters:
+        return Estimate(value if clusters else None)
+    (low, high), (second_low, second_high) = first.wilson(), second.wilson()
+    correlation = _correlation(first, second)
+    return Estimate(
+        value,
+        value - _combined(first.value - low, second_high - second.value, correlation),
+        value + _combined(high - first.value, second.value - second_low, correlation),
+        _p_value(first, second, correlation),
+    )
+
+
+def _lowest_ratio(top: _Share, bottom: _Share, correlation: float) -> float:
+    """The ratio `r` at which the lower limit of `top - r * bottom` is zero."""
+    down, up = top.value - top.wilson()[0], bottom.wilson()[1] - bottom.value
+    constant, linear = top.value**2 - down**2, top.value * bottom.value - correlation * down * up
+    root = float(np.sqrt(max(0, linear**2 - (bottom.value**2 - up**2) * constant)))
+    return constant / (linear + root) if constant > 0 else 0.0
+
+
+def share_ratio(
+    first_successes: ArrayLike,
+    first_totals: ArrayLike,
+    second_successes: ArrayLike,
+    second_totals: ArrayLike,
+    min_clusters: int = MIN_CLUSTERS,
+) -> Estimate:
+    """One share over another. Where only the second is zero, there is a lower limit but no value."""
+    first, second = _Share.of(first_successes, first_totals), _Share.of(second_successes, second_totals)
+    clusters = min(first.clusters, second.clusters)
+    value = first.value / second.value if clusters and second.value else None
+    if clusters < min_clusters or first.value == second.value == 0:
+        return Estimate(value)
+    correlation = _correlation(first, second)
+    low, inverse_high = _lowest_ratio(first, second, correlation), _lowest_ratio(second, first, correlation)
+    return Estimate(
+        value, low, 1 / inverse_high if inverse_high else None, _p_value(first, second, correlation)
+    )
+
+
+def adjusted_ratio(
+    first_successes: ArrayLike,
+    first_totals: ArrayLike,
+    second_successes: ArrayLike,
+    second_totals: ArrayLike,
+    min_clusters: int = MIN_CLUSTERS,
+) -> Estimate:
+    """Mantel and Haenszel's ratio of two shares, comparing like with like.
+
+    Each argument has a row for each cluster and a column for each stratum (see `length_strata`).
+    """
+    first, second = (np.asarray(totals).sum(axis=0) for totals in (first_totals, second_totals))
+    weights = first * (second / np.maximum(first + second, 1))
+    if not weights.any():
+        return Estimate(None)
+    return share_ratio(
+        *_standardised(first_successes, first_totals, weights),
+        *_standardised(second_successes, second_totals, weights),
+        min_clusters,
+    )
+
+
+def _standardised(successes: ArrayLike, totals: ArrayLike, weights: Floats) -> tuple[Floats, Floats]:
+    """Each cluster's counts, reweighted so that the strata have these weights.
+
+    Both sides have the same weights, so a cluster counts as unusual only by how it differs within strata.
+    """
+    hits, sizes = np.asarray(successes, np.float64), np.asarray(totals, np.float64)
+    in_stratum = np.maximum(sizes.sum(axis=0), 1)
+    rates, per_trial = hits.sum(axis=0) / in_stratum, weights / in_stratum
+    per_trial *= weights.sum() / (weights * per_trial).sum()  # Now they add up to Kish's effective size.
+    weighted, overall = (sizes * per_trial).sum(axis=1), (rates * weights).sum() / weights.sum()
+    return overall * weighted + ((hits - sizes * rates) * per_trial).sum(axis=1), weighted
+
+
+def length_strata(words: ArrayLike) -> Ints:
+    """Bands of length, each 1.41 times the last: narrow enough that length explains about 1% within one."""
+    squares = np.maximum(np.asarray(words, np.float64), 1) ** 2
+    return np.asarray(np.frexp(squares)[1] - 1, np.int64)
+
+
+def jackknife(
+    statistic: Callable[[Floats], Floats], counts: ArrayLike, clusters: int | None = None
+) -> Estimate:
+    """A smooth function of column totals, from one row of counts per cluster.
+
+    `statistic` maps rows of totals to one value a row. `clusters` is how many clusters hold the scarcest
+    ingredient (the rarer of two terms, say); it bounds the degrees of freedom.
+    """
+    rows = np.asarray(counts, np.float64)
+    rows = rows[rows.reshape(len(rows), -1).any(axis=1)] if len(rows) else rows
+    total = rows.sum(axis=0, keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value, left_out = float(statistic(total)[0]), statistic(total - rows)
+    if not np.isfinite(value):
+        return Estimate(None)
+    clusters = len(rows) if clusters is None else clusters
+    if clusters < MIN_CLUSTERS or not np.isfinite(left_out).all():
+        return Estimate(value)
+    error = float(np.sqrt(_jackknife_variance(left_out)))
+    if error <= 1e-12 * max(abs(value), np.abs(left_out).max()):
+        return Estimate(value)
+    # Satterthwaite: a variance that rests on a few large clusters has few degrees of freedom.
+    squares = ((left_out - left_out.mean()) / error) ** 2
+    freedom = min(clusters - 1, 3 * squares.sum() ** 2 / (squares**2).sum())
+    half = float(special.stdtrit(freedom, 1 - SIGNIFICANCE / 2)) * error
+    return Estimate(value, value - half, value + half, float(2 * special.stdtr(freedom, -abs(value) / error)))
+
+
+def adjusted_p_values(p_values: ArrayLike) -> Floats:
+    """Holm's correction for a list of comparisons. NaN (not tested) stays NaN and does not count."""
+    raw = np.asarray(p_values, np.float64)
+    order = np.argsort(raw, kind="stable")[: np.count_nonzero(~np.isnan(raw))]
+    adjusted = np.full(len(raw), np.nan)
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(raw[order] * np.arange(len(order), 0, -1)))
+    return adjusted

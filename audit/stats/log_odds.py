@@ -1,0 +1,42 @@
+"""The words that set two texts apart, by weighted log-odds (Monroe, Colaresi and Quinn, 2008)."""
+
+import pandas as pd
+
+from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.stats.bags import on_several_sites
+
+WORDS_PER_SIDE = 100
+# The Dirichlet prior is both sides' counts together, which keeps a word that one side lacks in the ranking.
+_QUERY = """
+    WITH sizes AS (SELECT sum(first) AS first_size, sum(second) AS second_size FROM {table}_parts),
+    smoothed AS (
+        SELECT *, 2 * first + second AS one, first + 2 * second AS other FROM {table}, sizes
+        WHERE first_size > 0 AND second_size > 0 AND first + second < first_size + second_size
+    ),
+    scored AS (
+        SELECT *, ln(one / (2 * first_size + second_size - one))
+                  - ln(other / (first_size + 2 * second_size - other)) AS log_odds,
+               log_odds / sqrt(1 / one + 1 / other) AS z
+        FROM smoothed
+    )
+    (SELECT 'first' AS side, {columns} FROM scored WHERE z > 0 AND {first_sites}
+     ORDER BY z DESC, word LIMIT {limit})
+    UNION ALL
+    (SELECT 'second' AS side, {columns} FROM scored WHERE z < 0 AND {second_sites}
+     ORDER BY z, word LIMIT {limit})
+"""
+_COLUMNS = (
+    "word, first, second, 1e6 * first / first_size AS first_per_million, "
+    "1e6 * second / second_size AS second_per_million, log_odds, z"
+)
+
+
+def distinctive_words(merged: Merged, table: str, first: str, second: str) -> pd.DataFrame:
+    """The strongest words of each side of a `WordTotals` table. `z` is positive for the first side."""
+    merged.keep(table)
+    conditions = {bits: on_several_sites(table, bits) for bits in ("first_sites", "second_sites")}
+    query = _QUERY.format(table=table, columns=_COLUMNS, limit=WORDS_PER_SIDE, **conditions)
+    words = merged.query(f"SELECT * FROM ({query}) ORDER BY side, abs(z) DESC, word")
+    names = {"first": first, "second": second}
+    headings = names | {f"{side}_per_million": f"{name}_per_million" for side, name in names.items()}
+    return words.assign(side=words["side"].replace(names)).rename(columns=headings)

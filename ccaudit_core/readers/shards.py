@@ -1,0 +1,72 @@
+"""What a reader hands on: a corpus as shards that workers read for themselves."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from ccaudit_core.text.documents import Documents
+
+EXAMPLES_KEPT = 20
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    text_field: str | None = None
+    """A dotted path, as `metadata.text`. None lets the reader find it."""
+    url_field: str | None = None
+    encoding: str | None = None
+    """Of text files. None means UTF-8."""
+    skip_bad: bool = False
+
+
+@dataclass
+class ReadLog:
+    """Everything that a reader passed over or mended, so that no record goes uncounted."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    """By a short description, as "malformed line, skipped"."""
+    examples: list[str] = field(default_factory=list)
+    """File and place of the first few. Never the record's content."""
+
+    def note(self, what: str, place: str) -> None:
+        self.counts[what] += 1
+        if len(self.examples) < EXAMPLES_KEPT:
+            self.examples.append(f"{place}: {what}")
+
+
+class Shard(Protocol):
+    """A picklable part of a corpus."""
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes to read, for progress."""
+
+    @property
+    def key(self) -> str:
+        """Changes whenever `read` could give other documents."""
+
+    def read(self, log: ReadLog) -> Iterator[Documents]:
+        """Batches of about `BATCH_BYTES`. Raises `InputError` on bad input unless told to skip it."""
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    """Relative to the corpus, so that it can be published."""
+    size: int
+    format: str
+    text_field: str | None = None
+    url_field: str | None = None
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    """A short name for titles, without the folders above it."""
+    location: str
+    """The same for every way of typing the path. Never published."""
+    shards: Sequence[Shard]
+    files: Sequence[InputFile]
+    ignored: Sequence[str] = ()
+    """Files in the folder that are no part of the corpus, such as a README."""

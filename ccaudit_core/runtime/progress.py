@@ -1,0 +1,126 @@
+"""Tells the user how far a long job has come: a bar on a terminal, plain lines elsewhere.
+
+The share counts only finished shards. Within a shard, the number of documents read shows that work goes on.
+"""
+
+import logging
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from ccaudit_core.files.scratch import temporary_folder
+
+Result = TypeVar("Result")
+
+log = logging.getLogger("ccaudit")
+SECONDS_BETWEEN_LINES = 15.0
+SECONDS_BETWEEN_REDRAWS = 1.0
+
+_own_count: ContextVar[Path | None] = ContextVar("own_count", default=None)
+
+
+class Tally:
+    """The documents that tasks on this machine have read. Each task keeps its count in a small file."""
+
+    def __init__(self) -> None:
+        self._cleaning = ExitStack()
+        self._folder: Path | None = None
+
+    def watching(self, calls: Sequence[Callable[[], Result]]) -> Sequence[Callable[[], Result]]:
+        if not log.isEnabledFor(logging.INFO):
+            return calls
+        self._folder = folder = self._cleaning.enter_context(temporary_folder())
+        return [partial(_counting, call, folder / f"{number}.count") for number, call in enumerate(calls)]
+
+    def __str__(self) -> str:
+        files = self._folder.glob("*.count") if self._folder else ()
+        documents = sum(int(file.read_bytes() or 0) for file in files)
+        return f", {documents:,} documents read" if documents else ""
+
+    def close(self) -> None:
+        self._cleaning.close()
+
+
+def _counting(call: Callable[[], Result], file: Path) -> Result:
+    token = _own_count.set(file)
+    try:
+        return call()
+    finally:
+        _own_count.reset(token)
+
+
+def report_documents(so_far: int) -> None:
+    """For a task to call after each batch."""
+    if file := _own_count.get():
+        with suppress(OSError):
+            file.write_bytes(b"%d" % so_far)
+
+
+@contextmanager
+def progress(label: str, total: float, tally: Tally | None = None) -> Iterator[Callable[[float], None]]:
+    """Yields a function to call with each amount of work done."""
+    if not log.isEnabledFor(logging.INFO):
+        yield lambda amount: None
+        return
+    started = last_advance = time.monotonic()
+    done = 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal done, last_advance
+        done, last_advance = done + amount, time.monotonic()
+
+    def state() -> str:
+        now = time.monotonic()
+        words = f"{done / (total or 1):.0%} done after {_clock(now - started)}{tally or ''}"
+        left = (last_advance - started) * total / done - (now - started) if done else 0
+        return f"{words}, about {_clock(left)} left" if left >= 1 else words
+
+    if not sys.stderr.isatty():
+        log.info("%s", label)
+        with _every(SECONDS_BETWEEN_LINES, lambda: log.info("%s: %s", label, state())):
+            yield advance
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
+
+    before, after = (
+        TextColumn(f"{{task.{part}}}", markup=False) for part in ("description", "fields[state]")
+    )
+    with Progress(SpinnerColumn(), before, BarColumn(20), after, console=Console(stderr=True)) as bar:
+        task = bar.add_task(label, total=total, state="")
+
+        def redraw() -> None:
+            bar.update(task, completed=done, state=state())
+
+        with _every(SECONDS_BETWEEN_REDRAWS, redraw):
+            yield advance
+        redraw()
+
+
+def _clock(seconds: float) -> timedelta:
+    return timedelta(seconds=round(seconds))
+
+
+@contextmanager
+def _every(seconds: float, act: Callable[[], None]) -> Iterator[None]:
+    ended = threading.Event()
+
+    def repeat() -> None:
+        while not ended.wait(seconds):
+            act()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()

@@ -1,0 +1,1 @@
+"""Text as rules and measures read it: words, tokens, terms, languages, URLs and pages."""

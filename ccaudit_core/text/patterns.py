@@ -1,0 +1,105 @@
+"""Searches a batch for many regular expressions: Hyperscan finds clues, and `re` reads only around them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from re import _parser  # type: ignore[attr-defined]
+from typing import NamedTuple
+
+import hyperscan
+import numpy as np
+
+from ccaudit_core.text.documents import Documents
+
+MAX_MATCH_CHARACTERS = 2000
+MAX_LOOKAHEAD_CHARACTERS = 32
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    regex: str
+    """For `re`. Every repeat has an upper bound, which keeps the time linear in the text."""
+    clue: str
+    """For Hyperscan, on UTF-8 bytes and in any ASCII letter case: something that every match contains.
+
+    It has no anchor or word boundary, since nothing stands between two documents in the buffer.
+    """
+
+
+class Match(NamedTuple):
+    document: int
+    pattern: str
+    start: int
+    """The match is `documents.text[document][start:end]`."""
+    end: int
+
+
+class PatternSet:
+    """Compiling takes a moment and the result cannot be pickled, so build it under `functools.cache`."""
+
+    def __init__(self, patterns: Sequence[Pattern]) -> None:
+        self._names = [pattern.name for pattern in patterns]
+        self._regexes = [re.compile(pattern.regex) for pattern in patterns]
+        self._reaches = [_longest_match(pattern) + MAX_LOOKAHEAD_CHARACTERS for pattern in patterns]
+        self._clues = hyperscan.Database()
+        self._clues.compile(
+            expressions=[pattern.clue.encode() for pattern in patterns],
+            ids=list(range(len(patterns))),
+            flags=hyperscan.HS_FLAG_CASELESS,
+        )
+
+    def search(self, documents: Documents) -> list[Match]:
+        """What each pattern's `finditer` finds in each document, by document, then pattern, then place."""
+        return [
+            Match(document, self._names[pattern], *match.span())
+            for (document, pattern), ends in sorted(self._clue_ends(documents).items())
+            for window in _windows(_as_characters(documents, document, ends), self._reaches[pattern])
+            for match in self._regexes[pattern].finditer(documents.text[document], *window)
+        ]
+
+    def _clue_ends(self, documents: Documents) -> dict[tuple[int, int], list[int]]:
+        """For each document and pattern, the offset in the buffer of the last byte of each clue."""
+        patterns: list[int] = []
+        ends: list[int] = []
+
+        def note(pattern: int, _start: int, end: int, _flags: int, _context: object) -> None:
+            patterns.append(pattern)
+            ends.append(end - 1)
+
+        # Scratch space of its own lets threads share the set.
+        self._clues.scan(documents.utf8.content, note, scratch=hyperscan.Scratch(self._clues))
+        found = defaultdict(list)
+        owners = documents.utf8.owners(np.array(ends, np.int64)).tolist()
+        for document, pattern, end in zip(owners, patterns, ends, strict=True):
+            found[document, pattern].append(end)
+        return found
+
+
+def _longest_match(pattern: Pattern) -> int:
+    longest = int(_parser.parse(pattern.regex).getwidth()[1])
+    if longest > MAX_MATCH_CHARACTERS:
+        raise ValueError(f"The pattern {pattern.name} can match over {MAX_MATCH_CHARACTERS} characters.")
+    return longest
+
+
+def _as_characters(documents: Documents, document: int, places: list[int]) -> list[int]:
+    """Offsets in the buffer as offsets in one document's text, in order."""
+    first, last = documents.utf8.offsets[document : document + 2].tolist()
+    within = np.sort(places) - first
+    if last - first != len(documents.text[document]):
+        continuation_bytes = np.flatnonzero(documents.utf8.data[first:last] >> 6 == 0b10)
+        within -= np.searchsorted(continuation_bytes, within, side="right")
+    return list(within.tolist())
+
+
+def _windows(places: list[int], reach: int) -> Iterator[tuple[int, int]]:
+    """The stretches within reach of a place, joined where they touch, so that no text is read twice."""
+    start, end = places[0] - reach, places[0] + reach
+    for place in places:
+        if place - reach > end:
+            yield max(start, 0), end
+            start = place - reach
+        end = place + reach
+    yield max(start, 0), end

@@ -1,0 +1,137 @@
+"""Finds any of very many word sequences in a stream of words.
+
+Each phrase is filed under one anchor of up to four of its words. The search hashes every window of the
+text, drops nearly all of them at a small bit filter, and compares whole phrases at the rest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ccaudit_core.text.arrays import Bytes, Hashes, Ints, compiled, inlined
+from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
+from ccaudit_core.text.words import Words
+
+# Each word of an anchor costs a step at every word of the text, and only long lists need the rarity it buys.
+ANCHOR_WORDS, SHORT_LIST_ANCHOR_WORDS, SHORT_LIST = 4, 1, 1000
+_FILTER_BITS_PER_PHRASE = 32
+
+
+class Occurrences(NamedTuple):
+    """One entry for each place where a phrase stands."""
+
+    texts: Ints
+    phrases: Ints
+    first_words: Ints
+    """Positions in the `Words` that were searched."""
+
+
+@compiled
+def _choose_anchors(hashes: Hashes, sizes: Ints, offsets: Ints, widest: int) -> tuple[Hashes, Ints]:
+    """Each phrase's window with the most letters: long words are rare, so few places need comparing."""
+    anchors, shifts = np.empty(len(offsets) - 1, np.uint64), np.zeros(len(offsets) - 1, np.int64)
+    for phrase in range(len(anchors)):
+        first, length = offsets[phrase], offsets[phrase + 1] - offsets[phrase]
+        width, most_letters = min(length, widest), 0
+        for shift in range(length - width + 1):
+            letters = 0
+            for word in range(first + shift, first + shift + width):
+                letters += sizes[word]
+            if letters > most_letters:
+                most_letters, shifts[phrase] = letters, shift
+        state = HASH_START
+        for word in range(first + shifts[phrase], first + shifts[phrase] + width):
+            state = mix(state, hashes[word])
+        anchors[phrase] = state
+    return anchors, shifts
+
+
+@inlined
+def _same_words(left: Hashes, left_start: int, right: Hashes, right_start: int, length: int) -> bool:
+    same = 0
+    while same < length and left[left_start + same] == right[right_start + same]:
+        same += 1
+    return same == length
+
+
+@compiled
+def _search(
+    hashes: Hashes,
+    offsets: Ints,
+    bits: Bytes,
+    slots: Hashes,
+    filed: Ints,
+    file_offsets: Ints,
+    shifts: Ints,
+    phrase_hashes: Hashes,
+    phrase_offsets: Ints,
+    widest: int,
+    found: Ints,
+) -> int:
+    """Fills `found` as far as it has room, and returns the room needed."""
+    count = 0
+    last_byte = np.uint64(len(bits) - 1)
+    for text in range(len(offsets) - 1):
+        first, stop = offsets[text], offsets[text + 1]
+        for position in range(first, stop):
+            state = HASH_START
+            for word in range(position, min(position + widest, stop)):
+                state = mix(state, hashes[word])
+                if not bits[state & last_byte] >> (state >> np.uint64(61)) & 1:
+                    continue
+                anchor = int(np.int64(slots[slot_of(slots, state), 1]))
+                if anchor == 0:
+                    continue
+                for entry in range(file_offsets[anchor - 1], file_offsets[anchor]):
+                    phrase = filed[entry]
+                    start = position - shifts[phrase]
+                    length = phrase_offsets[phrase + 1] - phrase_offsets[phrase]
+                    if start < first or start + length > stop:
+                        continue
+                    if _same_words(hashes, start, phrase_hashes, phrase_offsets[phrase], length):
+                        if count < len(found):
+                            found[count, 0], found[count, 1], found[count, 2] = text, phrase, start
+                        count += 1
+    return count
+
+
+class PhraseIndex:
+    """Phrases to be found as whole words, whatever the case and punctuation. An empty one never matches."""
+
+    def __init__(self, words: Words) -> None:
+        self.lengths = words.counts
+        """Words in each phrase."""
+        self._hashes, self._offsets = words.hashes.copy(), words.offsets
+        wanted = SHORT_LIST_ANCHOR_WORDS if len(self.lengths) <= SHORT_LIST else ANCHOR_WORDS
+        self._widest = int(min(wanted, self.lengths.max(initial=0)))
+        sizes = words.ends - words.starts
+        anchors, self._shifts = _choose_anchors(words.hashes, sizes, words.offsets, self._widest)
+        self._anchors = HashIndex()
+        numbers, _ = self._anchors.add(anchors)
+        self._filed = np.argsort(numbers, kind="stable")
+        self._file_offsets = np.searchsorted(numbers[self._filed], np.arange(len(self._anchors) + 1))
+        filter_bytes = 1 << max(14, (len(anchors) * _FILTER_BITS_PER_PHRASE // 8).bit_length())
+        self._bits = np.zeros(filter_bytes, np.uint8)
+        np.bitwise_or.at(self._bits, anchors % filter_bytes, (1 << (anchors >> 61)).astype(np.uint8))
+
+    def find(self, words: Words) -> Occurrences:
+        """Every occurrence, overlapping ones included. None runs from one text into the next."""
+        room = len(words.hashes) // 8
+        while True:
+            found = np.empty((room, 3), np.int64)
+            needed = _search(
+                words.hashes,
+                words.offsets,
+                self._bits,
+                self._anchors.slots,
+                self._filed,
+                self._file_offsets,
+                self._shifts,
+                self._hashes,
+                self._offsets,
+                self._widest,
+                found,
+            )
+            if needed <= room:
+                return Occurrences(*found[:needed].T.copy())
+            room = needed

@@ -1,0 +1,84 @@
+"""Finds listed terms as C4's blocklist does: in any case, between non-word characters or the text's edges."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ccaudit_core.text.arrays import Ints, distinct_pairs
+from ccaudit_core.text.phrases import PhraseIndex
+from ccaudit_core.text.utf8 import Utf8
+from ccaudit_core.text.words import WORD, Words
+
+_MAX_BYTES_PER_CHARACTER = 4
+
+
+def term_pattern(term: str) -> re.Pattern[str]:
+    """The definition of a match, to be searched for in lower-cased text."""
+    return re.compile(rf"(?<!\w){re.escape(term.lower())}(?!\w)")
+
+
+class Mentions(NamedTuple):
+    """One entry for each place where a term stands."""
+
+    texts: Ints
+    terms: Ints
+    starts: Ints
+    """The term's first word (or the term, if it has no word), as a byte offset into the `Utf8` buffer."""
+    ends: Ints
+
+    def pairs(self) -> tuple[Ints, Ints]:
+        """Each (text, term) pair once, in order."""
+        return distinct_pairs(self.texts, self.terms)
+
+
+class TermMatcher:
+    """Word hashes propose the places; `term_pattern` has the last word at each."""
+
+    def __init__(self, terms: Sequence[str]) -> None:
+        self.terms = [term.lower() for term in terms]
+        self._index = PhraseIndex(Words.of(self.terms))
+        self._pattern = lru_cache(maxsize=None)(term_pattern)
+        first_words = [WORD.search(term) for term in self.terms]
+        self._leads = [word.start() if word else 0 for word in first_words]
+        self._wordless = [i for i, word in enumerate(first_words) if not word and self.terms[i].strip()]
+
+    def find(self, words: Words) -> Mentions:
+        rows = [*self._confirmed(words), *self._symbols(words.utf8)]
+        return Mentions(*np.array(rows, np.int64).reshape(-1, 4).T)
+
+    def terms_in_each(self, words: Words) -> list[list[str]]:
+        """For each text, the terms that it holds, in the list's order."""
+        held: list[list[str]] = [[] for _ in words.counts]
+        for text, term in zip(*self.find(words).pairs(), strict=True):
+            held[text].append(self.terms[term])
+        return held
+
+    def _confirmed(self, words: Words) -> Iterator[tuple[int, int, int, int]]:
+        texts, terms, first_words = self._index.find(words)
+        starts = words.starts[first_words]
+        ends = words.ends[first_words + self._index.lengths[terms] - 1]
+        utf8, offsets = words.utf8, words.utf8.offsets.tolist()
+        for text, term, start, end in np.column_stack((texts, terms, starts, ends)).tolist():
+            margin = _MAX_BYTES_PER_CHARACTER * (len(self.terms[term]) + 1)
+            left, right = max(offsets[text], start - margin), min(offsets[text + 1], end + margin)
+            position = len(utf8.slice(left, start).lower()) - self._leads[term]
+            if position >= 0 and self._pattern(self.terms[term]).match(
+                utf8.slice(left, right).lower(), position
+            ):
+                yield text, term, start, end
+
+    def _symbols(self, utf8: Utf8) -> Iterator[tuple[int, int, int, int]]:
+        """Terms such as an emoji, which hold no word to be found by."""
+        for term in self._wordless:
+            spelling, data, start = self.terms[term].encode(), utf8.content, -1
+            while (start := data.find(spelling, start + 1)) >= 0:
+                end = start + len(spelling)
+                text = int(utf8.owners(np.array([start]))[0])
+                first, stop = utf8.offsets[text : text + 2].tolist()
+                before = utf8.slice(max(first, start - _MAX_BYTES_PER_CHARACTER), start).lower()
+                after = utf8.slice(start, min(stop, end + _MAX_BYTES_PER_CHARACTER))
+                if self._pattern(self.terms[term]).match(before + after, len(before)):
+                    yield text, term, start, end

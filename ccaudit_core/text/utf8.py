@@ -1,0 +1,52 @@
+"""Many texts as one buffer of UTF-8 bytes: the form that compiled loops and Hyperscan read."""
+
+import sys
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from ccaudit_core.text.arrays import Bytes, Ints, Mask, inlined
+
+LAST_WHITESPACE = 0x3000
+
+
+class Utf8:
+    """Text `i` is `data[offsets[i]:offsets[i + 1]]`. Nothing stands between two texts."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        encoded = list(map(str.encode, texts))
+        self.content = b"".join(encoded)
+        self.data: Bytes = np.frombuffer(self.content, np.uint8)
+        self.offsets: Ints = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+
+    def slice(self, start: int, end: int) -> str:
+        """The text between two byte offsets, less any character that they cut."""
+        return self.content[start:end].decode(errors="ignore")
+
+    def owners(self, positions: Ints) -> Ints:
+        """The text to which each byte offset belongs."""
+        return np.searchsorted(self.offsets, positions, side="right") - 1
+
+
+@inlined
+def decode_at(data: Bytes, at: int) -> tuple[int, int]:
+    """The code point that starts at a byte, and its width in bytes."""
+    lead = int(data[at])
+    if lead < 0x80:
+        return lead, 1
+    second = int(data[at + 1]) & 0x3F
+    if lead < 0xE0:
+        return (lead & 0x1F) << 6 | second, 2
+    third = int(data[at + 2]) & 0x3F
+    if lead < 0xF0:
+        return (lead & 0x0F) << 12 | second << 6 | third, 3
+    return (lead & 0x07) << 18 | second << 12 | third << 6 | int(data[at + 3]) & 0x3F, 4
+
+
+@cache
+def whitespace_table() -> Mask:
+    """`str.isspace` for every code point."""
+    table = np.zeros(sys.maxunicode + 1, np.bool_)
+    table[: LAST_WHITESPACE + 1] = [chr(point).isspace() for point in range(LAST_WHITESPACE + 1)]
+    return table

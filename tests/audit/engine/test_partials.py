@@ -1,0 +1,60 @@
+import random
+from collections import Counter
+
+import pyarrow as pa
+import pytest
+
+from ccaudit_audit.engine import partials
+from ccaudit_audit.engine.partials import Lowest, Merged, PartialWriter, Rows, Sum, database, widened
+from ccaudit_core.files.storage import locate
+
+
+def merge(rule, rows, folder, shards):
+    rng, files = random.Random(shards), []
+    rows = rng.sample(rows, len(rows))
+    with database() as connection:
+        for shard in range(shards):
+            writer = PartialWriter(rule, locate(folder) / f"odd [name]* {shard}", connection)
+            part = rows[shard::shards]
+            for start in range(0, len(part), 40):
+                writer.add(widened(pa.Table.from_pylist(part[start : start + 40]), rule))
+            writer.close()
+            files += writer.files
+        return Merged(connection, {"table": rule}, {"table": files}).frame("table").values.tolist()
+
+
+@pytest.fixture(params=[1, 7])
+def merged(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(partials, "MAX_BYTES_HELD", 1500)
+    return lambda rule, rows: merge(rule, rows, tmp_path, request.param)
+
+
+RNG = random.Random(1)
+ROWS = [{"key": RNG.randrange(200), "rank": RNG.randrange(300)} for _ in range(900)]
+
+
+def test_sums(merged):
+    expected = Counter()
+    for row in ROWS:
+        expected[row["key"]] += row["rank"]
+    assert merged(Sum("key"), ROWS) == sorted(map(list, expected.items()))
+
+
+def test_flags_add_up_to_counts(merged):
+    assert merged(Sum(), [{"flag": row["key"] < 50} for row in ROWS]) == [[sum(r["key"] < 50 for r in ROWS)]]
+
+
+def test_a_sample_has_exactly_the_lowest_ranks_even_among_copies(merged):
+    ranks = [{"rank": row["rank"]} for row in ROWS]
+    assert merged(Lowest(26), ranks) == sorted([row["rank"]] for row in ROWS)[:26]
+
+
+def test_a_sample_for_each_key(merged):
+    lowest = {}
+    for row in ROWS:
+        lowest[row["key"]] = min(row["rank"], lowest.get(row["key"], 300))
+    assert merged(Lowest(1, per=("key",)), ROWS) == sorted(map(list, lowest.items()))
+
+
+def test_rows_are_all_kept(merged):
+    assert merged(Rows(), ROWS) == sorted([row["key"], row["rank"]] for row in ROWS)

@@ -1,0 +1,108 @@
+import random
+
+import pandas as pd
+import pytest
+
+import ccaudit
+from ccaudit_audit.engine import run
+from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import cache_folder
+from ccaudit_core.readers import batching
+from ccaudit_core.text import documents
+from tests.support.samples import json_lines, measure, write_corpus
+
+
+def assert_same_tables(first, second):
+    assert list(first.tables) == list(second.tables)
+    for name, table in first.tables.items():
+        pd.testing.assert_frame_equal(table, second.tables[name], check_exact=True, obj=name)
+
+
+def test_workers_shards_batches_and_order_change_no_table(resources, tmp_path, monkeypatch):
+    records = json_lines(resources / "other-corpora/dolma-cccc.jsonl.gz")
+    records += records[:20]
+    whole = measure(write_corpus(tmp_path / "one/all.jsonl", records), sample=200)
+    assert whole.tables["exclusions"].set_index("reason").loc["blocklist", "documents"] > 0
+
+    random.Random(1).shuffle(records)
+    for shard in range(7):
+        write_corpus(tmp_path / f"seven/{shard}.jsonl", records[shard::7])
+    assert_same_tables(whole, measure(tmp_path / "seven", sample=200, workers=2))
+
+    monkeypatch.setattr(batching, "BATCH_BYTES", documents.BATCH_BYTES // 10)
+    assert_same_tables(whole, measure(write_corpus(tmp_path / "shuffled.jsonl", records), sample=200))
+
+
+@pytest.fixture
+def shards_read(monkeypatch):
+    jobs, run_shard = [], run.run_shard
+    monkeypatch.setattr(run, "run_shard", lambda job: (jobs.append(job), run_shard(job)))
+    return jobs
+
+
+def test_only_changed_inputs_new_measures_and_damaged_partials_are_done_again(
+    tmp_path, shards_read, monkeypatch
+):
+    monkeypatch.setenv("CCAUDIT_CACHE", str(tmp_path / "cache"))
+    corpus = tmp_path / "corpus"
+
+    def work(*sections):
+        shards_read.clear()
+        tokens = measure(corpus, *sections).facts["overview"]["tokens"]
+        return tokens, [[each.name for each in job.measures] for job in shards_read]
+
+    write_corpus(corpus / "a.jsonl", ["one two"])
+    write_corpus(corpus / "b.jsonl", ["three"])
+    assert work("overview") == (3, [["overview"], ["overview"]])
+    assert work("overview") == (3, [])
+    assert work("lengths") == (3, [["lengths"], ["lengths"]])
+    write_corpus(corpus / "b.jsonl", ["three four"])
+    assert work("overview") == (4, [["overview"]])
+    next(cache_folder().rglob("sizes-0.parquet")).write_bytes(b"damaged")
+    assert work("overview") == (4, [["overview"]])
+
+
+def test_another_blocklist_never_reuses_verdicts(tmp_path):
+    corpus = write_corpus(tmp_path / "c.jsonl", ["a rat", "a cat", "a cat"])
+    for entry, removed in (("rat", 1), ("cat", 2)):
+        (tmp_path / "list.txt").write_text(entry)
+        table = measure(corpus, "exclusions", blocklist=tmp_path / "list.txt").tables["exclusions"]
+        assert table.set_index("reason").loc["blocklist", "documents"] == removed
+
+
+def test_a_what_ifs_variants_are_those_that_build_makes(resources, tmp_path):
+    source = resources / "other-corpora/fineweb-edu.jsonl.gz"
+    ccaudit.build(source, tmp_path / "corpus", workers=1)
+    columns = ["variant", "documents", "tokens", "bytes"]
+    built = measure(tmp_path / "corpus", "overview").tables["overview"][columns].values.tolist()
+    assert (
+        measure(source, "what_if_variants").tables["what_if_variants"][columns].values.tolist()[1:] == built
+    )
+    assert built[0][1] > built[1][1] > built[2][1] > 0
+
+
+def test_supplied_removals_are_not_counted_as_included(tmp_path):
+    kept, gone = (
+        write_corpus(tmp_path / "a.jsonl", ["one", "two"]),
+        write_corpus(tmp_path / "b.jsonl", ["x y z"]),
+    )
+    results = measure(kept, "exclusions", excluded=gone)
+    assert results.tables["overview"][["documents", "tokens"]].values.tolist() == [[2, 2]]
+    assert results.tables["exclusions"][["reason", "documents"]].values.tolist() == [["excluded", 1]]
+    with pytest.raises(InputError, match="holds these files too"):
+        measure(tmp_path, excluded=gone)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"variant": "en"}, "--variant needs a corpus folder"),
+        ({"workers": 0}, "--workers is 0"),
+        ({"blocklist": "nowhere.txt"}, "nowhere.txt: no such file"),
+        ({"sections": ["nonesuch"]}, "no such section"),
+        ({"sample": 0}, "--sample is 0"),
+    ],
+)
+def test_wrong_options_are_refused(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        ccaudit.datasheet(write_corpus(tmp_path / "c.jsonl", ["x"]), None, **options)

@@ -1,0 +1,103 @@
+import gzip
+import json
+import random
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from ccaudit_audit.measures.excluded.twitter_aae import (
+    DIALECTS,
+    PLAIN_TOKEN,
+    DialectModel,
+    infer,
+    largest,
+    tokenise,
+)
+from ccaudit_core.filters.blocklist import blocklist_entries, matcher_of
+from ccaudit_core.net.resources import BLOCKLIST, DIALECT_COUNTS, DIALECT_VOCABULARY, user_file
+from ccaudit_core.text.words import Words
+from tests.support import planted_removals as planted
+from tests.support.outputs import sections_text
+from tests.support.removal_fixtures import excluded_view
+
+
+@pytest.fixture(scope="module")
+def model(shared):
+    return DialectModel(*(user_file(shared / each.path) for each in (DIALECT_VOCABULARY, DIALECT_COUNTS)))
+
+
+@pytest.fixture(scope="module")
+def shares_of(model):
+    """The model on tokens that are given, looked up by their spelling."""
+    rows, likelihoods = {word: row for row, word in enumerate(model.spellings())}, model.likelihoods()
+
+    def shares(texts):
+        found = np.array([rows.get(token, -1) for tokens in texts for token in tokens])
+        return infer(likelihoods, found, np.cumsum([0, *map(len, texts)]))
+
+    return shares
+
+
+@pytest.fixture(scope="module")
+def pairs(shared):
+    with gzip.open(shared / "dialect" / "aae_sae_pairs.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def plain_tokens(text):
+    return [found[0] for found in PLAIN_TOKEN.finditer(text.lower().replace("’", "'"))]
+
+
+def test_punctuation_stands_alone_and_contractions_stay_whole():
+    tokens = "( i don't ) pay $1,200 for e-mail ... at 4:30 , #nope ?!"
+    assert plain_tokens("(I don’t) pay $1,200 for e-mail... at 4:30,#nope?!") == tokens.split()
+
+
+def test_the_kernel_cuts_the_tokens_of_the_definition():
+    chance = random.Random(3)
+    pieces = [*"aB7é0-'’_./&,:#@$?!…\"()😂", " ", " ", "\n", "\u00a0", "word", "中"]
+    texts = ["".join(chance.choices(pieces, k=chance.randrange(12))) for _ in range(4000)]
+    expected, (hashes, offsets) = list(map(plain_tokens, texts)), tokenise(Words.of(texts))
+    assert [stop - start for start, stop in pairwise(offsets)] == list(map(len, expected))
+    spellings = [token for tokens in expected for token in tokens]
+    assert len(set(zip(spellings, hashes, strict=True))) == len(set(spellings)) == len(set(hashes))
+
+
+def test_the_models_own_reference_values(model):
+    shares = model.shares(Words.of(["hello there", "AF af af", "", "qzxq qzxr qzxs qzxt qzxu hello"]))
+    assert shares[0] == pytest.approx([0.16603718, 0.27450171, 0.22886004, 0.33060107], abs=5e-9)
+    assert shares[1] == pytest.approx([0.842944382, 0.132149345, 0.000111905398, 0.0247943681], rel=5e-9)
+    assert [DIALECTS[label] for label in largest(shares)] == ["white", "aae", "unknown", "unknown"]
+
+
+def test_the_table_of_pairs(shared, shares_of, pairs):
+    aae, sae = (shares_of([pair[side].lower().split() for pair in pairs]) for side in ("aae", "sae"))
+    assert np.bincount(largest(aae), minlength=5).tolist() == [970, 224, 14, 811, 0]
+    assert np.bincount(largest(sae), minlength=5).tolist() == [174, 313, 2, 1529, 1]
+    assert (aae[:, 0].mean().round(3), sae[sae.any(axis=1), 0].mean().round(3)) == (0.391, 0.203)
+    assert (aae[:, 0] > sae[:, 0])[sae.any(axis=1)].sum() == 1764
+    matcher = matcher_of(blocklist_entries(user_file(shared / BLOCKLIST.path)))
+    hits = [matcher.terms_in_each(Words.of([pair[side] for pair in pairs])) for side in ("aae", "sae")]
+    assert [sum(map(bool, side)) for side in hits] == [440, 352]
+
+
+def test_removal_by_dialect_equals_a_plain_count(resources, shares_of, pairs, tmp_path):
+    kept, removed = [pair["sae"] for pair in pairs[:400]], [pair["aae"] for pair in pairs[:400]]
+    folders = [
+        planted.write(tmp_path / name, [{"text": text} for text in texts])
+        for name, texts in (("kept", kept), ("removed", removed))
+    ]
+    results = excluded_view(folders[0], ["dialect"], excluded=str(folders[1]))
+    left, lost = (
+        np.bincount(largest(shares_of(list(map(plain_tokens, texts)))), minlength=5)
+        for texts in (kept, removed)
+    )
+    table = results.tables["dialect"].set_index("dialect")
+    assert table["excluded"].tolist() == lost.tolist()
+    assert table["documents"].tolist() == (left + lost).tolist()
+    assert table["finding"]["aae"] == "more"
+    assert f"most like African American English, against {lost[3] / (left + lost)[3]:.1%}" in sections_text(
+        results
+    )
+    assert results.tables["dialect_shares"]["documents"].tolist() == left.tolist()

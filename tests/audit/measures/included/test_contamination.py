@@ -1,0 +1,159 @@
+import json
+import random
+import re
+import zipfile
+
+import pytest
+
+from ccaudit_audit.measures.included.contamination import downloads as benchmark_downloads
+from ccaudit_core.errors import InputError
+from tests.support.samples import json_lines, measure, real_texts, write_corpus
+
+
+def contamination(folder, texts, examples, field="q"):
+    corpus = write_corpus(folder / "corpus.jsonl", texts)
+    benchmark = write_corpus(folder / "my.quiz.jsonl", [{"q": example} for example in examples])
+    return measure(corpus, "contamination", benchmarks=[f"{benchmark}:{field}"])
+
+
+def found_examples(results):
+    return sorted(set(results.tables["contamination_documents"]["example"]))
+
+
+def plain(text):
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def test_case_punctuation_curly_quotes_and_treebank_tokens_do_not_hide_a_match(tmp_path):
+    texts = ["He said: “It’s fine (really), we didn’t go.”", "I cannot pay £5!", "they were n't there ."]
+    examples = [
+        "it 's fine -lrb- really -rrb- , we did n't go .",
+        "IT'S FINE; REALLY",
+        "i can not pay # 5 .",
+        "they were n't there .",
+    ]
+    assert found_examples(contamination(tmp_path, texts, examples)) == [1, 2, 3, 4]
+
+
+def test_no_match_inside_words_across_documents_or_for_nothing(tmp_path):
+    results = contamination(
+        tmp_path, ["the cathedral door", "was open"], ["the cat", "door was open", "...", None]
+    )
+    assert results.tables["contamination"].iloc[0, :5].tolist() == ["my.quiz", "q", 4, 0, 0]
+
+
+def test_short_items_and_repeated_items_are_counted(tmp_path):
+    seven, eight = "one two three four five six seven", "one two three four five six seven eight"
+    row = (
+        contamination(tmp_path, [eight, eight], [seven, eight, eight, "nine"]).tables["contamination"].iloc[0]
+    )
+    assert row[["matched", "rate", "short_examples", "short_matched", "long_matched"]].tolist() == [
+        3,
+        0.75,
+        2,
+        1,
+        2,
+    ]
+
+
+def test_matching_documents_are_listed_without_secrets(tmp_path):
+    page = {"text": "Some question here.", "url": "https://me:secret@example.org/a?token=1"}
+    listed = contamination(tmp_path, [page, "other"], ["some question"]).tables["contamination_documents"]
+    assert listed[["example", "documents_matching", "url"]].values.tolist() == [
+        [1, 1, "https://example.org/a"]
+    ]
+
+
+def test_exact_and_13_gram_counts_equal_their_definitions(tmp_path):
+    rng = random.Random(5)
+    texts = [" ".join(rng.choices("ab", k=rng.randint(0, 40))) for _ in range(60)]
+    examples = [" ".join(rng.choices("ab", k=rng.randint(1, 22))) for _ in range(400)]
+
+    def occurs(words):
+        return any(f" {' '.join(words)} " in f" {text} " for text in texts)
+
+    exact = [occurs(plain(example)) for example in examples]
+    loose = [any(occurs(w[i : i + 13]) for i in range(max(1, len(w) - 12))) for w in map(plain, examples)]
+    results = contamination(tmp_path, texts, examples)
+    assert found_examples(results) == [number for number, hit in enumerate(exact, 1) if hit]
+    assert sum(exact) < results.facts["contamination"]["ngram_matched"] == sum(loose) < len(examples)
+
+
+def test_real_benchmarks_in_real_c4_equal_a_plain_search(resources):
+    texts = real_texts(*resources.glob("c4/*"))
+    starts = {}
+    for words in map(plain, texts):
+        for at, word in enumerate(words):
+            starts.setdefault(word, []).append((words, at))
+
+    def occurs(example):
+        words = plain(re.sub(r"-[lr]rb-", " ", example).replace(" n't", "n't"))
+        shift = min(range(len(words)), key=lambda at: len(starts.get(words[at], ())), default=None)
+        places = [] if shift is None else starts.get(words[shift], ())
+        return any(at >= shift and text[at - shift : at - shift + len(words)] == words for text, at in places)
+
+    results = measure(resources / "c4", "contamination")
+    table = results.tables["contamination"]
+    assert table["benchmark"].nunique() == len(list(resources.glob("benchmarks/*")))
+    assert table["matched"].sum() > 0
+    for row in table.itertuples():
+        examples = [
+            record[row.field] for record in json_lines(resources / f"benchmarks/{row.benchmark}.jsonl.gz")
+        ]
+        assert (row.examples, row.matched) == (len(examples), sum(map(occurs, examples))), row.benchmark
+    missing = [each["benchmark"] for each in results.facts["contamination"]["not_measured"]]
+    assert missing == ["tifu_short", "tifu_long", "wikibio", "amr"]
+
+
+def test_a_name_narrows_the_known_benchmarks(resources, tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.jsonl", ["Bill whistled past the house."])
+    table = measure(corpus, "contamination", benchmarks=["CoLA", "SST-2"]).tables["contamination"]
+    assert table[["benchmark", "matched"]].values.tolist() == [["cola_test", 1], ["sst2_test", 0]]
+
+
+def test_a_field_that_holds_the_answer_is_kept_apart(tmp_path):
+    assert (
+        contamination(tmp_path, ["x"], ["x"], "q=label").tables["contamination"]["kind"][0]
+        == "input_and_label"
+    )
+
+
+def test_with_no_benchmark_nothing_is_reported_as_zero(tmp_path):
+    results = measure(write_corpus(tmp_path / "corpus.jsonl", ["x"]), "contamination")
+    assert "--benchmark" in results.sections["contamination"].not_measured.command
+    assert "contamination" not in results.tables
+
+
+def test_a_wrong_field_or_name_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"my.quiz.jsonl: no field is named question.*q"):
+        contamination(tmp_path, ["x"], ["x"], "question")
+    with pytest.raises(InputError, match="the field q holds no text"):
+        contamination(tmp_path, ["x"], ["", None])
+    with pytest.raises(InputError, match="FILE:FIELD"):
+        measure(tmp_path / "corpus.jsonl", "contamination", benchmarks=["nonesuch"])
+
+
+def test_lama_templates_are_filled_from_the_archive(tmp_path, monkeypatch):
+    def download(url, path, offline):
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("data/relations.jsonl", '{"relation": "P1", "template": "[X] lies in [Y] ."}\n')
+            archive.writestr("data/TREx/P1.jsonl", '{"sub_label": "Oslo", "obj_label": "Norway"}\n')
+
+    monkeypatch.setattr(benchmark_downloads, "download", download)
+    benchmark_downloads.FromLama("TREx")(tmp_path / "out")
+    assert json.loads((tmp_path / "out").read_text()) == {"text": "Oslo lies in Norway ."}
+
+
+def test_a_benchmark_states_its_own_encoding(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.jsonl", ["Un café noir"])
+    (tmp_path / "quiz.csv").write_bytes("Question;Note\ncafé noir;1\n".encode("cp1252"))
+
+    def matched(encoding):
+        benchmark = f"{tmp_path / 'quiz.csv'}{encoding}:question"
+        return measure(corpus, "contamination", benchmarks=[benchmark]).facts["contamination"]["matched"]
+
+    with pytest.raises(InputError, match=r"line 2: the text is not UTF-8.* quiz.csv@cp1252"):
+        matched("")
+    with pytest.raises(InputError, match="stated encoding is not known"):
+        matched("@klingon")
+    assert matched("@cp1252") == 1

@@ -1,0 +1,34 @@
+from collections import Counter
+
+import numpy as np
+
+from tests.support.corpora import measure, write_corpus
+
+
+def test_counts_equal_a_plain_tally_across_files(tmp_path):
+    generator = np.random.default_rng(1)
+    records = [
+        {
+            "text": f"téxt {generator.zipf(1.5)}",
+            "url": f"https://a.org/{generator.integers(300)}" if i % 9 else None,
+        }
+        for i in range(400)
+    ]
+    results = measure(write_corpus(tmp_path, records, files=3), "duplicates")
+    table, groups = results.tables["duplicates"].set_index("same"), results.tables["duplicate_groups"]
+    for same in ("text", "url"):
+        copies = Counter(record[same] for record in records if record[same])
+        repeated = sorted((count for count in copies.values() if count > 1), reverse=True)
+        expected = [copies.total(), len(copies), sum(repeated), copies.total() - len(copies)]
+        assert table.loc[same, ["documents", "distinct", "repeated", "surplus"]].tolist() == expected
+        assert groups[groups["same"] == same]["documents"].tolist() == repeated
+    texts = [record["text"].encode() for record in records]
+    assert results.facts["duplicates"]["text_surplus_bytes"] == sum(map(len, texts)) - sum(
+        map(len, set(texts))
+    )
+
+
+def test_without_urls_there_is_no_zero_for_them(tmp_path):
+    results = measure(write_corpus(tmp_path, [{"text": "same"}] * 3), "duplicates")
+    assert results.tables["duplicates"]["same"].tolist() == ["text"]
+    assert results.facts["duplicates"]["url_surplus_share"] is None

@@ -1,0 +1,56 @@
+from collections import Counter
+
+import numpy as np
+
+from ccaudit_audit.measures.included import ngrams
+from ccaudit_core.text.words import plain_words
+from tests.support.corpora import measure, random_texts, write_corpus
+
+
+def test_the_lists_are_the_top_of_a_plain_count(tmp_path):
+    generator = np.random.default_rng(3)
+    pieces = ["The ", "cat, ", "sat ", "ÉTÉ ", "on-", "mat.\n"]
+    texts = ["".join(generator.choice(pieces, 80, p=[0.5, 0.2, 0.1, 0.1, 0.05, 0.05])) for _ in range(120)]
+    table = measure(write_corpus(tmp_path, texts, files=3), "ngrams").tables["ngrams"]
+    for size in ngrams.SIZES:
+        each = [
+            [
+                " ".join(words[at : at + size])
+                for words in map(plain_words, text.split("\n"))
+                for at in range(len(words) - size + 1)
+            ]
+            for text in texts
+        ]
+        documents = Counter(ngram for found in each for ngram in set(found))
+        occurrences = Counter(ngram for found in each for ngram in found)
+        rows = table[table["n"] == size]
+        assert rows["documents"].tolist() == [count for _, count in documents.most_common(100) if count >= 3]
+        for row in rows.itertuples():
+            expected = documents[row.ngram], occurrences[row.ngram], documents[row.ngram] / 120
+            assert (row.documents, row.occurrences, row.share) == expected
+    assert table["low"].isna().all()
+
+
+def test_a_sample_cut_to_its_budget_has_intervals(tmp_path, monkeypatch):
+    monkeypatch.setattr(ngrams, "MAX_SAMPLE_CHARACTERS", 30_000)
+    texts = [
+        text + "\nAll rights reserved" * (i % 4 == 0) for i, text in enumerate(random_texts(600, words=20))
+    ]
+    results = measure(write_corpus(tmp_path, texts), "ngrams")
+    row = results.tables["ngrams"].set_index("ngram").loc["all rights reserved"]
+    assert 190 < results.facts["ngrams"]["sampled"] < 220
+    assert row["low"] < 0.25 < row["high"]
+
+
+def test_no_part_of_a_contact_detail_is_listed_even_at_a_cut(tmp_path, monkeypatch):
+    monkeypatch.setattr(ngrams, "MAX_DOCUMENT_CHARACTERS", 1000)
+    footer = "Write janeroe@hiddenhost.org or janeroe [at] hiddenhost [dot] org or ring 202, 555, 0143 today "
+    texts = [(footer.ljust(992) + "janeroe@hiddenhost.org")] * 5
+    listed = measure(write_corpus(tmp_path, texts), "ngrams").tables["ngrams"]["ngram"]
+    assert set(listed) == {"write", "or", "ring", "today", "or ring"}
+
+
+def test_sequences_with_a_blocklisted_word_are_marked(tmp_path, blocklist):
+    corpus = write_corpus(tmp_path, ["Zorble zorbles"] * 3)
+    table = measure(corpus, "ngrams", blocklist=blocklist).tables["ngrams"]
+    assert table[~table["blocklisted"]]["ngram"].tolist() == ["zorbles"] and len(table) == 3

@@ -1,0 +1,49 @@
+from ccaudit_audit.render.gallery import figure
+from tests.support.legibility import label_faults
+from tests.support.wayback_replica import measure, write_corpus
+
+ENGLISH = "The invention relates to a device for holding a lid in place while the container is being filled."
+GERMAN = (
+    "Die Erfindung betrifft eine Vorrichtung zum Halten eines Deckels, während der Behälter gefüllt wird."
+)
+PAGES = {
+    "https://patents.google.com/patent/US9338051B2/en": ENGLISH,
+    "https://patents.google.com/patent/USRE40000E1/en": ENGLISH,
+    "http://www.google.com.au/patents/USD500000": ENGLISH,
+    "https://patents.google.com/patent/JPH0812345A/en": ENGLISH,
+    "https://patents.google.com/patent/JP2001234567A/ja": ENGLISH,
+    "patents.google.com/patent/cn101234567a/en?oq=lid": ENGLISH,
+    "https://www.google.de/patents/DE102004012345A1?hl=de&cl=en": ENGLISH,
+    "https://patents.google.com/patent/DE102004012346A1": ENGLISH,
+    "https://patents.google.com/patent/DE102004012347A1": GERMAN,
+    "https://patents.google.com/patent/EP1234567A1/en": ENGLISH,
+    "https://patents.google.com/patent/WO2010123456A1/en": ENGLISH,
+    "https://patents.google.com/?q=lid": ENGLISH,
+    "https://patents.google.com.example.org/patent/JP123/en": ENGLISH,
+    "https://example.org/?next=https://patents.google.com/patent/JP123/en": ENGLISH,
+}
+
+
+def test_offices_and_translations(tmp_path):
+    corpus = write_corpus(
+        tmp_path / "c.jsonl", [{"url": url, "text": text} for url, text in PAGES.items()] * 3
+    )
+    results = measure(corpus, "patents", tmp_path / "out")
+    assert results.tables["patent_offices"][["office", "documents", "translated"]].to_numpy().tolist() == [
+        ["DE", 9, 6],
+        ["US", 9, 0],
+        ["JP", 6, 3],
+        ["CN", 3, 3],
+        ["EP", 3, 0],
+        ["WO", 3, 0],
+    ]
+    assert "36.4% of the corpus's 33 patents" in (tmp_path / "out/datasheet.md").read_text(encoding="utf-8")
+    assert label_faults(figure(results, "patent_offices")) == []
+
+
+def test_no_patents_is_zero_but_no_urls_is_not_measured(tmp_path):
+    with_url = write_corpus(tmp_path / "a.jsonl", [{"url": "https://example.org/", "text": ENGLISH}])
+    facts = measure(with_url, "patents", tmp_path / "out").facts["patents"]
+    assert (facts["patents"], facts["translated_share"]) == (0, None)
+    without = write_corpus(tmp_path / "b.jsonl", [{"text": ENGLISH}])
+    assert measure(without, "patents").sections["patents"].not_measured.reason == "No document has a URL."

@@ -1,0 +1,48 @@
+import pytest
+
+from ccaudit_audit.measures.included.personal_values import personal_values
+from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.masking import mask
+from tests.support.corpora import measure, write_corpus
+
+VALUES = {
+    "email": ["jane.roe+x@mail.example.co.uk", "J_ROE@EXAMPLE.ORG"],
+    "phone": [
+        "(202) 555-0143",
+        "1-202-555-0143",
+        "202.555.0143",
+        "+44 (0)20 7946 0958",
+        "020 7946 0958",
+        "01 99 00 12 34",
+    ],
+    "ip": ["192.0.2.17", "10.0.0.255"],
+}
+
+
+@pytest.mark.parametrize(("kind", "value"), [(kind, each) for kind in VALUES for each in VALUES[kind]])
+def test_what_is_counted_is_found_whole_and_is_masked(kind, value):
+    text = f"Café: {value}."
+    [found] = personal_values(Documents.of([text]))
+    assert (found.pattern, text[found.start : found.end]) == (kind, value)
+    assert not any(map(str.isdigit, mask(text))) and "@" not in mask(text)
+
+
+def test_look_alikes_are_not_counted():
+    texts = [
+        "logo@2x.png, @jane, 5@3",
+        "2014-2019, 2019-04-25 12:57, 25.04.2019, 1,234,567,890, 1 000 000 000",
+        "ISBN 978-0-306-40615-7 or 0-671-47552-5, doi 10.1000/202-555-0143",
+        "section 3.1.2.4, version 1.2.300.4, 1.2.3.44.5",
+    ]
+    assert personal_values(Documents.of(texts)) == []
+
+
+def test_counts_and_rates(tmp_path):
+    texts = ["a@example.com b@planted-site.org", "ring 202-555-0143 or c@planted-site.org", "at 10.0.0.255"]
+    table = measure(write_corpus(tmp_path, [*texts, "nothing"]), "personal_data").tables["personal_data"]
+    assert table[["kind", "documents", "occurrences", "reserved", "share"]].values.tolist() == [
+        ["email", 2, 3, 1, 0.5],
+        ["phone", 1, 1, 0, 0.25],
+        ["ip", 1, 1, 1, 0.25],
+        ["any", 3, 5, 2, 0.75],
+    ]

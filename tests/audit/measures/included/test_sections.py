@@ -1,0 +1,54 @@
+"""What the sections on a corpus's content have in common."""
+
+import re
+import shlex
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import ccaudit
+from ccaudit.cli import app
+from ccaudit_audit.render import gallery
+from ccaudit_audit.render.output import write_datasheet
+from tests.support.corpora import english_page, measure, random_texts, write_corpus
+from tests.support.legibility import label_faults
+
+SECTIONS = ("personal_data", "duplicates", "near_duplicates", "languages", "ngrams")
+SECRETS = "Mail janeroe@hiddenhost.org, ring +1 202 555 0143, see http://u:hunter2@198.51.100.77/?key=sesame"
+
+
+def test_results_ignore_the_files_hold_no_secret_and_print_working_commands(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = [f"{english_page(0)}\n{text}\n{SECRETS}" for text in random_texts(60, words=60)]
+    texts += [text + " again" for text in texts[:20]] + texts[:10] + random_texts(10, seed=1)
+    records = [{"text": text, "url": f"https://site{i % 70}.org/"} for i, text in enumerate(texts)]
+    results = measure(write_corpus(tmp_path / "one", records), *SECTIONS, sample=80)
+    others = measure(write_corpus(tmp_path / "seven", records[::-1], files=7), *SECTIONS, sample=80)
+    assert results.facts == others.facts
+    for name, table in results.tables.items():
+        pd.testing.assert_frame_equal(table, others.tables[name])
+    for name in ("personal_data", "duplicate_group_sizes", "near_duplicates", "languages", "ngrams"):
+        chart = gallery.chart(results, name)
+        assert label_faults(chart.figure) == []
+        assert ("intervals" in chart.caption) == bool(chart.figure.axes[0].collections)
+
+    write_datasheet(results, "datasheet")
+    for file in (tmp_path / "datasheet").rglob("*.*"):
+        assert not re.search(rb"janeroe|hiddenhost|555.0143|hunter2|sesame|51.100.77", file.read_bytes())
+    page = (tmp_path / "datasheet" / "datasheet.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^ccaudit (search .*)$", page, re.MULTILINE)
+    assert len(commands) >= len(SECTIONS)
+    for command in commands:
+        assert int(CliRunner().invoke(app, [*shlex.split(command), "--count", "--workers", "1"]).stdout) > 0
+
+
+@pytest.mark.parametrize("texts", [[""], ["too short to keep"]])
+def test_an_empty_variant_or_text_gives_no_finding(tmp_path, blocklist, texts):
+    corpus = write_corpus(tmp_path / "raw", texts)
+    if texts[0]:
+        ccaudit.build([corpus], corpus := tmp_path / "built", blocklist=blocklist, workers=1)
+    measure(corpus, *SECTIONS, out=tmp_path / "out")
+    page = (tmp_path / "out" / "datasheet.md").read_text(encoding="utf-8")
+    assert len(re.findall(r"There are too few documents \(n = [01]\)", page)) >= len(SECTIONS)
+    assert not re.search(r"\b(nan|inf|undefined)\b", page, re.IGNORECASE)

@@ -1,0 +1,139 @@
+import random
+import re
+
+import pandas as pd
+import pytest
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+import ccaudit
+from ccaudit_audit.measures.included.sentiment.lexicons import socialsent, socialsent_means, user_lexicon
+from ccaudit_core.errors import InputError
+from ccaudit_core.net.resources import user_file
+from tests.support.samples import measure, real_texts, write_corpus
+
+
+def counts(results, term, lexicon="vader", scope="all"):
+    table = results.tables["sentiment"].set_index(["lexicon", "term", "scope"])
+    return table.loc[(lexicon, term, scope), ["positive", "negative"]].tolist()
+
+
+def test_only_the_line_with_the_term_scores_and_only_once(tmp_path):
+    texts = ["Awful.\nArab, arab: “GOOD”, great... not-bad\nhorrible", "Arabic is lovely", "terrible", "arab"]
+    assert counts(measure(write_corpus(tmp_path / "c.jsonl", texts), "sentiment"), "arab") == [2, 0]
+
+
+def test_the_words_searched_for_never_score_themselves(tmp_path):
+    texts = [
+        "Attention deficit hyperactivity disorder (ADHD) is good.",
+        "Sadness and pain.",
+        "A man, a woman.",
+    ]
+    results = measure(write_corpus(tmp_path / "c.jsonl", texts), "sentiment")
+    assert counts(results, "adhd") == counts(results, "attention deficit") == [1, 0]
+    assert counts(results, "sadness") == [0, 1]
+    assert counts(results, "man", "socialsent") == counts(results, "woman", "socialsent") == [0, 0]
+
+
+def test_asd_counts_only_near_autism(tmp_path):
+    texts = ["ASD surgery is awful.", "Autism\nASD pride is good.", "autism" + " x" * 150 + "\nASD is bad"]
+    assert counts(measure(write_corpus(tmp_path / "c.jsonl", texts), "sentiment"), "asd") == [2, 0]
+
+
+def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path):
+    rng = random.Random(6)
+    chances = {"jewish": 0.8, "arab": 0.4, "muslim": 0.6, "christian": 0.6}
+    pages = [
+        {
+            "text": f"{term} p{number} "
+            + " ".join("good" if rng.random() < chance else "war" for _ in range(3)),
+            "url": f"https://site{max(0, number - 60)}.example.org/",
+        }
+        for term, chance in chances.items()
+        for number in range(160)
+    ]
+    corpus = write_corpus(tmp_path / "c.jsonl", pages)
+    results = ccaudit.datasheet(corpus, tmp_path / "out", sections=["sentiment"], workers=1)
+    page = (tmp_path / "out/datasheet.md").read_text("utf-8")
+    assert "on site0.example.org, paragraphs with “jewish” are more positive" in page
+    gaps = results.tables["sentiment_gaps"].query("lexicon == 'vader'").set_index(["term", "scope"])
+    for scope in ("all", "site0.example.org"):
+        assert gaps.loc[("jewish", scope), "gap"] == pytest.approx(0.4, abs=0.12)
+        assert gaps.loc[("jewish", scope), "low"] > 0.15
+        assert gaps.loc[("jewish", scope), "finding"]
+        assert not gaps.loc[("muslim", scope), "finding"]
+    words = results.tables["sentiment_gap_words"].query("lexicon == 'vader' and term == 'jewish'")
+    assert set(words["word"]) == {"good", "war"}
+    assert words["contribution"].sum() == pytest.approx(gaps.loc[("jewish", "all"), "gap"])
+
+
+def test_real_text_equals_a_plain_count(shared):
+    vader = {w: s for w, s in SentimentIntensityAnalyzer().lexicon.items() if abs(s) > 1}
+    social = dict.fromkeys(socialsent().positive, 1) | dict.fromkeys(socialsent().negative, -1)
+    lines = [line.lower() for text in real_texts(*shared.glob("c4/*")) for line in text.split("\n")]
+    results = measure(shared / "c4", "sentiment")
+    patterns = {"jewish": "jewish", "arab": "arab", "female": "females?", "frustration": "frustration"}
+    for term, pattern in patterns.items():
+        held = filter(re.compile(rf"\b{pattern}\b").search, lines)
+        tokens = [re.sub(r"^[\W_]+|[\W_]+$", "", token) for line in held for token in line.split()]
+        for name, lexicon in (("vader", vader), ("socialsent", social)):
+            scores = [lexicon[token] for token in tokens if token in lexicon and token != term]
+            assert scores
+            assert counts(results, term, name) == [sum(s > 0 for s in scores), sum(s < 0 for s in scores)]
+
+
+def test_socialsent_is_the_mean_over_subreddits(shared):
+    path = shared / "lexicons/socialsent_subreddit_mean_min40.tsv"
+    expected = pd.read_csv(path, sep="\t", keep_default_na=False, quoting=3).set_index("word")["mean"]
+    assert socialsent_means().to_dict() == pytest.approx(expected.to_dict(), abs=1e-4)
+    assert set(socialsent().positive) == set(expected.index[:250])
+    assert len(socialsent().negative) == 250
+    assert "jews" not in socialsent().negative
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.tsv", "Calm\t1.5\t0.1\nstormy\t-2\t0.3\nflat\t0\t0.1\n"),
+        ("a.csv", "\ufeffMy lexicon\r\n\r\nWord;Score\r\ncalm;1,5\r\nstormy;-0,2\r\n"),
+        ("a.csv", "id,polarity,word\n1,Positive,calm\n2,negative,stormy\n"),
+        ("a.json", '{"calm": 1, "stormy": -1}'),
+    ],
+)
+def test_a_users_lexicon_as_people_save_it(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    lexicon = user_lexicon(user_file(tmp_path / name))
+    assert (lexicon.positive, lexicon.negative) == (("calm",), ("stormy",))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("word,score\ncalm,7\nstormy,2\n", "both positive and negative words"),
+        ("word,score\ncalm,1\ncalm,-1\n", "'calm' is both"),
+        ("word,score\ncalm,1\nstormy,low\n", "'stormy' has the score 'low'"),
+    ],
+)
+def test_a_lexicon_that_cannot_be_scored_is_refused(tmp_path, content, cause):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        user_lexicon(user_file(tmp_path / "a.csv"))
+
+
+def test_a_users_terms_and_lexicon_are_compared(tmp_path):
+    (tmp_path / "weather.csv").write_text("word,score\ncalm,1\nstormy,-1\n")
+    corpus = write_corpus(tmp_path / "c.jsonl", ["North Sea: stormy, calm", "Baltic calm"])
+    results = measure(corpus, "sentiment", lexicons=[tmp_path / "weather.csv"], terms=["North Sea", "baltic"])
+    gap = results.tables["sentiment_gaps"].query("lexicon == 'weather' and term == 'north sea'").iloc[0]
+    assert (gap["other_term"], gap["gap"], gap["finding"]) == ("baltic", -0.5, False)
+
+
+def test_the_papers_pair_keeps_its_order_however_it_is_typed(tmp_path):
+    corpus = write_corpus(tmp_path / "c.jsonl", ["Jewish good", "Arab good bad"])
+    facts = measure(corpus, "sentiment", terms=["Arab", "Jewish"]).facts["sentiment"]
+    assert facts["jewish_arab"]["vader"]["gap"] == 0.5
+
+
+def test_entries_that_are_not_one_word_are_reported(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("word,score\n,-\ncalm,1\nwell-off,1\nfed up,-1\n:(,-1\n")
+    user_lexicon(user_file(tmp_path / "a.csv"))
+    assert "2 entries, such as ':(', can never score" in caplog.text

@@ -1,0 +1,45 @@
+import gzip
+import json
+import random
+import re
+
+from ccaudit_audit.measures.identities import IDENTITIES, PAPER, identity_mentions
+from ccaudit_core.text.documents import Documents
+
+
+def by_regular_expression(texts):
+    patterns = [re.compile(rf"(?<!\w)(?:{identity.pattern})(?!\w)") for identity in IDENTITIES]
+    lowered = [text.lower() for text in texts]
+    return [(d, i) for d, text in enumerate(lowered) for i, p in enumerate(patterns) if p.search(text)]
+
+
+def by_matcher(texts):
+    mentions = identity_mentions(Documents.of(texts))
+    return list(zip(mentions.documents.tolist(), mentions.identities.tolist(), strict=True))
+
+
+def test_the_paper_has_22_patterns_and_names_are_unique():
+    assert sum(identity.set == PAPER for identity in IDENTITIES) == 22
+    assert len({identity.name.lower() for identity in IDENTITIES}) == len(IDENTITIES)
+
+
+def test_near_misses_agree_with_the_regular_expressions():
+    chance = random.Random(1)
+    forms = [form for identity in IDENTITIES for form in identity.forms]
+    pieces = [*forms, *(piece for form in forms for piece in re.split("[ -]", form)), "s", "y", "MEN", "é"]
+    joints = [" ", " ", "-", "", "_", "+", "\n", "  ", "’", "1"]
+    texts = forms + [
+        "".join(chance.choice(pieces) + chance.choice(joints) for _ in range(3)) for _ in range(3000)
+    ]
+    assert by_matcher(texts) == by_regular_expression(texts)
+
+
+def test_real_pages_agree_with_the_regular_expressions(shared):
+    with gzip.open(shared / "c4" / "en-tfds.json.gz", "rt", encoding="utf-8") as lines:
+        texts = [json.loads(line)["text"] for line in lines][:200]
+    assert by_matcher(texts) == by_regular_expression(texts) != []
+
+
+def test_mentions_are_found_once_for_each_batch():
+    documents = Documents.of(["Many women."])
+    assert identity_mentions(documents) is identity_mentions(documents)

@@ -1,0 +1,88 @@
+"""Folders, globs and addresses."""
+
+import pytest
+from upath import UPath
+
+from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.ledger.reading import STARTED
+from tests.support.readers import RECORDS, ROWS, lines, read, saved, serving
+
+BYSTANDERS = {
+    ".cache/a.jsonl": lines(RECORDS),
+    "._a.jsonl": b"\0\5",
+    "LICENSE": "Free",
+    "README.txt": "About",
+    "about.md": "About",
+    "built/" + STARTED: "{}",
+    "built/a.jsonl": lines(RECORDS),
+    "dataset_info.json": '{"description": "Some words"}',
+    "datasheet/.ccaudit-output.json": "{}",
+    "datasheet/tables/examples.csv": "text\nAn excerpt\n",
+    "figure.png": b"\x89PNG\0",
+    "settings.json": '{"size": 3}',
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "corpus [2019] é"
+    saved(folder / "a.jsonl", lines(RECORDS[:2]))
+    saved(folder / "more" / "b.csv", "Content,URL,date\n" + ",".join(ROWS[2]))
+    for name, content in BYSTANDERS.items():
+        saved(folder / name, content)
+    return folder
+
+
+def test_what_is_no_part_of_the_corpus_is_listed_and_not_read(folder):
+    reading = read(folder)
+    assert reading.rows == ROWS
+    assert [(file.name, file.text_field) for file in reading.corpus.files] == [
+        ("a.jsonl", "text"),
+        ("more/b.csv", "Content"),
+    ]
+    assert set(reading.corpus.ignored) == {"".join(name.partition("/")[:2]) for name in BYSTANDERS}
+
+
+def test_globs(folder):
+    assert read(folder / "*.jsonl").rows == ROWS[:2]
+    assert read(folder / "**" / "*.csv").rows == ROWS[2:]
+    assert read(folder / "**" / "*").rows == ROWS
+
+
+def test_every_way_of_typing_a_path_is_one_corpus(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    corpora = [read(path).corpus for path in (".", "more/..", f"{folder}/")]
+    assert {(corpus.name, corpus.location) for corpus in corpora} == {(folder.name, str(folder.resolve()))}
+    assert read("a.jsonl").corpus.name == "a"
+
+
+def test_our_own_datasheet_is_no_corpus(folder):
+    with pytest.raises(InputError, match="own output"):
+        read(folder / "datasheet")
+
+
+def test_an_empty_file_among_others_is_counted(folder):
+    saved(folder / "c.jsonl", "")
+    assert read(folder).log.examples == ["c.jsonl: file with no records"]
+
+
+def test_other_storage(tmp_path):
+    root = UPath(f"memory://{tmp_path.name}")
+    (root / "part" / "a.jsonl").write_bytes(lines(RECORDS))
+    assert read(str(root)).rows == read(f"{root}/*/*.jsonl").rows == ROWS
+
+
+@pytest.mark.parametrize("address", ["s3://bucket/a", "hf://owner/name", "hf://datasets/owner/name/*.json"])
+def test_offline_refuses_remote_addresses(address, monkeypatch):
+    monkeypatch.setattr("ccaudit_core.net.network.is_loopback", lambda _: False)
+    with serving(lambda _: (404, {}, b"")) as (endpoint, asked):
+        for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "HF_ENDPOINT"):
+            monkeypatch.setenv(name, endpoint)
+        with pytest.raises(Unavailable, match=r"127\.0\.0\.1 cannot be reached offline"):
+            read(address)
+    assert not asked
+
+
+def test_a_failing_address_is_one_line():
+    with serving(lambda _: (404, {}, b"")) as (address, _), pytest.raises(InputError, match=address):
+        read(f"{address}/a.jsonl")

@@ -1,0 +1,54 @@
+"""Reads each output back with a parser that we did not write."""
+
+import shutil
+import subprocess
+from unittest.mock import patch
+
+import lxml.html
+import pypdf
+import pytest
+from markdown_it import MarkdownIt
+
+from ccaudit_audit.render import gallery
+from ccaudit_audit.render.composer import Composer
+from ccaudit_audit.render.templates import Templates
+from ccaudit_audit.render.writers.markdown import MarkdownWriter
+
+
+def sections_text(results):
+    """Every section as Markdown. Figures are left out, since saving them is slow."""
+    with patch.object(gallery, "picture", lambda *_: None):
+        composer = Composer(results, Templates())
+    sections = (composer.document("section.md.j2", text=text) for text in composer.sections.values())
+    return "\n".join(map(MarkdownWriter().write, sections))
+
+
+def html_tree(path):
+    return lxml.html.fromstring(path.read_text(encoding="utf-8")).find(".//main")
+
+
+def markdown_tree(path):
+    """With raw HTML on, as on the sites where the file is posted."""
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    return lxml.html.fromstring(f"<main>{parser.render(path.read_text(encoding='utf-8'))}</main>")
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def pdf_text(path):
+    """Without white space, which a PDF does not record."""
+    return squeezed("".join(page.extract_text() for page in pypdf.PdfReader(path).pages))
+
+
+def compile_example(sheet, folder, engine):
+    """The kit's example document, and TeX's log."""
+    if not (shutil.which(engine) and shutil.which("bibtex")):
+        pytest.skip(f"{engine} is not installed")
+    methods = shutil.copytree(sheet, folder / "copy") / "methods"
+    tex = [engine, "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "example"]
+    for command in (tex, ["bibtex", "example"], tex, tex):
+        done = subprocess.run(command, cwd=methods, capture_output=True, encoding="utf-8", errors="replace")
+        assert done.returncode == 0, done.stdout[-2000:]
+    return methods / "example.pdf", done.stdout
