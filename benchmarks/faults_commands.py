@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ccaudit_audit.probe.scoring import PAPER_SHARES
-from ccaudit_collect.job import STATE
+from ccaudit_collect.plan.job import STATE
 from ccaudit_core.files.storage import locate
 from ccaudit_core.ledger.files import SCRATCH, receipts
 from tests.support import crawl_replica as crawls

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from ccaudit_collect.outputs.status import study_of
 from ccaudit_collect.plan.draw import file_limits
-from ccaudit_collect.run import Collected, CollectSettings, estimate_collection, run_collection
+from ccaudit_collect.progress.status import study_of
+from ccaudit_collect.run.collection import Collected, CollectSettings, estimate_collection, run_collection
 from ccaudit_collect.study.reading import load_study
 from ccaudit_collect.study.years import parse_years
 from ccaudit_core.files.storage import PathLike

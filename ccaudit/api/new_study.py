@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from ccaudit_collect.plan.starter import Starter, write_starter
 from ccaudit_collect.study.model import Study
-from ccaudit_collect.study.starter import Starter, write_starter
 from ccaudit_collect.study.years import parse_years
 from ccaudit_core.files.storage import PathLike
 

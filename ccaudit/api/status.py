@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ccaudit_collect.outputs.status import Status, read_status
+from ccaudit_collect.progress.status import Status, read_status
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.readers.remote import reaching
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_collect.job import CORPUS, TREND, Job, Row
 from ccaudit_collect.outputs import summaries
 from ccaudit_collect.outputs.export_writer import ExportWriter
-from ccaudit_collect.outputs.report import YearReport
 from ccaudit_collect.outputs.table_rows import DOCUMENT_SCHEMA, HIT_SCHEMA, MENTION_SCHEMA
 from ccaudit_collect.outputs.trend_rates import trend_rates
+from ccaudit_collect.plan.job import CORPUS, TREND, Job, Row
+from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.stages.background import BACKGROUND_COUNTS
 from ccaudit_collect.stages.copies import copies_across_years
 from ccaudit_collect.stages.hits import PAGE_FAILED

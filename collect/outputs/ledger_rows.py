@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_collect.job import Job, Row
-from ccaudit_collect.outputs.page_result import PageResult, groups_of
 from ccaudit_collect.pages.verdict import (
     GATE_REASONS,
     NEAR_DUPLICATE,
     PAGE_REASONS,
     TERM_NOT_IN_MAIN_TEXT,
 )
+from ccaudit_collect.plan.job import Job, Row
 from ccaudit_collect.stages.hits import GATED, NOT_IN_INDEX, PENDING, TRIAGED, VALIDATED, is_wanted
+from ccaudit_collect.stages.page_result import PageResult, groups_of
 from ccaudit_collect.stages.triage import TRIAGE_REASONS, reasons_of
 from ccaudit_core.filters.c4.rules import BLOCKLIST, PAPER
 from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ccaudit_collect.job import CORPUS, Job, Row, deciding_libraries
 from ccaudit_collect.outputs.exports import write_exports
 from ccaudit_collect.outputs.ledger_rows import reasons_in_force
-from ccaudit_collect.outputs.report import YearReport, standing, warnings_of
-from ccaudit_collect.outputs.status import PROGRESS
+from ccaudit_collect.plan.job import CORPUS, Job, Row, deciding_libraries
+from ccaudit_collect.progress.report import YearReport, standing, warnings_of
+from ccaudit_collect.progress.status import PROGRESS
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.schema import C4_VARIANTS, STUDY_VARIANT
 from ccaudit_core.ledger.writing import Contents, LedgerWriter, library_versions

@@ -3,11 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from ccaudit_collect.job import ROWS_PER_GROUP, STATE, Job, Row, WetFile, deciding_libraries, in_groups
 from ccaudit_collect.outputs.ledger_rows import ledger_rows
-from ccaudit_collect.outputs.page_result import PageResult
 from ccaudit_collect.outputs.table_rows import (
     DOCUMENT_SCHEMA,
     HIT_SCHEMA,
@@ -16,11 +13,14 @@ from ccaudit_collect.outputs.table_rows import (
     hit_rows,
     mention_rows,
 )
+from ccaudit_collect.plan.job import ROWS_PER_GROUP, STATE, Job, Row, WetFile, deciding_libraries, in_groups
+from ccaudit_collect.progress.report import ShardFiles
 from ccaudit_collect.stages.fetch import verdicts
 from ccaudit_collect.stages.hits import TrackedHit
+from ccaudit_collect.stages.page_result import PageResult
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.files.storage import key_of
-from ccaudit_core.ledger.files import SHARDS, TABLES, StoredFile, finished, store
+from ccaudit_core.ledger.files import SHARDS, TABLES, finished, store
 from ccaudit_core.ledger.writing import library_versions
 
 
@@ -36,13 +36,6 @@ class FileResult:
     fetched: Mapping[str, str]
     """The text hash of each record whose verdict counts."""
     copies: Mapping[str, str]
-
-
-class ShardFiles(NamedTuple):
-    ledger: StoredFile
-    hits: StoredFile
-    documents: StoredFile
-    mentions: StoredFile
 
 
 def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:

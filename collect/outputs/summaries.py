@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 from xxhash import xxh3_64_intdigest
 
-from ccaudit_collect.job import CORPUS, TREND, Row
 from ccaudit_collect.outputs.table_rows import PUBLICATION_STATUSES
+from ccaudit_collect.plan.job import CORPUS, TREND, Row
 from ccaudit_collect.stages.hits import (
     CANDIDATE,
     ENGLISH,

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from ccaudit_collect.job import CORPUS, Row
-from ccaudit_collect.outputs.page_result import PageResult, groups_of
 from ccaudit_collect.pages.verdict import GATE_REASONS
+from ccaudit_collect.plan.job import CORPUS, Row
 from ccaudit_collect.stages.hits import FETCHED, GATED, PAGE_FAILED, VALIDATED, TrackedHit
+from ccaudit_collect.stages.page_result import PageResult, groups_of
 from ccaudit_collect.study.fields import LIST_SEPARATOR
 from ccaudit_collect.study.model import Study, Window
 

@@ -1,1 +1,1 @@
-"""What a run will read, and what that will cost."""
+"""What is settled before a run: its crawls, the files it reads, where it keeps its work and the cost."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ccaudit_collect.job import Row
+from ccaudit_collect.plan.job import Row
 from ccaudit_collect.study.model import Study
 
 BACKGROUND_COUNTS = tuple(

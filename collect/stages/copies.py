@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import pyarrow as pa
 
-from ccaudit_collect.job import STATE, Job, WetFile
+from ccaudit_collect.plan.job import STATE, Job, WetFile
 from ccaudit_collect.stages.fetch import verdicts
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger.files import StoredFile, finished

@@ -11,9 +11,9 @@ from ccaudit_collect.crawl.index import Capture
 from ccaudit_collect.crawl.listing import wet_listing
 from ccaudit_collect.crawl.read_ahead import read_ahead
 from ccaudit_collect.crawl.source import Reader
-from ccaudit_collect.job import Job, Row, WetFile
 from ccaudit_collect.pages.isolation import examine_isolated
 from ccaudit_collect.pages.verdict import FetchedPage
+from ccaudit_collect.plan.job import Job, Row, WetFile
 from ccaudit_collect.stages.hits import Outcome, Page
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers.dates import timestamp

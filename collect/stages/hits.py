@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from ccaudit_collect.job import CORPUS
 from ccaudit_collect.pages.verdict import EXTRACTION_FAILED, NOT_ENGLISH
+from ccaudit_collect.plan.job import CORPUS
 
 STAGES = ("candidate", "triaged", "fetched", "validated", "english", "gated", "kept")
 CANDIDATE, TRIAGED, FETCHED, VALIDATED, ENGLISH, GATED, KEPT = STAGES

@@ -19,7 +19,7 @@ from ccaudit_collect.crawl.index import (
 )
 from ccaudit_collect.crawl.listing import warc_of, wet_listing
 from ccaudit_collect.crawl.read_ahead import read_ahead
-from ccaudit_collect.job import Job, WetFile, in_groups
+from ccaudit_collect.plan.job import Job, WetFile, in_groups
 from ccaudit_collect.stages.hits import Page
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger import LedgerFile

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
-from ccaudit_collect.job import Row
+from ccaudit_collect.plan.job import Row
 from ccaudit_collect.stages.whitespace_tokens import count_tokens
 from ccaudit_collect.study.model import Study
 from ccaudit_collect.study.patterns import prefilter_for

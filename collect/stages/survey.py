@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ccaudit_collect.crawl.failures import ReadFailed
 from ccaudit_collect.crawl.listing import wet_listing
-from ccaudit_collect.job import Job, Row, WetFile
+from ccaudit_collect.plan.job import Job, Row, WetFile
 from ccaudit_collect.stages.background import count_background
 from ccaudit_collect.stages.fetch import known_outcomes
 from ccaudit_collect.stages.hits import Hit, Outcome, Page

@@ -1,1 +1,1 @@
-"""The study file: what it may hold, how it is read, and how a new one is started."""
+"""The study file: what it may hold and how it is read."""

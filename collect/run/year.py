@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import count
 
-from ccaudit_collect.job import CORPUS, Job, WetFile, in_groups
-from ccaudit_collect.outputs.report import YearReport
 from ccaudit_collect.outputs.shards import FileResult, write_shard
+from ccaudit_collect.plan.job import CORPUS, Job, WetFile, in_groups
+from ccaudit_collect.progress.report import YearReport
+from ccaudit_collect.run.waves import Result, Steps, step
 from ccaudit_collect.stages.copies import copies_within_year
 from ccaudit_collect.stages.fetch import Target, fetch
 from ccaudit_collect.stages.hits import (
@@ -22,7 +23,6 @@ from ccaudit_collect.stages.hits import (
 )
 from ccaudit_collect.stages.resolve import PAGES_PER_TASK, Lookup, plan_lookups, resolve
 from ccaudit_collect.stages.survey import Survey, survey
-from ccaudit_collect.waves import Result, Steps, step
 
 FILES_PER_SHARD = 10  # About 6,000 pages and 40 MB.
 

@@ -9,15 +9,15 @@ from upath import UPath
 
 from ccaudit_collect.crawl.failures import SourceDown
 from ccaudit_collect.crawl.source import connect
-from ccaudit_collect.job import TRACKS, Job, deciding_libraries
 from ccaudit_collect.outputs.manifest import finish
-from ccaudit_collect.outputs.report import YearReport
-from ccaudit_collect.outputs.status import Status, note_progress
 from ccaudit_collect.plan.draw import Draw, draw_files, read_listing
 from ccaudit_collect.plan.estimate import Estimate, estimate, usual_estimate
+from ccaudit_collect.plan.job import TRACKS, Job, deciding_libraries
+from ccaudit_collect.progress.report import YearReport
+from ccaudit_collect.progress.status import Status, note_progress
+from ccaudit_collect.run.waves import run_in_waves
+from ccaudit_collect.run.year import Year
 from ccaudit_collect.study.model import Study
-from ccaudit_collect.waves import run_in_waves
-from ccaudit_collect.year import Year
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist

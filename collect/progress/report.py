@@ -3,15 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from ccaudit_collect.job import CORPUS, TRACKS, Row, WetFile
-from ccaudit_collect.outputs.shards import ShardFiles
 from ccaudit_collect.plan.draw import Draw
+from ccaudit_collect.plan.job import CORPUS, TRACKS, Row, WetFile
 from ccaudit_collect.stages.hits import FETCHED, NOT_IN_INDEX, PAGE_FAILED, VALIDATED
 from ccaudit_collect.study.model import Study
+from ccaudit_core.ledger.files import StoredFile
 
 # The published run validated 42% to 53% of its hits a year.
 MIN_VALIDATED_SHARE = 0.4
+
+
+class ShardFiles(NamedTuple):
+    ledger: StoredFile
+    hits: StoredFile
+    documents: StoredFile
+    mentions: StoredFile
 
 
 @dataclass

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ccaudit_collect.crawl.source import Source, connect
-from ccaudit_collect.study.crawl_choice import (
+from ccaudit_collect.plan.crawl_choice import (
     COLLINFO,
     Choice,
     choose_crawl,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ccaudit_collect.job import CORPUS, Row, WetFile
+from ccaudit_collect.plan.job import CORPUS, Row, WetFile
 from ccaudit_collect.stages.hits import KEPT, VALIDATED, TrackedHit
 from ccaudit_collect.study.model import Study
 from ccaudit_core.text.documents import Documents

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from upath import UPath
 
 from ccaudit_collect.demo.folders import NOTE_MARK
-from ccaudit_collect.job import STATE, TRACKS, Job, Row
-from ccaudit_collect.outputs.report import YearReport, standing
+from ccaudit_collect.plan.job import STATE, TRACKS, Job, Row
+from ccaudit_collect.progress.report import YearReport, standing
 from ccaudit_collect.study.model import Study
 from ccaudit_collect.study.reading import load_study
 from ccaudit_core.errors import InputError

@@ -1,0 +1,1 @@
+"""Where a collection stands, during a run and after it."""

@@ -1,0 +1,1 @@
+"""Drives a collection: its years, side by side, through the stages."""
