@@ -10,4 +10,8 @@ class InputError(CcauditError):
 
 
 class Unavailable(CcauditError):
-    """A resource or service that cannot be had now."""
+    """A resource or service that cannot be had now. A caller may give the cause with advice of its own."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause}. {advice}" if advice else cause)
+        self.cause = cause

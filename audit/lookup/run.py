@@ -67,7 +67,7 @@ def look_up(subject: Subject, settings: LookupSettings, work: UPath | None) -> L
 
 def _save_sample(
     subject: Subject, settings: LookupSettings, captures: Mapping[str, store.Capture], work: UPath | None
-) -> store.Sample:
+) -> store.LookupSample:
     """A smaller sample never takes from the datasheet what a larger one has found."""
     population, drawn = draw_sample(subject, work)
     for earlier in store.samples(population.fingerprint):
@@ -79,7 +79,7 @@ def _save_sample(
         population.with_url,
         population.documents - population.with_url,
     )
-    sample = store.Sample(subject.settings.seed, settings.endpoint, settings.resolver_name, drawn)
+    sample = store.LookupSample(subject.settings.seed, settings.endpoint, settings.resolver_name, drawn)
     store.save_sample(population.fingerprint, sample)
     return sample
 
@@ -108,7 +108,7 @@ def _announce(urls: int, hosts: int, settings: LookupSettings) -> None:
         )
 
 
-def _summarise(sample: store.Sample) -> LookupSummary:
+def _summarise(sample: store.LookupSample) -> LookupSummary:
     captures, resolutions = store.captures(sample.endpoint), store.resolutions(sample.resolver)
     outcomes = Counter(captures[document.url].outcome for document in sample.reached_by_wayback(captures))
     resolved = {host for host, resolution in resolutions.items() if resolution.address}

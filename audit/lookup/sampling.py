@@ -34,7 +34,7 @@ def url_to_send(url: str) -> str:
 
 
 @dataclass(frozen=True)
-class Draw(Measure):
+class SampleDraw(Measure):
     """Shares the pass of an audit, but is no section of the datasheet."""
 
     name, view = "lookup", "metadata"
@@ -74,10 +74,10 @@ class Draw(Measure):
 
 def draw_sample(subject: Subject, work: UPath | None) -> tuple[Population, list[Drawn]]:
     # Apart from the partial results of datasheets, so that neither waits for the other.
-    results = audit(subject, (work or cache_folder()) / "sampling", [Draw])
+    results = audit(subject, (work or cache_folder()) / "sampling", [SampleDraw])
     for what, count in results.run["irregular_records"].items():
         log.warning("%s: %d", what, count)
-    found = results.facts[Draw.name]
+    found = results.facts[SampleDraw.name]
     if not found["drawn"]:
         raise InputError(f"{subject.corpus.name}: no document has a URL. Name its field with --url-field.")
     return found["population"], found["drawn"][: subject.settings.sample]

@@ -59,7 +59,7 @@ class Drawn:
 
 
 @dataclass(frozen=True)
-class Sample:
+class LookupSample:
     seed: int
     endpoint: str
     resolver: str
@@ -108,7 +108,7 @@ def _sample_journal(path: UPath) -> Journal[Drawn]:
     return Journal(path, "ccaudit-sample", FORMAT_VERSION, Drawn)
 
 
-def save_sample(fingerprint: str, sample: Sample) -> None:
+def save_sample(fingerprint: str, sample: LookupSample) -> None:
     header = {
         "seed": sample.seed,
         "endpoint": sample.endpoint,
@@ -119,14 +119,14 @@ def save_sample(fingerprint: str, sample: Sample) -> None:
     _sample_journal(path).write(header, sample.documents)
 
 
-def samples(fingerprint: str) -> list[Sample]:
+def samples(fingerprint: str) -> list[LookupSample]:
     """One corpus's samples, one for each endpoint, the latest run's first."""
     found = {}
     for path in (folder() / "samples" / fingerprint).glob("*.jsonl"):
         journal = _sample_journal(path)
         header = journal.header() or {}
         try:
-            sample = Sample(header["seed"], header["endpoint"], header["resolver"], journal.rows())
+            sample = LookupSample(header["seed"], header["endpoint"], header["resolver"], journal.rows())
             found[header["saved"], path.name] = sample
         except KeyError as field:
             raise UnreadableJournal(path, f"its first line lacks {field}. Move it away.") from None

@@ -1,6 +1,5 @@
 """Asks a Wayback CDX server about many URLs, slowly, and stores each answer as it comes."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,6 +8,7 @@ from ccaudit_audit.lookup.cdx import Fetch, NoAnswer, fetch, first_capture
 from ccaudit_audit.lookup.settings import LookupSettings
 from ccaudit_core.errors import Unavailable
 from ccaudit_core.net.network import http_client, retry_after_seconds
+from ccaudit_core.net.pacing import PacePlace, Pacer, back_off
 from ccaudit_core.runtime.progress import log, progress
 
 TRIES = 3
@@ -19,36 +19,18 @@ PAUSE_SECONDS = 60
 MAX_PAUSE_SECONDS = 900
 
 
-class Pace:
-    """Spaces the requests, retries among them, and slows down while they fail."""
-
-    def __init__(self, settings: LookupSettings) -> None:
-        self._endpoint, self._interval = settings.endpoint, 60 / settings.rate
-        self._next = time.monotonic()
-        self._failures = 0
-
-    def wait(self) -> None:
-        time.sleep(max(0, self._next - time.monotonic()))
-        self._next = time.monotonic() + self._interval
-
-    def succeeded(self) -> None:
-        self._failures = 0
-
-    def failed(self, failure: NoAnswer) -> None:
-        self._failures += 1
-        asked_for = _pause_asked_for(failure)
-        if asked_for > MAX_PAUSE_SECONDS:
-            raise self._stop(f"asks for a pause of {asked_for / 60:.0f} minutes")
-        if self._failures >= MAX_FAILURES_IN_A_ROW:
-            raise self._stop(f"failed {self._failures} times in a row, last with {failure}")
-        pause = max(asked_for, self._interval * min(2**self._failures, MAX_SLOWDOWN))
+def _pause_after(failure: NoAnswer, in_a_row: int, settings: LookupSettings) -> float:
+    """Raises `Unavailable` where going on is of no use."""
+    asked_for, interval = _pause_asked_for(failure), 60 / settings.rate
+    if asked_for > MAX_PAUSE_SECONDS:
+        why = f"asks for a pause of {asked_for / 60:.0f} minutes"
+    elif in_a_row >= MAX_FAILURES_IN_A_ROW:
+        why = f"failed {in_a_row} times in a row, last with {failure}"
+    else:
+        pause = max(asked_for, back_off(in_a_row, 2 * interval, MAX_SLOWDOWN * interval))
         log.warning("Could not ask: %s. Pausing for %.0f s.", failure, pause)
-        self._next = time.monotonic() + pause
-
-    def _stop(self, why: str) -> Unavailable:
-        return Unavailable(
-            f"{self._endpoint} {why}. The answers so far are kept; run the same command later."
-        )
+        return pause
+    raise Unavailable(f"{settings.endpoint} {why}. The answers so far are kept; run the same command later.")
 
 
 def _pause_asked_for(failure: NoAnswer) -> float:
@@ -64,7 +46,7 @@ def ask_wayback(urls: Sequence[str], settings: LookupSettings) -> None:
     journal = store.wayback_journal(settings.endpoint)
     if journal.header() is None:
         journal.write({"endpoint": settings.endpoint})
-    pace = Pace(settings)
+    pacer, failures_in_a_row = Pacer(PacePlace.of(settings.endpoint), settings.rate / 60), 0
     with (
         http_client(settings.endpoint, offline=False) as client,
         progress("Asking for first captures", len(urls)) as advance,
@@ -73,14 +55,15 @@ def ask_wayback(urls: Sequence[str], settings: LookupSettings) -> None:
         for _ in range(TRIES):
             failed = []
             for url in urls:
-                pace.wait()
+                pacer.wait_for_turn()
                 try:
                     journal.append([first_capture(url, settings.endpoint, get)])
                 except NoAnswer as failure:
                     journal.append([store.Capture(url, "failed", None, store.today())])
                     failed.append(url)
-                    pace.failed(failure)
+                    failures_in_a_row += 1
+                    pacer.slow_down(_pause_after(failure, failures_in_a_row, settings))
                 else:
-                    pace.succeeded()
+                    failures_in_a_row = 0
                     advance(1)
             urls = failed

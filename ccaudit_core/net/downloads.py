@@ -36,7 +36,7 @@ def require_answer(url: str, offline: bool) -> None:
     recent = {
         each: waited for each, (at, waited) in _failures.items() if time.monotonic() - at < FORGET_SECONDS
     }
-    refusal = Unavailable(f"{site_of(url)} does not answer. Check the network.")
+    refusal = Unavailable(f"{site_of(url)} does not answer", "Check the network.")
     if origin in recent or (sum(recent.values()) >= MAX_SILENT_HOSTS and not is_loopback(url)):
         raise refusal
     answered = threading.Event()
@@ -66,14 +66,14 @@ def download(url: str, path: Path, offline: bool = False) -> None:
             client.stream("GET", url) as reply,
         ):
             if reply.status_code != httpx.codes.OK:
-                raise Unavailable(f"{url} answers with status {reply.status_code}. Try again later.")
+                raise Unavailable(f"{url} answers with status {reply.status_code}", "Try again later.")
             total = int(reply.headers.get("Content-Length", 0))
             with path.open("wb") as file, progress(f"Fetching {url}", total) as advance:
                 for block in reply.iter_bytes():
                     advance(file.write(block))
                     if file.tell() > MAX_DOWNLOAD_BYTES:
                         raise Unavailable(
-                            f"{url} sends over {MAX_DOWNLOAD_BYTES:,} bytes, which is the limit."
+                            f"{url} sends over {MAX_DOWNLOAD_BYTES:,} bytes, which is the limit"
                         )
     except httpx.HTTPError as error:
-        raise Unavailable(f"The download of {url} broke off ({type(error).__name__}). Try again.") from None
+        raise Unavailable(f"The download of {url} broke off ({type(error).__name__})", "Try again.") from None

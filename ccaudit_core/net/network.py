@@ -37,7 +37,7 @@ def require_reachable(url: str, offline: bool) -> None:
     """Call before connecting anywhere, also after a redirect."""
     if is_offline(offline) and not is_loopback(url):
         raise Unavailable(
-            f"{site_of(url)} cannot be reached offline. Drop --offline and CCAUDIT_OFFLINE to allow it."
+            f"{site_of(url)} cannot be reached offline", "Drop --offline and CCAUDIT_OFFLINE to allow it."
         )
 
 

@@ -104,9 +104,8 @@ def obtain(resource: Resource, offline: bool) -> ResourceFile:
     try:
         content = _fetched(resource, offline)
     except Unavailable as error:
-        cause = str(error).partition(". ")[0].removesuffix(".")
         raise Unavailable(
-            f"{missing}: {cause}. Run `ccaudit resources --fetch {resource.name}` with a network, "
+            f"{missing}: {error.cause}. Run `ccaudit resources --fetch {resource.name}` with a network, "
             f"or put {by_hand}."
         ) from None
     path = download_folder() / resource.path

@@ -14,7 +14,7 @@ import pyarrow as pa
 from upath import UPath
 
 from ccaudit_collect.build.contest import CLAIM_WIDTH, Contest
-from ccaudit_collect.build.inputs import Source
+from ccaudit_collect.build.inputs import InputShard
 from ccaudit_core.filters.c4.judging import Repeats, cleaning_failures
 from ccaudit_core.filters.c4.lines import clean_page
 from ccaudit_core.filters.c4.rules import RuleSet
@@ -42,7 +42,7 @@ def url_key(url: str) -> str:
 class DeduplicatedShard:
     """One shard's part in both contests. Its `read` gives each batch with what the batch lost."""
 
-    source: Source
+    source: InputShard
     number: int
     rules: RuleSet
     urls: Contest
@@ -110,7 +110,7 @@ class DeduplicatedShard:
 
 
 def deduplicate(
-    sources: Sequence[Source], rules: RuleSet, folder: UPath, key: str, execution: Execution
+    sources: Sequence[InputShard], rules: RuleSet, folder: UPath, key: str, execution: Execution
 ) -> list[DeduplicatedShard]:
     sizes = [source.shard.size for source in sources]
     partitions = 1 + sum(sizes) // INPUT_BYTES_PER_PARTITION

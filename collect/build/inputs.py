@@ -31,7 +31,7 @@ _CRAWL = re.compile(r"CC-MAIN-\d{4}-\d{2}(?!\d)")
 
 
 @dataclass(frozen=True)
-class Source:
+class InputShard:
     shard: Shard
     key: str
     """Changes with the content, the way of reading it or a library; not when a file is moved or touched."""
@@ -54,7 +54,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Inputs:
-    sources: list[Source]
+    sources: list[InputShard]
     files: list[dict[str, Any]]
     ignored: list[str]
 
@@ -91,7 +91,7 @@ def _fingerprint(corpus: Corpus) -> dict[str, str | None]:
 
 def _sources(
     corpora: Sequence[Corpus], checksums: Mapping[UPath, str], options: ReadOptions
-) -> Iterator[Source]:
+) -> Iterator[InputShard]:
     method = (options.text_field, options.url_field, options.encoding, library_versions())
     seen: Counter[str] = Counter()
     for corpus in corpora:
@@ -105,7 +105,7 @@ def _sources(
             cut = key_of(content, cuts[content], type(shard).__name__, crawl, method)
             # The count tells apart the cuts of one file, and copies of it in other folders.
             seen[cut] += 1
-            yield Source(shard, key_of(cut, seen[cut]), crawl, options.skip_bad)
+            yield InputShard(shard, key_of(cut, seen[cut]), crawl, options.skip_bad)
 
 
 def _open(source: Any, options: ReadOptions, shards: int, offline: bool) -> Corpus:

@@ -8,8 +8,8 @@ from typing import Any
 from upath import UPath
 
 from ccaudit_collect.build.deduplication import deduplicate
-from ccaudit_collect.build.inputs import Source, open_inputs
-from ccaudit_collect.build.shard_writing import READ, ShardJob
+from ccaudit_collect.build.inputs import InputShard, open_inputs
+from ccaudit_collect.build.shard_writing import READ, BuildJob
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, key_of, locate
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
@@ -71,17 +71,21 @@ def _blocklist(settings: BuildSettings, offline: bool) -> ResourceFile:
 
 
 def _write_shards(
-    sources: Sequence[Source], rules: RuleSet, entries: tuple[str, ...], folder: UPath, execution: Execution
+    sources: Sequence[InputShard],
+    rules: RuleSet,
+    entries: tuple[str, ...],
+    folder: UPath,
+    execution: Execution,
 ) -> list[StoredFile]:
     # With deduplication, every shard's verdicts depend on all the others.
     corpus_key = key_of(rules, [source.key for source in sources] if rules.deduplicate else None)
     settings_key = key_of(corpus_key, entries)
     jobs = [
-        ShardJob(source, rules, entries, folder, f"{SHARDS}/{key_of(settings_key, source.key)}.parquet")
+        BuildJob(source, rules, entries, folder, f"{SHARDS}/{key_of(settings_key, source.key)}.parquet")
         for source in sources
     ]
     earlier = (
-        execution.run(ShardJob.finished, jobs, "Looking for finished shards")
+        execution.run(BuildJob.finished, jobs, "Looking for finished shards")
         if (folder / SHARDS).exists()
         else []
     )
@@ -92,7 +96,7 @@ def _write_shards(
         parts = deduplicate(sources, rules, folder, corpus_key, execution)
         jobs = [replace(job, deduplicated=part) for job, part in zip(jobs, parts, strict=True)]
     left = [job for job in jobs if job.path not in done]
-    written = execution.run(ShardJob.write, left, "Judging pages", [job.source.shard.size for job in left])
+    written = execution.run(BuildJob.write, left, "Judging pages", [job.source.shard.size for job in left])
     done |= {shard.path: shard for shard in written}
     return [done[job.path] for job in jobs]
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from upath import UPath
 
 from ccaudit_collect.build.deduplication import DeduplicatedShard
-from ccaudit_collect.build.inputs import Source
+from ccaudit_collect.build.inputs import InputShard
 from ccaudit_core.filters.blocklist import matcher_of
 from ccaudit_core.filters.c4.judging import Repeats, c4_columns
 from ccaudit_core.filters.c4.rules import RuleSet
@@ -24,8 +24,8 @@ READ = "read"
 
 
 @dataclass(frozen=True)
-class ShardJob:
-    source: Source
+class BuildJob:
+    source: InputShard
     rules: RuleSet
     blocklist: tuple[str, ...]
     folder: UPath

@@ -23,7 +23,7 @@ class Block(NamedTuple):
     length: int
 
 
-class Capture(NamedTuple):
+class IndexLine(NamedTuple):
     """One line of the index."""
 
     url: str
@@ -64,7 +64,7 @@ def inflate_block(stored: bytes) -> bytes:
     return joined(inflated([stored], "index block"), MAX_RECORD_BYTES, "index block")
 
 
-def captures_in(block: bytes, key: str) -> Iterator[Capture]:
+def captures_in(block: bytes, key: str) -> Iterator[IndexLine]:
     """The lines of one key. A line that points nowhere is passed over, so its page counts as not indexed."""
     lines, opening, at = b"\n" + block + b"\n", b"\n" + key.encode() + b" ", 0
     while (start := lines.find(opening, at)) >= 0:
@@ -73,7 +73,7 @@ def captures_in(block: bytes, key: str) -> Iterator[Capture]:
             yield capture
 
 
-def parse_line(line: bytes) -> Capture | None:
+def parse_line(line: bytes) -> IndexLine | None:
     try:
         _key, timestamp, stated = line.decode(errors="replace").split(" ", 2)
         fields = orjson.loads(stated)
@@ -84,18 +84,18 @@ def parse_line(line: bytes) -> Capture | None:
         return None
     if not (stays_inside(filename) and _NUMBER.fullmatch(offset) and _NUMBER.fullmatch(length)):
         return None
-    capture = Capture(url, timestamp, filename, int(offset), int(length))
+    capture = IndexLine(url, timestamp, filename, int(offset), int(length))
     return capture if 0 < capture.length <= MAX_RECORD_BYTES else None
 
 
-def own_captures(captures: Iterable[Capture], warc: str, url: str, captured: str) -> list[Capture]:
+def own_captures(captures: Iterable[IndexLine], warc: str, url: str, captured: str) -> list[IndexLine]:
     """The lines that may be a WET record's own capture, best first. Fetching one settles it.
 
     A key also covers redirects, repeat captures and other spellings, so two of file, URL and time must agree.
     """
     timestamp = re.sub(r"\D", "", captured)
 
-    def disagreements(capture: Capture) -> tuple[bool, bool, bool]:
+    def disagreements(capture: IndexLine) -> tuple[bool, bool, bool]:
         return capture.filename != warc, capture.timestamp != timestamp, capture.url != url
 
     likely = {each for each in captures if sum(disagreements(each)) <= 1}

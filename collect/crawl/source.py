@@ -8,14 +8,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
-from ccaudit_collect.crawl.budget import Budget, BudgetPlace
 from ccaudit_collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, SourceDown, Throttled
 from ccaudit_collect.crawl.transports import Files, Http, Transport
 from ccaudit_collect.study.model import RequestSettings
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.scratch import temporary_folder
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.net.network import USER_AGENT, require_reachable
+from ccaudit_core.net.pacing import PacePlace, Pacer, back_off
 from ccaudit_core.readers.records import DamagedFile
 from ccaudit_core.readers.remote import reaching
 from ccaudit_core.runtime.progress import log
@@ -34,7 +33,7 @@ class Source:
 
     location: str
     requests: RequestSettings
-    budget: BudgetPlace
+    pace: PacePlace
     user_agent: str = USER_AGENT
     offline: bool = False
 
@@ -85,14 +84,13 @@ class Source:
 
     def on_cluster(self) -> "Source":
         """For tasks on Dask, whose workers may share no disk."""
-        return replace(self, budget=replace(self.budget, on_scheduler=True))
+        return replace(self, pace=replace(self.pace, on_scheduler=True))
 
 
-@contextmanager
-def connect(
+def source_at(
     location: PathLike | None, requests: RequestSettings, contact: str | None = None, offline: bool = False
-) -> Iterator[Source]:
-    """The source, with a request budget that lasts as long as the block. None means Common Crawl itself."""
+) -> Source:
+    """None means Common Crawl itself."""
     typed = str(location or COMMON_CRAWL).strip()
     if typed.lower().startswith(("http://", "https://", "s3://")):
         typed = typed.rstrip("/")
@@ -105,8 +103,7 @@ def connect(
     if contact and not (contact.isascii() and contact.isprintable()):
         raise InputError("--contact goes into a request header. Write it in plain ASCII, on one line.")
     user_agent = f"{USER_AGENT} (contact: {contact})" if contact else USER_AGENT
-    with temporary_folder() as scratch:
-        yield Source(typed, requests, BudgetPlace(scratch / "pace.json"), user_agent, offline)
+    return Source(typed, requests, PacePlace.of(typed), user_agent, offline)
 
 
 class Reader:
@@ -119,7 +116,7 @@ class Reader:
         self._source = source
         self._transport = transport
         self._known_file = known_file
-        self._budget = None if source.is_folder else Budget(source.budget, source.requests.per_second)
+        self._pacer = None if source.is_folder else Pacer(source.pace, source.requests.per_second)
 
     def size(self, path: str) -> int | None:
         return self._persist(path, lambda: self._transport.size(path))
@@ -139,13 +136,13 @@ class Reader:
         return self._persist(path, lambda: accept(self._transport.part(path, offset, length)))
 
     def _wait_for_turn(self) -> None:
-        if self._budget:
-            self._budget.wait_for_turn()
+        if self._pacer:
+            self._pacer.wait_for_turn()
 
     def _persist(self, path: str, attempt: Callable[[], Result]) -> Result:
         settings = self._source.requests
-        wait = settings.first_wait_seconds
-        for attempts_left in reversed(range(settings.attempts if self._budget else 1)):
+        attempts = settings.attempts if self._pacer else 1
+        for tried in range(1, attempts + 1):
             self._wait_for_turn()
             try:
                 return attempt()
@@ -155,24 +152,23 @@ class Reader:
                 problem = damage.fault.what
             except BadReply as bad:
                 problem = str(bad)
-                if isinstance(bad, Throttled) and self._budget:
-                    self._obey(bad, self._budget)
-            if attempts_left:
-                wait = min(wait, settings.max_wait_seconds)
+                if isinstance(bad, Throttled) and self._pacer:
+                    self._obey(bad, self._pacer)
+            if tried < attempts:
+                wait = back_off(tried, settings.first_wait_seconds, settings.max_wait_seconds)
                 if wait >= SECONDS_WORTH_A_MESSAGE:
                     log.warning("%s: %s. Trying again in %g seconds.", path, problem, wait)
                 time.sleep(wait)
-                wait *= 2
-        if self._budget and self._known_file:
+        if self._pacer and self._known_file:
             self._require_alive(path, problem, self._known_file)
         raise ReadFailed(f"{path}: {problem}")
 
-    def _obey(self, throttled: Throttled, budget: Budget) -> None:
+    def _obey(self, throttled: Throttled, pacer: Pacer) -> None:
         if throttled.retry_after > self._source.requests.max_retry_after_seconds:
             raise SourceDown(f"{self._source.name} asks for a pause of {throttled.retry_after:,.0f} seconds")
         if throttled.retry_after >= SECONDS_WORTH_A_MESSAGE:
             log.warning("Pausing for %.0f seconds, as %s asks.", throttled.retry_after, self._source.name)
-        budget.slow_down(throttled.retry_after)
+        pacer.slow_down(throttled.retry_after)
 
     def _require_alive(self, path: str, problem: str, known_file: str) -> None:
         """Otherwise a lost connection or a ban would be met again for each of a million pages."""

@@ -11,7 +11,7 @@ from uuid import NAMESPACE_URL, uuid5
 from zlib import crc32
 
 from ccaudit_collect.crawl.index_keys import index_keys
-from ccaudit_collect.demo.page import Page
+from ccaudit_collect.demo.page import MadeUpPage
 from ccaudit_collect.demo.web import pages_of
 
 FILES_PER_CRAWL = 30  # Enough for intervals that resample files.
@@ -66,7 +66,7 @@ def _record(kind: str, name: str, headers: Mapping[str, str], block: bytes) -> b
     return _member(f"WARC/1.0\r\n{head}Content-Length: {len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n")
 
 
-def _write_files(root: Path, stem: str, pages: Sequence[Page], captured: datetime) -> Iterator[str]:
+def _write_files(root: Path, stem: str, pages: Sequence[MadeUpPage], captured: datetime) -> Iterator[str]:
     """Writes a WARC file and its WET file, and yields their index lines."""
     dated = {"WARC-Date": f"{captured.isoformat()}Z"}
     warc = wet = _record("warcinfo", stem, dated | {"Content-Type": "application/warc-fields"}, _WARCINFO)

@@ -9,7 +9,7 @@ FOOTER = "This page is made up for the ccaudit demo"
 
 
 @dataclass(frozen=True)
-class Page:
+class MadeUpPage:
     site: str
     path: str
     title: str

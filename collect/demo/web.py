@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from random import Random
 
-from ccaudit_collect.demo.page import Page
+from ccaudit_collect.demo.page import MadeUpPage
 from ccaudit_collect.demo.prose import draw, paragraphs, prose
 
 # All reserved for examples. Sites under one of the first four share a domain, so the domain cap has work.
@@ -15,7 +15,7 @@ _FIRST_YEAR = 2014
 _PATENT_OFFICES = ("US", "US", "US", "EP", "JP", "CN", "KR", "DE")
 
 
-def _article(year: int, random: Random) -> Page:
+def _article(year: int, random: Random) -> MadeUpPage:
     material = prose()
     name = random.choice(list(material["topics"]))
     topic = material["topics"][name]
@@ -42,7 +42,7 @@ def _article(year: int, random: Random) -> Page:
 
     site = int(len(_SITE_NAMES) * random.random() ** 1.6)  # A few sites are large, as on the web.
     dated = random.random()
-    return Page(
+    return MadeUpPage(
         site=f"{name}-{_SITE_NAMES[site]}.{_ENDINGS[(site + len(name)) % len(_ENDINGS)]}",
         path=f"made-up/{random.getrandbits(32):08x}".translate(str.maketrans("0123456789", "ghjkmnprst")),
         title=draw(topic["titles"], 1, random)[0],
@@ -52,49 +52,49 @@ def _article(year: int, random: Random) -> Page:
     )
 
 
-def _without_subject(page: Page, random: Random) -> Page:
+def _without_subject(page: MadeUpPage, random: Random) -> MadeUpPage:
     return replace(page, lines=paragraphs(draw(prose()["asides"], 9, random), random))
 
 
-def _foreign(page: Page, random: Random) -> Page:
+def _foreign(page: MadeUpPage, random: Random) -> MadeUpPage:
     language = random.choice(list(prose()["foreign"]))
     lines = paragraphs(draw(prose()["foreign"][language], 7, random), random)
     return replace(page, site=f"{language}.{page.site}", title=page.site, lines=lines, charset="cp1252")
 
 
-def _patent(page: Page, random: Random) -> Page:
+def _patent(page: MadeUpPage, random: Random) -> MadeUpPage:
     number = f"{random.choice(_PATENT_OFFICES)}{random.randint(100_000, 999_999)}A"
     lines = paragraphs(draw(prose()["patent"], 7, random), random)
     return replace(page, site="patents.example.com", path=f"patent/{number}/en", title=number, lines=lines)
 
 
-def _with_line(page: Page, line: str) -> Page:
+def _with_line(page: MadeUpPage, line: str) -> MadeUpPage:
     return replace(page, lines=[*page.lines, line])
 
 
-def _as_verse(page: Page, _: Random) -> Page:
+def _as_verse(page: MadeUpPage, _: Random) -> MadeUpPage:
     words = " ".join(page.lines).split()
     return replace(page, lines=[" ".join(words[start : start + 4]) for start in range(0, len(words), 4)])
 
 
-def _term_in_menu(page: Page, random: Random) -> Page:
+def _term_in_menu(page: MadeUpPage, random: Random) -> MadeUpPage:
     return replace(
         _without_subject(page, random), margin="Most read: autistic pupils and the autism spectrum"
     )
 
 
-def _with_scores(page: Page, random: Random) -> Page:
+def _with_scores(page: MadeUpPage, random: Random) -> MadeUpPage:
     return _with_line(
         page, "The scores were " + ", ".join(map(str, random.sample(range(100, 999), 60))) + "."
     )
 
 
-def _repetitive(page: Page, _: Random) -> Page:
+def _repetitive(page: MadeUpPage, _: Random) -> MadeUpPage:
     return _with_line(page, " ".join(f"{opening} {page.lines[0]}" for opening in ("Again:", "Once more:")))
 
 
 # Roughly how many in a hundred pages are of each kind, and how such a page is made from an ordinary one.
-_KINDS: list[tuple[float, Callable[[Page, Random], Page]]] = [
+_KINDS: list[tuple[float, Callable[[MadeUpPage, Random], MadeUpPage]]] = [
     (63, lambda page, _: page),
     (7, _foreign),
     (2, _patent),
@@ -113,10 +113,10 @@ _KINDS: list[tuple[float, Callable[[Page, Random], Page]]] = [
 _COPY_CHANCE = 0.03
 
 
-def pages_of(year: int, count: int, random: Random) -> list[Page]:
+def pages_of(year: int, count: int, random: Random) -> list[MadeUpPage]:
     # Menus that hold a term die out, so the trend of autism has another sign before extraction than after.
     weights, kinds = zip(*_KINDS, (max(1, 20 - 1.6 * (year - _FIRST_YEAR)), _term_in_menu), strict=True)
-    pages: list[Page] = []
+    pages: list[MadeUpPage] = []
     for _ in range(count):
         page = _article(year, random)
         if pages and random.random() < _COPY_CHANCE:

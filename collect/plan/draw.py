@@ -62,7 +62,7 @@ def read_listing(source: Source, crawl: str, folder: UPath | None) -> list[str]:
         ) from None
     except ReadFailed as failure:
         raise Unavailable(
-            f"{source.name} cannot be read ({failure}). Check the connection and --source, then run again."
+            f"{source.name} cannot be read ({failure})", "Check the connection and --source, then run again."
         ) from None
     if folder and not source.is_folder:
         write_bytes(folder / kept, gzip.compress("\n".join(paths).encode(), 1))

@@ -46,7 +46,7 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CostEstimate:
     least: Cost
     """If the first batch of each year meets the corpus track's target."""
     most: Cost
@@ -98,7 +98,7 @@ class Estimate:
         return "\n".join(lines)
 
 
-def estimate(job: Job, draws: Sequence[Draw], workers: int) -> Estimate:
+def estimate(job: Job, draws: Sequence[Draw], workers: int) -> CostEstimate:
     try:
         with job.source.open() as reader:
             return _estimate(job, draws, workers, lambda path, usual: reader.size(path) or usual)
@@ -106,7 +106,9 @@ def estimate(job: Job, draws: Sequence[Draw], workers: int) -> Estimate:
         return replace(_estimate(job, draws, workers, lambda _path, usual: usual), unmeasured=str(failure))
 
 
-def _estimate(job: Job, draws: Sequence[Draw], workers: int, size_of: Callable[[str, int], int]) -> Estimate:
+def _estimate(
+    job: Job, draws: Sequence[Draw], workers: int, size_of: Callable[[str, int], int]
+) -> CostEstimate:
     least, most, scanned = Cost(), Cost(), 0
     for draw in draws:
         every = {file for track in draw.active for file in draw.files[track]}
@@ -122,10 +124,10 @@ def _estimate(job: Job, draws: Sequence[Draw], workers: int, size_of: Callable[[
             cluster = 0 if has_index else size_of(index_file(draw.crawl), USUAL_CLUSTER_BYTES)
             least += Cost(len(first), len(first) * wet, cluster)
             most += Cost(len(left), len(left) * wet, cluster)
-    return Estimate(least, most, sum(bool(draw.active) for draw in draws), scanned, workers, _rate(job))
+    return CostEstimate(least, most, sum(bool(draw.active) for draw in draws), scanned, workers, _rate(job))
 
 
-def usual_estimate(job: Job, limits: Sequence[Mapping[str, int]], workers: int, why: str) -> Estimate:
+def usual_estimate(job: Job, limits: Sequence[Mapping[str, int]], workers: int, why: str) -> CostEstimate:
     """Without the source, from each year's limits alone."""
     first = sum(
         min(limit, job.study.corpus.batch_files) if track == CORPUS else limit
@@ -136,7 +138,7 @@ def usual_estimate(job: Job, limits: Sequence[Mapping[str, int]], workers: int, 
     least, most = (
         Cost(files, files * USUAL_WET_BYTES, len(limits) * USUAL_CLUSTER_BYTES) for files in (first, every)
     )
-    return Estimate(least, most, len(limits), 0, workers, _rate(job), why)
+    return CostEstimate(least, most, len(limits), 0, workers, _rate(job), why)
 
 
 def _rate(job: Job) -> float | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ccaudit_collect.crawl.source import Source, connect
+from ccaudit_collect.crawl.source import Source, source_at
 from ccaudit_collect.plan.crawl_choice import (
     COLLINFO,
     Choice,
@@ -67,10 +67,10 @@ def write_starter(out: PathLike, starter: Starter) -> Study:
         usual = [term for term in packaged.terms if term.role == "baseline" and term.name not in taken]
         baselines = {term.group: [each.name for each in usual] for term in usual}
 
-    with connect(starter.source, packaged.requests, offline=starter.offline) as source:
-        crawls, listed_in = _known_crawls(starter, source, packaged)
-        years = starter.years or [year for year in settled_years(crawls) if year >= FIRST_YEAR]
-        choices, checked = _choose(source, crawls, years)
+    source = source_at(starter.source, packaged.requests, offline=starter.offline)
+    crawls, listed_in = _known_crawls(starter, source, packaged)
+    years = starter.years or [year for year in settled_years(crawls) if year >= FIRST_YEAR]
+    choices, checked = _choose(source, crawls, years)
     for year, choice in choices.items():
         if not choice.crawl and starter.years:
             why = "; ".join(choice.passed_over) or f"{listed_in} has none"
@@ -100,7 +100,7 @@ def _known_crawls(starter: Starter, source: Source, packaged: Study) -> tuple[li
     )
     root, _, name = address.rpartition("/")
     try:
-        with connect(root, source.requests, offline=source.offline) as server, server.open() as reader:
+        with source_at(root, source.requests, offline=source.offline).open() as reader:
             content = reader.whole(name, lambda chunks: joined(chunks, MAX_DOCUMENT_BYTES, name))
     except Unavailable as failure:
         if starter.collinfo:

@@ -1,17 +1,16 @@
 """One run of `ccaudit collect`, from the draw of files to the manifest."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
 from upath import UPath
 
 from ccaudit_collect.crawl.failures import SourceDown
-from ccaudit_collect.crawl.source import connect
+from ccaudit_collect.crawl.source import source_at
 from ccaudit_collect.outputs.manifest import finish
 from ccaudit_collect.plan.draw import Draw, draw_files, read_listing
-from ccaudit_collect.plan.estimate import Estimate, estimate, usual_estimate
+from ccaudit_collect.plan.estimate import CostEstimate, estimate, usual_estimate
 from ccaudit_collect.plan.job import TRACKS, Job, deciding_libraries
 from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.progress.status import Status, note_progress
@@ -49,7 +48,7 @@ class CollectSettings:
 
 @dataclass(frozen=True)
 class Collected:
-    estimate: Estimate
+    estimate: CostEstimate
     ledger: Ledger | None = None
     """None after a dry run."""
     warnings: list[str] = field(default_factory=list)
@@ -65,42 +64,40 @@ class Collected:
 
 def estimate_collection(corpus: PathLike, settings: CollectSettings, execution: Execution) -> Collected:
     """Asks for listings and sizes, and writes nothing."""
-    with _job(locate(corpus), settings, execution) as job:
-        try:
-            draws = [_draw(job, year, settings.limits, settings.limits, None) for year in settings.years]
-        except Unavailable as failure:
-            why = f"the source was not reached: {str(failure).rstrip('.')}"
-            return Collected(
-                usual_estimate(job, [settings.limits] * len(settings.years), execution.worker_count, why)
-            )
-        return Collected(estimate(job, draws, execution.worker_count))
+    job = _job(locate(corpus), settings, execution)
+    try:
+        draws = [_draw(job, year, settings.limits, settings.limits, None) for year in settings.years]
+    except Unavailable as failure:
+        why = f"the source was not reached: {failure.cause}"
+        return Collected(
+            usual_estimate(job, [settings.limits] * len(settings.years), execution.worker_count, why)
+        )
+    return Collected(estimate(job, draws, execution.worker_count))
 
 
 def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execution) -> Collected:
     """Raises `Unavailable` if work is pending, once everything that could be had is written."""
-    with _job(locate(corpus), settings, execution) as job:
-        job.source.require_allowed()
-        blocklist = _blocklist(settings, execution)
-        job = replace(job, blocklist=blocklist_entries(blocklist) if blocklist else None)
-        with writing(corpus, _recipe(job, blocklist), settings.overwrite) as writer:
-            previous = None if settings.overwrite else writer.previous
-            draws = list(_draws(job, settings, previous))
-            _require_earlier_work(job, draws, previous)
-            log.info("%s", expected := estimate(job, draws, execution.worker_count))
-            if execution.scheduler is not None:
-                job = replace(job, source=job.source.on_cluster())
-            try:
-                reports, stop = _collect_years(job, draws, execution), []
-            except SourceDown as down:
-                log.warning("%s. Writing out what has been collected.", down)
-                reports = _collect_years(job, [replace(draw, active=()) for draw in draws], execution)
-                stop = [str(down)]
-            failures = [*stop, *(failure for report in reports for failure in report.failures)]
-            if not any(report.counts for report in reports):
-                raise Unavailable(
-                    f"No WET file could be read ({failures[0]}). Check --source, then run again."
-                )
-            ledger = finish(job, writer, reports, execution)
+    job = _job(locate(corpus), settings, execution)
+    job.source.require_allowed()
+    blocklist = _blocklist(settings, execution)
+    job = replace(job, blocklist=blocklist_entries(blocklist) if blocklist else None)
+    with writing(corpus, _recipe(job, blocklist), settings.overwrite) as writer:
+        previous = None if settings.overwrite else writer.previous
+        draws = list(_draws(job, settings, previous))
+        _require_earlier_work(job, draws, previous)
+        log.info("%s", expected := estimate(job, draws, execution.worker_count))
+        if execution.scheduler is not None:
+            job = replace(job, source=job.source.on_cluster())
+        try:
+            reports, stop = _collect_years(job, draws, execution), []
+        except SourceDown as down:
+            log.warning("%s. Writing out what has been collected.", down)
+            reports = _collect_years(job, [replace(draw, active=()) for draw in draws], execution)
+            stop = [str(down)]
+        failures = [*stop, *(failure for report in reports for failure in report.failures)]
+        if not any(report.counts for report in reports):
+            raise Unavailable(f"No WET file could be read ({failures[0]}). Check --source, then run again.")
+        ledger = finish(job, writer, reports, execution)
     collection = ledger.manifest["collection"]
     for warning in collection["warnings"]:
         log.warning("Warning: %s", warning)
@@ -114,10 +111,9 @@ def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execu
     return Collected(expected, ledger, collection["warnings"])
 
 
-@contextmanager
-def _job(folder: UPath, settings: CollectSettings, execution: Execution) -> Iterator[Job]:
-    with connect(settings.source, settings.study.requests, settings.contact, execution.offline) as source:
-        yield Job(folder, settings.study, source, None)
+def _job(folder: UPath, settings: CollectSettings, execution: Execution) -> Job:
+    source = source_at(settings.source, settings.study.requests, settings.contact, execution.offline)
+    return Job(folder, settings.study, source, None)
 
 
 def _blocklist(settings: CollectSettings, execution: Execution) -> ResourceFile | None:

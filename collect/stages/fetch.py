@@ -7,14 +7,14 @@ import pyarrow as pa
 from xxhash import xxh3_64_hexdigest
 
 from ccaudit_collect.crawl.failures import BadReply, ReadFailed
-from ccaudit_collect.crawl.index import Capture
+from ccaudit_collect.crawl.index import IndexLine
 from ccaudit_collect.crawl.listing import wet_listing
 from ccaudit_collect.crawl.read_ahead import read_ahead
 from ccaudit_collect.crawl.source import Reader
 from ccaudit_collect.pages.isolation import examine_isolated
 from ccaudit_collect.pages.verdict import FetchedPage
 from ccaudit_collect.plan.job import Job, Row, WetFile
-from ccaudit_collect.stages.hits import Outcome, Page
+from ccaudit_collect.stages.hits import Outcome, TriagedPage
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers.dates import timestamp
 from ccaudit_core.readers.warc import WarcRecord, header_value, read_warc
@@ -39,7 +39,7 @@ VERDICT_SCHEMA = pa.schema(
     ]
 )
 
-Target = tuple[Page, Sequence[Capture]]
+Target = tuple[TriagedPage, Sequence[IndexLine]]
 
 
 def fetch(job: Job, file: WetFile, targets: Sequence[Target]) -> tuple[dict[str, Outcome], str | None]:
@@ -92,7 +92,7 @@ def response_record(stored: bytes) -> WarcRecord:
     return record
 
 
-def is_capture_of(record: WarcRecord, page: Page) -> bool:
+def is_capture_of(record: WarcRecord, page: TriagedPage) -> bool:
     if record.type != "response":
         return False
     if page.refers_to:
@@ -100,12 +100,12 @@ def is_capture_of(record: WarcRecord, page: Page) -> bool:
     return (record.url, timestamp(record.date)) == (page.url, page.captured)
 
 
-def _own_record(reader: Reader, page: Page, captures: Sequence[Capture]) -> WarcRecord | None:
+def _own_record(reader: Reader, page: TriagedPage, captures: Sequence[IndexLine]) -> WarcRecord | None:
     records = (reader.part(each.filename, each.offset, each.length, response_record) for each in captures)
     return next((record for record in records if is_capture_of(record, page)), None)
 
 
-def _examined(job: Job, file: WetFile, page: Page, record: WarcRecord) -> Row:
+def _examined(job: Job, file: WetFile, page: TriagedPage, record: WarcRecord) -> Row:
     # Bodies are stored decoded, whatever their headers say. Those of 2018-34 start with a surplus line end.
     head, _, body = record.body.partition(b"\r\n\r\n")
     captured = page.captured or timestamp(record.date) or f"{file.year}-12-31T00:00:00Z"
@@ -129,7 +129,7 @@ def _examined(job: Job, file: WetFile, page: Page, record: WarcRecord) -> Row:
     }
 
 
-def _not_in_index(job: Job, file: WetFile, page: Page) -> Row:
+def _not_in_index(job: Job, file: WetFile, page: TriagedPage) -> Row:
     return {"record": page.record, "gated": True, "lacking_index": job.index_folder(file)}
 
 

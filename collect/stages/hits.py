@@ -23,7 +23,7 @@ class Hit(NamedTuple):
     """The triage rules that fired."""
 
 
-class Page(NamedTuple):
+class TriagedPage(NamedTuple):
     """What it takes to find a WET record's own capture."""
 
     record: str

@@ -9,7 +9,7 @@ import pyarrow as pa
 from ccaudit_collect.crawl.failures import ReadFailed
 from ccaudit_collect.crawl.index import (
     Block,
-    Capture,
+    IndexLine,
     blocks_holding,
     captures_in,
     index_file,
@@ -20,7 +20,7 @@ from ccaudit_collect.crawl.index import (
 from ccaudit_collect.crawl.listing import warc_of, wet_listing
 from ccaudit_collect.crawl.read_ahead import read_ahead
 from ccaudit_collect.plan.job import Job, WetFile, in_groups
-from ccaudit_collect.stages.hits import Page
+from ccaudit_collect.stages.hits import TriagedPage
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.files import StoredFile, finished, store
@@ -31,17 +31,17 @@ _CLUSTER_SCHEMA = pa.schema(
     [("first_line", pa.binary()), ("shard", pa.string()), ("offset", pa.int64()), ("length", pa.int64())]
 )
 _CAPTURE = pa.struct(
-    [(name, pa.int64() if name in ("offset", "length") else pa.string()) for name in Capture._fields]
+    [(name, pa.int64() if name in ("offset", "length") else pa.string()) for name in IndexLine._fields]
 )
 _POINTER_SCHEMA = pa.schema([("record", pa.string()), ("captures", pa.list_(_CAPTURE))])
 
-Pointers = dict[str, list[Capture]]
+Pointers = dict[str, list[IndexLine]]
 """By record. An empty list means that the index has no such capture."""
 
 
 class Lookup(NamedTuple):
     file: WetFile
-    page: Page
+    page: TriagedPage
     places: tuple[tuple[Block, str], ...] = ()
     """Each block to read, with the key to seek in it."""
 
@@ -50,7 +50,7 @@ def plan_lookups(job: Job, lookups: Sequence[Lookup]) -> tuple[Pointers, list[li
     """For one crawl: the pointers already known, the other pages in groups, and any failure."""
     file, wanted = lookups[0].file, {lookup.page.record for lookup in lookups}
     known = {
-        row["record"]: [Capture(**capture) for capture in row["captures"]]
+        row["record"]: [IndexLine(**capture) for capture in row["captures"]]
         for row in job.rows_under(f"{job.index_folder(file)}/pointers")
         if row["record"] in wanted
     }
@@ -114,10 +114,10 @@ def resolve(job: Job, lookups: Sequence[Lookup]) -> tuple[Pointers, str | None]:
         for block, key in lookup.places:
             keys[block].add(key)
 
-    found: dict[Block, dict[str, list[Capture]]] = {}
+    found: dict[Block, dict[str, list[IndexLine]]] = {}
     with job.source.open(wet_listing(file.crawl)) as reader:
 
-        def read(block: Block) -> dict[str, list[Capture]]:
+        def read(block: Block) -> dict[str, list[IndexLine]]:
             lines = reader.part(
                 index_file(file.crawl, block.shard), block.offset, block.length, inflate_block
             )

@@ -11,7 +11,7 @@ from ccaudit_collect.crawl.listing import wet_listing
 from ccaudit_collect.plan.job import Job, Row, WetFile
 from ccaudit_collect.stages.background import count_background
 from ccaudit_collect.stages.fetch import known_outcomes
-from ccaudit_collect.stages.hits import Hit, Outcome, Page
+from ccaudit_collect.stages.hits import Hit, Outcome, TriagedPage
 from ccaudit_collect.stages.triage import text_rules, url_rules
 from ccaudit_core.ledger.files import StoredFile, finished
 from ccaudit_core.text.urls import registered_domain, site_of
@@ -32,7 +32,7 @@ class Survey:
     counts: Row | None = None
     """None until the file has been read whole."""
     hits: list[Hit] = field(default_factory=list)
-    pages: dict[str, Page] = field(default_factory=dict)
+    pages: dict[str, TriagedPage] = field(default_factory=dict)
     """Those with a hit that passed triage."""
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     failure: str | None = None
@@ -60,7 +60,7 @@ def survey(job: Job, file: WetFile, may_download: bool) -> Survey:
     for row in rows:
         if not row["rules"]:
             record = row["record"]
-            found.pages[record] = Page(
+            found.pages[record] = TriagedPage(
                 record, row["url"], row["captured"] or "", row["refers_to"], tuple(terms[record])
             )
     return found

@@ -41,5 +41,5 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Year = Annotated[int, Field(ge=1990, le=2100)]
 
 
-class Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+class StudyPart(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     pass

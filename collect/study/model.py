@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from ccaudit_collect.study.fields import Name, Pattern, Section, Share, Year
+from ccaudit_collect.study.fields import Name, Pattern, Share, StudyPart, Year
 from ccaudit_collect.study.page_settings import PageSettings
 from ccaudit_collect.study.terms import Term
 from ccaudit_core.errors import InputError
@@ -24,7 +24,7 @@ from ccaudit_core.errors import InputError
 _CRAWL_ID = re.compile(r"[A-Za-z][A-Za-z-]{0,40}-(\d{4})(?:-[\w-]{1,20})?", re.ASCII)
 
 
-class Crawl(Section, frozen=True, serialize_by_alias=True):
+class Crawl(StudyPart, frozen=True, serialize_by_alias=True):
     id: str
     start: str | None = Field(default=None, alias="from")
     end: str | None = Field(default=None, alias="to")
@@ -48,7 +48,7 @@ class Crawl(Section, frozen=True, serialize_by_alias=True):
         return int(_CRAWL_ID.sub(r"\1", self.id))
 
 
-class Window(Section, frozen=True):
+class Window(StudyPart, frozen=True):
     first_year: Year
     last_year: Year
 
@@ -67,24 +67,24 @@ class Window(Section, frozen=True):
         return self
 
 
-class TrendTrack(Section, frozen=True):
+class TrendTrack(StudyPart, frozen=True):
     wet_files: PositiveInt
 
 
-class CorpusTrack(Section, frozen=True):
+class CorpusTrack(StudyPart, frozen=True):
     batch_files: PositiveInt
     max_wet_files: PositiveInt
     target_documents: PositiveInt
     short_below: NonNegativeInt
 
 
-class ScanSettings(Section, frozen=True):
+class ScanSettings(StudyPart, frozen=True):
     min_chars: NonNegativeInt
     context_chars: NonNegativeInt
     background_one_in: PositiveInt
 
 
-class DirectorySettings(Section, frozen=True):
+class DirectorySettings(StudyPart, frozen=True):
     min_score: PositiveInt
     min_separators_per_1000: NonNegativeFloat
     short_fragment_min_chars: PositiveInt
@@ -99,7 +99,7 @@ class DirectorySettings(Section, frozen=True):
     lexicon: tuple[Name, ...]
 
 
-class TriageSettings(Section, frozen=True):
+class TriageSettings(StudyPart, frozen=True):
     window_chars: PositiveInt
     signatures: dict[str, Pattern]
     directory: DirectorySettings
@@ -113,7 +113,7 @@ class TriageSettings(Section, frozen=True):
         return {str(pattern): pattern for pattern in typed} if isinstance(typed, list) else typed
 
 
-class RequestSettings(Section, frozen=True):
+class RequestSettings(StudyPart, frozen=True):
     per_second: PositiveFloat
     connections: Annotated[int, Field(ge=1, le=32)]
     timeout_seconds: PositiveFloat
@@ -123,7 +123,7 @@ class RequestSettings(Section, frozen=True):
     max_retry_after_seconds: NonNegativeFloat
 
 
-class Study(Section, frozen=True):
+class Study(StudyPart, frozen=True):
     name: str
     question: str = ""
     note: str = ""

@@ -4,16 +4,16 @@ from datetime import date
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from ccaudit_collect.study.fields import Section
+from ccaudit_collect.study.fields import StudyPart
 from ccaudit_core.text.extraction_settings import ExtractionSettings
 
 
-class DateSettings(Section, frozen=True):
+class DateSettings(StudyPart, frozen=True):
     earliest: date = date(1995, 1, 1)
     hours_after_capture: NonNegativeInt = 48
 
 
-class SchemaSettings(Section, frozen=True):
+class SchemaSettings(StudyPart, frozen=True):
     rejected: tuple[str, ...] = (
         "SearchResultsPage",
         "CollectionPage",
@@ -36,13 +36,13 @@ class SchemaSettings(Section, frozen=True):
     )
 
 
-class QualitySettings(Section, frozen=True):
+class QualitySettings(StudyPart, frozen=True):
     """DataTrove's filters keep their own defaults, but for this one."""
 
     line_punct_thr: float = Field(default=0.0, ge=0, le=1)
 
 
-class SubstanceSettings(Section, frozen=True):
+class SubstanceSettings(StudyPart, frozen=True):
     """A page needs all three: a sentence around a term, several sentences, and some length."""
 
     min_term_sentence_tokens: NonNegativeInt = 6
@@ -52,23 +52,23 @@ class SubstanceSettings(Section, frozen=True):
     min_chars: NonNegativeInt = 500
 
 
-class LanguageSettings(Section, frozen=True):
+class LanguageSettings(StudyPart, frozen=True):
     code: str = Field(default="en", pattern="^en$")
     """The quality filters and the reason codes are for English."""
     max_chars: PositiveInt = 50_000
 
 
-class DuplicateSettings(Section, frozen=True):
+class DuplicateSettings(StudyPart, frozen=True):
     ngram_words: PositiveInt = 5
     min_jaccard: float = Field(default=0.9, ge=0.5, le=1)
 
 
-class SnippetSettings(Section, frozen=True):
+class SnippetSettings(StudyPart, frozen=True):
     target_chars: PositiveInt = 200
     max_chars: PositiveInt = 600
 
 
-class MentionSettings(Section, frozen=True):
+class MentionSettings(StudyPart, frozen=True):
     window_tokens: NonNegativeInt = 5
     max_per_unit: PositiveInt = 3
     merge_within_chars: NonNegativeInt = 120
@@ -76,7 +76,7 @@ class MentionSettings(Section, frozen=True):
     """The name of each term that is an acronym, with the name of the term that spells it out."""
 
 
-class PageSettings(Section, frozen=True):
+class PageSettings(StudyPart, frozen=True):
     seconds_per_page: float = Field(default=60, gt=0, le=86_400)
     extraction: ExtractionSettings = ExtractionSettings()
     dates: DateSettings = DateSettings()

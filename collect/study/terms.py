@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
-from ccaudit_collect.study.fields import Name, Pattern, Section
+from ccaudit_collect.study.fields import Name, Pattern, StudyPart
 from ccaudit_collect.study.patterns import user_pattern
 
 
-class Term(Section, frozen=True):
+class Term(StudyPart, frozen=True):
     name: Name
     role: Annotated[Literal["target", "baseline"], BeforeValidator(lambda role: str(role).lower())] = "target"
     group: Name

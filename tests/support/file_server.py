@@ -11,6 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 from typing import NamedTuple
 
+from ccaudit_core.net.pacing import PacePlace
+
 FAULTS = ("403", "429", "500", "503", "reset", "cut", "cut_unstated", "cut_restated", "error_page")
 RANGE_FAULTS = ("ignored_range", "shifted_range", "garbled")
 _ERROR_PAGE = b"<html><body>Please try again later.</body></html>"
@@ -63,6 +65,7 @@ class CrawlServer(ThreadingHTTPServer):
 @contextmanager
 def serving(root):
     with CrawlServer(root) as server:
+        PacePlace.of(server.url).file.unlink(missing_ok=True)  # An earlier server may have had this port.
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

@@ -59,7 +59,7 @@ class FirstArchived(Measure):
         )
 
 
-def _outcomes(sample: store.Sample) -> pd.DataFrame:
+def _outcomes(sample: store.LookupSample) -> pd.DataFrame:
     """A row for each sampled document."""
     captures = store.captures(sample.endpoint)
     reached = len(sample.reached_by_wayback(captures))
@@ -85,7 +85,9 @@ def _days_from(start: str | None, end: date | None) -> int | None:
         return None
 
 
-def _findings(rows: pd.DataFrame, sample: store.Sample, population: Population, command: str) -> Findings:
+def _findings(
+    rows: pd.DataFrame, sample: store.LookupSample, population: Population, command: str
+) -> Findings:
     answered, archived = rows[rows["year"] != "pending"], rows[~rows["year"].isin(UNDATED)]
     years = sorted(set(archived["year"]))
     among_archived = shares_table(archived, "year", years).drop(columns="documents")

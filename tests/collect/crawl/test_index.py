@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ccaudit_collect.crawl.failures import BadReply
 from ccaudit_collect.crawl.index import (
-    Capture,
+    IndexLine,
     blocks_holding,
     captures_in,
     inflate_block,
@@ -88,7 +88,7 @@ def test_the_blocks_of_a_key_hold_all_its_lines(keys, sought, per_block):
 
 
 def test_the_own_capture_is_preferred_to_an_earlier_one_and_to_a_redirect():
-    own = Capture("http://a.org/", "20190102000000", "warc/1.warc.gz", 50, 9)
+    own = IndexLine("http://a.org/", "20190102000000", "warc/1.warc.gz", 50, 9)
     others = [
         own._replace(timestamp="20190101000000", offset=1),
         own._replace(timestamp="20190101000000", filename="warc/0.warc.gz"),

@@ -12,7 +12,7 @@ import pytest
 
 from ccaudit_collect.crawl.failures import NoSuchFile, ReadFailed, SourceDown
 from ccaudit_collect.crawl.read_ahead import MAX_FAILURES_IN_A_ROW, read_ahead
-from ccaudit_collect.crawl.source import connect
+from ccaudit_collect.crawl.source import source_at
 from ccaudit_collect.stages.fetch import response_record
 from ccaudit_collect.study.reading import load_study
 from ccaudit_core.errors import Unavailable
@@ -22,8 +22,8 @@ from tests.support.file_server import FAULTS, RANGE_FAULTS, Reply
 WET = wet_path(2019, 0)
 
 
-def source_at(server, contact=None, **pacing):
-    return connect(server.url, load_study(None).requests.model_copy(update=QUICK | pacing), contact)
+def source_of(server, contact=None, **pacing):
+    return source_at(server.url, load_study(None).requests.model_copy(update=QUICK | pacing), contact)
 
 
 def fail_once(server, fault):
@@ -34,7 +34,7 @@ def fail_once(server, fault):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_faulty_download_is_never_accepted(server, crawl, fault):
     fail_once(server, fault)
-    with source_at(server) as source, source.open() as reader:
+    with source_of(server).open() as reader:
         assert reader.whole(WET, b"".join) == (crawl / WET).read_bytes()
     assert [each.fault for each in server.requests if each.method == "GET"] == [fault, None]
 
@@ -42,7 +42,7 @@ def test_a_faulty_download_is_never_accepted(server, crawl, fault):
 @pytest.mark.parametrize("fault", FAULTS + RANGE_FAULTS[:2])
 def test_a_faulty_range_is_never_accepted(server, crawl, fault):
     fail_once(server, fault)
-    with source_at(server) as source, source.open() as reader:
+    with source_of(server).open() as reader:
         assert reader.part(WET, 10, 100, bytes) == (crawl / WET).read_bytes()[10:110]
     assert len(server.requests) == 2
 
@@ -50,14 +50,14 @@ def test_a_faulty_range_is_never_accepted(server, crawl, fault):
 def test_a_server_without_head_requests_still_has_its_lengths_checked(server, crawl):
     faults = [None, "cut", "cut_unstated"]
     server.fault = lambda method, path, byte_range: "501" if method == "HEAD" else faults.pop()
-    with source_at(server) as source, source.open() as reader:
+    with source_of(server).open() as reader:
         assert reader.whole(WET, b"".join) == (crawl / WET).read_bytes() and not faults
 
 
 @pytest.mark.parametrize("status", ["403", "429", "503"])
 def test_throttling_never_means_missing(server, status):
     server.fault = lambda *request: status
-    with source_at(server, attempts=3) as source, source.open() as reader:
+    with source_of(server, attempts=3).open() as reader:
         with pytest.raises(ReadFailed, match="slow down") as failure:
             reader.size(WET)
         assert not isinstance(failure.value, NoSuchFile) and len(server.requests) == 3
@@ -65,7 +65,8 @@ def test_throttling_never_means_missing(server, status):
 
 @pytest.mark.parametrize("as_date", [False, True])
 def test_retry_after_holds_back_other_workers_too(server, as_date):
-    with source_at(server, attempts=1) as source, source.open() as first, source.open() as second:
+    source = source_of(server, attempts=1)
+    with source.open() as first, source.open() as second:
         until = int(time.time()) + 2 if as_date else time.time() + 0.3
         fail_once(server, Reply(503, {"Retry-After": formatdate(until, usegmt=True) if as_date else "0.3"}))
         with pytest.raises(ReadFailed):
@@ -76,14 +77,14 @@ def test_retry_after_holds_back_other_workers_too(server, as_date):
 
 def test_a_very_long_retry_after_stops_the_run(server):
     fail_once(server, Reply(429, {"Retry-After": "86400"}))
-    with source_at(server) as source, source.open() as reader, pytest.raises(SourceDown, match="86,400"):
+    with source_of(server).open() as reader, pytest.raises(SourceDown, match="86,400"):
         reader.part(WET, 0, 1, bytes)
 
 
 def test_waits_double_between_attempts(server):
     server.fault = lambda *request: "500"
     pacing = {"attempts": 4, "first_wait_seconds": 0.03}
-    with source_at(server, **pacing) as source, source.open() as reader, pytest.raises(ReadFailed):
+    with source_of(server, **pacing).open() as reader, pytest.raises(ReadFailed):
         reader.size(WET)
     gaps = [later.time - earlier.time for earlier, later in pairwise(server.requests)]
     assert all(gap >= least for gap, least in zip(gaps, (0.03, 0.06, 0.12), strict=True))
@@ -93,8 +94,7 @@ def test_a_silent_server_times_out(server):
     server.fault = lambda *request: time.sleep(0.5)
     pacing = {"attempts": 1, "timeout_seconds": 0.05}
     with (
-        source_at(server, **pacing) as source,
-        source.open() as reader,
+        source_of(server, **pacing).open() as reader,
         pytest.raises(ReadFailed, match="timed out"),
     ):
         reader.size(WET)
@@ -106,13 +106,13 @@ def test_all_readers_share_one_budget_and_say_who_they_are(server):
             for _ in range(5):
                 reader.size(WET)
 
-    with source_at(server, contact="me@example.org", per_second=40) as source:
-        threads = [threading.Thread(target=read_five) for _ in range(4)]
-        started = time.monotonic()
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
+    source = source_of(server, contact="me@example.org", per_second=40)
+    threads = [threading.Thread(target=read_five) for _ in range(4)]
+    started = time.monotonic()
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
     assert len(server.requests) == 20 and server.requests[-1].time - started >= 19 / 40
     assert all(
         each.user_agent.startswith("ccaudit/") and "me@example.org" in each.user_agent
@@ -127,7 +127,7 @@ def test_reads_are_given_up_after_many_failures_in_a_row():
         tried.append(item)
         raise ReadFailed("gone")
 
-    outcomes = dict(read_ahead(read, range(100), connections=1))
+    outcomes = dict(read_ahead(read, range(100), source_ations=1))
     assert len(tried) == MAX_FAILURES_IN_A_ROW and sorted(outcomes) == list(range(100))
 
 
@@ -135,7 +135,7 @@ def test_recorded_replies_of_common_crawl(server, shared):
     with gzip.open(shared / "index/http-replies.jsonl.gz") as lines:
         replies = [reply for reply in map(json.loads, lines) if "commoncrawl.org/" in reply["url"][:35]]
     ranges = 0
-    with source_at(server, attempts=1) as source, source.open() as reader:
+    with source_of(server, attempts=1).open() as reader:
         for recorded in replies:
             status, text = recorded["response_status_code"], recorded["response_text"]
             headers = {

@@ -1,4 +1,7 @@
-"""One request budget for all workers: in a locked file on one machine, on the scheduler in a cluster."""
+"""When the next request to a server may start, for all workers together.
+
+The pace is kept in a locked file in the cache, so that it outlasts a run, or by a cluster's scheduler.
+"""
 
 import json
 import random
@@ -11,6 +14,8 @@ from typing import Any
 
 from filelock import FileLock
 
+from ccaudit_core.files.storage import cache_folder, key_of
+
 SLOWDOWN_STEP = 1.5
 MAX_SLOWDOWN = 10.0
 RECOVERY_PER_REQUEST = 0.9
@@ -20,20 +25,22 @@ RECOVERY_PER_REQUEST = 0.9
 class Pace:
     """What the workers share. Times are by the clock of the machine that keeps it."""
 
-    not_before: float = 0.0
+    last_request: float = 0.0
+    paused_until: float = 0.0
     slowdown: float = 1.0
 
     def take(self, interval: float) -> float:
         """Zero if a request may start now, or else the seconds to wait before asking again."""
         now = time.time()
-        if now < self.not_before:
-            return self.not_before - now
-        self.not_before = now + interval * self.slowdown
+        self.last_request = min(self.last_request, now)  # The clock may have been put back.
+        if (wait := max(self.paused_until, self.last_request + interval * self.slowdown) - now) > 0:
+            return wait
+        self.last_request = now
         self.slowdown = max(1.0, self.slowdown * RECOVERY_PER_REQUEST)
         return 0.0
 
     def hold(self, seconds: float) -> float:
-        self.not_before = max(self.not_before, time.time() + seconds)
+        self.paused_until = max(self.paused_until, time.time() + seconds)
         self.slowdown = min(MAX_SLOWDOWN, self.slowdown * SLOWDOWN_STEP)
         return 0.0
 
@@ -42,18 +49,27 @@ _CHANGES = {"take": Pace.take, "hold": Pace.hold}
 
 
 @dataclass(frozen=True)
-class BudgetPlace:
-    """Where a run keeps its `Pace`."""
+class PacePlace:
+    """Where a server's `Pace` is kept."""
 
     file: Path
     on_scheduler: bool = False
-    """If so, the file's name only tells one run from another."""
+    """If so, the file's name only tells one server from another."""
+
+    @classmethod
+    def of(cls, address: str) -> "PacePlace":
+        return cls(Path(cache_folder().path, "pace", f"{key_of(address)}.json"))
 
 
-class Budget:
+def back_off(failures: int, first_wait: float, longest_wait: float) -> float:
+    """The seconds to wait after so many failures in a row. Each wait is twice the last."""
+    return min(first_wait * 2.0 ** (failures - 1), longest_wait)
+
+
+class Pacer:
     """Create it in the thread that runs the task; any thread may then use it."""
 
-    def __init__(self, place: BudgetPlace, per_second: float) -> None:
+    def __init__(self, place: PacePlace, per_second: float) -> None:
         self._file = place.file
         self._interval = 1 / per_second
         self._queue = threading.Lock()
@@ -80,7 +96,7 @@ class Budget:
     def _apply(self, change: str, seconds: float) -> float:
         if self._client is not None:
             ask = self._client.scheduler.ccaudit_pace
-            return float(self._client.sync(ask, run=str(self._file), change=change, seconds=seconds))
+            return float(self._client.sync(ask, server=str(self._file), change=change, seconds=seconds))
         with FileLock(self._file.with_suffix(".lock"), poll_interval=0.002):
             pace = Pace(**json.loads(self._file.read_bytes())) if self._file.exists() else Pace()
             wait = _CHANGES[change](pace, seconds)
@@ -95,7 +111,7 @@ def _offer_pace(dask_scheduler: Any) -> None:
     """The scheduler answers one call at a time, by its own clock, so it needs no lock."""
     paces: dict[str, Pace] = defaultdict(Pace)
 
-    def ccaudit_pace(run: str, change: str, seconds: float) -> float:
-        return _CHANGES[change](paces[run], seconds)
+    def ccaudit_pace(server: str, change: str, seconds: float) -> float:
+        return _CHANGES[change](paces[server], seconds)
 
     dask_scheduler.handlers.setdefault("ccaudit_pace", ccaudit_pace)
