@@ -115,9 +115,9 @@ class _MarkedSource:
     def key(self) -> str:
         return key_of(self.source.key, xxhash.xxh3_128_hexdigest(self.removed))
 
-    def batches(self, log: ReadLog) -> Iterator[Batch]:
+    def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         marks = np.unpackbits(np.frombuffer(self.removed, np.uint8)).view(np.bool_)
-        for batch in self.source.batches(log):
+        for batch in self.source.batches(log, fields):
             documents = batch.included
             removed, marks = np.split(marks, [len(documents)])
             kept, verdicts = documents.where(~removed), Verdicts(documents, np.ones_like(removed), removed)

@@ -42,9 +42,9 @@ class SideSource:
     def key(self) -> str:
         return key_of(self.source.key, self.side, self.shard)
 
-    def batches(self, log: ReadLog) -> Iterator[Batch]:
+    def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         row = 0
-        for batch in self.source.batches(log):
+        for batch in self.source.batches(log, fields):
             documents = batch.included
             yield SideBatch(
                 documents, {self.side: documents}, side=self.side, shard=self.shard, first_row=row

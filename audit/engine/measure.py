@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 import pyarrow as pa
@@ -35,6 +35,11 @@ class Measure(ABC):
     def prepare(cls, subject: "Subject") -> Self:
         """Runs once, before the pass. May raise `NotMeasured` or `NotApplicable`."""
         return cls()
+
+    @property
+    def record_fields(self) -> Sequence[str]:
+        """The fields that `observe` reads with `Documents.field`, as `metadata.dump` or just `dump`."""
+        return ()
 
     @property
     def partials(self) -> Mapping[str, Rows]:

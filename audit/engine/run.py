@@ -61,6 +61,9 @@ def _chosen_measures(names: Sequence[str]) -> list[type[Measure]]:
 
 
 def make_pass(subject: Subject, measures: list[Measure], folder: UPath) -> dict[str, list[Receipt]]:
+    for measure in measures:
+        for name in measure.record_fields:
+            subject.corpus.require_field(name, measure.name)
     jobs = [ShardJob.of(source, measures, folder) for source in subject.sources]
     _remove_stale(folder, jobs)
     remove_all_drafts(folder)

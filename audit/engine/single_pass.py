@@ -59,7 +59,7 @@ class ShardJob:
         return cls(source, measures, work / key_of(_code_key(), source.key))
 
     def folder_of(self, measure: Measure) -> UPath:
-        return self.folder / f"{measure.name}-{key_of(measure)}"
+        return self.folder / f"{measure.name}-{key_of(measure, measure.record_fields)}"
 
     def receipts(self) -> dict[str, Receipt]:
         """By name, for the measures that have seen all of this shard."""
@@ -96,7 +96,8 @@ def run_shard(job: ShardJob) -> None:
             for measure in job.measures
             for rules in [measure.partials]
         ]
-        for batch in job.source.batches(log):
+        fields = sorted({name for measure in job.measures for name in measure.record_fields})
+        for batch in job.source.batches(log, fields):
             batches += 1
             for measure, tables in zip(job.measures, writers, strict=True):
                 for name, table in measure.observe(batch).items():

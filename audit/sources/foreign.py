@@ -51,8 +51,8 @@ class WhatIfSource(_ForeignSource):
     def key(self) -> str:
         return key_of(self.shard.key, self.blocklist, self.rules)
 
-    def batches(self, log: ReadLog) -> Iterator[Batch]:
-        return map(self._batch, self.shard.read(log))
+    def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
+        return map(self._batch, self.shard.read(log, fields))
 
     def _batch(self, documents: Documents) -> Batch:
         entries, everything = self._entries(documents), np.ones(len(documents), np.bool_)
@@ -107,8 +107,8 @@ class SuppliedSource(_ForeignSource):
     def key(self) -> str:
         return key_of(self.shard.key, self.blocklist, self.removed)
 
-    def batches(self, log: ReadLog) -> Iterator[Batch]:
-        for documents in self.shard.read(log):
+    def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
+        for documents in self.shard.read(log, fields):
             removed = np.full(len(documents), self.removed)
             included = documents.where(~removed)
             verdicts = Verdicts(documents, np.ones_like(removed), removed)

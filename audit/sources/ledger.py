@@ -1,8 +1,9 @@
 """Batches of a corpus that we built: its variants and verdicts are read from the ledger."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +14,13 @@ from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import matcher_of
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.schema import STUDY_VARIANT, VARIANT_TEXT, documents_of
+from ccaudit_core.readers.fields import WHOLE_RECORD, is_derived, plain_name
 from ccaudit_core.readers.shards import ReadLog
-from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
+
+GROUP = "group"
+"""The field that lists the term groups of a collected page."""
 
 
 def _flags(column: pa.Array) -> Mask:
@@ -47,16 +52,39 @@ class LedgerSource:
         shard = self.shard.stored.path, self.shard.key
         return key_of(shard, self.variants, self.reasons, self.variant, self.group, self.blocklist)
 
-    def batches(self, log: ReadLog) -> Iterator[Batch]:
+    def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
+        rows_before = 0
         for rows in self.shard.batches():
+            numbers = np.arange(len(rows)) + rows_before + 1
+            rows_before += len(rows)
             wanted = _flags(rows["candidate"])
             if self.group:
                 wanted = wanted & _lists_holding(rows["term_groups"], self.group)
-            whole_ledger = cache(partial(replace(self, group=None)._batch, rows))
-            yield replace(self._batch(rows.filter(wanted)), whole_ledger=whole_ledger)
+            whole_ledger = cache(partial(replace(self, group=None)._batch, rows, numbers, fields))
+            yield replace(
+                self._batch(rows.filter(wanted), numbers[wanted], fields), whole_ledger=whole_ledger
+            )
 
-    def _batch(self, rows: pa.RecordBatch) -> Batch:
-        pages = cache(partial(documents_of, rows))
+    def _field_values(self, rows: pa.RecordBatch, fields: Sequence[str]) -> dict[str, list[Any]]:
+        # A page belongs to a group in the study only if that group's term is in its main text.
+        groups = "study_groups" if self.variant == STUDY_VARIANT else "term_groups"
+        values = {}
+        for name in fields:
+            column = groups if plain_name(name) == GROUP else plain_name(name)
+            if column in rows.schema.names:
+                values[name] = rows[column].to_pylist()
+            elif not is_derived(name):
+                values[name] = rows.to_pylist() if name == WHOLE_RECORD else [None] * len(rows)
+        return values
+
+    def _batch(self, rows: pa.RecordBatch, numbers: Ints, fields: Sequence[str]) -> Batch:
+        origin = {
+            "record_id": rows["id"].to_pylist(),
+            "file": [self.shard.stored.path] * len(rows),
+            "position": numbers.tolist(),
+            "fields": self._field_values(rows, fields),
+        }
+        pages = cache(partial(documents_of, rows, **origin))
         members = {variant: _flags(rows[f"in_{variant}"]) for variant in self.variants}
         if self.group and STUDY_VARIANT in members:
             # A page belongs to a group in the study only if that group's term is in its main text.

@@ -11,12 +11,12 @@ from ccaudit_audit.engine.batch import SUPPLIED, WHOLE_CORPUS
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.sources.foreign import SuppliedSource, WhatIfSource, what_if_reasons
-from ccaudit_audit.sources.ledger import LedgerSource
+from ccaudit_audit.sources.ledger import GROUP, LedgerSource
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist
 from ccaudit_core.filters.c4.rules import rule_set
 from ccaudit_core.ledger import Ledger, is_ledger
-from ccaudit_core.ledger.schema import VARIANT_TEXT
+from ccaudit_core.ledger.schema import SCHEMA, VARIANT_TEXT
 from ccaudit_core.net.resources import ResourceFile, user_file
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.remote import reaching
@@ -60,7 +60,7 @@ def _open_foreign(source: Any, settings: AuditSettings, execution: Execution, wh
         SuppliedSource(shard, entries, side is removed) for side in (corpus, removed) for shard in side.shards
     ]
     files = [*corpus.files, *(replace(file, name=f"{file.name} (excluded)") for file in removed.files)]
-    corpus = replace(corpus, files=files)
+    corpus = replace(corpus, files=files, fields=[*corpus.fields, *removed.fields])
     return Subject(corpus, settings, execution, sources, WHOLE_CORPUS, "supplied", [SUPPLIED], blocklist)
 
 
@@ -87,7 +87,8 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
         InputFile(shard.stored.path, shard.size, "Parquet", VARIANT_TEXT[variant], "url")
         for shard in ledger.shards
     ]
-    corpus = Corpus(folder.name, str(folder), (), files)
+    is_collected = "collection" in ledger.manifest
+    corpus = Corpus(folder.name, str(folder), (), files, fields=[*SCHEMA.names, *[GROUP] * is_collected])
     settings = replace(settings, group=group)
     return Subject(
         corpus,

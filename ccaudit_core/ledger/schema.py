@@ -74,7 +74,7 @@ def ledger_batch(columns: Mapping[str, Any]) -> pa.RecordBatch:
     return pa.RecordBatch.from_pydict({**filled, "candidate": [True] * rows, **columns}, SCHEMA)
 
 
-def documents_of(batch: pa.RecordBatch, text_column: str) -> Documents:
+def documents_of(batch: pa.RecordBatch, text_column: str, **others: Any) -> Documents:
     """The batch must hold `PAGE_COLUMNS` and the text column. Text that was never fetched is empty."""
     columns = {name: batch[name].to_pylist() for name in PAGE_COLUMNS}
-    return Documents.of(batch[text_column].fill_null("").to_pylist(), **columns)
+    return Documents.of(batch[text_column].fill_null("").to_pylist(), **columns, **others)

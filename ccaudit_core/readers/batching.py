@@ -1,14 +1,15 @@
 """Turns records into batches of documents, and counts each one that is irregular."""
 
 import ipaddress
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.dates import is_ambiguous, timestamp
-from ccaudit_core.readers.fields import MISSING, value_of
+from ccaudit_core.readers.fields import MISSING, field_value, value_of
 from ccaudit_core.readers.layout import Layout
 from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Numbered, Record
 from ccaudit_core.readers.shards import ReadLog
@@ -26,22 +27,51 @@ LONG_DOCUMENT = Fault(
 )
 SKIP_ADVICE = " --skip-bad goes on without it."
 
-Row = tuple[str, str | None, str | None, str | None, str | None]
-"""One document, in the order of the fields of `Documents`."""
+Row = tuple[Any, ...]
+"""One document: its text, URL, capture time, address, publication date, id and number, then its fields."""
 
 
 @dataclass(frozen=True)
 class Intake:
-    """Reads one file's records into rows."""
+    """Reads one shard's records into batches."""
 
     layout: Layout
     log: ReadLog
     skip_bad: bool
+    fields: Sequence[str]
     place: Callable[[int], str]
     """Names the file and the line or row of a record's number."""
+    file: str | Sequence[str]
+    """The file's name. Where each file is one document, a name for each record's number."""
+    positions_before: Callable[[], int] = int
 
-    def rows(self, records: Iterable[Numbered], *, counts_damage: bool = True) -> Iterator[Row]:
+    def batches(self, records: Iterable[Numbered], *, counts_damage: bool = True) -> Iterator[Documents]:
         """Every stripe of a damaged file meets the damage; only one should count it."""
+        held: list[Row] = []
+        size = 0
+        for row in self._rows(records, counts_damage):
+            held.append(row)
+            size += len(row[0])
+            if size >= BATCH_BYTES or len(held) >= BATCH_DOCUMENTS:
+                yield self._documents(held)
+                held, size = [], 0
+        if held:
+            yield self._documents(held)
+
+    def _documents(self, rows: Sequence[Row]) -> Documents:
+        text, url, captured, address, published, record_id, numbers, *values = map(
+            list, zip(*rows, strict=True)
+        )
+        if isinstance(self.file, str):
+            files = [self.file] * len(rows)
+        else:
+            files, numbers = [self.file[number] for number in numbers], [1] * len(rows)
+        fields = dict(zip(self.fields, values, strict=True))
+        return Documents(
+            text, url, captured, address, published, record_id, files, numbers, self.positions_before, fields
+        )
+
+    def _rows(self, records: Iterable[Numbered], counts_damage: bool) -> Iterator[Row]:
         try:
             for number, record in records:
                 row = record if isinstance(record, Fault) else self._row(record, number)
@@ -72,7 +102,7 @@ class Intake:
                 text = text.decode()
             except UnicodeDecodeError:
                 return WRONG_ENCODING
-        url, captured, address, published, _ = self.layout.metadata(record)
+        url, captured, address, published, record_id, _ = self.layout.metadata(record)
         url = (url.strip().strip("<>") or None) if isinstance(url, str) else None
         try:
             size = len(text) if text.isascii() else len(text.encode())
@@ -89,7 +119,10 @@ class Intake:
             self._note(UNKNOWN_ADDRESS, number)
         if published is not None and (published := self._date(published, number)):
             published = published[:10]
-        return text, url, None if captured is None else self._date(captured, number), address, published
+        captured = None if captured is None else self._date(captured, number)
+        record_id = None if record_id is None else _mended(str(record_id))
+        values = [field_value(record, name) for name in self.fields]
+        return text, url, captured, address, published, record_id, number, *values
 
     def _date(self, value: object, number: int) -> str | None:
         if (moment := timestamp(value, self.layout.day_first)) is None:
@@ -99,7 +132,9 @@ class Intake:
 
 def _mended(text: str) -> str:
     """Joins surrogates that belong together, and puts U+FFFD for each lone one."""
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return (
+        text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    )
 
 
 @lru_cache(maxsize=10_000)
@@ -108,16 +143,3 @@ def _address(text: str) -> str | None:
         return str(ipaddress.ip_address(text.strip()))
     except ValueError:
         return None
-
-
-def batches(rows: Iterable[Row]) -> Iterator[Documents]:
-    held: list[Row] = []
-    size = 0
-    for row in rows:
-        held.append(row)
-        size += len(row[0])
-        if size >= BATCH_BYTES or len(held) >= BATCH_DOCUMENTS:
-            yield Documents(*map(list, zip(*held, strict=True)))
-            held, size = [], 0
-    if held:
-        yield Documents(*map(list, zip(*held, strict=True)))

@@ -1,6 +1,6 @@
 """Parquet and Arrow files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import repeat
 from typing import IO
@@ -35,13 +35,22 @@ def parquet_records(file: IO[bytes], part: Part, choose: ChooseColumns, name: st
     """This part's span of the rows. Only the row groups that it touches are read."""
     with _checked(name):
         table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
-    own, columns, start = part.span(table.metadata.num_rows), choose(table.schema_arrow.names), 0
+    own, columns, start = part.span(table.metadata.num_rows), choose(_paths(table.schema_arrow)), 0
     for index in range(table.num_row_groups):
         stop = start + table.metadata.row_group(index).num_rows
         wanted = range(max(start, own.start) - start, min(stop, own.stop) - start)
         if wanted:
             yield from enumerate(_group_rows(table, index, columns, wanted), start + wanted.start + 1)
         start = stop
+
+
+def _paths(columns: Iterable[pa.Field]) -> list[str]:
+    """Each column, or each member of a nested one, named with dots."""
+    return [
+        path
+        for column in columns
+        for path in (_paths(column.flatten()) if pa.types.is_struct(column.type) else [column.name])
+    ]
 
 
 def _group_rows(
@@ -72,5 +81,7 @@ def _as_records(batch: pa.RecordBatch) -> list[Record]:
 def arrow_records(file: IO[bytes], choose: ChooseColumns, name: str) -> Iterator[Numbered]:
     """What `Dataset.save_to_disk` writes."""
     with _checked(name):
-        batches = (batch.select(choose(batch.schema.names)) for batch in pa.ipc.open_stream(file))
+        stream = pa.ipc.open_stream(file)
+        columns = [column.name for column in stream.schema if choose(_paths([column]))]
+        batches = (batch.select(columns) for batch in stream)
         yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)

@@ -11,10 +11,11 @@ from upath import UPath
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.readers.data_sets import names_hub_data_set, open_hub_data_set, open_rows
-from ccaudit_core.readers.discovery import Listing, StoredFile, list_files
+from ccaudit_core.readers.discovery import FileListing, StoredFile, list_files
+from ccaudit_core.readers.fields import unknown_field
 from ccaudit_core.readers.file_shards import UnreadableShard
 from ccaudit_core.readers.formats import SUFFIXES, Format, find_format, format_by_name
-from ccaudit_core.readers.inspection import Inspection, inspect, no_url_field, starts_with_header
+from ccaudit_core.readers.inspection import Inspection, inspect, starts_with_header
 from ccaudit_core.readers.layout import NoTextField
 from ccaudit_core.readers.records import DamagedFile
 from ccaudit_core.readers.remote import reaching
@@ -57,7 +58,7 @@ def _open_files(source: PathLike, options: ReadOptions, workers: int) -> Corpus:
     location = locate(source)
     canonical = location.resolve() if isinstance(location, Path) else location
     name = _title(listing.root.resolve().name if listing.root.name == ".." else listing.root.name)
-    return Corpus(name, str(canonical), shards, contents.input_files(), ignored)
+    return Corpus(name, str(canonical), shards, contents.input_files(), ignored, contents.fields())
 
 
 def _some(names: list[str]) -> str:
@@ -75,7 +76,7 @@ def _title(name: str) -> str:
 class _Contents:
     """Each listed file, by what it turns out to be."""
 
-    listing: Listing
+    listing: FileListing
     options: ReadOptions
     ignored: list[str]
     inspected: list[tuple[StoredFile, Inspection]] = field(default_factory=list)
@@ -129,8 +130,10 @@ class _Contents:
             raise InputError(f"{source}: no documents found. Give {_FORMATS} files that hold some.{passed}")
         named = self.options.url_field
         if named and not any(seen.url_field for _, seen in self.inspected):
-            fields = self.inspected[0][1].fields if self.inspected else "none"
-            raise no_url_field(source, named, fields)
+            raise unknown_field(source, named, self.fields(), "--url-field")
+
+    def fields(self) -> list[str]:
+        return list(dict.fromkeys(name for _, seen in self.inspected for name in seen.fields))
 
     def input_files(self) -> list[InputFile]:
         files = [

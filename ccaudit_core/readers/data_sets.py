@@ -4,7 +4,7 @@ import hashlib
 import math
 import pickle
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
@@ -14,9 +14,9 @@ from urllib.parse import parse_qsl
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.net.downloads import hub_address, require_answer
-from ccaudit_core.readers.batching import Intake, batches
-from ccaudit_core.readers.fields import listing
-from ccaudit_core.readers.inspection import SAMPLE_RECORDS, no_url_field, url_field_of
+from ccaudit_core.readers.batching import Intake
+from ccaudit_core.readers.fields import field_names, unknown_field
+from ccaudit_core.readers.inspection import SAMPLE_RECORDS, url_field_of
 from ccaudit_core.readers.layout import Layout, find_layout
 from ccaudit_core.readers.records import Part, Record
 from ccaudit_core.readers.shards import Corpus, InputFile, ReadLog, ReadOptions
@@ -44,9 +44,10 @@ class RowsShard:
     def key(self) -> str:
         return key_of(self)
 
-    def read(self, log: ReadLog) -> Iterator[Documents]:
-        intake = Intake(self.layout, log, self.options.skip_bad, lambda number: f"{self.name}, row {number}")
-        return batches(intake.rows(enumerate(_records(self.rows, self.name), self.first_row)))
+    def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
+        stored, name = self.layout.stored(fields), self.name
+        intake = Intake(self.layout, log, self.options.skip_bad, stored, lambda n: f"{name}, row {n}", name)
+        return intake.batches(enumerate(_records(self.rows, name), self.first_row))
 
 
 def _is_frame(rows: Any) -> bool:
@@ -138,7 +139,7 @@ def _open(rows: Any, name: str, version: str, options: ReadOptions, workers: int
     layout = find_layout(sample, options, name)
     url_field = url_field_of(sample, layout)
     if options.url_field and not url_field:
-        raise no_url_field(name, options.url_field, listing(sample))
+        raise unknown_field(name, options.url_field, field_names(sample), "--url-field")
     row_bytes = math.ceil(sum(len(str(record)) for record in sample) / len(sample))
     if hasattr(rows, "__len__"):
         count = max(1, min(workers, len(rows) // MIN_SHARD_ROWS), len(rows) // SHARD_ROWS)
@@ -157,7 +158,8 @@ def _open(rows: Any, name: str, version: str, options: ReadOptions, workers: int
             for number, part in enumerate(parts, 1)
         ]
     kind = "DataFrame" if _is_frame(rows) else "Hugging Face data set"
-    return Corpus(name, f"{kind} {version}", shards, [InputFile(name, 0, kind, layout.text_field, url_field)])
+    files = [InputFile(name, 0, kind, layout.text_field, url_field)]
+    return Corpus(name, f"{kind} {version}", shards, files, fields=field_names(sample))
 
 
 def _slice(rows: Any, span: range) -> Any:

@@ -46,7 +46,7 @@ class StoredFile:
 
 
 @dataclass
-class Listing:
+class FileListing:
     root: UPath
     """The file or folder; for a glob, the folder in which it starts."""
     files: list[StoredFile] = field(default_factory=list)
@@ -54,12 +54,12 @@ class Listing:
     is_one_file: bool = False
 
 
-def list_files(source: PathLike) -> Listing:
+def list_files(source: PathLike) -> FileListing:
     location = locate(source)
     if not isinstance(location, Path):
         location.fs.invalidate_cache()
     if location.is_file():
-        return Listing(location, [StoredFile.at(location, location.name)], is_one_file=True)
+        return FileListing(location, [StoredFile.at(location, location.name)], is_one_file=True)
     if location.is_dir():
         if (location / OUTPUT_MARK).exists():
             raise InputError(f"{source}: this folder holds ccaudit's own output. Name the corpus itself.")
@@ -73,7 +73,7 @@ def list_files(source: PathLike) -> Listing:
             raise InputError(f"{source}: no such file or folder. Check the path.")
         if not (matches := list(root.glob(pattern))):
             raise InputError(f"{source}: no file matches. Check the pattern.")
-    listing, is_side = Listing(root), cache(_is_side)
+    listing, is_side = FileListing(root), cache(_is_side)
     for path, wanted in _walk(matches, {root.resolve() if isinstance(root, Path) else root}):
         name = _relative(path, root)
         if wanted and not any(map(is_side, islice(path.parents, name.count("/")))):

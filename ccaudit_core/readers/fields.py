@@ -8,10 +8,15 @@ from typing import Any
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.json_records import parse_object
 from ccaudit_core.readers.records import Record
+from ccaudit_core.text.documents import DERIVED_FIELDS
 
 MAX_LISTED_DEPTH = 3
 MAX_LISTED_FIELDS = 40
 MISSING = object()
+WHOLE_RECORD = "*"
+"""Asked for as a field, this gives each record with all its fields."""
+# Other nested records describe something else: `author.url` is not the page's URL.
+METADATA_NAMES = ("metadata", "meta", "warc_headers")
 _GAPS = re.compile(r"[\s_-]+")
 
 
@@ -48,13 +53,53 @@ def value_of(record: Record, name: str) -> Any:
     return MISSING
 
 
+def field_value(record: Record, name: str) -> Any:
+    """As `value_of`, but a nested field needs no path where its name is unique. None where there is none."""
+    if name == WHOLE_RECORD:
+        return record
+    if (value := value_of(record, name)) is MISSING:
+        paths = paths_named(name, field_names([record]))
+        if len(paths) > 1:
+            raise InputError(f"More than one field is named {name}. Give one of {', '.join(paths)}.")
+        value = value_of(record, paths[0]) if paths else None
+    return None if is_blank(value) else value
+
+
+def is_blank(value: object) -> bool:
+    """A table spells null as an empty cell, and pandas as NaN."""
+    return value is None or (isinstance(value, str | float) and (value == "" or value != value))
+
+
+def paths_named(name: str, paths: Iterable[str]) -> list[str]:
+    """The dotted paths that end in this name."""
+    ending = "." + plain_name(name)
+    return [path for path in paths if ("." + plain_name(path)).endswith(ending)]
+
+
+def touches(name: str, path: str) -> bool:
+    """Whether the field `name` may be the one at `path`, lie inside it, or hold it."""
+    name, path = f".{plain_name(name)}.", f".{plain_name(path)}."
+    return name == f".{WHOLE_RECORD}." or name in path or name.startswith(path)
+
+
+def is_derived(name: str) -> bool:
+    return plain_name(name) in DERIVED_FIELDS
+
+
+def unknown_field(source: str, name: str, found: Sequence[str], option: str) -> InputError:
+    return InputError(
+        f"{source}: no field is named {name}. Give {option} one of those found: {listed(found)}."
+    )
+
+
 def field_names(records: Iterable[Record], depth: int = MAX_LISTED_DEPTH) -> list[str]:
     """Every field, nested ones with dots, in the order first met."""
     names: dict[str, None] = {}
     for record in records:
         for key, value in record.items():
-            if depth > 1 and isinstance(value, dict) and value:
-                names.update((f"{key}.{inner}", None) for inner in field_names([value], depth - 1))
+            nested = as_record(value) if plain_name(str(key)) in METADATA_NAMES else value
+            if depth > 1 and isinstance(nested, dict) and nested:
+                names.update((f"{key}.{inner}", None) for inner in field_names([nested], depth - 1))
             else:
                 names[str(key)] = None
     return list(names)
@@ -62,7 +107,11 @@ def field_names(records: Iterable[Record], depth: int = MAX_LISTED_DEPTH) -> lis
 
 def listing(records: Iterable[Record]) -> str:
     """The fields, for a message."""
-    names = [name[:60] for name in field_names(records)]
+    return listed(field_names(records))
+
+
+def listed(fields: Iterable[str]) -> str:
+    names = [name[:60] for name in fields]
     more = f" and {len(names) - MAX_LISTED_FIELDS} more" if len(names) > MAX_LISTED_FIELDS else ""
     return (", ".join(names[:MAX_LISTED_FIELDS]) or "none") + more
 

@@ -1,13 +1,13 @@
 """The shards of a corpus that is stored in files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import IO
 
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers import limits
-from ccaudit_core.readers.batching import Intake, batches
+from ccaudit_core.readers.batching import Intake
 from ccaudit_core.readers.discovery import StoredFile
 from ccaudit_core.readers.formats import RecordFile
 from ccaudit_core.readers.json_records import line_records
@@ -37,33 +37,47 @@ class FileShard:
     def key(self) -> str:
         return key_of(self)
 
-    def read(self, log: ReadLog) -> Iterator[Documents]:
-        records = self.file.records(self.part, lambda columns: useful_columns(columns, self.layout))
-        intake = Intake(self.layout, log, self.options.skip_bad, self.file.place)
-        return batches(intake.rows(records, counts_damage=self.part.index == 0))
+    def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
+        records = self.file.records(self.part, lambda columns: useful_columns(columns, self.layout, fields))
+        return self._intake(log, fields).batches(records, counts_damage=self.part.index == 0)
+
+    def _intake(self, log: ReadLog, fields: Sequence[str], lines_before: Callable[[], int] = int) -> Intake:
+        def place(number: int) -> str:
+            return self.file.place(lines_before() + number)
+
+        stored = self.layout.stored(fields)
+        return Intake(self.layout, log, self.options.skip_bad, stored, place, self.file.name, lines_before)
 
 
 @dataclass(frozen=True)
 class SpanShard(FileShard):
     """The lines that start within one span of a plain JSON Lines file. The rest of the file is not read."""
 
-    def read(self, log: ReadLog) -> Iterator[Documents]:
+    def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         span = self.part.span(self.stored.size)
         with self.stored.path.open("rb") as file:
             start, stop = _next_line_start(file, span.start), _next_line_start(file, span.stop)
-
-            @cache
-            def lines_before() -> int:
-                """Counted only when a place must be named."""
-                with self.stored.path.open("rb") as again:
-                    return sum(block.count(b"\n") for block in _blocks_between(again, 0, start))
-
-            intake = Intake(
-                self.layout, log, self.options.skip_bad, lambda n: self.file.place(lines_before() + n)
-            )
+            intake = self._intake(log, fields, partial(_lines_before, self.stored, start))
             blocks = _blocks_between(file, start, stop)
             unmarked = blocks if start else as_utf8(blocks, None, self.file.name)
-            yield from batches(intake.rows(line_records(unmarked, WHOLE)))
+            yield from intake.batches(line_records(unmarked, WHOLE))
+
+
+@cache
+def _line_counts(stored: StoredFile) -> dict[int, int]:
+    """The lines before each place that this process has counted up to."""
+    return {0: 0}
+
+
+def _lines_before(stored: StoredFile, position: int) -> int:
+    """Counts on from the nearest known place, so that a worker counts a file about once for all its spans."""
+    counts = _line_counts(stored)
+    if position not in counts:
+        start = max(known for known in counts if known < position)
+        with stored.path.open("rb") as file:
+            lines = sum(block.count(b"\n") for block in _blocks_between(file, start, position))
+        counts[position] = counts[start] + lines
+    return counts[position]
 
 
 def _next_line_start(file: IO[bytes], position: int) -> int:
@@ -96,9 +110,10 @@ class TextFilesShard:
     def key(self) -> str:
         return key_of(self)
 
-    def read(self, log: ReadLog) -> Iterator[Documents]:
-        intake = Intake(Layout(), log, self.options.skip_bad, lambda number: self.files[number].name)
-        return batches(intake.rows(self._records()))
+    def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
+        layout, names = Layout(), [file.name for file in self.files]
+        intake = Intake(layout, log, self.options.skip_bad, layout.stored(fields), names.__getitem__, names)
+        return intake.batches(self._records())
 
     def _records(self) -> Iterator[Numbered]:
         for number, stored in enumerate(self.files):
@@ -122,6 +137,6 @@ class UnreadableShard:
     def key(self) -> str:
         return key_of(self)
 
-    def read(self, log: ReadLog) -> Iterator[Documents]:
+    def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         log.note(self.what, self.stored.name)
         return iter(())

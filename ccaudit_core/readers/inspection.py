@@ -1,15 +1,17 @@
 """Looks at the opening of a file, so that a wrong format or field is refused before any long work starts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.batching import SKIP_ADVICE
 from ccaudit_core.readers.discovery import StoredFile
-from ccaudit_core.readers.fields import MISSING, listing, plain_name, value_of
+from ccaudit_core.readers.fields import MISSING, field_names, plain_name, value_of
 from ccaudit_core.readers.formats import Format, RecordFile
 from ccaudit_core.readers.layout import HEADINGS, TEXT_NAMES, Layout, find_layout
 from ccaudit_core.readers.records import DamagedFile, Fault, Record
+from ccaudit_core.readers.responses import PAGE_FIELDS
 from ccaudit_core.readers.shards import ReadOptions
 from ccaudit_core.readers.streams import as_utf8, blocks_of, inflated
 
@@ -22,8 +24,8 @@ class Inspection:
     file: RecordFile
     layout: Layout
     url_field: str | None
-    fields: str
-    """For a message."""
+    fields: Sequence[str]
+    """Those of the opening records."""
     is_empty: bool = False
 
 
@@ -31,13 +33,13 @@ def inspect(stored: StoredFile, kind: Format, options: ReadOptions) -> Inspectio
     headings = (*HEADINGS, *filter(None, (options.text_field, options.url_field)))
     file = RecordFile(stored.path, stored.name, kind, options.encoding, headings)
     if kind in (Format.WET, Format.WARC):
-        return Inspection(file, Layout(), "WARC-Target-URI", "")
+        return Inspection(file, Layout(), "WARC-Target-URI", PAGE_FIELDS)
     sample, has_faults = _opening(file, options.skip_bad)
     if not sample:
         layout = Layout(options.text_field or "text", options.url_field)
-        return Inspection(file, layout, None, "none", is_empty=not has_faults)
+        return Inspection(file, layout, None, (), is_empty=not has_faults)
     layout = find_layout(sample, options, stored.name)
-    return Inspection(file, layout, url_field_of(sample, layout), listing(sample))
+    return Inspection(file, layout, url_field_of(sample, layout), field_names(sample))
 
 
 def starts_with_header(stored: StoredFile, options: ReadOptions) -> bool:
@@ -47,10 +49,6 @@ def starts_with_header(stored: StoredFile, options: ReadOptions) -> bool:
     cells = head.splitlines()[0].decode(errors="replace").split("\t") if head else []
     wanted = [options.text_field] if options.text_field else [name for group in TEXT_NAMES for name in group]
     return len(cells) > 1 and any(plain_name(cell.strip('"')) in map(plain_name, wanted) for cell in cells)
-
-
-def no_url_field(source: str, name: str, fields: str) -> InputError:
-    return InputError(f"{source}: no field is named {name}. Give --url-field one of those found: {fields}.")
 
 
 def url_field_of(sample: list[Record], layout: Layout) -> str | None:

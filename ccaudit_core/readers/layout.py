@@ -13,15 +13,19 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.readers.dates import day_comes_first
 from ccaudit_core.readers.fields import (
     MAX_LISTED_FIELDS,
+    METADATA_NAMES,
     MISSING,
     as_record,
     field_names,
     listing,
+    paths_named,
     plain_name,
+    touches,
     value_of,
 )
 from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.text.documents import DERIVED_FIELDS
 
 # The first group that a file has decides; two names from one group are ambiguous.
 TEXT_NAMES = (
@@ -40,9 +44,8 @@ CAPTURE_NAMES = (
 )
 ADDRESS_NAMES = ("warc_ip_address", "ip_address", "server_ip", "ip")
 PUBLISHED_NAMES = ("published", "date_published", "date_publish", "publish_date", "publication_date")
-# Other nested records describe something else: `author.url` is not the page's URL.
-METADATA_NAMES = ("metadata", "meta", "warc_headers")
-_ROLES = (URL_NAMES + VAGUE_URL_NAMES, CAPTURE_NAMES, ADDRESS_NAMES, PUBLISHED_NAMES)
+ID_NAMES = ("id", "doc_id", "document_id", "_id", "warc_record_id")
+_ROLES = (URL_NAMES + VAGUE_URL_NAMES, CAPTURE_NAMES, ADDRESS_NAMES, PUBLISHED_NAMES, ID_NAMES)
 HEADINGS = (*(name for group in TEXT_NAMES for name in group), "url", "timestamp")
 
 
@@ -69,6 +72,7 @@ class Metadata(NamedTuple):
     captured: Any
     address: Any
     published: Any
+    record_id: Any
     url_field: str | None
 
 
@@ -78,6 +82,12 @@ class Layout:
     url_field: str | None = None
     """Only where the user named it."""
     day_first: bool | None = None
+    derived: tuple[str, ...] = DERIVED_FIELDS
+    """The derived fields for which the file has no field of its own."""
+
+    def stored(self, fields: Sequence[str]) -> list[str]:
+        """Those of the fields that are taken from the records."""
+        return [name for name in fields if plain_name(name) not in self.derived]
 
     def metadata(self, record: Record) -> Metadata:
         keys = tuple(record)
@@ -88,8 +98,8 @@ class Layout:
                 shape.append((f"{key}.", tuple(nested)))
         urls, *others = _places(tuple(shape), self.text_field)
         url, url_field = self._url(record, holders, urls)
-        captured, address, published = [_first(holders, places) if places else None for places in others]
-        return Metadata(url, captured, address, published, url_field)
+        captured, address, published, record_id = [_first(holders, each) if each else None for each in others]
+        return Metadata(url, captured, address, published, record_id, url_field)
 
     def _url(self, record: Record, holders: list[Record], places: list[Place]) -> tuple[Any, str | None]:
         if self.url_field:
@@ -142,15 +152,14 @@ def _places(shape: tuple[tuple[str, tuple[str, ...]], ...], text_field: str) -> 
     return [[place for name in names for place in found.get(name, ())] for names in _ROLES]
 
 
-def useful_columns(columns: Sequence[str], layout: Layout) -> list[str]:
-    """The columns worth reading from a wide table."""
-    named = [plain_name(name) for name in (layout.text_field, layout.url_field) if name]
+def useful_columns(columns: Sequence[str], layout: Layout, fields: Sequence[str]) -> list[str]:
+    """The columns worth reading from a wide table. Nested ones are named with dots."""
+    named = [*filter(None, (layout.text_field, layout.url_field)), *layout.stored(fields)]
     known = {name for names in (*_ROLES, METADATA_NAMES) for name in names}
     return [
         column
         for column in columns
-        if _bare_name(column, layout.text_field) in known
-        or any(f"{name}.".startswith(plain_name(column) + ".") for name in named)
+        if _bare_name(column, layout.text_field) in known or any(touches(name, column) for name in named)
     ]
 
 
@@ -170,7 +179,8 @@ def find_layout(sample: Sequence[Record], options: ReadOptions, source: str) -> 
         )
     undated = Layout(text_field, options.url_field)
     dates = (date for each in map(undated.metadata, sample) for date in (each.captured, each.published))
-    return Layout(text_field, options.url_field, day_comes_first(dates))
+    derived = tuple(name for name in DERIVED_FIELDS if not paths_named(name, names))
+    return Layout(text_field, options.url_field, day_comes_first(dates), derived)
 
 
 def _text_field(sample: Sequence[Record], names: Sequence[str], source: str) -> str:

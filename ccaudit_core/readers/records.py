@@ -21,6 +21,8 @@ class Fault:
     remedy: str = ""
     harmless: bool = False
     """A sound record that is no document, such as an image in a WARC file: counted, never an error."""
+    is_of_encoding: bool = False
+    """How an encoding is stated differs between a corpus and other files, and so does the remedy."""
 
     def at(self, place: str) -> str:
         return f"{place}: {self.what}. {self.remedy}"
@@ -34,6 +36,7 @@ TOO_LARGE = Fault(f"the record is over the limit of {megabytes(MAX_RECORD_BYTES)
 WRONG_ENCODING = Fault(
     "the text is not UTF-8",
     "Save it as UTF-8, or state its encoding with --encoding (from Windows: cp1252 or utf-16).",
+    is_of_encoding=True,
 )
 
 

@@ -11,6 +11,7 @@ from ccaudit_core.readers.warc import WarcRecord, header_value, read_warc
 
 NO_PAGE = Fault("record that is no web page (a redirect, an error, an image)", harmless=True)
 UNREADABLE = Fault("response whose body cannot be decompressed", harmless=True)
+PAGE_FIELDS = ("text", "url", "warc_date", "ip", "id", "language")
 _ABOUT_PAGES = ("warcinfo", "request", "metadata")
 _PAGE_TYPES = ("text/html", "application/xhtml")
 _CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]{1,8}) *(?:;.*)?\r\n")
@@ -25,8 +26,9 @@ def page_records(blocks: Iterable[bytes], part: Part, name: str) -> Iterator[Num
             text: str | Fault = record.body.decode(errors="surrogateescape")
         else:
             text = _main_text(record) if record.type == "response" else NO_PAGE
-        page = {"text": text, "url": record.url, "warc_date": record.date, "ip": record.address}
-        yield number, text if isinstance(text, Fault) else page
+        headers = map(record.header, ("WARC-Record-ID", "WARC-Identified-Content-Language"))
+        values = (text, record.url, record.date, record.address, *headers)
+        yield number, text if isinstance(text, Fault) else dict(zip(PAGE_FIELDS, values, strict=True))
 
 
 def _main_text(record: WarcRecord) -> str | Fault:

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from ccaudit_core.text.documents import Documents
+from ccaudit_core.readers.fields import WHOLE_RECORD, is_derived, paths_named, unknown_field
+from ccaudit_core.text.documents import DERIVED_FIELDS, Documents
 
 EXAMPLES_KEPT = 20
+FIELD_SEARCH_CHARACTERS = 200_000_000
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,11 @@ class Shard(Protocol):
     def key(self) -> str:
         """Changes whenever `read` could give other documents."""
 
-    def read(self, log: ReadLog) -> Iterator[Documents]:
-        """Batches of about `BATCH_BYTES`. Raises `InputError` on bad input unless told to skip it."""
+    def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
+        """Batches of about `BATCH_BYTES`, which carry these fields.
+
+        Raises `InputError` on bad input unless told to skip it.
+        """
 
 
 @dataclass(frozen=True)
@@ -70,3 +75,23 @@ class Corpus:
     files: Sequence[InputFile]
     ignored: Sequence[str] = ()
     """Files in the folder that are no part of the corpus, such as a README."""
+    fields: Sequence[str] = ()
+    """Those found in the opening records of its files, nested ones with dots."""
+
+    def require_field(self, name: str, option: str) -> None:
+        """Refuses a field that no record has, and lists those found. `option` is what named it."""
+        if not self.has_field(name):
+            found = list(dict.fromkeys([*self.fields, *DERIVED_FIELDS]))
+            raise unknown_field(self.name, name, found, option)
+
+    def has_field(self, name: str) -> bool:
+        if name == WHOLE_RECORD or is_derived(name) or paths_named(name, self.fields):
+            return True
+        # It may be one that only later records have, as a reason for removal is.
+        characters = 0
+        for documents in (each for shard in self.shards for each in shard.read(ReadLog(), [name])):
+            if any(value is not None for value in documents.field(name)):
+                return True
+            if (characters := characters + sum(map(len, documents.text))) > FIELD_SEARCH_CHARACTERS:
+                break
+        return False

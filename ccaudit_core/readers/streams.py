@@ -149,7 +149,7 @@ def _refuse_utf8(head: bytes, encoding: str | None, name: str) -> None:
     with suppress(UnicodeDecodeError):
         if b"\0" not in head and not codecs.getincrementaldecoder("utf-8")().decode(head).isascii():
             remedy = "Leave out --encoding, and save any file that needs it as UTF-8."
-            raise DamagedFile(name, Fault(f"the text is UTF-8, not {encoding}", remedy))
+            raise DamagedFile(name, Fault(f"the text is UTF-8, not {encoding}", remedy, is_of_encoding=True))
 
 
 def decoded(blocks: Iterable[bytes], encoding: str | None, name: str) -> Iterator[str]:
@@ -161,15 +161,20 @@ def decoded(blocks: Iterable[bytes], encoding: str | None, name: str) -> Iterato
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object.count(b"\n", 0, error.start)
-        stated = Fault(f"the text is not {encoding}", "State its real encoding with --encoding.")
+        remedy = "State its real encoding with --encoding."
+        stated = Fault(f"the text is not {encoding}", remedy, is_of_encoding=True)
         raise DamagedFile(f"{name}, line {line}", WRONG_ENCODING if is_utf8(encoding) else stated) from None
+
+
+class UnknownEncoding(InputError):
+    """A stated encoding that Python does not know."""
 
 
 def is_utf8(encoding: str | None) -> bool:
     try:
         "".encode(encoding or "utf-8")
     except LookupError:
-        raise InputError(f"--encoding {encoding} is not known. Try cp1252, latin-1 or utf-16.") from None
+        raise UnknownEncoding(f"--encoding {encoding} is not known. Try cp1252, latin-1 or utf-16.") from None
     return codecs.lookup(encoding or "utf-8").name in ("utf-8", "utf-8-sig")
 
 

@@ -28,7 +28,7 @@ _NO_ROW = re.compile(r"sep=.?|```\w*")
 Row = tuple[int, Sequence[Any] | Fault]
 
 
-class Dialect(NamedTuple):
+class TableStyle(NamedTuple):
     delimiter: str
     quoting: Any = csv.QUOTE_MINIMAL
     skipinitialspace: bool = False
@@ -55,21 +55,21 @@ def delimited_records(
     return _records(_rows(lines(), dialect, name), expected, pad)
 
 
-def _dialects(head: bytes) -> list[Dialect]:
+def _dialects(head: bytes) -> list[TableStyle]:
     """The first wins a tie. Many programs write TSV with no quoting at all."""
-    tabs = [Dialect("\t"), Dialect("\t", csv.QUOTE_NONE)]
+    tabs = [TableStyle("\t"), TableStyle("\t", csv.QUOTE_NONE)]
     if b'"' in head and not (head.startswith(b'"') or b'\t"' in head or b'\n"' in head):
         tabs.reverse()
     return [
-        Dialect(","),
+        TableStyle(","),
         *tabs,
-        Dialect(";"),
-        Dialect("|"),
-        *(Dialect(mark, skipinitialspace=True) for mark in ",;"),
+        TableStyle(";"),
+        TableStyle("|"),
+        *(TableStyle(mark, skipinitialspace=True) for mark in ",;"),
     ]
 
 
-def _rows(lines: Iterable[bytes], dialect: Dialect, name: str) -> Iterator[Row]:
+def _rows(lines: Iterable[bytes], dialect: TableStyle, name: str) -> Iterator[Row]:
     undecodable = False
 
     def texts() -> Iterator[str]:
@@ -109,7 +109,7 @@ def _opening(rows: Iterator[Row]) -> tuple[list[Row], DamagedFile | None]:
     return opening, None
 
 
-def _fit(lines: list[bytes], dialect: Dialect, expected: Collection[str]) -> tuple[float, ...]:
+def _fit(lines: list[bytes], dialect: TableStyle, expected: Collection[str]) -> tuple[float, ...]:
     """How well a dialect explains the opening of a file: known names, several columns, then even rows."""
     rows, damage = _opening(_rows(lines, dialect, ""))
     if (found := _header(rows, expected)) is None:

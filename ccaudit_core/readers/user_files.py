@@ -11,8 +11,8 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.formats import Format, RecordFile, find_format
-from ccaudit_core.readers.records import Fault, Record
-from ccaudit_core.readers.streams import as_utf8, blocks_of, decoded, inflated, joined
+from ccaudit_core.readers.records import DamagedFile, Fault, Record
+from ccaudit_core.readers.streams import UnknownEncoding, as_utf8, blocks_of, decoded, inflated, joined
 
 _WITH_ENCODING = re.compile(r"(?P<path>.+)@(?P<encoding>[\w-]+)")
 
@@ -28,11 +28,13 @@ def _with_own_remedy(path: PathLike) -> Iterator[None]:
     """The readers that we share with corpora advise `--encoding`, which is for the corpus alone."""
     try:
         yield
-    except InputError as error:
-        fault, is_advised, _ = str(error).partition("--encoding")
-        if not is_advised:
+    except (DamagedFile, UnknownEncoding) as error:
+        if isinstance(error, UnknownEncoding):
+            cause = f"{path}: its stated encoding is not known"
+        elif error.fault.is_of_encoding:
+            cause = f"{error.place}: {error.fault.what}"
+        else:
             raise
-        cause = fault.rpartition(". ")[0] or f"{path}: its stated encoding is not known"
         raise InputError(
             f"{cause}. Save it as UTF-8, or put its encoding after its name, as "
             f"{existing_file(path).name}@cp1252 (from Windows: cp1252 or utf-16)."
@@ -95,6 +97,6 @@ def _records(location: UPath, name: str, expected: Collection[str], encoding: st
     records = []
     for number, record in file.records():
         if isinstance(record, Fault):
-            raise InputError(record.at(file.place(number)))
+            raise DamagedFile(file.place(number), record)
         records.append(record)
     return records

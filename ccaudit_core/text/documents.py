@@ -1,6 +1,7 @@
 """A batch of documents, and the views of it that rules and measures share. Each view is computed once."""
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,10 +9,11 @@ from typing import Any
 import numpy as np
 import xxhash
 
+from ccaudit_core.errors import InputError
 from ccaudit_core.text.arrays import Hashes, Ints, Mask
 from ccaudit_core.text.chunks import Chunks
 from ccaudit_core.text.tokens import TokenCounts, count_tokens
-from ccaudit_core.text.urls import site_of
+from ccaudit_core.text.urls import registered_domain, site_of
 from ccaudit_core.text.utf8 import Utf8
 from ccaudit_core.text.words import Words
 
@@ -20,7 +22,9 @@ BATCH_DOCUMENTS = 20_000
 # Intervals resample whole sites. Dealing sites into a fixed number of groups keeps each site whole, and keeps
 # partial results small however many sites there are.
 SITE_GROUPS = 1024
-_COLUMNS = ("text", "url", "captured", "address", "published")
+DERIVED_FIELDS = ("site", "domain", "year", "published_year", "detected_language")
+"""Fields that every corpus has. Where a file has its own field of such a name, that one is meant."""
+_COLUMNS = ("text", "url", "captured", "address", "published", "record_id", "file", "position")
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,23 @@ class Documents:
     """The server's IP address at crawl time."""
     published: Sequence[str | None]
     """The publication date that the page itself states, as `2019-04-25`."""
+    record_id: Sequence[str | None]
+    """The id that the corpus itself gives the record. `ids` holds ours."""
+    file: Sequence[str | None]
+    """The record's file, relative to the corpus."""
+    position: Sequence[int | None]
+    """The record's number, counted from where its shard starts to count. Use `number`."""
+    positions_before: Callable[[], int] = int
+    """What to add to `position`. It may have to count a file's lines, so it is called only on demand."""
+    fields: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
+    """The records' own values of the fields that the run asked for. Use `field`."""
 
     @classmethod
-    def of(cls, text: Sequence[str], **columns: Sequence[str | None]) -> "Documents":
+    def of(cls, text: Sequence[str], **columns: Any) -> "Documents":
         """Documents with only some of the columns."""
         unknown = [None] * len(text)
-        return cls(text, **(dict.fromkeys(_COLUMNS[1:], unknown) | columns))
+        columns = dict.fromkeys(_COLUMNS[1:], unknown) | columns
+        return cls(text, **columns)
 
     def __len__(self) -> int:
         return len(self.text)
@@ -50,11 +65,38 @@ class Documents:
         if keep.all():
             return self
         rows = np.flatnonzero(keep).tolist()
-        return self._derived(**{name: [getattr(self, name)[row] for row in rows] for name in _COLUMNS})
+        columns = {name: [getattr(self, name)[row] for row in rows] for name in _COLUMNS}
+        fields = {name: [values[row] for row in rows] for name, values in self.fields.items()}
+        return self._derived(fields=fields, **columns)
 
     def with_text(self, text: Sequence[str]) -> "Documents":
         """The same pages at another stage of cleaning."""
         return self._derived(text=text)
+
+    @property
+    def number(self) -> list[int | None]:
+        """Each record's line, row or record number in its file, from 1."""
+        before = self.positions_before()
+        return [None if position is None else before + position for position in self.position]
+
+    def field(self, name: str) -> Sequence[Any]:
+        """Each document's value of a field, or None. A measure lists what it reads in `record_fields`."""
+        if name in self.fields:
+            return self.fields[name]
+        match name.strip().lower():
+            case "site":
+                return self.sites
+            case "domain":
+                return [site and registered_domain(site) for site in self.sites]
+            case "year":
+                return self.years
+            case "published_year":
+                return [int(published[:4]) if published else None for published in self.published]
+            case "detected_language":
+                from ccaudit_core.text.language import UNKNOWN, detect_languages
+
+                return [None if code == UNKNOWN else code for code in detect_languages(self).codes]
+        raise InputError(f"The field {name} was not asked for. List it in the measure's `record_fields`.")
 
     def _derived(self, **columns: Any) -> "Documents":
         derived = replace(self, **columns)

@@ -30,7 +30,7 @@ def reasons_in_force(has_blocklist: bool, has_corpus_track: bool) -> list[str]:
 
 
 def ledger_rows(job: Job, pages: Sequence[PageResult]) -> pa.RecordBatch:
-    documents = Documents(
+    documents = Documents.of(
         text=[page.scanned["text"] for page in pages],
         url=[page.scanned["url"] or None for page in pages],
         captured=[page.scanned["captured"] for page in pages],

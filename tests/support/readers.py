@@ -31,6 +31,9 @@ class Reading:
     def column(self, name):
         return [value for batch in self.batches for value in getattr(batch, name)]
 
+    def field(self, name):
+        return [value for batch in self.batches for value in batch.field(name)]
+
     @property
     def texts(self):
         return self.column("text")
@@ -40,11 +43,11 @@ class Reading:
         return list(zip(self.texts, self.column("url"), self.column("captured"), strict=True))
 
 
-def read(source, workers=1, **options):
+def read(source, workers=1, fields=(), **options):
     """Shards are pickled first, as they are on their way to a worker."""
     corpus, log = open_corpus(source, ReadOptions(**options), workers), ReadLog()
     shards = pickle.loads(pickle.dumps(corpus.shards))
-    return Reading(corpus, [batch for shard in shards for batch in shard.read(log)], log)
+    return Reading(corpus, [batch for shard in shards for batch in shard.read(log, fields)], log)
 
 
 def lines(records):

@@ -34,7 +34,9 @@ def test_one_file_serves_every_worker(tmp_path, name, workers):
     else:
         content = json.dumps(RECORDS) if name == "a.json" else lines(RECORDS)
         saved(path, gzip.compress(content) if name.endswith(".gz") else content)
-    reading = read(path, workers)
+    reading = read(path, workers, ["n"])
+    assert reading.column("number") == reading.field("n")
+    assert set(reading.column("file")) == {name}
     assert len({shard.key for shard in reading.corpus.shards}) == workers
     assert len(reading.batches) >= min(workers, 3)
     assert sorted(reading.texts) == TEXTS
