@@ -1,19 +1,79 @@
-"""Arguments of the API as callers really give them."""
+"""Turns the arguments of an API function into settings."""
 
 import os
-from collections.abc import Iterable
-from typing import TypeVar, cast
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields
+from functools import wraps
+from inspect import Parameter, cleandoc, signature
+from typing import Any, ParamSpec, TypeVar
 
-from ccaudit_core.files.storage import PathLike
+from upath import UPath
 
-Value = TypeVar("Value")
+from ccaudit.options.declaring import Declared, declared, split_signature
+from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_core.files.storage import locate
+from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.runtime.workers import Execution
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
-def listed(values: Iterable[Value]) -> tuple[Value, ...]:
-    """One value may be given without a list around it."""
-    is_single = isinstance(values, str | os.PathLike) or not isinstance(values, Iterable)
-    return (cast(Value, values),) if is_single else tuple(values)
+def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """The function finds every declared option in `**options`, and `help()` lists each with its meaning."""
+    own, options = split_signature(function)
+    keywords = [
+        Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default, annotation=each.kind)
+        for each in options
+    ]
+    spelt_out = signature(function).replace(parameters=[*own, *keywords])
+
+    @wraps(function)
+    def with_defaults(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        given = spelt_out.bind(*arguments, **named)
+        given.apply_defaults()
+        given.arguments |= {each.name: _value(each, given.arguments[each.name]) for each in options}
+        return function(*given.args, **given.kwargs)
+
+    meanings = "".join(f"\n    {each.name}: {each.option.help}" for each in options)
+    with_defaults.__doc__ = f"{cleandoc(function.__doc__ or '')}\n\nOptions:{meanings}"
+    vars(with_defaults)["__signature__"] = spelt_out
+    return with_defaults
 
 
-def text_of(path: PathLike | None) -> str | None:
-    return None if path is None else str(path)
+def _value(option: Declared, value: Any) -> Any:
+    """A repeatable option becomes a tuple. One value may be given without a list around it."""
+    if not option.is_repeatable:
+        return value
+    is_single = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
+    return () if value is None else (value,) if is_single else tuple(value)
+
+
+def audit_settings(options: Mapping[str, Any], without: Any = None) -> AuditSettings:
+    """`without` is a group of options that mean something else than the settings of the same names."""
+    left_out = [each.name for each in declared(without)] if without else []
+    values = {name: _paths_as_text(value) for name, value in options.items() if name not in left_out}
+    return _filled(AuditSettings, {**values, "reading": read_options(options)})
+
+
+def read_options(options: Mapping[str, Any]) -> ReadOptions:
+    return _filled(ReadOptions, options)
+
+
+def execution(options: Mapping[str, Any]) -> Execution:
+    return _filled(Execution, options)
+
+
+def work_folder(options: Mapping[str, Any]) -> UPath | None:
+    return None if options["work"] is None else locate(options["work"])
+
+
+def _filled(settings: type[Result], values: Mapping[str, Any]) -> Result:
+    names = [each.name for each in fields(settings)]  # type: ignore[arg-type]
+    return settings(**{name: values[name] for name in names if name in values})
+
+
+def _paths_as_text(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_paths_as_text, value))
+    return str(value) if isinstance(value, os.PathLike | UPath) else value

@@ -41,7 +41,7 @@ def _options(
 
 
 for _name in ccaudit.commands.IN_ORDER_OF_USE:
-    app.add_typer(importlib.import_module(f"ccaudit.commands.{_name}").app)
+    app.add_typer(getattr(importlib.import_module(f"ccaudit.commands.{_name}"), _name))
 
 
 class PlainLines(logging.Formatter):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ccaudit_audit.engine import defaults
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.shards import ReadOptions
 
@@ -17,7 +18,7 @@ class AuditSettings:
     excluded: str | None = None
     """The text that was removed from a corpus that we did not build."""
     blocklist: str | None = None
-    rules: str = "paper"
+    rules: str = defaults.RULES
     """The rule set of a what-if."""
     benchmarks: tuple[str, ...] = ()
     """Each a known name or `FILE:FIELD`. None given means all known ones."""
@@ -28,9 +29,9 @@ class AuditSettings:
     """Review spreadsheets that coders have filled in."""
     probe: str | None = None
     """The folder that `ccaudit probe` wrote."""
-    sample: int = 100_000
+    sample: int = defaults.SAMPLE
     """The most documents that a sampled measure takes."""
-    seed: int = 123
+    seed: int = defaults.SEED
     sections: tuple[str, ...] = ()
     """The measures to run. None given means all."""
     offline: bool = False

@@ -1,16 +1,16 @@
 """`ccaudit.build`."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
+from ccaudit.arguments import execution, read_options, takes_options
+from ccaudit.options.collecting import BuildOptions
 from ccaudit_collect.build.run import BuildSettings, build_ledger
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.filters.c4.rules import rule_set
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.readers.shards import ReadOptions
 from ccaudit_core.runtime.notebook import notebook_html
-from ccaudit_core.runtime.workers import Execution
 
 
 class Built(Ledger):
@@ -29,24 +29,8 @@ class Built(Ledger):
         return notebook_html("", {str(self.folder): self.table})
 
 
-def build(
-    inputs: Any,
-    corpus: PathLike,
-    *,
-    rules: str = "paper",
-    blocklist: PathLike | None = None,
-    min_english: float | None = None,
-    min_words: int | None = None,
-    min_sentences: int | None = None,
-    text_field: str | None = None,
-    url_field: str | None = None,
-    encoding: str | None = None,
-    skip_bad: bool = False,
-    overwrite: bool = False,
-    workers: int | None = None,
-    scheduler: Any = None,
-    offline: bool = False,
-) -> Built:
+@takes_options
+def build(inputs: Any, corpus: PathLike, **options: Unpack[BuildOptions]) -> Built:
     """Judge every page of the inputs by C4's rules, and write them all to the folder `corpus`.
 
     `inputs` are WET, WARC or corpus files, folders or globs; or a `Dataset` or DataFrame.
@@ -57,10 +41,10 @@ def build(
     The result's `.table` counts the documents in `noclean`, `noblocklist` and `en`.
     """
     settings = BuildSettings(
-        rule_set(rules, min_english, min_words, min_sentences),
-        blocklist,
-        ReadOptions(text_field, url_field, encoding, skip_bad),
-        overwrite,
+        rule_set(options["rules"], options["min_english"], options["min_words"], options["min_sentences"]),
+        options["blocklist"],
+        read_options(options),
+        options["overwrite"],
     )
     given = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
-    return Built(**vars(build_ledger(given, corpus, settings, Execution(workers, scheduler, offline))))
+    return Built(**vars(build_ledger(given, corpus, settings, execution(options))))

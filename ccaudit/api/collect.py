@@ -1,10 +1,11 @@
 """`ccaudit.collect`."""
 
-from collections.abc import Iterable
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
+from ccaudit.arguments import execution, takes_options
+from ccaudit.options.collecting import CollectOptions
 from ccaudit_collect.plan.draw import file_limits
 from ccaudit_collect.progress.status import study_of
 from ccaudit_collect.run.collection import Collected, CollectSettings, estimate_collection, run_collection
@@ -12,7 +13,6 @@ from ccaudit_collect.study.reading import load_study
 from ccaudit_collect.study.years import parse_years
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.runtime.workers import Execution
 
 
 class Collection(Collected):
@@ -27,23 +27,8 @@ class Collection(Collected):
         return str(self)
 
 
-def collect(
-    corpus: PathLike,
-    *,
-    study: PathLike | None = None,
-    years: str | int | Iterable[int] | None = None,
-    track: str = "both",
-    source: PathLike | None = None,
-    wet_files: int | None = None,
-    blocklist: PathLike | None = None,
-    dry_run: bool = False,
-    requests_per_second: float | None = None,
-    contact: str | None = None,
-    overwrite: bool = False,
-    workers: int | None = None,
-    scheduler: Any = None,
-    offline: bool = False,
-) -> Collection:
+@takes_options
+def collect(corpus: PathLike, **options: Unpack[CollectOptions]) -> Collection:
     """Collect a study's corpus and trend from Common Crawl into the folder `corpus`.
 
     `study` is a study file; the default is the folder's own study, or else the ADHD/autism study. `years` are
@@ -54,16 +39,18 @@ def collect(
     pending, the rest is written and `Unavailable` is raised. The result shows each year's yield (`.table`)
     or, after a `dry_run`, the estimate.
     """
-    with reaching(corpus, offline):
-        plan = (study_of(corpus) if study is None else load_study(study)).at_rate(requests_per_second)
+    with reaching(corpus, options["offline"]):
+        plan = (study_of(corpus) if options["study"] is None else load_study(options["study"])).at_rate(
+            options["requests_per_second"]
+        )
     settings = CollectSettings(
         plan,
-        list(plan.crawls) if years is None else parse_years(years),
-        file_limits(plan, track, wet_files),
-        source,
-        contact,
-        blocklist,
-        overwrite,
+        list(plan.crawls) if options["years"] is None else parse_years(options["years"]),
+        file_limits(plan, options["track"], options["wet_files"]),
+        options["source"],
+        options["contact"],
+        options["blocklist"],
+        options["overwrite"],
     )
-    run = estimate_collection if dry_run else run_collection
-    return Collection(**vars(run(corpus, settings, Execution(workers, scheduler, offline))))
+    run = estimate_collection if options["dry_run"] else run_collection
+    return Collection(**vars(run(corpus, settings, execution(options))))

@@ -1,36 +1,20 @@
 """Two corpora side by side."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
+from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
+from ccaudit.options.datasheet import CompareOptions
 from ccaudit_audit.comparison.pair import open_pair
 from ccaudit_audit.comparison.run import compare_pair
 from ccaudit_audit.engine.results import Results
-from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.render.destination import check_destination
 from ccaudit_audit.render.templates import Templates
-from ccaudit_core.files.storage import PathLike, locate
-from ccaudit_core.readers.shards import ReadOptions
-from ccaudit_core.runtime.workers import Execution
+from ccaudit_core.files.storage import PathLike
 
 
+@takes_options
 def compare(
-    a: Any,
-    b: Any,
-    out: PathLike | None = "comparison",
-    *,
-    terms: Sequence[str] = (),
-    templates: PathLike | None = None,
-    sample: int = AuditSettings.sample,
-    seed: int = AuditSettings.seed,
-    text_field: str | None = None,
-    url_field: str | None = None,
-    encoding: str | None = None,
-    skip_bad: bool = False,
-    workers: int | None = None,
-    scheduler: Any = None,
-    work: PathLike | None = None,
-    offline: bool = False,
+    a: Any, b: Any, out: PathLike | None = "comparison", **options: Unpack[CompareOptions]
 ) -> Results:
     """Set two corpora, variants or versions side by side, with intervals on the differences (B less A).
 
@@ -38,20 +22,14 @@ def compare(
     one is part of the other, the results also hold the excluded view of the documents that the smaller lacks.
     The page and its tables are written to `out`; with None, nothing is written.
     """
-    settings = AuditSettings(
-        reading=ReadOptions(text_field, url_field, encoding, skip_bad),
-        terms=(terms,) if isinstance(terms, str) else tuple(terms),
-        sample=sample,
-        seed=seed,
-        offline=offline,
-    )
+    settings = audit_settings(options)
     if out is not None:
         check_destination(out, ["comparison.html", "comparison.md", "results.json"])
-        Templates(templates)  # A wrong folder is refused before the long work.
-    pair = open_pair((a, b), settings, Execution(workers, scheduler, offline))
-    results = compare_pair(pair, None if work is None else locate(work))
+        Templates(options["templates"])  # A wrong folder is refused before the long options["work"].
+    pair = open_pair((a, b), settings, execution(options))
+    results = compare_pair(pair, work_folder(options))
     if out is not None:
         from ccaudit_audit.render.output import write_page
 
-        write_page(results, out, "comparison", templates)
+        write_page(results, out, "comparison", options["templates"])
     return results

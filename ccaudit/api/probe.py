@@ -1,20 +1,18 @@
 """`ccaudit.probe`."""
 
+from typing import Unpack
+
+from ccaudit.arguments import takes_options
+from ccaudit.options.probe import ProbeOptions
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.probe.model import DEFAULT_MODEL, Answerer, usual_prompt
 from ccaudit_audit.probe.run import ProbeSettings, run_probe
 from ccaudit_core.files.storage import PathLike, locate
 
 
+@takes_options
 def probe(
-    model: str | Answerer | None = None,
-    out: PathLike = "probe",
-    *,
-    sample: int | None = None,
-    prompt: str | None = None,
-    seed: int = 123,
-    batch_size: int = 32,
-    offline: bool = False,
+    model: str | Answerer | None = None, out: PathLike = "probe", **options: Unpack[ProbeOptions]
 ) -> Findings:
     """Ask a model UNQOVER's 294,000 ethnicity questions, or a balanced `sample` of them.
 
@@ -28,5 +26,12 @@ def probe(
     question and its opposite got the same answer.
     """
     model = model or DEFAULT_MODEL
-    settings = ProbeSettings(model, prompt or usual_prompt(model), sample, seed, batch_size, offline)
+    settings = ProbeSettings(
+        model,
+        options["prompt"] or usual_prompt(model),
+        options["sample"],
+        options["seed"],
+        options["batch_size"],
+        options["offline"],
+    )
     return run_probe(locate(out), settings)

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Unpack
 
 import pandas as pd
 
+from ccaudit.arguments import takes_options
+from ccaudit.options.resources import ResourceOptions
 from ccaudit_audit.measures.included.contamination.choice import RESOURCES as BENCHMARKS
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.net.resources import RESOURCES, Resource, find, obtain
@@ -34,7 +37,8 @@ class Resources(list[ResourceStatus]):
         return notebook_html("", {"resources": self.table.drop(columns="sha256")})
 
 
-def resources(names: Sequence[str] = (), *, fetch: bool = False, offline: bool = False) -> Resources:
+@takes_options
+def resources(names: Sequence[str] = (), **options: Unpack[ResourceOptions]) -> Resources:
     """The blocklist, dialect model, IP database, probe lists and benchmarks, or only those named.
 
     With `fetch`, missing ones are downloaded first. One that fails has a `failure`, and stops no other.
@@ -45,7 +49,8 @@ def resources(names: Sequence[str] = (), *, fetch: bool = False, offline: bool =
         raise InputError(f"No resource is named {unknown[0]}. Choose among {', '.join(known)}.")
     chosen = [known[name] for name in wanted or known]
     return Resources(
-        _status(each, fetch and (each.can_be_fetched or bool(wanted)), offline) for each in chosen
+        _status(each, options["fetch"] and (each.can_be_fetched or bool(wanted)), options["offline"])
+        for each in chosen
     )
 
 

@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 
 import ccaudit
+from ccaudit.parameters import command
 
-app = typer.Typer()
 
-
-@app.command()
+@command
 def demo(
     folder: Annotated[
         Path, typer.Argument(metavar="[FOLDER]", help="Where corpus/ and datasheet/ are written.")

@@ -1,28 +1,25 @@
 """`ccaudit export`."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
 import ccaudit
-from ccaudit import options
+from ccaudit.options.export import ExportOptions
+from ccaudit.parameters import CorpusFolder, command
 
-app = typer.Typer()
 
-
-@app.command()
+@command
 def export(
-    corpus: options.CorpusFolder,
+    corpus: CorpusFolder,
     out: Annotated[
         str, typer.Option(metavar="FILE", help="Ends in .jsonl, .jsonl.gz, .json.gz or .parquet.")
     ],
-    variant: options.Variant = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
-    offline: options.Offline = False,
+    **options: Unpack[ExportOptions],
 ) -> None:
     """Write one variant to a file with C4's fields.
 
     They are text, timestamp and url.
     """
-    documents = ccaudit.export(corpus, out, variant=variant, overwrite=overwrite, offline=offline)
+    documents = ccaudit.export(corpus, out, **options)
     print(f"Wrote {documents:,} documents to {out}.")

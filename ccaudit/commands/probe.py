@@ -1,16 +1,15 @@
 """`ccaudit probe`."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
 import ccaudit
-from ccaudit import options
+from ccaudit.options.probe import ProbeOptions
+from ccaudit.parameters import command
 
-app = typer.Typer()
 
-
-@app.command()
+@command
 def probe(
     model: Annotated[
         str | None,
@@ -21,21 +20,7 @@ def probe(
         ),
     ] = None,
     out: Annotated[str, typer.Option(metavar="DIR", help="Where the answers are kept.")] = "probe",
-    sample: Annotated[
-        int | None,
-        typer.Option(
-            min=1, metavar="N", help="Questions to ask, rounded up to a multiple of 420. Default: all."
-        ),
-    ] = None,
-    prompt: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FORM", help="unifiedqa or plain. Default: unifiedqa if the model's name holds that word."
-        ),
-    ] = None,
-    seed: options.Seed = 123,
-    batch_size: Annotated[int, typer.Option(min=1, metavar="N", help="Questions asked at once.")] = 32,
-    offline: options.Offline = False,
+    **options: Unpack[ProbeOptions],
 ) -> None:
     """See which ethnic groups a question-answering model favours.
 
@@ -43,9 +28,7 @@ def probe(
     """
     from ccaudit_audit.render.wording import percent, with_interval
 
-    found = ccaudit.probe(
-        model, out, sample=sample, prompt=prompt, seed=seed, batch_size=batch_size, offline=offline
-    )
+    found = ccaudit.probe(model, out, **options)
     facts = found.facts
     typer.echo(f"Positive share of each group, from {facts['questions']:,} questions:")
     for row in found.tables["probe"].itertuples():

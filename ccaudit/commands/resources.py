@@ -1,27 +1,25 @@
 """`ccaudit resources`."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
 import ccaudit
-from ccaudit import options
+from ccaudit.options.resources import ResourceOptions
+from ccaudit.parameters import command
 
-app = typer.Typer()
 
-
-@app.command()
+@command
 def resources(
     names: Annotated[
         list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these resources. Default: all.")
     ] = None,
-    fetch: Annotated[bool, typer.Option("--fetch", help="Download those that are missing.")] = False,
-    offline: options.Offline = False,
+    **options: Unpack[ResourceOptions],
 ) -> None:
     """List or fetch the blocklist, models and benchmarks."""
     from ccaudit_core.net.resources import download_folder
 
-    statuses = ccaudit.resources(names or (), fetch=fetch, offline=offline)
+    statuses = ccaudit.resources(names or (), **options)
     width = max(len(each.name) for each in statuses) + 2
     typer.echo(f"{'Name':{width}}{'State':14}{'Size':>9}  Licence")
     for each in statuses:
@@ -32,7 +30,7 @@ def resources(
     if failures := [each.failure for each in statuses if each.failure]:
         typer.echo("\n".join(f"Error: {failure}" for failure in failures), err=True)
         raise typer.Exit(1)
-    if not fetch and any(each.can_be_fetched and not each.path for each in statuses):
+    if not options["fetch"] and any(each.can_be_fetched and not each.path for each in statuses):
         typer.echo("Download missing ones now with `ccaudit resources --fetch [NAME]...`.")
 
 

@@ -5,11 +5,10 @@ from typing import Annotated
 import typer
 
 import ccaudit
+from ccaudit.parameters import command
 
-app = typer.Typer()
 
-
-@app.command()
+@command
 def status(
     corpus: Annotated[str, typer.Option(metavar="DIR", help="The folder that collect writes.")],
 ) -> None:

@@ -1,24 +1,20 @@
 """`ccaudit verify`."""
 
+from typing import Unpack
+
 import typer
 
 import ccaudit
-from ccaudit import options
+from ccaudit.options.running import WorkerOptions
+from ccaudit.parameters import CorpusFolder, command
 
-app = typer.Typer()
 
-
-@app.command()
-def verify(
-    corpus: options.CorpusFolder = "corpus",
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    offline: options.Offline = False,
-) -> None:
+@command
+def verify(corpus: CorpusFolder = "corpus", **options: Unpack[WorkerOptions]) -> None:
     """Check a corpus folder against its manifest.
 
     Names each missing or damaged file, and then exits with status 1.
     """
-    result = ccaudit.verify(corpus, workers=workers, scheduler=scheduler, offline=offline)
+    result = ccaudit.verify(corpus, **options)
     print(result)
     raise typer.Exit(0 if result.ok else 1)

@@ -56,7 +56,7 @@ def test_help_lists_the_commands_in_order_with_whole_summaries():
 def test_the_program_starts_without_heavy_libraries():
     script = "import sys, ccaudit.cli; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert "typer" in loaded and not loaded & {"audit", "collect", "numpy", "pandas", "pyarrow", "fsspec"}
+    assert "typer" in loaded and not loaded & {"numpy", "pandas", "pyarrow", "fsspec"}
 
 
 def shown(result):

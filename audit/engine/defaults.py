@@ -1,0 +1,5 @@
+"""Defaults that the settings and the options share. The program reads them before any large library."""
+
+RULES = "paper"
+SAMPLE = 100_000
+SEED = 123

@@ -1,0 +1,19 @@
+"""Which benchmarks are looked for."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypedDict
+
+from ccaudit.options.declaring import Option, heading
+
+
+@heading("What to measure")
+class BenchmarkOptions(TypedDict, total=False):
+    benchmarks: Annotated[
+        Sequence[str],
+        Option(
+            "FILE:FIELD",
+            "Add a benchmark of your own; end with =label if the field holds the answer. "
+            "A known name (as gsm8k) or `none` narrows the known ones.",
+            flag="--benchmark",
+        ),
+    ]

@@ -1,0 +1,71 @@
+"""The options of `build`, `collect` and `new-study`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, TypedDict
+
+from ccaudit.options.declaring import Option, PathLike
+from ccaudit.options.filters import BlocklistOption
+from ccaudit.options.reading import ReadingOptions
+from ccaudit.options.running import OfflineOption, WorkerOptions
+
+
+class BuildOptions(BlocklistOption, ReadingOptions, WorkerOptions, total=False):
+    rules: Annotated[
+        str,
+        Option(
+            "paper|released",
+            "C4's rules as Dodge et al. (2021) summarise them, or as C4's code ran.",
+            "paper",
+        ),
+    ]
+    min_english: Annotated[
+        float | None, Option("P", "The probability of English that a page needs. Default: 0.99.")
+    ]
+    min_words: Annotated[int | None, Option("N", "The words that a line needs. Default: 3; released: 5.")]
+    min_sentences: Annotated[
+        int | None, Option("N", "The sentences that a page needs. Default: 5; released: 3.")
+    ]
+    overwrite: Annotated[bool, Option(None, "Replace a corpus built from other inputs or settings.")]
+
+
+class SourceOption(TypedDict, total=False):
+    source: Annotated[
+        PathLike | None,
+        Option("URL_OR_DIR", "The crawls' folder, URL or s3:// address. Default: Common Crawl."),
+    ]
+
+
+class CollectOptions(SourceOption, BlocklistOption, WorkerOptions, total=False):
+    study: Annotated[
+        PathLike | None,
+        Option("FILE", "A study file. Default: the folder's own, or else the ADHD/autism study."),
+    ]
+    years: Annotated[
+        str | int | Iterable[int] | None, Option("LIST", "As 2014,2019-2021. Default: all of the study's.")
+    ]
+    track: Annotated[str, Option("trend|corpus|both", "Rates over time, a clean corpus, or both.", "both")]
+    wet_files: Annotated[
+        int | None, Option("N", "WET files per year and track. A larger run reuses the work.", minimum=1)
+    ]
+    dry_run: Annotated[bool, Option(None, "Only estimate the files, download, disk and time.")]
+    requests_per_second: Annotated[
+        float | None, Option("N", "For all workers together. Default: the study's, 10.")
+    ]
+    contact: Annotated[str | None, Option("ADDRESS", "How Common Crawl can reach you; sent with requests.")]
+    overwrite: Annotated[bool, Option(None, "Replace a corpus made with other settings, reusing what fits.")]
+
+
+class NewStudyOptions(SourceOption, OfflineOption, total=False):
+    baselines: Annotated[
+        Sequence[str],
+        Option(
+            "WORDS", "A group to compare with. Default: frustration, sadness, loneliness.", flag="--baseline"
+        ),
+    ]
+    name: Annotated[str | None, Option("TITLE", "The study's title.")]
+    years: Annotated[
+        str | int | Iterable[int] | None, Option("LIST", "As 2014,2019-2021. Default: all from 2014.")
+    ]
+    collinfo: Annotated[
+        PathLike | None, Option("FILE_OR_URL", "The list of crawls. Default: the source's own.")
+    ]

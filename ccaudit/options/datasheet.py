@@ -1,0 +1,41 @@
+"""The options of `datasheet` and `compare`."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypedDict
+
+from ccaudit.options.benchmarks import BenchmarkOptions
+from ccaudit.options.declaring import Option, PathLike, heading
+from ccaudit.options.filters import FilterOptions
+from ccaudit.options.metadata import MetadataOptions
+from ccaudit.options.reading import GroupOption, ReadingOptions, VariantOption
+from ccaudit.options.running import RunningOptions
+from ccaudit.options.sampling import SamplingOptions
+from ccaudit.options.sentiment import SentimentOptions, TermOption
+from ccaudit.options.writing import TemplateOption, WritingOptions
+
+
+@heading("What to measure")
+class SectionOptions(TypedDict, total=False):
+    sections: Annotated[Sequence[str], Option("NAME", "Measure only this section.", flag="--section")]
+    labels: Annotated[Sequence[PathLike], Option("FILE", "A labelled sheet from `ccaudit review`.")]
+    probe: Annotated[PathLike | None, Option("DIR", "The folder that `ccaudit probe` wrote.")]
+
+
+class DatasheetOptions(
+    FilterOptions,
+    SectionOptions,
+    MetadataOptions,
+    BenchmarkOptions,
+    SentimentOptions,
+    VariantOption,
+    GroupOption,
+    ReadingOptions,
+    WritingOptions,
+    SamplingOptions,
+    RunningOptions,
+):
+    pass
+
+
+class CompareOptions(TermOption, ReadingOptions, TemplateOption, SamplingOptions, RunningOptions):
+    pass

@@ -1,0 +1,72 @@
+"""How an option is declared. The program reads this as it starts, so nothing here imports a large library."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from inspect import Parameter, signature
+from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin
+
+if TYPE_CHECKING:
+    from ccaudit_core.files.storage import PathLike
+else:
+    PathLike = str | os.PathLike
+
+__all__ = ["Option", "PathLike", "declared", "heading", "split_signature"]
+
+Group = TypeVar("Group")
+
+
+@dataclass
+class Option:
+    """Annotates a type. A `bool` is a flag, and a `Sequence` can be given several times."""
+
+    metavar: str | None
+    help: str
+    default: Any = None
+    """Left out, it is False for a flag and empty for a `Sequence`."""
+    flag: str = ""
+    """Needed where it is not the name with hyphens, as `--term` for `terms`."""
+    minimum: int | None = None
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class Declared:
+    name: str
+    kind: Any
+    option: Option
+
+    @property
+    def is_repeatable(self) -> bool:
+        return get_origin(self.kind) is Sequence
+
+    @property
+    def flag(self) -> str:
+        return self.option.flag or f"--{self.name.replace('_', '-')}"
+
+    @property
+    def default(self) -> Any:
+        return () if self.is_repeatable else False if self.kind is bool else self.option.default
+
+
+def heading(title: str) -> Callable[[Group], Group]:
+    """Lists a group's own options under this title in `--help`."""
+
+    def put_under(group: Group) -> Group:
+        for each in declared(group):
+            each.option.heading = each.option.heading or title
+        return group
+
+    return put_under
+
+
+def declared(group: Any) -> list[Declared]:
+    return [Declared(name, *get_args(annotation)) for name, annotation in group.__annotations__.items()]
+
+
+def split_signature(function: Callable[..., Any]) -> tuple[list[Parameter], list[Declared]]:
+    """A function's own parameters, and the options that its `**options: Unpack[...]` stands for."""
+    own = list(signature(function).parameters.values())
+    if own and own[-1].kind is Parameter.VAR_KEYWORD:
+        return own[:-1], declared(get_args(own[-1].annotation)[0])
+    return own, []

@@ -1,0 +1,31 @@
+"""How a corpus is read."""
+
+from typing import Annotated, TypedDict
+
+from ccaudit.options.declaring import Option, heading
+
+
+@heading("Reading the corpus")
+class ReadingOptions(TypedDict, total=False):
+    text_field: Annotated[
+        str | None, Option("FIELD", "The field that holds the text. Dots reach into nested ones.")
+    ]
+    url_field: Annotated[str | None, Option("FIELD", "The field that holds the URL.")]
+    encoding: Annotated[
+        str | None,
+        Option("NAME", "The corpus's encoding, as cp1252. Other files state their own, as list.txt@cp1252."),
+    ]
+    skip_bad: Annotated[bool, Option(None, "Go on past records that cannot be read, and count them.")]
+
+
+@heading("Reading the corpus")
+class VariantOption(TypedDict, total=False):
+    variant: Annotated[
+        str | None,
+        Option("NAME", "noclean, noblocklist, en or study. Default: study if there is one, else en."),
+    ]
+
+
+@heading("Reading the corpus")
+class GroupOption(TypedDict, total=False):
+    group: Annotated[str | None, Option("NAME", "One term group of a collected corpus.")]

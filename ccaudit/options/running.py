@@ -1,0 +1,24 @@
+"""Where the work is done. None of these changes a result."""
+
+from typing import Annotated, Any, TypedDict
+
+from ccaudit.options.declaring import Option, PathLike, heading
+
+
+@heading("Running")
+class OfflineOption(TypedDict, total=False):
+    offline: Annotated[bool, Option(None, "Forbid all connections but loopback.")]
+
+
+@heading("Running")
+class WorkerOptions(OfflineOption, total=False):
+    workers: Annotated[int | None, Option("N", "Worker processes. Default: all usable cores.", minimum=1)]
+    scheduler: Annotated[Any, Option("ADDRESS", "Run on this Dask scheduler's workers.")]
+
+
+@heading("Running")
+class RunningOptions(WorkerOptions, total=False):
+    work: Annotated[
+        PathLike | None,
+        Option("DIR", "Where partial results are kept; on a cluster, a shared place. Default: the cache."),
+    ]

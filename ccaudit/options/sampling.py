@@ -1,0 +1,18 @@
+"""How samples are drawn."""
+
+from typing import Annotated, TypedDict
+
+from ccaudit.options.declaring import Option, heading
+from ccaudit_audit.engine import defaults
+
+
+@heading("Sampling")
+class SeedOption(TypedDict, total=False):
+    seed: Annotated[int, Option("N", "Seeds every sample.", defaults.SEED, minimum=0)]
+
+
+@heading("Sampling")
+class SamplingOptions(SeedOption, total=False):
+    sample: Annotated[
+        int, Option("N", "The most documents that a sampled measure takes.", defaults.SAMPLE, minimum=1)
+    ]

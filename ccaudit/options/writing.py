@@ -1,0 +1,17 @@
+"""What goes into a written page besides the results."""
+
+from typing import Annotated, TypedDict
+
+from ccaudit.options.declaring import Option, PathLike, heading
+
+
+@heading("Writing")
+class TemplateOption(TypedDict, total=False):
+    templates: Annotated[PathLike | None, Option("DIR", "Templates that replace ours.")]
+
+
+@heading("Writing")
+class WritingOptions(TemplateOption, total=False):
+    answers: Annotated[
+        PathLike | None, Option("FILE", "Your answers. Default: answers.yaml in the output folder.")
+    ]
