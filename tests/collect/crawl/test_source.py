@@ -127,7 +127,7 @@ def test_reads_are_given_up_after_many_failures_in_a_row():
         tried.append(item)
         raise ReadFailed("gone")
 
-    outcomes = dict(read_ahead(read, range(100), source_ations=1))
+    outcomes = dict(read_ahead(read, range(100), connections=1))
     assert len(tried) == MAX_FAILURES_IN_A_ROW and sorted(outcomes) == list(range(100))
 
 
