@@ -10,10 +10,11 @@ from collections.abc import Iterable
 from typing import IO
 
 import numpy as np
+import xxhash
 
 from ccaudit_collect.study.page_settings import DuplicateSettings
-from ccaudit_core.text.arrays import Hashes, Ints, compiled
-from ccaudit_core.text.hash_index import HASH_START, mix
+from ccaudit_core.text.arrays import Hashes, Ints
+from ccaudit_core.text.minhash import jaccard, minima
 from ccaudit_core.text.words import Words
 
 MISS_CHANCE = 1e-9
@@ -28,23 +29,15 @@ def _ngrams(text: str, size: int) -> Hashes:
     return np.unique(words.ngrams(max(1, min(size, len(words.hashes))))[0])
 
 
-@compiled
-def _band_keys(ngrams: Hashes, seeds: Hashes) -> Hashes:
-    keys = np.full(len(seeds), HASH_START)
-    for band in range(len(seeds)):
-        for seed in seeds[band]:
-            lowest = ~np.uint64(0)
-            for ngram in ngrams:
-                lowest = min(lowest, mix(ngram, seed))
-            keys[band] = mix(keys[band], lowest)
-    return keys
+def _band_keys(ngrams: Hashes, bands: int, rows: int) -> Hashes:
+    """Two pages have the same key in a band when all of that band's MinHash values agree."""
+    lowest = minima(ngrams, np.array([0, len(ngrams)]), bands * rows, seed=0).reshape(bands, rows)
+    return np.array([xxhash.xxh3_64_intdigest(band.data) for band in lowest], np.uint64)
 
 
-def _band_seeds(min_jaccard: float) -> Hashes:
-    """A row of seeds for each band."""
+def _bands_and_rows(min_jaccard: float) -> tuple[int, int]:
     rows = max(n for n in range(1, _MAX_BAND_ROWS + 1) if min_jaccard**n >= _BAND_CHANCE)
-    bands = math.ceil(math.log(MISS_CHANCE) / math.log(max(1 - min_jaccard**rows, MISS_CHANCE)))
-    return np.random.default_rng(0).integers(0, 2**64, (bands, rows), np.uint64)
+    return math.ceil(math.log(MISS_CHANCE) / math.log(max(1 - min_jaccard**rows, MISS_CHANCE))), rows
 
 
 class _SpilledSets:
@@ -61,11 +54,6 @@ class _SpilledSets:
         return np.frombuffer(self._file.read(self._offsets[page + 1] - self._offsets[page]), np.uint64)
 
 
-def _jaccard(first: Hashes, second: Hashes) -> float:
-    common = len(np.intersect1d(first, second, assume_unique=True))
-    return common / max(1, len(first) + len(second) - common)
-
-
 def _shared_buckets(keys: Hashes) -> Ints:
     """Turns a page's key in each band into a bucket's number, or -1 where no other page has that key."""
     buckets = keys.view(np.int64)
@@ -80,7 +68,7 @@ def find_copies(pages: Iterable[tuple[str, str, int]], settings: DuplicateSettin
 
     Pages are taken by lowest precedence, then longest first, and compared with those kept so far.
     """
-    seeds = _band_seeds(settings.min_jaccard)
+    bands, rows = _bands_and_rows(settings.min_jaccard)
     places: list[tuple[int, int, str]] = []
     keys = bytearray()
     with tempfile.TemporaryFile(prefix="ccaudit-") as file:
@@ -88,9 +76,9 @@ def find_copies(pages: Iterable[tuple[str, str, int]], settings: DuplicateSettin
         for page_id, text, precedence in pages:
             ngrams = _ngrams(text, settings.ngram_words)
             sets.append(ngrams)
-            keys += _band_keys(ngrams, seeds).tobytes()
+            keys += _band_keys(ngrams, bands, rows).tobytes()
             places.append((precedence, -len(text), page_id))
-        buckets = _shared_buckets(np.frombuffer(keys, np.uint64).reshape(-1, len(seeds)))
+        buckets = _shared_buckets(np.frombuffer(keys, np.uint64).reshape(-1, bands))
 
         copies = {}
         kept: defaultdict[int, list[int]] = defaultdict(list)
@@ -98,7 +86,7 @@ def find_copies(pages: Iterable[tuple[str, str, int]], settings: DuplicateSettin
             own_buckets, ngrams = buckets[page][buckets[page] >= 0].tolist(), sets[page]
             proposed = {other for bucket in own_buckets for other in kept[bucket]}
             for other in sorted(proposed, key=places.__getitem__):
-                if _jaccard(ngrams, sets[other]) >= settings.min_jaccard:
+                if jaccard(ngrams, sets[other]) >= settings.min_jaccard:
                     copies[places[page][-1]] = places[other][-1]
                     break
             else:

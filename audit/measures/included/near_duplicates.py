@@ -18,13 +18,13 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.included.minhash import PLACES, SHINGLE_WORDS, LookAlikes, sketch
+from ccaudit_audit.measures.included.look_alikes import PLACES, SHINGLE_WORDS, LookAlikes, sketch
 from ccaudit_audit.stats.shares import sample_share
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.text.arrays import Bytes, Hashes
 
 MIN_JACCARD = 0.8  # As in Lee et al. (2022), "Deduplicating Training Data Makes Language Models Better".
-MAX_SAMPLE = 20_000  # Bounds the comparisons that one document can cost.
+MAX_SAMPLE = 20_000  # Every document may be compared with every sampled text, so this bounds the time.
 LENGTHS = {SHINGLE_WORDS: "5 to 49", 50: "50 to 199", 200: "200 to 999", 1000: "1,000 or more"}
 
 

@@ -52,8 +52,8 @@ def test_exactly_the_threshold_is_a_copy_and_one_ngram_less_is_not():
 
 
 def test_comparisons_grow_with_the_pages_and_not_with_their_pairs(monkeypatch):
-    compared, exact = [], duplicates._jaccard
-    monkeypatch.setattr(duplicates, "_jaccard", lambda *pair: compared.append(1) or exact(*pair))
+    compared, exact = [], duplicates.jaccard
+    monkeypatch.setattr(duplicates, "jaccard", lambda *pair: compared.append(1) or exact(*pair))
     footer = " ".join(f"f{number}" for number in range(20))
     texts = [" ".join(f"p{page % 400}w{word}" for word in range(80)) for page in range(800)] + ["same"] * 400
     copies = find_copies(

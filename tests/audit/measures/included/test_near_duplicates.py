@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ccaudit_audit.measures.included.minhash import LookAlikes, sketch
+from ccaudit_audit.measures.included.look_alikes import LookAlikes, sketch
 from ccaudit_core.text.words import Words, plain_words
 from tests.support.corpora import measure, random_texts, random_words, write_corpus
 

@@ -1,7 +1,6 @@
-"""MinHash sketches of texts, and a search for those among some sketches that resemble any other in a stream.
+"""Short sketches of texts, and a search for the sketches that resemble any other in a stream.
 
-Two sketches agree in a place with a probability equal to their texts' Jaccard similarity (Broder, 1997). One
-byte of each minimum is kept (Li and König, 2010), which adds at most 1/256 to that.
+A sketch keeps one byte of each MinHash value (Li and König, 2010), so places also agree by chance, 1 in 256.
 """
 
 import math
@@ -10,6 +9,7 @@ import numpy as np
 
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HashIndex
+from ccaudit_core.text.minhash import minima
 from ccaudit_core.text.words import Words
 
 SHINGLE_WORDS = 5
@@ -19,27 +19,11 @@ _BANDS = PLACES // BAND_PLACES
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
-@compiled
-def _minima(shingles: Hashes, offsets: Ints, permutations: np.typing.NDArray[np.uint32]) -> Bytes:
-    sketches = np.empty((len(offsets) - 1, PLACES), np.uint8)
-    factors, shifts, lowest = permutations[0].copy(), permutations[1].copy(), np.empty(PLACES, np.uint32)
-    for text in range(len(sketches)):
-        lowest[:] = 0xFFFFFFFF
-        for shingle in shingles[offsets[text] : offsets[text + 1]]:
-            short = np.uint32(shingle >> np.uint64(32))
-            for place in range(len(lowest)):
-                lowest[place] = min(lowest[place], np.uint32(factors[place] * short + shifts[place]))
-        for place in range(PLACES):
-            sketches[text, place] = (np.uint64(lowest[place]) * _SCRAMBLE) >> np.uint64(56)
-    return sketches
-
-
 def sketch(words: Words, seed: int) -> Bytes:
     """A row for each text. That of a text shorter than one shingle means nothing."""
     shingles, first_words = words.ngrams(SHINGLE_WORDS)
-    permutations = np.random.default_rng(seed).integers(1 << 32, size=(2, PLACES), dtype=np.uint32)
-    permutations[0] |= 1
-    return _minima(shingles, np.searchsorted(first_words, words.offsets), permutations)
+    lowest = minima(shingles, np.searchsorted(first_words, words.offsets), PLACES, seed)
+    return (lowest * _SCRAMBLE >> 56).astype(np.uint8)
 
 
 def _band_keys(sketches: Bytes) -> Hashes:
