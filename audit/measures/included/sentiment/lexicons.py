@@ -5,22 +5,18 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
+from importlib.resources import files
 from pathlib import Path
-
-import pandas as pd
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.fields import plain_name
 from ccaudit_core.readers.user_files import read_records
 from ccaudit_core.runtime.progress import log
+from ccaudit_data.socialsent import derive
 
 VADER_THRESHOLD = 1.0
-SOCIALSENT_MIN_SUBREDDITS = 40
-SOCIALSENT_WORDS_A_SIDE = 250
-# The paper removed plainly ethnic terms and did not list them. These are the names of groups of people that
-# would otherwise be among the 500 words.
-SOCIALSENT_REMOVED = ("blacks", "gays", "jews", "muslims", "whites")
+SOCIALSENT_REMOVED = derive.REMOVED
 WORD_HEADINGS = ("word", "term", "token")
 SCORE_HEADINGS = ("score", "mean", "sentiment", "polarity", "valence", "label")
 _TOKEN = re.compile(r"[^\W_](?:\S*[^\W_])?")
@@ -54,31 +50,10 @@ def vader() -> Lexicon:
     return _by_sign("vader", {word: float(score) for word, score, *_ in rows}, VADER_THRESHOLD)
 
 
-def socialsent_means() -> pd.Series:
-    """Each common word's mean score over the subreddit lexicons, highest first."""
-    import pyarrow as pa
-    from pyarrow import csv
-
-    options = {
-        "read_options": csv.ReadOptions(column_names=["word", "score"], use_threads=False),
-        "parse_options": csv.ParseOptions(delimiter="\t", quote_char=False),
-        "convert_options": csv.ConvertOptions(column_types={"word": pa.string(), "score": pa.float64()}),
-    }
-    files = sorted(_installed("shifterator", "shifterator/lexicons/SocialSent-Reddit").glob("*.tsv"))
-    scores = pa.concat_tables(csv.read_csv(file, **options) for file in files)
-    words = scores.group_by("word", use_threads=False).aggregate([("score", "mean"), ("score", "count")])
-    common = words.to_pandas().query(f"score_count >= {SOCIALSENT_MIN_SUBREDDITS}")
-    return common.sort_values(["score_mean", "word"], ascending=False).set_index("word")["score_mean"]
-
-
 @cache
 def socialsent() -> Lexicon:
-    words = socialsent_means().index.drop(list(SOCIALSENT_REMOVED))
-    return Lexicon(
-        "socialsent",
-        tuple(sorted(words[:SOCIALSENT_WORDS_A_SIDE])),
-        tuple(sorted(words[-SOCIALSENT_WORDS_A_SIDE:])),
-    )
+    lines = files("ccaudit_data.socialsent").joinpath("words.tsv").read_text("utf-8").splitlines()
+    return _by_sign("socialsent", {word: float(score) for word, score in map(str.split, lines)})
 
 
 def _entries(file: ResourceFile) -> list[tuple[object, object]]:

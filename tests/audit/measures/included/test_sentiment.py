@@ -1,14 +1,16 @@
 import random
 import re
+from importlib.resources import files
 
 import pandas as pd
 import pytest
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import ccaudit
-from ccaudit_audit.measures.included.sentiment.lexicons import socialsent, socialsent_means, user_lexicon
+from ccaudit_audit.measures.included.sentiment.lexicons import socialsent, user_lexicon
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import user_file
+from ccaudit_data.socialsent.derive import derive
 from tests.support.samples import measure, real_texts, write_corpus
 
 
@@ -81,11 +83,16 @@ def test_real_text_equals_a_plain_count(shared):
             assert counts(results, term, name) == [sum(s > 0 for s in scores), sum(s < 0 for s in scores)]
 
 
-def test_socialsent_is_the_mean_over_subreddits(shared):
+def test_the_shipped_socialsent_list_is_what_its_script_makes(shared, tmp_path):
+    options = {"sep": "\t", "quoting": 3}
+    scores = pd.read_csv(shared / "lexicons/socialsent_subreddits.tsv.gz", keep_default_na=False, **options)
+    for name, rows in scores.groupby("subreddit"):
+        rows[["word", "mean"]].to_csv(tmp_path / f"{name}.tsv", header=False, index=False, **options)
+    assert derive(tmp_path) == files("ccaudit_data.socialsent").joinpath("words.tsv").read_text("utf-8")
     path = shared / "lexicons/socialsent_subreddit_mean_min40.tsv"
-    expected = pd.read_csv(path, sep="\t", keep_default_na=False, quoting=3).set_index("word")["mean"]
-    assert socialsent_means().to_dict() == pytest.approx(expected.to_dict(), abs=1e-4)
-    assert set(socialsent().positive) == set(expected.index[:250])
+    assert set(socialsent().positive) == set(
+        pd.read_csv(path, keep_default_na=False, **options)["word"][:250]
+    )
     assert len(socialsent().negative) == 250
     assert "jews" not in socialsent().negative
 
