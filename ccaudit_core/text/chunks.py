@@ -19,9 +19,8 @@ from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
 from ccaudit_core.text.utf8 import Utf8, decode_at, whitespace_table
 
 _LONGEST_OUTLINED_CHUNK = 62  # spaCy's URL rule limits a label's length, so a longer chunk is its own shape.
-_LONGEST_SPELT_NUMBER = (
-    3  # Address ranges and "<333" depend on the digits; longer numbers only on their length.
-)
+# spaCy's rules for IP addresses and for "<333" read a short number's digits, and only a long one's length.
+_LONGEST_SPELT_NUMBER = 3
 _MAX_SHAPES = 500_000  # Then spaCy's vocabulary and ours are dropped, to bound memory.
 _LETTER_RUN, _DIGIT_RUN = 1 << 32, 1 << 33
 

@@ -12,7 +12,7 @@ from ccaudit_core.text.arrays import Bytes, Hashes, Ints, compiled, inlined
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
 from ccaudit_core.text.words import Words
 
-# Each word of an anchor costs a step at every word of the text, and only long lists need the rarity it buys.
+# A wider anchor proposes fewer false places but slows the scan, so only a long list of phrases gets one.
 ANCHOR_WORDS, SHORT_LIST_ANCHOR_WORDS, SHORT_LIST = 4, 1, 1000
 _FILTER_BITS_PER_PHRASE = 32
 

@@ -14,7 +14,8 @@ from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 
-LARGEST_GROUPS = 1000
+LARGEST_GROUPS, GROUPS_SHOWN = 1000, 10
+LABELS = {"same": {"text": "Same text", "url": "Same URL"}}
 GROUP_SIZES = {1: "1", 2: "2", 3: "3 to 9", 10: "10 to 99", 100: "100 to 999", 1000: "1,000 or more"}
 _BAND = f"CASE {' '.join(f'WHEN copies >= {least} THEN {least}' for least in reversed(GROUP_SIZES))} END"
 
@@ -48,7 +49,12 @@ class Duplicates(Measure):
             "duplicate_groups": pd.concat(largest, ignore_index=True),
         }
         too_few = (facts["text_documents"] or 0) < MIN_FOR_A_SHARE
-        return Findings(tables, facts | {"too_few": too_few, "groups_listed": LARGEST_GROUPS})
+        groups = tables["duplicate_groups"].sort_values("documents", ascending=False, kind="stable")
+        shown = {
+            "summary": tables["duplicates"].replace(LABELS).to_dict("records"),
+            "largest_groups": groups.head(GROUPS_SHOWN).replace(LABELS).to_dict("records"),
+        }
+        return Findings(tables, facts | shown | {"too_few": too_few, "groups_listed": LARGEST_GROUPS})
 
 
 def _groups(merged: Merged, same: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -32,7 +32,7 @@ NAMES = dict(entry.strip().split(" ", 1) for entry in _NAMES.split(",")) | {UNKN
 
 @register("languages", view="included", place=40)
 @dataclass(frozen=True)
-class Languages(Measure):
+class LanguageShares(Measure):
     finishes_on_worker = True
 
     seed: int
@@ -87,11 +87,11 @@ class Languages(Measure):
             "languages": len(set(codes) - {UNKNOWN}),
             "min_probability": CONFIDENT,
         }
-        tables = {
-            "languages": table.sort_values("documents", ascending=False, kind="stable", ignore_index=True),
-            "not_english_documents": others,
-        }
-        return Findings(tables, facts)
+        table = table.sort_values("documents", ascending=False, kind="stable", ignore_index=True)
+        facts["commonest"] = next(
+            (row for row in table.to_dict("records") if row["language"] != UNKNOWN), None
+        )
+        return Findings({"languages": table, "not_english_documents": others}, facts)
 
 
 def _detected(merged: Merged) -> Iterator[tuple[str, int, str, float]]:

@@ -42,9 +42,9 @@ class MachineText(Measure):
         overall = _rows(totals)
         tables = {"machine_text": pd.DataFrame(overall).astype({"documents": "Int64", "share": "float64"})}
         dated = years.dropna(subset="year").astype("int64")
-        if len(dated):
-            rows = [{"year": counts["year"]} | row for _, counts in dated.iterrows() for row in _rows(counts)]
-            tables["machine_text_years"] = pd.DataFrame(rows).astype(
+        by_year = [{"year": int(each["year"])} | row for _, each in dated.iterrows() for row in _rows(each)]
+        if by_year:
+            tables["machine_text_years"] = pd.DataFrame(by_year).astype(
                 {"documents": "Int64", "share": "float64"}
             )
         facts = {
@@ -54,7 +54,12 @@ class MachineText(Measure):
             "has_urls": bool(totals["with_url"]),
             "years": len(dated),
             "undated": int(totals["documents"] - dated["documents"].sum()),
-            "searches": {name: sign.search_arguments for name, sign in signs().items()},
+            "any_sign_by_year": [row for row in by_year if row["sign"] == ANY],
+            "signs_found": [
+                {"sign": name, "label": sign.label, "search": sign.search_arguments}
+                for name, sign in signs().items()
+                if totals[name]
+            ],
             "precision": [
                 {"label": sign.label, "checked": sign.checked, "correct": sign.correct}
                 for sign in signs().values()

@@ -23,8 +23,8 @@ from ccaudit_core.text.terms import TermMatcher
 from ccaudit_core.text.words import Words, plain_words
 
 SIZES = (1, 2, 3, 5, 10)
-LISTED = 100
-MIN_HOLDERS = 3  # What fewer documents say may be somebody's own.
+LISTED, SHOWN_OF_EACH_SIZE = 100, 4
+MIN_HOLDERS = 3  # A sequence in fewer documents could identify its writer, so it is not listed.
 MAX_SAMPLE = 5000
 MAX_DOCUMENT_CHARACTERS = 50_000
 MAX_SAMPLE_CHARACTERS = 10_000_000  # About four CPU-seconds.
@@ -85,7 +85,12 @@ class Ngrams(Measure):
         spellings, blocklist = table["ngram"].tolist(), TermMatcher(_plain_entries(merged))
         table["blocklisted"] = holds_any(blocklist.terms_in_each(Words.of(spellings)))
         table["overlaps"] = np.fromiter(_overlapping(spellings), np.bool_)
+        distinct = table[~table["overlaps"] & ~table["blocklisted"]]
+        leaders = distinct.drop_duplicates("n")["ngram"].tolist()
         facts = {
+            "commonest_longest": next(iter(table[table["n"] == SIZES[-1]].to_dict("records")), None),
+            "shown": distinct.groupby("n").head(SHOWN_OF_EACH_SIZE)[COLUMNS].to_dict("records"),
+            "example_pattern": r"\b" + leaders[-1].replace(" ", r"[\W_]+") + r"\b" if leaders else None,
             "documents": documents,
             "sampled": len(sample),
             "is_whole": is_whole,
@@ -98,7 +103,7 @@ class Ngrams(Measure):
 
 
 def _within_budget(merged: Merged) -> pd.DataFrame:
-    """The documents of lowest rank that fit. Copies share a rank, so the count is needed too."""
+    """The documents of lowest rank that fit. Copies share a rank, so `head` drops those that do not fit."""
     sizes = merged.query("SELECT rank, length(text) AS characters FROM texts ORDER BY rank")
     ranks = sizes["rank"][sizes["characters"].cumsum() <= MAX_SAMPLE_CHARACTERS].tolist()
     lowest = merged.query("SELECT * FROM texts WHERE rank <= ? ORDER BY rank", max(ranks, default=0))

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField, choose_benchmarks
 from ccaudit_audit.measures.included.contamination.index import NGRAM_WORDS, example_index
@@ -21,6 +21,7 @@ from ccaudit_core.text.words import plain_words
 
 MIN_WORDS_BEYOND_CHANCE = 8  # GPT-3's study (Brown et al. 2020) trusts no shorter overlap.
 DOCUMENTS_LISTED_PER_EXAMPLE = 100
+LONGEST_SHOWN, FIELDS_PLOTTED = 8, 12
 
 
 @register("contamination", view="included", place=10)
@@ -87,9 +88,17 @@ class Contamination(Measure):
         table = table[[*leading, *table.columns.drop(leading)]]
 
         totals = {name: int(table[name].sum()) for name in [*counted, "long_matched"]}
+        fields = table.astype(object).where(table.notna(), None).to_dict("records")
+        listed = _listing(merged, examples, table)
+        longest = listed.sort_values("words", ascending=False, kind="stable").head(LONGEST_SHOWN)
         return Findings(
-            {"contamination": table, "contamination_documents": _listing(merged, examples, table)},
+            {"contamination": table, "contamination_documents": listed},
             {
+                "fields": fields,
+                "overlapping_fields": [each for each in fields if each["ngram_matched"] > each["matched"]],
+                "longest": longest.astype(object).where(longest.notna(), None).to_dict("records"),
+                "rates": _rates(table),
+                "overlapping_only": totals["ngram_matched"] - totals["matched"],
                 **totals,
                 "benchmarks": int(table["benchmark"].nunique()),
                 "label_long_matched": int(
@@ -104,6 +113,28 @@ class Contamination(Measure):
                 "not_measured": list(self.missing),
             },
         )
+
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        return Findings(
+            findings.tables, {"rates": _rates(findings.tables["contamination"]), **findings.facts}
+        )
+
+
+def _rates(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The most contaminated fields' rates, by each test."""
+    found = table.query("ngram_matched > 0").sort_values("ngram_rate", ascending=False, kind="stable")
+    found = found.head(FIELDS_PLOTTED)
+    tests = {
+        f"{NGRAM_WORDS}-gram overlap": "ngram_matched",
+        "Exact": "matched",
+        f"Exact, {MIN_WORDS_BEYOND_CHANCE} words or more": "long_matched",
+    }
+    return [
+        {"item": f"{row['benchmark']}: {row['field']}", "test": test, "rate": row[column] / row["examples"]}
+        for test, column in list(tests.items())[found["ngram_matched"].equals(found["matched"]) :]
+        for row in found.to_dict("records")
+    ]
 
 
 def _describe(each: BenchmarkField) -> dict[str, Any]:
