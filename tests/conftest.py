@@ -31,6 +31,20 @@ def resources(shared, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def made_up_resource_folder(tmp_path_factory):
+    from tests.support.made_up_resources import write_resources  # Late, as below.
+
+    return write_resources(tmp_path_factory.mktemp("resources"))
+
+
+@pytest.fixture
+def made_up_resources(made_up_resource_folder, monkeypatch):
+    """A made-up blocklist, dialect model, benchmark and IP database."""
+    monkeypatch.setenv("CCAUDIT_RESOURCES", str(made_up_resource_folder))
+    return made_up_resource_folder
+
+
+@pytest.fixture(scope="session")
 def demo_corpus(tmp_path_factory):
     """Collected once, however many processes run the tests. Read it, but change only a copy."""
     import ccaudit  # Late: the environment above must be set first.

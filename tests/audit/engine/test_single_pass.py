@@ -9,6 +9,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import cache_folder
 from ccaudit_core.readers import batching
 from ccaudit_core.text import documents
+from tests.support.made_up_resources import varied_pages
 from tests.support.samples import json_lines, measure, write_corpus
 
 
@@ -18,9 +19,16 @@ def assert_same_tables(first, second):
         pd.testing.assert_frame_equal(table, second.tables[name], check_exact=True, obj=name)
 
 
-def test_workers_shards_batches_and_order_change_no_table(resources, tmp_path, monkeypatch):
-    records = json_lines(resources / "other-corpora/dolma-cccc.jsonl.gz")
-    records += records[:20]
+@pytest.fixture(params=["made up", "real"])
+def records(request):
+    if request.param == "made up":
+        request.getfixturevalue("made_up_resources")
+        return varied_pages()
+    real = json_lines(request.getfixturevalue("resources") / "other-corpora/dolma-cccc.jsonl.gz")
+    return real + real[:20]
+
+
+def test_workers_shards_batches_and_order_change_no_table(records, tmp_path, monkeypatch):
     whole = measure(write_corpus(tmp_path / "one/all.jsonl", records), sample=200)
     assert whole.tables["exclusions"].set_index("reason").loc["blocklist", "documents"] > 0
 
@@ -29,7 +37,7 @@ def test_workers_shards_batches_and_order_change_no_table(resources, tmp_path, m
         write_corpus(tmp_path / f"seven/{shard}.jsonl", records[shard::7])
     assert_same_tables(whole, measure(tmp_path / "seven", sample=200, workers=2))
 
-    monkeypatch.setattr(batching, "BATCH_BYTES", documents.BATCH_BYTES // 10)
+    monkeypatch.setattr(batching, "BATCH_BYTES", documents.BATCH_BYTES // 25)
     assert_same_tables(whole, measure(write_corpus(tmp_path / "shuffled.jsonl", records), sample=200))
 
 

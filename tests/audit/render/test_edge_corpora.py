@@ -13,7 +13,6 @@ import ccaudit
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.measures.excluded import losses
 from ccaudit_audit.render import gallery, output
-from tests.conftest import SHARED
 from tests.support import planted_removals as planted
 from tests.support.outputs import sections_text
 from tests.support.samples import write_corpus
@@ -77,8 +76,8 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
     monkeypatch.setattr(gallery, "picture", lambda results, name: gallery.chart(results, name) and None)
     monkeypatch.setattr(output, "pdf_document", lambda *_: b"")
     monkeypatch.setattr(losses, "MAX_SITES_LISTED", 12)
-    if SHARED.is_dir() and case != "no blocklist":  # With the dialect model and the IP database.
-        monkeypatch.setenv("CCAUDIT_RESOURCES", str(SHARED))
+    if case != "no blocklist":
+        request.getfixturevalue("made_up_resources")
     (tmp_path / "list.txt").write_text("\n".join(planted.BLOCKLIST), encoding="utf-8")
     (tmp_path / "other.txt").write_text("tulip", encoding="utf-8")
     (tmp_path / "quiz.jsonl").write_text(json.dumps({"question": LEAKED}), encoding="utf-8")

@@ -18,6 +18,7 @@ from ccaudit_core.filters.blocklist import blocklist_entries, matcher_of
 from ccaudit_core.net.resources import BLOCKLIST, DIALECT_COUNTS, DIALECT_VOCABULARY, user_file
 from ccaudit_core.text.words import Words
 from tests.support import planted_removals as planted
+from tests.support.made_up_resources import DIALECT_WORDS
 from tests.support.outputs import sections_text
 from tests.support.removal_fixtures import excluded_view
 
@@ -101,3 +102,12 @@ def test_removal_by_dialect_equals_a_plain_count(resources, shares_of, pairs, tm
         results
     )
     assert results.tables["dialect_shares"]["documents"].tolist() == left.tolist()
+
+
+def test_a_made_up_model_gives_each_page_the_dialect_of_its_topic(made_up_resources, pages, corpus):
+    table = excluded_view(corpus, ["dialect"]).tables["dialect"]
+    rows = table[table["reason"] == "blocklist"].set_index("dialect")
+    for dialect in ("aae", "hispanic", "white"):
+        own = [page for page in pages if planted.holds(page, "|".join(DIALECT_WORDS[dialect]))]
+        assert rows.loc[dialect, "documents"] == len(own)
+        assert rows.loc[dialect, "excluded"] == sum(map(planted.blocked, own))

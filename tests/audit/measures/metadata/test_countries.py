@@ -13,10 +13,9 @@ from ccaudit_audit.render.gallery import figure
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import user_file
 from tests.support.legibility import label_faults
+from tests.support.made_up_resources import CLOUDFLARE, INDIA, NAMIBIA, UK, US
 from tests.support.outputs import sections_text
 from tests.support.wayback_replica import measure, pages, write_corpus
-
-US, UK, INDIA, NAMIBIA = "8.8.8.8", "81.2.69.142", "117.192.0.1", "41.182.0.1"
 
 
 def documents_by(results, table, key):
@@ -79,7 +78,7 @@ def test_real_warc_files_agree_with_the_libraries(resources, tmp_path):
     assert results.facts["countries"]["source"] == "crawl"
 
 
-def test_dns_on_the_sample_keeps_unresolved_hosts_in_the_denominator(resources, wayback, tmp_path):
+def test_dns_on_the_sample_keeps_unresolved_hosts_in_the_denominator(made_up_resources, wayback, tmp_path):
     corpus = write_corpus(tmp_path / "c.jsonl", pages(100))
     assert "ccaudit lookup" in measure(corpus, "countries").sections["countries"].not_measured.command
 
@@ -87,7 +86,7 @@ def test_dns_on_the_sample_keeps_unresolved_hosts_in_the_denominator(resources, 
         place = int(host.split(".")[0].removeprefix("site")) % 10
         if place == 9:
             raise TimeoutError
-        return [US, US, US, US, UK, INDIA, NAMIBIA, "104.16.0.1", None][place]
+        return [US, US, US, US, UK, INDIA, NAMIBIA, CLOUDFLARE, None][place]
 
     assert wayback.look_up(corpus, resolver=resolver).resolved == 80
     results = measure(corpus, "countries", tmp_path / "out")
@@ -104,7 +103,7 @@ def test_dns_on_the_sample_keeps_unresolved_hosts_in_the_denominator(resources, 
     assert label_faults(figure(results, "server_countries")) == []
 
 
-def test_a_recorded_address_is_never_replaced_by_dns(resources, wayback, tmp_path):
+def test_a_recorded_address_is_never_replaced_by_dns(made_up_resources, wayback, tmp_path):
     corpus = write_corpus(tmp_path / "c.jsonl", [page | {"ip": UK} for page in pages(3)] + pages(1, 3))
     assert documents_by(measure(corpus, "countries"), "countries", "country") == {"GB": 3, "unresolved": 1}
     hosts = []
@@ -144,7 +143,7 @@ def test_country_suffixes(tmp_path):
     ("address", "documents", "saying"),
     [("192.0.2.1", 40, "places none of the addresses"), (UK, 3, "too few documents (n = 3)")],
 )
-def test_unplaced_or_few_addresses_are_no_finding(resources, tmp_path, address, documents, saying):
+def test_unplaced_or_few_addresses_are_no_finding(made_up_resources, tmp_path, address, documents, saying):
     corpus = write_corpus(tmp_path / "c.jsonl", [page | {"ip": address} for page in pages(documents)])
     section = sections_text(measure(corpus, "countries")).partition("Where the servers are")[2]
     assert saying in section and "\n- " not in section
