@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
+from ccaudit_audit.comparison.pair import SIDES, Pair
 from ccaudit_audit.comparison.sided import (
     MEMBERS,
     Sided,
@@ -17,6 +17,7 @@ from ccaudit_audit.comparison.sided import (
     document_shares,
     members,
 )
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
@@ -36,7 +37,7 @@ class ComparedIdentities(Sided):
     def partials(self) -> Mapping[str, Rows]:
         return {"mentions": MEMBERS}
 
-    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         rows, identities = identity_mentions(batch.included)
         return {"mentions": members(batch.included, pa.array(identities), rows)}
 
@@ -61,7 +62,7 @@ class ComparedSentiment(Sided):
     def partials(self) -> Mapping[str, Rows]:
         return {"by_group": Sum("side", "lexicon", "term", "site_group")}
 
-    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         return {"by_group": self.sentiment.observe(batch)["by_group"]}
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
@@ -95,7 +96,7 @@ class ComparedDialects(Sided):
     def partials(self) -> Mapping[str, Rows]:
         return {"labels": MEMBERS}
 
-    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         labels = largest(self.model.shares(batch.included.words))
         return {"labels": members(batch.included, pa.array(labels))}
 
@@ -112,9 +113,9 @@ class ComparedWords(Sided):
     def partials(self) -> Mapping[str, Rows]:
         return {"totals": WordTotals(), "sizes": Sum("side")}
 
-    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
-        in_a = np.full(len(documents), batch.side == SIDES[0])
+        in_a = np.full(len(documents), self.groups(batch) == SIDES[0])
         return {
             "totals": Bags.of(documents.words).totals(documents.site_groups, in_a, ~in_a),
             "sizes": pa.table({"documents": [len(documents)]}),

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
+from ccaudit_audit.comparison.pair import SIDES, Pair
 from ccaudit_audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.measures.metadata.sources import Sources
@@ -41,7 +42,7 @@ class ComparedSizes(Sided):
     def partials(self) -> Mapping[str, Rows]:
         return {"sizes": Sum("side")}
 
-    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         return {"sizes": sizes_of(batch.variants).drop_columns("variant")}
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
@@ -62,7 +63,7 @@ class ComparedSources(Sided):
     def partials(self) -> Mapping[str, Rows]:
         return {"by_site": Sum("side", "site"), "by_tld": MEMBERS}
 
-    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         tables = Sources().observe(batch)
         suffixes = tables["by_tld"]["tld"].combine_chunks()
         return {"by_site": tables["by_site"], "by_tld": members(batch.included, suffixes)}
@@ -98,7 +99,7 @@ class ComparedLengths(Sided):
     def partials(self) -> Mapping[str, Rows]:
         return {"bands": MEMBERS, "totals": Sum("side", "site_group")}
 
-    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         tokens = documents.tokens.counts
         totals = {"site_group": documents.site_groups, "tokens": tokens, "documents": np.ones_like(tokens)}

@@ -50,7 +50,8 @@ class Overlap(Sided):
     def partials(self) -> Mapping[str, Rows]:
         return {"documents": Rows()}
 
-    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
+        assert isinstance(batch, SideBatch)
         documents = batch.included
         captures = [
             url and time and f"{time} {url}"

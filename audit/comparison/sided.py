@@ -10,12 +10,11 @@ import pyarrow as pa
 
 from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
 from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.groups import Grouped
 from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.stats import intervals as statistics
-from ccaudit_audit.stats.bags import WordTotals
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.text.arrays import Ints
@@ -24,26 +23,17 @@ from ccaudit_core.text.documents import SITE_GROUPS, Documents
 MEMBERS = Sum("side", "item", "site_group")
 
 
-class Sided(Measure):
-    """A measure of a `Pair`. It is not registered, so no datasheet runs it."""
+class Sided(Grouped):
+    """A measure of a `Pair`, grouped by side. It is not registered, so no datasheet runs it."""
 
-    view = "comparison"
-
-    @abstractmethod
-    def observe_side(self, batch: SideBatch) -> Mapping[str, pa.Table]:
-        """As `observe`. Each table is given the column `side`, but `WordTotals` have their own two."""
+    view, by = "comparison", "side"
 
     @abstractmethod
     def compare(self, merged: Merged, pair: Pair) -> Findings: ...
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def groups(self, batch: Batch) -> str:
         assert isinstance(batch, SideBatch)
-        return {
-            name: rows
-            if isinstance(self.partials[name], WordTotals)
-            else rows.append_column("side", pa.repeat(batch.side, len(rows)))
-            for name, rows in self.observe_side(batch).items()
-        }
+        return batch.side
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         assert isinstance(subject, Pair)

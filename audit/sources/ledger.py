@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ccaudit_audit.engine.batch import BLOCKLIST, Batch, OnDemand, Verdicts, holds_any
+from ccaudit_audit.engine.groups import Groups
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import matcher_of
 from ccaudit_core.ledger import LedgerFile
@@ -25,12 +25,6 @@ GROUP = "group"
 
 def _flags(column: pa.Array) -> Mask:
     return np.asarray(column.to_numpy(zero_copy_only=False), np.bool_)
-
-
-def _lists_holding(column: pa.Array, value: str) -> Mask:
-    holding = np.zeros(len(column), np.bool_)
-    holding[pc.list_parent_indices(column).filter(pc.equal(column.flatten(), value)).to_numpy()] = True
-    return holding
 
 
 @dataclass(frozen=True)
@@ -59,7 +53,7 @@ class LedgerSource:
             rows_before += len(rows)
             wanted = _flags(rows["candidate"])
             if self.group:
-                wanted = wanted & _lists_holding(rows["term_groups"], self.group)
+                wanted = wanted & Groups.of(rows["term_groups"]).holding(self.group)
             whole_ledger = cache(partial(replace(self, group=None)._batch, rows, numbers, fields))
             yield replace(
                 self._batch(rows.filter(wanted), numbers[wanted], fields), whole_ledger=whole_ledger
@@ -88,17 +82,19 @@ class LedgerSource:
         members = {variant: _flags(rows[f"in_{variant}"]) for variant in self.variants}
         if self.group and STUDY_VARIANT in members:
             # A page belongs to a group in the study only if that group's term is in its main text.
-            members[STUDY_VARIANT] = members[STUDY_VARIANT] & _lists_holding(rows["study_groups"], self.group)
+            members[STUDY_VARIANT] = members[STUDY_VARIANT] & Groups.of(rows["study_groups"]).holding(
+                self.group
+            )
         entries = rows["blocklist_entries"].to_pylist()
         if self.blocklist:
             entries = matcher_of(self.blocklist).terms_in_each(pages(VARIANT_TEXT["en"]).words)
             members["en"] = members["noblocklist"] & ~holds_any(entries)
 
         def verdicts(reason: str) -> Verdicts:
-            judged = _lists_holding(rows["judged"], reason)
+            judged = Groups.of(rows["judged"]).holding(reason)
             if reason == BLOCKLIST:
                 return Verdicts(pages(VARIANT_TEXT["en"]), judged, judged & holds_any(entries))
-            return Verdicts(pages("raw_text"), judged, judged & _lists_holding(rows["reasons"], reason))
+            return Verdicts(pages("raw_text"), judged, judged & Groups.of(rows["reasons"]).holding(reason))
 
         def variant(name: str) -> Documents:
             return pages(VARIANT_TEXT[name]).where(members[name])

@@ -50,6 +50,7 @@ class CaptureDates(Measure):
                 "first": first,
                 "last": last,
                 "period": unit,
+                "periods": table[table["documents"] > 0].to_dict("records"),
                 "documents_dated": int(dated["documents"].sum()),
                 "documents_undated": total - int(dated["documents"].sum()),
             },

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.lookup import store
 from ccaudit_audit.lookup.population import Population, count_population, lookup_command
@@ -23,6 +23,8 @@ from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.errors import Unavailable
 from ccaudit_core.files.journal import UnreadableJournal
 from ccaudit_core.net.resources import GEOIP, ResourceFile, obtain, user_file
+
+COUNTRIES_SHOWN = 15
 
 
 @register("countries", view="metadata", place=60)
@@ -96,6 +98,10 @@ class Countries(Measure):
             },
         )
 
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        return Findings(findings.tables, {**findings.facts, **_leading(findings.tables["countries"])})
+
     def _from_dns(self, population: Population) -> tuple[pd.DataFrame, dict[str, Any]] | None:
         for sample in store.samples(population.fingerprint):
             resolutions = store.resolutions(sample.resolver)
@@ -142,6 +148,7 @@ def _findings(rows: pd.DataFrame, facts: dict[str, Any]) -> Findings:
         | {
             "documents": int(rows["documents"].sum()),
             "countries": len(placed),
+            **_leading(countries),
             "unresolved": share_of(rows, rows["country"] == UNRESOLVED),
             "us": share_of(rows, rows["country"] == "US"),
             "cdn": share_of(rows, behind_cdn),
@@ -149,6 +156,13 @@ def _findings(rows: pd.DataFrame, facts: dict[str, Any]) -> Findings:
             "min_documents": MIN_FOR_A_SHARE,
         },
     )
+
+
+def _leading(countries: pd.DataFrame) -> dict[str, Any]:
+    countries = countries.assign(cdn_share=countries["cdn_documents"] / countries["documents"].sum())
+    shown = countries[(countries.index < COUNTRIES_SHOWN) | (countries["country"] == UNRESOLVED)]
+    most_on_cdns = countries.loc[countries["cdn_documents"].idxmax()]
+    return {"leading": shown.to_dict("records"), "most_on_cdns": most_on_cdns.to_dict()}
 
 
 def _against_us(rows: pd.DataFrame) -> pd.DataFrame:

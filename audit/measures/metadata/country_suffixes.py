@@ -51,7 +51,9 @@ class CountrySuffixes(Measure):
             (code, country_name(code), "uk" if code == "GB" else code.lower(), count, count / total)
             for code, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
         ]
+        table = pd.DataFrame(rows, columns=["country", "name", "suffix", "documents", "share"])
         facts = {
+            "top": table.iloc[0].to_dict() if rows else None,
             "documents": total,
             "with_country": sum(counts.values()),
             "with_country_share": sum(counts.values()) / total,
@@ -60,5 +62,4 @@ class CountrySuffixes(Measure):
             "paper_countries": {country_name(code): counts.get(code, 0) for code in PAPER_COUNTRIES},
             "min_documents": MIN_FOR_A_SHARE,
         }
-        table = pd.DataFrame(rows, columns=["country", "name", "suffix", "documents", "share"])
         return Findings({"country_suffixes": table}, facts)

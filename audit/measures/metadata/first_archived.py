@@ -22,7 +22,7 @@ from ccaudit_core.files.journal import UnreadableJournal
 from ccaudit_core.text.urls import site_of
 
 UNDATED = ["never", "blocked", "pending"]
-LAG_BANDS = {  # By the most days in each.
+LAG_BANDS = {  # Each key is the longest lag of its band, in days.
     -1: "before the stated date",
     30: "within 30 days",
     365: "31 days to 1 year",

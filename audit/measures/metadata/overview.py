@@ -26,4 +26,4 @@ class Overview(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         table = merged.query(IN_ORDER_OF_CLEANING)
         chosen = table.set_index("variant").loc[subject.variant]
-        return Findings({"overview": table}, {name: int(count) for name, count in chosen.items()})
+        return Findings({"overview": table}, chosen.to_dict() | {"variants": table["variant"].tolist()})

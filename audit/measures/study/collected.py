@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.partials import database
 from ccaudit_audit.engine.results import NotApplicable
 from ccaudit_audit.engine.subject import Subject
@@ -71,11 +72,8 @@ class TermGroups:
 
     def members(self, groups_of_pages: Sequence[Any]) -> dict[str, Mask]:
         """From each page's term groups."""
-        pages = len(groups_of_pages)
-        masks = {
-            group: np.fromiter((group in held for held in groups_of_pages), np.bool_, pages)
-            for group in self.targets
-        }
-        masks[ANY_TARGET] = np.any([np.zeros(pages, np.bool_), *masks.values()], axis=0)
-        masks[BASELINE_ONLY] = np.fromiter(map(bool, groups_of_pages), np.bool_, pages) & ~masks[ANY_TARGET]
+        held = Groups.of(pa.array(groups_of_pages, pa.list_(pa.string())))
+        masks = {group: held.holding(group) for group in self.targets}
+        masks[ANY_TARGET] = np.any([np.zeros(held.documents, np.bool_), *masks.values()], axis=0)
+        masks[BASELINE_ONLY] = np.fromiter(map(bool, groups_of_pages), np.bool_) & ~masks[ANY_TARGET]
         return {name: masks[name] for name in (*self.subjects, BASELINE_ONLY)}

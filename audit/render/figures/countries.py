@@ -1,5 +1,7 @@
 """Countries, by server and by suffix."""
 
+import pandas as pd
+
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
@@ -10,18 +12,19 @@ COUNTRIES_SHOWN = 15
 
 @register_figure("server_countries", section="countries")
 def server_countries(results: Results) -> Chart | None:
-    facts, table = results.facts["countries"], results.tables["countries"]
+    facts = results.facts["countries"]
     if facts["documents"] < facts["min_documents"] or not facts["countries"]:
         return None
-    data = table[(table.index < COUNTRIES_SHOWN) | (table["country"] == "unresolved")]
+    data = pd.DataFrame(facts["leading"])
     figure, axes = charts.canvas(charts.height_for(len(data)))
     charts.ranked_bars(
         axes, data, "name", Scale("share", "Share of documents", "percent", bounds=("low", "high"))
     )
     credit = " IP geolocation by DB-IP, db-ip.com." if facts["is_dbip"] else ""
-    on_cdn = data["cdn_documents"] / facts["documents"]
-    if on_cdn.any():
-        axes.barh(range(len(data)), on_cdn, 0.72, color=style.COLOURS[1], label="Of which on a CDN")
+    if data["cdn_share"].any():
+        axes.barh(
+            range(len(data)), data["cdn_share"], 0.72, color=style.COLOURS[1], label="Of which on a CDN"
+        )
         charts.legend(axes)
     return Chart(
         figure,
