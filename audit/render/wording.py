@@ -10,6 +10,13 @@ import pandas as pd
 
 UNDEFINED = "undefined"
 MINUS = "−"
+DIALECT_NAMES = {
+    "aae": "African American",
+    "hispanic": "Hispanic-aligned",
+    "other": "Other",
+    "white": "White-aligned",
+    "unknown": "No answer",
+}
 # Control characters, marks that reverse the direction of writing, and what no encoding can carry.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -88,6 +95,17 @@ def reason(code: str) -> str:
     return describe(code)
 
 
+def dialect(code: str) -> str:
+    return DIALECT_NAMES[code]
+
+
+def rows(table: pd.DataFrame, **wanted: Any) -> list[dict[Any, Any]]:
+    """The rows to print: those in which each named column has the value given, or one of a list."""
+    for column, values in wanted.items():
+        table = table[table[column].isin(values if isinstance(values, list) else [values])]
+    return table.to_dict("records")
+
+
 def interval(bounds: Any, style: str = "percent", *digits: int) -> str:
     """From a pair, or from anything with a `low` and a `high`."""
     if hasattr(bounds, "low"):
@@ -111,8 +129,8 @@ def with_interval(estimate: Any, style: str = "percent", *digits: int) -> str:
 
 
 STYLES: dict[str, Callable[..., str]] = {
-    style.__name__: style for style in (text, number, count, percent, points, p_value, size, reason)
+    style.__name__: style for style in (text, number, count, percent, points, p_value, size, reason, dialect)
 }
 FILTERS: dict[str, Callable[..., Any]] = STYLES | {
-    function.__name__: function for function in (plural, listing, interval, with_interval)
+    function.__name__: function for function in (plural, listing, rows, interval, with_interval)
 }

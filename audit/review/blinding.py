@@ -7,12 +7,12 @@ import xxhash
 
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.review.drawing import STRATUM, Drawing
-from ccaudit_audit.review.key import Key, Page, Stratum
+from ccaudit_audit.review.key import DrawnPage, ReviewKey, Stratum
 from ccaudit_audit.review.labels import ITEM, LABEL
 from ccaudit_core.errors import InputError
 
 
-def blind(drawing: Drawing, found: Findings, heading: Key) -> tuple[pd.DataFrame, Key]:
+def blind(drawing: Drawing, found: Findings, heading: ReviewKey) -> tuple[pd.DataFrame, ReviewKey]:
     """`heading` is the key without its pages, strata and tally."""
     tally = found.tables["tally"].set_index("reason")
     # A rule that removed nothing has no precision, so its kept pages would only cost the coders time.
@@ -28,7 +28,7 @@ def blind(drawing: Drawing, found: Findings, heading: Key) -> tuple[pd.DataFrame
     pages = drawn.drop_duplicates("id").sort_values("rank", key=lambda ranks: ranks.map(_shuffled))
     numbers = {page: number for number, page in enumerate(pages["id"], 1)}
     parts = {
-        "pages": [Page(id=f"{page.id:016x}", site_group=page.site_group) for page in pages.itertuples()],
+        "pages": [DrawnPage(id=f"{page.id:016x}", site_group=page.site_group) for page in pages.itertuples()],
         "strata": list(_strata(drawing, found, numbers)),
         "tally": {reason: row.tolist() for reason, row in tally.iterrows()},
     }
@@ -67,7 +67,7 @@ def _strata(drawing: Drawing, found: Findings, numbers: dict[int, int]) -> Itera
         yield Stratum(**row, rows=sorted(numbers[each] for each in ids))
 
 
-def strata_table(key: Key) -> pd.DataFrame:
+def strata_table(key: ReviewKey) -> pd.DataFrame:
     return pd.DataFrame(
         [each.model_dump(exclude={"rows"}) | {"drawn": len(each.rows)} for each in key.strata]
     )

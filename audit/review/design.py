@@ -7,7 +7,7 @@ from typing import cast, get_args
 from ccaudit_audit.engine.batch import BLOCKLIST, SUPPLIED
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.drawing import Drawing
-from ccaudit_audit.review.key import UNSURE, Grouping, Key
+from ccaudit_audit.review.key import UNSURE, Grouping, ReviewKey
 from ccaudit_audit.search import typed
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
@@ -53,7 +53,7 @@ class Design:
                 f"letter, have no punctuation but hyphens, and fit in {MAX_LABEL_LIST_CHARACTERS} characters."
             )
 
-    def plan(self, subject: Subject) -> tuple[Drawing, Key]:
+    def plan(self, subject: Subject) -> tuple[Drawing, ReviewKey]:
         """The draw to make, and as much of its key as is known beforehand."""
         by, seed = cast(Grouping, self.by), subject.settings.seed
         usual = subject.reasons if by == "rule" else [SUPPLIED if SUPPLIED in subject.reasons else BLOCKLIST]
@@ -73,7 +73,7 @@ class Design:
             clusters=members,
             clustered=clustered,
         )
-        heading = Key(
+        heading = ReviewKey(
             corpus=subject.corpus.name,
             by=by,
             seed=seed,

@@ -22,7 +22,7 @@ class _Part(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Page(_Part):
+class DrawnPage(_Part):
     id: str
     """`Documents.ids` of the page before cleaning, in hexadecimal."""
     site_group: int
@@ -40,14 +40,14 @@ class Stratum(_Part):
     """Numbers on the sheet, from 1. A page that the corpus holds twice has one row, listed twice."""
 
 
-class Key(_Part):
+class ReviewKey(_Part):
     format_version: int = FORMAT_VERSION
     corpus: str
     by: Grouping
     seed: int
     keep_labels: list[str]
     remove_labels: list[str]
-    pages: list[Page] = []
+    pages: list[DrawnPage] = []
     """In the order of the sheet."""
     strata: list[Stratum] = []
     tally: dict[str, list[int]] = {}
@@ -61,7 +61,7 @@ class Key(_Part):
     def labels(self) -> list[str]:
         return [*self.keep_labels, *self.remove_labels, UNSURE]
 
-    def sealed(self) -> "Key":
+    def sealed(self) -> "ReviewKey":
         return self.model_copy(update={"sample": hashlib.sha256(self.to_bytes()).hexdigest()[:8]})
 
     def to_bytes(self) -> bytes:
@@ -89,7 +89,7 @@ def spare_key_path(sample: str) -> UPath:
     return cache_folder() / "reviews" / f"{sample}{KEY_SUFFIX}"
 
 
-def find_key(item: Item, sheet: UPath) -> Key:
+def find_key(item: Item, sheet: UPath) -> ReviewKey:
     if item.version > FORMAT_VERSION:
         raise InputError(
             f"{sheet.name}: review format {item.version} is newer than this release. Upgrade ccaudit."
@@ -97,7 +97,7 @@ def find_key(item: Item, sheet: UPath) -> Key:
     for path in [*sorted(sheet.parent.glob(f"*{KEY_SUFFIX}")), spare_key_path(item.sample)]:
         if path.is_file() and item.sample.encode() in (content := path.read_bytes()):
             try:
-                key = Key.model_validate(orjson.loads(content))
+                key = ReviewKey.model_validate(orjson.loads(content))
             except (orjson.JSONDecodeError, ValidationError):
                 raise InputError(
                     f"{path}: the key is damaged. Draw the same sample again to get a new one."

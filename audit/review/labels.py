@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ccaudit_audit.review.key import Item, Key, find_key, parse_item
+from ccaudit_audit.review.key import Item, ReviewKey, find_key, parse_item
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, sha256_of
 from ccaudit_core.readers.fields import field_values, plain_name
@@ -24,7 +24,7 @@ class Coder:
 class Review:
     """One sample, and everyone who labelled any of it, in the order of their files."""
 
-    key: Key
+    key: ReviewKey
     coders: list[Coder]
 
 
@@ -73,7 +73,7 @@ def _spelling(label: str) -> str:
     return plain_name(unicodedata.normalize("NFKC", label).rstrip("."))
 
 
-def _record(coder: Coder, item: Item, typed: str, key: Key, place: str) -> None:
+def _record(coder: Coder, item: Item, typed: str, key: ReviewKey, place: str) -> None:
     if not (str(item.number) in key.cluster_terms if item.is_cluster else 0 < item.number <= len(key.pages)):
         raise InputError(f"{place}: the sample has no such item. Restore the {ITEM} cell.")
     spellings = {_spelling(label): label for label in key.labels}

@@ -7,7 +7,7 @@ import pandas as pd
 from upath import UPath
 
 from ccaudit_audit.render.data_files import csv_blocks
-from ccaudit_audit.review.key import KEY_SUFFIX, UNSURE, Key, spare_key_path
+from ccaudit_audit.review.key import KEY_SUFFIX, UNSURE, ReviewKey, spare_key_path
 from ccaudit_audit.review.labels import LABEL
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import write_bytes
@@ -18,7 +18,7 @@ ROW_HEIGHT = 150
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
-def instructions(key: Key) -> list[str]:
+def instructions(key: ReviewKey) -> list[str]:
     lines = [
         f"Read each page and put one label in the {LABEL} column. Notes are never published.",
         f"The page belongs in the corpus: {', '.join(key.keep_labels)}.",
@@ -41,7 +41,7 @@ def check_free(path: UPath) -> None:
         raise InputError(f"{path}: this file exists and may hold labels. Give --out another name.")
 
 
-def write_sheet(path: UPath, rows: pd.DataFrame, key: Key) -> UPath:
+def write_sheet(path: UPath, rows: pd.DataFrame, key: ReviewKey) -> UPath:
     """Returns the key's path. The same draw as CSV and as a workbook shares one key."""
     key_path, content = path.with_name(path.stem + KEY_SUFFIX), key.to_bytes()
     check_free(path)
@@ -58,7 +58,7 @@ def _as_csv(rows: pd.DataFrame) -> bytes:
     return "\ufeff".encode() + b"".join(csv_blocks(rows))
 
 
-def _as_workbook(rows: pd.DataFrame, key: Key) -> bytes:
+def _as_workbook(rows: pd.DataFrame, key: ReviewKey) -> bytes:
     from openpyxl import Workbook
     from openpyxl.styles import Alignment, Font
     from openpyxl.worksheet.datavalidation import DataValidation

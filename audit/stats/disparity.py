@@ -12,13 +12,13 @@ from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.filters.reasons import ON_LANGUAGE
 from ccaudit_core.text.arrays import Ints
 
 TALLY = Sum("rule", "category", "stratum", "site_group")
-# In a huge corpus even what length explains within a band is significant, so a finding needs a size too.
+# Lengths still differ a little within a band. In a huge corpus that alone would be significant, so a
+# finding also needs a ratio of this size.
 MIN_RATIO = 1.1
-# English terms and an English dialect model are bound to go with these, which would be no finding.
-LANGUAGE_RULES = ("language", "language_after_cleaning", "main_text_not_english")
 MORE, FEWER, LENGTH = "more", "fewer", "length"
 
 
@@ -82,7 +82,8 @@ def with_findings(table: pd.DataFrame) -> pd.DataFrame:
 
     `more` and `fewer` hold among pages of the same length. `length` is a difference that fades among them.
     """
-    tested = ~table["reason"].isin(LANGUAGE_RULES)
+    # English words and an English dialect model are bound to go with a rule on language: that is no finding.
+    tested = ~table["reason"].isin(ON_LANGUAGE)
     crude, adjusted = (
         statistics.adjusted_p_values(table[p].where(tested)) for p in ("ratio_p", "adjusted_p")
     )

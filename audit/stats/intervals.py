@@ -15,15 +15,15 @@ from scipy import special
 
 from ccaudit_core.text.arrays import Floats, Ints
 
-# Coverage is tested from 30 sites up. Thirty sites can fall into a few site groups fewer.
+# Coverage is tested from 30 sites up. Sites are hashed into groups and two may share one, so 30 sites can
+# make as few as 26 clusters.
 MIN_CLUSTERS = 26
 # For a part of a corpus that has enough sites, such as the pages that mention a rare term.
 MIN_SUBGROUP_CLUSTERS = 5
 SIGNIFICANCE = 0.05
 SMALLEST_P_VALUE = 1e-12
-_SAY_OF_THE_REST = (
-    0.1  # By simulation: without it, a difference with one giant site is covered 90% of the time.
-)
+# By simulation: without this, the interval of a difference with one giant site covers 90% of the time.
+_WEIGHT_OF_THE_REST = 0.1
 
 
 class Estimate(NamedTuple):
@@ -120,8 +120,9 @@ def _correlation(first: _Share, second: _Share) -> float:
     """How the two shares move together from cluster to cluster."""
     ones, others = first.left_out - first.value, second.left_out - second.value
     overall, giant = _cosine(ones, others), np.arange(len(ones)) == np.argmax(ones * others)
-    # A cluster that outweighs all the rest makes any two shares look correlated, so the rest get a say.
-    say = _SAY_OF_THE_REST * _cosine(ones * giant, ones) ** 4 * _cosine(others * giant, others) ** 4
+    # A cluster that outweighs all the rest makes any two shares look correlated. In that case the
+    # correlation among the other clusters is given some weight.
+    say = _WEIGHT_OF_THE_REST * _cosine(ones * giant, ones) ** 4 * _cosine(others * giant, others) ** 4
     return (1 - say) * overall + say * _cosine(ones[~giant], others[~giant])
 
 

@@ -74,7 +74,7 @@ class Blocklist(Measure):
         entries = found[overall].drop(columns=["identity", "excluded"]).reset_index(drop=True)
         one_entry = int(entries["only_entry"].sum())
         ranked = excluded >= MIN_TO_RANK
-        facts = {
+        facts: dict[str, object] = {
             "documents": judged,
             "excluded": excluded,
             "removal_rate": excluded / judged if judged else None,
@@ -86,4 +86,6 @@ class Blocklist(Measure):
         }
         by_identity = found[~overall].reset_index(drop=True)
         by_identity["too_few"] = by_identity["excluded"] < MIN_TO_RANK
+        leading = by_identity[~by_identity["too_few"]].groupby("identity", sort=False).head(3)
+        facts["leading_by_identity"] = leading.to_dict("records")
         return Findings({"blocklist_entries": entries, "identity_entries": by_identity}, facts)

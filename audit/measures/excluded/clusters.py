@@ -14,7 +14,12 @@ from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.contrasts import leading_reason
-from ccaudit_audit.measures.excluded.projection import MAX_TERMS, Sample, principal_components, sample_rows
+from ccaudit_audit.measures.excluded.projection import (
+    MAX_TERMS,
+    TermCounts,
+    principal_components,
+    sample_rows,
+)
 from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.shares import sample_share
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
@@ -76,7 +81,7 @@ class Clusters(Measure):
             "opening_words": OPENING_WORDS,
             "max_terms": MAX_TERMS,
         }
-        sample = Sample.read(merged, ["drawn"], "totals") if size >= MIN_TO_RANK else None
+        sample = TermCounts.read(merged, ["drawn"], "totals") if size >= MIN_TO_RANK else None
         if not sample or not (components := principal_components(sample, DIMENSIONS, self.seed)):
             return Findings({name: pd.DataFrame(columns=names) for name, names in _COLUMNS.items()}, facts)
         labels = _k_means(components.coordinates, self.seed)
@@ -113,7 +118,7 @@ def _k_means(coordinates: Floats, seed: int) -> Ints:
     return np.asarray(numbers[labels], np.int64)
 
 
-def _described(sample: Sample, labels: Ints, is_whole: bool) -> pd.DataFrame:
+def _described(sample: TermCounts, labels: Ints, is_whole: bool) -> pd.DataFrame:
     """A top term is in a large share of the cluster's documents, and in a smaller share of all."""
     counts = np.zeros((labels.max() + 1, len(sample.terms)), np.int64)
     for block, clusters in sample.split(labels):

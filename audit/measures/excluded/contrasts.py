@@ -6,10 +6,9 @@ import numpy as np
 
 from ccaudit_audit.engine.batch import BLOCKLIST, SUPPLIED, Batch, Verdicts
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_core.filters.c4.rules import STAGES, STAGES_PASSED
+from ccaudit_core.filters.c4.rules import REASONS, variant_rules
+from ccaudit_core.filters.reasons import ANY
 from ccaudit_core.ledger.schema import STUDY_VARIANT
-
-ANY_RULE = "any"
 
 
 def leading_reason(subject: Subject) -> str | None:
@@ -25,7 +24,7 @@ class Contrast:
     rules: tuple[str, ...]
 
     def verdicts(self, batch: Batch) -> Verdicts:
-        if self.reason != ANY_RULE:
+        if self.reason != ANY:
             return batch.verdicts[self.reason]
         removed = np.logical_or.reduce([batch.verdicts[rule].removed for rule in self.rules])
         # On the text before cleaning, since cleaning may have left none.
@@ -34,13 +33,14 @@ class Contrast:
 
 def contrasts(subject: Subject) -> tuple[Contrast, ...]:
     leading, rules = leading_reason(subject), rules_of_variant(subject)
-    together = () if rules == (leading,) else (Contrast(ANY_RULE, rules),)
+    together = () if rules == (leading,) else (Contrast(ANY, rules),)
     return (Contrast(leading, (leading,)), *together) if leading else together
 
 
 def rules_of_variant(subject: Subject) -> tuple[str, ...]:
     """A ledger also holds the verdicts of rules that do not bear on the chosen variant."""
-    c4_rules = {rule for stage in STAGES[: STAGES_PASSED.get(subject.variant)] for rule in stage}
     if subject.exclusion != "ledger":
         return tuple(subject.reasons)
-    return tuple(rule for rule in subject.reasons if (rule in c4_rules) != (subject.variant == STUDY_VARIANT))
+    if subject.variant == STUDY_VARIANT:
+        return tuple(rule for rule in subject.reasons if rule not in REASONS)
+    return variant_rules(subject.reasons)[subject.variant]

@@ -45,7 +45,7 @@ class _Labels:
 
 @register("dialect", view="excluded", place=50)
 @dataclass(frozen=True)
-class Dialect(Measure):
+class DialectRemovals(Measure):
     reasons: tuple[str, ...]
     model: DialectModel
 
@@ -86,9 +86,14 @@ class Dialect(Measure):
         removals = disparity.with_findings(pd.DataFrame(rows))
         leading = removals[removals["reason"] == leading_reason(subject)].set_index("dialect")
         rates = leading.loc[~leading["too_few"], "removal_rate"]
+        shown = leading.copy()
+        shown.loc[shown["too_few"], ["removal_rate", "low", "high", "adjusted_ratio"]] = np.nan
         facts = {
             "reason": leading_reason(subject),
             "removal_rate": {dialect: rates.to_dict().get(dialect) for dialect in DIALECTS},
+            "excluded": int(leading["excluded"].sum()),
+            "any_excluded": bool(removals["excluded"].any()),
+            "by_dialect": {row["dialect"]: row for row in shown.reset_index().to_dict("records")},
             "comparisons": int(removals["adjusted_p"].count()),
         }
         return Findings({"dialect": removals, "dialect_shares": _shares(merged.frame("variants"))}, facts)

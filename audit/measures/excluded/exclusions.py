@@ -68,6 +68,7 @@ class Exclusions(Measure):
             "excluded": excluded,
             "removal_rate": excluded / documents if documents else None,
             "by_several_rules": int(pages @ (removed[:, own].sum(axis=1) > 1)),
+            "largest": table[own].nlargest(1, "documents").to_dict("records")[0],
             "too_few": excluded < MIN_TO_RANK,
         }
         return Findings({"exclusions": table, "exclusion_overlaps": overlaps}, facts)

@@ -15,25 +15,25 @@ from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.outcomes import OUTCOMES, Outcomes, count_outcomes
-from ccaudit_core.filters.c4.rules import STAGES, STAGES_PASSED
+from ccaudit_core.filters import study
+from ccaudit_core.filters.c4.rules import REASONS, variant_rules
 
 _COLUMNS = ["track", "year", "stage", "unit", "count"]
 _FLOW_COLUMNS = ["track", "stage", "description", "unit", "count", "removed", "reason", "hits"]
-_COLLECTED_TRACKS = ("trend", "corpus")
-# The way through a collection. It also counts losses, and what a cap would leave of the trend.
+# The manifest counts more than these: pages that were lost, and what a cap would leave of the trend.
 _COLLECTION_STAGES = {
-    ("drawn", "files"): "WET files drawn",
-    ("scanned", "files"): "WET files scanned",
-    ("scanned", "records"): "Records scanned",
-    ("long_enough", "records"): "Long enough to search",
-    ("candidate", "pages"): "Hold a term",
-    ("triaged", "pages"): "Pass triage",
-    ("under_cap", "pages"): "Under the domain cap",
-    ("fetched", "pages"): "Fetched",
-    ("validated", "pages"): "Term in the main text",
-    ("english", "pages"): "English",
-    ("gated", "pages"): "Pass the quality gate",
-    ("kept", "pages"): "Kept, less duplicates",
+    (study.DRAWN, "files"): "WET files drawn",
+    (study.SCANNED, "files"): "WET files scanned",
+    (study.SCANNED, "records"): "Records scanned",
+    (study.LONG_ENOUGH, "records"): "Long enough to search",
+    (study.CANDIDATE, "pages"): "Hold a term",
+    (study.TRIAGED, "pages"): "Pass triage",
+    (study.UNDER_CAP, "pages"): "Under the domain cap",
+    (study.FETCHED, "pages"): "Fetched",
+    (study.VALIDATED, "pages"): "Term in the main text",
+    (study.ENGLISH, "pages"): "English",
+    (study.GATED, "pages"): "Pass the quality gate",
+    (study.KEPT, "pages"): "Kept, less duplicates",
 }
 
 
@@ -45,8 +45,7 @@ class Funnel(Measure):
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        in_order = (SUPPLIED, *(reason for stage in STAGES for reason in stage))
-        return cls(tuple(reason for reason in in_order if reason in subject.reasons))
+        return cls(tuple(reason for reason in (SUPPLIED, *REASONS) if reason in subject.reasons))
 
     @property
     def partials(self) -> Mapping[str, Rows]:
@@ -59,7 +58,7 @@ class Funnel(Measure):
         track = "c4" if subject.exclusion == "ledger" else subject.exclusion
         steps = self._steps(Outcomes.of(merged.frame("outcomes"), len(self.reasons)), track)
         collected = [
-            row for row in (subject.manifest or {}).get("funnel", ()) if row["track"] in _COLLECTED_TRACKS
+            row for row in (subject.manifest or {}).get("funnel", ()) if row["track"] in study.TRACKS
         ]
         funnel = pd.DataFrame([*collected, *steps], columns=_COLUMNS)
         flow = pd.DataFrame([*_over_all_years(collected), *steps], columns=_FLOW_COLUMNS)
@@ -80,7 +79,8 @@ class Funnel(Measure):
         gone = np.logical_or.accumulate(outcomes.removed, axis=1)
         pages = outcomes.documents * outcomes.judged.any(axis=1)
         counts = [int(pages.sum()), *(pages @ ~gone).tolist()]
-        variants = self._variant_after() if track == "c4" else {}
+        made = variant_rules(self.reasons) if track == "c4" else {}
+        variants = {rules[-1]: variant for variant, rules in made.items()}  # By the rule that completes each.
         steps = [{"stage": "read", "description": "All documents", "count": counts[0]}]
         for reason, before, after in zip(self.reasons, counts, counts[1:], strict=False):
             if reason in variants:
@@ -91,13 +91,6 @@ class Funnel(Measure):
             steps.append({"stage": stage, "description": description, "count": after, **loss})
         return [{"track": track, "unit": "documents", **step} for step in steps]
 
-    def _variant_after(self) -> dict[str, str]:
-        """The variant that each rule completes, if any."""
-        return {
-            [reason for stage in STAGES[:passed] for reason in stage if reason in self.reasons][-1]: variant
-            for variant, passed in STAGES_PASSED.items()
-        }
-
 
 def _over_all_years(funnel: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """The stages keep the manifest's order, which is the pipeline's."""
@@ -105,7 +98,7 @@ def _over_all_years(funnel: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]
     for row in funnel:
         totals[row["track"], row["stage"], row["unit"]] += row["count"]
     steps = []
-    for track in _COLLECTED_TRACKS:
+    for track in study.TRACKS:
         before: dict[bool, int] = {}  # A page is a record, so only files are counted apart.
         for (own_track, stage, unit), count in totals.items():
             if own_track == track and (description := _COLLECTION_STAGES.get((stage, unit))):

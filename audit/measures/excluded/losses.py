@@ -67,6 +67,7 @@ class Losses(Measure):
                 "sites": int(judged),
                 "losing_sites": int(losing),
                 "sites_listed": len(sites[-1]),
+                "top_site": next(iter(sites[-1]["site"]), None),
                 "too_few": excluded < MIN_TO_RANK,
                 "top_sites_share": float(sites[-1]["share"].head(TOP_SITES).sum()) if excluded else None,
             }
@@ -74,7 +75,9 @@ class Losses(Measure):
             "site_losses": pd.concat(sites, ignore_index=True),
             "tld_losses": pd.concat(tlds, ignore_index=True),
         }
-        return Findings(tables, {"rules": rules, "top_sites": TOP_SITES, "min_documents": MIN_TO_RANK})
+        largest = int(max(tables["site_losses"]["excluded"], default=0))
+        limits = {"top_sites": TOP_SITES, "min_documents": MIN_TO_RANK}
+        return Findings(tables, {"rules": rules, "largest_site_loss": largest, **limits})
 
 
 def _ranked(merged: Merged, unit: str, number: int, reason: str) -> pd.DataFrame:

@@ -34,7 +34,7 @@ def sample_rows(bags: Bags, documents: Documents, seed: int) -> pa.Table:
 
 
 @dataclass(frozen=True)
-class Sample:
+class TermCounts:
     """Rows come in no fixed order; `order` gives one."""
 
     terms: Sequence[str]
@@ -47,7 +47,7 @@ class Sample:
     order: Ints
 
     @classmethod
-    def read(cls, merged: Merged, tables: Sequence[str], totals: str) -> "Sample":
+    def read(cls, merged: Merged, tables: Sequence[str], totals: str) -> "TermCounts":
         """The documents of `Lowest` tables, over the commonest words of a `WordTotals` table."""
         from scipy import sparse
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -90,7 +90,7 @@ class Components:
     variance_shares: Floats
 
 
-def principal_components(sample: Sample, dimensions: int, seed: int) -> Components | None:
+def principal_components(sample: TermCounts, dimensions: int, seed: int) -> Components | None:
     """None where the documents have too few terms, or differ too little, to span a plane.
 
     One thread keeps the sums in a fixed order, so no result depends on the cores.

@@ -7,7 +7,7 @@ import pandas as pd
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
-from ccaudit_audit.render.figures.disparities import DIALECT_NAMES, INTERVALS
+from ccaudit_audit.render.figures.disparities import INTERVALS
 from ccaudit_audit.render.figures.excluded_text import WORDS_DRAWN, word_panels
 from ccaudit_audit.render.gallery import Chart, register_figure
 
@@ -71,7 +71,7 @@ _register_shares(
     "compared_dialects",
     "compared_dialects",
     "Documents by dialect",
-    lambda rows: rows["dialect"].map(DIALECT_NAMES),
+    lambda rows: rows["dialect"].map(wording.dialect),
 )
 
 

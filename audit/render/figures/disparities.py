@@ -8,13 +8,6 @@ from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.figures.exclusions import caption
 from ccaudit_audit.render.gallery import Chart, register_figure
 
-DIALECT_NAMES = {
-    "aae": "African American",
-    "hispanic": "Hispanic-aligned",
-    "other": "Other",
-    "white": "White-aligned",
-    "unknown": "No answer",
-}
 INTERVALS = "Lines are 95% intervals that resample sites, where there are enough."
 MAX_FINDINGS = 25
 _ADJUSTED = Scale(
@@ -88,7 +81,7 @@ def dialect_removal(results: Results) -> Chart | None:
     data = table[(table["reason"] == reason) & ~table["too_few"]]
     if len(data) < 2 or not data["excluded"].any():
         return None
-    names = data["dialect"].map(DIALECT_NAMES)
+    names = data["dialect"].map(wording.dialect)
     figure, axes = charts.canvas(charts.height_for(len(data)) + 0.3)
     charts.ranked_bars(
         axes,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ccaudit_core.filters.c4 import rules as codes
 from ccaudit_core.filters.c4.lines import CleanedPage, clean_page
-from ccaudit_core.filters.c4.rules import STAGES, STAGES_PASSED, RuleSet
+from ccaudit_core.filters.c4.rules import STAGES, RuleSet, variant_rules
 from ccaudit_core.filters.c4.sentences import count_sentences
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
@@ -91,18 +91,26 @@ def c4_columns(
     judgement = judge(documents, rules, repeats)
     entries = blocklist.terms_in_each(Words.of(judgement.clean_text))
     failed = judgement.failed | {codes.BLOCKLIST: np.array([bool(found) for found in entries], np.bool_)}
-    passed = [np.ones(len(documents), np.bool_)]
+    left = np.ones(len(documents), np.bool_)
     judged: dict[str, Mask] = {}
     for stage in STAGES:
         in_force = [reason for reason in stage if reason in failed]
-        judged |= dict.fromkeys(in_force, passed[-1])
-        passed.append(np.all([passed[-1], *(~failed[reason] for reason in in_force)], axis=0))
+        judged |= dict.fromkeys(in_force, left)
+        left = np.all([left, *(~failed[reason] for reason in in_force)], axis=0)
     return {
         "text": judgement.clean_text,
         "judged": _codes_by_row(judged),
         "reasons": _codes_by_row(failed),
         "blocklist_entries": entries,
-        **{f"in_{variant}": passed[stages] for variant, stages in STAGES_PASSED.items()},
+        **{f"in_{variant}": members for variant, members in variant_members(failed).items()},
+    }
+
+
+def variant_members(failed: Mapping[str, Mask]) -> dict[str, Mask]:
+    """The pages of each variant, from the pages that fail each rule."""
+    return {
+        variant: ~np.any([failed[reason] for reason in reasons], axis=0)
+        for variant, reasons in variant_rules(failed).items()
     }
 
 

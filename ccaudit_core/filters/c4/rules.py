@@ -1,5 +1,6 @@
 """The two rule sets, as data that a manifest and a datasheet can print."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from ccaudit_core.errors import InputError
@@ -23,7 +24,16 @@ STAGES = (
     (BLOCKLIST,),
 )
 STAGES_PASSED = {"noclean": 1, "noblocklist": 3, "en": 4}
+REASONS = tuple(reason for stage in STAGES for reason in stage)
 CORPUS_WIDE = (DUPLICATE_URL, SENTENCES_AFTER_DEDUPLICATION)
+
+
+def variant_rules(in_force: Container[str]) -> dict[str, tuple[str, ...]]:
+    """For each variant, those of the rules in force that its pages have passed, in order."""
+    return {
+        variant: tuple(reason for stage in STAGES[:passed] for reason in stage if reason in in_force)
+        for variant, passed in STAGES_PASSED.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -63,7 +73,7 @@ class RuleSet:
             SENTENCES_AFTER_DEDUPLICATION: self.deduplicate,
             LANGUAGE_AFTER_CLEANING: self.english_after_cleaning,
         }
-        return tuple(reason for stage in STAGES for reason in stage if optional.get(reason, True))
+        return tuple(reason for reason in REASONS if optional.get(reason, True))
 
     @property
     def page_reasons(self) -> tuple[str, ...]:
