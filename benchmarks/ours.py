@@ -66,9 +66,10 @@ def scan(*files: str) -> dict[str, int]:
 
 def pages(path: str) -> list[list[object]]:
     from ccaudit_collect.pages.isolation import examine_isolated
-    from ccaudit_collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION, FetchedPage
+    from ccaudit_collect.pages.verdict import FetchedPage
     from ccaudit_collect.study.page_settings import PageSettings
     from ccaudit_collect.study.terms import Term
+    from ccaudit_core.filters.study import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION
 
     # Only a page with a term meets the gate, and every page must here.
     terms, gate = (

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ccaudit_core.filters import reasons
 from ccaudit_core.filters.c4 import rules
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
@@ -14,8 +15,7 @@ from ccaudit_core.text.documents import Documents
 WHOLE_CORPUS = "all"
 """The one variant of a corpus that we did not build."""
 BLOCKLIST = rules.BLOCKLIST
-SUPPLIED = "excluded"
-"""The reason of every document given with `--excluded`."""
+SUPPLIED = reasons.SUPPLIED
 
 
 Value = TypeVar("Value")

@@ -103,7 +103,7 @@ def rows(table: pd.DataFrame, **wanted: Any) -> list[dict[Any, Any]]:
     """The rows to print: those in which each named column has the value given, or one of a list."""
     for column, values in wanted.items():
         table = table[table[column].isin(values if isinstance(values, list) else [values])]
-    return table.to_dict("records")
+    return list(table.to_dict("records"))
 
 
 def interval(bounds: Any, style: str = "percent", *digits: int) -> str:

@@ -18,10 +18,9 @@ from ccaudit_audit.engine.batch import (
 )
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import matcher_of
-from ccaudit_core.filters.c4.judging import Judgement, judge
-from ccaudit_core.filters.c4.rules import STAGES, STAGES_PASSED, RuleSet
+from ccaudit_core.filters.c4.judging import Judgement, judge, variant_members
+from ccaudit_core.filters.c4.rules import STAGES_PASSED, RuleSet
 from ccaudit_core.readers.shards import ReadLog, Shard
-from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
 
 
@@ -79,16 +78,9 @@ class WhatIfSource(_ForeignSource):
         self, documents: Documents, judgement: Judgement, entries: Sequence[Sequence[str]]
     ) -> dict[str, Documents]:
         """The variants that `build` would make, short of corpus-wide deduplication."""
-
-        def passing(variant: str) -> Mask:
-            stages = STAGES[: STAGES_PASSED[variant]]
-            failures = [
-                failed for reason, failed in judgement.failed.items() if any(reason in s for s in stages)
-            ]
-            return ~np.array(failures, np.bool_).any(axis=0).reshape(-1)
-
-        cleaned = documents.with_text(judgement.clean_text).where(passing("noblocklist"))
-        variants = {"noclean": documents.where(passing("noclean")), "noblocklist": cleaned}
+        members = variant_members(judgement.failed)
+        cleaned = documents.with_text(judgement.clean_text).where(members["noblocklist"])
+        variants = {"noclean": documents.where(members["noclean"]), "noblocklist": cleaned}
         if self.blocklist:
             known = dict(zip(documents.text, holds_any(entries), strict=True))
             changed = [text for text in cleaned.text if text not in known]

@@ -5,27 +5,33 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_collect.pages.verdict import (
-    GATE_REASONS,
-    NEAR_DUPLICATE,
-    PAGE_REASONS,
-    TERM_NOT_IN_MAIN_TEXT,
-)
 from ccaudit_collect.plan.job import Job, Row
-from ccaudit_collect.stages.hits import GATED, NOT_IN_INDEX, PENDING, TRIAGED, VALIDATED, is_wanted
+from ccaudit_collect.stages.hits import is_wanted
 from ccaudit_collect.stages.page_result import PageResult, groups_of
-from ccaudit_collect.stages.triage import TRIAGE_REASONS, reasons_of
+from ccaudit_collect.stages.triage import reasons_of
 from ccaudit_core.filters.c4.rules import BLOCKLIST, PAPER
+from ccaudit_core.filters.study import (
+    DOMAIN_CAP,
+    FETCH_PENDING,
+    GATE_REASONS,
+    GATED,
+    NEAR_DUPLICATE,
+    NOT_IN_INDEX,
+    PENDING,
+    REASONS,
+    TERM_NOT_IN_MAIN_TEXT,
+    TRIAGE_REASONS,
+    TRIAGED,
+    VALIDATED,
+)
 from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
 from ccaudit_core.text.documents import Documents
 
-DOMAIN_CAP, FETCH_PENDING = "domain_cap", "fetch_pending"
 _CORPUS_REASONS = (DOMAIN_CAP, *GATE_REASONS, NEAR_DUPLICATE)
-_STUDY_REASONS = (*TRIAGE_REASONS, DOMAIN_CAP, FETCH_PENDING, NOT_IN_INDEX, *PAGE_REASONS, NEAR_DUPLICATE)
 
 
 def reasons_in_force(has_blocklist: bool, has_corpus_track: bool) -> list[str]:
-    study = [reason for reason in _STUDY_REASONS if has_corpus_track or reason not in _CORPUS_REASONS]
+    study = [reason for reason in REASONS if has_corpus_track or reason not in _CORPUS_REASONS]
     return [*PAPER.page_reasons, *[BLOCKLIST] * has_blocklist, *study]
 
 

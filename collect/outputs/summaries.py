@@ -7,19 +7,24 @@ from xxhash import xxh3_64_intdigest
 
 from ccaudit_collect.outputs.table_rows import PUBLICATION_STATUSES
 from ccaudit_collect.plan.job import CORPUS, TREND, Row
-from ccaudit_collect.stages.hits import (
+from ccaudit_core.filters.study import (
     CANDIDATE,
+    DRAWN,
     ENGLISH,
     FETCHED,
     GATED,
     KEPT,
+    LONG_ENOUGH,
     LOSSES,
+    SCANNED,
     STAGES,
     TRIAGED,
+    TRIAGED_CAPPED,
+    UNDER_CAP,
     VALIDATED,
+    VALIDATED_CAPPED,
 )
 
-UNDER_CAP, TRIAGED_CAPPED, VALIDATED_CAPPED = "under_cap", "triaged_capped", "validated_capped"
 FUNNEL_STAGES = {
     TREND: (CANDIDATE, TRIAGED, FETCHED, VALIDATED, TRIAGED_CAPPED, VALIDATED_CAPPED, *LOSSES),
     CORPUS: (CANDIDATE, TRIAGED, UNDER_CAP, FETCHED, VALIDATED, ENGLISH, GATED, KEPT, *LOSSES),
@@ -57,10 +62,10 @@ def with_stages(hits: pd.DataFrame) -> pd.DataFrame:
 def funnel(files: pd.DataFrame, hits: pd.DataFrame, track: str) -> Iterator[Row]:
     """Of files and hits that are all of this track."""
     counts = [
-        ("drawn", "files", len(files)),
-        ("scanned", "files", files["scanned"].sum()),
-        ("scanned", "records", files["docs_scanned"].sum()),
-        ("long_enough", "records", files["docs_minlen"].sum()),
+        (DRAWN, "files", len(files)),
+        (SCANNED, "files", files["scanned"].sum()),
+        (SCANNED, "records", files["docs_scanned"].sum()),
+        (LONG_ENOUGH, "records", files["docs_minlen"].sum()),
     ]
     for stage in FUNNEL_STAGES[track]:
         records = hits.loc[hits[stage], "record"]

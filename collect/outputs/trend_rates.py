@@ -4,11 +4,18 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ccaudit_collect.outputs.summaries import TRIAGED_CAPPED, VALIDATED_CAPPED
 from ccaudit_collect.plan.job import Row
-from ccaudit_collect.stages.hits import CANDIDATE, LOSSES, PENDING, TRIAGED, VALIDATED
 from ccaudit_collect.stages.scan import SCAN_COUNTS
 from ccaudit_collect.study.model import Study
+from ccaudit_core.filters.study import (
+    CANDIDATE,
+    LOSSES,
+    PENDING,
+    TRIAGED,
+    TRIAGED_CAPPED,
+    VALIDATED,
+    VALIDATED_CAPPED,
+)
 
 _LEVELS = ("all", "term_role", "term_group", "matched_term")
 _PUBLISHED_COUNTS = {

@@ -8,7 +8,10 @@ from ccaudit_collect.pages.dates import publication_date
 from ccaudit_collect.pages.language import language_of
 from ccaudit_collect.pages.schema_types import rejected_type, schema_types
 from ccaudit_collect.pages.sentences import Sentences, lack_of_substance, snippet
-from ccaudit_collect.pages.verdict import (
+from ccaudit_collect.pages.verdict import FetchedPage, PageVerdict, Span
+from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_collect.study.terms import Term
+from ccaudit_core.filters.study import (
     EXTRACTION_FAILED,
     GATE_REASONS,
     NO_MAIN_TEXT,
@@ -17,12 +20,7 @@ from ccaudit_collect.pages.verdict import (
     SCHEMA_TYPE,
     TERM_NOT_IN_MAIN_TEXT,
     VALIDATION_REASONS,
-    FetchedPage,
-    PageVerdict,
-    Span,
 )
-from ccaudit_collect.study.page_settings import PageSettings
-from ccaudit_collect.study.terms import Term
 from ccaudit_core.text import html as html_text
 
 

@@ -17,10 +17,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ccaudit_collect.pages.verdict import EXTRACTION_FAILED, FetchedPage, PageVerdict
+from ccaudit_collect.pages.verdict import FetchedPage, PageVerdict
 from ccaudit_collect.study.page_settings import PageSettings
 from ccaudit_collect.study.terms import Term
 from ccaudit_core.errors import CcauditError
+from ccaudit_core.filters.study import EXTRACTION_FAILED
 from ccaudit_core.runtime.workers import ctrl_c_held_back
 
 # The libraries' caches and spaCy's vocabulary only grow, so a child is replaced after this many pages.

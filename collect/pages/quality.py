@@ -7,8 +7,8 @@ from datatrove.pipeline.filters import FineWebQualityFilter, GopherQualityFilter
 from datatrove.utils.word_tokenizers import WordTokenizer
 
 from ccaudit_collect.pages.repetition import RepeatBounds
-from ccaudit_collect.pages.verdict import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION
 from ccaudit_collect.study.page_settings import QualitySettings
+from ccaudit_core.filters.study import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION
 from ccaudit_core.text.chunks import Chunks, ShapeAnswers, english_tokenizer
 from ccaudit_core.text.tokens import affordable_pieces
 from ccaudit_core.text.utf8 import Utf8

@@ -4,22 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-EXTRACTION_FAILED = "extraction_failed"
-NO_MAIN_TEXT = "no_main_text"
-TERM_NOT_IN_MAIN_TEXT = "term_not_in_main_text"
-NOT_ENGLISH = "main_text_not_english"
-SCHEMA_TYPE = "schema_type"
-GOPHER_REPETITION = "gopher_repetition"
-GOPHER_QUALITY = "gopher_quality"
-FINEWEB_QUALITY = "fineweb_quality"
-NO_SUBSTANCE = "no_substance"
-NEAR_DUPLICATE = "near_duplicate"
-
-VALIDATION_REASONS = (EXTRACTION_FAILED, NO_MAIN_TEXT, TERM_NOT_IN_MAIN_TEXT)
-# Language leads, or the rule on English stop words would take the blame for foreign pages.
-GATE_REASONS = (NOT_ENGLISH, SCHEMA_TYPE, GOPHER_REPETITION, GOPHER_QUALITY, FINEWEB_QUALITY, NO_SUBSTANCE)
-PAGE_REASONS = VALIDATION_REASONS + GATE_REASONS
-
 DateSource = Literal["stated", "guessed"]
 Span = tuple[int, int]
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ccaudit_collect.plan.draw import Draw
 from ccaudit_collect.plan.job import CORPUS, TRACKS, Row, WetFile
-from ccaudit_collect.stages.hits import FETCHED, NOT_IN_INDEX, PAGE_FAILED, VALIDATED
 from ccaudit_collect.study.model import Study
+from ccaudit_core.filters.study import FETCHED, NOT_IN_INDEX, PAGE_FAILED, VALIDATED
 from ccaudit_core.ledger.files import StoredFile
 
 # The published run validated 42% to 53% of its hits a year.

@@ -6,13 +6,22 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from ccaudit_collect.pages.verdict import EXTRACTION_FAILED, NOT_ENGLISH
 from ccaudit_collect.plan.job import CORPUS
-
-STAGES = ("candidate", "triaged", "fetched", "validated", "english", "gated", "kept")
-CANDIDATE, TRIAGED, FETCHED, VALIDATED, ENGLISH, GATED, KEPT = STAGES
-LOSSES = ("pending", "not_in_index", "page_failed")
-PENDING, NOT_IN_INDEX, PAGE_FAILED = LOSSES
+from ccaudit_core.filters.study import (
+    CANDIDATE,
+    ENGLISH,
+    EXTRACTION_FAILED,
+    FETCHED,
+    GATED,
+    KEPT,
+    NOT_ENGLISH,
+    NOT_IN_INDEX,
+    PAGE_FAILED,
+    PENDING,
+    STAGES,
+    TRIAGED,
+    VALIDATED,
+)
 
 
 class Hit(NamedTuple):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ccaudit_collect.plan.job import CORPUS, Row, WetFile
-from ccaudit_collect.stages.hits import KEPT, VALIDATED, TrackedHit
+from ccaudit_collect.stages.hits import TrackedHit
 from ccaudit_collect.study.model import Study
+from ccaudit_core.filters.study import KEPT, VALIDATED
 from ccaudit_core.text.documents import Documents
 
 

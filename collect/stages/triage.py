@@ -5,14 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from ccaudit_collect.study.model import DirectorySettings, TriageSettings
 from ccaudit_collect.study.patterns import prefilter_for, user_pattern
+from ccaudit_core.filters.study import BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, TRIAGE_REASONS, URL_DENYLIST
 from ccaudit_core.text.urls import site_of
 
-BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, URL_DENYLIST = (
-    "boilerplate_signature",
-    "directory_page",
-    "url_denylist",
-)
-TRIAGE_REASONS = (BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, URL_DENYLIST)
 _REASON_OF_KIND = {
     "signature": BOILERPLATE_SIGNATURE,
     "directory": DIRECTORY_PAGE,

@@ -45,7 +45,7 @@ class _Labels:
 
 @register("dialect", view="excluded", place=50)
 @dataclass(frozen=True)
-class DialectRemovals(Measure):
+class Dialect(Measure):
     reasons: tuple[str, ...]
     model: DialectModel
 

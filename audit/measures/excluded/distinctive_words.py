@@ -14,7 +14,7 @@ from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.contrasts import Contrast, contrasts
-from ccaudit_audit.measures.excluded.projection import Sample, principal_components, sample_rows
+from ccaudit_audit.measures.excluded.projection import TermCounts, principal_components, sample_rows
 from ccaudit_audit.stats.bags import MIN_SITES, Bags, WordTotals
 from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
@@ -76,7 +76,7 @@ class DistinctiveWords(Measure):
             words.append(ranked.head(0) if too_few else ranked)
             if too_few:
                 continue
-            sample = Sample.read(merged, [f"{reason}_{side}" for side in SIDES], f"{reason}_totals")
+            sample = TermCounts.read(merged, [f"{reason}_{side}" for side in SIDES], f"{reason}_totals")
             if components := principal_components(sample, _DIMENSIONS, self.seed):
                 x, y = components.coordinates[:, :2].round(4).T
                 sides = np.array(SIDES)[sample.tables[sample.order]]

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import ccaudit
-from ccaudit_collect.pages.verdict import GATE_REASONS
 from ccaudit_core.filters.reasons import DESCRIPTIONS
+from ccaudit_core.filters.study import GATE_REASONS
 from tests.support.crawl_replica import table
 
 

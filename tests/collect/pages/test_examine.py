@@ -2,8 +2,8 @@ import pytest
 
 from ccaudit_collect.pages.examine import examine
 from ccaudit_collect.pages.sentences import Sentences, lack_of_substance, snippet
-from ccaudit_collect.pages.verdict import PAGE_REASONS, VALIDATION_REASONS
 from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_core.filters.study import PAGE_REASONS, VALIDATION_REASONS
 from tests.support.page_material import ADHD, ATTENTION_DEFICIT, PROSE, page
 
 SETTINGS = PageSettings()

@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 
 import ccaudit
-from ccaudit_collect.pages.verdict import EXTRACTION_FAILED, PageVerdict
+from ccaudit_collect.pages.verdict import PageVerdict
 from ccaudit_collect.stages import fetch
 from ccaudit_core.errors import CcauditError, Unavailable
 from ccaudit_core.files import scratch, storage
+from ccaudit_core.filters.study import EXTRACTION_FAILED
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger import files as ledger_files
 from tests.support.crawl_replica import results, table, wet_path
