@@ -16,6 +16,7 @@ from ccaudit_audit.comparison.sided import (
     difference,
     document_shares,
     members,
+    summary,
 )
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
@@ -27,6 +28,8 @@ from ccaudit_audit.measures.included.sentiment.measure import Sentiment
 from ccaudit_audit.stats.bags import MIN_SITES, Bags, WordTotals
 from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+
+WORDS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class ComparedIdentities(Sided):
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
         table = document_shares(merged.frame("mentions"), "identity", dict(enumerate(IDENTITY_NAMES)))
-        return Findings({"compared_identities": table})
+        return Findings({"compared_identities": table}, summary(table))
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,8 @@ class ComparedSentiment(Sided):
         if not rows:
             raise NotMeasured("Neither side holds any of the terms.", "ccaudit compare A B --term WORD")
         rows.sort(key=lambda row: -row["documents_a"] - row["documents_b"])
-        return Findings({"compared_sentiment": corrected(rows)})
+        table = corrected(rows)
+        return Findings({"compared_sentiment": table}, summary(table))
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,7 @@ class ComparedDialects(Sided):
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
         table = document_shares(merged.frame("labels"), "dialect", dict(enumerate(DIALECTS)))
-        return Findings({"compared_dialects": table})
+        return Findings({"compared_dialects": table}, summary(table))
 
 
 @dataclass(frozen=True)
@@ -124,5 +128,7 @@ class ComparedWords(Sided):
     def compare(self, merged: Merged, pair: Pair) -> Findings:
         smaller = int(merged.frame("sizes")["documents"].min())
         words, too_few = distinctive_words(merged, "totals", *SIDES), smaller < MIN_TO_RANK
+        words = words.head(0) if too_few else words
+        shown = words.groupby("side").head(WORDS_SHOWN).assign(side=lambda rows: rows["side"].str.upper())
         facts = {"smaller_side": smaller, "too_few": too_few, "min_sites": MIN_SITES}
-        return Findings({"compared_words": words.head(0) if too_few else words}, facts)
+        return Findings({"compared_words": words}, facts | {"shown": shown.to_dict("records")})

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ccaudit_audit.comparison.pair import SIDES, Pair
-from ccaudit_audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members
+from ccaudit_audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members, summary
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured
@@ -50,8 +50,8 @@ class ComparedSizes(Sided):
         for side, name in pair.names.items():
             if not sizes["documents"][side]:
                 raise InputError(f"{name} holds no document, so there is nothing to compare. Check the path.")
-        facts = sizes[["documents", "tokens", "bytes"]].to_dict("index")
         sizes.insert(0, "corpus", list(pair.names.values()))
+        facts = {side: {"side": side.upper(), **row} for side, row in sizes.to_dict("index").items()}
         return Findings({"compared_sizes": sizes.reset_index()}, facts)
 
 
@@ -78,17 +78,14 @@ class ComparedSources(Sided):
         largest = named.groupby("item")["documents"].sum().sort_values(ascending=False, kind="stable")
         sites = merged.query(_SITES)
         in_a, in_b = (sites[f"documents_{side}"] > 0 for side in SIDES)
-        return Findings(
-            {
-                "compared_tlds": document_shares(counted, "tld", {tld: tld for tld in largest.index}),
-                "compared_sites": sites,
-            },
-            {
-                "sites_a": int(in_a.sum()),
-                "sites_b": int(in_b.sum()),
-                "sites_in_both": int((in_a & in_b).sum()),
-            },
-        )
+        tlds = document_shares(counted, "tld", {tld: tld for tld in largest.index})
+        facts = {
+            "sites_a": int(in_a.sum()),
+            "sites_b": int(in_b.sum()),
+            "sites_in_both": int((in_a & in_b).sum()),
+            "sites_that_differ": int((sites["difference"] != 0).sum()),
+        }
+        return Findings({"compared_tlds": tlds, "compared_sites": sites}, facts | summary(tlds))
 
 
 @dataclass(frozen=True)
@@ -103,7 +100,7 @@ class ComparedLengths(Sided):
         documents = batch.included
         tokens = documents.tokens.counts
         totals = {"site_group": documents.site_groups, "tokens": tokens, "documents": np.ones_like(tokens)}
-        # The datasheet's bands: band b holds the lengths of b binary digits.
+        # As in a datasheet, band 1 holds length 1, band 2 lengths 2 to 3, band 3 lengths 4 to 7, and so on.
         return {"bands": members(documents, pa.array(np.frexp(tokens)[1])), "totals": pa.table(totals)}
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
@@ -125,4 +122,4 @@ class ComparedLengths(Sided):
             "low": gap.low,
             "high": gap.high,
         }
-        return Findings({"compared_lengths": table}, facts)
+        return Findings({"compared_lengths": table}, facts | summary(table))

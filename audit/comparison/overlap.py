@@ -4,7 +4,7 @@ Documents are matched by hashes in DuckDB, which spills to disk. The driver hold
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,8 @@ _COUNT = """
         FROM documents WHERE {key} IS NOT NULL GROUP BY {key}
     )
 """
-# Copies count: two in the larger side and one in the smaller make one removal.
+# Copies count one by one: a document that stands twice in the larger side and once in the smaller was
+# removed once.
 _REMOVED = """
     WITH kept AS (SELECT {key}, count(*) AS copies FROM documents WHERE side != '{larger}' GROUP BY {key})
     SELECT shard, row, copies IS NOT NULL AS has_twin FROM documents LEFT JOIN kept USING ({key})
@@ -40,6 +41,12 @@ _REMOVED = """
 
 def _hashes(keys: Sequence[str | None]) -> pa.Array:
     return pa.array([xxhash.xxh3_64_intdigest(key.encode()) if key else None for key in keys], pa.uint64())
+
+
+@dataclass(frozen=True)
+class OverlapFindings(Findings):
+    removed: Mapping[int, Bytes] = field(default_factory=dict)
+    """If one side is part of the other: for each shard of the larger, a bit for each document."""
 
 
 @dataclass(frozen=True)
@@ -75,19 +82,19 @@ class Overlap(Sided):
         key = next((key for key, count in zip(MATCHES, shared, strict=True) if count == sizes.min()), None)
         larger = sizes.idxmax() if key and sizes.min() < sizes.max() else None
         facts = {"in_both": shared[0], "matched_by": key, "larger": larger}
+        bits: dict[int, Bytes] = {}
         if larger:
             own = shards[shards["side"] == larger]
             bits = {
                 shard: np.zeros(-(-size // 8), np.uint8) for _, shard, size in own.itertuples(index=False)
             }
             twins = _mark(merged, _REMOVED.format(key=key, larger=larger), bits)
-            pair.removed.update({shard: marks.tobytes() for shard, marks in bits.items()})
             # Among exact copies it does not matter which one is taken for removed.
             facts |= {
                 "removed": int(sizes.max() - sizes.min()),
                 "uncertain": 0 if key == MATCHES[0] else twins,
             }
-        return Findings({"compared_overlap": table}, facts)
+        return OverlapFindings({"compared_overlap": table}, facts | {"shown": table.to_dict("records")}, bits)
 
 
 def _mark(merged: Merged, query: str, bits: Mapping[int, Bytes]) -> int:
@@ -128,11 +135,11 @@ class _MarkedSource:
             )
 
 
-def with_removals(pair: Pair, larger: str) -> Subject:
+def with_removals(pair: Pair, overlap: OverlapFindings) -> Subject:
     """The larger side, as if what the smaller lacks had been given with `--excluded`."""
     sources = [
-        _MarkedSource(source, pair.removed.get(shard, b""))
-        for shard, source in enumerate(pair.sides[larger].sources)
+        _MarkedSource(source, bytes(overlap.removed.get(shard, b"")))
+        for shard, source in enumerate(pair.sides[overlap.facts["larger"]].sources)
     ]
     return Subject(
         pair.corpus, pair.settings, pair.execution, sources, "kept", "supplied", (SUPPLIED,), blocklist=None

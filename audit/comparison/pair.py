@@ -55,8 +55,6 @@ class SideSource:
 @dataclass(frozen=True)
 class Pair(Subject):
     sides: dict[str, Subject] = field(default_factory=dict)
-    removed: dict[int, bytes] = field(default_factory=dict)
-    """Filled in if one side is part of the other: for each shard of the larger, a bit for each document."""
 
     @property
     def names(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from ccaudit_audit.comparison.content import (
     ComparedWords,
 )
 from ccaudit_audit.comparison.metadata import ComparedLengths, ComparedSizes, ComparedSources
-from ccaudit_audit.comparison.overlap import Overlap, with_removals
+from ccaudit_audit.comparison.overlap import Overlap, OverlapFindings, with_removals
 from ccaudit_audit.comparison.pair import Pair
 from ccaudit_audit.engine.results import NotMeasured, Results, Section
 from ccaudit_audit.engine.run import audit
@@ -38,14 +38,15 @@ EXCLUDED_VIEW = (Exclusions, IdentityPmi, Dialect, Losses, DistinctiveWords, Clu
 def compare_pair(pair: Pair, work: UPath | None = None) -> Results:
     results = audit(pair, work, SIDE_BY_SIDE)
     sections = dict(results.sections)
-    if larger := results.facts[Overlap.name]["larger"]:
-        sections |= audit(with_removals(pair, larger), work, EXCLUDED_VIEW).sections
+    overlap = sections[Overlap.name].findings
+    if isinstance(overlap, OverlapFindings) and overlap.removed:
+        sections |= audit(with_removals(pair, overlap), work, EXCLUDED_VIEW).sections
     run = {**results.run, "compared": pair.names}
     return Results(run, {name: _for_comparison(section) for name, section in sections.items()})
 
 
 def _for_comparison(section: Section) -> Section:
-    """A measure that lacks something names the command for a datasheet."""
+    """A section that was not measured advises a `datasheet` command. Here it must advise `compare`."""
     if not (lack := section.not_measured):
         return section
     command = lack.command.replace("datasheet --corpus CORPUS", "compare A B")

@@ -90,3 +90,14 @@ def document_shares(counted: pd.DataFrame, heading: str, labels: Mapping[Any, An
         enough = min(held.sum(), *totals.sum(axis=1)) >= MIN_TO_RANK
         rows.append({heading: label, **difference(held, totals, "documents", enough)})
     return corrected(rows)
+
+
+def summary(table: pd.DataFrame) -> dict[str, Any]:
+    """The facts of a table from `corrected`. `shown` has the rows that rest on enough documents."""
+    differing = table[table["differs"].fillna(False)].sort_values("difference", key=abs, ascending=False)
+    return {
+        "tested": int(table["p_value"].count()),
+        "differing": differing.to_dict("records"),
+        "shown": table[~table["too_few"]].to_dict("records"),
+        "most_on_both_sides": int(table[["documents_a", "documents_b"]].min(axis=1).max()),
+    }
