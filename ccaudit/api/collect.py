@@ -15,7 +15,7 @@ from ccaudit_core.files.storage import PathLike
 from ccaudit_core.readers.remote import reaching
 
 
-class Collection(Collected):
+class CollectResult(Collected):
     """What `collect` wrote or, after a dry run, what it would cost."""
 
     @property
@@ -28,7 +28,7 @@ class Collection(Collected):
 
 
 @takes_options
-def collect(corpus: PathLike, **options: Unpack[CollectOptions]) -> Collection:
+def collect(corpus: PathLike, **options: Unpack[CollectOptions]) -> CollectResult:
     """Collect a study's corpus and trend from Common Crawl into the folder `corpus`.
 
     `study` is a study file; the default is the folder's own study, or else the ADHD/autism study. `years` are
@@ -53,4 +53,4 @@ def collect(corpus: PathLike, **options: Unpack[CollectOptions]) -> Collection:
         options["overwrite"],
     )
     run = estimate_collection if options["dry_run"] else run_collection
-    return Collection(**vars(run(corpus, settings, execution(options))))
+    return CollectResult(**vars(run(corpus, settings, execution(options))))
