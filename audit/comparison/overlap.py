@@ -94,7 +94,7 @@ class Overlap(Sided):
                 "removed": int(sizes.max() - sizes.min()),
                 "uncertain": 0 if key == MATCHES[0] else twins,
             }
-        return OverlapFindings({"compared_overlap": table}, facts | {"shown": table.to_dict("records")}, bits)
+        return OverlapFindings({"compared_overlap": table}, facts, bits)
 
 
 def _mark(merged: Merged, query: str, bits: Mapping[int, Bytes]) -> int:

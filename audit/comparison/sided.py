@@ -93,11 +93,11 @@ def document_shares(counted: pd.DataFrame, heading: str, labels: Mapping[Any, An
 
 
 def summary(table: pd.DataFrame) -> dict[str, Any]:
-    """The facts of a table from `corrected`. `shown` has the rows that rest on enough documents."""
+    """The facts of a table from `corrected`. The largest difference is the first of `differing`."""
     differing = table[table["differs"].fillna(False)].sort_values("difference", key=abs, ascending=False)
     return {
         "tested": int(table["p_value"].count()),
         "differing": differing.to_dict("records"),
-        "shown": table[~table["too_few"]].to_dict("records"),
+        "too_few": bool(table["too_few"].all()),
         "most_on_both_sides": int(table[["documents_a", "documents_b"]].min(axis=1).max()),
     }
