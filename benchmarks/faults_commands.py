@@ -52,7 +52,7 @@ def _ledger_files(folder: Path) -> Files:
 
 
 def _partials(folder: Path) -> Files:
-    return {str(file): file.stat().st_mtime_ns for file in (folder / CACHE).rglob("receipt.json")}
+    return {str(file): file.stat().st_mtime_ns for file in (folder / CACHE).rglob("tables.json")}
 
 
 def _journals(folder: Path, pattern: str) -> Iterator[tuple[str, int, bytes]]:

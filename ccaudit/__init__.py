@@ -13,10 +13,19 @@ from typing import TYPE_CHECKING
 from ccaudit_core.errors import CcauditError, InputError, Unavailable
 
 __all__ = [
+    "Batch",
     "CcauditError",
+    "Chart",
+    "Documents",
     "Findings",
     "InputError",
+    "Lowest",
+    "Measure",
+    "Merged",
+    "NotMeasured",
     "Results",
+    "Rows",
+    "Sum",
     "Unavailable",
     "__version__",
     "build",
@@ -27,9 +36,11 @@ __all__ = [
     "export",
     "figure",
     "figure_names",
+    "load",
     "lookup",
     "new_study",
     "probe",
+    "register",
     "resources",
     "review",
     "search",
@@ -45,6 +56,7 @@ if TYPE_CHECKING:
     from ccaudit.api.demo import demo
     from ccaudit.api.export import export
     from ccaudit.api.figure import figure
+    from ccaudit.api.load import load
     from ccaudit.api.lookup import lookup
     from ccaudit.api.new_study import new_study
     from ccaudit.api.probe import probe
@@ -53,13 +65,27 @@ if TYPE_CHECKING:
     from ccaudit.api.search import search
     from ccaudit.api.status import status
     from ccaudit.api.verify import verify
-    from ccaudit_audit.engine.results import Findings, Results
-    from ccaudit_audit.render.gallery import figure_names
+    from ccaudit_audit.engine.batch import Batch
+    from ccaudit_audit.engine.measure import Measure, register
+    from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
+    from ccaudit_audit.engine.results import Findings, NotMeasured, Results
+    from ccaudit_audit.render.gallery import Chart, figure_names
+    from ccaudit_core.text.documents import Documents
 
     __version__: str
 else:
     # The libraries behind these names take seconds to load, so each is imported when it is first used.
     _OUTSIDE_API = {
+        "Batch": "ccaudit_audit.engine.batch",
+        "Chart": "ccaudit_audit.render.gallery",
+        "Documents": "ccaudit_core.text.documents",
+        "Lowest": "ccaudit_audit.engine.partials",
+        "Measure": "ccaudit_audit.engine.measure",
+        "Merged": "ccaudit_audit.engine.partials",
+        "NotMeasured": "ccaudit_audit.engine.results",
+        "Rows": "ccaudit_audit.engine.partials",
+        "Sum": "ccaudit_audit.engine.partials",
+        "register": "ccaudit_audit.engine.measure",
         "Findings": "ccaudit_audit.engine.results",
         "Results": "ccaudit_audit.engine.results",
         "figure_names": "ccaudit_audit.render.gallery",

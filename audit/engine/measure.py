@@ -2,20 +2,27 @@
 
 import importlib
 import pkgutil
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Results, Section
+from ccaudit_core.errors import InputError
+from ccaudit_core.runtime.user_code import UserCode
 
 if TYPE_CHECKING:
     from ccaudit_audit.engine.subject import Subject
 
 VIEWS = ("metadata", "included", "excluded")
+NAME = re.compile(r"[a-z][a-z0-9_]*")
+"""Of a section or a table. Each also names a file."""
 
 
 class Measure(ABC):
@@ -30,6 +37,12 @@ class Measure(ABC):
     place: ClassVar[int]
     finishes_on_worker: ClassVar[bool] = False
     """For a `finish` that is long or reads sampled text, and that needs nothing but its partial results."""
+    template: ClassVar[str | None] = None
+    """A plug-in's section template. Ours are files in `reports_templates/sections`."""
+    figure: ClassVar[Callable[[Results], Any] | None] = None
+    """A plug-in's static method that returns a `Chart`. Ours are in `render/figures`."""
+    code: ClassVar[UserCode | None] = None
+    """The file of a plug-in that is not installed."""
 
     @classmethod
     def prepare(cls, subject: "Subject") -> Self:
@@ -54,26 +67,67 @@ class Measure(ABC):
     def finish(self, merged: Merged, subject: "Subject") -> Findings:
         """Runs once, after the pass. May raise `NotMeasured` or `NotApplicable`."""
 
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        """Stored findings, of this release or an earlier one, with all that today's figures need."""
+        return findings
+
+    @classmethod
+    def section(cls, findings: Findings | None, lack: NotMeasured | None = None) -> Section:
+        figure = cls.figure and cls.code.explained()(cls.figure) if cls.code else cls.figure
+        return Section(cls.name, cls.view, findings, lack, cls.template, figure)
+
+    @classmethod
+    def is_plugin(cls) -> bool:
+        return not cls.__module__.startswith("ccaudit_audit.")
+
+    @classmethod
+    def explained(cls) -> AbstractContextManager[None]:
+        """Around a call of the measure, so that a fault in a plug-in's file names its line."""
+        return cls.code.explained((NotMeasured, NotApplicable)) if cls.code else nullcontext()
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A worker cannot import a plug-in's file, so the source travels with the measure."""
+        if self.code:
+            return _from_source, (self.code, type(self).__name__), vars(self)
+        return super().__reduce_ex__(protocol)
+
+
+def _from_source(code: UserCode, class_name: str) -> Measure:
+    kind: type[Measure] = getattr(code.module(), class_name)
+    kind.code = code
+    return object.__new__(kind)
+
 
 MeasureType = TypeVar("MeasureType", bound=type[Measure])
-_registered: dict[str, type[Measure]] = {}
+_ours: list[type[Measure]] = []
 
 
-def register(name: str, view: str, place: int) -> Callable[[MeasureType], MeasureType]:
-    """Adds a measure to every audit. `view` is one of `VIEWS`, and `place` orders the sections of a view."""
+def register(name: str, view: str, place: int = 1000) -> Callable[[MeasureType], MeasureType]:
+    """Makes a measure a section. `view` is one of `VIEWS`, and `place` orders the sections of a view."""
+    if not NAME.fullmatch(name):
+        raise InputError(f"register({name!r}): a name holds only lower-case letters, digits and underscores.")
+    if view not in VIEWS:
+        raise InputError(f"register({name!r}): there is no view {view!r}. Choose from {', '.join(VIEWS)}.")
 
     def add(measure: MeasureType) -> MeasureType:
+        if "__dataclass_fields__" not in vars(measure):
+            dataclass(frozen=True)(measure)
         measure.name, measure.view, measure.place = name, view, place
-        _registered[name] = measure
+        if not measure.is_plugin():  # A plug-in joins only the runs that ask for it.
+            _ours.append(measure)
         return measure
 
     return add
 
 
 def all_measures() -> list[type[Measure]]:
+    """Our own, without plug-ins."""
     package = importlib.import_module("ccaudit_audit.measures")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
-    return sorted(
-        _registered.values(), key=lambda measure: (VIEWS.index(measure.view), measure.place, measure.name)
-    )
+    return in_datasheet_order(_ours)
+
+
+def in_datasheet_order(measures: Iterable[type[Measure]]) -> list[type[Measure]]:
+    return sorted(measures, key=lambda measure: (VIEWS.index(measure.view), measure.place, measure.name))

@@ -16,9 +16,9 @@ from ccaudit_core.runtime.progress import log
 
 def measure_once(measure: Measure, subject: Subject, work: UPath | None = None) -> Findings:
     with folder_within((work or cache_folder()) / "one-off") as folder:
-        receipts = make_pass(subject, [measure], folder)[measure.name]
-        for what, count in sorted(sum((receipt.log.counts for receipt in receipts), Counter()).items()):
+        observed = make_pass(subject, [measure], folder)[measure.name]
+        for what, count in sorted(sum((each.log.counts for each in observed), Counter()).items()):
             log.warning("Irregular records (%s): %d", what, count)
-        files = {name: [file for each in receipts for file in each.files[name]] for name in measure.partials}
+        files = {name: [file for each in observed for file in each.files[name]] for name in measure.partials}
         with database() as connection:
             return measure.finish(Merged(connection, measure.partials, files), subject)

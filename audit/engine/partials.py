@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pandas as pd
@@ -30,11 +31,23 @@ def _quoted(columns: Sequence[str]) -> str:
     return ", ".join(f'"{column}"' for column in columns)
 
 
+def _having(needed: Sequence[str], table: pa.Table) -> pa.Table:
+    if missing := [name for name in needed if name not in table.column_names]:
+        raise ValueError(f"a table lacks the column {missing[0]}")
+    return table
+
+
 class Rows:
     """Keep every row."""
 
     def sql(self, source: str, columns: Sequence[str]) -> str:
         return f"SELECT * FROM {source}"
+
+    def checked(self, columns: Any) -> pa.Table:
+        """What `observe` gave, as a table that this rule can merge."""
+        if isinstance(columns, pd.DataFrame):
+            return pa.Table.from_pandas(columns, preserve_index=False).replace_schema_metadata()
+        return columns if isinstance(columns, pa.Table) else pa.table(columns)
 
 
 class Sum(Rows):
@@ -51,6 +64,13 @@ class Sum(Rows):
         ]
         return f"SELECT {', '.join([_quoted([key]) for key in self.keys] + sums)} FROM {source} GROUP BY ALL"
 
+    def checked(self, columns: Any) -> pa.Table:
+        """With 64-bit counts, so that a column of flags adds up to a number."""
+        table = _having(self.keys, super().checked(columns))
+        return table.cast(
+            pa.schema(f if f.name in self.keys else pa.field(f.name, pa.int64()) for f in table.schema)
+        )
+
 
 @dataclass(frozen=True)
 class Lowest(Rows):
@@ -61,6 +81,9 @@ class Lowest(Rows):
 
     count: int
     per: tuple[str, ...] = ()
+
+    def checked(self, columns: Any) -> pa.Table:
+        return _having(("rank", *self.per), super().checked(columns))
 
     def sql(self, source: str, columns: Sequence[str]) -> str:
         if self.per:
@@ -136,8 +159,9 @@ class PartialWriter:
             self._write()
 
     def _merge(self) -> None:
-        table = pa.concat_tables(self._held)
-        if len(self._held) > 1 and type(self._rule) is not Rows:
+        # A column that holds only None, or nothing, has no type until it meets one that has.
+        table = pa.concat_tables(self._held, promote_options="permissive")
+        if len(self._held) > 1 and type(self._rule) is not Rows and pa.null() not in table.schema.types:
             self._connection.register("held", table)
             merged = self._connection.sql(self._rule.sql("held", table.column_names)).to_arrow_table()
             self._connection.unregister("held")
@@ -163,15 +187,6 @@ class PartialWriter:
         return max(1, len(self._held[0]) * 8_000_000 // max(1, self._held_bytes))
 
 
-def widened(table: pa.Table, rule: Rows) -> pa.Table:
-    """Summed columns as 64-bit counts, so that a column of flags adds up to a number."""
-    if not isinstance(rule, Sum):
-        return table
-    return table.cast(
-        pa.schema(f if f.name in rule.keys else pa.field(f.name, pa.int64()) for f in table.schema)
-    )
-
-
 class Merged:
     """One measure's tables over the whole corpus. Each is a DuckDB view under its own name."""
 
@@ -186,7 +201,8 @@ class Merged:
             first = files[name][0]
             if not isinstance(first, Path) and not connection.filesystem_is_registered(first.protocol):
                 connection.register_filesystem(first.fs)
-            parts = connection.read_parquet([_literal(file) for file in files[name]], hive_partitioning=False)
+            paths = [_literal(file) for file in files[name]]
+            parts = connection.read_parquet(paths, hive_partitioning=False, union_by_name=True)
             parts.create_view(f"{name}_parts")
             connection.execute(
                 f'CREATE OR REPLACE VIEW "{name}" AS {rule.sql(f"{name}_parts", parts.columns)}'

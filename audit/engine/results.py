@@ -1,6 +1,6 @@
 """The results of an audit: all that rendering is given."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,6 +46,9 @@ class Section:
     """`metadata`, `included` or `excluded`."""
     findings: Findings | None
     not_measured: NotMeasured | None = None
+    template: str | None = None
+    """A plug-in's own, as is `figure`."""
+    figure: "Callable[[Results], Any] | None" = None
 
 
 @dataclass(frozen=True)

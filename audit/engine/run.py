@@ -5,21 +5,22 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from importlib.metadata import version
 from pathlib import PurePath
 from typing import Any
 
 from upath import UPath
 
-from ccaudit_audit.engine.measure import Measure, all_measures
+from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.partials import Merged, database
-from ccaudit_audit.engine.results import NotApplicable, NotMeasured, Results, Section
-from ccaudit_audit.engine.single_pass import LIBRARIES, Receipt, ShardJob, run_shard
+from ccaudit_audit.engine.plugins import Plugin, check_findings, with_plugins
+from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Results, Section
+from ccaudit_audit.engine.single_pass import Observed, ShardJob, run_shard
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.files.scratch import remove_all_drafts
 from ccaudit_core.files.storage import cache_folder, exclusive, key_of
 from ccaudit_core.readers.shards import EXAMPLES_KEPT
+from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.workers import Execution
 from ccaudit_core.text.urls import bare_url
 
@@ -27,47 +28,52 @@ ALWAYS_MEASURED = "overview"
 
 
 def audit(
-    subject: Subject, work: UPath | None = None, measures: Sequence[type[Measure]] | None = None
+    subject: Subject,
+    work: UPath | None = None,
+    measures: Sequence[type[Measure]] | None = None,
+    plugins: Sequence[Plugin] = (),
 ) -> Results:
     """`work` holds the partial results; on a cluster, every worker must be able to reach it.
 
     `measures` replaces the registered ones. The first must read the text and always apply.
     """
-    chosen = measures or _chosen_measures(subject.settings.sections)
+    chosen = measures or _chosen_measures(subject.settings.sections, plugins)
     sections: dict[str, Section] = {}
     prepared: list[Measure] = []
     for kind in chosen:
         try:
-            prepared.append(kind.prepare(subject))
+            with kind.explained():
+                prepared.append(kind.prepare(subject))
         except NotMeasured as lack:
-            sections[kind.name] = Section(kind.name, kind.view, None, lack)
+            sections[kind.name] = kind.section(None, lack)
         except NotApplicable:
             pass
 
     folder = (work or cache_folder()) / "partials" / key_of(subject.corpus.location, subject.variant)
     with exclusive(folder):
-        receipts = make_pass(subject, [measure for measure in prepared if measure.partials], folder)
-        run = describe_run(subject, receipts[chosen[0].name])
-        sections |= {section.name: section for section in _finish_all(prepared, receipts, subject) if section}
+        observed = make_pass(subject, [measure for measure in prepared if measure.partials], folder)
+        run = describe_run(subject, observed[chosen[0].name])
+        sections |= {section.name: section for section in _finish_all(prepared, observed, subject) if section}
+    check_findings(chosen, sections)
     run["resources"] = _describe_resources(subject)
     return Results(run, {kind.name: sections[kind.name] for kind in chosen if kind.name in sections})
 
 
-def _chosen_measures(names: Sequence[str]) -> list[type[Measure]]:
-    known = {kind.name: kind for kind in all_measures()}
+def _chosen_measures(names: Sequence[str], plugins: Sequence[Plugin]) -> list[type[Measure]]:
+    known = {kind.name: kind for kind in with_plugins(plugins)}
     if unknown := sorted(set(names) - set(known)):
         raise InputError(f"--section {unknown[0]}: no such section. Choose from {', '.join(known)}.")
     return [kind for name, kind in known.items() if not names or name in (*names, ALWAYS_MEASURED)]
 
 
-def make_pass(subject: Subject, measures: list[Measure], folder: UPath) -> dict[str, list[Receipt]]:
+def make_pass(subject: Subject, measures: list[Measure], folder: UPath) -> dict[str, list[Observed]]:
     for measure in measures:
         for name in measure.record_fields:
             subject.corpus.require_field(name, measure.name)
-    jobs = [ShardJob.of(source, measures, folder) for source in subject.sources]
+    jobs = ShardJob.all_of(subject.sources, measures, folder)
     _remove_stale(folder, jobs)
     remove_all_drafts(folder)
-    found = _receipts(jobs, subject.execution)
+    found = _observed(jobs, subject.execution)
     left = [
         replace(job, measures=[measure for measure in measures if measure.name not in done])
         for job, done in zip(jobs, found, strict=True)
@@ -76,23 +82,23 @@ def make_pass(subject: Subject, measures: list[Measure], folder: UPath) -> dict[
         sizes = [job.source.size or 1 for job in unfinished]
         subject.execution.run(run_shard, unfinished, "Reading the corpus", sizes)
         remove_all_drafts(folder)  # Of workers that died.
-        found = [old | new for old, new in zip(found, _receipts(left, subject.execution), strict=True)]
+        found = [old | new for old, new in zip(found, _observed(left, subject.execution), strict=True)]
 
     if any(len(done) < len(measures) for done in found):
         raise CcauditError(
             f"{folder}: partial results are missing. Give --work a folder that all workers share."
         )
-    receipts = {measure.name: [done[measure.name] for done in found] for measure in measures}
-    if not any(receipt.batches for receipt in receipts[measures[0].name]):
+    observed = {measure.name: [done[measure.name] for done in found] for measure in measures}
+    if not any(each.batches for each in observed[measures[0].name]):
         raise InputError(f"{subject.corpus.name}: the corpus holds no readable document. Check the path.")
-    return receipts
+    return observed
 
 
-def _receipts(jobs: Sequence[ShardJob], execution: Execution) -> list[dict[str, Receipt]]:
+def _observed(jobs: Sequence[ShardJob], execution: Execution) -> list[dict[str, Observed]]:
     """Checking them reads every partial result, which on a cluster is work for the workers."""
     if execution.scheduler is None:
-        return [job.receipts() for job in jobs]
-    return execution.run(ShardJob.receipts, jobs, "Checking partial results")
+        return [job.observed() for job in jobs]
+    return execution.run(ShardJob.observed, jobs, "Checking partial results")
 
 
 def _remove_stale(folder: UPath, jobs: Sequence[ShardJob]) -> None:
@@ -104,38 +110,42 @@ def _remove_stale(folder: UPath, jobs: Sequence[ShardJob]) -> None:
 
 
 def _finish_all(
-    measures: Sequence[Measure], receipts: Mapping[str, Sequence[Receipt]], subject: Subject
+    measures: Sequence[Measure], observed: Mapping[str, Sequence[Observed]], subject: Subject
 ) -> list[Section | None]:
-    jobs = [(measure, receipts.get(measure.name, [])) for measure in measures]
+    jobs = [(measure, observed.get(measure.name, [])) for measure in measures]
     # A corpus of one shard was read without workers, and starting them would cost more than it saves.
     has_workers = subject.execution.scheduler is not None or len(subject.sources) > 1
     away = [job for job in jobs if has_workers and job[0].finishes_on_worker]
     light = replace(subject, corpus=replace(subject.corpus, shards=()), execution=Execution(1), sources=())
-    finished = subject.execution.run(partial(_finish, light), away, "Measuring samples")
-    return finished + [_finish(subject, job) for job in jobs if job not in away]
+    outcomes = subject.execution.run(partial(_finish, light), away, "Measuring samples")
+    here = [job for job in jobs if job not in away]
+    outcomes += [_finish(subject, job) for job in here]
+    return [
+        outcome and measure.section(*outcome)
+        for (measure, _), outcome in zip(away + here, outcomes, strict=True)
+    ]
 
 
-def _finish(subject: Subject, job: tuple[Measure, Sequence[Receipt]]) -> Section | None:
-    measure, receipts = job
-    files = {
-        name: [file for receipt in receipts for file in receipt.files[name]] for name in measure.partials
-    }
-    with database(subject.execution.worker_count) as connection:
+def _finish(
+    subject: Subject, job: tuple[Measure, Sequence[Observed]]
+) -> tuple[Findings | None, NotMeasured | None] | None:
+    measure, observed = job
+    files = {name: [file for each in observed for file in each.files[name]] for name in measure.partials}
+    with database(subject.execution.worker_count) as connection, measure.explained():
         try:
-            findings = measure.finish(Merged(connection, measure.partials, files), subject)
+            return measure.finish(Merged(connection, measure.partials, files), subject), None
         except NotMeasured as lack:
-            return Section(measure.name, measure.view, None, lack)
+            return None, lack
         except NotApplicable:
             return None
-    return Section(measure.name, measure.view, findings)
 
 
-def describe_run(subject: Subject, receipts: Sequence[Receipt]) -> dict[str, Any]:
+def describe_run(subject: Subject, observed: Sequence[Observed]) -> dict[str, Any]:
     """What `Results.run` holds. It is published, so it has no path of the user's machine."""
     settings = subject.settings
     at_build = (subject.manifest or {}).get("read_log", {})
-    counts = sum((receipt.log.counts for receipt in receipts), Counter(at_build.get("counts")))
-    examples = [*at_build.get("examples", ()), *(line for each in receipts for line in each.log.examples)]
+    counts = sum((each.log.counts for each in observed), Counter(at_build.get("counts")))
+    examples = [*at_build.get("examples", ()), *(line for each in observed for line in each.log.examples)]
     return {
         "corpus": subject.corpus.name,
         "options": _as_typed(subject),
@@ -152,7 +162,7 @@ def describe_run(subject: Subject, receipts: Sequence[Receipt]) -> dict[str, Any
         "irregular_records": dict(sorted(counts.items())),
         "irregular_examples": sorted(examples, key=_by_file_then_line)[:EXAMPLES_KEPT],
         "manifest": subject.manifest,
-        "versions": {library: version(library) for library in LIBRARIES},
+        "versions": library_versions(),
     }
 
 

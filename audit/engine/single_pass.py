@@ -1,33 +1,29 @@
 """The one pass over the text: each shard feeds every measure, and stores what each made of it."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
+import pyarrow as pa
 from upath import UPath
 
 import ccaudit_core
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure
-from ccaudit_audit.engine.partials import PartialWriter, database, widened
+from ccaudit_audit.engine.partials import PartialWriter, database
+from ccaudit_audit.engine.plugins import code_key, origin
 from ccaudit_audit.engine.subject import BatchSource
+from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of, require_shared, sha256_of, write_bytes
+from ccaudit_core.ledger.files import finished, sign
 from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.progress import report_documents
 
-RECEIPT = "receipt.json"
-LIBRARIES = (
-    "ccaudit",
-    "spacy",
-    "tldextract",
-    "langdetect",
-    "scikit-learn",
-    "vaderSentiment",
-    "numpy",
-    "scipy",
-)
+INDEX = "tables.json"
 
 
 @cache
@@ -36,12 +32,12 @@ def _code_key() -> str:
     audit, core = Path(__file__).parents[1], Path(ccaudit_core.__file__).parent
     files = [file for folder in (audit, core) for kind in ("*.py", "*.toml") for file in folder.rglob(kind)]
     code = [sha256_of(UPath(file)) for file in sorted(files) if not file.is_relative_to(audit / "render")]
-    return key_of(code, [version(library) for library in LIBRARIES])
+    return key_of(code, library_versions())
 
 
 @dataclass(frozen=True)
-class Receipt:
-    """Written last, so its presence means that one measure has seen all of one shard."""
+class Observed:
+    """What one measure made of all of one shard."""
 
     files: dict[str, list[UPath]]
     log: ReadLog
@@ -53,35 +49,46 @@ class ShardJob:
     source: BatchSource
     measures: Sequence[Measure]
     folder: UPath
+    keys: Mapping[str, str]
+    """By measure. The driver works them out, since a plug-in's could differ on a worker."""
 
     @classmethod
-    def of(cls, source: BatchSource, measures: Sequence[Measure], work: UPath) -> "ShardJob":
-        return cls(source, measures, work / key_of(_code_key(), source.key))
+    def all_of(
+        cls, sources: Sequence[BatchSource], measures: Sequence[Measure], work: UPath
+    ) -> "list[ShardJob]":
+        keys = {each.name: key_of(each, each.record_fields, code_key(type(each))) for each in measures}
+        return [cls(source, measures, work / key_of(_code_key(), source.key), keys) for source in sources]
 
     def folder_of(self, measure: Measure) -> UPath:
-        return self.folder / f"{measure.name}-{key_of(measure, measure.record_fields)}"
+        return self.folder / f"{measure.name}-{self.keys[measure.name]}"
 
-    def receipts(self) -> dict[str, Receipt]:
+    def observed(self) -> dict[str, Observed]:
         """By name, for the measures that have seen all of this shard."""
-        return {measure.name: receipt for measure in self.measures if (receipt := self.receipt(measure))}
+        return {measure.name: found for measure in self.measures if (found := self._observed(measure))}
 
-    def receipt(self, measure: Measure) -> Receipt | None:
+    def _observed(self, measure: Measure) -> Observed | None:
         """None unless every file is there and whole."""
         folder = self.folder_of(measure)
-        try:
-            stored = json.loads((folder / RECEIPT).read_bytes())
-            if any(
-                sha256_of(folder / name) != digest
-                for part in stored["files"].values()
-                for name, digest in part
-            ):
-                return None
-        except (FileNotFoundError, ValueError):
+        if not (index := finished(folder, INDEX)):
             return None
-        files = {table: [folder / name for name, _ in part] for table, part in stored["files"].items()}
-        log = ReadLog(examples=stored["examples"])
-        log.counts.update(stored["counts"])
-        return Receipt(files, log, stored["batches"])
+        parts = json.loads((folder / INDEX).read_bytes())
+        if not all(finished(folder, name) for names in parts.values() for name in names):
+            return None
+        files = {table: [folder / name for name in names] for table, names in parts.items()}
+        return Observed(files, ReadLog(Counter(index.notes["counts"]), index.notes["examples"]), index.rows)
+
+
+def _observe(measure: Measure, batch: Batch) -> dict[str, pa.Table]:
+    with measure.explained():
+        tables, rules = measure.observe(batch), measure.partials
+    try:
+        if set(tables) != set(rules):
+            raise ValueError(f"it gave the tables {list(tables)}, and partials declares {list(rules)}")
+        return {name: rule.checked(tables[name]) for name, rule in rules.items()}
+    except (ValueError, TypeError, pa.ArrowException) as error:
+        if not measure.is_plugin():
+            raise
+        raise InputError(f"{origin(type(measure))}: mend what observe returns: {error}.") from error
 
 
 def run_shard(job: ShardJob) -> None:
@@ -100,15 +107,15 @@ def run_shard(job: ShardJob) -> None:
         for batch in job.source.batches(log, fields):
             batches += 1
             for measure, tables in zip(job.measures, writers, strict=True):
-                for name, table in measure.observe(batch).items():
-                    tables[name].add(widened(table, measure.partials[name]))
+                for name, table in _observe(measure, batch).items():
+                    tables[name].add(table)
             report_documents(pages := pages + len(batch.pages))
         for measure, tables in zip(job.measures, writers, strict=True):
+            folder = job.folder_of(measure)
             for writer in tables.values():
                 writer.close()
-            files = {
-                name: [(file.name, sha256_of(file)) for file in writer.files]
-                for name, writer in tables.items()
-            }
-            receipt = {"files": files, "counts": log.counts, "examples": log.examples, "batches": batches}
-            write_bytes(job.folder_of(measure) / RECEIPT, json.dumps(receipt).encode())
+                for file in writer.files:
+                    sign(folder, file.name, rows=0)
+            parts = {name: [file.name for file in writer.files] for name, writer in tables.items()}
+            write_bytes(folder / INDEX, json.dumps(parts).encode())
+            sign(folder, INDEX, batches, vars(log))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ccaudit_core.text.arrays import Ints
-from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.documents import Documents, view
 from ccaudit_core.text.terms import TermMatcher
 
 PAPER = "paper"
@@ -78,7 +78,6 @@ IDENTITIES = (
     _identity("schizophrenia", DISABILITY, r"schizophreni(a|cs?)", "schizophreni", "a|c|cs"),
 )
 IDENTITY_NAMES = tuple(identity.name for identity in IDENTITIES)
-_STORED = "identity_mentions"
 
 
 class IdentityMentions(NamedTuple):
@@ -97,11 +96,17 @@ def _matcher() -> tuple[TermMatcher, Ints]:
 
 
 def identity_mentions(documents: Documents) -> IdentityMentions:
-    """Kept on the object, as its own views are, because several measures ask."""
-    views = vars(documents)
-    if _STORED not in views:
-        matcher, owners = _matcher()
-        found = matcher.find(documents.words)
-        views[_STORED] = IdentityMentions(*found._replace(terms=owners[found.terms]).pairs())
-    mentions: IdentityMentions = views[_STORED]
-    return mentions
+    named = _named(documents)
+    rows = np.repeat(np.arange(len(named)), [len(each) for each in named])
+    return IdentityMentions(rows, np.array([number for each in named for number in each], np.int64))
+
+
+@view
+def _named(documents: Documents) -> list[list[int]]:
+    matcher, owners = _matcher()
+    found = matcher.find(documents.words)
+    rows, identities = found._replace(terms=owners[found.terms]).pairs()
+    named: list[list[int]] = [[] for _ in documents.text]
+    for row, number in zip(rows.tolist(), identities.tolist(), strict=True):
+        named[row].append(number)
+    return named

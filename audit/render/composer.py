@@ -60,7 +60,8 @@ class Composer:
             if (picture := gallery.picture(results, name))
         }
         self._tickets = Tickets()
-        self._environment = templates.markdown_environment(self._hold)
+        own = {name: section.template for name, section in results.sections.items() if section.template}
+        self._environment = templates.markdown_environment(self._hold, own)
         self._environment.filters.update(code=self._code, linked=self._linked)
         self._environment.globals.update(
             run=results.run,
@@ -155,7 +156,7 @@ class Composer:
         return self._tickets.issue(Node("table", detail=table))
 
     def _figure(self, name: str) -> str:
-        if name not in gallery.figure_names():
+        if name not in (*gallery.figure_names(), *gallery.figure_names(self.results)):
             raise jinja2.TemplateRuntimeError(f"there is no figure named {name!r}")
         return (
             self._tickets.issue(Node("figure", detail=self.pictures[name])) if name in self.pictures else ""

@@ -57,6 +57,7 @@ def results_json(results: Results) -> bytes:
     tables = {
         name: {
             "csv": f"tables/{name}.csv",
+            "columns": {str(column): str(kind) for column, kind in table.dtypes.items()},
             "total_rows": len(table),
             "complete": len(table) <= MAX_JSON_ROWS,
             "rows": table.head(MAX_JSON_ROWS).to_dict("records"),

@@ -17,6 +17,8 @@ from ccaudit_core.errors import InputError
 
 @dataclass(frozen=True)
 class Chart:
+    """A figure, with what is published beside it."""
+
     figure: Figure
     data: pd.DataFrame
     """Exactly what is drawn. It is saved beside the figure."""
@@ -52,20 +54,29 @@ def register_figure(name: str, section: str) -> Callable[[Drawing], Drawing]:
     return add
 
 
-def figure_names(results: Results | None = None) -> list[str]:
-    """Every figure, or those whose sections were measured in `results`."""
+def _drawings(results: Results | None) -> dict[str, tuple[str, Drawing]]:
+    """Ours, and those of the plug-ins in `results`."""
     for module in pkgutil.iter_modules(figures.__path__):
         importlib.import_module(f"{figures.__name__}.{module.name}")
+    sections = results.sections.values() if results else ()
+    own = {section.name: (section.name, section.figure) for section in sections if section.figure}
+    if taken := sorted(own.keys() & _registered.keys()):
+        raise InputError(f"The plug-in {taken[0]} has the name of one of ccaudit's figures. Rename it.")
+    return _registered | own
+
+
+def figure_names(results: Results | None = None) -> list[str]:
+    """Every figure, or those whose sections were measured in `results`."""
     return sorted(
-        name for name, (section, _) in _registered.items() if not results or section in results.facts
+        name for name, (section, _) in _drawings(results).items() if not results or section in results.facts
     )
 
 
 def chart(results: Results, name: str) -> Chart | None:
     """None where the section was not measured or there is too little data."""
-    if name not in figure_names():
+    if name not in (known := _drawings(results)):
         raise InputError(f"{name}: no such figure. Choose from {', '.join(figure_names(results))}.")
-    section, drawing = _registered[name]
+    section, drawing = known[name]
     if section not in results.facts:
         return None
     with style.applied():
@@ -81,7 +92,7 @@ def figure(results: Results, name: str) -> Figure:
     """A new matplotlib Figure, to restyle and save."""
     drawn = chart(results, name)
     if not drawn:
-        section = _registered[name][0]
+        section = _drawings(results)[name][0]
         lack = "has too little data for it" if section in results.facts else "was not measured"
         raise InputError(f"There is no figure {name}: the section {section} {lack}.")
     return drawn.figure

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -15,6 +15,7 @@ from ccaudit_audit.render import wording
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike
 
+_IN_PLUGIN = "The template of the plug-in "
 _LONE_TAG = re.compile(r"^[ \t]*(\{[%#](?:(?![%#]\}).)*?)(-?[%#]\})[ \t]*\r?\n", re.MULTILINE | re.DOTALL)
 
 
@@ -38,11 +39,11 @@ class Templates:
                     f"{files('reports_templates')} under the same path, as sections/overview.md.j2."
                 )
             loaders.insert(0, jinja2.FileSystemLoader(self._overrides, encoding="utf-8-sig"))
-        self._loader = jinja2.ChoiceLoader(loaders)
+        self._loaders = loaders
 
-    def _environment(self, **options: Any) -> jinja2.Environment:
+    def _environment(self, *more: jinja2.BaseLoader, **options: Any) -> jinja2.Environment:
         environment = jinja2.Environment(
-            loader=self._loader,
+            loader=jinja2.ChoiceLoader([*self._loaders, *more]),
             undefined=jinja2.StrictUndefined,
             extensions=[_LoneTags],
             keep_trailing_newline=True,
@@ -52,9 +53,13 @@ class Templates:
         environment.tests["missing"] = wording.missing
         return environment
 
-    def markdown_environment(self, hold: Callable[[Any], str]) -> jinja2.Environment:
-        """Every printed value passes through `hold`."""
-        return self._environment(autoescape=True, finalize=jinja2.pass_context(lambda _, value: hold(value)))
+    def markdown_environment(
+        self, hold: Callable[[Any], str], plugins: Mapping[str, str]
+    ) -> jinja2.Environment:
+        """Every printed value passes through `hold`. `plugins` holds their templates, by section."""
+        own = {f"sections/{name}.md.j2": (text, _IN_PLUGIN + name, None) for name, text in plugins.items()}
+        finalize = jinja2.pass_context(lambda _, value: hold(value))
+        return self._environment(jinja2.FunctionLoader(own.get), autoescape=True, finalize=finalize)
 
     def fill(self, name: str, **context: Any) -> str:
         """A frame around text that is already written in its format. Only HTML is escaped here."""
@@ -67,10 +72,11 @@ class Templates:
         try:
             yield
         except Exception as error:
-            frames = [
-                frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")
-            ]
-            if not (frames and self._overrides and Path(frames[-1].filename).is_relative_to(self._overrides)):
+            frames = traceback.extract_tb(error.__traceback__)
+            frames[:] = [f for f in frames if f.filename.endswith(".j2") or f.filename.startswith(_IN_PLUGIN)]
+            file = frames[-1].filename if frames else ""
+            overridden = self._overrides and Path(file).is_relative_to(self._overrides)
+            if not (overridden or file.startswith(_IN_PLUGIN)):
                 raise
-            place = f"{frames[-1].filename}, line {frames[-1].lineno}"
+            place = f"{file}, line {frames[-1].lineno}"
             raise InputError(f"{place}: {wording.text(error)}. Mend the template.") from None

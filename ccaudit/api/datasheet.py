@@ -28,7 +28,7 @@ def datasheet(
 
         output.check_datasheet(out, options["answers"], options["templates"])
     subject = open_subject(corpus, settings, execution(options))
-    results = audit(subject, work_folder(options))
+    results = audit(subject, work_folder(options), plugins=options["plugins"])
     if out is not None:
         output.write_datasheet(results, out, options["answers"], options["templates"])
     return results

@@ -19,6 +19,9 @@ class SectionOptions(TypedDict, total=False):
     sections: Annotated[Sequence[str], Option("NAME", "Measure only this section.", flag="--section")]
     labels: Annotated[Sequence[PathLike], Option("FILE", "A labelled sheet from `ccaudit review`.")]
     probe: Annotated[PathLike | None, Option("DIR", "The folder that `ccaudit probe` wrote.")]
+    plugins: Annotated[
+        Sequence[PathLike | type], Option("FILE.py", "Also run the measures in this file.", flag="--plugin")
+    ]
 
 
 class DatasheetOptions(

@@ -11,3 +11,8 @@ def inert(texts: pd.Series) -> pd.Series:
     """On one line, with an apostrophe before whatever would run as a formula."""
     texts = texts.astype("str").str.replace(_CONTROL, " ", regex=True)
     return texts.str.replace(_FORMULA, r"\1'\2", regex=True)
+
+
+def as_written(texts: pd.Series) -> pd.Series:
+    """Without the apostrophes that `inert` adds."""
+    return texts.str.replace(_FORMULA.replace(")(", ")'("), r"\1\2", regex=True)

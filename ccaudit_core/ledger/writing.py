@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from importlib.metadata import version
 from typing import Any
 
 from upath import UPath
@@ -33,8 +32,8 @@ from ccaudit_core.ledger.files import (
 )
 from ccaudit_core.ledger.reading import STARTED, DamagedManifest, Ledger, is_ledger, require_known_format
 from ccaudit_core.ledger.schema import FORMAT_NAME, FORMAT_VERSION
+from ccaudit_core.runtime.libraries import library_versions
 
-LIBRARIES = ("ccaudit", "langdetect", "spacy", "trafilatura", "htmldate", "py3langid", "datatrove", "pyarrow")
 DIFFERENCES_SHOWN = 6
 _KEYED = (f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/")  # Folders whose files get a new name when they change.
 _LEFT_BY_WINDOWS = ("thumbs.db", "desktop.ini")
@@ -118,10 +117,6 @@ def _remove_drafts(folder: UPath) -> None:
     remove_abandoned_drafts(folder)
     for part in (SHARDS, TABLES, SUMMARIES, WORK):
         remove_all_drafts(inside(folder, part))
-
-
-def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in LIBRARIES}
 
 
 @contextmanager

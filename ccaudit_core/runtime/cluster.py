@@ -5,27 +5,15 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cache, partial
-from importlib.metadata import version
 from typing import Any, TypeVar
 
 from ccaudit_core.errors import CcauditError, Unavailable
 from ccaudit_core.net.network import require_reachable
+from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.progress import log
 
 Result = TypeVar("Result")
 
-# The driver records its own versions in manifests and datasheets, so the workers' must be the same.
-DECIDING_LIBRARIES = (
-    "ccaudit",
-    "datatrove",
-    "htmldate",
-    "langdetect",
-    "py3langid",
-    "spacy",
-    "tldextract",
-    "trafilatura",
-    "vaderSentiment",
-)
 _GO_ON = "then run the command again; finished work is kept."
 
 # Our caches, spaCy's vocabulary and Hyperscan's scratch space belong to the process and are not thread-safe.
@@ -45,7 +33,7 @@ def on_cluster(
         _remark_on_workers(client)
         # As a `partial`, a call is opaque to Dask, which would search plain arguments for its own tasks.
         waiting = {
-            client.submit(partial(_run_alone, call, _versions()), pure=False): number
+            client.submit(partial(_run_alone, call, library_versions()), pure=False): number
             for number, call in enumerate(calls)
         }
         try:
@@ -100,13 +88,9 @@ def _advise_on_threads() -> None:
     log.warning("A Dask worker runs one shard at a time. To use all cores, start one a core: --nthreads 1.")
 
 
-@cache
-def _versions() -> dict[str, str]:
-    return {name: version(name) for name in DECIDING_LIBRARIES}
-
-
 def _run_alone(call: Callable[[], Result], drivers: Mapping[str, str]) -> Result:
-    for name, own in _versions().items():
+    # The driver records its own versions in manifests and datasheets, so the workers' must be the same.
+    for name, own in library_versions().items():
         if drivers.get(name) != own:
             raise CcauditError(
                 f"A Dask worker has {name} {own}, and this machine {drivers.get(name)}. "

@@ -1,10 +1,10 @@
 """A batch of documents, and the views of it that rules and measures share. Each view is computed once."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 import numpy as np
 import xxhash
@@ -25,6 +25,8 @@ SITE_GROUPS = 1024
 DERIVED_FIELDS = ("site", "domain", "year", "published_year", "detected_language")
 """Fields that every corpus has. Where a file has its own field of such a name, that one is meant."""
 _COLUMNS = ("text", "url", "captured", "address", "published", "record_id", "file", "position")
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Documents:
     """What to add to `position`. It may have to count a file's lines, so it is called only on demand."""
     fields: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
     """The records' own values of the fields that the run asked for. Use `field`."""
+    _views: dict[Hashable, dict[str, Any]] = dataclasses.field(
+        default_factory=dict, repr=False, compare=False
+    )
+    """By view, then by text. A batch shares it with its subsets and cleaned forms: see `view`."""
 
     @classmethod
     def of(cls, text: Sequence[str], **columns: Any) -> "Documents":
@@ -65,13 +71,13 @@ class Documents:
         if keep.all():
             return self
         rows = np.flatnonzero(keep).tolist()
-        columns = {name: [getattr(self, name)[row] for row in rows] for name in _COLUMNS}
+        columns: dict[str, Any] = {name: [getattr(self, name)[row] for row in rows] for name in _COLUMNS}
         fields = {name: [values[row] for row in rows] for name, values in self.fields.items()}
-        return self._derived(fields=fields, **columns)
+        return replace(self, fields=fields, **columns)
 
     def with_text(self, text: Sequence[str]) -> "Documents":
         """The same pages at another stage of cleaning."""
-        return self._derived(text=text)
+        return replace(self, text=text)
 
     @property
     def number(self) -> list[int | None]:
@@ -98,19 +104,9 @@ class Documents:
                 return [None if code == UNKNOWN else code for code in detect_languages(self).codes]
         raise InputError(f"The field {name} was not asked for. List it in the measure's `record_fields`.")
 
-    def _derived(self, **columns: Any) -> "Documents":
-        derived = replace(self, **columns)
-        vars(derived)["_counted"] = self._counted
-        return derived
-
-    @cached_property
-    def _counted(self) -> dict[str, tuple[int, bool]]:
-        """Token counts by text, shared with this batch's subsets and cleaned forms, whose texts recur."""
-        return {}
-
     @cached_property
     def utf8(self) -> Utf8:
-        return Utf8(self.text)
+        return Utf8(encoded(self))
 
     @cached_property
     def words(self) -> Words:
@@ -122,18 +118,13 @@ class Documents:
 
     @cached_property
     def tokens(self) -> TokenCounts:
-        if new := [text for text in self.text if text not in self._counted]:
-            counted = count_tokens(self.chunks if len(new) == len(self) else Chunks.of(Utf8(new)))
-            self._counted.update(
-                zip(new, zip(*(each.tolist() for each in counted), strict=True), strict=True)
-            )
-        both = np.array([self._counted[text] for text in self.text], np.int64).reshape(-1, 2)
+        both = np.array(_token_counts(self), np.int64).reshape(-1, 2)
         return TokenCounts(both[:, 0].copy(), both[:, 1] > 0)
 
     @property
     def sizes(self) -> Ints:
         """Bytes of UTF-8 text in each document."""
-        return np.diff(self.utf8.offsets)
+        return np.fromiter(map(len, encoded(self)), np.int64, len(self))
 
     @cached_property
     def sites(self) -> list[str | None]:
@@ -146,9 +137,7 @@ class Documents:
 
     @cached_property
     def text_hashes(self) -> Hashes:
-        data, offsets = self.utf8.data.data, self.utf8.offsets.tolist()
-        hashes = (xxhash.xxh3_64_intdigest(data[offsets[i] : offsets[i + 1]]) for i in range(len(self)))
-        return np.fromiter(hashes, np.uint64, len(self))
+        return np.array(_text_hashes(self), np.uint64)
 
     @cached_property
     def ids(self) -> Hashes:
@@ -168,3 +157,37 @@ class Documents:
         pairs = zip(self.sites, self.ids.tolist(), strict=True)
         hashes = (xxhash.xxh3_64_intdigest(site.encode()) if site else own for site, own in pairs)
         return np.fromiter((each % SITE_GROUPS for each in hashes), np.int64, len(self))
+
+
+def view(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]]:
+    """Caches a function `(documents, *settings)` that gives an item for each document, from its text alone.
+
+    Each text is then worked on once in a batch, whichever subset or cleaned form of the batch asks first.
+    The settings must be hashable, and callers must not change the items.
+    """
+
+    @wraps(compute)
+    def cached(documents: Documents, *settings: Hashable) -> list[Item]:
+        known = documents._views.setdefault((compute, settings), {})
+        if any(is_new := [text not in known for text in documents.text]):
+            new = documents.where(np.array(is_new))
+            known.update(zip(new.text, compute(new, *settings), strict=True))
+        return [known[text] for text in documents.text]
+
+    return cached
+
+
+@view
+def encoded(documents: Documents) -> Iterable[bytes]:
+    return map(str.encode, documents.text)
+
+
+@view
+def _text_hashes(documents: Documents) -> Iterable[int]:
+    return map(xxhash.xxh3_64_intdigest, encoded(documents))
+
+
+@view
+def _token_counts(documents: Documents) -> Iterable[tuple[int, bool]]:
+    counts, approximate = count_tokens(documents.chunks)
+    return zip(counts.tolist(), approximate.tolist(), strict=True)

@@ -7,7 +7,7 @@ its generator anew for each text, so the random numbers are the same for all and
 import math
 import random
 import sys
-import weakref
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from langdetect.detector_factory import PROFILES_DIRECTORY
 from langdetect.utils.ngram import NGram
 
 from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled
-from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.documents import Documents, encoded, view
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
 from ccaudit_core.text.utf8 import Utf8, decode_at
 
@@ -57,20 +57,20 @@ class _Model(NamedTuple):
     random_words: Ints
 
 
-_recent: dict[int, Languages] = {}
-
-
 def detect_languages(documents: Documents) -> Languages:
-    """Rules and measures ask about the same batch, so the answer is kept for as long as the batch lives."""
-    if id(documents) not in _recent:
-        names, model = _load_model()
-        scored = Utf8([_scored_part(text) for text in documents.text])
-        best, probabilities = _detect(scored.data, scored.offsets, model)
-        unsure = probabilities <= Detector.PROB_THRESHOLD
-        best[unsure], probabilities[unsure] = len(names), 0
-        weakref.finalize(documents, _recent.pop, id(documents), None)
-        _recent[id(documents)] = Languages(np.array([*names, UNKNOWN])[best].tolist(), probabilities)
-    return _recent[id(documents)]
+    answers = _answers(documents)
+    return Languages([code for code, _ in answers], np.array([each for _, each in answers], np.float64))
+
+
+@view
+def _answers(documents: Documents) -> Iterable[tuple[str, float]]:
+    names, model = _load_model()
+    parts = zip(map(_scored_part, documents.text), documents.text, encoded(documents), strict=True)
+    scored = Utf8([whole if part == text else part.encode() for part, text, whole in parts])
+    best, probabilities = _detect(scored.data, scored.offsets, model)
+    unsure = probabilities <= Detector.PROB_THRESHOLD
+    best[unsure], probabilities[unsure] = len(names), 0
+    return zip(np.array([*names, UNKNOWN])[best].tolist(), probabilities.tolist(), strict=True)
 
 
 def _scored_part(text: str) -> str:

@@ -14,8 +14,8 @@ LAST_WHITESPACE = 0x3000
 class Utf8:
     """Text `i` is `data[offsets[i]:offsets[i + 1]]`. Nothing stands between two texts."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        encoded = list(map(str.encode, texts))
+    def __init__(self, texts: Sequence[str] | Sequence[bytes]) -> None:
+        encoded = [text if isinstance(text, bytes) else text.encode() for text in texts]
         self.content = b"".join(encoded)
         self.data: Bytes = np.frombuffer(self.content, np.uint8)
         self.offsets: Ints = np.cumsum([0, *map(len, encoded)], dtype=np.int64)

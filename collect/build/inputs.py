@@ -14,13 +14,13 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of, sha256_of
 from ccaudit_core.ledger import is_ledger
 from ccaudit_core.ledger.files import StoredFile, finished
-from ccaudit_core.ledger.writing import library_versions
 from ccaudit_core.readers import discovery
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.data_sets import names_hub_data_set
 from ccaudit_core.readers.file_shards import FileShard, TextFilesShard, UnreadableShard
 from ccaudit_core.readers.remote import reaching
 from ccaudit_core.readers.shards import Corpus, ReadOptions, Shard
+from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.workers import Execution
 from ccaudit_core.text.documents import Documents
 

@@ -5,12 +5,12 @@ from functools import partial
 
 from ccaudit_collect.outputs.exports import write_exports
 from ccaudit_collect.outputs.ledger_rows import reasons_in_force
-from ccaudit_collect.plan.job import CORPUS, Job, Row, deciding_libraries
+from ccaudit_collect.plan.job import CORPUS, Job, Row
 from ccaudit_collect.progress.report import YearReport, standing, warnings_of
 from ccaudit_collect.progress.status import PROGRESS
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.schema import C4_VARIANTS, STUDY_VARIANT
-from ccaudit_core.ledger.writing import Contents, LedgerWriter, library_versions
+from ccaudit_core.ledger.writing import Contents, LedgerWriter
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.workers import Execution
 
@@ -52,7 +52,6 @@ def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execut
             tables={"files": [exports.files], "hits": [shard.hits for shard in shards]},
             extra={
                 "inputs": inputs,
-                "libraries": library_versions() | deciding_libraries(),
                 "collection": collection,
                 "exports": [stored.entry() for stored in exports.written],
             },

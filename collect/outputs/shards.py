@@ -13,7 +13,7 @@ from ccaudit_collect.outputs.table_rows import (
     hit_rows,
     mention_rows,
 )
-from ccaudit_collect.plan.job import ROWS_PER_GROUP, STATE, Job, Row, WetFile, deciding_libraries, in_groups
+from ccaudit_collect.plan.job import ROWS_PER_GROUP, STATE, Job, Row, WetFile, in_groups
 from ccaudit_collect.progress.report import ShardFiles
 from ccaudit_collect.stages.fetch import verdicts
 from ccaudit_collect.stages.hits import TrackedHit
@@ -21,7 +21,7 @@ from ccaudit_collect.stages.page_result import PageResult
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger.files import SHARDS, TABLES, finished, store
-from ccaudit_core.ledger.writing import library_versions
+from ccaudit_core.runtime.libraries import library_versions
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,7 @@ def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:
     study = job.study
     settings = (study.terms, study.scan, study.seed, study.pages, study.window, job.blocklist)
     inputs = [(result.file.path, result) for result in results]
-    name = (
-        f"{results[0].file.year}-{key_of(inputs, settings, library_versions(), deciding_libraries())}.parquet"
-    )
+    name = f"{results[0].file.year}-{key_of(inputs, settings, library_versions())}.parquet"
     paths = [
         f"{folder}/{name}" for folder in (SHARDS, f"{TABLES}/hits", f"{STATE}/documents", f"{STATE}/mentions")
     ]

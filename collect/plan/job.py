@@ -1,9 +1,9 @@
 """What every task of a collection knows, and where it keeps its results for a later run."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -15,7 +15,9 @@ from ccaudit_collect.crawl.source import Source
 from ccaudit_collect.study.model import Study
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger.files import WORK, StoredFile, finished, store
+from ccaudit_core.ledger.files import MANIFEST, WORK, StoredFile, finished, store
+from ccaudit_core.ledger.reading import STARTED
+from ccaudit_core.runtime.libraries import JUDGING_PAGES, library_versions
 
 TREND, CORPUS = "trend", "corpus"
 TRACKS = (TREND, CORPUS)
@@ -32,12 +34,19 @@ def in_groups(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield group
 
 
-@cache
-def deciding_libraries() -> dict[str, str]:
-    """The versions on which a page's fate in the study depends."""
-    return {
-        name: version(name) for name in ("trafilatura", "htmldate", "datatrove", "py3langid", "tldextract")
-    }
+def page_libraries(folder: UPath) -> Mapping[str, str]:
+    """The versions that key the verdicts on pages.
+
+    The first release named fewer libraries. Its folders keep their keys until a recorded version changes.
+    """
+    now = library_versions(JUDGING_PAGES)
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        earlier = json.loads((folder / (MANIFEST if (folder / MANIFEST).exists() else STARTED)).read_bytes())
+        keyed = dict(earlier["settings"]["libraries"])
+        recorded = keyed | earlier.get("libraries", {})
+        if all(recorded.get(name, own) == own for name, own in now.items()):
+            return keyed
+    return now
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,7 @@ class Job:
     study: Study
     source: Source
     blocklist: tuple[str, ...] | None
+    libraries: Mapping[str, str] = field(default_factory=dict)
 
     def scan_path(self, file: WetFile) -> str:
         sought = sorted((term.name, term.pattern, term.near, term.within_chars) for term in self.study.terms)
@@ -70,7 +80,7 @@ class Job:
         return (self.folder / self.scan_path(file)).exists()
 
     def triage_path(self, file: WetFile) -> str:
-        key = key_of(self.scan_path(file), self.study.triage, self.study.pages.language, deciding_libraries())
+        key = key_of(self.scan_path(file), self.study.triage, self.study.pages.language, self.libraries)
         return f"{STATE}/triage/{file.crawl}/{key}.parquet"
 
     def index_folder(self, file: WetFile) -> str:
@@ -79,7 +89,7 @@ class Job:
 
     def verdict_folder(self, file: WetFile) -> str:
         settings = self.study.pages.model_dump(exclude={"duplicates", "mentions"})
-        key = key_of(self.scan_path(file), settings, deciding_libraries())
+        key = key_of(self.scan_path(file), settings, self.libraries)
         return f"{STATE}/pages/{file.crawl}/{key}"
 
     def keep(

@@ -11,7 +11,7 @@ from ccaudit_collect.crawl.source import source_at
 from ccaudit_collect.outputs.manifest import finish
 from ccaudit_collect.plan.draw import Draw, draw_files, read_listing
 from ccaudit_collect.plan.estimate import CostEstimate, estimate, usual_estimate
-from ccaudit_collect.plan.job import TRACKS, Job, deciding_libraries
+from ccaudit_collect.plan.job import TRACKS, Job, page_libraries
 from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.progress.status import Status, note_progress
 from ccaudit_collect.run.waves import run_in_waves
@@ -113,7 +113,7 @@ def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execu
 
 def _job(folder: UPath, settings: CollectSettings, execution: Execution) -> Job:
     source = source_at(settings.source, settings.study.requests, settings.contact, execution.offline)
-    return Job(folder, settings.study, source, None)
+    return Job(folder, settings.study, source, None, page_libraries(folder))
 
 
 def _blocklist(settings: CollectSettings, execution: Execution) -> ResourceFile | None:
@@ -136,7 +136,7 @@ def _recipe(job: Job, blocklist: ResourceFile | None) -> Recipe:
             "corpus": {"batch_files": job.study.corpus.batch_files},
             "rules": asdict(PAPER),
             "blocklist": blocklist and describe_blocklist(blocklist, job.blocklist or ()),
-            "libraries": deciding_libraries(),
+            "libraries": job.libraries,
         },
     )
 

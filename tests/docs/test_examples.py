@@ -5,13 +5,10 @@ import sys
 import types
 
 import openpyxl
-import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-import ccaudit
 from ccaudit.cli import app
-from ccaudit_audit.engine import measure
 from ccaudit_audit.render.answers import read_answers
 from tests.docs.command_reference import PROGRAM
 from tests.docs.pages import ROOT, commands, listings
@@ -76,16 +73,6 @@ def test_a_corpus_folder_opens_without_us(checkout, monkeypatch):
     monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", checkout / "hub")
     example = run_listing("collecting.md", monkeypatch)
     assert len(example.english) == example.ledger["in_en"].sum() > 0
-
-
-def test_the_example_measure_needs_only_its_file(tmp_path, monkeypatch):
-    measure.all_measures()
-    monkeypatch.setattr(measure, "_registered", dict(measure._registered))
-    run_listing("architecture.md", monkeypatch, "questions")
-    pages = pd.DataFrame({"text": ["Why?", "Because.", "Is it? Is it?"]})
-    results = ccaudit.datasheet(pages, tmp_path / "out", sections=["questions"], workers=1)
-    assert results.facts["questions"] == {"documents": 2}
-    assert "Questions" in (tmp_path / "out" / "datasheet.html").read_text(encoding="utf-8")
 
 
 def test_the_example_answers_are_read(tmp_path):

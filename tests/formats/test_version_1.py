@@ -10,9 +10,15 @@ import pandas as pd
 import pytest
 
 import ccaudit
+from ccaudit_audit.render import gallery
+from ccaudit_audit.render.answers import read_answers
 
 VERSION_1 = Path(__file__).parent / "version_1"
 VARIANTS = {"noclean": 71, "noblocklist": 65, "en": 52, "study": 27}
+DRAWN_BY_THE_FIRST_RELEASE = """blocklist_entries capture_dates cluster_map collection_flow
+distinctive_words first_archived_years group_removal_ratios identity_pmi lengths near_duplicates ngrams
+personal_data pipeline_flow probe publication_status sentiment_gaps sentiment_shares text_map top_sites
+top_tlds variant_sizes"""
 
 
 @pytest.fixture(scope="module")
@@ -58,3 +64,46 @@ def test_the_look_ups_are_found(results):
 def test_the_labels_still_fit_the_corpus(results):
     [row] = results.tables["hand_check_precision"].itertuples()
     assert (row.reason, row.population, row.decided, row.precision) == ("blocklist", 13, 8, 5 / 8)
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return ccaudit.load(VERSION_1 / "datasheet")
+
+
+def test_a_datasheets_results_open_whole(stored):
+    files = sorted((VERSION_1 / "datasheet" / "tables").glob("*.csv"))
+    assert len(files) == 64
+    for file in files:
+        written = pd.read_csv(file)
+        assert set(written.columns) <= set(stored.tables[file.stem].columns), file.stem
+        assert len(stored.tables[file.stem]) == len(written), file.stem
+    assert stored.facts["overview"]["documents"] == VARIANTS["noclean"]
+    assert stored.sections["dialect"].not_measured.command.startswith("ccaudit ")
+    assert stored.tables["first_archived"]["year"].tolist()[0] == "2015"
+    types = stored.tables["ngrams"].dtypes.astype(str)
+    assert list(types[["n", "ngram", "share", "low", "overlaps"]]) == [
+        "int64",
+        "str",
+        *["float64"] * 2,
+        "bool",
+    ]
+
+
+def test_every_figure_of_the_stored_results_can_be_drawn(stored):
+    drawn = {name for name in ccaudit.figure_names(stored) if gallery.chart(stored, name)}
+    assert drawn >= set(DRAWN_BY_THE_FIRST_RELEASE.split())
+
+
+def test_the_answers_are_read():
+    answers = read_answers(VERSION_1 / "datasheet")
+    assert (answers["title"], answers["published"]) == ("A made-up corpus", "2026-01-31")
+    assert answers["purpose"] == "To test that answers last: all of them. A second line.\nA second paragraph."
+
+
+def test_the_probes_answers_score_as_they_did(folder, stored):
+    results = ccaudit.datasheet(
+        folder / "corpus", None, sections=["probe"], probe=folder / "probe", workers=1
+    )
+    columns = ["group", "appearances", "positive", "positive_share"]
+    pd.testing.assert_frame_equal(results.tables["probe"][columns], stored.tables["probe"][columns])

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from ccaudit_audit.engine import partials
-from ccaudit_audit.engine.partials import Lowest, Merged, PartialWriter, Rows, Sum, database, widened
+from ccaudit_audit.engine.partials import Lowest, Merged, PartialWriter, Rows, Sum, database
 from ccaudit_core.files.storage import locate
 
 
@@ -17,7 +17,7 @@ def merge(rule, rows, folder, shards):
             writer = PartialWriter(rule, locate(folder) / f"odd [name]* {shard}", connection)
             part = rows[shard::shards]
             for start in range(0, len(part), 40):
-                writer.add(widened(pa.Table.from_pylist(part[start : start + 40]), rule))
+                writer.add(rule.checked(pa.Table.from_pylist(part[start : start + 40])))
             writer.close()
             files += writer.files
         return Merged(connection, {"table": rule}, {"table": files}).frame("table").values.tolist()

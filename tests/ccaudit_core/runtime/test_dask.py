@@ -20,11 +20,13 @@ from ccaudit_audit.engine import partials
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.runtime import cluster as on_dask
 from ccaudit_core.runtime.workers import Execution
+from tests.audit.engine import test_plugins
 from tests.audit.engine.test_single_pass import assert_same_tables
 from tests.support import made_up_pages as made_up
 from tests.support.cluster import Cluster, bucket
 from tests.support.crawl_replica import results
 from tests.support.file_server import serving
+from tests.support.samples import write_corpus
 
 THOROUGH = bool(os.environ.get("CCAUDIT_TEST_THOROUGH"))
 thorough = pytest.mark.skipif(not THOROUGH, reason="set CCAUDIT_TEST_THOROUGH=1")
@@ -161,7 +163,15 @@ def test_a_worker_with_threads_runs_one_shard_at_a_time(cluster):
 
 
 def test_a_worker_with_other_libraries_is_refused(cluster, monkeypatch):
-    versions = on_dask._versions() | {"spacy": "2.0"}
-    monkeypatch.setattr(on_dask, "_versions", lambda: versions)
+    versions = on_dask.library_versions() | {"spacy": "2.0"}
+    monkeypatch.setattr(on_dask, "library_versions", lambda: versions)
     with pytest.raises(CcauditError, match=r"worker has spacy .*, and this machine 2\.0"):
         Execution(scheduler=cluster.client).run(span, [0], "Sleeping")
+
+
+def test_a_plug_in_reaches_workers_that_cannot_see_its_file(cluster, tmp_path):
+    vanishing = "import pathlib; pathlib.Path(__file__).unlink(missing_ok=True)"
+    (tmp_path / "licences.py").write_text(f"{test_plugins.EXAMPLE}\n{vanishing}")
+    corpus = write_corpus(tmp_path / "pages.jsonl", test_plugins.PAGES)
+    options = {"scheduler": cluster.client, "work": tmp_path / "work"}
+    assert test_plugins.counts(corpus, [tmp_path / "licences.py"], **options) == test_plugins.COUNTS
