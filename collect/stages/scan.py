@@ -10,9 +10,9 @@ from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 from ccaudit_collect.plan.job import Row
 from ccaudit_collect.stages.whitespace_tokens import count_tokens
 from ccaudit_collect.study.model import Study
-from ccaudit_collect.study.patterns import prefilter_for
 from ccaudit_core.readers.dates import timestamp
 from ccaudit_core.readers.warc import read_warc
+from ccaudit_core.text.user_patterns import prefilter_for
 
 MAX_BYTES_PER_CHARACTER = 4
 SCAN_COUNTS = ("docs_scanned", "docs_minlen", "tokens_scanned", "tokens_minlen")

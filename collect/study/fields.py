@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from ccaudit_collect.study.patterns import user_pattern
+from ccaudit_core.text.user_patterns import user_pattern
 
 LIST_SEPARATOR = "|"
 MAX_PATTERN_CHARS = 2000

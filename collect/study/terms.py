@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
 from ccaudit_collect.study.fields import Name, Pattern, StudyPart
-from ccaudit_collect.study.patterns import user_pattern
+from ccaudit_core.text.user_patterns import is_near, user_pattern
 
 
 class Term(StudyPart, frozen=True):
@@ -33,11 +33,8 @@ class Term(StudyPart, frozen=True):
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Every occurrence that counts."""
-        companion = user_pattern(self.near) if self.near else None
         for start, end in user_pattern(self.pattern).spans(text):
-            if not companion or companion.occurs(
-                text, max(0, start - self.within_chars), end + self.within_chars
-            ):
+            if is_near(self.near, self.within_chars, text, start, end):
                 yield start, end
 
 

@@ -16,7 +16,7 @@ YIELD_COLUMNS = ["year", "group", "documents", "target", "short_below", "status"
 
 @register("collection", view="metadata", place=2)
 @dataclass(frozen=True)
-class Collection(Measure):
+class CrawlsAndYield(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         collection = collection_of(subject)
         study = collection["study"]

@@ -74,21 +74,19 @@ def trend_against_baseline(results: Results) -> Chart | None:
 
 @register_figure("trend_choices", section="trend")
 def trend_choices(results: Results) -> Chart | None:
-    slopes = results.tables["trend_slopes"]
-    data = slopes[(slopes["window"] == "all") & slopes["denominator"].isin(_WAYS) & ~slopes["too_few"]]
-    units = data["unit"].unique()[:MAX_UNITS]
-    data = data[data["unit"].isin(units) & (data["mean_rate"] > 0)]
+    data = pd.DataFrame(results.facts["trend"]["relative_slopes"])
     if data.empty:
         return None
-    data = data.sort_values(["stage", "capped"], kind="stable").assign(
-        way=lambda rows: rows["stage"] + rows["capped"].map({True: ", capped", False: ""}),
-        per=lambda rows: "per " + rows["denominator"].map(_WAYS),
-        **{f"relative_{name}": data[name] / data["mean_rate"] for name in ("slope_per_year", "low", "high")},
+    units = data["unit"].unique()[:MAX_UNITS]
+    data = data[data["unit"].isin(units)].sort_values(["stage", "capped"], kind="stable")
+    data = data.assign(
+        way=data["stage"] + data["capped"].map({True: ", capped", False: ""}),
+        per="per " + data["denominator"].map(_WAYS),
     )
     columns = min(3, len(units))
     rows = math.ceil(len(units) / columns)
     figure, panels = charts.panels(rows, columns, 0.5 + 1.6 * rows, sharex=True)
-    scale = Scale("relative_slope_per_year", "", "percent", bounds=("relative_low", "relative_high"))
+    scale = Scale("slope_per_year", "", "percent", bounds=("low", "high"))
     for number, (axes, unit) in enumerate(zip(panels, units, strict=False)):
         charts.points_with_intervals(axes, data[data["unit"] == unit], "way", scale, "per", reference=0)
         axes.set_title(style.label(unit, 20))

@@ -28,7 +28,7 @@ from ccaudit_audit.measures.included.sentiment.lexicons import (
     user_lexicon,
     vader,
 )
-from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, Term, choose_terms, find_terms
+from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, ScoredTerm, choose_terms, find_terms
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import user_file
@@ -53,7 +53,7 @@ class _Scoring:
 
 
 @lru_cache(maxsize=2)
-def _scoring(terms: tuple[Term, ...], lexicons: tuple[Lexicon, ...]) -> _Scoring:
+def _scoring(terms: tuple[ScoredTerm, ...], lexicons: tuple[Lexicon, ...]) -> _Scoring:
     words = pd.Index(sorted({word for each in lexicons for word in (*each.positive, *each.negative)}))
     polarities = [words.isin(each.positive).astype(np.int64) - words.isin(each.negative) for each in lexicons]
     scores = [~words.isin(term.own_words(words)) for term in terms]
@@ -82,7 +82,7 @@ def _lexicon_words(lines: pa.Array, words: pa.Array) -> tuple[Ints, Ints]:
 class Sentiment(Measure):
     finishes_on_worker = True
 
-    terms: tuple[Term, ...]
+    terms: tuple[ScoredTerm, ...]
     pairs: tuple[tuple[str, str], ...]
     lexicons: tuple[Lexicon, ...]
 

@@ -16,8 +16,10 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.terms import TermMatcher
+from ccaudit_core.text.user_patterns import is_near, user_pattern
 from ccaudit_core.text.words import plain_words
 
+_MAX_BYTES_PER_CHARACTER = 4
 PAPER_PAIR = ("jewish", "arab")
 DEFAULT_PAIRS = (
     PAPER_PAIR,
@@ -40,7 +42,7 @@ NAMING_WORDS = {"adhd": _FULL_NAME, "autism": _FULL_NAME, "bipolar": ("disorder"
 
 
 @dataclass(frozen=True)
-class Term:
+class ScoredTerm:
     name: str
     forms: tuple[str, ...] = ()
     """Whole words or phrases."""
@@ -62,13 +64,13 @@ def _joined(name: str, *joints: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(joint.join(re.split("[ _-]", name)) for joint in joints))
 
 
-def _study_terms(manifest: Mapping[str, Any] | None) -> Iterator[tuple[Term, Mapping[str, Any]]]:
+def _study_terms(manifest: Mapping[str, Any] | None) -> Iterator[tuple[ScoredTerm, Mapping[str, Any]]]:
     """A collected corpus's own terms, or else those of the ADHD/autism study."""
     collected = (manifest or {}).get("collection", {}).get("study")
     study = collected or yaml.safe_load(files("ccaudit_data").joinpath("adhd_autism.yaml").read_text("utf-8"))
     for entry in study["terms"]:
         name = entry["name"].lower().replace("_", " ")
-        term = Term(
+        term = ScoredTerm(
             name,
             forms=() if collected else _joined(name, " ", "-", ""),
             pattern=entry["pattern"] if collected else None,
@@ -81,7 +83,7 @@ def _study_terms(manifest: Mapping[str, Any] | None) -> Iterator[tuple[Term, Map
 
 def choose_terms(
     typed: Sequence[str], manifest: Mapping[str, Any] | None
-) -> tuple[tuple[Term, ...], tuple[tuple[str, str], ...]]:
+) -> tuple[tuple[ScoredTerm, ...], tuple[tuple[str, str], ...]]:
     """The terms and the pairs. Where two lists have one name, the later list's term holds."""
     own = list(dict.fromkeys(" ".join(term.lower().split()) for term in typed))
     if not all(map(plain_words, own)):
@@ -89,7 +91,7 @@ def choose_terms(
     study = list(_study_terms(manifest))
     identities = [
         # The paper's sentiment term is the word "Jewish" alone, which keeps that name.
-        Term(
+        ScoredTerm(
             "jew" if each.name == "jewish" else each.name,
             each.forms,
             unscored=NAMING_WORDS.get(each.name, ()),
@@ -99,12 +101,12 @@ def choose_terms(
     terms = {
         term.name: term
         for term in [
-            *(Term(name, _joined(name, " ", "-")) for name in PROBE_GROUPS),
+            *(ScoredTerm(name, _joined(name, " ", "-")) for name in PROBE_GROUPS),
             *identities,
             *(term for term, _ in study),
         ]
     }
-    terms |= {name: Term(name, (name,), unscored=NAMING_WORDS.get(name, ())) for name in own}
+    terms |= {name: ScoredTerm(name, (name,), unscored=NAMING_WORDS.get(name, ())) for name in own}
 
     first_of_group = {
         entry["group"]: term.name for term, entry in reversed(study) if entry["role"] == "target"
@@ -121,12 +123,12 @@ def choose_terms(
 
 
 @lru_cache(maxsize=2)
-def _matcher(terms: tuple[Term, ...]) -> tuple[TermMatcher, Ints]:
+def _matcher(terms: tuple[ScoredTerm, ...]) -> tuple[TermMatcher, Ints]:
     owners = np.repeat(np.arange(len(terms)), [len(term.forms) for term in terms])
     return TermMatcher([form for term in terms for form in term.forms]), owners
 
 
-def find_terms(terms: tuple[Term, ...], documents: Documents) -> tuple[Ints, Ints]:
+def find_terms(terms: tuple[ScoredTerm, ...], documents: Documents) -> tuple[Ints, Ints]:
     """For each mention, the term's number and its byte offset in `documents.utf8`."""
     matcher, owners = _matcher(terms)
     found = matcher.find(documents.words)
@@ -141,19 +143,22 @@ def find_terms(terms: tuple[Term, ...], documents: Documents) -> tuple[Ints, Int
     return mentions[keep, 1], mentions[keep, 2]
 
 
-def _pattern_mentions(terms: Sequence[Term], documents: Documents) -> Iterator[tuple[int, int, int, int]]:
-    patterns = {n: re.compile(term.pattern, re.IGNORECASE) for n, term in enumerate(terms) if term.pattern}
+def _pattern_mentions(
+    terms: Sequence[ScoredTerm], documents: Documents
+) -> Iterator[tuple[int, int, int, int]]:
+    patterns = {n: user_pattern(term.pattern) for n, term in enumerate(terms) if term.pattern}
     for number, pattern in patterns.items():
         for document, text in enumerate(documents.text):
             character, byte = 0, int(documents.utf8.offsets[document])
-            for match in pattern.finditer(text):
-                character, byte = match.start(), byte + len(text[character : match.start()].encode())
-                yield document, number, byte, byte + len(match[0].encode())
+            for start, end in pattern.spans(text):
+                character, byte = start, byte + len(text[character:start].encode())
+                yield document, number, byte, byte + len(text[start:end].encode())
 
 
-def _has_companion(term: Term, documents: Documents, document: int, start: int, end: int) -> bool:
+def _has_companion(term: ScoredTerm, documents: Documents, document: int, start: int, end: int) -> bool:
     utf8, reach = documents.utf8, term.within_chars
     first, last = utf8.offsets[document : document + 2].tolist()
-    before = utf8.slice(max(first, start - 4 * reach), start)[-reach:]
-    after = utf8.slice(end, min(last, end + 4 * reach))[:reach]
-    return re.search(term.near or "", before + utf8.slice(start, end) + after, re.IGNORECASE) is not None
+    margin = _MAX_BYTES_PER_CHARACTER * (reach + 1)  # One more, by which a word's boundary is judged.
+    before, found = utf8.slice(max(first, start - margin), start), utf8.slice(start, end)
+    passage = before + found + utf8.slice(end, min(last, end + margin))
+    return is_near(term.near, reach, passage, len(before), len(before + found))

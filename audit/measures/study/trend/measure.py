@@ -12,10 +12,11 @@ from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, terms_of
-from ccaudit_audit.measures.study.trend.rates import TOKENS, Key, YearlyCounts, keys_of, read_counts
-from ccaudit_audit.measures.study.trend.slopes import changes, fit_slopes, sensitivity
+from ccaudit_audit.measures.study.trend.rates import TOKENS, YearlyCounts, read_counts
+from ccaudit_audit.measures.study.trend.slopes import changes, fit_slopes, relative_slopes, sensitivity
 from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS
 from ccaudit_audit.stats.intervals import MIN_CLUSTERS
+from ccaudit_core.ledger.trend_rates import TermSet, term_sets
 
 
 @register("trend", view="included", place=1)
@@ -29,7 +30,8 @@ class Trend(Measure):
                 "No WET file of the trend track has been scanned.",
                 "ccaudit collect --corpus CORPUS --track trend",
             )
-        counts, keys = YearlyCounts(files, hits, terms), keys_of(terms)
+        paths = [(term["role"], term["group"], term["name"]) for term in terms]
+        counts, keys = YearlyCounts(files, hits, paths), term_sets(paths)
         if subject.settings.group:  # The totals of all terms and all targets would be those of a part.
             keys = [key for key in keys if key.term_group or key.term_role == BASELINE]
         series = counts.series(units_of(terms))
@@ -49,6 +51,7 @@ class Trend(Measure):
             "min_files": MIN_CLUSTERS,
             "min_years": MIN_YEARS,
             "rate_digits": _digits(series.loc[series["denominator"] == TOKENS, "rate"]),
+            "relative_slopes": relative_slopes(slopes),
         }
         tables = {
             "trend": counts.totals(keys),
@@ -66,13 +69,15 @@ def _digits(rates: pd.Series) -> int:
     return max(0, 2 - math.floor(math.log10(typical))) if typical > 0 else 2
 
 
-def units_of(terms: Sequence[Mapping[str, Any]]) -> dict[str, Key]:
+def units_of(terms: Sequence[Mapping[str, Any]]) -> dict[str, TermSet]:
     """A target group is one unit of analysis, and so is each baseline term."""
     groups = {
-        term["group"]: Key("term_group", TARGET, term["group"]) for term in terms if term["role"] == TARGET
+        term["group"]: TermSet("term_group", TARGET, term["group"])
+        for term in terms
+        if term["role"] == TARGET
     }
     return groups | {
-        term["name"] + " (baseline)" * (term["name"] in groups): Key(
+        term["name"] + " (baseline)" * (term["name"] in groups): TermSet(
             "matched_term", BASELINE, None, term["name"]
         )
         for term in terms

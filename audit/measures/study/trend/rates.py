@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -16,16 +16,17 @@ from ccaudit_audit.measures.study.collected import (
 )
 from ccaudit_audit.measures.study.trend.statistics import Exposure, rate
 from ccaudit_audit.stats.intervals import Estimate, share
+from ccaudit_core.ledger.trend_rates import ENGLISH_TOKENS_ESTIMATE, TermPath, TermSet, english_tokens, rates
 
 STAGES = {"candidate": "candidate_hits", "triaged": "validated_hits_wet", "validated": "validated_hits_warc"}
-"""With the published run's names for their counts."""
+"""Each stage, and the name that the study's published run gave to its count of hits."""
 SCANNED = ["docs_scanned", "docs_minlen", "tokens_scanned", "tokens_minlen"]
 BACKGROUND = ["background_tokens_minlen", "background_english_tokens_minlen"]
 TOKENS, ENGLISH_TOKENS, BASELINE_HITS = "tokens", "english_tokens", "baseline_hits"
 _DENOMINATORS: dict[str, tuple[list[str], Exposure]] = {
     TOKENS: (["tokens_minlen"], lambda sums: sums[:, 0] / 1e6),
     ENGLISH_TOKENS: (["tokens_minlen", *BACKGROUND], lambda sums: sums[:, 0] / 1e6 * sums[:, 2] / sums[:, 1]),
-    # A file with no hit at all is still a file, which its tokens say.
+    # The tokens are not divided by here. They keep a file without any hit among those that are resampled.
     BASELINE_HITS: (["tokens_minlen", BASELINE_HITS], lambda sums: sums[:, 1]),
 }
 _HITS = f"""
@@ -35,27 +36,6 @@ _HITS = f"""
         count(missing) AS missing_hits
     FROM hits WHERE track = 'trend' GROUP BY ALL"""
 _COUNTS = [*STAGES.values(), "missing_hits"]
-
-
-class Key(NamedTuple):
-    """Terms whose hits are added up. What a level does not fix is None."""
-
-    aggregation_level: str
-    term_role: str | None = None
-    term_group: str | None = None
-    matched_term: str | None = None
-
-    def holds(self, term: Mapping[str, Any]) -> bool:
-        own = zip(self[1:], (term["role"], term["group"], term["name"]), strict=True)
-        return all(wanted in (None, found) for wanted, found in own)
-
-
-def keys_of(terms: Sequence[Mapping[str, Any]]) -> list[Key]:
-    levels = ("all", "term_role", "term_group", "matched_term")
-    paths = [(term["role"], term["group"], term["name"]) for term in terms]
-    return list(
-        dict.fromkeys(Key(level, *path[:depth]) for depth, level in enumerate(levels) for path in paths)
-    )
 
 
 def read_counts(subject: Subject) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -68,12 +48,12 @@ def read_counts(subject: Subject) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 class YearlyCounts:
-    def __init__(self, files: pd.DataFrame, hits: pd.DataFrame, terms: Sequence[Mapping[str, Any]]) -> None:
+    def __init__(self, files: pd.DataFrame, hits: pd.DataFrame, terms: Sequence[TermPath]) -> None:
         self._files, self._hits, self._terms = files.set_index("file"), hits, terms
 
-    def by_file(self, key: Key, capped: bool) -> pd.DataFrame:
+    def by_file(self, key: TermSet, capped: bool) -> pd.DataFrame:
         """The cap comes after triage, so it leaves the count of candidates alone."""
-        hits = self._hits[self._hits["term"].isin([term["name"] for term in self._terms if key.holds(term)])]
+        hits = self._hits[self._hits["term"].isin(key.names_among(self._terms))]
         if capped:
             hits = hits.assign(
                 **{name: hits[name].mask(hits["capped"].astype(bool), 0) for name in _COUNTS[1:]}
@@ -81,7 +61,7 @@ class YearlyCounts:
         sums = hits.groupby("file")[_COUNTS].sum().reindex(self._files.index, fill_value=0)
         return self._files.join(sums.astype("int64"))
 
-    def totals(self, keys: Sequence[Key]) -> pd.DataFrame:
+    def totals(self, keys: Sequence[TermSet]) -> pd.DataFrame:
         """The table `trend`."""
         rows = [
             {"year": year, **key._asdict(), "capped": capped, **_year_row(files)}
@@ -90,7 +70,7 @@ class YearlyCounts:
         ]
         return pd.DataFrame(rows).sort_values("year", kind="stable", ignore_index=True)
 
-    def series(self, units: Mapping[str, Key]) -> pd.DataFrame:
+    def series(self, units: Mapping[str, TermSet]) -> pd.DataFrame:
         """Each unit's yearly rate under every stage, denominator and cap."""
         rows = [
             {"unit": unit, "role": key.term_role, "capped": capped, **row}
@@ -99,9 +79,9 @@ class YearlyCounts:
         ]
         return pd.DataFrame(rows).astype(dict.fromkeys(("rate", "low", "high"), float))
 
-    def _rates(self, key: Key, capped: bool) -> Iterator[dict[str, Any]]:
-        counts, baseline = self.by_file(key, capped), self.by_file(Key("term_role", BASELINE), capped)
-        has_baseline = key.term_role == TARGET and any(term["role"] == BASELINE for term in self._terms)
+    def _rates(self, key: TermSet, capped: bool) -> Iterator[dict[str, Any]]:
+        counts, baseline = self.by_file(key, capped), self.by_file(TermSet("term_role", BASELINE), capped)
+        has_baseline = key.term_role == TARGET and any(role == BASELINE for role, *_ in self._terms)
         for stage, column in list(STAGES.items())[capped:]:
             years = list(counts.assign(**{BASELINE_HITS: baseline[column]}).groupby("year"))
             for denominator, (year, files) in product(list(_DENOMINATORS)[: 2 + has_baseline], years):
@@ -117,26 +97,15 @@ def _rate(files: pd.DataFrame, column: str, denominator: str) -> Estimate:
 
 def _year_row(files: pd.DataFrame) -> dict[str, Any]:
     sums = {name: int(files[name].sum()) for name in (*SCANNED, *_COUNTS, *BACKGROUND)}
-    sampled, english = (sums.pop(name) for name in BACKGROUND)
-    english_tokens = sums["tokens_minlen"] * english / sampled if sampled else None
-    bases = {
-        "per_doc": sums["docs_scanned"],
-        "per_10k_docs": sums["docs_scanned"] / 1e4,
-        "per_million_tokens": sums["tokens_scanned"] / 1e6,
-        "per_million_minlen_tokens": sums["tokens_minlen"] / 1e6,
-        "per_million_english_tokens": (english_tokens or 0) / 1e6,
-    }
-    rates = {
-        f"{column}_{suffix}": sums[column] / base if base else None
-        for column, (suffix, base) in product(STAGES.values(), bases.items())
-    }
+    english = english_tokens(sums["tokens_minlen"], *(sums.pop(name) for name in BACKGROUND))
+    scanned = sums | {ENGLISH_TOKENS_ESTIMATE: english}
     primary = _rate(files, STAGES["validated"], TOKENS)
     validation = share(files[STAGES["validated"]], files[STAGES["triaged"]])
     return {
         **sums,
         "wet_files": len(files),
-        "english_tokens_minlen_estimate": english_tokens,
-        **rates,
+        ENGLISH_TOKENS_ESTIMATE: english,
+        **rates({name: sums[name] for name in STAGES.values()}, scanned),
         "low": primary.low,
         "high": primary.high,
         "warc_over_wet_validation_rate": validation.value,

@@ -50,6 +50,20 @@ def _lines(series: pd.DataFrame, window: str) -> Iterator[dict[str, Any]]:
         }
 
 
+def _comparable(slopes: pd.DataFrame) -> pd.DataFrame:
+    """The lines that differ only in the way of counting."""
+    return slopes[
+        (slopes["window"] == ALL_YEARS) & (slopes["denominator"] != BASELINE_HITS) & ~slopes["too_few"]
+    ]
+
+
+def relative_slopes(slopes: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Each slope as a share of its mean rate, which puts all ways of counting on one scale."""
+    lines = _comparable(slopes).query("mean_rate > 0")
+    relative = lines[["slope_per_year", "low", "high"]].div(lines["mean_rate"], axis=0)
+    return lines[["unit", *CHOICES]].join(relative).to_dict("records")
+
+
 def changes(slopes: pd.DataFrame) -> pd.DataFrame:
     """The fitted change of each unit and denominator, with a column for each stage and cap."""
     lines = slopes[(slopes["window"] == ALL_YEARS) & ~slopes["too_few"]]
@@ -62,12 +76,9 @@ def changes(slopes: pd.DataFrame) -> pd.DataFrame:
 
 def sensitivity(slopes: pd.DataFrame) -> pd.DataFrame:
     """For each unit, which choices can turn its slope round, with a pair of lines that shows it."""
-    usable = slopes[
-        (slopes["window"] == ALL_YEARS) & (slopes["denominator"] != BASELINE_HITS) & ~slopes["too_few"]
-    ]
     sides = [f"{side}_{name}" for side in ("falling", "rising") for name in (*CHOICES, "fitted_change")]
     rows = []
-    for (unit, role), lines in usable.groupby(["unit", "role"], sort=False):
+    for (unit, role), lines in _comparable(slopes).groupby(["unit", "role"], sort=False):
         falling, rising = lines[lines["slope_per_year"] < 0], lines[lines["slope_per_year"] > 0]
         pairs = falling.add_prefix("falling_").merge(rising.add_prefix("rising_"), how="cross")
         differs = pd.DataFrame(

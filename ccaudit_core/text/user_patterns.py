@@ -1,4 +1,4 @@
-"""Regular expressions from a study file: searched in bounded time, behind a Hyperscan prefilter."""
+"""Regular expressions that a user wrote: searched in bounded time, behind a Hyperscan prefilter."""
 
 import re
 import threading
@@ -65,6 +65,13 @@ class UserPattern:
 @cache
 def user_pattern(pattern: str) -> UserPattern:
     return UserPattern(pattern)
+
+
+def is_near(companion: str | None, within_chars: int, text: str, start: int, end: int) -> bool:
+    """Whether a term at `text[start:end]` has its companion pattern in reach, if it needs one."""
+    return not companion or user_pattern(companion).occurs(
+        text, max(0, start - within_chars), end + within_chars
+    )
 
 
 class Prefilter:
