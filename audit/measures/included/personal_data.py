@@ -18,6 +18,7 @@ from ccaudit_audit.measures.included.personal_values import KINDS, personal_valu
 from ccaudit_audit.stats.intervals import share
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 
+NAMES = {"email": "E-mail address", "phone": "Phone number", "ip": "IP address", "any": "Any of these"}
 # RFC 2606. Some corpora put such an address in place of every real one.
 _EXAMPLE_DOMAIN = re.compile(r"[@.](?:example\.(?:com|org|net)|example|invalid|test)$", re.IGNORECASE)
 # Model-labelled, on 7,125 real pages of C4, WET files, Dolma and FineWeb: one random hit from each of up to
@@ -71,7 +72,9 @@ class PersonalData(Measure):
             **{f"{row.kind}_documents": int(row.documents) for row in table.itertuples()},
             **{f"{row.kind}_share": row.share if documents else None for row in table.itertuples()},
         }
-        return Findings({"personal_data": table, "personal_data_precision": _precision()}, facts)
+        tables = {"personal_data": table, "personal_data_precision": _precision()}
+        named = (each.replace({"kind": NAMES}).to_dict("records") for each in tables.values())
+        return Findings(tables, facts | dict(zip(("kinds", "checked"), named, strict=True)))
 
 
 def _precision() -> pd.DataFrame:

@@ -107,10 +107,12 @@ class GroupRemovals(Measure):
             raise NotApplicable
         table = pd.DataFrame(ratios).astype({"ratio_p": float, "adjusted_p": float})
         # The main questions are one list of comparisons, and the search through single rules is another.
-        lists = table.groupby(table["reason"].isin([ANY_C4, ANY_STUDY, ANY_GATE]))
-        table = pd.concat(disparity.with_findings(rows) for _, rows in lists).sort_index()
+        is_main = table["reason"].isin([ANY_C4, ANY_STUDY, ANY_GATE])
+        table = pd.concat(disparity.with_findings(rows) for _, rows in table.groupby(is_main)).sort_index()
+        removes_enough = table["excluded"] + table["other_excluded"] >= MIN_TO_RANK
         facts = {
             "subjects": [group for group in self.groups.subjects if group in self.groups.targets],
+            "rows_worth_showing": table.index[~table["too_few"] & (is_main | removes_enough)].tolist(),
             "min_chars": self.min_chars,
             "min_ratio": disparity.MIN_RATIO,
         }

@@ -1,6 +1,9 @@
 """Whether the pages of each year's crawl were published within the study's years, and who says so."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
 
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
@@ -54,4 +57,10 @@ class PublicationYears(Measure):
         window = study.get("publication_window") or {"first_year": min(years), "last_year": max(years)}
         shares = {f"{name}_share": totals[name] / totals["pages"] for name in _TALLIES}
         facts = {"track": track, "too_few": totals["pages"] < MIN_TO_RANK, **window, **totals, **shares}
+        facts |= {"last_crawl_year": int(table["year"].max()), "yearly_shares": _yearly_shares(table)}
         return Findings({"publication_status": table}, facts)
+
+
+def _yearly_shares(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    rows = table[table["headline"]]
+    return rows[["year", "pages"]].join(rows[list(STATUSES)].div(rows["pages"], axis=0)).to_dict("records")

@@ -63,8 +63,8 @@ def term_group_years(results: Results) -> Chart | None:
 
 @register_figure("publication_status", section="publication_years")
 def publication_status(results: Results) -> Chart | None:
-    table, facts = results.tables["publication_status"], results.facts["publication_years"]
-    data = table[table["headline"]]
+    facts = results.facts["publication_years"]
+    data = pd.DataFrame(facts["yearly_shares"])
     names = {
         "in_window": f"{facts['first_year']} to {facts['last_year']}",
         "before_window": "earlier",
@@ -74,7 +74,7 @@ def publication_status(results: Results) -> Chart | None:
     figure, axes = charts.canvas(2.4)
     below = 0 * data["pages"]
     for number, (column, name) in enumerate(names.items()):
-        shares = data[column] / data["pages"]
+        shares = data[column]
         if shares.any():
             look: dict[str, Any] = {
                 "color": style.COLOURS[number],

@@ -28,7 +28,13 @@ from ccaudit_audit.measures.included.sentiment.lexicons import (
     user_lexicon,
     vader,
 )
-from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, ScoredTerm, choose_terms, find_terms
+from ccaudit_audit.measures.included.sentiment.terms import (
+    PAPER_PAIR,
+    PROBE_GROUPS,
+    ScoredTerm,
+    choose_terms,
+    find_terms,
+)
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import user_file
@@ -38,6 +44,7 @@ from ccaudit_core.text.utf8 import Utf8
 
 LEADING_SITES = 10
 LEADING_SITES_PER_PAIR = 3
+WORDS_PER_GAP = 3
 DOCUMENT_GROUPS = 256  # Within one site, the unit that is resampled is the document.
 _EDGE_PUNCTUATION = r"^[^\pL\pN]+|[^\pL\pN]+$"
 
@@ -58,6 +65,19 @@ def _scoring(terms: tuple[ScoredTerm, ...], lexicons: tuple[Lexicon, ...]) -> _S
     polarities = [words.isin(each.positive).astype(np.int64) - words.isin(each.negative) for each in lexicons]
     scores = [~words.isin(term.own_words(words)) for term in terms]
     return _Scoring(pa.array(words, pa.large_string()), np.array(polarities), np.array(scores))
+
+
+def _selections(tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
+    """The words that weigh most in each gap, and the corpus's side of the table on a probed model."""
+    pair = ["lexicon", "term", "other_term"]
+    compared = tables["sentiment_gaps"].query(f"enough_documents and scope == '{WHOLE_CORPUS}'")[pair]
+    words = compared.merge(tables["sentiment_gap_words"]).groupby(pair).head(WORDS_PER_GAP)
+    shares = tables["sentiment"]
+    shares = shares[(shares["scope"] == WHOLE_CORPUS) & shares["term"].isin(PROBE_GROUPS)]
+    shares = shares.assign(
+        group=shares["term"].str.replace("-", " "), words=shares["positive"] + shares["negative"]
+    )
+    return {"weightiest_words": words.to_dict("records"), "probe_groups": shares.to_dict("records")}
 
 
 def _lines(utf8: Utf8) -> tuple[Ints, pa.Array]:
@@ -158,7 +178,7 @@ class Sentiment(Measure):
         gaps = gaps_between(counts, self.pairs, lexicons)
         words = words_behind_gaps(self._word_counts(merged), self.pairs)
         tables = {"sentiment": shares, "sentiment_gaps": gaps, "sentiment_gap_words": words}
-        return Findings(tables, self._facts(gaps))
+        return Findings(tables, self._facts(gaps) | _selections(tables))
 
     def _leading_sites(self, merged: Merged) -> list[str]:
         """Those with the most paragraphs that hold any term, and the most for both terms of a pair."""

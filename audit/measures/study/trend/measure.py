@@ -18,6 +18,8 @@ from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS
 from ccaudit_audit.stats.intervals import MIN_CLUSTERS
 from ccaudit_core.ledger.trend_rates import TermSet, term_sets
 
+_PER = {"tokens": "token", "english_tokens": "English token", "baseline_hits": "baseline hit"}
+
 
 @register("trend", view="included", place=1)
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Trend(Measure):
             keys = [key for key in keys if key.term_group or key.term_role == BASELINE]
         series = counts.series(units_of(terms))
         slopes = fit_slopes(series, study.get("fallback_window"))
+        fitted = changes(slopes)
         facts = {
             "years": files["year"].nunique(),
             "first_year": int(files["year"].min()),
@@ -51,6 +54,7 @@ class Trend(Measure):
             "min_files": MIN_CLUSTERS,
             "min_years": MIN_YEARS,
             "rate_digits": _digits(series.loc[series["denominator"] == TOKENS, "rate"]),
+            "changes": fitted.assign(per=fitted["denominator"].map(_PER)).to_dict("records"),
             "relative_slopes": relative_slopes(slopes),
         }
         tables = {
@@ -58,7 +62,7 @@ class Trend(Measure):
             "trend_series": series,
             "trend_slopes": slopes,
             "trend_sensitivity": sensitivity(slopes),
-            "trend_changes": changes(slopes),
+            "trend_changes": fitted,
         }
         return Findings(tables, facts)
 
