@@ -7,7 +7,7 @@ import pandas as pd
 
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import VALIDATED, collection_of, query_side_table
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
@@ -59,6 +59,11 @@ class PublicationYears(Measure):
         facts = {"track": track, "too_few": totals["pages"] < MIN_TO_RANK, **window, **totals, **shares}
         facts |= {"last_crawl_year": int(table["year"].max()), "yearly_shares": _yearly_shares(table)}
         return Findings({"publication_status": table}, facts)
+
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        added = {"yearly_shares": _yearly_shares(findings.tables["publication_status"])}
+        return Findings(findings.tables, {**added, **findings.facts})
 
 
 def _yearly_shares(table: pd.DataFrame) -> list[dict[Any, Any]]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, terms_of
 from ccaudit_audit.measures.study.trend.rates import TOKENS, YearlyCounts, read_counts
@@ -65,6 +65,11 @@ class Trend(Measure):
             "trend_changes": fitted,
         }
         return Findings(tables, facts)
+
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        added = {"relative_slopes": relative_slopes(findings.tables["trend_slopes"])}
+        return Findings(findings.tables, {**added, **findings.facts})
 
 
 def _digits(rates: pd.Series) -> int:
