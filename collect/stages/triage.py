@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 
 from ccaudit_collect.study.model import DirectorySettings, TriageSettings
-from ccaudit_collect.study.patterns import prefilter_for, user_pattern
 from ccaudit_core.filters.study import BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, TRIAGE_REASONS, URL_DENYLIST
 from ccaudit_core.text.urls import site_of
+from ccaudit_core.text.user_patterns import prefilter_for, user_pattern
 
 _REASON_OF_KIND = {
     "signature": BOILERPLATE_SIGNATURE,
