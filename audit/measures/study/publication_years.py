@@ -68,4 +68,6 @@ class PublicationYears(Measure):
 
 def _yearly_shares(table: pd.DataFrame) -> list[dict[Any, Any]]:
     rows = table[table["headline"]]
-    return rows[["year", "pages"]].join(rows[list(STATUSES)].div(rows["pages"], axis=0)).to_dict("records")
+    return list(
+        rows[["year", "pages"]].join(rows[list(STATUSES)].div(rows["pages"], axis=0)).to_dict("records")
+    )

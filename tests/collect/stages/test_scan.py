@@ -10,9 +10,9 @@ from warcio import ArchiveIterator
 from ccaudit_collect.stages.scan import scan
 from ccaudit_collect.stages.triage import directory_features, text_rules, url_rules
 from ccaudit_collect.stages.whitespace_tokens import count_tokens
-from ccaudit_collect.study import patterns as user_patterns
 from ccaudit_collect.study.reading import load_study, parse_study
 from ccaudit_core.errors import InputError
+from ccaudit_core.text import user_patterns
 from ccaudit_core.text.user_patterns import Prefilter, UserPattern
 from tests.support.crawl_replica import Page, prose, wet_path, write_crawl
 

@@ -61,7 +61,7 @@ def relative_slopes(slopes: pd.DataFrame) -> list[dict[Any, Any]]:
     """Each slope as a share of its mean rate, which puts all ways of counting on one scale."""
     lines = _comparable(slopes).query("mean_rate > 0")
     relative = lines[["slope_per_year", "low", "high"]].div(lines["mean_rate"], axis=0)
-    return lines[["unit", *CHOICES]].join(relative).to_dict("records")
+    return list(lines[["unit", *CHOICES]].join(relative).to_dict("records"))
 
 
 def changes(slopes: pd.DataFrame) -> pd.DataFrame:
