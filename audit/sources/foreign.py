@@ -17,7 +17,7 @@ from ccaudit_audit.engine.batch import (
     holds_any,
 )
 from ccaudit_core.files.storage import key_of
-from ccaudit_core.filters.blocklist import matcher_of
+from ccaudit_core.filters.blocklist import entries_in
 from ccaudit_core.filters.c4.judging import Judgement, judge, variant_members
 from ccaudit_core.filters.c4.rules import STAGES_PASSED, RuleSet
 from ccaudit_core.readers.shards import ReadLog, Shard
@@ -37,7 +37,7 @@ class _ForeignSource:
     def _entries(self, documents: Documents) -> Sequence[Sequence[str]]:
         if not self.blocklist:
             return ()
-        return RowsOnDemand(lambda: matcher_of(self.blocklist).terms_in_each(documents.words))
+        return RowsOnDemand(lambda: entries_in(documents, self.blocklist))
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class WhatIfSource(_ForeignSource):
 
         reasons = what_if_reasons(self.rules, self.blocklist)
         variants = [name for name in STAGES_PASSED if self.blocklist or name != "en"]
-        built = cache(lambda: self._as_built(documents, judgement(), entries))
+        built = cache(lambda: self._as_built(documents, judgement()))
         return Batch(
             documents,
             {WHOLE_CORPUS: documents},
@@ -74,18 +74,13 @@ class WhatIfSource(_ForeignSource):
             chosen=everything,
         )
 
-    def _as_built(
-        self, documents: Documents, judgement: Judgement, entries: Sequence[Sequence[str]]
-    ) -> dict[str, Documents]:
+    def _as_built(self, documents: Documents, judgement: Judgement) -> dict[str, Documents]:
         """The variants that `build` would make, short of corpus-wide deduplication."""
         members = variant_members(judgement.failed)
         cleaned = documents.with_text(judgement.clean_text).where(members["noblocklist"])
         variants = {"noclean": documents.where(members["noclean"]), "noblocklist": cleaned}
         if self.blocklist:
-            known = dict(zip(documents.text, holds_any(entries), strict=True))
-            changed = [text for text in cleaned.text if text not in known]
-            known.update(zip(changed, holds_any(self._entries(Documents.of(changed))), strict=True))
-            variants["en"] = cleaned.where(~np.array([known[text] for text in cleaned.text], np.bool_))
+            variants["en"] = cleaned.where(~holds_any(entries_in(cleaned, self.blocklist)))
         return variants
 
 

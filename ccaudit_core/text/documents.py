@@ -29,7 +29,7 @@ _COLUMNS = ("text", "url", "captured", "address", "published", "record_id", "fil
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Documents:
     """Columns of equal length. None stands for what the corpus does not record."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from ccaudit_audit.measures.excluded.projection import TermCounts, principal_com
 from ccaudit_audit.stats.bags import MIN_SITES, Bags, WordTotals
 from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.text.documents import Documents
 
 SIDES = ("excluded", "included")
 MAX_POINTS_PER_SIDE = 1000
@@ -48,14 +50,16 @@ class DistinctiveWords(Measure):
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         tables, sizes = {}, []
-        views: dict[int, tuple[Bags, pa.Table]] = {}
+
+        @cache  # Rules that see the same text share one `Documents`.
+        def bagged(documents: Documents) -> tuple[Bags, pa.Table]:
+            bags = Bags.of(documents.words)
+            return bags, sample_rows(bags, documents, self.seed)
+
         for contrast in self.contrasts:
             reason, verdicts = contrast.reason, contrast.verdicts(batch)
             documents, sides = verdicts.documents, (verdicts.removed, verdicts.judged & ~verdicts.removed)
-            if id(documents) not in views:
-                bags = Bags.of(documents.words)
-                views[id(documents)] = bags, sample_rows(bags, documents, self.seed)
-            bags, rows = views[id(documents)]
+            bags, rows = bagged(documents)
             tables[f"{reason}_totals"] = bags.totals(documents.site_groups, *sides)
             tables |= {
                 f"{reason}_{side}": rows.filter(pages) for side, pages in zip(SIDES, sides, strict=True)
