@@ -12,13 +12,13 @@ from ccaudit_collect.outputs import summaries
 from ccaudit_collect.outputs.export_writer import ExportWriter
 from ccaudit_collect.outputs.table_rows import DOCUMENT_SCHEMA, HIT_SCHEMA, MENTION_SCHEMA
 from ccaudit_collect.outputs.trend_rates import trend_rates
-from ccaudit_collect.plan.job import CORPUS, TREND, Job, Row
+from ccaudit_collect.plan.job import Job, Row
 from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.stages.background import BACKGROUND_COUNTS
 from ccaudit_collect.stages.copies import copies_across_years
 from ccaudit_collect.stages.scan import SCAN_COUNTS
 from ccaudit_core.files.storage import key_of
-from ccaudit_core.filters.study import PAGE_FAILED
+from ccaudit_core.filters.study import CORPUS, PAGE_FAILED, TREND
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.files import SUMMARIES, TABLES, StoredFile, store
 

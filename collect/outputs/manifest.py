@@ -5,9 +5,10 @@ from functools import partial
 
 from ccaudit_collect.outputs.exports import write_exports
 from ccaudit_collect.outputs.ledger_rows import reasons_in_force
-from ccaudit_collect.plan.job import CORPUS, Job, Row
+from ccaudit_collect.plan.job import Job, Row
 from ccaudit_collect.progress.report import YearReport, standing, warnings_of
 from ccaudit_collect.progress.status import PROGRESS
+from ccaudit_core.filters.study import CORPUS
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.schema import C4_VARIANTS, STUDY_VARIANT
 from ccaudit_core.ledger.writing import Contents, LedgerWriter

@@ -6,9 +6,10 @@ import pandas as pd
 from xxhash import xxh3_64_intdigest
 
 from ccaudit_collect.outputs.table_rows import PUBLICATION_STATUSES
-from ccaudit_collect.plan.job import CORPUS, TREND, Row
+from ccaudit_collect.plan.job import Row
 from ccaudit_core.filters.study import (
     CANDIDATE,
+    CORPUS,
     DRAWN,
     ENGLISH,
     FETCHED,
@@ -18,6 +19,7 @@ from ccaudit_core.filters.study import (
     LOSSES,
     SCANNED,
     STAGES,
+    TREND,
     TRIAGED,
     TRIAGED_CAPPED,
     UNDER_CAP,

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from ccaudit_collect.plan.job import CORPUS, Row
+from ccaudit_collect.plan.job import Row
 from ccaudit_collect.stages.hits import TrackedHit
 from ccaudit_collect.stages.page_result import PageResult, groups_of
 from ccaudit_collect.study.fields import LIST_SEPARATOR
 from ccaudit_collect.study.model import Study, Window
-from ccaudit_core.filters.study import FETCHED, GATE_REASONS, GATED, PAGE_FAILED, VALIDATED
+from ccaudit_core.filters.study import CORPUS, FETCHED, GATE_REASONS, GATED, PAGE_FAILED, VALIDATED
 
 PUBLICATION_STATUSES = ("before_window", "in_window", "after_window", "missing_or_unparseable")
 

@@ -9,10 +9,11 @@ from upath import UPath
 from ccaudit_collect.crawl.failures import NoSuchFile, ReadFailed
 from ccaudit_collect.crawl.listing import parse_listing, shuffled, wet_listing
 from ccaudit_collect.crawl.source import Source
-from ccaudit_collect.plan.job import CORPUS, STATE, TRACKS, TREND, WetFile
+from ccaudit_collect.plan.job import STATE, WetFile
 from ccaudit_collect.study.model import Study
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import key_of, write_bytes
+from ccaudit_core.filters.study import CORPUS, TRACKS, TREND
 from ccaudit_core.ledger.files import finished, sign
 
 

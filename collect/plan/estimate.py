@@ -6,7 +6,8 @@ from dataclasses import dataclass, fields, replace
 from ccaudit_collect.crawl.failures import ReadFailed
 from ccaudit_collect.crawl.index import index_file
 from ccaudit_collect.plan.draw import Draw
-from ccaudit_collect.plan.job import CORPUS, Job
+from ccaudit_collect.plan.job import Job
+from ccaudit_core.filters.study import CORPUS
 
 # Common Crawl's announcements give 100 to 160 MiB for a WET file.
 USUAL_WET_BYTES = 135_000_000

@@ -19,8 +19,6 @@ from ccaudit_core.ledger.files import MANIFEST, WORK, StoredFile, finished, stor
 from ccaudit_core.ledger.reading import STARTED
 from ccaudit_core.runtime.libraries import JUDGING_PAGES, library_versions
 
-TREND, CORPUS = "trend", "corpus"
-TRACKS = (TREND, CORPUS)
 STATE = f"{WORK}/collect"
 ROWS_PER_GROUP = 250
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ccaudit_collect.plan.draw import Draw
-from ccaudit_collect.plan.job import CORPUS, TRACKS, Row, WetFile
+from ccaudit_collect.plan.job import Row, WetFile
 from ccaudit_collect.study.model import Study
-from ccaudit_core.filters.study import FETCHED, NOT_IN_INDEX, PAGE_FAILED, VALIDATED
+from ccaudit_core.filters.study import CORPUS, FETCHED, NOT_IN_INDEX, PAGE_FAILED, TRACKS, VALIDATED
 from ccaudit_core.ledger.files import StoredFile
 
 # The published run validated 42% to 53% of its hits a year.

@@ -8,12 +8,13 @@ from pydantic import ValidationError
 from upath import UPath
 
 from ccaudit_collect.demo.folders import NOTE_MARK
-from ccaudit_collect.plan.job import STATE, TRACKS, Job, Row
+from ccaudit_collect.plan.job import STATE, Job, Row
 from ccaudit_collect.progress.report import YearReport, standing
 from ccaudit_collect.study.model import Study
 from ccaudit_collect.study.reading import load_study
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate, write_bytes
+from ccaudit_core.filters.study import TRACKS
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.files import inside
 from ccaudit_core.runtime.progress import log

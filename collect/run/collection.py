@@ -11,7 +11,7 @@ from ccaudit_collect.crawl.source import source_at
 from ccaudit_collect.outputs.manifest import finish
 from ccaudit_collect.plan.draw import Draw, draw_files, read_listing
 from ccaudit_collect.plan.estimate import CostEstimate, estimate, usual_estimate
-from ccaudit_collect.plan.job import TRACKS, Job, page_libraries
+from ccaudit_collect.plan.job import Job, page_libraries
 from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.progress.status import Status, note_progress
 from ccaudit_collect.run.waves import run_in_waves
@@ -21,6 +21,7 @@ from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
 from ccaudit_core.filters.c4.rules import PAPER
+from ccaudit_core.filters.study import TRACKS
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 from ccaudit_core.ledger.writing import Recipe, writing

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count
 
 from ccaudit_collect.outputs.shards import FileResult, write_shard
-from ccaudit_collect.plan.job import CORPUS, Job, WetFile, in_groups
+from ccaudit_collect.plan.job import Job, WetFile, in_groups
 from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.run.waves import Result, Steps, step
 from ccaudit_collect.stages.copies import copies_within_year
@@ -14,7 +14,7 @@ from ccaudit_collect.stages.fetch import Target, fetch
 from ccaudit_collect.stages.hits import DomainCap, TrackedHit, follow
 from ccaudit_collect.stages.resolve import PAGES_PER_TASK, Lookup, plan_lookups, resolve
 from ccaudit_collect.stages.survey import Survey, survey
-from ccaudit_core.filters.study import FETCHED, GATED, KEPT, PAGE_FAILED, PENDING
+from ccaudit_core.filters.study import CORPUS, FETCHED, GATED, KEPT, PAGE_FAILED, PENDING
 
 FILES_PER_SHARD = 10  # About 6,000 pages and 40 MB.
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from ccaudit_collect.plan.job import CORPUS
 from ccaudit_core.filters.study import (
     CANDIDATE,
+    CORPUS,
     ENGLISH,
     EXTRACTION_FAILED,
     FETCHED,

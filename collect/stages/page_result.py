@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ccaudit_collect.plan.job import CORPUS, Row, WetFile
+from ccaudit_collect.plan.job import Row, WetFile
 from ccaudit_collect.stages.hits import TrackedHit
 from ccaudit_collect.study.model import Study
-from ccaudit_core.filters.study import KEPT, VALIDATED
+from ccaudit_core.filters.study import CORPUS, KEPT, VALIDATED
 from ccaudit_core.text.documents import Documents
 
 

@@ -13,13 +13,14 @@ from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.partials import database
 from ccaudit_audit.engine.results import NotApplicable
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_core.filters import study
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.text.arrays import Mask
 
 TARGET, BASELINE = "target", "baseline"
 ANY_TARGET, BASELINE_ONLY, ALL_PAGES = "any target", "baseline only", "all pages"
-PASSED_TRIAGE = "stage <> 'candidate'"
-VALIDATED = "stage NOT IN ('candidate', 'triaged', 'fetched')"
+PASSED_TRIAGE = f"stage <> '{study.CANDIDATE}'"
+VALIDATED = f"stage NOT IN {study.STAGES[: study.STAGES.index(study.VALIDATED)]}"
 """Conditions on the table of hits."""
 
 

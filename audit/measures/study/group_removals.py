@@ -18,15 +18,13 @@ from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.intervals import share, subgroup_minimum
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
-from ccaudit_core.filters.c4.rules import LANGUAGE, STAGES
+from ccaudit_core.filters.c4.rules import LANGUAGE
+from ccaudit_core.filters.c4.rules import REASONS as C4_RULES
+from ccaudit_core.filters.reasons import ANY_C4, ANY_GATE, ANY_STUDY
+from ccaudit_core.filters.study import CORPUS, MISHAPS, NOT_ENGLISH, QUALITY_REASONS
 from ccaudit_core.text.arrays import Mask
 
 BACKGROUND = "background"
-ANY_C4, ANY_STUDY, ANY_GATE = "any_c4_rule", "any_study_stage", "study_quality_gate"
-C4_RULES = frozenset(rule for stage in STAGES for rule in stage)
-GATE_RULES = ("schema_type", "gopher_repetition", "gopher_quality", "fineweb_quality", "no_substance")
-MISHAPS = ("fetch_pending", "not_in_index", "extraction_failed")
-"""Reasons that are no verdict on a page."""
 
 
 @register("group_removals", view="excluded", place=22)
@@ -42,7 +40,7 @@ class GroupRemovals(Measure):
         if not groups.subjects:
             raise NotApplicable
         rules = [rule for rule in subject.reasons if rule not in (LANGUAGE, *MISHAPS)]
-        together = (ANY_C4, ANY_STUDY, ANY_GATE) if GATE_RULES[0] in rules else (ANY_C4,)
+        together = (ANY_C4, ANY_STUDY, ANY_GATE) if QUALITY_REASONS[0] in rules else (ANY_C4,)
         return cls(groups, (*together, *rules), collection_of(subject)["study"]["scan"]["min_chars"])
 
     @property
@@ -126,14 +124,14 @@ def _together(pages: Batch, rules: Collection[str], judged: Mask) -> Verdicts:
 
 def _gate(pages: Batch) -> Verdicts:
     """Among English pages, or a term that other languages share would look ill-treated."""
-    english = pages.verdicts["main_text_not_english"]
-    return _together(pages, GATE_RULES, english.judged & ~english.removed)
+    english = pages.verdicts[NOT_ENGLISH]
+    return _together(pages, QUALITY_REASONS, english.judged & ~english.removed)
 
 
 def _on_corpus_track(pages: Batch) -> Mask:
     assert pages.ledger is not None
     tracks: Any = pages.ledger["tracks"]
-    drawn: Mask = np.array(["corpus" in each for each in tracks], bool)
+    drawn: Mask = np.array([CORPUS in each for each in tracks], bool)
     return drawn & ~_together(pages, MISHAPS, drawn).removed
 
 

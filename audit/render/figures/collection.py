@@ -10,6 +10,8 @@ from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
+from ccaudit_core.filters.c4.rules import BLOCKLIST
+from ccaudit_core.filters.reasons import ANY_C4, ANY_GATE, ANY_STUDY
 
 MAX_SERIES = 6
 MAX_RULES = 12
@@ -117,7 +119,7 @@ def triage_rules(results: Results) -> Chart | None:
 @register_figure("group_removal_ratios", section="group_removals")
 def group_removal_ratios(results: Results) -> Chart | None:
     ratios, facts = results.tables["group_removal_ratios"], results.facts["group_removals"]
-    leading = ratios["reason"].isin(["any_c4_rule", "blocklist", "any_study_stage", "study_quality_gate"])
+    leading = ratios["reason"].isin([ANY_C4, BLOCKLIST, ANY_STUDY, ANY_GATE])
     data = ratios[leading & ratios["group"].isin(facts["subjects"][:MAX_SERIES]) & ~ratios["too_few"]]
     data = data[data["adjusted_ratio"] > 0].sort_values("rules", kind="stable")
     if data.empty:

@@ -8,6 +8,7 @@ from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
+from ccaudit_core.filters.study import VALIDATED
 
 MAX_UNITS = 6
 YEAR = Scale("year", "Year of the crawl", "year")
@@ -16,9 +17,7 @@ _WAYS = {"tokens": "token", "english_tokens": "English token"}
 
 def _primary(results: Results, denominator: str) -> pd.DataFrame:
     series = results.tables["trend_series"]
-    rows = series[
-        (series["stage"] == "validated") & (series["denominator"] == denominator) & ~series["capped"]
-    ]
+    rows = series[(series["stage"] == VALIDATED) & (series["denominator"] == denominator) & ~series["capped"]]
     return rows[rows["unit"].isin(rows["unit"].unique()[:MAX_UNITS])].dropna(subset="rate")
 
 

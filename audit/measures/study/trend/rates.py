@@ -16,9 +16,14 @@ from ccaudit_audit.measures.study.collected import (
 )
 from ccaudit_audit.measures.study.trend.statistics import Exposure, rate
 from ccaudit_audit.stats.intervals import Estimate, share
+from ccaudit_core.filters import study
 from ccaudit_core.ledger.trend_rates import ENGLISH_TOKENS_ESTIMATE, TermPath, TermSet, english_tokens, rates
 
-STAGES = {"candidate": "candidate_hits", "triaged": "validated_hits_wet", "validated": "validated_hits_warc"}
+STAGES = {
+    study.CANDIDATE: "candidate_hits",
+    study.TRIAGED: "validated_hits_wet",
+    study.VALIDATED: "validated_hits_warc",
+}
 """Each stage, and the name that the study's published run gave to its count of hits."""
 SCANNED = ["docs_scanned", "docs_minlen", "tokens_scanned", "tokens_minlen"]
 BACKGROUND = ["background_tokens_minlen", "background_english_tokens_minlen"]
@@ -99,8 +104,8 @@ def _year_row(files: pd.DataFrame) -> dict[str, Any]:
     sums = {name: int(files[name].sum()) for name in (*SCANNED, *_COUNTS, *BACKGROUND)}
     english = english_tokens(sums["tokens_minlen"], *(sums.pop(name) for name in BACKGROUND))
     scanned = sums | {ENGLISH_TOKENS_ESTIMATE: english}
-    primary = _rate(files, STAGES["validated"], TOKENS)
-    validation = share(files[STAGES["validated"]], files[STAGES["triaged"]])
+    primary = _rate(files, STAGES[study.VALIDATED], TOKENS)
+    validation = share(files[STAGES[study.VALIDATED]], files[STAGES[study.TRIAGED]])
     return {
         **sums,
         "wet_files": len(files),
