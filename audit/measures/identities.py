@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ccaudit_core.text.arrays import Ints
-from ccaudit_core.text.documents import Documents, view
+from ccaudit_core.text.documents import Documents, per_text
 from ccaudit_core.text.terms import TermMatcher
 
 PAPER = "paper"
@@ -101,7 +101,7 @@ def identity_mentions(documents: Documents) -> IdentityMentions:
     return IdentityMentions(rows, np.array([number for each in named for number in each], np.int64))
 
 
-@view
+@per_text
 def _named(documents: Documents) -> list[list[int]]:
     matcher, owners = _matcher()
     found = matcher.find(documents.words)

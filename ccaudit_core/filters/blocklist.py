@@ -8,7 +8,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.net.resources import BLOCKLIST, ResourceFile, obtain, user_file
 from ccaudit_core.readers.user_files import read_entries, read_text
-from ccaudit_core.text.documents import Documents, view
+from ccaudit_core.text.documents import Documents, per_text
 from ccaudit_core.text.terms import TermMatcher
 
 # Also the line in which Excel names a separator. A hashtag has no space, and is an entry.
@@ -64,7 +64,7 @@ def describe_blocklist(file: ResourceFile, entries: tuple[str, ...]) -> dict[str
     return {"name": file.name, "sha256": file.sha256, "entries": len(entries), "licence": file.licence}
 
 
-@view
+@per_text
 def entries_in(documents: Documents, entries: tuple[str, ...]) -> Iterable[Sequence[str]]:
     """The list's entries that each document holds."""
     return matcher_of(entries).terms_in_each(documents.words)

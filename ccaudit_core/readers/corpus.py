@@ -11,7 +11,7 @@ from upath import UPath
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.readers.data_sets import names_hub_data_set, open_hub_data_set, open_rows
-from ccaudit_core.readers.discovery import FileListing, StoredFile, list_files
+from ccaudit_core.readers.discovery import FileListing, ListedFile, list_files
 from ccaudit_core.readers.fields import unknown_field
 from ccaudit_core.readers.file_shards import UnreadableShard
 from ccaudit_core.readers.formats import SUFFIXES, Format, find_format, format_by_name
@@ -79,11 +79,11 @@ class _Contents:
     listing: FileListing
     options: ReadOptions
     ignored: list[str]
-    inspected: list[tuple[StoredFile, Inspection]] = field(default_factory=list)
-    texts: list[StoredFile] = field(default_factory=list)
+    inspected: list[tuple[ListedFile, Inspection]] = field(default_factory=list)
+    texts: list[ListedFile] = field(default_factory=list)
     unreadable: list[UnreadableShard] = field(default_factory=list)
 
-    def add(self, stored: StoredFile) -> None:
+    def add(self, stored: ListedFile) -> None:
         alone, named = self.listing.is_one_file, format_by_name(stored.name)
         kind = named
         try:
@@ -110,7 +110,7 @@ class _Contents:
             else:
                 raise
 
-    def _add_text(self, stored: StoredFile) -> None:
+    def _add_text(self, stored: ListedFile) -> None:
         """Excel saves tab-separated tables as .txt."""
         if self.listing.is_one_file and starts_with_header(stored, self.options):
             self.inspected.append((stored, inspect(stored, Format.TABLE, self.options)))

@@ -27,7 +27,7 @@ _SIDE_FILE = re.compile(
 
 
 @dataclass(frozen=True)
-class StoredFile:
+class ListedFile:
     path: UPath
     name: str
     """Relative to the corpus."""
@@ -36,7 +36,7 @@ class StoredFile:
     """Changes when the file does."""
 
     @classmethod
-    def at(cls, path: UPath, name: str) -> "StoredFile":
+    def at(cls, path: UPath, name: str) -> "ListedFile":
         if isinstance(path, Path):
             status = path.stat()
             return cls(path, name, status.st_size, str(status.st_mtime_ns))
@@ -49,7 +49,7 @@ class StoredFile:
 class FileListing:
     root: UPath
     """The file or folder; for a glob, the folder in which it starts."""
-    files: list[StoredFile] = field(default_factory=list)
+    files: list[ListedFile] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     is_one_file: bool = False
 
@@ -59,7 +59,7 @@ def list_files(source: PathLike) -> FileListing:
     if not isinstance(location, Path):
         location.fs.invalidate_cache()
     if location.is_file():
-        return FileListing(location, [StoredFile.at(location, location.name)], is_one_file=True)
+        return FileListing(location, [ListedFile.at(location, location.name)], is_one_file=True)
     if location.is_dir():
         if (location / OUTPUT_MARK).exists():
             raise InputError(f"{source}: this folder holds ccaudit's own output. Name the corpus itself.")
@@ -77,7 +77,7 @@ def list_files(source: PathLike) -> FileListing:
     for path, wanted in _walk(matches, {root.resolve() if isinstance(root, Path) else root}):
         name = _relative(path, root)
         if wanted and not any(map(is_side, islice(path.parents, name.count("/")))):
-            listing.files.append(StoredFile.at(path, name))
+            listing.files.append(ListedFile.at(path, name))
         else:
             listing.ignored.append(f"{name}/" if path.is_dir() else name)
     return listing

@@ -8,7 +8,7 @@ from typing import IO
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.batching import Intake
-from ccaudit_core.readers.discovery import StoredFile
+from ccaudit_core.readers.discovery import ListedFile
 from ccaudit_core.readers.formats import RecordFile
 from ccaudit_core.readers.json_records import line_records
 from ccaudit_core.readers.layout import Layout, useful_columns
@@ -23,7 +23,7 @@ from ccaudit_core.text.documents import Documents
 class FileShard:
     """A file, a span of Parquet rows, or a stripe: each worker inflates it all and parses its own part."""
 
-    stored: StoredFile
+    stored: ListedFile
     file: RecordFile
     layout: Layout
     options: ReadOptions
@@ -64,12 +64,12 @@ class SpanShard(FileShard):
 
 
 @cache
-def _line_counts(stored: StoredFile) -> dict[int, int]:
+def _line_counts(stored: ListedFile) -> dict[int, int]:
     """The lines before each place that this process has counted up to."""
     return {0: 0}
 
 
-def _lines_before(stored: StoredFile, position: int) -> int:
+def _lines_before(stored: ListedFile, position: int) -> int:
     """Counts on from the nearest known place, so that a worker counts a file about once for all its spans."""
     counts = _line_counts(stored)
     if position not in counts:
@@ -99,7 +99,7 @@ def _blocks_between(file: IO[bytes], start: int, stop: int) -> Iterator[bytes]:
 class TextFilesShard:
     """Text files, each one document."""
 
-    files: Sequence[StoredFile]
+    files: Sequence[ListedFile]
     options: ReadOptions
 
     @property
@@ -129,7 +129,7 @@ class TextFilesShard:
 class UnreadableShard:
     """A file that is empty, or damaged from its start and skipped. It is still counted."""
 
-    stored: StoredFile
+    stored: ListedFile
     what: str
     size = 0
 

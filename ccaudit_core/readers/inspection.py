@@ -6,7 +6,7 @@ from itertools import islice
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.batching import SKIP_ADVICE
-from ccaudit_core.readers.discovery import StoredFile
+from ccaudit_core.readers.discovery import ListedFile
 from ccaudit_core.readers.fields import MISSING, field_names, plain_name, value_of
 from ccaudit_core.readers.formats import Format, RecordFile
 from ccaudit_core.readers.layout import HEADINGS, TEXT_NAMES, Layout, find_layout
@@ -29,7 +29,7 @@ class Inspection:
     is_empty: bool = False
 
 
-def inspect(stored: StoredFile, kind: Format, options: ReadOptions) -> Inspection:
+def inspect(stored: ListedFile, kind: Format, options: ReadOptions) -> Inspection:
     headings = (*HEADINGS, *filter(None, (options.text_field, options.url_field)))
     file = RecordFile(stored.path, stored.name, kind, options.encoding, headings)
     if kind in (Format.WET, Format.WARC):
@@ -42,7 +42,7 @@ def inspect(stored: StoredFile, kind: Format, options: ReadOptions) -> Inspectio
     return Inspection(file, layout, url_field_of(sample, layout), field_names(sample))
 
 
-def starts_with_header(stored: StoredFile, options: ReadOptions) -> bool:
+def starts_with_header(stored: ListedFile, options: ReadOptions) -> bool:
     """Whether a text file opens with tab-separated headings, one of which names the text."""
     with stored.path.open("rb") as file:
         head = next(as_utf8(inflated(blocks_of(file), stored.name), options.encoding, stored.name))

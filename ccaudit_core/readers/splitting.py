@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ccaudit_core.readers.discovery import StoredFile
+from ccaudit_core.readers.discovery import ListedFile
 from ccaudit_core.readers.file_shards import FileShard, SpanShard, TextFilesShard
 from ccaudit_core.readers.formats import Format
 from ccaudit_core.readers.inspection import Inspection
@@ -19,7 +19,7 @@ TEXT_FILES_PER_SHARD = 10_000
 
 
 def file_shards(
-    stored: StoredFile, seen: Inspection, options: ReadOptions, workers: int, corpus_bytes: int
+    stored: ListedFile, seen: Inspection, options: ReadOptions, workers: int, corpus_bytes: int
 ) -> list[Shard]:
     # A file a little over one worker's share is not worth cutting.
     shares = math.ceil(stored.size * workers / max(corpus_bytes, 1) - 0.25)
@@ -36,10 +36,10 @@ def file_shards(
     return [kind(stored, seen.file, seen.layout, options, Part(index, count)) for index in range(count)]
 
 
-def text_shards(files: Sequence[StoredFile], options: ReadOptions, workers: int) -> Iterator[Shard]:
+def text_shards(files: Sequence[ListedFile], options: ReadOptions, workers: int) -> Iterator[Shard]:
     share = sum(file.size for file in files) / workers
     target = min(max(share, MIN_SHARD_BYTES), SHARD_BYTES)
-    group: list[StoredFile] = []
+    group: list[ListedFile] = []
     size = 0
     for file in files:
         group.append(file)

@@ -1,4 +1,4 @@
-"""A batch of documents, and the views of it that rules and measures share. Each view is computed once."""
+"""A batch of documents, and what rules and measures derive from its text, each thing once."""
 
 import dataclasses
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -51,10 +51,10 @@ class Documents:
     """What to add to `position`. It may have to count a file's lines, so it is called only on demand."""
     fields: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
     """The records' own values of the fields that the run asked for. Use `field`."""
-    _views: dict[Hashable, dict[str, Any]] = dataclasses.field(
+    _by_text: dict[Hashable, dict[str, Any]] = dataclasses.field(
         default_factory=dict, repr=False, compare=False
     )
-    """By view, then by text. A batch shares it with its subsets and cleaned forms: see `view`."""
+    """By function, then by text. A batch shares it with its subsets and cleaned forms: see `per_text`."""
 
     @classmethod
     def of(cls, text: Sequence[str], **columns: Any) -> "Documents":
@@ -67,7 +67,7 @@ class Documents:
         return len(self.text)
 
     def where(self, keep: Mask) -> "Documents":
-        """The chosen documents. Choosing all keeps the views already computed."""
+        """The chosen documents. Choosing all keeps what was already computed."""
         if keep.all():
             return self
         rows = np.flatnonzero(keep).tolist()
@@ -159,7 +159,7 @@ class Documents:
         return np.fromiter((each % SITE_GROUPS for each in hashes), np.int64, len(self))
 
 
-def view(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]]:
+def per_text(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]]:
     """Caches a function `(documents, *settings)` that gives an item for each document, from its text alone.
 
     Each text is then worked on once in a batch, whichever subset or cleaned form of the batch asks first.
@@ -168,7 +168,7 @@ def view(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]]:
 
     @wraps(compute)
     def cached(documents: Documents, *settings: Hashable) -> list[Item]:
-        known = documents._views.setdefault((compute, settings), {})
+        known = documents._by_text.setdefault((compute, settings), {})
         if any(is_new := [text not in known for text in documents.text]):
             new = documents.where(np.array(is_new))
             known.update(zip(new.text, compute(new, *settings), strict=True))
@@ -177,17 +177,17 @@ def view(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]]:
     return cached
 
 
-@view
+@per_text
 def encoded(documents: Documents) -> Iterable[bytes]:
     return map(str.encode, documents.text)
 
 
-@view
+@per_text
 def _text_hashes(documents: Documents) -> Iterable[int]:
     return map(xxhash.xxh3_64_intdigest, encoded(documents))
 
 
-@view
+@per_text
 def _token_counts(documents: Documents) -> Iterable[tuple[int, bool]]:
     counts, approximate = count_tokens(documents.chunks)
     return zip(counts.tolist(), approximate.tolist(), strict=True)

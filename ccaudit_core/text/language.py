@@ -19,7 +19,7 @@ from langdetect.detector_factory import PROFILES_DIRECTORY
 from langdetect.utils.ngram import NGram
 
 from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled
-from ccaudit_core.text.documents import Documents, encoded, view
+from ccaudit_core.text.documents import Documents, encoded, per_text
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
 from ccaudit_core.text.utf8 import Utf8, decode_at
 
@@ -62,7 +62,7 @@ def detect_languages(documents: Documents) -> Languages:
     return Languages([code for code, _ in answers], np.array([each for _, each in answers], np.float64))
 
 
-@view
+@per_text
 def _answers(documents: Documents) -> Iterable[tuple[str, float]]:
     names, model = _load_model()
     parts = zip(map(_scored_part, documents.text), documents.text, encoded(documents), strict=True)

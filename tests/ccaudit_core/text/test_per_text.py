@@ -2,13 +2,13 @@ import random
 
 import numpy as np
 
-from ccaudit_core.text.documents import Documents, view
+from ccaudit_core.text.documents import Documents, per_text
 
 
-def test_a_view_works_on_each_text_once_whichever_form_of_the_batch_asks():
+def test_a_per_text_function_works_on_each_text_once_whichever_form_of_the_batch_asks():
     seen = []
 
-    @view
+    @per_text
     def repeated(documents, times):
         seen.extend((text, times) for text in documents.text)
         return [text * times for text in documents.text]
