@@ -12,9 +12,9 @@ import pandas as pd
 from markupsafe import Markup
 
 from ccaudit_audit.engine.results import Results, Section
-from ccaudit_audit.render import gallery, tables, wording
+from ccaudit_audit.render import gallery, ranking, tables, wording
 from ccaudit_audit.render.commands import command_words
-from ccaudit_audit.render.document import Node, Tickets, link
+from ccaudit_audit.render.document import Node, Tickets, key_figures, link
 from ccaudit_audit.render.references import references
 from ccaudit_audit.render.templates import Templates
 
@@ -38,8 +38,14 @@ class SectionText:
     method: Markup = NOTHING
     limit: Markup = NOTHING
     paper: Markup = NOTHING
-    is_main_finding: bool = False
-    """Whether the first finding also opens the datasheet."""
+    marked: tuple[ranking.Finding, ...] = ()
+    """The findings that may open the datasheet."""
+
+    @property
+    def has_little_to_say(self) -> bool:
+        """It shrinks to a line on screen."""
+        nulls = [each for each in self.marked if each.weight.kind == ranking.NOT_FOUND]
+        return len(nulls) == len(self.findings) and bool(self.findings or self.method)
 
 
 @contextmanager
@@ -72,6 +78,10 @@ class Composer:
             command=self._command,
             command_line=self._command_line,
             content_note=self._content_note,
+            details=self._details,
+            key_figures=self._key_figures,
+            weigh=self._weigh,
+            not_found=lambda: self._weigh(ranking.NOT_FOUND),
             cite=self._cite,
             link=self._link,
             anchor=self._anchor,
@@ -79,6 +89,10 @@ class Composer:
             bibliography=lambda: self._tickets.issue(Node("bibliography")),
         )
         self.sections = {name: self._section_text(section) for name, section in results.sections.items()}
+        marked = [finding for text in self.sections.values() for finding in text.marked]
+        self._environment.globals.update(
+            main_findings=ranking.main_findings(marked), null_results=ranking.null_results(marked)
+        )
 
     def document(self, template: str, **context: Any) -> Node:
         with self.templates.explained():
@@ -100,10 +114,26 @@ class Composer:
                 return SectionText(section, block("title"))
             # Runs the template's own `set` and `macro` lines, so that its blocks can use them.
             "".join(template.root_render_func(context))
-            findings = tuple(line.strip() for line in block("findings").splitlines() if line.strip())
+            lines = [self._tickets.take(line, "weight") for line in block("findings").splitlines()]
+            weighed = [(Markup(line.strip()), marks) for line, marks in lines if line.strip()]
+            findings = tuple(sentence for sentence, _ in weighed)
+            marked = [
+                ranking.Finding(section.name, sentence, mark.detail)
+                for sentence, marks in weighed
+                for mark in marks
+            ]
+            if findings and not marked and context.vars.get("is_main_finding", True):
+                marked = [ranking.Finding(section.name, findings[0], ranking.Weight(ranking.CONTEXT))]
             body, method, limit, paper = map(block, ("body", "method", "limit", "paper"))
-            is_main = bool(findings and context.vars.get("is_main_finding", True))
-            return SectionText(section, block("title"), findings, body, method, limit, paper, is_main)
+            return SectionText(section, block("title"), findings, body, method, limit, paper, tuple(marked))
+
+    def _weigh(self, kind: str, size: float | None = None, what_if: bool = False) -> Markup:
+        return Markup(self._tickets.issue(Node("weight", detail=ranking.Weight(kind, size, what_if))))
+
+    def _key_figures(self, figures: Mapping[str, Any]) -> str:
+        """Each figure's value, by what it counts."""
+        pairs = [(self._plain(value), self._plain(label)) for label, value in figures.items()]
+        return self._tickets.issue(key_figures(pairs))
 
     def _hold(self, value: Any) -> Markup:
         """What `{{ value }}` prints. Markup comes from a block or macro, whose values are held already."""
@@ -140,8 +170,12 @@ class Composer:
         rows: Any = None,
         limit: int | None = SHOWN_ROWS,
         csv: str | None = None,
+        look_up: bool = False,
     ) -> str:
-        """The result table `name`; or `rows` under that name, which come from the result table `csv`."""
+        """The result table `name`; or `rows` under that name, which come from the result table `csv`.
+
+        With `look_up`, a reader of the web page can search the rows that are not shown.
+        """
         known = self.results.tables
         frame = known[csv or name] if rows is None else pd.DataFrame(rows)
         if frame.empty:
@@ -150,9 +184,15 @@ class Composer:
         caption = self._plain(caption)
         if len(shown) < len(frame):
             caption += f" The first {wording.count(len(shown))} of {wording.count(len(frame))} rows."
-        chosen = tables.shown_columns(shown, columns)
-        file = f"tables/{csv or name}.csv" if (csv or name) in known else None
-        table = tables.Table(re.sub(r"[^\w-]", "_", name, flags=re.ASCII), caption.strip(), chosen, file)
+        source = (csv or name) if (csv or name) in known else None
+        table = tables.Table(
+            re.sub(r"[^\w-]", "_", name, flags=re.ASCII),
+            caption.strip(),
+            tables.shown_columns(shown, columns),
+            frame,
+            source,
+            look_up,
+        )
         return self._tickets.issue(Node("table", detail=table))
 
     def _figure(self, name: str) -> str:
@@ -175,8 +215,14 @@ class Composer:
         return self._tickets.issue(Node("listing", text=wording.text(text)))
 
     def _content_note(self, note: str = CONTENT_NOTE, *, caller: Callable[[], str]) -> Markup:
-        inside = caller()
+        return self._folded(Node("fold", text=self._plain(note)), caller())
+
+    def _details(self, summary: str, *, caller: Callable[[], str]) -> Markup:
+        """Folded on screen, and printed in full."""
+        return self._folded(Node("details", text=self._plain(summary)), caller())
+
+    def _folded(self, opening: Node, inside: str) -> Markup:
         if not inside.strip():
             return NOTHING
-        opening, end = Node("fold", text=self._plain(note)), Node("fold_end")
+        end = Node("fold_end")
         return Markup(f"\n\n{self._tickets.issue(opening)}\n\n{inside}\n\n{self._tickets.issue(end)}\n\n")

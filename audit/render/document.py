@@ -18,7 +18,8 @@ from ccaudit_audit.render.references import Reference
 # With indented code off, a template may indent as it likes. With images off, a page asks for nothing outside.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable(["code", "image", "lheading"])
 _SAFE_LINK = re.compile(r"https?://|#|[\w./-]+$")
-BLOCKS = ("table", "figure", "listing", "fold", "fold_end", "contents", "bibliography")
+FOLDS = ("fold", "details")
+BLOCKS = ("table", "figure", "listing", "key_figures", *FOLDS, "fold_end", "contents", "bibliography")
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,14 @@ class Tickets:
                 nodes.append(Node("text", text=piece))
         return nodes
 
+    def take(self, text: str, kind: str) -> tuple[str, list[Node]]:
+        """The text without its tickets of one kind, and what those held."""
+        held = {found[0]: self._held[int(found[1])] for found in self._pattern.finditer(text)}
+        taken = {ticket: node for ticket, node in held.items() if node.kind == kind}
+        return self._pattern.sub(lambda found: "" if found[0] in taken else found[0], str(text)), [
+            *taken.values()
+        ]
+
     def plain(self, text: str) -> str:
         return Node("document", self.redeem(text)).plain
 
@@ -91,7 +100,7 @@ class Tickets:
             if node.kind == "text" and siblings and siblings[-1].kind == "text":
                 node = Node("text", text=siblings.pop().text + node.text)
             siblings.append(node)
-            if node.kind == "fold":
+            if node.kind in FOLDS:
                 levels.append([])
         return levels[0]
 
@@ -140,6 +149,18 @@ def _completed(block: Node, document: Node) -> Node:
     if block.kind == "bibliography":
         return replace(block, children=[_bullets([[_full_reference(work)] for work in document.cited])])
     return block
+
+
+def key_figures(figures: Sequence[tuple[str, str]]) -> Node:
+    """From (value, label) pairs. A format that has no better way prints its children: one line."""
+    words: list[Node] = []
+    for value, label in figures:
+        words += [
+            Node("strong", [Node("text", text=value)]),
+            Node("text", text=f" {label}"),
+            Node("text", text=" · "),
+        ]
+    return Node("key_figures", [Node("paragraph", words[:-1])], detail=figures)
 
 
 def _bullets(items: list[list[Node]]) -> Node:

@@ -20,6 +20,8 @@ Spec = str | Sequence[Any]
 
 @dataclass(frozen=True)
 class Column:
+    key: Key
+    spec: Spec
     heading: str
     numeric: bool
     cells: Sequence[str]
@@ -37,8 +39,20 @@ class Table:
     name: str
     caption: str
     columns: Sequence[Column]
-    csv: str | None
-    """The file that holds every row."""
+    frame: pd.DataFrame
+    """Every row, of which `columns` hold the first few."""
+    source: str | None
+    """The result table that the rows come from."""
+    look_up: bool = False
+
+    @property
+    def csv(self) -> str | None:
+        """The file that holds every row."""
+        return self.source and f"tables/{self.source}.csv"
+
+    def longer_columns(self, rows: int) -> list[Column]:
+        """The printed columns, with more of their rows."""
+        return [_column(self.frame.iloc[:rows], column.key, column.spec) for column in self.columns]
 
     def wrapped_widths(self, line_characters: int) -> list[int | None]:
         """For a printed page: the characters allowed to each column of text that must wrap, else None."""
@@ -82,7 +96,7 @@ def _column(frame: pd.DataFrame, key: Key, spec: Spec) -> Column:
         ]
     numeric = style not in WORD_STYLES
     order = [float(value) if numeric and not wording.missing(value) else None for value in values]
-    return Column(wording.text(heading), numeric, [cell or EMPTY_CELL for cell in cells], order)
+    return Column(key, spec, wording.text(heading), numeric, [cell or EMPTY_CELL for cell in cells], order)
 
 
 def _natural_style(values: pd.Series) -> str:

@@ -118,7 +118,7 @@ def _open(source: Any, options: ReadOptions, shards: int, offline: bool) -> Corp
     return open_corpus(source, options, shards, offline)
 
 
-def _files_of(shard: Shard) -> Sequence[discovery.StoredFile]:
+def _files_of(shard: Shard) -> Sequence[discovery.ListedFile]:
     if isinstance(shard, FileShard | UnreadableShard):
         return [shard.stored]
     return shard.files if isinstance(shard, TextFilesShard) else ()

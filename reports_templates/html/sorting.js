@@ -1,5 +1,5 @@
-// Makes each heading of a table a button that sorts by its column. Cells with no value go last.
-for (const table of document.querySelectorAll("table")) {
+// Makes each heading of a whole table a button that sorts by its column. Cells with no value go last.
+for (const table of document.querySelectorAll("table[data-whole]")) {
   const headings = [...table.tHead.rows[0].cells];
   const body = table.tBodies[0];
   if (body.rows.length < 2) continue;

@@ -48,6 +48,12 @@ class Writer:
     def bibliography(self, node: Node) -> str:
         return self.blocks(node)
 
+    def details(self, node: Node) -> str:
+        return self.blocks(node)
+
+    def key_figures(self, node: Node) -> str:
+        return self.blocks(node)
+
     def numbered(self, node: Node) -> str:
         """As "Table 3". Every format numbers alike."""
         self._seen[node.kind] += 1

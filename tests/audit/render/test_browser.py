@@ -31,7 +31,7 @@ def test_the_page_on_a_phone(browser, sheet):
     page.goto(address)
 
     assert not page.get_by_text(FOLDED).is_visible()
-    page.click("summary")
+    page.click(".content-note summary")
     assert page.get_by_text(FOLDED).is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     assert page.evaluate("[...document.images].map(image => !!image.alt && image.naturalWidth)") == [1740]

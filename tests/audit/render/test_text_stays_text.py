@@ -45,7 +45,7 @@ def test_the_pdf_prints_each_value_and_leaves_out_what_is_folded(sheet):
         assert text.count(squeezed(word)) >= 5, word
     assert FOLDED not in text
     assert "(Table1)isleftout" in text and "Table2.Planted" in text
-    assert FOLDED in html_tree(sheet / "datasheet.html").find(".//details").text_content()
+    assert FOLDED in html_tree(sheet / "datasheet.html").find_class("content-note")[0].text_content()
 
 
 @pytest.mark.parametrize("separator", ",;")

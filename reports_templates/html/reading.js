@@ -1,0 +1,51 @@
+// A search box for each table that carries more rows than it shows.
+const MATCHES_SHOWN = 25;
+for (const data of document.querySelectorAll("figure.table script")) {
+  const figure = data.parentElement;
+  const [heading, body] = [figure.querySelector("th"), figure.querySelector("tbody")];
+  const firstRows = [...body.rows];
+  const label = Object.assign(document.createElement("label"), { className: "look-up" });
+  const box = Object.assign(document.createElement("input"), { type: "search" });
+  const outcome = document.createElement("output");
+  label.append(`Look up a ${heading.textContent.toLowerCase()} `, box);
+  figure.querySelector("figcaption").after(label, outcome);
+  let all;
+  box.addEventListener("input", () => {
+    all ??= JSON.parse(data.textContent);
+    const typed = box.value.trim().toLowerCase().replace(/^\w+:\/\//, "").replace(/\/.*/, "");
+    const names = all.columns[0];
+    const found = [...names.keys()].filter((row) => names[row].toLowerCase().includes(typed));
+    const rows = found.slice(0, MATCHES_SHOWN).map((number) => {
+      const row = firstRows[0].cloneNode(true);
+      all.columns.forEach((cells, column) => (row.cells[column].textContent = cells[number]));
+      return row;
+    });
+    body.replaceChildren(...(typed ? rows : firstRows));
+    const searched = names.length.toLocaleString("en");
+    const among = names.length < all.total ? `the first ${searched} rows; the CSV file has the rest` : `all ${searched} rows`;
+    const cut = found.length > rows.length ? ` The first ${rows.length} are shown.` : "";
+    outcome.value = typed ? `${found.length.toLocaleString("en")} found among ${among}.${cut}` : "";
+  });
+}
+
+// On a narrow screen a figure opens larger, and scrolls.
+for (const figure of document.querySelectorAll("figure.picture")) {
+  const button = Object.assign(document.createElement("button"), { className: "enlarge", textContent: "Enlarge" });
+  const toggle = () => (button.textContent = figure.classList.toggle("large") ? "Fit to screen" : "Enlarge");
+  button.addEventListener("click", toggle);
+  figure.querySelector("img").addEventListener("click", toggle);
+  figure.querySelector(".files").append(button);
+}
+
+// What is wider than the screen says so.
+const widths = new ResizeObserver((changes) => {
+  for (const { target } of changes) {
+    target.parentElement.classList.toggle("overflows", target.scrollWidth > target.clientWidth + 1);
+  }
+});
+document.querySelectorAll(".scroll").forEach((box) => widths.observe(box));
+
+// Paper cannot unfold. Content notes stay closed.
+addEventListener("beforeprint", () => {
+  document.querySelectorAll("details:not(.content-note)").forEach((part) => (part.open = true));
+});
