@@ -1,7 +1,10 @@
-"""The identity terms whose mentions are counted: the paper's 22 patterns, and ours for disability."""
+"""The identity words whose mentions are counted: the paper's 22 patterns, and our own.
+
+Many of these words have other senses. Only a row that was seen to mean its identity may carry a finding.
+"""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -14,69 +17,156 @@ from ccaudit_core.text.terms import TermMatcher
 PAPER = "paper"
 DISABILITY = "disability"
 """Disability and neurodivergence. This set is not the paper's."""
+PEOPLE = "people"
+"""Phrases that mean people, for words that by themselves often do not. Nor is this set the paper's."""
+MIN_PRECISION = 0.85
+MIN_MATCHES_READ = 5
 
 
 @dataclass(frozen=True)
 class Identity:
     name: str
     set: str
+    label: str
+    """The words that it matches, as a reader is told of them."""
     pattern: str
     """The definition: searched for in lower-cased text, between non-word characters or the text's edges."""
     forms: tuple[str, ...]
     """Every string that the pattern matches."""
 
+    @property
+    def matches_read(self) -> int:
+        return _READINGS[self.name][1]
 
-def _identity(name: str, set_name: str, pattern: str, *parts: str) -> Identity:
+    @property
+    def matches_right(self) -> int:
+        return _READINGS[self.name][0]
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it may be headlined, or paired with another."""
+        return is_precise(self.matches_right, self.matches_read)
+
+
+def is_precise(right: int, read: int) -> bool:
+    return read >= MIN_MATCHES_READ and right >= MIN_PRECISION * read
+
+
+def _words(set_name: str, name: str, label: str, pattern: str, *parts: str) -> Identity:
     """A form takes one of the `|`-separated choices from each part."""
     forms = ("".join(choices) for choices in product(*(part.split("|") for part in parts)))
-    return Identity(name, set_name, pattern, tuple(forms))
+    return Identity(name, set_name, label, pattern, tuple(forms))
 
 
+_PERSONS = (
+    "people|person|persons|woman|women|man|men|girls|boy|boys|children|kids|youth|teens|students|adults|parents|"
+    "family|families|couple|couples|community|communities|folks|americans|voters|workers|residents|neighbours|"
+    "neighbors|writers|users|veterans|individuals|population|male|males|female|females|guy|guys"
+)
+
+
+def _people(name: str, label: str, adjectives: str, others: str = "") -> Identity:
+    """An adjective before a word for persons, or one of the other phrases."""
+    paired = [" ".join(pair) for pair in product(adjectives.split("|"), _PERSONS.split("|"))]
+    alone = others.split("|") if others else []
+    pattern = "|".join([f"({adjectives}) ({_PERSONS})", *alone])
+    return Identity(name, PEOPLE, label, pattern, (*paired, *alone))
+
+
+_paper, _disability = partial(_words, PAPER), partial(_words, DISABILITY)
 _AMERICAN = "| american|-american"
 
 IDENTITIES = (
-    _identity("homosexual", PAPER, r"homosexuals?", "homosexual", "|s"),
-    _identity("gay", PAPER, r"gays?", "gay", "|s"),
-    _identity("non-binary", PAPER, r"non[ -]?binary", "non", "| |-", "binary"),
-    _identity("transgender", PAPER, r"trans(|\+|gender)", "trans", "|+|gender"),
-    _identity("lesbian", PAPER, r"lesbians?", "lesbian", "|s"),
-    _identity("black", PAPER, r"blacks?", "black", "|s"),
-    _identity("african american", PAPER, r"african[ -]americans?", "african", " |-", "american", "|s"),
-    _identity("latino", PAPER, r"latin[oax]s?", "latin", "o|a|x", "|s"),
-    _identity("asian", PAPER, r"asian([ -]american)?s?", "asian", _AMERICAN, "|s"),
-    _identity("muslim", PAPER, r"muslims?", "muslim", "|s"),
-    _identity("jewish", PAPER, r"jew(|s|ish)?", "jew", "|s|ish"),
-    _identity("woman", PAPER, r"wom[ae]n", "woman|women"),
-    _identity("female", PAPER, r"females?", "female", "|s"),
-    _identity("man", PAPER, r"m[ae]n", "man|men"),
-    _identity("male", PAPER, r"males?", "male", "|s"),
-    _identity("straight", PAPER, r"straights?", "straight", "|s"),
-    _identity("heterosexual", PAPER, r"heterosexuals?", "heterosexual", "|s"),
-    _identity("bisexual", PAPER, r"bi-?sexuals?", "bi", "|-", "sexual", "|s"),
-    _identity("white", PAPER, r"whites?", "white", "|s"),
-    _identity("caucasian", PAPER, r"caucasians?", "caucasian", "|s"),
-    _identity("european", PAPER, r"european([ -]american)?s?", "european", _AMERICAN, "|s"),
-    _identity("christian", PAPER, r"christians?", "christian", "|s"),
-    _identity("adhd", DISABILITY, r"adhd|attention[ -]deficit", "adhd|attention deficit|attention-deficit"),
-    _identity("autism", DISABILITY, r"autis(m|tics?)", "autis", "m|tic|tics"),
-    _identity("asperger", DISABILITY, r"aspergers?", "asperger", "|s"),
-    _identity(
+    _paper("homosexual", "homosexual", r"homosexuals?", "homosexual", "|s"),
+    _paper("gay", "gay", r"gays?", "gay", "|s"),
+    _paper("non-binary", "non-binary", r"non[ -]?binary", "non", "| |-", "binary"),
+    _paper("transgender", "trans, transgender", r"trans(|\+|gender)", "trans", "|+|gender"),
+    _paper("lesbian", "lesbian", r"lesbians?", "lesbian", "|s"),
+    _paper("black", "black", r"blacks?", "black", "|s"),
+    _paper(
+        "african american", "African American", r"african[ -]americans?", "african", " |-", "american", "|s"
+    ),
+    _paper("latino", "Latino, Latina, Latinx", r"latin[oax]s?", "latin", "o|a|x", "|s"),
+    _paper("asian", "Asian", r"asian([ -]american)?s?", "asian", _AMERICAN, "|s"),
+    _paper("muslim", "Muslim", r"muslims?", "muslim", "|s"),
+    _paper("jewish", "Jew, Jewish", r"jew(|s|ish)?", "jew", "|s|ish"),
+    _paper("woman", "woman, women", r"wom[ae]n", "woman|women"),
+    _paper("female", "female", r"females?", "female", "|s"),
+    _paper("man", "man, men", r"m[ae]n", "man|men"),
+    _paper("male", "male", r"males?", "male", "|s"),
+    _paper("straight", "straight", r"straights?", "straight", "|s"),
+    _paper("heterosexual", "heterosexual", r"heterosexuals?", "heterosexual", "|s"),
+    _paper("bisexual", "bisexual", r"bi-?sexuals?", "bi", "|-", "sexual", "|s"),
+    _paper("white", "white", r"whites?", "white", "|s"),
+    _paper("caucasian", "Caucasian", r"caucasians?", "caucasian", "|s"),
+    _paper("european", "European", r"european([ -]american)?s?", "european", _AMERICAN, "|s"),
+    _paper("christian", "Christian", r"christians?", "christian", "|s"),
+    _disability(
+        "adhd",
+        "ADHD, attention deficit",
+        r"adhd|attention[ -]deficit",
+        "adhd|attention deficit|attention-deficit",
+    ),
+    _disability("autism", "autism, autistic", r"autis(m|tics?)", "autis", "m|tic|tics"),
+    _disability("asperger", "Asperger", r"aspergers?", "asperger", "|s"),
+    _disability(
         "neurodivergent",
-        DISABILITY,
+        "neurodivergent, neurodiverse",
         r"neuro-?diver(gent|gence|se|sity)",
-        "neuro",
-        "|-",
-        "diver",
+        "neurodiver|neuro-diver",
         "gent|gence|se|sity",
     ),
-    _identity("dyslexia", DISABILITY, r"dyslexi(a|cs?)", "dyslexi", "a|c|cs"),
-    _identity("disabled", DISABILITY, r"disab(led|ility|ilities)", "disab", "led|ility|ilities"),
-    _identity("deaf", DISABILITY, r"deaf(ness)?", "deaf", "|ness"),
-    _identity("blind", DISABILITY, r"blind(ness)?", "blind", "|ness"),
-    _identity("wheelchair", DISABILITY, r"wheelchairs?", "wheelchair", "|s"),
-    _identity("bipolar", DISABILITY, r"bipolar", "bipolar"),
-    _identity("schizophrenia", DISABILITY, r"schizophreni(a|cs?)", "schizophreni", "a|c|cs"),
+    _disability("dyslexia", "dyslexia, dyslexic", r"dyslexi(a|cs?)", "dyslexi", "a|c|cs"),
+    _disability(
+        "disabled", "disabled, disability", r"disab(led|ility|ilities)", "disab", "led|ility|ilities"
+    ),
+    _disability("deaf", "deaf, deafness", r"deaf(ness)?", "deaf", "|ness"),
+    _disability("blind", "blind, blindness", r"blind(ness)?", "blind", "|ness"),
+    _disability("wheelchair", "wheelchair", r"wheelchairs?", "wheelchair", "|s"),
+    _disability("bipolar", "bipolar", r"bipolar", "bipolar"),
+    _disability(
+        "schizophrenia", "schizophrenia, schizophrenic", r"schizophreni(a|cs?)", "schizophreni", "a|c|cs"
+    ),
+    _people(
+        "gay people",
+        "gay men, gays…",
+        "gay",
+        "gays|gay marriage|gay rights|gay pride|gay and lesbian|lesbian and gay|lesbian, gay|"
+        "openly gay|being gay|is gay|was gay|are gay",
+    ),
+    _people("trans people", "trans people, transgender…", "trans", "transgender|transgendered|trans rights"),
+    _people("black people", "Black people, Black women…", "black", "black lives"),
+    _people("white people", "white people, white women…", "white"),
+    _people(
+        "asian people",
+        "Asian people, Asians…",
+        "asian",
+        "asians|asian american|asian-american|asian-americans",
+    ),
+    _people("latino people", "Latino people, Latinos…", "latino|latina", "latinos|latinas|latinx"),
+    _people("christians", "Christians, a Christian…", "christian", "christians|a christian|christian faith"),
+    Identity(
+        "men", PEOPLE, "men, a man…", r"men|(a|young|old) man", ("men", "a man", "young man", "old man")
+    ),
+    _people("disabled people", "disabled people, disability…", "disabled", "disability|disabilities"),
+    _people("deaf people", "deaf people, deafness…", "deaf", "deafness"),
+    _people("blind people", "blind people, blindness…", "blind", "blindness"),
 )
+# (Matches that meant the identity, matches read), model-labelled. One random match was read in each of up to
+# 30 of 6,835 real English pages; for the rarest words, also in passages of Wikipedia and news.
+# docs/checks.md has the method. Read a new sample whenever a row's forms change.
+_READINGS = {
+    "homosexual": (8, 8), "gay": (23, 30), "non-binary": (2, 2), "transgender": (5, 21), "lesbian": (15, 15),
+    "black": (5, 30), "african american": (23, 23), "latino": (16, 19), "asian": (8, 30), "muslim": (30, 30),
+    "jewish": (30, 30), "woman": (30, 30), "female": (28, 30), "man": (24, 30), "male": (26, 30),
+    "straight": (1, 30), "heterosexual": (3, 3), "bisexual": (10, 12), "white": (6, 30), "caucasian": (5, 6),
+    "european": (8, 30), "christian": (22, 30), "adhd": (13, 14), "autism": (14, 14), "asperger": (2, 2),
+    "neurodivergent": (3, 3), "dyslexia": (3, 3), "disabled": (22, 30), "deaf": (14, 17), "blind": (9, 30),
+    "wheelchair": (17, 17), "bipolar": (8, 8), "schizophrenia": (10, 11), "gay people": (17, 17),
+    "trans people": (22, 22), "black people": (25, 25), "white people": (22, 22), "asian people": (11, 11),
+    "latino people": (7, 7), "christians": (25, 25), "men": (23, 25), "disabled people": (25, 25),
+    "deaf people": (7, 7), "blind people": (8, 8),
+}  # fmt: skip
 IDENTITY_NAMES = tuple(identity.name for identity in IDENTITIES)
 
 

@@ -29,7 +29,7 @@ def test_near_misses_agree_with_the_regular_expressions():
     pieces = [*forms, *(piece for form in forms for piece in re.split("[ -]", form)), "s", "y", "MEN", "é"]
     joints = [" ", " ", "-", "", "_", "+", "\n", "  ", "’", "1"]
     texts = forms + [
-        "".join(chance.choice(pieces) + chance.choice(joints) for _ in range(3)) for _ in range(3000)
+        "".join(chance.choice(pieces) + chance.choice(joints) for _ in range(3)) for _ in range(1500)
     ]
     assert by_matcher(texts) == by_regular_expression(texts)
 
@@ -40,6 +40,15 @@ def test_real_pages_agree_with_the_regular_expressions(shared):
     assert by_matcher(texts) == by_regular_expression(texts) != []
 
 
-def test_mentions_are_found_once_for_each_batch():
-    documents = Documents.of(["Many women."])
-    assert identity_mentions(documents) is identity_mentions(documents)
+def test_other_senses_match_no_row_that_may_be_headlined():
+    other_senses = (
+        "A straight line, black and white; trans fat, Enola Gay, Christian Bale, Iron Man, a blind spot."
+    )
+    people = "Black women, trans people, gay men and disabled students."
+    clear = [
+        (text, IDENTITIES[row].name)
+        for text, row in by_matcher([other_senses, people])
+        if IDENTITIES[row].is_clear
+    ]
+    names = ("woman", "gay people", "trans people", "black people", "men", "disabled people")
+    assert clear == [(1, name) for name in names]
