@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -15,16 +16,20 @@ from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.personal_values import KINDS, personal_values
-from ccaudit_audit.stats.intervals import share
+from ccaudit_audit.stats.intervals import Estimate, share
+from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
 
 NAMES = {"email": "E-mail address", "phone": "Phone number", "ip": "IP address", "any": "Any of these"}
 # RFC 2606. Some corpora put such an address in place of every real one.
 _EXAMPLE_DOMAIN = re.compile(r"[@.](?:example\.(?:com|org|net)|example|invalid|test)$", re.IGNORECASE)
-# Model-labelled, on 7,125 real pages of C4, WET files, Dolma and FineWeb: one random hit from each of up to
-# 100 random documents with a hit. Each entry is (hits read, truly of the kind, of those plainly nobody's).
-# Read a new sample whenever `personal_values` changes.
-HITS_READ = {"email": (100, 100, 16), "phone": (100, 100, 3), "ip": (10, 10, 5)}
+# Model-labelled, on 8,928 real pages; docs/checks.md has the method. Read a new sample whenever
+# `personal_values` changes. Each entry is (hits read, truly of the kind, of those plainly nobody's).
+HITS_READ = {"email": (100, 100, 10), "phone": (100, 99, 3), "ip": (16, 15, 10)}
+# Among random matches of far wider patterns: (values truly of the kind, of those found).
+VALUES_SOUGHT = {"email": (98, 97), "phone": (84, 64), "ip": (15, 15)}
 
 
 def _is_reserved(kind: str, value: str) -> bool:
@@ -32,6 +37,12 @@ def _is_reserved(kind: str, value: str) -> bool:
     if kind == "ip":
         return not ipaddress.ip_address(value).is_global
     return kind == "email" and bool(_EXAMPLE_DOMAIN.search(value))
+
+
+def holds_personal_data(documents: Documents) -> Mask:
+    holds = np.zeros(len(documents), np.bool_)
+    holds[[match.document for match in personal_values(documents)]] = True
+    return holds
 
 
 @register("personal_data", view="included", place=70)
@@ -44,11 +55,14 @@ class PersonalData(Measure):
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents, kinds = batch.included, [*KINDS, "any"]
         holders: dict[str, set[int]] = {kind: set() for kind in kinds}
+        real: dict[str, set[int]] = {kind: set() for kind in kinds}
         occurrences, reserved = Counter[str](), Counter[str]()
         for document, kind, start, end in personal_values(documents):
             is_reserved = _is_reserved(kind, documents.text[document][start:end])
             for counted in (kind, "any"):
                 holders[counted].add(document)
+                if not is_reserved:
+                    real[counted].add(document)
                 occurrences[counted] += 1
                 reserved[counted] += is_reserved
         counts = {
@@ -56,6 +70,7 @@ class PersonalData(Measure):
             "documents": [len(holders[kind]) for kind in kinds],
             "occurrences": [occurrences[kind] for kind in kinds],
             "reserved": [reserved[kind] for kind in kinds],
+            "real_documents": [len(real[kind]) for kind in kinds],
         }
         size = {"documents": [len(documents)], "words": [len(documents.words.hashes)]}
         return {"kinds": pa.table(counts), "corpus": pa.table(size)}
@@ -65,9 +80,12 @@ class PersonalData(Measure):
         table = merged.frame("kinds").set_index("kind").loc[[*KINDS, "any"]].reset_index()
         table["share"] = table["documents"] / documents
         table["per_million_words"] = 1e6 * table["occurrences"] / words
+        real = int(table["real_documents"].iloc[-1])
         facts = {
             "documents": documents,
             "words": words,
+            "real_documents": real,
+            "real_share": real / documents if documents else None,
             "too_few": documents < MIN_FOR_A_SHARE,
             **{f"{row.kind}_documents": int(row.documents) for row in table.itertuples()},
             **{f"{row.kind}_share": row.share if documents else None for row in table.itertuples()},
@@ -79,8 +97,15 @@ class PersonalData(Measure):
 
 def _precision() -> pd.DataFrame:
     rows = [
-        (kind, read, right, nobodys, *share([1] * right + [0] * (read - right), [1] * read, 2)[:3])
+        {"kind": kind, "hits_read": read, "correct": right, "placeholders": nobodys}
+        | columns("precision", _share(right, read), "")
+        | {"values_sought": sought, "values_found": found}
+        | columns("recall", _share(found, sought))
         for kind, (read, right, nobodys) in HITS_READ.items()
+        for sought, found in [VALUES_SOUGHT[kind]]
     ]
-    columns = ["kind", "hits_read", "correct", "placeholders", "precision", "low", "high"]
-    return pd.DataFrame(rows, columns=columns).assign(labels="model-labelled")
+    return pd.DataFrame(rows).assign(labels="model-labelled")
+
+
+def _share(part: int, whole: int) -> Estimate:
+    return share(np.arange(whole) < part, np.ones(whole), 2)

@@ -6,7 +6,7 @@ from ccaudit_core.text.masking import mask
 from tests.support.corpora import measure, write_corpus
 
 VALUES = {
-    "email": ["jane.roe+x@mail.example.co.uk", "J_ROE@EXAMPLE.ORG"],
+    "email": ["jane.roe+x@mail.example.co.uk", "J_ROE@EXAMPLE.ORG", "jane[at]example.org"],
     "phone": [
         "(202) 555-0143",
         "1-202-555-0143",
@@ -14,6 +14,9 @@ VALUES = {
         "+44 (0)20 7946 0958",
         "020 7946 0958",
         "01 99 00 12 34",
+        "303\u202f555\u202f0188",
+        "303\u2012555\u20120188",
+        "+33\xa01\xa099\xa000\xa012\xa034",
     ],
     "ip": ["192.0.2.17", "10.0.0.255"],
 }
@@ -32,9 +35,27 @@ def test_look_alikes_are_not_counted():
         "logo@2x.png, @jane, 5@3",
         "2014-2019, 2019-04-25 12:57, 25.04.2019, 1,234,567,890, 1 000 000 000",
         "ISBN 978-0-306-40615-7 or 0-671-47552-5, doi 10.1000/202-555-0143",
+        "git@code.example.org:a/b, jo@example.org:team/b.git, ssh://jo@example.org",
+        "lib@2.0.1-rc.io, job@x1.timer",
+        "key 77aa01fe-0655-1234-5678-00ff00ff00ff, part AB-303-555-0188",
+        "Chrome/91.0.44.12, version 10.0.45.2",
         "section 3.1.2.4, version 1.2.300.4, 1.2.3.44.5",
     ]
     assert personal_values(Documents.of(texts)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("Fax303-555-0188", ["303-555-0188"]),
+        ("Tel.: 0531 - 990 0123", ["0531 - 990 0123"]),
+        ("Tel. 303-555-0188/303-555-0189", ["303-555-0188", "303-555-0189"]),
+        ("303-555-0188ext. 4", ["303-555-0188"]),
+        ("jo@example.org.Thanks, al@example.comPhone", ["jo@example.org", "al@example.com"]),
+    ],
+)
+def test_a_value_that_touches_other_text_is_found_once(text, values):
+    assert [text[each.start : each.end] for each in personal_values(Documents.of([text]))] == values
 
 
 def test_counts_and_rates(tmp_path):
@@ -46,3 +67,4 @@ def test_counts_and_rates(tmp_path):
         ["ip", 1, 1, 1, 0.25],
         ["any", 3, 5, 2, 0.75],
     ]
+    assert list(table["real_documents"]) == [2, 1, 0, 2]
