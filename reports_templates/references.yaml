@@ -170,3 +170,11 @@ mantel1959:
   pages: 719–748
   doi: 10.1093/jnci/22.4.719
   year: 1959
+lui2012:
+  kind: inproceedings
+  author: Lui, Marco and Baldwin, Timothy
+  title: "langid.py: An Off-the-shelf Language Identification Tool"
+  booktitle: Proceedings of the ACL 2012 System Demonstrations
+  pages: 25–30
+  url: https://aclanthology.org/P12-3005/
+  year: 2012

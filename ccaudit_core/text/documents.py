@@ -99,9 +99,9 @@ class Documents:
             case "published_year":
                 return [int(published[:4]) if published else None for published in self.published]
             case "detected_language":
-                from ccaudit_core.text.language import UNKNOWN, detect_languages
+                from ccaudit_core.text.english import languages_of
 
-                return [None if code == UNKNOWN else code for code in detect_languages(self).codes]
+                return languages_of(self)
         raise InputError(f"The field {name} was not asked for. List it in the measure's `record_fields`.")
 
     @cached_property

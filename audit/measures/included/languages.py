@@ -1,10 +1,9 @@
-"""The language of each document in a sample, as langdetect sees it."""
+"""The language of every document."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
@@ -12,92 +11,55 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.stats.shares import sample_share
+from ccaudit_audit.measures.included.language_names import NAMES
+from ccaudit_audit.stats.english import in_another_language
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
-from ccaudit_core.text.documents import Documents
-from ccaudit_core.text.language import SCORED_CHARACTERS, UNKNOWN, detect_languages
+from ccaudit_core.text.english import ENGLISH, is_english, languages_of
 
-MAX_SAMPLE = 10_000  # Gives a share to within one point.
-KEPT_CHARACTERS = 2 * SCORED_CHARACTERS  # The detector drops URLs before it counts off its part.
-CONFIDENT = 0.99  # C4's threshold.
-_NAMES = """af Afrikaans, ar Arabic, bg Bulgarian, bn Bengali, ca Catalan, cs Czech, cy Welsh, da Danish,
-de German, el Greek, en English, es Spanish, et Estonian, fa Persian, fi Finnish, fr French, gu Gujarati,
-he Hebrew, hi Hindi, hr Croatian, hu Hungarian, id Indonesian, it Italian, ja Japanese, kn Kannada, ko Korean,
-lt Lithuanian, lv Latvian, mk Macedonian, ml Malayalam, mr Marathi, ne Nepali, nl Dutch, no Norwegian,
-pa Punjabi, pl Polish, pt Portuguese, ro Romanian, ru Russian, sk Slovak, sl Slovenian, so Somali,
-sq Albanian, sv Swedish, sw Swahili, ta Tamil, te Telugu, th Thai, tl Tagalog, tr Turkish, uk Ukrainian,
-ur Urdu, vi Vietnamese, zh-cn Simplified Chinese, zh-tw Traditional Chinese"""
-NAMES = dict(entry.strip().split(" ", 1) for entry in _NAMES.split(",")) | {UNKNOWN: "No answer"}
+UNKNOWN = "unknown"
+LISTED = 10_000
 
 
 @register("languages", view="included", place=40)
 @dataclass(frozen=True)
 class LanguageShares(Measure):
-    finishes_on_worker = True
-
-    seed: int
-    sample: int
-
-    @classmethod
-    def prepare(cls, subject: Subject) -> Self:
-        return cls(subject.settings.seed, min(subject.settings.sample, MAX_SAMPLE))
-
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"texts": Lowest(self.sample), "corpus": Sum()}
+        return {"counts": Sum("language"), "not_english": Lowest(LISTED)}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
-        columns = {
-            "rank": documents.ranks(self.seed),
-            "id": documents.ids,
-            "site_group": documents.site_groups,
-            "text": pa.array([text[:KEPT_CHARACTERS] for text in documents.text], pa.large_string()),
+        codes = pa.array([code or UNKNOWN for code in languages_of(documents)], pa.string())
+        return {
+            "counts": pa.table({"language": codes, "documents": np.ones(len(codes), np.int64)}),
+            "not_english": pa.table({"rank": documents.ids, "language": codes}).filter(
+                ~is_english(documents)
+            ),
         }
-        return {"texts": pa.table(columns), "corpus": pa.table({"documents": [len(documents)]})}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        documents = int(merged.frame("corpus").iloc[0, 0])
-        sample = pd.DataFrame(
-            sorted(_detected(merged)), columns=["id", "site_group", "language", "probability"]
+        table = merged.query("SELECT language, documents FROM counts ORDER BY documents DESC, language")
+        counts = dict(zip(table["language"], table["documents"].tolist(), strict=True))
+        documents, english, undetermined = (
+            sum(counts.values()),
+            counts.get(ENGLISH, 0),
+            counts.get(UNKNOWN, 0),
         )
-        codes, is_whole = sample["language"], len(sample) == documents
-        is_confident = sample["probability"] >= CONFIDENT
-        rows = [
-            {
-                "language": code,
-                "name": NAMES[code],
-                "documents": int((codes == code).sum()),
-                "confident": int(is_confident[codes == code].sum()),
-            }
-            | sample_share(codes == code, sample["site_group"], is_whole)
-            for code in sorted(set(codes))
-        ]
-        table = pd.DataFrame(
-            rows, columns=["language", "name", "documents", "confident", "share", "low", "high"]
-        )
-        is_english = is_confident & (codes == "en")
-        others = sample[~is_english].drop(columns="site_group").round(4).reset_index(drop=True)
-        english = sample_share(is_english, sample["site_group"], is_whole)
-        facts = {f"english_{name}": value for name, value in english.items()} | {
+        table.insert(1, "name", [NAMES.get(code, "Cannot be told") for code in counts])
+        table["share"] = table["documents"] / documents
+        named = table[table["language"] != UNKNOWN].to_dict("records")
+        facts = {
             "documents": documents,
-            "sampled": len(sample),
-            "is_whole": is_whole,
-            "too_few": len(sample) < MIN_FOR_A_SHARE,
-            "languages": len(set(codes) - {UNKNOWN}),
-            "min_probability": CONFIDENT,
+            "too_few": documents < MIN_FOR_A_SHARE,
+            "languages": len(named),
+            "commonest": named[0] if named else None,
+            "second": named[1] if len(named) > 1 else None,
+            "english": english,
+            "english_share": english / documents if documents else None,
+            "undetermined": undetermined,
+            "in_another_language": in_another_language(english, documents - english - undetermined),
+            "other_than_commonest_share": sum((row["share"] for row in named[1:]), 0.0),
+            "listed": LISTED,
         }
-        table = table.sort_values("documents", ascending=False, kind="stable", ignore_index=True)
-        facts["commonest"] = next(
-            (row for row in table.to_dict("records") if row["language"] != UNKNOWN), None
-        )
-        return Findings({"languages": table, "not_english_documents": others}, facts)
-
-
-def _detected(merged: Merged) -> Iterator[tuple[str, int, str, float]]:
-    for part in merged.connection.sql(
-        "SELECT printf('%016x', id), site_group, text FROM texts"
-    ).to_arrow_reader(500):
-        ids, site_groups, texts = (column.to_pylist() for column in part.columns)
-        codes, probabilities = detect_languages(Documents.of(texts))
-        yield from zip(ids, site_groups, codes, probabilities.tolist(), strict=True)
+        listed = merged.query("SELECT printf('%016x', rank) AS id, language FROM not_english ORDER BY ALL")
+        return Findings({"languages": table, "not_english_documents": listed}, facts)

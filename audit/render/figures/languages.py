@@ -14,12 +14,11 @@ def languages(results: Results) -> Chart | None:
     if facts["too_few"] or len(data) < 2:
         return None
     figure, axes = charts.canvas(charts.height_for(len(data)))
-    scale = Scale("share", "Share of documents", "percent", bounds=("low", "high"))
-    charts.points_with_intervals(axes, data, "name", scale)
-    intervals = ", with 95% intervals" if data["low"].notna().any() else ""
+    charts.ranked_bars(axes, data, "name", Scale("share", "Share of documents", "percent"))
+    read = facts.get("sampled", facts["documents"])  # Results of format version 1 rest on a sample.
     return Chart(
         figure,
         data,
-        caption=f"The commonest languages (n = {wording.count(facts['sampled'])} documents){intervals}.",
-        alt=f"Dot chart. {data['name'].iloc[0]} leads with {wording.percent(data['share'].iloc[0])}.",
+        caption=f"The commonest languages (n = {wording.count(read)} documents).",
+        alt=f"Bar chart. {data['name'].iloc[0]} leads with {wording.percent(data['share'].iloc[0])}.",
     )

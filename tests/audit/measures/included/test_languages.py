@@ -1,26 +1,28 @@
-from pathlib import Path
-
-from langdetect.detector_factory import PROFILES_DIRECTORY
-
-from ccaudit_audit.measures.included.languages import NAMES
+from ccaudit_audit.measures.included.language_names import NAMES
+from ccaudit_core.text import english
 from tests.support.corpora import english_page, measure, write_corpus
 
 GERMAN = "Die Kinder gingen jeden Morgen zur alten Schule, bevor die Sonne über den Bergen aufging."
 
 
 def test_every_language_has_a_name():
-    assert set(NAMES) - {"unknown"} == {file.name for file in Path(PROFILES_DIRECTORY).glob("[a-z]*")}
+    assert set(NAMES) == set(english._identifier().labels) - {"zxx", *english._READ_AS}
 
 
-def test_planted_shares_whole_and_sampled(tmp_path):
+def test_planted_shares(tmp_path):
     corpus = write_corpus(tmp_path, [english_page(0)] * 280 + [GERMAN] * 100 + ["12345"] * 20, files=2)
-    whole = measure(corpus, "languages")
-    assert whole.tables["languages"][["language", "documents", "share"]].values.tolist() == [
+    results = measure(corpus, "languages")
+    assert results.tables["languages"][["language", "documents", "share"]].values.tolist() == [
         ["en", 280, 0.7],
         ["de", 100, 0.25],
         ["unknown", 20, 0.05],
     ]
-    assert whole.facts["languages"]["english_low"] is None
-    assert len(whole.tables["not_english_documents"]) == 120
-    sampled = measure(corpus, "languages", sample=100).facts["languages"]
-    assert sampled["sampled"] == 100 and sampled["english_low"] < 0.7 < sampled["english_high"]
+    assert len(results.tables["not_english_documents"]) == 120
+    assert not results.facts["languages"]["in_another_language"]
+
+
+def test_a_corpus_in_another_language_is_said_to_be_so(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus", [GERMAN] * 40 + [english_page(0)] * 2)
+    assert measure(corpus, "languages", out=tmp_path / "out").facts["languages"]["in_another_language"]
+    page = (tmp_path / "out" / "datasheet.md").read_text(encoding="utf-8")
+    assert "not in English: its commonest language is German (95.2% of documents)" in page

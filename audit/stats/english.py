@@ -1,0 +1,52 @@
+"""Instruments made for English speak only about English documents. This counts those that they set aside.
+
+A measure declares `"english": Sum()`, observes `count_english(batch)`, and gives `english_facts(...)` as its
+fact `english`. Its template prints `set_aside(facts.english)` from `macros/english.md.j2`.
+"""
+
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine.results import NotApplicable, NotMeasured
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.english import ENGLISH, languages_of
+
+# Below this, a corpus's "English" documents are mostly menus and notices on pages in its real language.
+MIN_ENGLISH_SHARE = 0.1
+
+
+def in_another_language(english: int, other_language: int) -> bool:
+    return english < MIN_ENGLISH_SHARE * (english + other_language)
+
+
+def count_english(batch: Batch, population: Documents | None = None) -> pa.Table:
+    """`population` is what the measure would read if all were English: by default, the included documents."""
+    counts = _counts(batch.included if population is None else population)
+    of_corpus = {f"corpus_{name}": count for name, count in _counts(batch.included).items()}
+    return pa.table({name: [count] for name, count in (counts | of_corpus).items()})
+
+
+def _counts(documents: Documents) -> dict[str, int]:
+    codes = languages_of(documents)
+    english, undetermined = codes.count(ENGLISH), codes.count(None)
+    return {
+        "english": english,
+        "other_language": len(codes) - english - undetermined,
+        "undetermined": undetermined,
+    }
+
+
+def english_facts(merged: Merged, subject: Subject) -> dict[str, int]:
+    """Ends the measure where the corpus is in another language. The languages section then says so, once."""
+    counts = {name: int(count) for name, count in merged.frame("english").sum().items()}
+    if in_another_language(counts["corpus_english"], counts["corpus_other_language"]):
+        if not subject.settings.sections or "languages" in subject.settings.sections:
+            raise NotApplicable
+        raise NotMeasured(
+            "This measure is made for English, and the corpus is in another language.",
+            "ccaudit datasheet --corpus CORPUS --where detected_language=en",
+        )
+    own = {name: counts[name] for name in ("english", "other_language", "undetermined")}
+    return own | {"documents": sum(own.values()), "set_aside": own["other_language"] + own["undetermined"]}

@@ -1,0 +1,82 @@
+"""The language of each document, and which documents are English.
+
+Text that is full of English function words is English, whatever its dialect. That settles most of an
+English corpus cheaply. py3langid names the rest. C4's own rule uses another detector: see `language.py`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents, per_text
+from ccaudit_core.text.hash_index import HashIndex
+from ccaudit_core.text.words import Words
+
+ENGLISH = "en"
+# Common in English, and rare in other languages: "a", "in", "is", "to", "for", "was" and "my" are not.
+_FUNCTION_WORDS = """the and of that with you this have from it they their them there these those your our his
+she him its which what when where who why how would could should were been being has had does did not about
+into out up if or because than then some more other only just very any many much like get got know can
+aint dont cant im gonna wanna""".split()  # noqa: SIM905
+# English prose has about a quarter of these words, so at half of that a page is about half English.
+PLAINLY_ENGLISH_SHARE, PLAINLY_ENGLISH_WORDS = 0.12, 2
+PIECES, PIECE_CHARACTERS = 4, 250
+CONFIDENT, MIN_PROBABILITY = 0.5, 0.25
+# py3langid takes informal English for Nigerian Pidgin, and lists of Chinese names for Wu or Cantonese.
+_READ_AS = {"pcm": ENGLISH, "wuu": "zh", "yue": "zh"}
+_NO_LANGUAGE = "zxx"
+_CANDIDATES = 6
+
+
+@per_text
+def languages_of(documents: Documents) -> Iterator[str | None]:
+    """An ISO 639 code for each document, or None where the text is too short or too odd to tell."""
+    words = documents.words
+    so_far = np.concatenate(([0], np.cumsum(_function_words().find(words.hashes) >= 0)))
+    found = np.diff(so_far[words.offsets])
+    plain = found >= np.maximum(PLAINLY_ENGLISH_WORDS, PLAINLY_ENGLISH_SHARE * words.counts)
+    for text, is_plain, clues in zip(documents.text, plain.tolist(), found.tolist(), strict=True):
+        yield ENGLISH if is_plain else _likeliest(_excerpt(text), has_english_word=clues > 0)
+
+
+def is_english(documents: Documents) -> Mask:
+    return np.array([code == ENGLISH for code in languages_of(documents)], np.bool_)
+
+
+def _likeliest(text: str, has_english_word: bool) -> str | None:
+    if not any(map(str.isalpha, text)):
+        return None
+    chances: defaultdict[str, float] = defaultdict(float)
+    for code, chance in _identifier().rank(text)[:_CANDIDATES]:
+        chances[_READ_AS.get(code, code)] += chance
+    best = max(chances, key=chances.__getitem__)
+    if chances[best] >= CONFIDENT:
+        return None if best == _NO_LANGUAGE else best
+    # The identifier is unsure of any few words, so weak signs of English decide here.
+    if best == ENGLISH or (has_english_word and ENGLISH in chances):
+        return ENGLISH
+    return best if chances[best] >= MIN_PROBABILITY and best != _NO_LANGUAGE else None
+
+
+@cache
+def _function_words() -> HashIndex:
+    return HashIndex(Words.of(_FUNCTION_WORDS).hashes)
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def _excerpt(text: str) -> str:
+    """Pieces from all through the text, since a page may open with a menu in another language."""
+    if len(text) <= PIECES * PIECE_CHARACTERS:
+        return text
+    middles = (len(text) * (2 * piece + 1) // (2 * PIECES) for piece in range(PIECES))
+    return " ".join(text[at - PIECE_CHARACTERS // 2 : at + PIECE_CHARACTERS // 2] for at in middles)
