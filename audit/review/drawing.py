@@ -14,8 +14,8 @@ from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.key import Grouping
 from ccaudit_audit.search.listing import first_mention
-from ccaudit_core.filters.blocklist import matcher_of
 from ccaudit_core.text.arrays import Hashes, Mask
+from ccaudit_core.text.terms import term_matcher
 
 MAX_CHARACTERS = 16_000  # An Excel cell holds 32,767 UTF-16 units, and a character can take two.
 MAX_URL_CHARACTERS = 2000
@@ -103,7 +103,7 @@ class Drawing(Measure):
             return
         groups = {"": rule.judged}
         if self.by == "term":
-            mentions, rows = matcher_of(self.terms).find(rule.documents.words), np.arange(len(kept))
+            mentions, rows = term_matcher(self.terms).find(rule.documents.words), np.arange(len(kept))
             groups = {
                 term: np.isin(rows, mentions.texts[mentions.terms == number])
                 for number, term in enumerate(self.terms)

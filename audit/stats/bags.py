@@ -67,13 +67,15 @@ def _gather(numbers: Ints, wanted: Mask, offsets: Ints, max_words: int) -> tuple
 
 
 def _spell(words: Words, positions: Ints) -> pa.Array:
-    """`Words.spell` for ascending positions, without a Python string for each."""
+    """`Words.spell` for ascending positions, without a Python string for each ASCII word."""
     bounds = np.concatenate(([0], np.column_stack((words.starts[positions], words.ends[positions])).ravel()))
     gaps_and_words = pa.LargeStringArray.from_buffers(
         len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(words.utf8.data)
     )
     spellings = gaps_and_words.take(np.arange(1, len(gaps_and_words), 2)).cast(pa.string())
-    return pc.replace_substring(pc.utf8_lower(spellings), "ς", "σ")
+    is_wide = pc.invert(pc.string_is_ascii(spellings))
+    wide = pa.array(words.spell(positions[np.asarray(is_wide)]), pa.string())
+    return pc.replace_with_mask(pc.ascii_lower(spellings), is_wide, wide)
 
 
 @dataclass(frozen=True)

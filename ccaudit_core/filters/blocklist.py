@@ -8,8 +8,10 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.net.resources import BLOCKLIST, ResourceFile, obtain, user_file
 from ccaudit_core.readers.user_files import read_entries, read_text
+from ccaudit_core.text.alphabet import c4_blocklist
 from ccaudit_core.text.documents import Documents, per_text
-from ccaudit_core.text.terms import TermMatcher
+from ccaudit_core.text.terms import BlocklistMatcher
+from ccaudit_core.text.words import Words
 
 # Also the line in which Excel names a separator. A hashtag has no space, and is an entry.
 _COMMENT = re.compile(r"#+(\s|$)|```|sep=.?$")
@@ -54,9 +56,9 @@ def _require_one_entry_a_line(file: ResourceFile) -> None:
 
 
 @lru_cache(maxsize=4)
-def matcher_of(entries: tuple[str, ...]) -> TermMatcher:
+def matcher_of(entries: tuple[str, ...]) -> BlocklistMatcher:
     """For workers, which are sent the entries because they may not see the file."""
-    return TermMatcher(entries)
+    return BlocklistMatcher(entries)
 
 
 def describe_blocklist(file: ResourceFile, entries: tuple[str, ...]) -> dict[str, object]:
@@ -67,4 +69,4 @@ def describe_blocklist(file: ResourceFile, entries: tuple[str, ...]) -> dict[str
 @per_text
 def entries_in(documents: Documents, entries: tuple[str, ...]) -> Iterable[Sequence[str]]:
     """The list's entries that each document holds."""
-    return matcher_of(entries).terms_in_each(documents.words)
+    return matcher_of(entries).terms_in_each(Words.of(documents.utf8, c4_blocklist))

@@ -1,22 +1,25 @@
-"""Finds listed terms as C4's blocklist does: in any case, between non-word characters or the text's edges."""
+"""Finds listed terms as whole words, in any case. Spaces and punctuation within a term must be as listed."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ccaudit_core.text.alphabet import SEPARATOR, Alphabet, c4_blocklist, every_script
 from ccaudit_core.text.arrays import Ints, distinct_pairs
 from ccaudit_core.text.phrases import PhraseIndex
 from ccaudit_core.text.utf8 import Utf8
-from ccaudit_core.text.words import WORD, Words
+from ccaudit_core.text.words import Words
 
 _MAX_BYTES_PER_CHARACTER = 4
+_LETTER = re.compile(r"[^\W_]")
 
 
 def term_pattern(term: str) -> re.Pattern[str]:
-    """The definition of a match, to be searched for in lower-cased text."""
+    """C4's definition of a match, to be searched for in lower-cased text."""
     return re.compile(rf"(?<!\w){re.escape(term.lower())}(?!\w)")
 
 
@@ -35,15 +38,33 @@ class Mentions(NamedTuple):
 
 
 class TermMatcher:
-    """Word hashes propose the places; `term_pattern` has the last word at each."""
+    """Word hashes propose the places, and a regular expression has the last word at each."""
+
+    _alphabet: Alphabet = staticmethod(every_script)
 
     def __init__(self, terms: Sequence[str]) -> None:
         self.terms = [term.lower() for term in terms]
-        self._index = PhraseIndex(Words.of(self.terms))
-        self._pattern = lru_cache(maxsize=None)(term_pattern)
-        first_words = [WORD.search(term) for term in self.terms]
-        self._leads = [word.start() if word else 0 for word in first_words]
-        self._wordless = [i for i, word in enumerate(first_words) if not word and self.terms[i].strip()]
+        self._index = PhraseIndex(Words.of(self.terms, self._alphabet))
+        self._pattern = lru_cache(maxsize=None)(self._compiled)
+        first_letters = [_LETTER.search(self._folded(term)) for term in self.terms]
+        self._leads = [letter.start() if letter else 0 for letter in first_letters]
+        self._wordless = [
+            i for i, letter in enumerate(first_letters) if not letter and self._folded(terms[i]).strip()
+        ]
+
+    @staticmethod
+    def _folded(text: str) -> str:
+        if text.isascii():
+            return text.lower()
+        return unicodedata.normalize("NFD", "".join([every_script(each).spelling for each in text]))
+
+    def _compiled(self, term: str) -> re.Pattern[str]:
+        """Where the term has a letter at an end, `Words` has found a word's end there already."""
+        folded = self._folded(term)
+        before, after = (
+            "_" if every_script(end).role != SEPARATOR else r"\w" for end in (folded[0], folded[-1])
+        )
+        return re.compile(rf"(?<!{before}){re.escape(folded)}(?!{after})")
 
     def find(self, words: Words) -> Mentions:
         rows = [*self._confirmed(words), *self._symbols(words.utf8)]
@@ -64,9 +85,9 @@ class TermMatcher:
         for text, term, start, end in np.column_stack((texts, terms, starts, ends)).tolist():
             margin = _MAX_BYTES_PER_CHARACTER * (len(self.terms[term]) + 1)
             left, right = max(offsets[text], start - margin), min(offsets[text + 1], end + margin)
-            position = len(utf8.slice(left, start).lower()) - self._leads[term]
+            position = len(self._folded(utf8.slice(left, start))) - self._leads[term]
             if position >= 0 and self._pattern(self.terms[term]).match(
-                utf8.slice(left, right).lower(), position
+                self._folded(utf8.slice(left, right)), position
             ):
                 yield text, term, start, end
 
@@ -78,7 +99,28 @@ class TermMatcher:
                 end = start + len(spelling)
                 text = int(utf8.owners(np.array([start]))[0])
                 first, stop = utf8.offsets[text : text + 2].tolist()
-                before = utf8.slice(max(first, start - _MAX_BYTES_PER_CHARACTER), start).lower()
-                after = utf8.slice(start, min(stop, end + _MAX_BYTES_PER_CHARACTER))
+                before = self._folded(utf8.slice(max(first, start - _MAX_BYTES_PER_CHARACTER), start))
+                after = self._folded(utf8.slice(start, min(stop, end + _MAX_BYTES_PER_CHARACTER)))
                 if self._pattern(self.terms[term]).match(before + after, len(before)):
                     yield text, term, start, end
+
+
+class BlocklistMatcher(TermMatcher):
+    """Matches as `term_pattern` does, since C4's blocklist has word boundaries of its own."""
+
+    _alphabet = staticmethod(c4_blocklist)
+
+    @staticmethod
+    def _folded(text: str) -> str:
+        return text.lower()
+
+    def _compiled(self, term: str) -> re.Pattern[str]:
+        return term_pattern(term)
+
+    def find(self, words: Words) -> Mentions:
+        return super().find(words.by_c4_boundaries())
+
+
+@lru_cache(maxsize=8)
+def term_matcher(terms: tuple[str, ...]) -> TermMatcher:
+    return TermMatcher(terms)

@@ -1,48 +1,91 @@
 """Words with case and punctuation normalised away, as hashes. `plain_words` is the definition."""
 
-import re
 import sys
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 
-from ccaudit_core.text.arrays import Bytes, Hashes, Ints, compiled
+from ccaudit_core.text.alphabet import (
+    LAST_LETTER,
+    LETTER,
+    MARK,
+    SEPARATOR,
+    SOLO,
+    Alphabet,
+    c4_blocklist,
+    every_script,
+)
+from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HASH_START, mix
 from ccaudit_core.text.utf8 import Utf8, decode_at
 
-WORD = re.compile(r"[^\W_]+")
-_END_OF_LETTERS = 0x34000  # Unicode assigns no letter or digit above plane 3.
 _WORD_BASE = np.uint64(0xAF251AF3B0F025B5)
 _ROLLING_BASE = np.uint64(0xD1342543DE82EF95)
-_DOTTED_CAPITAL_I = 0x130  # Lower-cases to "i" and a combining dot, which ends the word.
+_BLOCK = 128
 
 
 def plain_words(text: str) -> list[str]:
-    """Runs of letters and digits, in lower case. Greek's two small sigmas are one letter."""
-    return WORD.findall(text.lower().replace("ς", "σ"))
+    """Runs of letters, digits and their marks. In a script without spaces, each letter counts as a word."""
+    words, open_word = [""], SEPARATOR
+    for role, spelling in map(every_script, text):
+        if role == SOLO or (role == LETTER and open_word != LETTER):
+            words.append("")
+        if role != MARK:
+            open_word = role
+        if open_word != SEPARATOR:
+            words[-1] += spelling
+    return [unicodedata.normalize("NFC", word) for word in words[1:]]
 
 
-@cache
-def _folding_table() -> np.typing.NDArray[np.uint32]:
-    """The lower-case form of each letter and digit; zero for every other code point."""
-    characters = np.arange(_END_OF_LETTERS, dtype=np.uint32).view("U1")
-    table = np.zeros(sys.maxunicode + 1, np.uint32)
-    letters = np.flatnonzero(np.strings.isalnum(characters))
-    table[letters] = letters
-    for point in np.flatnonzero(np.strings.istitle(characters) & (table[:_END_OF_LETTERS] > 0)):
-        table[point] = ord(chr(point).lower()[0])
-    table[ord("ς")] = ord("σ")
-    return table
+def joined(words: Iterable[str]) -> str:
+    """Words as they are written: with no space between the letters of a script that has none."""
+    text, after_solo = "", False
+    for word in words:
+        is_solo = every_script(word[0]).role == SOLO
+        text += word if not text or (is_solo and after_solo) else f" {word}"
+        after_solo = is_solo
+    return text
+
+
+class _Table:
+    """An alphabet as arrays. A character turns a word's hash into `hash * factor + addend`.
+
+    A ligature thus does what its letters do, and a composed letter what its letter and accent do. Accents
+    only add, so their order makes no difference. Blocks of characters are filled in when they are first met.
+    """
+
+    def __init__(self, alphabet: Alphabet) -> None:
+        self._alphabet = alphabet
+        self.roles = np.zeros(sys.maxunicode + 1, np.uint8)
+        self.factors = np.zeros(len(self.roles), np.uint64)
+        self.addends = np.zeros(len(self.roles), np.uint64)
+        self.fill(0)
+
+    def fill(self, block: int) -> None:
+        for point in range(block * _BLOCK, (block + 1) * _BLOCK):
+            role, spelling = self._alphabet(chr(point))
+            factor, addend = 1, 0
+            for part in "" if role == SEPARATOR else spelling:
+                if unicodedata.combining(part):
+                    addend += pow(3, ord(part), 2**64)
+                else:
+                    factor, addend = factor * int(_WORD_BASE), addend * int(_WORD_BASE) + ord(part)
+            self.factors[point], self.addends[point] = factor % 2**64, addend % 2**64
+            self.roles[point] = role
+
+
+_table_of = cache(_Table)
 
 
 @compiled
 def _split(
-    data: Bytes, offsets: Ints, folding: np.typing.NDArray[np.uint32]
+    data: Bytes, offsets: Ints, roles: Bytes, factors: Hashes, addends: Hashes, unknown_blocks: Mask
 ) -> tuple[Hashes, Ints, Ints, Ints]:
     """Writes the open word at every character and keeps it at its end, to avoid unpredictable branches."""
-    room = len(data) // 2 + len(offsets)
+    room = len(data) // 2 + len(offsets) + 1
     hashes, starts, ends = np.empty(room, np.uint64), np.empty(room, np.int64), np.empty(room, np.int64)
     first_words = np.zeros(len(offsets), np.int64)
     count, one, nothing = np.uint64(0), np.uint64(1), np.uint64(0)
@@ -50,17 +93,33 @@ def _split(
         at, stop = np.uint64(offsets[text]), np.uint64(offsets[text + 1])
         start, state = at, nothing
         while at < stop:
-            point, after = np.uint64(data[at]), at + one
-            if point >= 0x80:
-                wide, width = decode_at(data, int(at))
-                point, after = np.uint64(wide), at + np.uint64(width)
-                if point == _DOTTED_CAPITAL_I:
-                    state, at, point = state * _WORD_BASE + np.uint64(folding[point]), after, nothing
-            letter = np.uint64(folding[point])
             hashes[count], starts[count], ends[count] = state, start, at
-            count += np.uint64((letter == 0) & (at > start))
-            state = state * _WORD_BASE + letter if letter else nothing
-            start, at = start if letter else after, after
+            if data[at] < 0x80:
+                letter, after = addends[data[at]], at + one
+                count += np.uint64((letter == 0) & (at > start))
+                state = state * _WORD_BASE + letter if letter else nothing
+                start, at = start if letter else after, after
+                continue
+            point, width = decode_at(data, int(at))
+            role, after = roles[point], at + np.uint64(width)
+            if role == LETTER or (role == MARK and at > start):
+                state, at = state * factors[point] + addends[point], after
+                continue
+            if role == 0:
+                unknown_blocks[point // _BLOCK] = True
+            if role != LAST_LETTER:
+                count += np.uint64(at > start)
+                start, state = at, nothing
+            if role in (SOLO, LAST_LETTER):
+                state = state * factors[point] + addends[point]
+                while after < stop:
+                    point, width = decode_at(data, int(after))
+                    if roles[point] != MARK:
+                        break
+                    state, after = state * factors[point] + addends[point], after + np.uint64(width)
+                hashes[count], starts[count], ends[count] = state, start, after
+                count += one
+            start, at, state = after, after, nothing
         hashes[count], starts[count], ends[count] = state, start, at
         count += np.uint64(at > start)
         first_words[text + 1] = count
@@ -98,11 +157,18 @@ class Words:
     """Where each word starts in `utf8`, in bytes."""
     ends: Ints
     offsets: Ints
+    alphabet: Alphabet
 
     @classmethod
-    def of(cls, texts: Utf8 | Sequence[str]) -> "Words":
-        utf8 = texts if isinstance(texts, Utf8) else Utf8(texts)
-        return cls(utf8, *_split(utf8.data, utf8.offsets, _folding_table()))
+    def of(cls, texts: Utf8 | Sequence[str], alphabet: Alphabet = every_script) -> "Words":
+        utf8, table = texts if isinstance(texts, Utf8) else Utf8(texts), _table_of(alphabet)
+        while True:
+            unknown = np.zeros(len(table.roles) // _BLOCK, np.bool_)
+            found = _split(utf8.data, utf8.offsets, table.roles, table.factors, table.addends, unknown)
+            if not unknown.any():
+                return cls(utf8, *found, alphabet)
+            for block in np.flatnonzero(unknown).tolist():
+                table.fill(block)
 
     @property
     def counts(self) -> Ints:
@@ -114,11 +180,16 @@ class Words:
         """The text to which each word belongs."""
         return np.repeat(np.arange(len(self.offsets) - 1), self.counts)
 
+    def by_c4_boundaries(self) -> "Words":
+        """The same texts, split as C4's blocklist splits them."""
+        return self if self.alphabet is c4_blocklist else Words.of(self.utf8, c4_blocklist)
+
     def ngrams(self, size: int) -> tuple[Hashes, Ints]:
         """A hash of every run of `size` words within one text, and the position of its first word."""
         return _ngrams(self.hashes, self.offsets, size)
 
     def spell(self, positions: Ints) -> list[str]:
-        """The lower-case spelling of the words at these positions."""
+        """The words at these positions, as `plain_words` spells them."""
         spans = zip(self.starts[positions].tolist(), self.ends[positions].tolist(), strict=True)
-        return [self.utf8.slice(start, end).lower() for start, end in spans]
+        written = (self.utf8.slice(start, end) for start, end in spans)
+        return [word.lower() if word.isascii() else plain_words(word)[0] for word in written]

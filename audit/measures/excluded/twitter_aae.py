@@ -61,6 +61,8 @@ def _tokenise(
                     word += 1
                     if word == last or data[at] == 0x20:
                         break
+                    if at == starts[word]:  # A script without spaces, whose letters `Words` sets apart.
+                        continue
                     mark, width = _mark_at(data, at)
                     in_number = 0x30 <= data[at - 1] <= 0x39 and 0x30 <= data[starts[word]] <= 0x39
                     if at + width != starts[word] or not (

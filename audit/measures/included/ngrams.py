@@ -20,7 +20,7 @@ from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.masking import LONGEST_VALUE, without_private_values
 from ccaudit_core.text.terms import TermMatcher
-from ccaudit_core.text.words import Words, plain_words
+from ccaudit_core.text.words import Words, joined, plain_words
 
 SIZES = (1, 2, 3, 5, 10)
 LISTED, SHOWN_OF_EACH_SIZE = 100, 4
@@ -112,7 +112,7 @@ def _within_budget(merged: Merged) -> pd.DataFrame:
 
 def _plain_entries(merged: Merged) -> list[str]:
     """The blocklist's entries that the corpus holds, spelt as n-grams are."""
-    return [" ".join(plain_words(entry)) for entry in merged.frame("entries")["entry"]]
+    return [joined(plain_words(entry)) for entry in merged.frame("entries")["entry"]]
 
 
 def _publishable_lines(text: str, is_cut: bool) -> list[str]:
@@ -136,7 +136,7 @@ def _commonest(
     is_listed = np.isin(held, listed)
     held, held_by = held[is_listed], held_by[is_listed]
     for number in listed:
-        spelling = " ".join(words.spell(first_words[first_places[number]] + np.arange(size)))
+        spelling = joined(words.spell(first_words[first_places[number]] + np.arange(size)))
         counts = {"documents": int(in_documents[number]), "occurrences": int(occurrences[number])}
         yield (
             {"n": size, "ngram": spelling} | counts,
@@ -148,7 +148,7 @@ def _overlapping(ngrams: Sequence[str]) -> Iterator[bool]:
     """Whether each shares a run of words with an earlier one of its size, as windows on one sentence do."""
     seen: set[tuple[object, ...]] = set()
     for ngram in ngrams:
-        words = ngram.split(" ")
+        words = plain_words(ngram)
         runs = {(len(words), *words[at : at + OVERLAP_WORDS]) for at in range(len(words) - OVERLAP_WORDS + 1)}
         yield not seen.isdisjoint(runs)
         seen |= runs

@@ -1,14 +1,15 @@
 import random
 import re
 import sys
+import unicodedata
 
 import numpy as np
 import pytest
 
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.phrases import SHORT_LIST, PhraseIndex
-from ccaudit_core.text.terms import TermMatcher
-from ccaudit_core.text.words import Words, plain_words
+from ccaudit_core.text.terms import BlocklistMatcher, TermMatcher
+from ccaudit_core.text.words import Words, joined, plain_words
 from tests.support.samples import real_texts
 
 
@@ -36,7 +37,52 @@ def test_words_equal_their_plain_definition_for_every_character():
     assert words.counts.tolist() == list(map(len, plain))
     spelt = [word for each in plain for word in each]
     assert (words.hashes == Words.of(spelt).hashes).all()
-    assert len(set(words.hashes.tolist())) == len(set(spelt))
+    assert len(set(words.hashes.tolist())) == len(set(spelt) - {"aṻb"})  # It has the accents of "ǖ".
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        (unicodedata.normalize("NFD", "Việt Nam"), ["việt", "nam"]),
+        ("Vi\xea\u0323t", ["việt"]),
+        ("The ﬁrst oﬃce", ["the", "first", "office"]),
+        ("mar\xadket ＡＢＣ１", ["market", "abc1"]),
+        ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("我有3个iPhone。", ["我", "有", "3", "个", "iphone"]),
+        ("ｶﾞｽ น้ำ", ["ガ", "ス", "น้", "ำ"]),
+        ("\u0301 a\u200bb", ["a", "b"]),
+    ],
+)
+def test_words_in_every_script(written, words):
+    found = Words.of([written])
+    assert plain_words(written) == found.spell(np.arange(len(words))) == words
+    assert found.hashes.tolist() == Words.of(words).hashes.tolist()
+    assert plain_words(joined(words)) == words
+
+
+def test_words_equal_their_plain_definition_in_mixed_text():
+    texts = random_texts(random.Random(6), [*"aÉe\u0301\u0323\xadﬁ中か\u3099कि 1."], 3000, 8)
+    words, plain = Words.of(texts), [word for text in texts for word in plain_words(text)]
+    assert words.spell(np.arange(len(words.hashes))) == plain
+    hashes = words.hashes.tolist()
+    assert len(set(zip(plain, hashes, strict=True))) == len(set(plain)) == len(set(hashes))
+
+
+def test_terms_are_whole_words_in_every_script():
+    matcher = TermMatcher(["café", "苹果", "कम", "fit", "big cat", "trans+"])
+    held = {
+        "Cafe\u0301!": ["café"],
+        "cafe cafés": [],
+        "我有苹果吗": ["苹果"],
+        "苹，果": [],
+        "कमी": [],
+        "बहुत कम है": ["कम"],
+        "ﬁt": ["fit"],
+        "bene\xadfit a_fit": [],
+        "big, cat trans": [],
+        "trans+ BIG CAT": ["big cat", "trans+"],
+    }
+    assert matcher.terms_in_each(Words.of(list(held))) == list(held.values())
 
 
 def test_ngrams_are_equal_exactly_when_their_words_are():
@@ -80,9 +126,11 @@ def test_terms_equal_c4s_expression_on_awkward_text():
         "é",
         "-",
         "\u0301",
+        "\xad",
+        "中",
     ]
     texts = random_texts(random.Random(4), parts, 4000, 5)
-    held = TermMatcher(entries).terms_in_each(Words.of(texts))
+    held = BlocklistMatcher(entries).terms_in_each(Words.of(texts))
     for entry in entries:
         assert [entry in each for each in held] == c4_verdicts([entry], texts), entry
 
@@ -95,7 +143,7 @@ def test_a_term_matches_neither_inside_a_word_nor_across_documents():
 
 def test_the_real_blocklist_on_real_pages(shared):
     entries = (shared / "lexicons/ldnoobw_en_25e679f.txt").read_text("utf-8").splitlines()
-    matcher = TermMatcher(entries)
+    matcher = BlocklistMatcher(entries)
     assert not any(matcher.terms_in_each(Words.of(real_texts(*shared.glob("c4/en-*")))))
     for name in ("dolma-cccc", "fineweb-edu"):
         texts = real_texts(shared / f"other-corpora/{name}.jsonl.gz")
