@@ -1,7 +1,7 @@
 """Turns the arguments of an API function into settings."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import wraps
 from inspect import Parameter, cleandoc, signature
@@ -9,8 +9,10 @@ from typing import Any, ParamSpec, TypeVar
 
 from upath import UPath
 
-from ccaudit.options.declaring import Declared, declared, split_signature
+from ccaudit.argument_types import checked
+from ccaudit.options.declaring import declared, split_signature
 from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import locate
 from ccaudit_core.readers.shards import ReadOptions
 from ccaudit_core.runtime.workers import Execution
@@ -20,7 +22,9 @@ Result = TypeVar("Result")
 
 
 def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """The function finds every declared option in `**options`, and `help()` lists each with its meaning."""
+    """Checks the type of every argument. The function finds each declared option in `**options`, a
+    repeatable one as a tuple, and `help()` lists each with its meaning.
+    """
     own, options = split_signature(function)
     keywords = [
         Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default, annotation=each.kind)
@@ -32,21 +36,22 @@ def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, 
     def with_defaults(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
         given = spelt_out.bind(*arguments, **named)
         given.apply_defaults()
-        given.arguments |= {each.name: _value(each, given.arguments[each.name]) for each in options}
+        for name, value in given.arguments.items():
+            parameter = spelt_out.parameters[name]
+            no_values = value is None and parameter.default == ()
+            given.arguments[name] = () if no_values else checked(name, value, parameter.annotation)
+        for each in options:
+            if (
+                None not in (least := each.option.minimum, value := given.arguments[each.name])
+                and value < least
+            ):
+                raise InputError(f"{each.flag} is {value}. Give {least} or more.")
         return function(*given.args, **given.kwargs)
 
-    meanings = "".join(f"\n    {each.name}: {each.option.help}" for each in options)
-    with_defaults.__doc__ = f"{cleandoc(function.__doc__ or '')}\n\nOptions:{meanings}"
+    if meanings := "".join(f"\n    {each.name}: {each.option.help}" for each in options):
+        with_defaults.__doc__ = f"{cleandoc(function.__doc__ or '')}\n\nOptions:{meanings}"
     vars(with_defaults)["__signature__"] = spelt_out
     return with_defaults
-
-
-def _value(option: Declared, value: Any) -> Any:
-    """A repeatable option becomes a tuple. One value may be given without a list around it."""
-    if not option.is_repeatable:
-        return value
-    is_single = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
-    return () if value is None else (value,) if is_single else tuple(value)
 
 
 def audit_settings(options: Mapping[str, Any], without: Any = None) -> AuditSettings:

@@ -59,7 +59,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        with _stopping_on_ctrl_c():
+        with _stopping_on_signals():
             app()
     except CcauditError as error:
         _fail(str(error))
@@ -80,20 +80,25 @@ def main() -> None:
 
 
 @contextmanager
-def _stopping_on_ctrl_c() -> Iterator[None]:
-    """Compiled libraries turn an interrupt into errors of their own, which are then no news to the user."""
-    presses = []
+def _stopping_on_signals() -> Iterator[None]:
+    """Ctrl-C and SIGTERM, which job schedulers send, both stop a run and let it clear up.
+
+    Compiled libraries turn an interrupt into errors of their own, which are then no news to the user.
+    """
+    received = []
 
     def interrupt(number: int, frame: object) -> None:
-        presses.append(number)
+        received.append(number)
         raise KeyboardInterrupt
 
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
+    if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, interrupt)
     try:
         yield
     except (Exception, KeyboardInterrupt):
-        if presses:
+        if received:
             sys.exit(INTERRUPTED)
         raise
 

@@ -1,13 +1,16 @@
 """Turns declared options into the parameters of a Typer command."""
 
+from collections import Counter
 from collections.abc import Callable
 from inspect import Parameter, signature
 from types import GenericAlias, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 import typer
+from typer.core import TyperCommand
 
 from ccaudit.options.declaring import Declared, split_signature
+from ccaudit_core.errors import InputError
 
 CorpusPath = Annotated[
     str,
@@ -18,6 +21,29 @@ CorpusPath = Annotated[
 CorpusFolder = Annotated[str, typer.Option(metavar="DIR", help="A folder that build or collect wrote.")]
 
 
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer would keep only the last value of an option that is given twice."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                raise InputError(
+                    f"{option.opts[0]} is given {times} times, and takes one value. Give it once."
+                )
+        return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """Under their headings, the command's own first."""
+        rows: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for each in self.get_params(ctx):
+            own = "Arguments" if each.param_type_name == "argument" else "Options"
+            if row := each.get_help_record(ctx):
+                rows.setdefault(getattr(each, "rich_help_panel", None) or own, []).append(row)
+        for title in filter(rows.get, rows):
+            with formatter.section(title):
+                formatter.write_dl(rows[title])
+
+
 def command(function: Callable[..., None]) -> typer.Typer:
     """Typer reads a function's signature, so the options that `**options` stands for are spelt out there."""
     own, options = split_signature(function)
@@ -25,7 +51,7 @@ def command(function: Callable[..., None]) -> typer.Typer:
         parameters=[*own, *map(_parameter, options)]
     )
     app = typer.Typer()
-    app.command()(function)
+    app.command(cls=Command)(function)
     return app
 
 

@@ -1,23 +1,45 @@
 """The commands that a datasheet prints, with the options that make them read the corpus as the audit did."""
 
-from collections.abc import Mapping, Sequence
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ccaudit_audit.engine.settings import AuditSettings
-
 # These select removed pages, which the datasheet's variant does not hold.
-BEYOND_THE_VARIANT = {"--reason", "--judged-by", "--entry", "--cluster"}
-READ_AS_THE_AUDIT = ("datasheet", "search", "review")
-READING_OPTIONS = ("--corpus", "--text-field", "--url-field", "--encoding")
+BEYOND_THE_VARIANT = {"--stage", "--reason", "--judged-by", "--entry", "--cluster"}
+_ON_THE_CORPUS = re.compile(r"ccaudit (?P<name>[\w-]+) --corpus CORPUS\b(?P<arguments>[^&]*?)(?= &&|$)")
 
 
 def command_words(run: Mapping[str, Any], name: str, arguments: Sequence[str]) -> list[str]:
-    options = {option: value for option, value in run["options"].items() if option in READING_OPTIONS}
+    """`run["options"]` are the audit's own, and `run["kept_by"]` says which of them each command takes."""
+    typed = run["options"]
+    options = {flag: typed[flag] for flag in ("--corpus", *run.get("kept_by", {}).get(name, ()))}
     if run["manifest"] and name in ("datasheet", "search") and not BEYOND_THE_VARIANT & set(arguments):
         options["--variant"] = run["variant"]
-    if name in READ_AS_THE_AUDIT:
-        options |= run["options"] | {"--group": run["group"]}
-        if run["rules"] != AuditSettings.rules:
-            options["--rules"] = run["rules"]
-    kept = {option: value for option, value in options.items() if value and option not in arguments}
-    return ["ccaudit", name, *(word for pair in kept.items() for word in pair), *arguments]
+    if name == "search" and "--contaminated" not in arguments:
+        options.pop("--benchmark", None)
+    # The command's own value replaces the audit's, unless the option adds up.
+    kept = {
+        flag: value for flag, value in options.items() if isinstance(value, list) or flag not in arguments
+    }
+    return ["ccaudit", name, *_words(kept), *arguments]
+
+
+def completed(run: Mapping[str, Any], line: str) -> str:
+    """A line that a measure advises, in which CORPUS stands for the corpus and the way to read it."""
+    parts, done = [], 0
+    for found in _ON_THE_CORPUS.finditer(line):
+        kept = command_words(run, found["name"], own := found["arguments"].split())
+        parts += [_with_path(run, line[done : found.start()]), shlex.join(kept[: len(kept) - len(own)])]
+        done = found.start("arguments")
+    return "".join([*parts, _with_path(run, line[done:])])
+
+
+def _with_path(run: Mapping[str, Any], text: str) -> str:
+    return re.sub(r"\bCORPUS\b", lambda _: shlex.quote(run["options"]["--corpus"]), text)
+
+
+def _words(options: Mapping[str, Any]) -> Iterator[str]:
+    for flag, values in options.items():
+        for value in values if isinstance(values, list) else [values]:
+            yield from [flag] if value is True else [flag, value]

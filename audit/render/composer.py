@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from ccaudit_audit.engine.results import Results, Section
 from ccaudit_audit.render import gallery, ranking, tables, wording
-from ccaudit_audit.render.commands import command_words
+from ccaudit_audit.render.commands import command_words, completed
 from ccaudit_audit.render.document import Node, Tickets, key_figures, link
 from ccaudit_audit.render.references import references
 from ccaudit_audit.render.templates import Templates
@@ -207,9 +207,7 @@ class Composer:
         return self._listing(shlex.join(words))
 
     def _command_line(self, line: str) -> str:
-        return self._listing(
-            re.sub(r"\bCORPUS\b", lambda _: shlex.quote(self.results.run["options"]["--corpus"]), line)
-        )
+        return self._listing(completed(self.results.run, line))
 
     def _listing(self, text: str) -> str:
         return self._tickets.issue(Node("listing", text=wording.text(text)))

@@ -1,6 +1,5 @@
 """Croissant 1.1 metadata, with its responsible-AI fields. Paths in it are relative to the corpus's folder."""
 
-import glob
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -10,6 +9,7 @@ from typing import Any
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render.answers import Answers
 from ccaudit_audit.render.data_files import json_bytes
+from ccaudit_audit.render.privacy import file_pattern
 from ccaudit_core.ledger.schema import VARIANT_TEXT
 
 PARQUET = "application/x-parquet"
@@ -90,7 +90,9 @@ def _other_corpus(inputs: list[Mapping[str, Any]]) -> dict[str, Any]:
     """One set of files for each layout. We hold no checksums of a corpus that we did not build."""
     layouts: dict[tuple[str, str | None, str | None], list[str]] = {}
     for file in inputs:
-        layouts.setdefault((file["format"], file["text_field"], file["url_field"]), []).append(file["name"])
+        layouts.setdefault((file["format"], file["text_field"], file["url_field"]), []).append(
+            file_pattern(file)
+        )
     sets, records = [], []
     for number, ((format_, *fields), names) in enumerate(layouts.items(), 1):
         sets.append(
@@ -108,7 +110,7 @@ def _file_set(name: str, media_type: str, paths: list[str]) -> dict[str, Any]:
         "@type": "cr:FileSet",
         "@id": name,
         "encodingFormat": media_type,
-        "includes": [*map(glob.escape, paths)],
+        "includes": paths,
     }
 
 

@@ -8,6 +8,7 @@ from ccaudit_audit.comparison.pair import open_pair
 from ccaudit_audit.comparison.run import compare_pair
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render.destination import check_destination
+from ccaudit_audit.render.privacy import publishable
 from ccaudit_audit.render.templates import Templates
 from ccaudit_core.files.storage import PathLike
 
@@ -25,9 +26,9 @@ def compare(
     settings = audit_settings(options)
     if out is not None:
         check_destination(out, ["comparison.html", "comparison.md", "results.json"])
-        Templates(options["templates"])  # A wrong folder is refused before the long options["work"].
+        Templates(options["templates"])  # A wrong folder is refused before the long work.
     pair = open_pair((a, b), settings, execution(options))
-    results = compare_pair(pair, work_folder(options))
+    results = publishable(compare_pair(pair, work_folder(options)))
     if out is not None:
         from ccaudit_audit.render.output import write_page
 

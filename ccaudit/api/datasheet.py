@@ -3,9 +3,11 @@
 from typing import Any, Unpack
 
 from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
+from ccaudit.as_typed import with_typed_options
 from ccaudit.options.datasheet import DatasheetOptions
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.run import audit
+from ccaudit_audit.render.privacy import publishable
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.files.storage import PathLike
 
@@ -29,6 +31,7 @@ def datasheet(
         output.check_datasheet(out, options["answers"], options["templates"])
     subject = open_subject(corpus, settings, execution(options))
     results = audit(subject, work_folder(options), plugins=options["plugins"])
+    results = publishable(with_typed_options(results, corpus, options))
     if out is not None:
         output.write_datasheet(results, out, options["answers"], options["templates"])
     return results

@@ -4,6 +4,7 @@ from typing import Literal, overload
 
 from ccaudit.api.collect import collect
 from ccaudit.api.datasheet import datasheet as write_datasheet
+from ccaudit.arguments import takes_options
 from ccaudit_audit.engine.results import Results
 from ccaudit_collect.demo.crawl import write_crawls
 from ccaudit_collect.demo.folders import refuse_others_work
@@ -22,6 +23,7 @@ BENCHMARKS = [f"{MATERIAL / 'made_up_quiz.jsonl'}:{field}" for field in ("questi
 def demo(folder: PathLike = ".", *, datasheet: Literal[True] = True, workers: int | None = 1) -> Results: ...
 @overload
 def demo(folder: PathLike = ".", *, datasheet: bool, workers: int | None = 1) -> Results | None: ...
+@takes_options
 def demo(folder: PathLike = ".", *, datasheet: bool = True, workers: int | None = 1) -> Results | None:
     """Collect `corpus/` from a made-up crawl and write its `datasheet/`, both in `folder`, with no network.
 

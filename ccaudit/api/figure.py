@@ -5,12 +5,14 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
+from ccaudit.arguments import takes_options
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import gallery
 
 SCREEN_DOTS_PER_INCH = 130
 
 
+@takes_options
 def figure(results: Results, name: str) -> Figure:
     """One of the datasheet's figures, as a new matplotlib Figure to restyle and save.
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ccaudit.arguments import takes_options
 from ccaudit_collect.progress.status import Status, read_status
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.readers.remote import reaching
@@ -19,6 +20,7 @@ class Progress(Status):
         return str(self)
 
 
+@takes_options
 def status(corpus: PathLike) -> Progress:
     """How far a collection has come, and each year's yield against its target (`.table`).
 

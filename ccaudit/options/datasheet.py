@@ -16,7 +16,9 @@ from ccaudit.options.writing import TemplateOption, WritingOptions
 
 @heading("What to measure")
 class SectionOptions(TypedDict, total=False):
-    sections: Annotated[Sequence[str], Option("NAME", "Measure only this section.", flag="--section")]
+    sections: Annotated[
+        Sequence[str], Option("NAME", "Measure only this section.", flag="--section", printed=False)
+    ]
     labels: Annotated[Sequence[PathLike], Option("FILE", "A labelled sheet from `ccaudit review`.")]
     probe: Annotated[PathLike | None, Option("DIR", "The folder that `ccaudit probe` wrote.")]
     plugins: Annotated[

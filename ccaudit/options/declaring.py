@@ -27,6 +27,8 @@ class Option:
     flag: str = ""
     """Needed where it is not the name with hyphens, as `--term` for `terms`."""
     minimum: int | None = None
+    printed: bool = True
+    """Whether the commands that a datasheet prints keep it, if they take it."""
     heading: str = ""
 
 
@@ -49,12 +51,12 @@ class Declared:
         return () if self.is_repeatable else False if self.kind is bool else self.option.default
 
 
-def heading(title: str) -> Callable[[Group], Group]:
+def heading(title: str, printed: bool = True) -> Callable[[Group], Group]:
     """Lists a group's own options under this title in `--help`."""
 
     def put_under(group: Group) -> Group:
-        for each in declared(group):
-            each.option.heading = each.option.heading or title
+        for option in (each.option for each in declared(group) if not each.option.heading):
+            option.heading, option.printed = title, option.printed and printed
         return group
 
     return put_under

@@ -5,18 +5,18 @@ from typing import Annotated, Any, TypedDict
 from ccaudit.options.declaring import Option, PathLike, heading
 
 
-@heading("Running")
+@heading("Running", printed=False)
 class OfflineOption(TypedDict, total=False):
     offline: Annotated[bool, Option(None, "Forbid all connections but loopback.")]
 
 
-@heading("Running")
+@heading("Running", printed=False)
 class WorkerOptions(OfflineOption, total=False):
     workers: Annotated[int | None, Option("N", "Worker processes. Default: all usable cores.", minimum=1)]
     scheduler: Annotated[Any, Option("ADDRESS", "Run on this Dask scheduler's workers.")]
 
 
-@heading("Running")
+@heading("Running", printed=False)
 class RunningOptions(WorkerOptions, total=False):
     work: Annotated[
         PathLike | None,

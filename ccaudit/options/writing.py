@@ -5,12 +5,12 @@ from typing import Annotated, TypedDict
 from ccaudit.options.declaring import Option, PathLike, heading
 
 
-@heading("Writing")
+@heading("Writing", printed=False)
 class TemplateOption(TypedDict, total=False):
     templates: Annotated[PathLike | None, Option("DIR", "Templates that replace ours.")]
 
 
-@heading("Writing")
+@heading("Writing", printed=False)
 class WritingOptions(TemplateOption, total=False):
     answers: Annotated[
         PathLike | None, Option("FILE", "Your answers. Default: answers.yaml in the output folder.")

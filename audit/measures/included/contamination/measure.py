@@ -16,7 +16,6 @@ from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField, choose_benchmarks
 from ccaudit_audit.measures.included.contamination.index import NGRAM_WORDS, example_index
 from ccaudit_core.errors import InputError
-from ccaudit_core.text.masking import public_url
 from ccaudit_core.text.words import plain_words
 
 MIN_WORDS_BEYOND_CHANCE = 8  # GPT-3's study (Brown et al. 2020) trusts no shorter overlap.
@@ -60,11 +59,11 @@ class Contamination(Measure):
         documents, index = batch.included, example_index(self.fields)
         rows, examples = index.exact_matches(documents.words)
         _, overlapping = index.overlaps(documents.words)
-        urls = pa.array(documents.url, pa.string())
+        sites = pa.array(documents.sites, pa.string())
         return {
             "exact": pa.table({"example": examples, "documents": np.ones_like(examples)}),
             "overlapping": pa.table({"example": overlapping, "documents": np.ones_like(overlapping)}),
-            "listed": pa.table({"example": examples, "rank": documents.ids[rows], "url": urls.take(rows)}),
+            "listed": pa.table({"example": examples, "rank": documents.ids[rows], "site": sites.take(rows)}),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
@@ -143,7 +142,7 @@ def _describe(each: BenchmarkField) -> dict[str, Any]:
 
 def _listing(merged: Merged, examples: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """Examples go by number, since printing a test set would itself contaminate the web."""
-    listed = merged.query("SELECT example, printf('%016x', rank) AS id, url FROM listed ORDER BY ALL")
+    listed = merged.query("SELECT example, printf('%016x', rank) AS id, site FROM listed ORDER BY ALL")
     found = examples.loc[listed["example"]].reset_index(drop=True)
     names = table.loc[found["field"], ["benchmark", "field"]].reset_index(drop=True)
     return names.assign(
@@ -152,5 +151,5 @@ def _listing(merged: Merged, examples: pd.DataFrame, table: pd.DataFrame) -> pd.
         short=found["short_examples"],
         documents_matching=found["documents"].astype("int64"),
         id=listed["id"],
-        url=listed["url"].map({url: public_url(url) for url in listed["url"].dropna().unique()}),
+        site=listed["site"],
     )

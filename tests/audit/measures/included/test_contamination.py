@@ -59,9 +59,7 @@ def test_short_items_and_repeated_items_are_counted(tmp_path):
 def test_matching_documents_are_listed_without_secrets(tmp_path):
     page = {"text": "Some question here.", "url": "https://me:secret@example.org/a?token=1"}
     listed = contamination(tmp_path, [page, "other"], ["some question"]).tables["contamination_documents"]
-    assert listed[["example", "documents_matching", "url"]].values.tolist() == [
-        [1, 1, "https://example.org/a"]
-    ]
+    assert listed[["example", "documents_matching", "site"]].values.tolist() == [[1, 1, "example.org"]]
 
 
 def test_exact_and_13_gram_counts_equal_their_definitions(tmp_path):

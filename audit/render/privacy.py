@@ -1,0 +1,198 @@
+"""The last step of every audit. Results are published, so they name sites and ids, and never a single page.
+
+It works on any table or fact, a plug-in's too. It cannot tell whether a passage is somebody's own: a measure
+that lists words of the corpus must itself leave out those that few sites share.
+"""
+
+import glob
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import PureWindowsPath
+from typing import Any
+
+import pandas as pd
+
+from ccaudit_audit.engine.results import NotMeasured, Results, Section
+from ccaudit_core.readers.formats import Format
+from ccaudit_core.text.masking import mask
+from ccaudit_core.text.urls import bare_url, site_of
+
+# With at least this many files, and under two documents to a file, the files are taken for single pages.
+MANY_FILES = 10
+_PAGE_ENDING = re.compile(r"\.(txt|md|html?|pdf|docx?|odt|rtf|eml|msg|vcf|jpe?g|png|gif|heic)$", re.I)
+_DESCRIBES_THE_FOLDER = re.compile(r"(.*/)?(readme|licen[cs]e|changelog|notice|requirements)(\.\w+)?", re.I)
+_ENDING = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|zst|zstd|bz2|xz))?$", re.I)
+_WEB_ADDRESS = re.compile(r"(?i)(?:(?:https?|ftp)://|\bwww\.)[^\s\"'<>]+")
+_MAY_BE_PERSONAL = r"[@＠]|%40|://|www\.|\d(?:\D{0,3}\d){6}"
+_ID = r"[0-9a-f]{16,}"
+_HOLDS_SITES = re.compile(r"(.*_)?(site|domain|host)s?")
+# Long runs of digits that masking would take for phone numbers.
+_NO_PHONE_NUMBER = re.compile(
+    rf"(?<![0-9a-z]){_ID}(?![0-9a-z])"
+    r"|(?<!\d)(?:19|20)\d\d[01]\d[0-3]\d(?:\d{6})?(?!\d)"  # A date or time, as 20190418101243.
+    r"|(?<![\d+ ])0\d\d_\d{5}(?!\d)|(?<![\d+ ])00\d{3,4}(?![\d ])"  # A shard's number, as 000_00012.
+    r"|[<>]=? ?[\d.]+"  # A threshold.
+    r"|(?<!\S)(?<![\d)] )(?:[1-9]\d{6,8}|\d+\.\d{5,})(?! ?[\d(]|\S)"  # A plain number that stands alone.
+)
+_DIGITS, _STAND_INS = "0123456789", "".join(map(chr, range(0x10400, 0x1040A)))  # Letters that no name uses.
+
+
+def publishable(results: Results) -> Results:
+    documents = results.facts.get("overview", {}).get("documents")
+    manifest = results.run.get("manifest") or {}
+    pages = _single_pages(results.run["files"], documents)
+    pages |= _single_pages(manifest.get("inputs", []), manifest.get("documents"))
+    sections = {name: _public_section(section, pages) for name, section in results.sections.items()}
+    return Results(_public_run(results.run, pages), sections)
+
+
+def public_text(text: str) -> str:
+    """Web addresses shrink to their sites. E-mail addresses, phone numbers and IP addresses are masked."""
+    if not re.search(_MAY_BE_PERSONAL, text) or re.fullmatch(r"hf://\S+", text):
+        return text
+    text = _WEB_ADDRESS.sub(lambda found: site_of(found[0]) or "[address]", text)
+    guarded = _NO_PHONE_NUMBER.sub(lambda found: found[0].translate(str.maketrans(_DIGITS, _STAND_INS)), text)
+    return mask(guarded).translate(str.maketrans(_STAND_INS, _DIGITS))
+
+
+def short_path(typed: str) -> str:
+    """A path as the user typed it, alone or after `NAME=`. Of an absolute one, only the last part is kept."""
+    if named := re.fullmatch(r"([^=/\\:]+=)(.+)", typed):
+        return named[1] + short_path(named[2])
+    if "://" in typed:
+        return typed if typed.startswith("hf://") else PureWindowsPath(bare_url(typed) or typed).name
+    # As a Windows path it may have either kind of slash.
+    return PureWindowsPath(typed).name if PureWindowsPath(typed).root else typed
+
+
+def file_pattern(file: Mapping[str, Any]) -> str:
+    """A glob that finds one of the published `run["files"]`, relative to the corpus."""
+    return str(file.get("pattern") or glob.escape(file["name"]))
+
+
+def _public_section(section: Section, pages: Mapping[str, str]) -> Section:
+    if found := section.findings:
+        tables = {name: _public_table(table, pages) for name, table in found.tables.items()}
+        return replace(section, findings=replace(found, tables=tables, facts=_public(found.facts, pages)))
+    lack = section.not_measured
+    return replace(section, not_measured=lack and NotMeasured(public_text(lack.reason), lack.command))
+
+
+def _public_table(table: pd.DataFrame, pages: Mapping[str, str]) -> pd.DataFrame:
+    if "url" in table:
+        sites = table["url"].map(site_of, na_action="ignore")
+        table = table.assign(url=sites).drop(columns="site", errors="ignore").rename(columns={"url": "site"})
+    changed = {}
+    for name in table.select_dtypes(["object", "string", "category"]):
+        values = table[name].dropna()
+        if pd.api.types.infer_dtype(values) == "string":
+            # A table can have millions of rows, so only the cells that could change are looked at one by one.
+            suspect = values.str.contains("[@/]" if _HOLDS_SITES.fullmatch(str(name)) else _MAY_BE_PERSONAL)
+            if not ((suspect & ~values.str.fullmatch(_ID)) | values.isin(list(pages))).any():
+                continue
+        public = table[name].map(lambda value, key=str(name): _public(value, pages, key), na_action="ignore")
+        changed[name] = public.astype(object) if table[name].dtype == object else public
+    if changed:
+        table = table.copy(deep=False)
+        for name, column in changed.items():
+            table[name] = column
+    return table.rename(columns=lambda name: _public(name, pages))
+
+
+def _public(value: Any, pages: Mapping[str, str], key: str = "") -> Any:
+    """A fact or a cell. `key` is the name under which it stands."""
+    if isinstance(value, str):
+        is_site = _HOLDS_SITES.fullmatch(key) and not re.search("[@/]", value)
+        return value if is_site else pages.get(value) or public_text(value)
+    if isinstance(value, Mapping):
+        if isinstance(value.get("url"), str):
+            value = {name: each for name, each in value.items() if name != "url"} | {
+                "site": site_of(value["url"])
+            }
+        return {_public(name, pages, key): _public(each, pages, str(name)) for name, each in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(_public(each, pages, key) for each in value)
+    return value
+
+
+def _public_run(run: Mapping[str, Any], pages: Mapping[str, str]) -> dict[str, Any]:
+    """A study, the versions and the resources' licences are the author's or ours, and stay as they are."""
+    own = {name: run[name] for name in ("manifest", "versions", "resources", "files") if name in run}
+    public = {**run, **_public({name: run[name] for name in run.keys() - own.keys()}, pages)}
+    public["corpus"] = _public_name(run["corpus"])
+    public["files"] = _public_files(run["files"], pages)
+    public["ignored_files"] = _public_ignored(run["ignored_files"])
+    public["irregular_examples"] = _public_places(run["irregular_examples"], pages)
+    public["resources"] = [each | {"name": _public_name(each["name"])} for each in run["resources"]]
+    if manifest := run.get("manifest"):
+        public["manifest"] = manifest = dict(manifest)
+        if "inputs" in manifest:
+            manifest["inputs"] = _public_files(manifest["inputs"], pages)
+        if log := manifest.get("read_log"):
+            manifest["read_log"] = log | {"examples": _public_places(log["examples"], pages)}
+    return public
+
+
+def _single_pages(files: Sequence[Mapping[str, Any]], documents: int | None) -> dict[str, str]:
+    """The files that each hold one document, and so are named after it; and what to call them instead."""
+    formats = Counter(file.get("format") for file in files)
+    all_are = len(files) >= MANY_FILES and documents is not None and documents < 2 * len(files)
+    return {
+        file["name"]: f"*{_ending(file['name'])}"
+        for file in files
+        if all_are
+        or _PAGE_ENDING.search(file["name"])
+        or file.get("format") == Format.TEXT.value
+        or (file.get("format") == Format.JSON.value and formats[Format.JSON.value] > 1)
+    }
+
+
+def _public_files(files: Sequence[Mapping[str, Any]], pages: Mapping[str, str]) -> list[dict[str, Any]]:
+    """A file that is not named in full gets a `pattern` that finds it. Single pages share one row."""
+    rows: dict[Any, dict[str, Any]] = {}
+    for number, file in enumerate(files):
+        name = file["name"]
+        row = {key: each if key == "name" else _public(each, {}) for key, each in file.items()}
+        if name in pages and "count" not in file:
+            alike = {key: each for key, each in row.items() if key not in ("name", "size", "sha256")}
+            start = {"name": pages[name], "size": 0, **alike, "pattern": f"**/{pages[name]}", "count": 0}
+            row = rows.setdefault((pages[name], repr(alike)), start)
+            row["count"] += 1
+            row["size"] += file.get("size", 0)
+        elif (public := _public_name(name)) != name:
+            parts = re.split(r"\[(?:e-mail|number|address)\]", public)
+            rows[number] = row | {"name": public, "pattern": "*".join(map(glob.escape, parts))}
+        else:
+            rows[number] = row
+    return list(rows.values())
+
+
+def _public_ignored(names: Sequence[str]) -> list[str]:
+    is_page = [_PAGE_ENDING.search(name) and not _DESCRIBES_THE_FOLDER.fullmatch(name) for name in names]
+    public = (
+        f"*{_ending(name)}" if page else _public_name(name) for name, page in zip(names, is_page, strict=True)
+    )
+    return list(dict.fromkeys(public))
+
+
+def _public_places(places: Sequence[str], pages: Mapping[str, str]) -> list[str]:
+    """Each begins with a file's name, or with its path."""
+    public = []
+    for place in places:
+        if name := max((name for name in pages if name in place), key=len, default=None):
+            place = pages[name] + place.partition(name)[2]
+        public.append(public_text(place))
+    return public
+
+
+def _public_name(name: str) -> str:
+    """Folder by folder, and without the ending, which would be taken for part of an e-mail address."""
+    ending = _ending(name)
+    return "/".join(map(public_text, name.removesuffix(ending).split("/"))) + ending
+
+
+def _ending(name: str) -> str:
+    found = _ENDING.search(name)
+    return found[0] if found else ""

@@ -1,0 +1,55 @@
+"""A run's options as the user would type them again, for the commands that a datasheet prints."""
+
+import os
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+from upath import UPath
+
+from ccaudit.options.datasheet import DatasheetOptions
+from ccaudit.options.declaring import Declared, declared
+from ccaudit.options.export import ExportOptions
+from ccaudit.options.lookup import LookupOptions
+from ccaudit.options.review import ReviewOptions
+from ccaudit.options.search import SearchOptions
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render.privacy import short_path
+
+_PATH = (str, os.PathLike, UPath)
+PRINTED_COMMANDS = {
+    "datasheet": DatasheetOptions,
+    "search": SearchOptions,
+    "review": ReviewOptions,
+    "lookup": LookupOptions,
+    "export": ExportOptions,
+}
+
+
+def with_typed_options(results: Results, corpus: Any, options: Mapping[str, Any]) -> Results:
+    """A command keeps an option if it inherits the very declaration: `search --term` is another option."""
+    given = [
+        each
+        for each in declared(DatasheetOptions)
+        if each.option.printed and options[each.name] != each.default
+    ]
+    kept_by = {
+        command: [each.flag for each in given if any(each.option is own.option for own in declared(group))]
+        for command, group in PRINTED_COMMANDS.items()
+    }
+    typed = {"--corpus": short_path(str(corpus)) if isinstance(corpus, _PATH) else results.run["corpus"]}
+    typed |= {each.flag: _typed(each, options[each.name]) for each in given}
+    return Results({**results.run, "options": typed, "kept_by": kept_by}, results.sections)
+
+
+def _typed(declaration: Declared, value: Any) -> Any:
+    """What cannot be typed, as a function, is shown by what would stand there."""
+    placeholder = declaration.option.metavar or ""
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, tuple):
+        return [_typed(declaration, each) for each in value]
+    if not isinstance(value, (*_PATH, Real)):
+        return placeholder
+    names_file = any(word in placeholder for word in ("FILE", "PATH", "DIR"))
+    return short_path(str(value)) if names_file else str(value)
