@@ -65,7 +65,9 @@ def scan(*files: str) -> dict[str, int]:
 
 
 def pages(path: str) -> list[list[object]]:
+    from ccaudit_collect.pages.gate import gate_failures, measure_page
     from ccaudit_collect.pages.isolation import examine_isolated
+    from ccaudit_collect.pages.language import language_of
     from ccaudit_collect.pages.verdict import FetchedPage
     from ccaudit_collect.study.page_settings import PageSettings
     from ccaudit_collect.study.terms import Term
@@ -76,14 +78,16 @@ def pages(path: str) -> list[list[object]]:
         [Term(name="any", group="any", pattern=r"\A\s*\S")],
         (GOPHER_REPETITION, GOPHER_QUALITY, FINEWEB_QUALITY),
     )
-    verdicts = (
-        examine_isolated(FetchedPage(url, CAPTURED, body), terms, PageSettings())
-        for url, body in bodies(path)
-    )
-    return [
-        [len(each.text), each.published, *(rule not in each.reasons for rule in gate)] if each.text else []
-        for each in verdicts
-    ]
+    settings, rows = PageSettings(), []
+    for url, body in bodies(path):
+        page, row = examine_isolated(FetchedPage(url, CAPTURED, body), terms, settings), []
+        if page.text:
+            measured = measure_page(page.text, [(0, 1)], settings)
+            language = language_of(page.text, settings.language)
+            failed = gate_failures(language, page.schema_types, measured, settings)
+            row = [len(page.text), page.published, *(rule not in failed for rule in gate)]
+        rows.append(row)
+    return rows
 
 
 if __name__ == "__main__":

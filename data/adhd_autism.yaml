@@ -63,9 +63,11 @@ scan:
   background_one_in: 200  # Records sampled whether or not they hold a term.
 
 # Triage judges each hit before its page is fetched. No rule asks how central the term is to the page.
+# A hit survives if any occurrence of its term does.
 triage:
-  window_chars: 2000  # On either side of the hit.
-  # Wording of menus, cookie notices, shops and accessibility overlays. One match rejects the hit.
+  window_chars: 2000  # On either side of an occurrence.
+  # Wording of menus, cookie notices, shops and accessibility overlays. One match rejects the occurrence,
+  # unless it is part of a sentence of running prose.
   signatures:
     skip to content: 'skip to content'
     skip navigation: 'skip navigation'
@@ -103,7 +105,7 @@ triage:
     # The wording of health directories. A study of another subject may want its own.
     lexicon: [all conditions, conditions a-z, health a-z, browse conditions, symptoms, diagnosis,
               treatment, diseases, disorders, a to z, a-z index]
-  # Sought in the URL's path and query.
+  # Sought in the URL's path and query, with and without an ending such as .php.
   url_denylist:
     tag: '/tags?(?:[/?#]|$)'
     category: '/categor(?:y|ies)(?:[/?#]|$)'
@@ -142,7 +144,39 @@ pages:
                Product, JobPosting, QAPage]
     forgiven_beside: [Article, BlogPosting, NewsArticle, Report, ScholarlyArticle, SocialMediaPosting,
                       TechArticle]
-  quality: {line_punct_thr: 0.0}  # DataTrove's Gopher and FineWeb filters keep their other defaults.
+  # After a change from here on, --overwrite judges the stored pages again and fetches nothing.
+  # The names and values are DataTrove's, but for line_punct_thr. To turn a rule off, put it out of reach.
+  quality:
+    # Gopher's repetition rules: the largest share of lines, paragraphs or characters that may be repeats.
+    dup_para_frac: 0.3
+    dup_para_char_frac: 0.2
+    dup_line_frac: 0.3
+    dup_line_char_frac: 0.2
+    top_2_gram: 0.2
+    top_3_gram: 0.18
+    top_4_gram: 0.16
+    duplicated_5_n_grams: 0.15
+    duplicated_6_n_grams: 0.14
+    duplicated_7_n_grams: 0.13
+    duplicated_8_n_grams: 0.12
+    duplicated_9_n_grams: 0.11
+    duplicated_10_n_grams: 0.1
+    # Gopher's quality rules.
+    min_doc_words: 50
+    max_doc_words: 100000
+    min_avg_word_length: 3
+    max_avg_word_length: 10
+    max_symbol_word_ratio: 0.1  # Hash signs, and ellipses, per word.
+    max_bullet_lines_ratio: 0.9
+    max_ellipsis_lines_ratio: 0.3
+    max_non_alpha_words_ratio: 0.8  # Despite its name, the least share of words that hold a letter.
+    min_stop_words: 2
+    # FineWeb's rules.
+    line_punct_thr: 0.0  # The least share of lines that end in punctuation. FineWeb has 0.12.
+    short_line_thr: 0.67  # The largest share of short lines.
+    short_line_length: 30
+    char_duplicates_ratio: 0.01  # The largest share of characters in repeated lines.
+    new_line_ratio: 0.3  # Line breaks per word.
   substance:  # A page needs a sentence around a term, several sentences, and some length.
     min_term_sentence_tokens: 6
     min_term_sentence_chars: 40

@@ -11,6 +11,7 @@ FORMAT_NAME = "ccaudit-ledger"
 FORMAT_VERSION = 1
 C4_VARIANTS = ("noclean", "noblocklist", "en")
 STUDY_VARIANT = "study"
+STATED, GUESSED = "stated", "guessed"
 VARIANT_TEXT = {
     "noclean": "raw_text",
     "noblocklist": "text",

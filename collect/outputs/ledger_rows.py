@@ -8,6 +8,7 @@ import pyarrow as pa
 from ccaudit_collect.plan.job import Job, Row
 from ccaudit_collect.stages.hits import is_wanted
 from ccaudit_collect.stages.page_result import PageResult, groups_of
+from ccaudit_collect.stages.stored_pages import MEASURED
 from ccaudit_collect.stages.triage import reasons_of
 from ccaudit_core.filters.c4.rules import BLOCKLIST, PAPER
 from ccaudit_core.filters.study import (
@@ -24,9 +25,10 @@ from ccaudit_core.filters.study import (
     TRIAGED,
     VALIDATED,
 )
-from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
+from ccaudit_core.ledger.schema import C4_VARIANTS, SCHEMA, ledger_batch, page_columns
 from ccaudit_core.text.documents import Documents
 
+COLLECTED_SCHEMA = SCHEMA.append(pa.field("measured", MEASURED))
 _CORPUS_REASONS = (DOMAIN_CAP, *GATE_REASONS, NEAR_DUPLICATE)
 
 
@@ -50,7 +52,7 @@ def ledger_rows(job: Job, pages: Sequence[PageResult]) -> pa.RecordBatch:
         failed = study_verdicts(page)
         judged += failed
         reasons += [reason for reason in failed if failed[reason]]
-    return ledger_batch(
+    rows = ledger_batch(
         columns
         | {f"in_{variant}": columns[f"in_{variant}"] & candidate for variant in C4_VARIANTS}
         | {
@@ -68,6 +70,7 @@ def ledger_rows(job: Job, pages: Sequence[PageResult]) -> pa.RecordBatch:
             "in_study": [bool(page.kept_terms) for page in pages],
         }
     )
+    return rows.append_column("measured", pa.array([page.measured for page in pages], MEASURED))
 
 
 def _c4_columns(job: Job, documents: Documents) -> Row:

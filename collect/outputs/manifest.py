@@ -8,6 +8,7 @@ from ccaudit_collect.outputs.ledger_rows import reasons_in_force
 from ccaudit_collect.plan.job import Job, Row
 from ccaudit_collect.progress.report import YearReport, standing, warnings_of
 from ccaudit_collect.progress.status import PROGRESS
+from ccaudit_collect.study.thresholds import thresholds_of
 from ccaudit_core.filters.study import CORPUS
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.schema import C4_VARIANTS, STUDY_VARIANT
@@ -30,7 +31,9 @@ def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execut
         log.warning("The extractor failed on %a", url)
 
     has_blocklist, has_corpus = job.blocklist is not None, any(CORPUS in report.drawn for report in reports)
+    reasons = reasons_in_force(has_blocklist, has_corpus)
     collection: Row = standing(job.study, reports) | {"common_crawl": job.source.is_common_crawl}
+    collection["thresholds"] = [each._asdict() for each in thresholds_of(job.study) if each.reason in reasons]
     collection["warnings"] = [
         *warnings_of(collection, exports.funnel),
         *[NO_BLOCKLIST] * (not has_blocklist),
@@ -48,9 +51,13 @@ def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execut
                 *(each for each in C4_VARIANTS if has_blocklist or each != "en"),
                 *[STUDY_VARIANT] * has_corpus,
             ],
-            reasons=reasons_in_force(has_blocklist, has_corpus),
+            reasons=reasons,
             funnel=exports.funnel,
-            tables={"files": [exports.files], "hits": [shard.hits for shard in shards]},
+            tables={
+                "files": [exports.files],
+                "hits": [shard.hits for shard in shards],
+                "pointers": [shard.pointers for shard in shards],
+            },
             extra={
                 "inputs": inputs,
                 "collection": collection,

@@ -4,20 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ccaudit_collect.outputs.ledger_rows import ledger_rows
+from ccaudit_collect.outputs.ledger_rows import COLLECTED_SCHEMA, ledger_rows
 from ccaudit_collect.outputs.table_rows import (
     DOCUMENT_SCHEMA,
     HIT_SCHEMA,
     MENTION_SCHEMA,
+    POINTER_SCHEMA,
     document_row,
     hit_rows,
     mention_rows,
+    pointer_row,
 )
+from ccaudit_collect.outputs.threshold_steps import ThresholdSteps
 from ccaudit_collect.plan.job import ROWS_PER_GROUP, STATE, Job, Row, WetFile, in_groups
 from ccaudit_collect.progress.report import ShardFiles
-from ccaudit_collect.stages.fetch import verdicts
 from ccaudit_collect.stages.hits import TrackedHit
 from ccaudit_collect.stages.page_result import PageResult
+from ccaudit_collect.stages.stored_pages import verdicts
+from ccaudit_collect.study.thresholds import thresholds_of
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger.files import SHARDS, TABLES, finished, store
@@ -36,40 +40,48 @@ class FileResult:
     fetched: Mapping[str, str]
     """The text hash of each record whose verdict counts."""
     copies: Mapping[str, str]
+    borderline_copies: Sequence[str]
 
 
 def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:
     study = job.study
-    settings = (study.terms, study.scan, study.seed, study.pages, study.window, job.blocklist)
+    settings = (
+        study.terms,
+        study.scan,
+        study.seed,
+        study.pages,
+        study.window,
+        thresholds_of(study),
+        job.blocklist,
+    )
     inputs = [(result.file.path, result) for result in results]
     name = f"{results[0].file.year}-{key_of(inputs, settings, library_versions())}.parquet"
-    paths = [
-        f"{folder}/{name}" for folder in (SHARDS, f"{TABLES}/hits", f"{STATE}/documents", f"{STATE}/mentions")
-    ]
+    folders = (SHARDS, f"{TABLES}/hits", f"{TABLES}/pointers", f"{STATE}/documents", f"{STATE}/mentions")
+    paths = [f"{folder}/{name}" for folder in folders]
     earlier = [stored for path in paths if (stored := finished(job.folder, path))]
     if len(earlier) == len(paths):
         return ShardFiles(*earlier)
 
     hits: list[Row] = []
-    documents: list[Row] = []
-    mentions: list[Row] = []
+    kept: list[tuple[Row, str]] = []
+    steps = ThresholdSteps(study)
 
     def pages() -> Iterator[PageResult]:
         """The ledger's rows stream past. The other tables are far smaller, and are gathered on the way."""
         for result in results:
             for page in _pages(job, result):
-                hits.extend(hit_rows(study, page))
+                hits.extend(hit_rows(study, page, steps))
                 if page.kept_terms:
-                    documents.append(document_row(study, page, paths[0]))
-                    mentions.extend(mention_rows(study, page))
+                    kept.append((pointer_row(study, page), page.stated("text") or ""))
                 yield page
 
     batches = (ledger_rows(job, group) for group in in_groups(pages(), ROWS_PER_GROUP))
     return ShardFiles(
-        store(job.folder, paths[0], batches),
+        store(job.folder, paths[0], batches, COLLECTED_SCHEMA),
         job.keep(paths[1], hits, HIT_SCHEMA),
-        job.keep(paths[2], documents, DOCUMENT_SCHEMA),
-        job.keep(paths[3], mentions, MENTION_SCHEMA),
+        job.keep(paths[2], (pointer for pointer, _ in kept), POINTER_SCHEMA),
+        job.keep(paths[3], (document_row(study, *page, paths[0]) for page in kept), DOCUMENT_SCHEMA),
+        job.keep(paths[4], (row for page in kept for row in mention_rows(study, *page)), MENTION_SCHEMA),
     )
 
 
@@ -84,5 +96,11 @@ def _pages(job: Job, result: FileResult) -> Iterator[PageResult]:
     for row in job.rows(scanned):
         record = row["record"]
         yield PageResult(
-            result.file, result.batches, row, hits[record], fetched.get(record), result.copies.get(record)
+            result.file,
+            result.batches,
+            row,
+            hits[record],
+            fetched.get(record),
+            result.copies.get(record),
+            record in result.borderline_copies,
         )

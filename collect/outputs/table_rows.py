@@ -1,17 +1,30 @@
-"""The rows of the hit, document and mention tables. The last two keep the published run's column names."""
+"""The rows of the side tables. Those of documents and mentions keep the published run's column names."""
 
+import hashlib
 from collections.abc import Iterator
 
 import pyarrow as pa
 
+from ccaudit_collect.outputs.threshold_steps import ThresholdSteps
+from ccaudit_collect.pages.mentions import mentions_of
+from ccaudit_collect.pages.sentences import Sentences, snippet
 from ccaudit_collect.plan.job import Row
 from ccaudit_collect.stages.hits import TrackedHit
 from ccaudit_collect.stages.page_result import PageResult, groups_of
 from ccaudit_collect.study.fields import LIST_SEPARATOR
 from ccaudit_collect.study.model import Study, Window
 from ccaudit_core.filters.study import CORPUS, FETCHED, GATE_REASONS, GATED, PAGE_FAILED, VALIDATED
+from ccaudit_core.ledger.schema import GUESSED, STATED
+from ccaudit_core.text.urls import registered_domain, site_of
 
-PUBLICATION_STATUSES = ("before_window", "in_window", "after_window", "missing_or_unparseable")
+PUBLICATION_STATUSES = (
+    "before_window",
+    "in_window",
+    "after_window",
+    "only_guessed",
+    "missing_or_unparseable",
+)
+_STRINGS = pa.list_(pa.string())
 
 
 def _schema(names: str, **other_types: pa.DataType) -> pa.Schema:
@@ -20,18 +33,23 @@ def _schema(names: str, **other_types: pa.DataType) -> pa.Schema:
 
 HIT_SCHEMA = _schema(
     """track year batch file record id url domain term group role context triage_rules capped stage missing
-    page_rules copy_of published published_source publication_status""",
+    page_rules copy_of published published_source publication_status lost_if gained_if unfetched_if""",
     year=pa.int32(),
     batch=pa.int32(),
-    triage_rules=pa.list_(pa.string()),
-    page_rules=pa.list_(pa.string()),
+    **dict.fromkeys(("triage_rules", "page_rules", "lost_if", "gained_if", "unfetched_if"), _STRINGS),
     capped=pa.bool_(),
+)
+POINTER_SCHEMA = _schema(
+    """id doc_id url crawl year captured warc_file warc_offset warc_length sha256 terms groups batch published
+    published_source schema_types""",
+    **dict.fromkeys(("year", "warc_offset", "warc_length", "batch"), pa.int64()),
+    **dict.fromkeys(("terms", "groups", "schema_types"), _STRINGS),
 )
 DOCUMENT_SCHEMA = _schema(
     """doc_id ledger_id crawl_id url registered_domain capture_ts published_ts published_source extracted_text
     extracted_text_len matched_terms term_roles term_groups dedup_cluster_id copy_of_earlier_year
     context_snippet_sentence_200 schema_types source_corpus_path source_year source_batch source_stage
-    source_scope""",
+    source_scope guessed_ts""",
     extracted_text_len=pa.int64(),
     copy_of_earlier_year=pa.bool_(),
     source_year=pa.int64(),
@@ -50,20 +68,21 @@ MENTION_SCHEMA = _schema(
 )
 
 
-def publication_status(published: str | None, window: Window) -> str:
-    before, within, after, missing = PUBLICATION_STATUSES
+def publication_status(published: str | None, source: str | None, window: Window) -> str:
+    before, within, after, guessed, missing = PUBLICATION_STATUSES
     if not published:
         return missing
+    if source != STATED:
+        return guessed
     year = int(published[:4])
     return before if year < window.first_year else after if year > window.last_year else within
 
 
-def hit_rows(study: Study, page: PageResult) -> Iterator[Row]:
+def hit_rows(study: Study, page: PageResult, steps: ThresholdSteps) -> Iterator[Row]:
     terms = {term.name: term for term in study.terms}
-    spans = {hit["term"]: (hit["start"], hit["end"]) for hit in page.scanned["hits"]}
     margin = study.scan.context_chars
     for each in page.hits:
-        term, (start, end) = terms[each.hit.term], spans[each.hit.term]
+        term, (start, end) = terms[each.hit.term], each.hit.span
         row = {
             "track": each.track,
             "year": page.file.year,
@@ -83,13 +102,12 @@ def hit_rows(study: Study, page: PageResult) -> Iterator[Row]:
             "missing": each.missing,
             "page_rules": _page_rules(each, page),
             "copy_of": page.copy_of if each.stage == GATED else None,
+            **steps.columns(each, page),
         }
         if each.reached(FETCHED):
-            row["published"], row["published_source"] = (
-                page.stated("published"),
-                page.stated("published_source"),
-            )
-            row["publication_status"] = publication_status(page.stated("published"), study.window)
+            published, source = page.stated("published"), page.stated("published_source")
+            row |= {"published": published, "published_source": source}
+            row["publication_status"] = publication_status(published, source, study.window)
         yield row
 
 
@@ -104,45 +122,68 @@ def _page_rules(each: TrackedHit, page: PageResult) -> list[str]:
     ]
 
 
-def _metadata(page: PageResult) -> Row:
+def pointer_row(study: Study, page: PageResult) -> Row:
+    """Where a kept page lies in the crawl, and all its labels. With its text, that makes its other rows."""
+    assert page.verdict
+    found = ("warc_file", "warc_offset", "warc_length", "published", "published_source", "schema_types")
     return {
+        "id": page.id,
         "doc_id": page.scanned["record"],
-        "crawl_id": page.file.crawl,
         "url": page.scanned["url"],
-        "registered_domain": page.hits[0].hit.domain,
-        "capture_ts": page.scanned["captured"] or "",
-        "published_ts": page.stated("published") or "",
-        "published_source": page.stated("published_source") or "",
-        "source_year": page.file.year,
+        "crawl": page.file.crawl,
+        "year": page.file.year,
+        "captured": page.scanned["captured"],
+        "sha256": text_sha256(page.verdict["text"]),
+        "terms": page.kept_terms,
+        "groups": groups_of(study, page.kept_terms),
+        "batch": page.batches[CORPUS],
+        **{name: page.verdict[name] for name in found},
     }
 
 
-def document_row(study: Study, page: PageResult, shard: str) -> Row:
-    assert page.verdict
-    roles = dict.fromkeys(term.role for term in study.terms if term.name in page.kept_terms)
-    return _metadata(page) | {
-        "ledger_id": page.id,
-        "extracted_text": page.verdict["text"],
-        "extracted_text_len": len(page.verdict["text"]),
-        "matched_terms": LIST_SEPARATOR.join(page.kept_terms),
-        "term_roles": LIST_SEPARATOR.join(roles),
-        "term_groups": LIST_SEPARATOR.join(groups_of(study, page.kept_terms)),
-        "context_snippet_sentence_200": page.verdict["snippet"],
-        "schema_types": LIST_SEPARATOR.join(page.verdict["schema_types"]),
+def text_sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _metadata(pointer: Row) -> Row:
+    """Analyses take `published_ts` for a fact, so a guess does not go there."""
+    return {
+        "doc_id": pointer["doc_id"],
+        "crawl_id": pointer["crawl"],
+        "url": pointer["url"],
+        "registered_domain": registered_domain(site_of(pointer["url"]) or ""),
+        "capture_ts": pointer["captured"] or "",
+        "published_ts": pointer["published"] if pointer["published_source"] == STATED else "",
+        "published_source": pointer["published_source"] or "",
+        "source_year": pointer["year"],
+    }
+
+
+def document_row(study: Study, pointer: Row, text: str, shard: str) -> Row:
+    terms = study.terms_named(pointer["terms"])
+    first_match = min((span for term in terms for span in term.spans(text)), default=(0, 0))
+    return _metadata(pointer) | {
+        "ledger_id": pointer["id"],
+        "extracted_text": text,
+        "extracted_text_len": len(text),
+        "matched_terms": LIST_SEPARATOR.join(pointer["terms"]),
+        "term_roles": LIST_SEPARATOR.join(dict.fromkeys(term.role for term in terms)),
+        "term_groups": LIST_SEPARATOR.join(pointer["groups"]),
+        "context_snippet_sentence_200": snippet(Sentences(text), first_match, study.pages.snippets),
+        "schema_types": LIST_SEPARATOR.join(pointer["schema_types"]),
         "source_corpus_path": shard,
-        "source_batch": page.batches[CORPUS],
+        "source_batch": pointer["batch"],
         "source_stage": "collection",
         "source_scope": CORPUS,
+        "guessed_ts": pointer["published"] if pointer["published_source"] == GUESSED else "",
     }
 
 
-def mention_rows(study: Study, page: PageResult) -> Iterator[Row]:
-    from ccaudit_collect.pages.mentions import mentions_of
-
-    published = page.stated("published")
-    dated = {
-        "published_year": int(published[:4]) if published else None,
-        "publication_status": publication_status(published, study.window),
-    }
-    for mention in mentions_of(page.stated("text") or "", study.terms, study.pages.mentions):
-        yield _metadata(page) | dated | mention._asdict()
+def mention_rows(study: Study, pointer: Row, text: str) -> Iterator[Row]:
+    page = _metadata(pointer)
+    page["published_year"] = int(page["published_ts"][:4]) if page["published_ts"] else None
+    page["publication_status"] = publication_status(
+        pointer["published"], pointer["published_source"], study.window
+    )
+    for mention in mentions_of(text, study.terms, study.pages.mentions):
+        yield page | mention._asdict()

@@ -24,7 +24,7 @@ from ccaudit_core.errors import CcauditError
 from ccaudit_core.filters.study import EXTRACTION_FAILED
 from ccaudit_core.runtime.workers import ctrl_c_held_back
 
-# The libraries' caches and spaCy's vocabulary only grow, so a child is replaced after this many pages.
+# The libraries' caches only grow, so a child is replaced after this many pages.
 PAGES_PER_CHILD = 20_000
 _ATTEMPTS = 2  # A child can also die of something other than its page, or be held up by a paused machine.
 _STARTED = "started"
@@ -35,7 +35,6 @@ class _Request(NamedTuple):
     page: FetchedPage
     terms: Sequence[Term]
     settings: PageSettings
-    gate: bool
 
 
 class _Child:
@@ -45,9 +44,7 @@ class _Child:
             [sys.executable, "-P", "-c", f"import {__name__} as isolation; isolation.serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            # py3langid would otherwise keep every core spinning.
-            env=os.environ
-            | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
 
     def send(self, request: _Request) -> None:
@@ -79,9 +76,7 @@ def _stop_idle_children() -> None:
         _idle.pop().stop()
 
 
-def examine_isolated(
-    page: FetchedPage, terms: Sequence[Term], settings: PageSettings, gate: bool = True
-) -> PageVerdict:
+def examine_isolated(page: FetchedPage, terms: Sequence[Term], settings: PageSettings) -> PageVerdict:
     """As `examine`, but a page that fails or takes too long gets a verdict that says so. Safe in threads."""
     deaths = 0
     for _ in range(_ATTEMPTS + len(_idle)):
@@ -92,7 +87,7 @@ def examine_isolated(
                 child = _Child()
         reply = None
         try:
-            child.send(_Request(page, terms, settings, gate))
+            child.send(_Request(page, terms, settings))
             if child.receive() != _STARTED:
                 continue
             started = time.monotonic()
@@ -127,7 +122,7 @@ def serve() -> None:
 
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
-    from ccaudit_collect.pages.examine import examine, load_gate
+    from ccaudit_collect.pages.examine import examine
 
     def reply(value: object) -> None:
         replies.write(pickle.dumps(value))
@@ -136,8 +131,6 @@ def serve() -> None:
     with suppress(EOFError, BrokenPipeError), replies, open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         while True:
             request: _Request = pickle.load(sys.stdin.buffer)
-            if request.gate:
-                load_gate()
             reply(_STARTED)
             # This watchdog needs no interpreter lock, so it also ends a child that is stuck in C.
             faulthandler.dump_traceback_later(request.settings.seconds_per_page, exit=True, file=nowhere)

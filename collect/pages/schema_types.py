@@ -1,6 +1,7 @@
 """The kinds of thing that a page's markup says it is."""
 
 import re
+from collections.abc import Sequence
 
 from lxml.etree import XPath
 from lxml.html import HtmlElement
@@ -27,7 +28,7 @@ def schema_types(tree: HtmlElement) -> tuple[str, ...]:
     return tuple(sorted(names - {""}))
 
 
-def rejected_type(types: tuple[str, ...], settings: SchemaSettings) -> str | None:
+def rejected_type(types: Sequence[str], settings: SchemaSettings) -> str | None:
     """Case and dots are ignored, so that OpenGraph's `music.album` is `MusicAlbum`."""
     held = {_folded(name) for name in types}
     if any(_folded(name) in held for name in settings.forgiven_beside):

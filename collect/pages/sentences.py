@@ -2,19 +2,66 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
 
 from ccaudit_collect.pages.verdict import Span
 from ccaudit_collect.study.page_settings import SnippetSettings, SubstanceSettings
 
-# Ends at every run of . ! or ?, abbreviations included, and at the end of a line.
-_SENTENCE = re.compile(r"(?=\S)[^.!?\n]*[.!?]*")
+_CLOSING = r"""["'”’)\]»]*"""
+# Marks end a sentence only before a space, so that "3.5" and "autism.org.uk" stay whole.
+_POSSIBLE_END = re.compile(rf"(?<![.!?…])([.!?…]++){_CLOSING}(?=\s|\Z)|\n")
+_BEFORE_A_WORD = re.compile(r"[\s(\[\"“‘]")
+_INITIALS = re.compile(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]|[A-HJ-Z]")
+_BEFORE_A_NAME = re.compile(r"drs?|mrs?|ms|mx|prof|rev|fr|st|mt|gen|sen|rep|gov|lt|col|sgt|vs|cf|e\.g|i\.e")
+_ABBREVIATION = re.compile(
+    r"etc|al|inc|ltd|co|corp|jr|sr|nos?|vol|pp?|fig|eds?|approx|dept|est|ave"
+    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
+)
+_LONGEST_ABBREVIATION = 12
+_LONGEST_INDENT = 20
+_MIN_WRAPPED_LINE = 30
+_WRAP = re.compile(rf"^(.{{{_MIN_WRAPPED_LINE},}}[\w,;])[^\S\n]*\n[^\S\n]*(?=[a-z])", re.MULTILINE)
+
+
+def _ends(text: str) -> Iterator[int]:
+    """Where sentences end: at their marks, and at the end of a line unless it was only wrapped."""
+    widths = [len(line) for line in _WRAP.findall(text)]
+    # In text that is wrapped at a fixed width, a full line runs on even before a capital.
+    width = median(widths) if len(widths) > 1 else 0
+    for found in _POSSIBLE_END.finditer(text):
+        following = text[found.end() : found.end() + _LONGEST_INDENT].lstrip(" \t\r\xa0")[:1]
+        if found[1]:
+            before = text[max(0, found.start() - _LONGEST_ABBREVIATION) : found.start()]
+            runs_on = _is_inside_sentence(_BEFORE_A_WORD.split(before)[-1], found[0], following)
+        else:
+            line = text[text.rfind("\n", 0, found.start()) + 1 : found.start()].strip()
+            is_full = following.isalnum() and 0.8 * width <= len(line) <= 1.2 * width
+            runs_on = len(line) >= _MIN_WRAPPED_LINE and (following.islower() or is_full)
+        if not runs_on:
+            yield found.end()
+    yield len(text)
+
+
+def _is_inside_sentence(word: str, marks: str, following: str) -> bool:
+    if marks != ".":  # An ellipsis, or a question or quotation that the sentence goes on from.
+        return following.islower() and marks not in ("!", "?")
+    if _BEFORE_A_NAME.fullmatch(word.lower()):
+        return True
+    if _INITIALS.fullmatch(word):
+        return len(word) == 1 or not following.isupper()
+    return bool(_ABBREVIATION.fullmatch(word.lower())) and (following.islower() or following.isdigit())
 
 
 class Sentences:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.spans = [match.span() for match in _SENTENCE.finditer(text)]
+        self.spans = [
+            (end - len(sentence), end)
+            for start, end in pairwise([0, *_ends(text)])
+            if (sentence := text[start:end].lstrip())
+        ]
         self._starts = [start for start, _ in self.spans]
 
     def __len__(self) -> int:
@@ -34,20 +81,26 @@ class Sentences:
         return " ".join(self.text[slice(*self.span(first, last))].split())
 
 
-def lack_of_substance(sentences: Sentences, matches: Sequence[Span], settings: SubstanceSettings) -> str:
-    """The requirements that the page misses; empty if it meets all three."""
-    with_term = (sentences.line(*numbers) for numbers in {sentences.around(match) for match in matches})
-    tokens = (len(sentences.text[start:end].split()) for start, end in sentences.spans)
-    met = {
-        "term_sentence": any(
-            len(line) >= settings.min_term_sentence_chars
-            and len(line.split()) >= settings.min_term_sentence_tokens
-            for line in with_term
+def substance_values(
+    sentences: Sentences, matches: Sequence[Span], settings: SubstanceSettings
+) -> dict[str, float]:
+    """Where two thresholds make one requirement, each value is measured with the other threshold held."""
+    lines = (sentences.line(*numbers) for numbers in {sentences.around(match) for match in matches})
+    with_term = [(len(line.split()), len(line)) for line in lines]
+    lengths = sorted((len(sentences.text[start:end].split()) for start, end in sentences.spans), reverse=True)
+    needed = settings.min_sentences
+    return {
+        "term_sentence_tokens": max(
+            (tokens for tokens, chars in with_term if chars >= settings.min_term_sentence_chars), default=0
         ),
-        "sentences": sum(count >= settings.min_sentence_tokens for count in tokens) >= settings.min_sentences,
-        "length": len(sentences.text) >= settings.min_chars,
+        "term_sentence_chars": max(
+            (chars for tokens, chars in with_term if tokens >= settings.min_term_sentence_tokens), default=0
+        ),
+        "sentences": sum(tokens >= settings.min_sentence_tokens for tokens in lengths),
+        # The shortest of as many of the longest sentences as are needed.
+        "sentence_tokens": min([*lengths, 0][:needed], default=settings.min_sentence_tokens),
+        "chars": len(sentences.text),
     }
-    return "|".join(name for name, holds in met.items() if not holds)
 
 
 def snippet(sentences: Sentences, match: Span, settings: SnippetSettings) -> str:

@@ -28,7 +28,6 @@ class PageVerdict:
     published: str | None = None
     published_source: DateSource | None = None
     schema_types: tuple[str, ...] = ()
-    snippet: str = ""
 
     @property
     def reasons(self) -> tuple[str, ...]:

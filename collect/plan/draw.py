@@ -75,10 +75,9 @@ def draw_files(
     study: Study, source: Source, year: int, listing: Sequence[str], limits: Mapping[str, int]
 ) -> dict[str, list[WetFile]]:
     orders = {track: shuffled(listing, study.seed, track) for track in TRACKS if track in limits}
-    gated = set(orders[CORPUS][: max(limits[CORPUS], study.corpus.max_wet_files)] if CORPUS in limits else ())
     listing_key = key_of(source.is_common_crawl, listing)
 
     def wet_file(path: str) -> WetFile:
-        return WetFile(year, study.crawls[year].id, path, source.stamp(path) or listing_key, path in gated)
+        return WetFile(year, study.crawls[year].id, path, source.stamp(path) or listing_key)
 
     return {track: list(map(wet_file, order[: limits[track]])) for track, order in orders.items()}

@@ -1,9 +1,7 @@
 """What every task of a collection knows, and where it keeps its results for a later run."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -15,12 +13,15 @@ from ccaudit_collect.crawl.source import Source
 from ccaudit_collect.study.model import Study
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger.files import MANIFEST, WORK, StoredFile, finished, store
-from ccaudit_core.ledger.reading import STARTED
-from ccaudit_core.runtime.libraries import JUDGING_PAGES, library_versions
+from ccaudit_core.ledger.files import WORK, StoredFile, finished, store
+from ccaudit_core.runtime.libraries import library_versions
 
 STATE = f"{WORK}/collect"
 ROWS_PER_GROUP = 250
+METHOD = 2
+"""Raised when our own code comes to judge pages otherwise. Scans and index reads outlast it."""
+EXTRACTING = ("trafilatura", "lxml")
+"""The libraries that decide a page's main text."""
 
 Row = dict[str, Any]
 Item = TypeVar("Item")
@@ -32,21 +33,6 @@ def in_groups(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield group
 
 
-def page_libraries(folder: UPath) -> Mapping[str, str]:
-    """The versions that key the verdicts on pages.
-
-    The first release named fewer libraries. Its folders keep their keys until a recorded version changes.
-    """
-    now = library_versions(JUDGING_PAGES)
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        earlier = json.loads((folder / (MANIFEST if (folder / MANIFEST).exists() else STARTED)).read_bytes())
-        keyed = dict(earlier["settings"]["libraries"])
-        recorded = keyed | earlier.get("libraries", {})
-        if all(recorded.get(name, own) == own for name, own in now.items()):
-            return keyed
-    return now
-
-
 @dataclass(frozen=True)
 class WetFile:
     year: int
@@ -54,8 +40,6 @@ class WetFile:
     path: str
     stamp: str
     """Changes when the source may hold other bytes under this path."""
-    gate: bool
-    """Whether the corpus track can come to need its pages."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +50,6 @@ class Job:
     study: Study
     source: Source
     blocklist: tuple[str, ...] | None
-    libraries: Mapping[str, str] = field(default_factory=dict)
 
     def scan_path(self, file: WetFile) -> str:
         sought = sorted((term.name, term.pattern, term.near, term.within_chars) for term in self.study.terms)
@@ -78,17 +61,25 @@ class Job:
         return (self.folder / self.scan_path(file)).exists()
 
     def triage_path(self, file: WetFile) -> str:
-        key = key_of(self.scan_path(file), self.study.triage, self.study.pages.language, self.libraries)
+        libraries = library_versions(("py3langid", "tldextract"))
+        rules = self.study.triage.model_dump(exclude={"domain_cap"})
+        key = key_of(self.scan_path(file), rules, self.study.pages.language, libraries, METHOD)
         return f"{STATE}/triage/{file.crawl}/{key}.parquet"
 
     def index_folder(self, file: WetFile) -> str:
         stamp = self.source.stamp(index_file(file.crawl)) or file.stamp
         return f"{STATE}/index/{file.crawl}/{key_of(stamp)}"
 
-    def verdict_folder(self, file: WetFile) -> str:
-        settings = self.study.pages.model_dump(exclude={"duplicates", "mentions"})
-        key = key_of(self.scan_path(file), settings, self.libraries)
+    def extraction_folder(self, file: WetFile) -> str:
+        """Only a change of something in this key means fetching pages again."""
+        pages, libraries = self.study.pages, library_versions((*EXTRACTING, "htmldate"))
+        key = key_of(self.scan_path(file), pages.extraction, pages.dates, libraries, METHOD)
         return f"{STATE}/pages/{file.crawl}/{key}"
+
+    def measured_folder(self, file: WetFile) -> str:
+        pages, libraries = self.study.pages, library_versions(("datatrove", "spacy", "py3langid"))
+        settings = (pages.substance, pages.quality.short_line_length, pages.language)
+        return f"{STATE}/measured/{file.crawl}/{key_of(self.extraction_folder(file), settings, libraries)}"
 
     def keep(
         self, path: str, rows: Iterable[Row], schema: pa.Schema, notes: Mapping[str, Any] | None = None

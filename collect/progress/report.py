@@ -18,6 +18,7 @@ MIN_VALIDATED_SHARE = 0.4
 class ShardFiles(NamedTuple):
     ledger: StoredFile
     hits: StoredFile
+    pointers: StoredFile
     documents: StoredFile
     mentions: StoredFile
 

@@ -11,7 +11,7 @@ from ccaudit_collect.crawl.source import source_at
 from ccaudit_collect.outputs.manifest import finish
 from ccaudit_collect.plan.draw import Draw, draw_files, read_listing
 from ccaudit_collect.plan.estimate import CostEstimate, estimate, usual_estimate
-from ccaudit_collect.plan.job import Job, page_libraries
+from ccaudit_collect.plan.job import METHOD, Job
 from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.progress.status import Status, note_progress
 from ccaudit_collect.run.waves import run_in_waves
@@ -26,6 +26,7 @@ from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 from ccaudit_core.ledger.writing import Recipe, writing
 from ccaudit_core.net.resources import ResourceFile
+from ccaudit_core.runtime.libraries import JUDGING_PAGES, library_versions
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.workers import Execution
 
@@ -114,7 +115,7 @@ def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execu
 
 def _job(folder: UPath, settings: CollectSettings, execution: Execution) -> Job:
     source = source_at(settings.source, settings.study.requests, settings.contact, execution.offline)
-    return Job(folder, settings.study, source, None, page_libraries(folder))
+    return Job(folder, settings.study, source, None)
 
 
 def _blocklist(settings: CollectSettings, execution: Execution) -> ResourceFile | None:
@@ -137,7 +138,8 @@ def _recipe(job: Job, blocklist: ResourceFile | None) -> Recipe:
             "corpus": {"batch_files": job.study.corpus.batch_files},
             "rules": asdict(PAPER),
             "blocklist": blocklist and describe_blocklist(blocklist, job.blocklist or ()),
-            "libraries": job.libraries,
+            "libraries": library_versions(JUDGING_PAGES),
+            "method": METHOD,
         },
     )
 

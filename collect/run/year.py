@@ -11,9 +11,11 @@ from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.run.waves import Result, Steps, step
 from ccaudit_collect.stages.copies import copies_within_year
 from ccaudit_collect.stages.fetch import Target, fetch
+from ccaudit_collect.stages.gate import measure_pages
 from ccaudit_collect.stages.hits import DomainCap, TrackedHit, follow
 from ccaudit_collect.stages.resolve import PAGES_PER_TASK, Lookup, plan_lookups, resolve
 from ccaudit_collect.stages.survey import Survey, survey
+from ccaudit_collect.study.thresholds import JACCARD_KEY, thresholds_of
 from ccaudit_core.filters.study import CORPUS, FETCHED, GATED, KEPT, PAGE_FAILED, PENDING
 
 FILES_PER_SHARD = 10  # About 6,000 pages and 40 MB.
@@ -28,12 +30,14 @@ class Year:
             track: DomainCap(job.study.triage.domain_cap, job.study.seed) for track in self._draw.files
         }
         self._copies: dict[str, str] = {}
+        self._borderline_copies: set[str] = set()
 
     def steps(self) -> Steps[YearReport]:
         for number in count(1):
             batch = self._draw.batch(number, self._job.study.corpus.batch_files)
             yield from self._survey(batch, number)
             yield from self._fetch(batch)
+            yield from self._measure(batch.get(CORPUS, ()))
             self._tally()
             is_last = not self._may_go_on(batch.get(CORPUS, ()))
             # Removing duplicates only lowers the yield, so it can wait while the year is short without it.
@@ -72,7 +76,7 @@ class Year:
             if track in self._draw.active
             for file in files
             for each in self._follow(self._surveys[file.path], track)
-            if each.missing == PENDING
+            if each.missing == PENDING and each.hit.record not in self._surveys[file.path].outcomes
         }
         if not lookups:
             return
@@ -97,6 +101,17 @@ class Year:
             found.outcomes |= outcomes
             found.failure = found.failure or failed
 
+    def _measure(self, files: Sequence[WetFile]) -> Steps[None]:
+        waiting = {}
+        for found in (self._surveys[file.path] for file in files):
+            pending = {each.hit.record for each in self._follow(found, CORPUS) if each.missing == PENDING}
+            if records := pending & found.outcomes.keys():
+                waiting[found.file] = records
+        tasks = [partial(measure_pages, self._job, *each) for each in waiting.items()]
+        measured = yield from self._step(f"judging {sum(map(len, waiting.values())):,} pages", tasks)
+        for file, outcomes in zip(waiting, measured, strict=True):
+            self._surveys[file.path].outcomes = outcomes
+
     def _find_copies(self) -> Steps[None]:
         survivors = []
         for path, batch in self._batches.get(CORPUS, {}).items():
@@ -107,14 +122,18 @@ class Year:
                     (found.file, batch, {each: found.outcomes[each].text_hash for each in records})
                 )
         if survivors:
-            [self._copies] = yield from self._step(
-                "finding duplicates", [partial(copies_within_year, self._job, survivors)]
-            )
+            likeness = next(each for each in thresholds_of(self._job.study) if each.key == JACCARD_KEY)
+            limits = (likeness.value, likeness.stricter or 0, min(likeness.looser or 1, 1))
+            tasks = [partial(copies_within_year, self._job, survivors, limit) for limit in limits]
+            self._copies, stricter, looser = yield from self._step("finding duplicates", tasks)
+            self._borderline_copies = (stricter.keys() - self._copies) | (self._copies.keys() - looser)
 
     def _follow(self, found: Survey, track: str) -> list[TrackedHit]:
-        capped = self._caps[track].capped
+        cap = self._caps[track]
         return [
-            follow(hit, track, hit in capped, found.outcomes.get(hit.record), hit.record in self._copies)
+            follow(
+                hit, track, hit in cap.capped, found.outcomes.get(hit.record), hit.record in self._copies
+            )._replace(place_in_domain=cap.places.get(hit, 0))
             for hit in found.hits
         ]
 
@@ -132,6 +151,7 @@ class Year:
             hits,
             {record: found.outcomes[record].text_hash for record in fetched},
             {record: self._copies[record] for record in fetched if record in self._copies},
+            sorted(self._borderline_copies.intersection(fetched)),
         )
 
     def _tally(self) -> None:

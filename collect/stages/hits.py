@@ -29,7 +29,11 @@ class Hit(NamedTuple):
     term: str
     domain: str
     rules: tuple[str, ...]
-    """The triage rules that fired."""
+    """The triage rules that fired. Empty if any occurrence of the term passed them all."""
+    span: tuple[int, int] = (0, 0)
+    """Of the first occurrence that passed, or else of the first."""
+    decided_by: tuple[str, ...] = ()
+    """The thresholds of the triage that would turn its verdict if they alone moved a step."""
 
 
 class TriagedPage(NamedTuple):
@@ -51,7 +55,7 @@ class Outcome(NamedTuple):
     text_hash: str = ""
     seconds: float = 0.0
     awaits_gate: bool = False
-    """It was examined for the trend track alone, so the corpus track must fetch it again."""
+    """Its text holds a term, and has not been measured yet."""
 
 
 class TrackedHit(NamedTuple):
@@ -62,6 +66,8 @@ class TrackedHit(NamedTuple):
     """The last that it passed."""
     missing: str | None = None
     """Why its page has no verdict, though the track asked for it."""
+    place_in_domain: int = 0
+    """Counting from 1, among the year's hits that passed triage."""
 
     def reached(self, stage: str) -> bool:
         return STAGES.index(self.stage) >= STAGES.index(stage)
@@ -74,6 +80,7 @@ class DomainCap:
         self._cap, self._seed = cap, seed
         self._hits: Counter[str] = Counter()
         self.capped: set[Hit] = set()
+        self.places: dict[Hit, int] = {}
 
     def admit(self, batch: Iterable[Hit]) -> None:
         def rank(hit: Hit) -> tuple[int, Hit]:
@@ -81,6 +88,7 @@ class DomainCap:
 
         for hit in sorted((hit for hit in batch if not hit.rules), key=rank):
             self._hits[hit.domain] += 1
+            self.places[hit] = self._hits[hit.domain]
             if self._hits[hit.domain] > self._cap:
                 self.capped.add(hit)
 

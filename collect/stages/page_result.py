@@ -19,6 +19,8 @@ class PageResult:
     hits: Sequence[TrackedHit]
     verdict: Row | None
     copy_of: str | None
+    is_borderline_copy: bool
+    """A step in the threshold of likeness would make it a near-duplicate, or end its being one."""
 
     @cached_property
     def id(self) -> str:
@@ -32,6 +34,10 @@ class PageResult:
     @property
     def met_gate(self) -> bool:
         return any(each.reached(VALIDATED) for each in self.corpus_hits)
+
+    @property
+    def measured(self) -> Mapping[str, float] | None:
+        return self.verdict["measured"] if self.verdict and self.met_gate else None
 
     @property
     def kept_terms(self) -> list[str]:

@@ -10,9 +10,9 @@ from ccaudit_collect.crawl.failures import ReadFailed
 from ccaudit_collect.crawl.listing import wet_listing
 from ccaudit_collect.plan.job import Job, Row, WetFile
 from ccaudit_collect.stages.background import count_background
-from ccaudit_collect.stages.fetch import known_outcomes
 from ccaudit_collect.stages.hits import Hit, Outcome, TriagedPage
-from ccaudit_collect.stages.triage import text_rules, url_rules
+from ccaudit_collect.stages.stored_pages import known_outcomes
+from ccaudit_collect.stages.triage import Triage, TriageVerdict, url_rules
 from ccaudit_core.ledger.files import StoredFile, finished
 from ccaudit_core.text.urls import registered_domain, site_of
 
@@ -20,6 +20,8 @@ _TRIAGE_SCHEMA = pa.schema(
     [
         *((name, pa.string()) for name in ("record", "url", "captured", "refers_to", "domain", "term")),
         ("rules", pa.list_(pa.string())),
+        ("span", pa.list_(pa.int64())),
+        ("decided_by", pa.list_(pa.string())),
     ]
 )
 
@@ -55,7 +57,8 @@ def survey(job: Job, file: WetFile, may_download: bool) -> Survey:
     found = Survey(file, dict(triaged.notes), outcomes=known_outcomes(job, file))
     terms = defaultdict(list)
     for row in (rows := list(job.rows(triaged))):
-        found.hits.append(Hit(row["record"], row["term"], row["domain"], tuple(row["rules"])))
+        verdict = (tuple(row[name]) for name in TriageVerdict._fields)
+        found.hits.append(Hit(row["record"], row["term"], row["domain"], *verdict))
         terms[row["record"]].append(row["term"])
     for row in rows:
         if not row["rules"]:
@@ -78,11 +81,11 @@ def _scan(job: Job, file: WetFile) -> StoredFile:
 
 
 def _triage(job: Job, scanned: StoredFile) -> Iterator[Row]:
-    settings = job.study.triage
+    triage, terms = Triage(job.study), {term.name: term for term in job.study.terms}
     for page in job.rows(scanned):
         if page["hits"]:
             domain = registered_domain(site_of(page["url"]) or "")
-            by_url = url_rules(page["url"], settings)
+            by_url = url_rules(page["url"], job.study.triage)
             for hit in page["hits"]:
-                rules = text_rules(page["text"], hit["start"], hit["end"], settings) + by_url
-                yield page | {"domain": domain, "term": hit["term"], "rules": rules}
+                verdict = triage.judge(page["text"], terms[hit["term"]].spans(page["text"]), by_url)
+                yield page | {"domain": domain, "term": hit["term"], **verdict._asdict()}

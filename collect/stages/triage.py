@@ -1,9 +1,14 @@
 """Cheap rules that reject a hit before its page is fetched. Every rule that fires is recorded."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from ccaudit_collect.study.model import DirectorySettings, TriageSettings
+from ccaudit_collect.pages.verdict import Span
+from ccaudit_collect.stages.directories import DirectoryValues, directory_signs, directory_values
+from ccaudit_collect.stages.furniture import is_running_prose
+from ccaudit_collect.study.model import Study, TriageSettings
+from ccaudit_collect.study.thresholds import directory_thresholds
 from ccaudit_core.filters.study import BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, TRIAGE_REASONS, URL_DENYLIST
 from ccaudit_core.text.urls import site_of
 from ccaudit_core.text.user_patterns import prefilter_for, user_pattern
@@ -14,30 +19,88 @@ _REASON_OF_KIND = {
     "url": URL_DENYLIST,
     "host": URL_DENYLIST,
 }
-_SEPARATOR = re.compile(r"[,;|/•»›\n]")
-_SENTENCE_END = re.compile(r"[.!?](?=\s|$)")
-_SINGLE_LETTER = re.compile(r"(?<![\w'’])[A-Za-z](?![\w'’])")  # Not the s of "it's".
-_ASCII_WORD = re.compile(r"\b[A-Za-z]+\b")
 _SCHEME_AND_HOST = re.compile(r"^(?:\w+:)?//[^/?#]*")
+_SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|cfm)(?=[/?#]|$)", re.IGNORECASE)
+OCCURRENCES_ALL_TRIED = 200
 
 
-def text_rules(text: str, start: int, end: int, settings: TriageSettings) -> list[str]:
-    """The rules that fire on the text around a hit, as `signature:add to cart` and `directory`."""
-    window = text[max(0, start - settings.window_chars) : end + settings.window_chars]
-    lines = [" ".join(words) for line in window.splitlines() if (words := line.split())]
-    flat = " ".join(lines)
-    possible = prefilter_for(settings.signatures.values()).possible(flat.encode())
-    suspects = dict(each for number, each in enumerate(settings.signatures.items()) if number in possible)
-    fired = _matching("signature", suspects, flat)
-    if sum(directory_features("\n".join(lines), settings.directory).values()) >= settings.directory.min_score:
-        fired.append("directory")
-    return fired
+class TriageVerdict(NamedTuple):
+    rules: list[str]
+    """As `signature:add to cart` and `directory`."""
+    span: Span
+    decided_by: Sequence[str] = ()
+
+
+class Triage:
+    def __init__(self, study: Study) -> None:
+        self._settings = study.triage
+        self._limits = limits = vars(study.triage.directory)
+        thresholds = list(directory_thresholds(study))
+        self._stricter, self._looser = (
+            {
+                each.key: limits | {each.name: moved}
+                for each in thresholds
+                if (moved := getattr(each, direction)) is not None
+            }
+            for direction in ("stricter", "looser")
+        )
+
+    def judge(self, text: str, spans: Iterable[Span], by_url: Sequence[str] = ()) -> TriageVerdict:
+        """A hit survives if any occurrence does. If none does, the rules recorded are those of the first."""
+        first, survivor = None, None
+        fatal_steps, saving_steps = set(self._stricter), set()
+        for span in _thinned(spans, self._settings.window_chars):
+            window = self._window(text, span)
+            signatures = self._signatures(window)
+            if first and signatures:
+                continue
+            values = directory_values(window, self._settings.directory)
+            is_directory = _is_directory(values, self._limits)
+            first = first or TriageVerdict([*signatures, *["directory"] * is_directory, *by_url], span)
+            if signatures:
+                continue
+            if is_directory:
+                saving_steps |= {key for key, each in self._looser.items() if not _is_directory(values, each)}
+                continue
+            survivor = survivor or span
+            fatal_steps = {key for key in fatal_steps if _is_directory(values, self._stricter[key])}
+            if by_url or not fatal_steps:
+                break
+        assert first
+        if survivor:
+            return TriageVerdict([*by_url], survivor, [] if by_url else sorted(fatal_steps))
+        return first._replace(decided_by=[] if by_url else sorted(saving_steps))
+
+    def _window(self, text: str, span: Span) -> str:
+        margin = self._settings.window_chars
+        lines = text[max(0, span[0] - margin) : span[1] + margin].splitlines()
+        return "\n".join(" ".join(words) for line in lines if (words := line.split()))
+
+    def _signatures(self, window: str) -> list[str]:
+        patterns, flat = self._settings.signatures, window.replace("\n", " ")
+        possible = prefilter_for(patterns.values()).possible(flat.encode())
+        return [
+            f"signature:{name}"
+            for number, (name, pattern) in enumerate(patterns.items())
+            if number in possible
+            and not all(is_running_prose(window, *span) for span in user_pattern(pattern).spans(flat))
+        ]
+
+
+def _thinned(spans: Iterable[Span], gap: int) -> Iterator[Span]:
+    """A page stuffed with a term would take minutes, so later occurrences are tried one to a window."""
+    last = 0
+    for number, span in enumerate(spans):
+        if number < OCCURRENCES_ALL_TRIED or span[0] - last >= gap:
+            last = span[0]
+            yield span
 
 
 def url_rules(url: str, settings: TriageSettings) -> list[str]:
+    path = _SCHEME_AND_HOST.sub("", url)
     return [
-        *_matching("url", settings.url_denylist, _SCHEME_AND_HOST.sub("", url)),
-        *_matching("host", settings.host_denylist, site_of(url) or ""),
+        *_matching("url", settings.url_denylist, {path, _SCRIPT_ENDING.sub("", path)}),
+        *_matching("host", settings.host_denylist, [site_of(url) or ""]),
     ]
 
 
@@ -47,29 +110,13 @@ def reasons_of(rules: Iterable[str]) -> list[str]:
     return [reason for reason in TRIAGE_REASONS if reason in found]
 
 
-def _matching(kind: str, patterns: Mapping[str, str], text: str) -> list[str]:
-    return [f"{kind}:{name}" for name, pattern in patterns.items() if user_pattern(pattern).occurs(text)]
+def _matching(kind: str, patterns: Mapping[str, str], texts: Collection[str]) -> list[str]:
+    return [
+        f"{kind}:{name}"
+        for name, pattern in patterns.items()
+        if any(map(user_pattern(pattern).occurs, texts))
+    ]
 
 
-def directory_features(text: str, limits: DirectorySettings) -> dict[str, bool]:
-    """Six signs of an index page, worth a point each."""
-    pieces = _SEPARATOR.split(text)
-    thousands = max(1, len(text)) / 1000
-    separator_rate = (len(pieces) - 1) / thousands
-    lengths = [length for piece in pieces if (length := len(piece.strip()))]
-    short = sum(
-        limits.short_fragment_min_chars <= each <= limits.short_fragment_max_chars for each in lengths
-    )
-    mostly_short = short / max(1, len(lengths)) >= limits.min_short_fragment_share
-    words = _ASCII_WORD.findall(text)
-    capitalised = sum(word[0].isupper() for word in words) / max(1, len(words))
-    flat = text.lower().replace("\n", " ")
-    return {
-        "separators": separator_rate >= limits.min_separators_per_1000,
-        "short fragments": short >= limits.min_short_fragments and mostly_short,
-        "little narrative": len(_SENTENCE_END.findall(text)) / thousands <= limits.max_sentence_ends_per_1000
-        and separator_rate >= limits.min_separators_per_1000_without_narrative,
-        "lexicon": sum(entry.lower() in flat for entry in set(limits.lexicon)) >= limits.min_lexicon_entries,
-        "capitals": capitalised >= limits.min_capitalised_share and mostly_short,
-        "alphabet bar": len(set(_SINGLE_LETTER.findall(flat))) >= limits.min_single_letters,
-    }
+def _is_directory(values: DirectoryValues, limits: Mapping[str, float]) -> bool:
+    return sum(directory_signs(values, limits).values()) >= limits["min_score"]

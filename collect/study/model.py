@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -196,6 +196,9 @@ class Study(StudyPart, frozen=True):
     @property
     def target_groups(self) -> list[str]:
         return list(dict.fromkeys(term.group for term in self.terms if term.role == "target"))
+
+    def terms_named(self, names: Container[str]) -> list[Term]:
+        return [term for term in self.terms if term.name in names]
 
     def at_rate(self, per_second: float | None) -> Self:
         """The same study under another request budget, if one is given."""

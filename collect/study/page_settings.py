@@ -1,10 +1,13 @@
 """The study file's settings for fetched pages. The defaults are those of the ADHD/autism study."""
 
 from datetime import date
+from typing import Any
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, create_model
 
 from ccaudit_collect.study.fields import StudyPart
+from ccaudit_core.filters.quality.rules import DEFAULT_LIMITS, QUALITY_RULES, SHORT_LINE_LENGTH, LimitRule
+from ccaudit_core.filters.study import NO_SUBSTANCE
 from ccaudit_core.text.extraction_settings import ExtractionSettings
 
 
@@ -36,10 +39,16 @@ class SchemaSettings(StudyPart, frozen=True):
     )
 
 
-class QualitySettings(StudyPart, frozen=True):
-    """DataTrove's filters keep their own defaults, but for this one."""
+_quality_keys: dict[str, Any] = {
+    key: (NonNegativeInt if isinstance(limit, int) else NonNegativeFloat, limit)
+    for key, limit in (DEFAULT_LIMITS | {"line_punct_thr": 0.0}).items()
+}
 
-    line_punct_thr: float = Field(default=0.0, ge=0, le=1)
+
+class QualitySettings(create_model("QualityLimits", __base__=StudyPart, **_quality_keys), frozen=True):  # type: ignore[misc, call-arg]
+    """The limit of each of Gopher's and FineWeb's rules."""
+
+    short_line_length: NonNegativeInt = SHORT_LINE_LENGTH
 
 
 class SubstanceSettings(StudyPart, frozen=True):
@@ -50,6 +59,19 @@ class SubstanceSettings(StudyPart, frozen=True):
     min_sentences: NonNegativeInt = 3
     min_sentence_tokens: NonNegativeInt = 8
     min_chars: NonNegativeInt = 500
+
+
+SUBSTANCE_RULES = tuple(
+    LimitRule(NO_SUBSTANCE, requirement, f"min_{measure}", measure, "min", label)
+    for requirement, measure, label in (
+        ("term_sentence", "term_sentence_tokens", "Words in a sentence with a term"),
+        ("term_sentence", "term_sentence_chars", "Characters in a sentence with a term"),
+        ("sentences", "sentences", "Long sentences"),
+        ("sentences", "sentence_tokens", "Words that make a sentence long"),
+        ("length", "chars", "Characters"),
+    )
+)
+GATE_RULES = QUALITY_RULES + SUBSTANCE_RULES
 
 
 class LanguageSettings(StudyPart, frozen=True):
@@ -87,3 +109,8 @@ class PageSettings(StudyPart, frozen=True):
     duplicates: DuplicateSettings = DuplicateSettings()
     snippets: SnippetSettings = SnippetSettings()
     mentions: MentionSettings = MentionSettings()
+
+    @property
+    def limits(self) -> dict[str, float]:
+        """By the key of each of `GATE_RULES`."""
+        return vars(self.quality) | vars(self.substance)

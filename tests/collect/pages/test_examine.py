@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 from ccaudit_collect.pages.examine import examine
-from ccaudit_collect.pages.sentences import Sentences, lack_of_substance, snippet
+from ccaudit_collect.pages.gate import gate_failures, measure_page
+from ccaudit_collect.pages.language import language_of
+from ccaudit_collect.pages.sentences import Sentences, snippet
 from ccaudit_collect.study.page_settings import PageSettings
-from ccaudit_core.filters.study import PAGE_REASONS, VALIDATION_REASONS
+from ccaudit_core.filters.study import VALIDATION_REASONS
 from tests.support.page_material import ADHD, ATTENTION_DEFICIT, PROSE, page
 
 SETTINGS = PageSettings()
@@ -15,7 +19,12 @@ GERMAN = [
 
 
 def verdict_on(fetched, gate=True):
-    return examine(fetched, [ADHD, ATTENTION_DEFICIT], SETTINGS, gate)
+    verdict = examine(fetched, [ADHD, ATTENTION_DEFICIT], SETTINGS)
+    if not (gate and verdict.validated_terms):
+        return verdict
+    measured = measure_page(verdict.text, ADHD.spans(verdict.text), SETTINGS)
+    language = language_of(verdict.text, SETTINGS.language)
+    return replace(verdict, details=gate_failures(language, verdict.schema_types, measured, SETTINGS))
 
 
 def json_ld(content):
@@ -25,7 +34,7 @@ def json_ld(content):
 def test_prose_passes_every_rule_and_keeps_its_lines():
     verdict = verdict_on(page())
     assert verdict.reasons == ()
-    assert (verdict.judged, verdict.validated_terms) == (PAGE_REASONS, ("adhd",))
+    assert (verdict.judged, verdict.validated_terms) == (VALIDATION_REASONS, ("adhd",))
     assert verdict.text.split("\n") == PROSE
 
 
@@ -57,12 +66,6 @@ def test_prose_passes_every_rule_and_keeps_its_lines():
 )
 def test_each_rule_gives_its_own_reason(fetched, details):
     assert verdict_on(fetched).details == details
-
-
-def test_the_trend_track_meets_no_gate():
-    verdict = verdict_on(page(GERMAN), gate=False)
-    assert verdict.reasons == ()
-    assert verdict.judged == VALIDATION_REASONS
 
 
 @pytest.mark.parametrize(
@@ -114,8 +117,9 @@ def test_a_date_has_its_source_and_lies_between_1995_and_two_days_after_capture(
     ],
 )
 def test_substance_needs_all_three_at_their_thresholds(term_sentence, long_sentences, length, lack):
-    text = (term_sentence + " a b c d e f g h." * long_sentences + " a b c d e f g").ljust(length, "g")
-    assert lack_of_substance(Sentences(text), [(0, 4)], SETTINGS.substance) == lack
+    text = (term_sentence + " a b c d e f g go." * long_sentences + " a b c d e f g").ljust(length, "g")
+    failed = gate_failures("en", [], measure_page(text, [(0, 4)], SETTINGS), SETTINGS)
+    assert failed.get("no_substance", "") == lack
 
 
 def test_a_snippet_grows_left_then_right_and_is_cut_around_the_match():
@@ -126,3 +130,58 @@ def test_a_snippet_grows_left_then_right_and_is_cut_around_the_match():
     assert snippet_of(f"{a} {b}\nIt is ADHD! {c} {d}") == f"{a} {b} It is ADHD! {c}"
     assert snippet_of(f"It is ADHD! {a} {b} {c} {d}") == f"It is ADHD! {a} {b} {c}"
     assert snippet_of(f"{'x' * 900} ADHD {'y' * 900}") == f"{'x' * 297} ADHD {'y' * 297}"
+
+
+@pytest.mark.parametrize(
+    ("head", "outside", "stated"),
+    [
+        ('<meta property="article:modified_time" content="2018-03-04">', "", False),
+        ('<meta name="last-modified" content="2018-03-04">', "", False),
+        ('<meta itemprop="copyrightYear" content="2018">', "", False),
+        (json_ld('{"dateModified": "2018-03-04T10:00:00Z"}'), "", False),
+        ("", '<time class="updated" datetime="2018-03-04">4 March</time>', False),
+        ("", '<span class="post-date">Last updated 4 March 2018</span>', False),
+        ("", "<p>The fair opens on 2018-03-04.</p>", False),
+        (json_ld('{"dateModified": "2019-01-01", "datePublished": "2018-03-04"}'), "", True),
+        ("", '<time class="entry-date published updated" datetime="2018-03-04">4 March</time>', True),
+        ("", "<p>Posted on 4 March 2018, updated on 1 January 2019</p>", True),
+    ],
+)
+def test_only_a_date_that_is_given_as_that_of_publication_is_stated(head, outside, stated):
+    verdict = verdict_on(page(head=head, outside=outside), gate=False)
+    assert (verdict.published_source == "stated") == stated
+    assert not stated or verdict.published == "2018-03-04"
+
+
+def test_blank_lines_decide_nothing():
+    def failed(gap):
+        return gate_failures(
+            "en", [], measure_page(gap.join(PROSE), ADHD.spans(PROSE[0]), SETTINGS), SETTINGS
+        )
+
+    assert [failed(gap) for gap in ("\n", "\n" * 9, "\r\n \r\n \r\n", "\n\xa0\n\t\n")] == [{}] * 4
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Dr. Lee and Prof. J. K. Rao met at St. Mary's.", "They agreed."],
+        ["See autism.org.uk for 3.5 million reasons.", "Really!", "why not?", "it works."],
+        [
+            "Signs (e.g. Fidgeting) vary in the U.S. and abroad, as Li et al. found on Jan. 5.",
+            "So do I.",
+            "No.",
+        ],
+        ['She asked "is it ADHD?" and waited... for weeks.', '"It is."', "Good."],
+        ["The teacher told us last week that our son\nmight have ADHD."],
+        [
+            "The teacher told us last week that our son\nmight need an assessment, and that a doctor\n"
+            "could tell us within a month whether he has\nADHD or something else."
+        ],
+    ],
+)
+def test_a_sentence_goes_on_past_abbreviations_addresses_and_line_wraps(sentences):
+    split = Sentences(
+        "A long heading that has no full stop at its end and is no sentence\n" + " ".join(sentences)
+    )
+    assert [split.text[slice(*span)] for span in split.spans[1:]] == sentences

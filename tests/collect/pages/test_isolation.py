@@ -45,7 +45,7 @@ class HeldUpOnce:
 
 
 def failure_of(trap, settings=SETTINGS):
-    return examine_isolated(page(), [Trap(trap)], settings, gate=False).details["extraction_failed"]
+    return examine_isolated(page(), [Trap(trap)], settings).details["extraction_failed"]
 
 
 def test_a_page_that_hangs_crashes_or_raises_costs_only_itself():
@@ -57,20 +57,20 @@ def test_a_page_that_hangs_crashes_or_raises_costs_only_itself():
 
 def test_a_page_is_not_blamed_for_one_pause_of_the_machine(tmp_path):
     term = HeldUpOnce(tmp_path / "paused")
-    verdict = examine_isolated(page(), [term], PageSettings(seconds_per_page=2), gate=False)
+    verdict = examine_isolated(page(), [term], PageSettings(seconds_per_page=2))
     assert term.mark.exists() and verdict.validated_terms == ("adhd",)
 
 
 def test_a_child_killed_while_idle_costs_no_page_and_threads_get_their_own_answers():
-    examine_isolated(page(), [ADHD], SETTINGS, gate=False)
+    examine_isolated(page(), [ADHD], SETTINGS)
     for child in isolation._idle:
         child._process.kill()
     pages = [page([*PROSE, f"This is page number {number} of the set."]) for number in range(6)]
     with ThreadPoolExecutor(2) as threads:
-        verdicts = list(threads.map(lambda each: examine_isolated(each, [ADHD], SETTINGS, gate=False), pages))
-    assert verdicts == [examine(each, [ADHD], SETTINGS, gate=False) for each in pages]
+        verdicts = list(threads.map(lambda each: examine_isolated(each, [ADHD], SETTINGS), pages))
+    assert verdicts == [examine(each, [ADHD], SETTINGS) for each in pages]
 
 
 def test_it_works_in_a_spawned_daemon_as_a_dask_worker_is():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        assert pool.apply(examine_isolated, (page(), [ADHD], SETTINGS, False)).validated_terms == ("adhd",)
+        assert pool.apply(examine_isolated, (page(), [ADHD], SETTINGS)).validated_terms == ("adhd",)

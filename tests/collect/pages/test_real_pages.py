@@ -5,17 +5,16 @@ import gzip
 import hashlib
 import json
 from itertools import islice
-from random import Random
 
 import pytest
 from datatrove.data import Document
 from datatrove.pipeline.filters import FineWebQualityFilter, GopherQualityFilter, GopherRepetitionFilter
-from datatrove.utils.text import split_into_words
 
 from ccaudit_collect.pages.examine import examine
-from ccaudit_collect.pages.quality import quality_failures, words_of
 from ccaudit_collect.pages.verdict import FetchedPage
 from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_core.filters.quality.rules import failures
+from ccaudit_core.filters.quality.values import measure_quality
 from ccaudit_core.text.html import trafilatura
 
 SETTINGS = PageSettings()
@@ -68,30 +67,6 @@ def test_verdicts_are_datatroves_own(examined):
     for text in (verdict.text for _, _, verdict in examined if verdict.text):
         results = {reason: rule.filter(Document(text, id="")) for reason, rule in filters.items()}
         expected = {reason: result[1] for reason, result in results.items() if result is not True}
-        assert quality_failures(text, SETTINGS.quality) == expected
+        assert failures(measure_quality(text), SETTINGS.limits) == expected
         fired |= set(expected)
     assert fired == set(filters)
-
-
-def test_words_are_datatroves_on_awkward_text():
-    random = Random(0)
-    parts = [
-        *"     \n\t\xa0.,:;!?()'\"-/$%’é€",
-        "can't",
-        "U.S.",
-        "a",
-        "I",
-        "word",
-        "Two",
-        "5",
-        "km",
-        ":)",
-        "x.org",
-    ]
-    for _ in range(300):
-        text = "".join(random.choices(parts, k=40))
-        assert words_of(text) == split_into_words(text), text
-
-
-def test_a_long_run_of_marks_is_cut_up_rather_than_left_to_take_quadratic_time():
-    assert "".join(words_of("Wow" + "!" * 60_000)) == "Wow" + "!" * 60_000

@@ -8,13 +8,12 @@ import pytest
 from warcio import ArchiveIterator
 
 from ccaudit_collect.stages.scan import scan
-from ccaudit_collect.stages.triage import directory_features, text_rules, url_rules
 from ccaudit_collect.stages.whitespace_tokens import count_tokens
-from ccaudit_collect.study.reading import load_study, parse_study
+from ccaudit_collect.study.reading import load_study
 from ccaudit_core.errors import InputError
 from ccaudit_core.text import user_patterns
 from ccaudit_core.text.user_patterns import Prefilter, UserPattern
-from tests.support.crawl_replica import Page, prose, wet_path, write_crawl
+from tests.support.crawl_replica import Page, wet_path, write_crawl
 
 STUDY = load_study(None)
 
@@ -96,46 +95,3 @@ def test_length_is_in_characters_and_asd_needs_autism_nearby(tmp_path):
         "4": {"autism": 197, "asd": 0},
         "5": {"autism": 198, "asd": 512},
     }
-
-
-@pytest.mark.parametrize(
-    ("url", "rules"),
-    [
-        ("https://a.org/Tags/adhd", ["url:tag"]),
-        ("https://a.org/categories", ["url:category"]),
-        ("https://a.org/forum/?q=adhd", ["url:forum", "url:search query"]),
-        ("https://a.org/vintage/tagline?faq=1", []),
-        ("https://forum/a", []),
-        ("https://buy-cialis.example/", ["host:cialis"]),
-        ("https://bestcasino.example/", ["host:casino"]),
-        ("https://adhd-specialist.example/casino", []),
-        ("https://socialism.pharmacy.sloth.abetting.example/", []),
-    ],
-)
-def test_url_rules(url, rules):
-    assert url_rules(url, STUDY.triage) == rules
-
-
-def test_a_signature_counts_across_lines_but_only_within_the_window():
-    def rules(gap):
-        text = "Add\n to  CART" + "." * gap + "adhd"
-        return text_rules(text, len(text) - 4, len(text), STUDY.triage)
-
-    assert (rules(1987), rules(1988)) == (["signature:add to cart"], [])
-
-
-def test_a_study_may_have_no_signatures():
-    study = parse_study("name: A\ncrawls: [CC-MAIN-2019-18]\nterms: [a]\ntriage: {signatures: []}", "file")
-    assert text_rules("Add to cart.", 0, 3, study.triage) == []
-
-
-def test_a_menu_is_a_directory_and_prose_is_not():
-    menu = "\n".join(["Acne", "ADHD", "Allergy", "Asthma", "Back Pain", "Colds", "Diabetes", "Eczema"] * 3)
-    assert text_rules(menu, 5, 9, STUDY.triage) == ["directory"]
-    assert all(
-        directory_features(
-            f"A B C D E F\nSymptoms\nDiseases\nA to Z\n{menu}", STUDY.triage.directory
-        ).values()
-    )
-    talk = "I'd say it's a lot, I'm sure y'all don't. " + prose(1, "ADHD").replace("\n", " ")
-    assert not any(directory_features(talk, STUDY.triage.directory).values())

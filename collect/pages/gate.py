@@ -1,0 +1,37 @@
+"""The quality gate, in two halves: what is measured on a page, and the verdicts that thresholds give."""
+
+from collections.abc import Mapping, Sequence
+
+from ccaudit_collect.pages.schema_types import rejected_type
+from ccaudit_collect.pages.sentences import Sentences, substance_values
+from ccaudit_collect.pages.verdict import Span
+from ccaudit_collect.study.page_settings import SUBSTANCE_RULES, PageSettings
+from ccaudit_core.filters.quality.rules import failed_rules, failures
+from ccaudit_core.filters.study import NO_SUBSTANCE, NOT_ENGLISH, SCHEMA_TYPE
+
+
+def measure_page(text: str, matches: Sequence[Span], settings: PageSettings) -> dict[str, float]:
+    """Blank lines part paragraphs. How many there are, and the spaces in them, decide nothing."""
+    # Late, because a run of the trend track alone needs neither DataTrove nor spaCy.
+    from ccaudit_core.filters.quality.values import measure_quality, paragraph_values
+
+    lines = [line.rstrip() for line in text.split("\n")]
+    return (
+        measure_quality("\n".join(filter(None, lines)), settings.quality.short_line_length)
+        | paragraph_values("\n".join(lines))
+        | substance_values(Sentences(text), matches, settings.substance)
+    )
+
+
+def gate_failures(
+    language: str, schema_types: Sequence[str], measured: Mapping[str, float], settings: PageSettings
+) -> dict[str, str]:
+    """Every rule of the gate that the page fails, in their order, with what the rule found."""
+    lacking = dict.fromkeys(rule.detail for rule in failed_rules(measured, settings.limits, SUBSTANCE_RULES))
+    found = {
+        NOT_ENGLISH: language if language != settings.language.code else None,
+        SCHEMA_TYPE: rejected_type(schema_types, settings.schema_types),
+        **failures(measured, settings.limits),
+        NO_SUBSTANCE: "|".join(lacking),
+    }
+    return {reason: detail for reason, detail in found.items() if detail}
