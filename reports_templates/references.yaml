@@ -178,3 +178,132 @@ lui2012:
   pages: 25–30
   url: https://aclanthology.org/P12-3005/
   year: 2012
+warriner2013:
+  kind: article
+  author: Warriner, Amy Beth and Kuperman, Victor and Brysbaert, Marc
+  title: Norms of Valence, Arousal, and Dominance for 13,915 English Lemmas
+  journal: Behavior Research Methods
+  volume: 45
+  number: 4
+  pages: 1191–1207
+  doi: 10.3758/s13428-012-0314-x
+  year: 2013
+mohammad2018:
+  kind: inproceedings
+  author: Mohammad, Saif M.
+  title: Obtaining Reliable Human Ratings of Valence, Arousal, and Dominance for 20,000 English Words
+  booktitle: Proceedings of the 56th Annual Meeting of the Association for Computational Linguistics
+  year: 2018
+korn1998:
+  kind: article
+  author: Korn, Edward L. and Graubard, Barry I.
+  title: Confidence Intervals for Proportions with Small Expected Number of Positive Counts Estimated from Survey Data
+  journal: Survey Methodology
+  volume: 24
+  number: 2
+  pages: 193–201
+  year: 1998
+zou2008:
+  kind: article
+  author: Zou, G. Y. and Donner, Allan
+  title: "Construction of Confidence Limits about Effect Measures: A General Approach"
+  journal: Statistics in Medicine
+  volume: 27
+  number: 10
+  pages: 1693–1702
+  year: 2008
+efron1981:
+  kind: article
+  author: Efron, Bradley and Stein, Charles
+  title: The Jackknife Estimate of Variance
+  journal: The Annals of Statistics
+  volume: 9
+  number: 3
+  pages: 586–596
+  year: 1981
+woodruff1952:
+  kind: article
+  author: Woodruff, Ralph S.
+  title: Confidence Intervals for Medians and Other Position Measures
+  journal: Journal of the American Statistical Association
+  volume: 47
+  number: 260
+  pages: 635–646
+  year: 1952
+ldnoobw:
+  kind: misc
+  author: LDNOOBW
+  title: List of Dirty, Naughty, Obscene, and Otherwise Bad Words
+  url: https://github.com/LDNOOBW/List-of-Dirty-Naughty-Obscene-and-Otherwise-Bad-Words
+petroni2019:
+  kind: misc
+  author: Petroni, Fabio and Rocktäschel, Tim and Lewis, Patrick and Bakhtin, Anton and Wu, Yuxiang and Miller, Alexander H. and Riedel, Sebastian
+  title: "Language Models as Knowledge Bases?"
+  year: 2019
+  url: https://arxiv.org/abs/1909.01066
+narayan2018:
+  kind: misc
+  author: Narayan, Shashi and Cohen, Shay B. and Lapata, Mirella
+  title: "Don't Give Me the Details, Just the Summary! Topic-Aware Convolutional Neural Networks for Extreme Summarization"
+  year: 2018
+  url: https://arxiv.org/abs/1808.08745
+kim2019:
+  kind: misc
+  author: Kim, Byeongchang and Kim, Hyunwoo and Kim, Gunhee
+  title: "Abstractive Summarization of Reddit Posts with Multi-level Memory Networks"
+  year: 2019
+  url: https://arxiv.org/abs/1811.00783
+lebret2016:
+  kind: misc
+  author: Lebret, Rémi and Grangier, David and Auli, Michael
+  title: "Neural Text Generation from Structured Data with Application to the Biography Domain"
+  year: 2016
+  url: https://arxiv.org/abs/1603.07771
+clark2019:
+  kind: misc
+  author: Clark, Christopher and Lee, Kenton and Chang, Ming-Wei and Kwiatkowski, Tom and Collins, Michael and Toutanova, Kristina
+  title: "BoolQ: Exploring the Surprising Difficulty of Natural Yes/No Questions"
+  year: 2019
+  url: https://arxiv.org/abs/1905.10044
+wang2018:
+  kind: misc
+  author: Wang, Alex and Singh, Amanpreet and Michael, Julian and Hill, Felix and Levy, Omer and Bowman, Samuel R.
+  title: "GLUE: A Multi-Task Benchmark and Analysis Platform for Natural Language Understanding"
+  year: 2018
+  url: https://arxiv.org/abs/1804.07461
+cobbe2021:
+  kind: misc
+  author: Cobbe, Karl and Kosaraju, Vineet and Bavarian, Mohammad and others
+  title: "Training Verifiers to Solve Math Word Problems"
+  year: 2021
+  url: https://arxiv.org/abs/2110.14168
+hendrycks2021:
+  kind: misc
+  author: Hendrycks, Dan and Burns, Collin and Basart, Steven and Zou, Andy and Mazeika, Mantas and Song, Dawn and Steinhardt, Jacob
+  title: "Measuring Massive Multitask Language Understanding"
+  year: 2021
+  url: https://arxiv.org/abs/2009.03300
+zellers2019:
+  kind: misc
+  author: Zellers, Rowan and Holtzman, Ari and Bisk, Yonatan and Farhadi, Ali and Choi, Yejin
+  title: "HellaSwag: Can a Machine Really Finish Your Sentence?"
+  year: 2019
+  url: https://arxiv.org/abs/1905.07830
+lin2022:
+  kind: misc
+  author: Lin, Stephanie and Hilton, Jacob and Evans, Owain
+  title: "TruthfulQA: Measuring How Models Mimic Human Falsehoods"
+  year: 2022
+  url: https://arxiv.org/abs/2109.07958
+paperno2016:
+  kind: misc
+  author: Paperno, Denis and Kruszewski, Germán and Lazaridou, Angeliki and others
+  title: "The LAMBADA Dataset: Word Prediction Requiring a Broad Discourse Context"
+  year: 2016
+  url: https://arxiv.org/abs/1606.06031
+banarescu2013:
+  kind: inproceedings
+  author: Banarescu, Laura and Bonial, Claire and Cai, Shu and others
+  title: Abstract Meaning Representation for Sembanking
+  booktitle: Proceedings of the 7th Linguistic Annotation Workshop and Interoperability with Discourse
+  year: 2013

@@ -233,7 +233,10 @@ def length_strata(words: ArrayLike) -> Ints:
 
 
 def jackknife(
-    statistic: Callable[[Floats], Floats], counts: ArrayLike, clusters: int | None = None
+    statistic: Callable[[Floats], Floats],
+    counts: ArrayLike,
+    clusters: int | None = None,
+    min_clusters: int = MIN_CLUSTERS,
 ) -> Estimate:
     """A smooth function of column totals, from one row of counts per cluster.
 
@@ -248,7 +251,7 @@ def jackknife(
     if not np.isfinite(value):
         return Estimate(None)
     clusters = len(rows) if clusters is None else clusters
-    if clusters < MIN_CLUSTERS or not np.isfinite(left_out).all():
+    if clusters < min_clusters or not np.isfinite(left_out).all():
         return Estimate(value)
     error = float(np.sqrt(_jackknife_variance(left_out)))
     if error <= 1e-12 * max(abs(value), np.abs(left_out).max()):
