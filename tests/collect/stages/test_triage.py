@@ -77,6 +77,7 @@ def test_a_menu_is_a_directory_and_prose_is_not():
         ("Home About us My account Checkout", "checkout"),
         ("Cognitive Disability Profile Assists with reading and focusing", "cognitive disability"),
         ("By using this site you agree to accept cookies from us.", "accept cookies"),
+        ("Our website uses cookies. You may accept cookies or leave.", "accept cookies"),
         ("We stood at the checkout for ages.\nCheckout", "checkout"),
     ],
 )
