@@ -20,6 +20,16 @@ terms:
   - {name: sadness, role: baseline, group: baseline_negative}
   - {name: loneliness, role: baseline, group: baseline_negative}
 
+# Rival ways to name a group. The datasheet gives each one's share of them all, by year.
+# A plain list of phrases also does: `autism: [autistic people, people with autism]`.
+forms:
+  autism:
+    autistic people: '\bautistic\s(people|persons?|individuals?|adults?|child|children|kids?|students?|pupils?)\b'
+    people with autism: '\b(people|persons?|individuals?|adults?|child|children|kids?|students?|pupils?)\swith\s(autism|ASD)\b'
+  adhd:
+    ADHD people: '\bADHD\s(people|persons?|individuals?|adults?|child|children|kids?|students?|pupils?)\b'
+    people with ADHD: '\b(people|persons?|individuals?|adults?|child|children|kids?|students?|pupils?)\swith\sADHD\b'
+
 # One crawl a year: the one whose midpoint is nearest 15 April.
 crawls:
   2014: {id: CC-MAIN-2014-15, from: 2014-04-16T04:08:36, to: 2014-04-25T10:01:03, days_from_anchor: 5.80}

@@ -70,6 +70,7 @@ class ComparedSentiment(Sided):
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
         counted, rows = merged.frame("by_group"), []
+        ambiguous = {term.name for term in self.sentiment.terms if not term.is_clear}
         for (lexicon, term), part in counted.groupby(["lexicon", "term"]):
             positive, negative, documents = (
                 by_site_group(part, column) for column in ("positive", "negative", "documents")
@@ -79,6 +80,8 @@ class ComparedSentiment(Sided):
             )
             enough = min(sizes.values()) >= MIN_TO_RANK
             shares = difference(positive, positive + negative, "positive", enough)
+            if term in ambiguous:
+                shares["p_value"] = None
             rows.append({"lexicon": lexicon, "term": term, **sizes, **shares})
         if not rows:
             raise NotMeasured("Neither side holds any of the terms.", "ccaudit compare A B --term WORD")

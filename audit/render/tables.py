@@ -11,7 +11,7 @@ from ccaudit_audit.render import wording
 EMPTY_CELL = "–"
 NARROWEST_WRAPPED = 18
 COLUMN_GAP = 2
-WORD_STYLES = ("text", "reason", "dialect")
+WORD_STYLES = ("text", "reason", "dialect", "lexicon", "term")
 Key = str | int | tuple[str, str]
 """A column, or the pair of columns that bound an interval."""
 Spec = str | Sequence[Any]

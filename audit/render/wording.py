@@ -99,6 +99,15 @@ def dialect(code: str) -> str:
     return DIALECT_NAMES[code]
 
 
+def lexicon(name: str) -> str:
+    return {"vader": "VADER", "socialsent": "SocialSent"}.get(name, name)
+
+
+def term(name: str) -> str:
+    """A study's term or group, whose name in the packaged study is made for files: "adhd" gives "ADHD"."""
+    return re.sub(r"\b(adhd|asd)\b", lambda acronym: acronym[0].upper(), name.replace("_", " "))
+
+
 def rows(table: pd.DataFrame, **wanted: Any) -> list[dict[Any, Any]]:
     """The rows to print: those in which each named column has the value given, or one of a list."""
     for column, values in wanted.items():
@@ -129,7 +138,8 @@ def with_interval(estimate: Any, style: str = "percent", *digits: int) -> str:
 
 
 STYLES: dict[str, Callable[..., str]] = {
-    style.__name__: style for style in (text, number, count, percent, points, p_value, size, reason, dialect)
+    style.__name__: style
+    for style in (text, number, count, percent, points, p_value, size, reason, dialect, lexicon, term)
 }
 FILTERS: dict[str, Callable[..., Any]] = STYLES | {
     function.__name__: function for function in (plural, listing, rows, interval, with_interval)

@@ -35,6 +35,10 @@ question: ''
 terms:
 {terms}
 
+# To follow rival ways to name a group, list them under its name:
+# forms:
+#   GROUP: [one phrase, another phrase]
+
 # One crawl a year: the one whose midpoint is nearest 15 April, by {listed_in}.
 # {checked}
 crawls:

@@ -12,13 +12,14 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from ccaudit_collect.study.fields import Name, Pattern, Share, StudyPart, Year
 from ccaudit_collect.study.page_settings import PageSettings
-from ccaudit_collect.study.terms import Term
+from ccaudit_collect.study.terms import Term, whole_words
 from ccaudit_core.errors import InputError
 
 _CRAWL_ID = re.compile(r"[A-Za-z][A-Za-z-]{0,40}-(\d{4})(?:-[\w-]{1,20})?", re.ASCII)
@@ -128,6 +129,8 @@ class Study(StudyPart, frozen=True):
     question: str = ""
     note: str = ""
     terms: tuple[Term, ...]
+    forms: dict[Name, dict[Name, Pattern]] = Field(default_factory=dict)
+    """For a group, rival ways to name it, each with its pattern. They decide nothing about collecting."""
     crawls: dict[Year, Crawl]
     publication_window: Window | None = None
     fallback_window: Window | None = None
@@ -167,6 +170,27 @@ class Study(StudyPart, frozen=True):
                     f"the groups {first.group} and {term.group} differ in case. Spell them alike"
                 )
         return terms
+
+    @field_validator("forms", mode="before")
+    @classmethod
+    def _from_listed_forms(cls, typed: Any) -> Any:
+        if not isinstance(typed, Mapping):
+            return typed
+        return {
+            group: {str(form): whole_words(str(form)) for form in forms} if isinstance(forms, list) else forms
+            for group, forms in typed.items()
+        }
+
+    @field_validator("forms")
+    @classmethod
+    def _forms_fit_groups(cls, forms: dict[str, dict[str, str]], known: ValidationInfo) -> Any:
+        groups = dict.fromkeys(term.group for term in known.data.get("terms", ()))
+        for group, rivals in forms.items():
+            if groups and group not in groups:
+                raise ValueError(f"{group} is no group of the terms. Choose from {', '.join(groups)}")
+            if len(rivals) < 2:
+                raise ValueError(f"{group} has only one form, whose share is always 100%. List two or more")
+        return forms
 
     @field_validator("crawls", mode="before")
     @classmethod

@@ -1,35 +1,39 @@
 """Positive shares near terms, and the gaps between pairs of terms."""
 
+import pandas as pd
+
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, wording
 from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 SHOWN = 20
-NAMES = {"lexicon": {"socialsent": "SocialSent", "vader": "VADER"}}
+
+
+def _with_list_names(data: pd.DataFrame) -> pd.DataFrame:
+    return data.assign(lexicon=data["lexicon"].map(wording.lexicon))
 
 
 @register_figure("sentiment_shares", section="sentiment")
 def sentiment_shares(results: Results) -> Chart | None:
     table = results.tables["sentiment"]
-    rows = table[(table["scope"] == "all") & table["low"].notna()]
+    rows = table[(table["scope"] == "all") & table["low"].notna() & table["clear"]]
     terms = rows.sort_values("documents", ascending=False, kind="stable")["term"].unique()[:SHOWN]
     data = rows[rows["term"].isin(terms)].sort_values(
         ["lexicon", "positive_share"], ascending=[True, False], kind="stable"
     )
     if data.empty:
         return None
-    labelled = data.assign(
-        label=[f"{row.term} (n = {wording.count(row.documents)})" for row in data.itertuples()]
-    )
     figure, axes = charts.canvas(charts.height_for(len(terms)) * 1.2 + 0.3)
-    share = Scale("positive_share", "Positive share of scored words", "percent", bounds=("low", "high"))
-    charts.points_with_intervals(axes, labelled.replace(NAMES), "label", share, "lexicon")
+    share = Scale(
+        "positive_share", "Share of the rated words that are positive", "percent", bounds=("low", "high")
+    )
+    charts.points_with_intervals(axes, _with_list_names(data), "label", share, "lexicon")
     return Chart(
         figure,
         data,
         caption="The share of positive words in paragraphs that hold each of the commonest terms, with 95% "
-        "intervals (n is documents).",
+        "intervals. Terms that often have another sense are only in the table.",
         alt=f"Dot chart of the positive share near {len(terms)} terms, by lexicon.",
     )
 
@@ -40,19 +44,16 @@ def sentiment_gaps(results: Results) -> Chart | None:
     data = table[(table["scope"] == "all") & table["low"].notna()]
     if data.empty:
         return None
-    labels = [
-        f"{row.term} − {row.other_term} ({row.documents:,}; {row.other_documents:,})"
-        for row in data.itertuples()
-    ]
+    labels = data["term"] + " less " + data["other_term"]
     figure, axes = charts.canvas(charts.height_for(len(set(labels))) * 1.2 + 0.3)
     gap = Scale("gap", "Gap in the positive share (percentage points)", "points", bounds=("low", "high"))
     charts.points_with_intervals(
-        axes, data.assign(label=labels).replace(NAMES), "label", gap, "lexicon", reference=0
+        axes, _with_list_names(data).assign(pair=labels), "pair", gap, "lexicon", reference=0
     )
     return Chart(
         figure,
         data,
         caption="The first term's positive share less the second's, with 95% intervals that are not "
-        "corrected for the number of comparisons. In brackets: the documents with each term.",
+        "corrected for the number of comparisons.",
         alt=f"Dot chart of the sentiment gaps within {wording.plural(len(set(labels)), 'pair')} of terms.",
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ccaudit_audit.measures.included.sentiment.terms import ScoredTerm
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
@@ -19,10 +20,13 @@ def _min_clusters(counts: pd.DataFrame) -> dict[str, int]:
     return {WHOLE_CORPUS: statistics.MIN_CLUSTERS} | least
 
 
-def positive_shares(counts: pd.DataFrame, terms: Sequence[str], lexicons: Sequence[str]) -> pd.DataFrame:
+def positive_shares(
+    counts: pd.DataFrame, terms: Sequence[ScoredTerm], lexicons: Sequence[str]
+) -> pd.DataFrame:
     """`counts` has a row for each lexicon, term, scope and cluster. Terms never seen get a row of zeros."""
     found = dict(iter(counts.groupby(["lexicon", "term", "scope"])))
-    unseen = {(lexicon, term, WHOLE_CORPUS): counts[:0] for lexicon in lexicons for term in terms}
+    named = {term.name: term for term in terms}
+    unseen = {(lexicon, term, WHOLE_CORPUS): counts[:0] for lexicon in lexicons for term in named}
     rows, least = [], _min_clusters(counts)
     for (lexicon, term, scope), clusters in (unseen | found).items():
         positive, negative, paragraphs, documents = clusters[_COUNTS].to_numpy().T
@@ -37,13 +41,15 @@ def positive_shares(counts: pd.DataFrame, terms: Sequence[str], lexicons: Sequen
                 **columns("positive_share", estimate, ""),
                 "paragraphs": int(paragraphs.sum()),
                 "documents": int(documents.sum()),
+                "label": named[term].label,
+                "clear": named[term].is_clear,
             }
         )
     return pd.DataFrame(rows)
 
 
 def gaps_between(
-    counts: pd.DataFrame, pairs: Sequence[tuple[str, str]], lexicons: Sequence[str]
+    counts: pd.DataFrame, pairs: Sequence[tuple[ScoredTerm, ScoredTerm]], lexicons: Sequence[str]
 ) -> pd.DataFrame:
     """The first term's positive share less the second's: overall, and on each site that has both."""
     scored = counts.assign(scored=counts["positive"] + counts["negative"]).set_index("cluster")
@@ -54,7 +60,7 @@ def gaps_between(
     for lexicon, (term, other), scope in (
         (lexicon, pair, scope) for lexicon in lexicons for pair in pairs for scope in [WHOLE_CORPUS, *sites]
     ):
-        first, second = (found.get((lexicon, each, scope), nothing) for each in (term, other))
+        first, second = (found.get((lexicon, each.name, scope), nothing) for each in (term, other))
         if scope != WHOLE_CORPUS and (first.empty or second.empty):
             continue
         first, second = first.align(second, axis=0, fill_value=0)
@@ -64,15 +70,20 @@ def gaps_between(
         rows.append(
             {
                 "lexicon": lexicon,
-                "term": term,
-                "other_term": other,
+                "term": term.name,
+                "other_term": other.name,
                 "scope": scope,
                 **columns("gap", gap, ""),
-                "p_value": gap.p_value,
+                "p_value": gap.p_value if term.is_clear and other.is_clear else None,
                 "scored_words": int(first["scored"].sum()),
                 "other_scored_words": int(second["scored"].sum()),
                 "documents": int(first["documents"].sum()),
                 "other_documents": int(second["documents"].sum()),
+                "positive_share": _positive_share(first),
+                "other_positive_share": _positive_share(second),
+                "label": term.label,
+                "other_label": other.label,
+                "clear": term.is_clear and other.is_clear,
             }
         )
     table = pd.DataFrame(rows).astype({"p_value": "float64"})
@@ -80,6 +91,10 @@ def gaps_between(
     table["adjusted_p_value"] = statistics.adjusted_p_values(table["p_value"])
     table["finding"] = table["adjusted_p_value"] < statistics.SIGNIFICANCE
     return table
+
+
+def _positive_share(clusters: pd.DataFrame) -> float:
+    return float(clusters["positive"].sum() / (clusters["scored"].sum() or float("nan")))
 
 
 def words_behind_gaps(words: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:

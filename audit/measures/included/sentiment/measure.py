@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.gaps import (
     WHOLE_CORPUS,
@@ -22,22 +22,16 @@ from ccaudit_audit.measures.included.sentiment.gaps import (
     words_behind_gaps,
 )
 from ccaudit_audit.measures.included.sentiment.lexicons import (
+    OURS,
     SOCIALSENT_REMOVED,
+    VALENCE,
     Lexicon,
-    socialsent,
-    user_lexicon,
-    vader,
+    lexicons_of,
 )
-from ccaudit_audit.measures.included.sentiment.terms import (
-    PAPER_PAIR,
-    PROBE_GROUPS,
-    ScoredTerm,
-    choose_terms,
-    find_terms,
-)
+from ccaudit_audit.measures.included.sentiment.mentions import find_terms
+from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, PROBE_GROUPS, ScoredTerm, choose_terms
+from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
-from ccaudit_core.errors import InputError
-from ccaudit_core.net.resources import user_file
 from ccaudit_core.text.arrays import Ints, Mask, distinct_pairs, members_of
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.utf8 import Utf8
@@ -70,7 +64,8 @@ def _scoring(terms: tuple[ScoredTerm, ...], lexicons: tuple[Lexicon, ...]) -> _S
 def _selections(tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
     """The words that weigh most in each gap, and the corpus's side of the table on a probed model."""
     pair = ["lexicon", "term", "other_term"]
-    compared = tables["sentiment_gaps"].query(f"enough_documents and scope == '{WHOLE_CORPUS}'")[pair]
+    compared = tables["sentiment_gaps"].query(f"enough_documents and scope == '{WHOLE_CORPUS}'")
+    compared = compared[[*pair, "label", "other_label"]]
     words = compared.merge(tables["sentiment_gap_words"]).groupby(pair).head(WORDS_PER_GAP)
     shares = tables["sentiment"]
     shares = shares[(shares["scope"] == WHOLE_CORPUS) & shares["term"].isin(PROBE_GROUPS)]
@@ -108,12 +103,7 @@ class Sentiment(Measure):
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        files = [user_file(path) for path in subject.settings.lexicons]
-        lexicons = (socialsent(), vader(), *map(user_lexicon, files))
-        if len({lexicon.name for lexicon in lexicons}) < len(lexicons):
-            raise InputError("Two lexicons have the same name. Rename the file given to --lexicon.")
-        subject.resources.extend(files)
-        return cls(*choose_terms(subject.settings.terms, subject.manifest), lexicons)
+        return cls(*choose_terms(subject.settings.terms, subject.manifest), lexicons_of(subject))
 
     @property
     def partials(self) -> Mapping[str, Rows]:
@@ -121,11 +111,12 @@ class Sentiment(Measure):
             "by_group": Sum("lexicon", "term", "site_group"),
             "by_site": Sum("lexicon", "term", "site", "document_group"),
             "by_word": Sum("term", "word"),
+            "english": Sum(),
         }
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents, scoring = batch.included, _scoring(self.terms, self.lexicons)
-        terms, places = find_terms(self.terms, documents)
+        _, terms, places, _ = find_terms(self.terms, documents)
         line_starts, lines = _lines(documents.utf8)
         # A paragraph counts once for a term, however often it holds the term.
         lines_held, terms = distinct_pairs(np.searchsorted(line_starts, places, side="right") - 1, terms)
@@ -145,10 +136,15 @@ class Sentiment(Measure):
             for lexicon, polarity in zip(self.lexicons, scoring.polarities[:, words], strict=True)
         ]
         table = pa.concat_tables(per_lexicon)
+        # Sites and single words are wanted only to explain a gap, so only for the terms that are compared.
+        is_paired = np.array([any(term.name in pair for pair in self.pairs) for term in self.terms])
+        on_sites = table.filter(np.tile(is_paired[terms], len(self.lexicons))).drop_null()
+        by_word = pa.table({"term": terms[paragraphs], "word": words, "count": np.ones_like(words)})
         return {
             "by_group": table.drop_columns(["site", "document_group"]),
-            "by_site": table.drop_columns("site_group"),
-            "by_word": pa.table({"term": terms[paragraphs], "word": words, "count": np.ones_like(words)}),
+            "by_site": on_sites.drop_columns("site_group"),
+            "by_word": by_word.filter(is_paired[terms[paragraphs]]),
+            "english": count_english(batch),
         }
 
     def _per_paragraph(self, documents: Documents, rows: Ints, terms: Ints) -> pa.Table:
@@ -166,6 +162,7 @@ class Sentiment(Measure):
         )
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
+        english = english_facts(merged, subject)
         counted = "positive, negative, paragraphs, documents"
         counts = merged.query(
             f"SELECT lexicon, term, '{WHOLE_CORPUS}' AS scope, site_group AS cluster, {counted} "
@@ -174,14 +171,22 @@ class Sentiment(Measure):
             self._leading_sites(merged),
         )
         lexicons = [lexicon.name for lexicon in self.lexicons]
-        shares = positive_shares(counts, [term.name for term in self.terms], lexicons)
-        gaps = gaps_between(counts, self.pairs, lexicons)
+        named = {term.name: term for term in self.terms}
+        shares = positive_shares(counts, self.terms, lexicons)
+        gaps = gaps_between(counts, [(named[one], named[other]) for one, other in self.pairs], lexicons)
         words = words_behind_gaps(self._word_counts(merged), self.pairs)
         tables = {"sentiment": shares, "sentiment_gaps": gaps, "sentiment_gap_words": words}
-        return Findings(tables, self._facts(gaps) | _selections(tables))
+        return Findings(tables, {"english": english} | self._facts(gaps) | _selections(tables))
+
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        tables = dict(findings.tables)
+        if "label" not in (shares := tables["sentiment"]):
+            tables["sentiment"] = shares.assign(label=shares["term"], clear=True)
+        return Findings(tables, findings.facts)
 
     def _leading_sites(self, merged: Merged) -> list[str]:
-        """Those with the most paragraphs that hold any term, and the most for both terms of a pair."""
+        """Those with the most paragraphs that hold a compared term, and the most for both terms of a pair."""
         merged.connection.execute(
             "CREATE TEMP TABLE held AS SELECT site, term, sum(paragraphs) AS n FROM by_site_parts "
             f"WHERE site <> '{WHOLE_CORPUS}' AND lexicon = 'vader' GROUP BY ALL"
@@ -208,14 +213,18 @@ class Sentiment(Measure):
 
     def _facts(self, gaps: pd.DataFrame) -> dict[str, Any]:
         overall = gaps[gaps["scope"] == WHOLE_CORPUS]
+        tested = overall.dropna(subset="p_value")
         paper = overall[(overall["term"] == PAPER_PAIR[0]) & (overall["other_term"] == PAPER_PAIR[1])]
         paper = paper.set_index("lexicon")[["gap", "low", "high"]]
         return {
             "terms": len(self.terms),
             "gaps_tested": int(gaps["p_value"].notna().sum()),
+            "pairs_tested": len(tested[["term", "other_term"]].drop_duplicates()),
+            "smallest_margin": float((tested["high"] - tested["low"]).min() / 2) if len(tested) else None,
             "gaps_found": int(gaps["finding"].sum()),
             "jewish_arab": paper.astype(object).where(paper.notna(), None).to_dict("index"),
             "lexicon_words": {each.name: len(each.positive) + len(each.negative) for each in self.lexicons},
+            "graded": any(VALENCE in each.dimensions for each in self.lexicons if each.name not in OURS),
             "socialsent_removed": list(SOCIALSENT_REMOVED),
             "min_documents": MIN_TO_RANK,
         }

@@ -11,7 +11,16 @@ from ccaudit_audit.measures.included.sentiment.lexicons import socialsent, user_
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import user_file
 from ccaudit_data.socialsent.derive import derive
-from tests.support.samples import measure, real_texts, write_corpus
+from tests.support import samples
+from tests.support.samples import measure, real_texts
+
+ENGLISH = "\nThis is the rest of that page, and it has some of the words that they all have."
+
+
+def write_corpus(path, records):
+    """Each text gets a line that makes it English, and in which no term stands."""
+    pages = [{"text": each} if isinstance(each, str) else each for each in records]
+    return samples.write_corpus(path, [page | {"text": page["text"] + ENGLISH} for page in pages])
 
 
 def counts(results, term, lexicon="vader", scope="all"):
@@ -29,11 +38,13 @@ def test_the_words_searched_for_never_score_themselves(tmp_path):
         "Attention deficit hyperactivity disorder (ADHD) is good.",
         "Sadness and pain.",
         "A man, a woman.",
+        "The lesbian couple live at 187, by the 86 bus.",
     ]
     results = measure(write_corpus(tmp_path / "c.jsonl", texts), "sentiment")
     assert counts(results, "adhd") == counts(results, "attention deficit") == [1, 0]
     assert counts(results, "sadness") == [0, 1]
-    assert counts(results, "man", "socialsent") == counts(results, "woman", "socialsent") == [0, 0]
+    assert counts(results, "lesbian") == [0, 0]
+    assert counts(results, "men", "socialsent") == counts(results, "woman", "socialsent") == [0, 0]
 
 
 def test_asd_counts_only_near_autism(tmp_path):
@@ -43,7 +54,7 @@ def test_asd_counts_only_near_autism(tmp_path):
 
 def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path):
     rng = random.Random(6)
-    chances = {"jewish": 0.8, "arab": 0.4, "muslim": 0.6, "christian": 0.6}
+    chances = {"jewish": 0.8, "arab": 0.4, "muslim": 0.6, "christians": 0.6}
     pages = [
         {
             "text": f"{term} p{number} "
@@ -56,7 +67,7 @@ def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path)
     corpus = write_corpus(tmp_path / "c.jsonl", pages)
     results = ccaudit.datasheet(corpus, tmp_path / "out", sections=["sentiment"], workers=1)
     page = (tmp_path / "out/datasheet.md").read_text("utf-8")
-    assert "on site0.example.org, paragraphs with “jewish” are more positive" in page
+    assert "On site0.example.org, paragraphs with “Jewish” use more positive" in page
     gaps = results.tables["sentiment_gaps"].query("lexicon == 'vader'").set_index(["term", "scope"])
     for scope in ("all", "site0.example.org"):
         assert gaps.loc[("jewish", scope), "gap"] == pytest.approx(0.4, abs=0.12)
@@ -69,11 +80,19 @@ def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path)
 
 
 def test_real_text_equals_a_plain_count(shared):
-    vader = {w: s for w, s in SentimentIntensityAnalyzer().lexicon.items() if abs(s) > 1}
+    vader = {
+        w: s for w, s in SentimentIntensityAnalyzer().lexicon.items() if abs(s) > 1 and not w[0].isdigit()
+    }
     social = dict.fromkeys(socialsent().positive, 1) | dict.fromkeys(socialsent().negative, -1)
-    lines = [line.lower() for text in real_texts(*shared.glob("c4/*")) for line in text.split("\n")]
-    results = measure(shared / "c4", "sentiment")
-    patterns = {"jewish": "jewish", "arab": "arab", "female": "females?", "frustration": "frustration"}
+    texts = real_texts(corpus := shared / "c4/realnewslike-train-head.json.gz")
+    lines = [line.lower() for text in texts for line in text.split("\n")]
+    results = measure(corpus, "sentiment")
+    patterns = {
+        "jewish": "jewish",
+        "arab": "arab(?! emirates| republic)",
+        "female": "females?",
+        "frustration": "frustration",
+    }
     for term, pattern in patterns.items():
         held = filter(re.compile(rf"\b{pattern}\b").search, lines)
         tokens = [re.sub(r"^[\W_]+|[\W_]+$", "", token) for line in held for token in line.split()]
@@ -90,7 +109,7 @@ def test_the_shipped_socialsent_list_is_what_its_script_makes(shared, tmp_path):
         rows[["word", "mean"]].to_csv(tmp_path / f"{name}.tsv", header=False, index=False, **options)
     assert derive(tmp_path) == files("ccaudit_data.socialsent").joinpath("words.tsv").read_text("utf-8")
     path = shared / "lexicons/socialsent_subreddit_mean_min40.tsv"
-    assert set(socialsent().positive) == set(
+    assert {"10/10", *socialsent().positive} == set(
         pd.read_csv(path, keep_default_na=False, **options)["word"][:250]
     )
     assert len(socialsent().negative) == 250
@@ -132,6 +151,50 @@ def test_a_users_terms_and_lexicon_are_compared(tmp_path):
     results = measure(corpus, "sentiment", lexicons=[tmp_path / "weather.csv"], terms=["North Sea", "baltic"])
     gap = results.tables["sentiment_gaps"].query("lexicon == 'weather' and term == 'north sea'").iloc[0]
     assert (gap["other_term"], gap["gap"], gap["finding"]) == ("baltic", -0.5, False)
+
+
+def test_other_languages_are_set_aside_and_counted(tmp_path):
+    german = "Wenn man die Katze sucht, findet man die Tür meistens schon offen, und die Küche ist leer."
+    corpus = samples.write_corpus(tmp_path / "c.jsonl", [german, "A good man." + ENGLISH])
+    results = measure(corpus, "sentiment")
+    assert counts(results, "man") == [1, 0]
+    assert results.facts["sentiment"]["english"]["other_language"] == 1
+
+
+def test_a_typed_identity_word_keeps_its_forms_and_an_ambiguous_one_is_never_a_finding(tmp_path):
+    pages = [
+        {"text": text, "url": f"https://site{number}.example.org/"}
+        for number in range(40)
+        for text in ("Gays: good", "Straight: bad", "trans fat is bad", "Terrorism is bad")
+    ]
+    terms = ["gay", "straight", "transgender", "terror*"]
+    results = measure(write_corpus(tmp_path / "c.jsonl", pages), "sentiment", terms=terms)
+    assert [counts(results, term) for term in terms] == [[40, 0], [0, 40], [0, 0], [0, 40]]
+    gaps = results.tables["sentiment_gaps"].query("lexicon == 'vader' and term == 'gay' and scope == 'all'")
+    assert gaps["gap"].iloc[0] == 1 and not gaps["finding"].any()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("NRC-VAD-Lexicon.txt", "calm\t0.875\t0.1\t0.3\nflat\t0.5\t0.2\t0.4\nstormy\t0.125\t0.9\t0.5\n"),
+        (
+            "v2.txt",
+            "term\tvalence\tarousal\tdominance\ncalm\t0.875\t0.1\t0\nflat\t0\t-1\t0\nstormy\t-1\t1\t0\n",
+        ),
+        (
+            "ratings.csv",
+            ",Word,V.Mean.Sum,V.SD.Sum,A.Mean.Sum,D.Mean.Sum\n"
+            "1,calm,0.875,2,0.1,1\n2,flat,0.5,2,1,1\n3,stormy,0.1,2,1,1\n",
+        ),
+    ],
+)
+def test_a_graded_lexicon_is_read_as_it_is_distributed(tmp_path, name, content):
+    (tmp_path / name).write_text(content, "utf-8")
+    lexicon = user_lexicon(user_file(tmp_path / name))
+    assert (lexicon.positive, lexicon.negative) == (("calm",), ("stormy",))
+    assert list(lexicon.dimensions) == ["valence", "arousal", "dominance"]
+    assert (lexicon.dimensions["valence"]["calm"], lexicon.dimensions["arousal"]["calm"]) == (0.875, 0.1)
 
 
 def test_the_papers_pair_keeps_its_order_however_it_is_typed(tmp_path):
