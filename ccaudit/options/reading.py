@@ -11,6 +11,11 @@ class ReadingOptions(TypedDict, total=False):
         str | None, Option("FIELD", "The field that holds the text. Dots reach into nested ones.")
     ]
     url_field: Annotated[str | None, Option("FIELD", "The field that holds the URL.")]
+    date_field: Annotated[
+        str | None,
+        Option("FIELD", "The field that holds the date of capture, or whatever date should stand for it."),
+    ]
+    id_field: Annotated[str | None, Option("FIELD", "The field that holds the corpus's own id.")]
     encoding: Annotated[
         str | None,
         Option("NAME", "The corpus's encoding, as cp1252. Other files state their own, as list.txt@cp1252."),

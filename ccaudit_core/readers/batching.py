@@ -1,18 +1,19 @@
 """Turns records into batches of documents, and counts each one that is irregular."""
 
 import ipaddress
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import limits
-from ccaudit_core.readers.dates import is_ambiguous, timestamp
-from ccaudit_core.readers.fields import MISSING, field_value, value_of
+from ccaudit_core.readers.dates import WRITING_YEARS, YEARS, is_ambiguous, start_of_period, timestamp
+from ccaudit_core.readers.fields import MISSING, UNIT, field_value, value_of
 from ccaudit_core.readers.layout import Layout
 from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Numbered, Record
 from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.readers.texts import as_text
 from ccaudit_core.text.documents import BATCH_BYTES, BATCH_DOCUMENTS, Documents
 
 NO_TEXT = "null or missing text, skipped"
@@ -20,6 +21,7 @@ EMPTY = "empty document, kept"
 MENDED = "broken characters replaced, kept"
 UNKNOWN_DATE = "date not understood, kept without it"
 AMBIGUOUS_DATE = "date whose day and month cannot be told apart, kept without it"
+PERIOD = "date that is only a year or month, taken as its first day"
 UNKNOWN_ADDRESS = "server address not understood, kept without it"
 NOT_TEXT = Fault("the text field does not hold text", "Name the right one with --text-field.")
 LONG_DOCUMENT = Fault(
@@ -28,7 +30,7 @@ LONG_DOCUMENT = Fault(
 SKIP_ADVICE = " --skip-bad goes on without it."
 
 Row = tuple[Any, ...]
-"""One document: its text, URL, capture time, address, publication date, id and number, then its fields."""
+"""Text, URL, capture time, address, publication date, id, source and number; then its fields."""
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,18 @@ class Intake:
     log: ReadLog
     skip_bad: bool
     fields: Sequence[str]
+    """Those that the run asks for."""
     place: Callable[[int], str]
     """Names the file and the line or row of a record's number."""
     file: str | Sequence[str]
     """The file's name. Where each file is one document, a name for each record's number."""
     positions_before: Callable[[], int] = int
+    unit: str | None = None
+    """What `--read` draws as a whole, where that is not the file."""
+
+    @cached_property
+    def _paths(self) -> Mapping[str, str]:
+        return self.layout.stored(self.fields)
 
     def batches(self, records: Iterable[Numbered], *, counts_damage: bool = True) -> Iterator[Documents]:
         """Every stripe of a damaged file meets the damage; only one should count it."""
@@ -59,16 +68,27 @@ class Intake:
             yield self._documents(held)
 
     def _documents(self, rows: Sequence[Row]) -> Documents:
-        text, url, captured, address, published, record_id, numbers, *values = map(
-            list, zip(*rows, strict=True)
-        )
+        columns: list[Any] = list(map(list, zip(*rows, strict=True)))
+        described, numbers, values = columns[:7], columns[7], columns[8:]
         if isinstance(self.file, str):
             files = [self.file] * len(rows)
         else:
             files, numbers = [self.file[number] for number in numbers], [1] * len(rows)
-        fields = dict(zip(self.fields, values, strict=True))
+        fields = dict(zip(self._paths, values, strict=True))
+        if UNIT in self.fields:
+            fields[UNIT] = [self.unit] * len(rows) if self.unit else files
+        text, url, captured, address, published, record_id, _ = described
         return Documents(
-            text, url, captured, address, published, record_id, files, numbers, self.positions_before, fields
+            text,
+            url,
+            captured,
+            address,
+            published,
+            record_id,
+            files,
+            numbers,
+            self.positions_before,
+            fields,
         )
 
     def _rows(self, records: Iterable[Numbered], counts_damage: bool) -> Iterator[Row]:
@@ -96,13 +116,13 @@ class Intake:
             if text is None or text is MISSING or (isinstance(text, float) and text != text):
                 self._note(NO_TEXT, number)
                 return None
-            if not isinstance(text, bytes):
-                return NOT_TEXT
             try:
-                text = text.decode()
+                if (text := as_text(text)) is None:
+                    return NOT_TEXT
             except UnicodeDecodeError:
                 return WRONG_ENCODING
-        url, captured, address, published, record_id, _ = self.layout.metadata(record)
+        found = self.layout.metadata(record)
+        url = found["url"][0] if "url" in found else None
         url = (url.strip().strip("<>") or None) if isinstance(url, str) else None
         try:
             size = len(text) if text.isascii() else len(text.encode())
@@ -115,19 +135,33 @@ class Intake:
             return LONG_DOCUMENT
         if not text or text.isspace():
             self._note(EMPTY, number)
-        if address is not None and (address := _address(str(address))) is None:
+        captured = address = published = record_id = source = None
+        if "captured" in found:
+            captured = self._date(found["captured"][0], number, is_named="captured" in self.layout.named)
+        if "address" in found and (address := _address(str(found["address"][0]))) is None:
             self._note(UNKNOWN_ADDRESS, number)
-        if published is not None and (published := self._date(published, number)):
+        if "published" in found and (published := self._date(found["published"][0], number, WRITING_YEARS)):
             published = published[:10]
-        captured = None if captured is None else self._date(captured, number)
-        record_id = None if record_id is None else _mended(str(record_id))
-        values = [field_value(record, name) for name in self.fields]
-        return text, url, captured, address, published, record_id, number, *values
+        if "record_id" in found:
+            record_id = _label(found["record_id"][0])
+        if "source" in found and (url is None or "source" in self.layout.named):
+            source = _label(found["source"][0])
+        values = [field_value(record, path, len(text)) for path in self._paths.values()]
+        values = [_mended(value) if isinstance(value, str) else value for value in values]
+        return text, url, captured, address, published, record_id, source, number, *values
 
-    def _date(self, value: object, number: int) -> str | None:
-        if (moment := timestamp(value, self.layout.day_first)) is None:
-            self._note(AMBIGUOUS_DATE if is_ambiguous(value) else UNKNOWN_DATE, number)
+    def _date(self, value: object, number: int, years: range = YEARS, is_named: bool = False) -> str | None:
+        """The field that the user named is taken at its word: it may hold any year, or a year alone."""
+        if moment := timestamp(value, self.layout.day_first, WRITING_YEARS if is_named else years):
+            return moment
+        moment = start_of_period(value) if is_named else None
+        self._note(PERIOD if moment else AMBIGUOUS_DATE if is_ambiguous(value) else UNKNOWN_DATE, number)
         return moment
+
+
+def _label(value: object) -> str:
+    """pandas turns a column of whole numbers into floats where one is missing."""
+    return _mended(str(int(value) if isinstance(value, float) and value.is_integer() else value))
 
 
 def _mended(text: str) -> str:

@@ -3,13 +3,24 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import repeat
-from typing import IO
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ccaudit_core.readers import limits
-from ccaudit_core.readers.records import ChooseColumns, DamagedFile, Fault, Numbered, Part, Record
+from ccaudit_core.readers.records import (
+    FEATHER_MARK,
+    WRONG_ENCODING,
+    ChooseColumns,
+    DamagedFile,
+    Fault,
+    Numbered,
+    Original,
+    Part,
+    Record,
+)
+from ccaudit_core.readers.remote_files import RemoteFile
 
 # Few, since a row may be a whole book.
 ROWS_AT_A_TIME = 128
@@ -21,26 +32,46 @@ _BOMB = Fault(
 )
 
 
+_UNCONVERTIBLE = (OverflowError, ValueError, KeyError)
+
+
 @contextmanager
-def _checked(name: str) -> Iterator[None]:
+def _checked(name: str, file: IO[bytes]) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
-        if isinstance(error, OSError) and error.errno:  # The disk's or the network's fault, not the file's.
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        # Arrow may wrap the network's fault, or the disk's, in an error of its own. Neither is the file's.
+        raw = getattr(file, "raw", file)
+        if isinstance(raw, RemoteFile) and raw.failure:
+            raise raw.failure from None
+        if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno):
             raise
         raise DamagedFile(name, _DAMAGED) from None
 
 
-def parquet_records(file: IO[bytes], part: Part, choose: ChooseColumns, name: str) -> Iterator[Numbered]:
-    """This part's span of the rows. Only the row groups that it touches are read."""
-    with _checked(name):
-        table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
-    own, columns, start = part.span(table.metadata.num_rows), choose(_paths(table.schema_arrow)), 0
+def parquet_records(
+    file: IO[bytes], part: Part, choose: ChooseColumns, name: str, as_stored: bool
+) -> Iterator[Numbered]:
+    """This part's span of the rows. Only the row groups that it touches are read.
+
+    A remote row group goes whole to the part that holds its first row, so that it is fetched once.
+    """
+    is_remote = isinstance(file, RemoteFile)
+    # One request then fetches neighbouring columns. A look at the opening needs only each one's first page.
+    at_once = isinstance(file, RemoteFile) and not file.keeps
+    with _checked(name, file):
+        table = pq.ParquetFile(
+            file, buffer_size=0 if at_once else 1 << 18, pre_buffer=at_once, page_checksum_verification=True
+        )
+    own, columns, start = part.span(table.metadata.num_rows), _chosen(table.schema_arrow, choose), 0
     for index in range(table.num_row_groups):
         stop = start + table.metadata.row_group(index).num_rows
         wanted = range(max(start, own.start) - start, min(stop, own.stop) - start)
+        if is_remote:
+            wanted = range(stop - start if start in own else 0)
         if wanted:
-            yield from enumerate(_group_rows(table, index, columns, wanted), start + wanted.start + 1)
+            rows = _group_rows(file, table, index, columns, wanted, as_stored)
+            yield from enumerate(rows, start + wanted.start + 1)
         start = stop
 
 
@@ -53,8 +84,15 @@ def _paths(columns: Iterable[pa.Field]) -> list[str]:
     ]
 
 
+def _chosen(schema: pa.Schema, choose: ChooseColumns) -> list[str]:
+    """A map's keys are not in the schema, so any field that was asked for may be in one."""
+    paths = _paths(schema)
+    wanted = {*choose(paths), *(column.name for column in schema if pa.types.is_map(column.type))}
+    return [path for path in paths if path in wanted]
+
+
 def _group_rows(
-    table: pq.ParquetFile, index: int, columns: list[str], wanted: range
+    file: IO[bytes], table: pq.ParquetFile, index: int, columns: list[str], wanted: range, as_stored: bool
 ) -> Iterator[Record | Fault]:
     """A fault for each row that damage puts out of reach."""
     group, done = table.metadata.row_group(index), 0
@@ -62,26 +100,73 @@ def _group_rows(
     fault = _BOMB
     if group.total_byte_size <= max(limits.RATIO_FREE_BYTES, limits.MAX_DECOMPRESSION_RATIO * stored):
         fault = _DAMAGED_ROW
-        with suppress(DamagedFile), _checked(""):
+        with suppress(DamagedFile), _checked("", file):
             for batch in table.iter_batches(ROWS_AT_A_TIME, [index], columns, use_threads=False):
-                yield from _as_records(batch[max(wanted.start - done, 0) : wanted.stop - done])
+                yield from _as_records(batch[max(wanted.start - done, 0) : wanted.stop - done], as_stored)
                 if (done := done + batch.num_rows) >= wanted.stop:
                     return
     yield from repeat(fault, wanted.stop - max(done, wanted.start))
 
 
-def _as_records(batch: pa.RecordBatch) -> list[Record]:
-    for position, column in enumerate(batch.schema):
-        if pa.types.is_binary(column.type):  # Older programs do not mark strings as such.
-            with suppress(pa.ArrowInvalid):
-                batch = batch.set_column(position, column.name, batch[position].cast(pa.string()))
-    return list(batch.to_pylist())
+def _as_records(batch: pa.RecordBatch, as_stored: bool) -> Iterator[Record | Fault]:
+    names, columns = batch.schema.names, list(map(_values, batch.columns))
+    for row, cells in enumerate(zip(*columns, strict=True)):
+        record = dict(zip(names, cells, strict=True))
+        if any(cell is WRONG_ENCODING for cell in cells):
+            yield WRONG_ENCODING
+        else:
+            yield Original(record, batch.slice(row, 1)) if as_stored else record
 
 
-def arrow_records(file: IO[bytes], choose: ChooseColumns, name: str) -> Iterator[Numbered]:
-    """What `Dataset.save_to_disk` writes."""
-    with _checked(name):
-        stream = pa.ipc.open_stream(file)
-        columns = [column.name for column in stream.schema if choose(_paths([column]))]
-        batches = (batch.select(columns) for batch in stream)
-        yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
+def _values(column: pa.Array) -> list[Any]:
+    if (widened := _with_floats(column.type, pa.float64())) != column.type:
+        # By way of its digits, so that a 32-bit 0.91 does not become 0.9100000262.
+        with suppress(pa.ArrowException):
+            column = column.cast(_with_floats(column.type, pa.string())).cast(widened)
+    if pa.types.is_map(column.type) and pa.types.is_binary(column.type.key_type):
+        column = column.cast(pa.map_(pa.string(), column.type.item_type))
+    try:
+        return list(column.to_pylist(maps_as_pydicts="strict" if "map<" in str(column.type) else None))
+    except _UNCONVERTIBLE:
+        return list(map(_value, column))
+
+
+def _with_floats(kind: pa.DataType, replacement: pa.DataType) -> pa.DataType:
+    """The type, with another in place of each 32-bit float in it."""
+    if pa.types.is_struct(kind):
+        return pa.struct(member.with_type(_with_floats(member.type, replacement)) for member in kind)
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        items = kind.value_field.with_type(_with_floats(kind.value_type, replacement))
+        return pa.list_(items) if pa.types.is_list(kind) else pa.large_list(items)
+    return replacement if pa.types.is_float32(kind) else kind
+
+
+def _value(cell: pa.Scalar) -> Any:
+    """One cell of a column that holds a value with no form in Python, such as a date in the year 50,000."""
+    try:
+        return cell.as_py(maps_as_pydicts="strict")
+    except UnicodeDecodeError:
+        return WRONG_ENCODING
+    except _UNCONVERTIBLE:
+        if pa.types.is_struct(cell.type):
+            return {name: _value(cell[name]) for name in cell}
+        if pa.types.is_map(cell.type):
+            return {_value(pair[0]): _value(pair[1]) for pair in cell.values}
+        return list(map(_value, cell.values)) if isinstance(cell, pa.ListScalar) else "impossible value"
+
+
+def arrow_records(file: IO[bytes], choose: ChooseColumns, name: str, as_stored: bool) -> Iterator[Numbered]:
+    """Arrow's stream format, which `Dataset.save_to_disk` writes, or its file format, also called Feather."""
+    is_feather = file.read(len(FEATHER_MARK)) == FEATHER_MARK
+    file.seek(0)
+    with _checked(name, file):
+        reader = pa.ipc.open_file(file) if is_feather else pa.ipc.open_stream(file)
+        batches = map(reader.get_batch, range(reader.num_record_batches)) if is_feather else reader
+        chosen = set(_chosen(reader.schema, choose))
+        columns = [column.name for column in reader.schema if chosen & set(_paths([column]))]
+        pieces = (
+            batch.select(columns).slice(start, ROWS_AT_A_TIME)
+            for batch in batches
+            for start in range(0, len(batch), ROWS_AT_A_TIME)
+        )
+        yield from enumerate((row for piece in pieces for row in _as_records(piece, as_stored)), 1)

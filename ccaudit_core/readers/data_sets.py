@@ -9,23 +9,27 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
-from urllib.parse import parse_qsl
 
-from ccaudit_core.errors import InputError, Unavailable
+import numpy as np
+
+from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of
-from ccaudit_core.net.downloads import hub_address, require_answer
+from ccaudit_core.net.downloads import hub_address
+from ccaudit_core.net.network import is_loopback, is_offline
 from ccaudit_core.readers.batching import Intake
-from ccaudit_core.readers.fields import field_names, unknown_field
-from ccaudit_core.readers.inspection import SAMPLE_RECORDS, url_field_of
+from ccaudit_core.readers.drawing import DrawnPart
+from ccaudit_core.readers.hub import ADDRESS_FORM, HubRepository
+from ccaudit_core.readers.inspection import SAMPLE_RECORDS, fields_in_use, say_fields
 from ccaudit_core.readers.layout import Layout, find_layout
 from ccaudit_core.readers.records import Part, Record
+from ccaudit_core.readers.remote_files import in_one_line
 from ccaudit_core.readers.shards import Corpus, InputFile, ReadLog, ReadOptions
 from ccaudit_core.text.documents import Documents
 
 MIN_SHARD_ROWS = 1_000
 SHARD_ROWS = 50_000
 _ROWS_AT_A_TIME = 256
-_ADDRESS_FORM = "hf://OWNER/NAME?config=CONFIG&split=SPLIT"
+DRAWN_PIECES = 500
 
 
 @dataclass(frozen=True)
@@ -39,29 +43,50 @@ class RowsShard:
     size: int
     layout: Layout
     options: ReadOptions
+    offline: bool = field(repr=False)
 
     @property
     def key(self) -> str:
         return key_of(self)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
-        stored, name = self.layout.stored(fields), self.name
-        intake = Intake(self.layout, log, self.options.skip_bad, stored, lambda n: f"{name}, row {n}", name)
-        return intake.batches(enumerate(_records(self.rows, name), self.first_row))
+        name, unit = self.name, f"{self.name}#{self.first_row}"
+        intake = Intake(
+            self.layout, log, self.options.skip_bad, fields, lambda n: f"{name}, row {n}", name, unit=unit
+        )
+        return intake.batches(enumerate(_records(self.rows, name, self.offline), self.first_row))
 
 
 def _is_frame(rows: Any) -> bool:
     return hasattr(rows, "iloc")
 
 
-def _records(rows: Any, name: str) -> Iterator[Record]:
+def _records(rows: Any, name: str, offline: bool = False) -> Iterator[Record]:
     if _is_frame(rows):
         for start in range(0, len(rows), _ROWS_AT_A_TIME):
             some = rows.iloc[start : start + _ROWS_AT_A_TIME].astype(object)
-            yield from some.where(some.notna(), None).rename(columns=str).to_dict("records")
+            for record in some.where(some.notna(), None).rename(columns=str).to_dict("records"):
+                # A column of lists that came from Parquet holds arrays.
+                yield {
+                    key: cell.tolist() if isinstance(cell, np.ndarray) else cell
+                    for key, cell in record.items()
+                }
     else:
-        with _explained(name):
+        with _explained(name), _hub_forbidden(is_offline(offline) and not is_loopback(hub_address())):
             yield from rows.with_format(None)
+
+
+@contextmanager
+def _hub_forbidden(is_forbidden: bool) -> Iterator[None]:
+    """A stream fetches its rows as they are read."""
+    from huggingface_hub import constants
+
+    before = constants.HF_HUB_OFFLINE
+    constants.HF_HUB_OFFLINE = before or is_forbidden
+    try:
+        yield
+    finally:
+        constants.HF_HUB_OFFLINE = before
 
 
 @contextmanager
@@ -70,56 +95,41 @@ def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        reason = " ".join(str(error).split())[:400].removesuffix(".") or type(error).__name__
         raise InputError(
-            f"{name}: `datasets` cannot read it ({reason}). Check the name, as in {_ADDRESS_FORM}, "
-            "or give the data set's files, as in hf://datasets/OWNER/NAME/data/*.parquet."
+            f"{name}: `datasets` cannot read it ({in_one_line(error)}). Check the name, as in "
+            f"{ADDRESS_FORM}, or give the data set's files, as in hf://datasets/OWNER/NAME/data/*.parquet."
         ) from error
 
 
-def names_hub_data_set(source: object) -> bool:
-    """An address that goes on past the data set's name means files, which are read like any others."""
-    if not (isinstance(source, str) and source.startswith("hf://")):
-        return False
-    return _repository(source).count("/") <= 1
-
-
-def _repository(address: str) -> str:
-    return address.removeprefix("hf://").partition("?")[0].removeprefix("datasets/").strip("/")
-
-
-def open_hub_data_set(address: str, options: ReadOptions, workers: int, offline: bool) -> Corpus:
-    """Streamed, at one commit. With no split given: the only one, or else `train`."""
-    repository, _, revision = _repository(address).partition("@")
-    query = address.partition("?")[2]
-    choices = dict(parse_qsl(query))
-    if not repository or (query and not choices) or choices.keys() - {"config", "split", "revision"}:
-        raise InputError(f"{address}: this is no data set's address. Write it as {_ADDRESS_FORM}.")
-    try:
-        require_answer(hub_address(), offline)
-    except Unavailable as error:
-        raise Unavailable(f"{address}: {error}") from None
+def import_datasets() -> Any:
+    """`datasets`, told not to contact its download counter or the Hub's viewer. Both are other hosts."""
     import datasets
-    from huggingface_hub import HfApi
 
-    with _explained(address):
-        commit = HfApi().dataset_info(repository, revision=choices.get("revision", revision) or None).sha
-        splits = datasets.load_dataset(repository, choices.get("config"), revision=commit, streaming=True)
-    split = choices.get("split", next(iter(splits)) if len(splits) == 1 else "train")
-    if split not in splits:
-        raise InputError(f"{address}: no split is named {split}. Add split= with one of {', '.join(splits)}.")
-    name = " ".join(filter(None, (repository, choices.get("config"), split)))
-    return _open(splits[split], name, key_of(name, commit), options, workers)
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = datasets.config.USE_PARQUET_EXPORT = False
+    return datasets
 
 
-def open_rows(rows: Any, options: ReadOptions, workers: int) -> Corpus:
+def stream_from_hub(repository: HubRepository, config: str, options: ReadOptions, workers: int) -> Corpus:
+    """For a data set whose files only `datasets` can read as its card means them."""
+    address = repository.address
+    with _explained(address.typed):
+        splits = import_datasets().load_dataset(
+            address.repository, config, revision=repository.commit, streaming=True
+        )
+    split = repository.chosen_split(list(splits))
+    name = " ".join(filter(None, (address.repository, address.config, split)))
+    return _open(
+        splits[split], name, key_of(name, repository.commit), options, workers, repository.server.offline
+    )
+
+
+def open_rows(rows: Any, options: ReadOptions, workers: int, offline: bool) -> Corpus:
     if _is_frame(rows) and rows.ndim == 2:
         digest = hashlib.sha256()
         for record in _records(rows, "DataFrame"):
             digest.update(pickle.dumps(record))
-        return _open(rows, "DataFrame", digest.hexdigest(), options, workers)
-    import datasets
-
+        return _open(rows, "DataFrame", digest.hexdigest(), options, workers, offline)
+    datasets = import_datasets()
     if isinstance(rows, datasets.DatasetDict | datasets.IterableDatasetDict):
         if len(rows) != 1:
             raise InputError(f"The data set has the splits {', '.join(rows)}. Pass one of them.")
@@ -130,36 +140,55 @@ def open_rows(rows: Any, options: ReadOptions, workers: int) -> Corpus:
         )
     # Nothing tells whether a stream is still what it was, so its partial results are never reused.
     version = rows._fingerprint if isinstance(rows, datasets.Dataset) else uuid.uuid4().hex
-    return _open(rows, rows.info.dataset_name or "data set", version, options, workers)
+    return _open(rows, rows.info.dataset_name or "data set", version, options, workers, offline)
 
 
-def _open(rows: Any, name: str, version: str, options: ReadOptions, workers: int) -> Corpus:
-    if not (sample := list(islice(_records(rows, name), SAMPLE_RECORDS))):
+def _open(rows: Any, name: str, version: str, options: ReadOptions, workers: int, offline: bool) -> Corpus:
+    if not (sample := list(islice(_records(rows, name, offline), SAMPLE_RECORDS))):
         raise InputError(f"{name}: no documents found. Pass one that has rows.")
     layout = find_layout(sample, options, name)
-    url_field = url_field_of(sample, layout)
-    if options.url_field and not url_field:
-        raise unknown_field(name, options.url_field, field_names(sample), "--url-field")
+    in_use = fields_in_use(sample, layout)
+    say_fields([in_use])
     row_bytes = math.ceil(sum(len(str(record)) for record in sample) / len(sample))
+    drawn = None
     if hasattr(rows, "__len__"):
         count = max(1, min(workers, len(rows) // MIN_SHARD_ROWS), len(rows) // SHARD_ROWS)
         spans = [Part(index, count).span(len(rows)) for index in range(count)]
+        if options.read:
+            pieces = (Part(index, DRAWN_PIECES).span(len(rows)) for index in range(DRAWN_PIECES))
+            units = {f"{name}#{span.start + 1}": span for span in pieces if span}
+            sizes = {unit: len(span) * row_bytes for unit, span in units.items()}
+            if drawn := DrawnPart.of(options.read, sizes, options.seed, "part of a file"):
+                spans = [units[unit] for unit in drawn.drawn]
         shards = [
             RowsShard(
-                _slice(rows, span), version, name, span.start + 1, len(span) * row_bytes, layout, options
+                _slice(rows, span),
+                version,
+                name,
+                span.start + 1,
+                len(span) * row_bytes,
+                layout,
+                options,
+                offline,
             )
             for span in spans
         ]
+    elif options.read:
+        raise InputError(
+            f"{name}: --read cannot draw from a stream, whose size is unknown. Name the data set's files."
+        )
     else:
         count = rows.num_shards if _splits_safely(rows) else 1
         parts = [rows.shard(count, index) for index in range(count)] if count > 1 else [rows]
         shards = [
-            RowsShard(part, version, f"{name}, part {number} of {count}", 1, row_bytes, layout, options)
+            RowsShard(
+                part, version, f"{name}, part {number} of {count}", 1, row_bytes, layout, options, offline
+            )
             for number, part in enumerate(parts, 1)
         ]
     kind = "DataFrame" if _is_frame(rows) else "Hugging Face data set"
-    files = [InputFile(name, 0, kind, layout.text_field, url_field)]
-    return Corpus(name, f"{kind} {version}", shards, files, fields=field_names(sample))
+    files = [InputFile(name, 0, kind, layout.text_field, in_use.get("url"))]
+    return Corpus(name, f"{kind} {version}", shards, files, fields=layout.names, drawn=drawn)
 
 
 def _slice(rows: Any, span: range) -> Any:

@@ -7,6 +7,14 @@ from functools import lru_cache
 
 # Anything else is a placeholder, such as the zero of Unix time, or not a date at all.
 YEARS = range(1971, 2100)
+WRITING_YEARS = range(1000, 2100)
+"""A text may be far older than the web."""
+# What Unix, Excel and SQL Server give for no date, in any time zone.
+_PLACEHOLDERS = {
+    date(*day)
+    for day in ((1970, 1, 1), (1969, 12, 31), (1900, 1, 1), (1899, 12, 31), (1899, 12, 30), (1753, 1, 1))
+}
+_YEAR_OR_MONTH = re.compile(r"(\d{4})(?:\.0|-(0[1-9]|1[0-2]))?", re.ASCII)
 _NUMBER = re.compile(r"\d{4,19}(\.\d*)?")
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/-])(\d\d?)\2\d\d")
 _MAX_CHARACTERS = 64
@@ -26,7 +34,7 @@ def is_ambiguous(value: object) -> bool:
     return bool(found and int(found[1]) != int(found[3]) and max(int(found[1]), int(found[3])) <= 12)
 
 
-def timestamp(value: object, day_first: bool | None = None) -> str | None:
+def timestamp(value: object, day_first: bool | None = None, years: range = YEARS) -> str | None:
     """As `2019-04-25T12:57:54Z`; None for what is no whole date. A time with no zone is taken as UTC."""
     try:
         if isinstance(value, str):
@@ -41,7 +49,17 @@ def timestamp(value: object, day_first: bool | None = None) -> str | None:
             moment = moment.astimezone(UTC)
     except (ValueError, OverflowError, OSError):
         return None
-    return moment.isoformat()[:19] + "Z" if moment.year in YEARS else None
+    if moment.year not in years or (moment.year < YEARS.start and moment.date() in _PLACEHOLDERS):
+        return None
+    return moment.isoformat()[:19] + "Z"
+
+
+def start_of_period(value: object) -> str | None:
+    """The first moment of a year or month that is given alone, as `2019` or `2019-04`."""
+    found = _YEAR_OR_MONTH.fullmatch(str(value).strip())
+    if not found or int(found[1]) not in WRITING_YEARS:
+        return None
+    return f"{found[1]}-{found[2] or '01'}-01T00:00:00Z"
 
 
 def _from_text(text: str, day_first: bool | None) -> datetime:

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.readers import spans
 from ccaudit_core.readers.json_records import parse_object
-from ccaudit_core.readers.records import Record
+from ccaudit_core.readers.records import Joined, Record
 from ccaudit_core.text.documents import DERIVED_FIELDS
 
 MAX_LISTED_DEPTH = 3
@@ -15,6 +16,8 @@ MAX_LISTED_FIELDS = 40
 MISSING = object()
 WHOLE_RECORD = "*"
 """Asked for as a field, this gives each record with all its fields."""
+UNIT = "@unit"
+"""Asked for as a field, this names the file, or the piece of one, that `--read` draws as a whole."""
 # Other nested records describe something else: `author.url` is not the page's URL.
 METADATA_NAMES = ("metadata", "meta", "warc_headers")
 _GAPS = re.compile(r"[\s_-]+")
@@ -28,7 +31,9 @@ def plain_name(name: str) -> str:
 
 def as_record(value: object) -> Record | None:
     """A nested record, also one stored as a string of JSON, as RedPajama's `meta` is."""
-    if isinstance(value, str) and value.startswith("{"):
+    if isinstance(value, bytes) and value.startswith(b"{"):
+        value = parse_object(value)
+    elif isinstance(value, str) and value.startswith("{"):
         value = parse_object(value.encode(errors="replace"))
     return value if isinstance(value, dict) else None
 
@@ -53,16 +58,39 @@ def value_of(record: Record, name: str) -> Any:
     return MISSING
 
 
-def field_value(record: Record, name: str) -> Any:
-    """As `value_of`, but a nested field needs no path where its name is unique. None where there is none."""
+def field_value(record: Record, name: str, characters: int = 0) -> Any:
+    """As `value_of`, but None where there is none, and a nested field needs no path where its name is unique.
+
+    Spans become one number. `characters` is the length of the text that they mark.
+    """
     if name == WHOLE_RECORD:
-        return record
-    if (value := value_of(record, name)) is MISSING:
-        paths = paths_named(name, field_names([record]))
-        if len(paths) > 1:
-            raise InputError(f"More than one field is named {name}. Give one of {', '.join(paths)}.")
-        value = value_of(record, paths[0]) if paths else None
-    return None if is_blank(value) else value
+        return record.own if isinstance(record, Joined) else record
+    if (value := value_of(record, name)) is MISSING and (path := only_path(name, field_names([record]))):
+        name, value = path, value_of(record, path)
+    kind = "mean"
+    if value is MISSING and name.rpartition(".")[2].lower() in spans.SUMMARIES:
+        scores, _, kind = name.lower().rpartition(".")
+        name = only_path(scores, field_names([record])) or scores
+        if not spans.are_spans(value := value_of(record, name)):
+            return None
+    if isinstance(value, list) and (value or is_score(name)) and spans.are_spans(value):
+        return spans.summary(value, kind, characters)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return None if value is MISSING or is_blank(value) else value
+
+
+def is_score(path: str) -> bool:
+    return plain_name(path).partition(".")[0] in spans.SCORE_HOLDERS
+
+
+def only_path(name: str, paths: Iterable[str]) -> str | None:
+    """The field that a name means: the one at that very path, or else the only one that ends in it."""
+    found = paths_named(name, paths)
+    found = [path for path in found if plain_name(path) == plain_name(name)][:1] or found
+    if len(found) > 1:
+        raise InputError(f"More than one field is named {name}. Give one of {', '.join(found)}.")
+    return found[0] if found else None
 
 
 def is_blank(value: object) -> bool:
@@ -79,7 +107,13 @@ def paths_named(name: str, paths: Iterable[str]) -> list[str]:
 def touches(name: str, path: str) -> bool:
     """Whether the field `name` may be the one at `path`, lie inside it, or hold it."""
     name, path = f".{plain_name(name)}.", f".{plain_name(path)}."
-    return name == f".{WHOLE_RECORD}." or name in path or name.startswith(path)
+    return name == f".{WHOLE_RECORD}." or name in path or name.startswith(path) or _is_summary(name, path)
+
+
+def _is_summary(name: str, path: str) -> bool:
+    return any(
+        name.endswith(f".{kind}.") and path.endswith(name[: -len(kind) - 1]) for kind in spans.SUMMARIES
+    )
 
 
 def is_derived(name: str) -> bool:
@@ -97,7 +131,9 @@ def field_names(records: Iterable[Record], depth: int = MAX_LISTED_DEPTH) -> lis
     names: dict[str, None] = {}
     for record in records:
         for key, value in record.items():
-            nested = as_record(value) if plain_name(str(key)) in METADATA_NAMES else value
+            nested = (
+                as_record(value) if plain_name(str(key)) in (*METADATA_NAMES, *spans.SCORE_HOLDERS) else value
+            )
             if depth > 1 and isinstance(nested, dict) and nested:
                 names.update((f"{key}.{inner}", None) for inner in field_names([nested], depth - 1))
             else:

@@ -1,33 +1,49 @@
 """The shards of a corpus that is stored in files."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import IO
 
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers import limits
+from ccaudit_core.readers.attachments import joined_with
 from ccaudit_core.readers.batching import Intake
-from ccaudit_core.readers.discovery import ListedFile
-from ccaudit_core.readers.formats import RecordFile
+from ccaudit_core.readers.fields import WHOLE_RECORD, is_score
+from ccaudit_core.readers.formats import Format, RecordFile, refuse_pointer
+from ccaudit_core.readers.inspection import Inspection, inspect, kind_of_text
 from ccaudit_core.readers.json_records import line_records
-from ccaudit_core.readers.layout import Layout, useful_columns
-from ccaudit_core.readers.records import WHOLE, DamagedFile, Numbered, Part
+from ccaudit_core.readers.layout import Layout, NoTextField, expected_of, useful_columns
+from ccaudit_core.readers.listed_files import ListedFile
+from ccaudit_core.readers.records import WHOLE, DamagedFile, Fault, Numbered, Part
 from ccaudit_core.readers.shards import ReadLog, ReadOptions
-from ccaudit_core.readers.streams import BLOCK_BYTES, as_utf8, blocks_of, inflated, joined
+from ccaudit_core.readers.streams import BLOCK_BYTES, as_utf8, blocks_of, inflated, is_utf8, joined
 from ccaudit_core.readers.user_files import text_of
 from ccaudit_core.text.documents import Documents
+
+NO_RECORDS = "file with no records"
+NO_DOCUMENTS = "file that holds no documents, passed over"
+_LINE_SEARCH_BYTES = 1 << 14
+_NOT_ONE_TEXT = Fault(
+    "the file holds records, unlike the other .txt files", "Give it the ending of its format."
+)
 
 
 @dataclass(frozen=True)
 class FileShard:
-    """A file, a span of Parquet rows, or a stripe: each worker inflates it all and parses its own part."""
+    """A file, or a part of one. That is a span of Parquet rows or of plain JSON lines, or else a stripe.
+
+    Every stripe's worker inflates the whole file, and parses only its own share.
+    """
 
     stored: ListedFile
-    file: RecordFile
-    layout: Layout
     options: ReadOptions
     part: Part = WHOLE
+    unit: str | None = None
+    """The name under which `--read` drew this part."""
+    seen: Inspection | None = field(default=None, repr=False)
+    """None leaves the look at the file to the worker that reads it."""
+    usual_text_field: str | None = field(default=None, repr=False)
 
     @property
     def size(self) -> int:
@@ -38,29 +54,69 @@ class FileShard:
         return key_of(self)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
-        records = self.file.records(self.part, lambda columns: useful_columns(columns, self.layout, fields))
-        return self._intake(log, fields).batches(records, counts_damage=self.part.index == 0)
+        if self.seen is None:
+            return self._look_and_read(log, fields)
+        file = RecordFile(self.stored, self.seen.format, self.options.encoding, expected_of(self.options))
+        layout = self.seen.layout
+        intake = Intake(
+            layout, log, self.options.skip_bad, fields, file.place, self.stored.name, unit=self.unit
+        )
+        if self.part.count > 1 and has_line_spans(self.stored, self.seen, self.options):
+            return self._read_lines(intake)
+        records = file.records(
+            self.part, partial(useful_columns, layout=layout, fields=fields), WHOLE_RECORD in fields
+        )
+        paths = [*layout.stored(fields).values(), *layout.named.values()]
+        if self.stored.attached and any(
+            is_score(path) or path not in (*layout.names, WHOLE_RECORD) for path in paths
+        ):
+            records = joined_with(records, file)
+        return intake.batches(records, counts_damage=self.part.index == 0)
 
-    def _intake(self, log: ReadLog, fields: Sequence[str], lines_before: Callable[[], int] = int) -> Intake:
-        def place(number: int) -> str:
-            return self.file.place(lines_before() + number)
+    def _look_and_read(self, log: ReadLog, fields: Sequence[str]) -> Iterator[Documents]:
+        stored, what = self.stored.afresh(), NO_DOCUMENTS
+        try:
+            seen = inspect(stored, self.options)
+        except NoTextField as refusal:
+            if not refusal.describes_corpus:
+                raise
+            seen = None
+        except DamagedFile as damage:
+            if not self.options.skip_bad:
+                raise
+            seen, what = None, f"{damage.fault.what}, file skipped"
+        if seen and seen.format is Format.TEXT:
+            return TextFilesShard([stored] * (self.part.index == 0), self.options).read(log, fields)
+        if seen is None or seen.is_empty or seen.is_own_output:
+            if self.part.index == 0:
+                log.note(NO_RECORDS if seen and seen.is_empty else what, stored.name)
+            return iter(())
+        if self.part.index == 0 and self.usual_text_field not in (None, seen.layout.text_field):
+            log.note("file whose text is in another field than the first file's, read", stored.name)
+        return replace(self, stored=stored, seen=seen).read(log, fields)
 
-        stored = self.layout.stored(fields)
-        return Intake(self.layout, log, self.options.skip_bad, stored, place, self.file.name, lines_before)
-
-
-@dataclass(frozen=True)
-class SpanShard(FileShard):
-    """The lines that start within one span of a plain JSON Lines file. The rest of the file is not read."""
-
-    def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
-        span = self.part.span(self.stored.size)
-        with self.stored.path.open("rb") as file:
+    def _read_lines(self, intake: Intake) -> Iterator[Documents]:
+        """The lines that start within one span of the file. The rest of it is not read."""
+        name, span = self.stored.name, self.part.span(self.stored.size)
+        with self.stored.open() as file:
             start, stop = _next_line_start(file, span.start), _next_line_start(file, span.stop)
-            intake = self._intake(log, fields, partial(_lines_before, self.stored, start))
+            lines_before: Callable[[], int] = partial(_lines_before, self.stored, start)
+
+            def place(number: int) -> str:
+                if self.stored.origin and start:  # Counting the lines before would fetch them again.
+                    return f"{name}, line {number} after byte {start:,}"
+                return f"{name}, line {lines_before() + number}"
+
             blocks = _blocks_between(file, start, stop)
-            unmarked = blocks if start else as_utf8(blocks, None, self.file.name)
-            yield from intake.batches(line_records(unmarked, WHOLE))
+            records = line_records(
+                blocks if start else as_utf8(blocks, None, name), WHOLE, WHOLE_RECORD in intake.fields
+            )
+            yield from replace(intake, place=place, positions_before=lines_before).batches(records)
+
+
+def has_line_spans(stored: ListedFile, seen: Inspection, options: ReadOptions) -> bool:
+    is_plain = not (seen.is_compressed or stored.attached) and is_utf8(options.encoding)
+    return is_plain and seen.format is Format.JSON_LINES
 
 
 @cache
@@ -74,7 +130,7 @@ def _lines_before(stored: ListedFile, position: int) -> int:
     counts = _line_counts(stored)
     if position not in counts:
         start = max(known for known in counts if known < position)
-        with stored.path.open("rb") as file:
+        with stored.open() as file:
             lines = sum(block.count(b"\n") for block in _blocks_between(file, start, position))
         counts[position] = counts[start] + lines
     return counts[position]
@@ -84,7 +140,7 @@ def _next_line_start(file: IO[bytes], position: int) -> int:
     if position == 0:
         return 0
     file.seek(position - 1)
-    for block in blocks_of(file):
+    while block := file.read(_LINE_SEARCH_BYTES):
         if (end := block.find(b"\n")) >= 0:
             return file.tell() - len(block) + end + 1
     return file.tell()
@@ -111,15 +167,22 @@ class TextFilesShard:
         return key_of(self)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
-        layout, names = Layout(), [file.name for file in self.files]
-        intake = Intake(layout, log, self.options.skip_bad, layout.stored(fields), names.__getitem__, names)
+        layout, names = Layout(named=self.options.named_fields), [file.name for file in self.files]
+        intake = Intake(layout, log, self.options.skip_bad, fields, names.__getitem__, names)
         return intake.batches(self._records())
 
     def _records(self) -> Iterator[Numbered]:
         for number, stored in enumerate(self.files):
             try:
-                with stored.path.open("rb") as file:
+                with stored.open(to_the_end=True) as file:
                     content = joined(inflated(blocks_of(file), ""), limits.MAX_RECORD_BYTES, "")
+                refuse_pointer(content, "")
+                # Remote files are not all looked at beforehand.
+                if stored.origin and kind_of_text(content, stored, self.options) in (
+                    Format.JSON_LINES,
+                    Format.TABLE,
+                ):
+                    raise DamagedFile("", _NOT_ONE_TEXT)
                 yield number, {"text": text_of(content, self.options.encoding, "")}
             except DamagedFile as damage:
                 yield number, damage.fault

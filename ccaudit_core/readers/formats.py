@@ -2,15 +2,26 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 from typing import IO
 
-from upath import UPath
-
-from ccaudit_core.readers import json_records, limits, tables
-from ccaudit_core.readers.records import WHOLE, ChooseColumns, DamagedFile, Fault, Numbered, Part
+from ccaudit_core.readers import json_records, limits, tables, workbooks
+from ccaudit_core.readers.expected import Expected
+from ccaudit_core.readers.json_shapes import unwrapped
+from ccaudit_core.readers.listed_files import ListedFile
+from ccaudit_core.readers.records import (
+    FEATHER_MARK,
+    LFS_POINTER,
+    WHOLE,
+    ChooseColumns,
+    DamagedFile,
+    Fault,
+    Numbered,
+    Part,
+)
 from ccaudit_core.readers.responses import page_records
 from ccaudit_core.readers.streams import (
     COMPRESSED_SUFFIXES,
@@ -47,12 +58,15 @@ SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), Format.TABLE),
     **dict.fromkeys((".parquet", ".pq"), Format.PARQUET),
     **dict.fromkeys((".txt", ".text", ".md"), Format.TEXT),
+    **dict.fromkeys((".arrow", ".arrows", ".feather", ".ipc"), Format.ARROW),
     ".json": Format.JSON,
     ".xlsx": Format.EXCEL,
-    ".arrow": Format.ARROW,
     ".wet": Format.WET,
     ".warc": Format.WARC,
 }
+MARK_BYTES = 200
+"""Enough of a file's start to tell a pointer, Parquet, Arrow or a kind of compression."""
+_LFS_START = re.compile(rb"version https://(git-lfs|hawser)\.github\.com/spec/v\d+\s+(ext-|oid )")
 _JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*"')
 _ARCHIVE = Fault("the file is an archive, or a spreadsheet other than .xlsx", "Unpack it, or save it as CSV.")
 
@@ -67,10 +81,32 @@ def format_by_name(name: str) -> Format | None:
     return (format_by_name(stem) or found) if found is Format.TEXT else found
 
 
-def find_format(path: UPath, encoding: str | None, name: str) -> Format | None:
+def stem_of(name: str) -> str:
+    """Without the endings that tell its format and compression."""
+    stem, dot, ending = name.rpartition(".")
+    is_telling = (dot + ending).lower() in (*SUFFIXES, *COMPRESSED_SUFFIXES, ".snappy")
+    return stem_of(stem) if is_telling and stem else name
+
+
+def refuse_pointer(head: bytes, name: str) -> None:
+    if _LFS_START.match(head):
+        raise DamagedFile(name, LFS_POINTER)
+
+
+def find_format(stored: ListedFile, encoding: str | None) -> Format | None:
     """The content has the last word wherever it is telling. None where neither it nor the name is."""
-    named = format_by_name(path.name)
-    with path.open("rb") as file:
+    name, named = stored.name, format_by_name(stored.path.name)
+    with stored.open() as file:
+        refuse_pointer(mark := file.read(MARK_BYTES), name)
+        if mark.startswith(b"PAR1"):
+            return Format.PARQUET
+        if mark.startswith(FEATHER_MARK):
+            return Format.ARROW
+        if mark.startswith(b"FEA1"):
+            raise DamagedFile(
+                name, Fault("the file is in Feather's first version", "Save it again with pyarrow.")
+            )
+        file.seek(0)
         refuse_bomb(file, name)
         file.seek(0)
         head = next(inflated(blocks_of(file), name), b"")
@@ -94,48 +130,55 @@ def find_format(path: UPath, encoding: str | None, name: str) -> Format | None:
 
 @dataclass(frozen=True)
 class RecordFile:
-    path: UPath
-    name: str
-    """As messages show it."""
+    stored: ListedFile
     format: Format
     encoding: str | None = None
-    headings: Collection[str] = ()
-    """Names that help to find a table's header."""
+    expected: Expected = field(default_factory=Expected)
     pads_rows: bool = False
     """Whether a table's rows may leave out their last cells."""
 
     def place(self, number: int) -> str:
-        return f"{self.name}, {self.format.unit} {number}"
+        return f"{self.stored.name}, {self.format.unit} {number}"
 
-    def records(self, part: Part = WHOLE, columns: ChooseColumns = list) -> Iterator[Numbered]:
-        with self.path.open("rb") as file:
+    def records(
+        self, part: Part = WHOLE, columns: ChooseColumns = list, as_stored: bool = False
+    ) -> Iterator[Numbered]:
+        """With `as_stored`, each record of JSON Lines, Parquet or Arrow is an `Original`."""
+        name = self.stored.name
+        with self.stored.open(to_the_end=self.format is not Format.PARQUET) as file:
             if self.format in (Format.PARQUET, Format.ARROW):
-                yield from self._columnar(file, part, columns)
+                yield from self._columnar(file, part, columns, as_stored)
                 return
-            blocks = inflated(blocks_of(file), self.name)
+            blocks = inflated(blocks_of(file), name)
             if self.format in (Format.WET, Format.WARC):
-                yield from page_records(blocks, part, self.name)
+                yield from page_records(blocks, part, name)
             elif self.format is Format.EXCEL:
-                content = joined(blocks, limits.MAX_USER_FILE_BYTES, self.name)
-                yield from part.stripe(tables.sheet_records(content, self.headings, self.name))
+                content = joined(blocks, limits.MAX_USER_FILE_BYTES, name)
+                yield from part.stripe(workbooks.sheet_records(content, self.expected, name))
             else:
-                yield from self._textual(as_utf8(blocks, self.encoding, self.name), part)
+                yield from self._textual(as_utf8(blocks, self.encoding, name), part, as_stored)
 
-    def _textual(self, blocks: Iterator[bytes], part: Part) -> Iterator[Numbered]:
+    def _textual(self, blocks: Iterator[bytes], part: Part, as_stored: bool) -> Iterator[Numbered]:
+        name = self.stored.name
         if self.format is Format.JSON_LINES:
-            return json_records.line_records(blocks, part)
+            return json_records.line_records(blocks, part, as_stored)
         if self.format is Format.JSON:
-            return part.stripe(json_records.value_records(blocks, self.name))
-        return part.stripe(tables.delimited_records(blocks, self.headings, self.name, pad=self.pads_rows))
+            unwrap = partial(unwrapped, expected=self.expected, name=name)
+            return part.stripe(json_records.value_records(blocks, name, unwrap))
+        return part.stripe(tables.delimited_records(blocks, self.expected, name, pad=self.pads_rows))
 
-    def _columnar(self, file: IO[bytes], part: Part, columns: ChooseColumns) -> Iterator[Numbered]:
+    def _columnar(
+        self, file: IO[bytes], part: Part, columns: ChooseColumns, as_stored: bool
+    ) -> Iterator[Numbered]:
         from ccaudit_core.readers import columnar
 
-        if is_compressed(file.read(10)):  # These formats need to seek, so the whole is inflated first.
+        name = self.stored.name
+        if is_compressed(
+            file.read(MARK_BYTES)
+        ):  # These formats need to seek, so the whole is inflated first.
             file.seek(0)
-            content = joined(inflated(blocks_of(file), self.name), limits.MAX_USER_FILE_BYTES, self.name)
-            file = io.BytesIO(content)
+            file = io.BytesIO(joined(inflated(blocks_of(file), name), limits.MAX_USER_FILE_BYTES, name))
         file.seek(0)
         if self.format is Format.ARROW:
-            return part.stripe(columnar.arrow_records(file, columns, self.name))
-        return columnar.parquet_records(file, part, columns, self.name)
+            return part.stripe(columnar.arrow_records(file, columns, name, as_stored))
+        return columnar.parquet_records(file, part, columns, name, as_stored)

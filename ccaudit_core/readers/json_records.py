@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -15,6 +17,7 @@ from ccaudit_core.readers.records import (
     DamagedFile,
     Fault,
     Numbered,
+    Original,
     Part,
     Record,
 )
@@ -23,6 +26,7 @@ from ccaudit_core.readers.streams import decoded, whole_lines
 MALFORMED = Fault("the record is not valid JSON", "Mend or remove it.")
 NO_OBJECT = Fault("the record is not a JSON object", "Mend or remove it.")
 TOO_DEEP = Fault(f"the JSON nests too deeply (the limit is {limits.MAX_JSON_DEPTH} levels)", "Flatten it.")
+_LONG_NUMBER = re.compile(rb"[:,[]\s*-?\d{19}")
 _SEPARATORS = re.compile(r"[\s,\ufeff]*")
 
 
@@ -38,9 +42,9 @@ def holds_lines(head: bytes) -> bool:
     return first.endswith(b"}") or not (first.startswith(b"{") and opens_a_value and second)
 
 
-def line_records(blocks: Iterable[bytes], part: Part) -> Iterator[Numbered]:
+def line_records(blocks: Iterable[bytes], part: Part, as_stored: bool = False) -> Iterator[Numbered]:
     """Parses one stripe of the blocks, and only counts the others' lines. Blank lines are no records."""
-    first_line = 1
+    first_line, parse = 1, _parse_original if as_stored else parse_object
     for index, block in enumerate(whole_lines(blocks)):
         if index % part.count != part.index:
             first_line += 1 if block is None else block.count(b"\n")
@@ -51,8 +55,16 @@ def line_records(blocks: Iterable[bytes], part: Part) -> Iterator[Numbered]:
             lines = block.split(b"\n")
             for number, line in enumerate(lines, first_line):
                 if line and not line.isspace():
-                    yield number, parse_object(line)
+                    yield number, parse(line)
             first_line += len(lines) - 1
+
+
+def _parse_original(line: bytes) -> Record | Fault:
+    record = parse_object(line)
+    if not isinstance(record, Fault) and _LONG_NUMBER.search(line):  # orjson would round it.
+        with suppress(ValueError, RecursionError):
+            record = json.loads(line.decode("utf-8-sig"), strict=False)
+    return record if isinstance(record, Fault) else Original(record, line.removeprefix(BOM_UTF8).strip())
 
 
 def parse_object(line: bytes) -> Record | Fault:
@@ -73,8 +85,13 @@ def parse_object(line: bytes) -> Record | Fault:
     return value if isinstance(value, dict) else NO_OBJECT
 
 
-def value_records(blocks: Iterable[bytes], name: str) -> Iterator[Numbered]:
-    """The records of JSON that is not cut into lines, numbered from 1. An array is streamed."""
+def value_records(
+    blocks: Iterable[bytes], name: str, unwrapped: Callable[[Record], list[Record]]
+) -> Iterator[Numbered]:
+    """The records of JSON that is not cut into lines, numbered from 1. An array is streamed.
+
+    `unwrapped` gives the records of a file that is one object.
+    """
     values = _values(decoded(blocks, None, name), name)
     opening = list(islice(values, 1))
     try:
@@ -83,34 +100,13 @@ def value_records(blocks: Iterable[bytes], name: str) -> Iterator[Numbered]:
         yield from ((1, value) for value, _ in opening if isinstance(value, dict))
         raise
     if len(opening) == 1 and not opening[0][1] and isinstance(opening[0][0], dict):
-        yield from enumerate(_unwrapped(opening[0][0]), 1)
+        yield from enumerate(unwrapped(opening[0][0]), 1)
         return
     for number, (value, in_array) in enumerate(chain(opening, values), 1):
         if isinstance(value, str) and in_array:
             yield number, {"text": value}
         else:
             yield number, value if isinstance(value, dict) else NO_OBJECT
-
-
-def _unwrapped(whole: Record) -> list[Record]:
-    """The records in `{"data": [...]}`, in columns, or under their ids; else the object itself."""
-    values = list(whole.values())
-    if any(key.lower() in ("text", "content") and isinstance(value, str) for key, value in whole.items()):
-        return [whole]
-    lists = [each for each in values if isinstance(each, list) and each and all(map(_is_object, each))]
-    if len(lists) == 1:
-        return lists[0]
-    if values and all(isinstance(each, list) and len(each) == len(values[0]) for each in values):
-        return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
-    if values and all(isinstance(each, dict) and each.keys() == values[0].keys() for each in values):
-        if all(map(str.isdecimal, values[0])):  # What pandas writes by default.
-            return [{column: cells[row] for column, cells in whole.items()} for row in values[0]]
-        return values
-    return [whole]
-
-
-def _is_object(value: object) -> bool:
-    return isinstance(value, dict)
 
 
 def _values(texts: Iterator[str], name: str) -> Iterator[tuple[Any, bool]]:

@@ -4,57 +4,89 @@ The text's field is chosen once for each file. The others are looked up record b
 that is null or absent in the opening records is still found later.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.dates import day_comes_first
+from ccaudit_core.readers.expected import Expected
 from ccaudit_core.readers.fields import (
     MAX_LISTED_FIELDS,
     METADATA_NAMES,
     MISSING,
+    UNIT,
     as_record,
     field_names,
-    listing,
-    paths_named,
+    field_value,
+    is_blank,
+    listed,
+    only_path,
     plain_name,
     touches,
     value_of,
 )
 from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.readers.spans import SCORE_HOLDERS
+from ccaudit_core.readers.texts import is_prose
 from ccaudit_core.text.documents import DERIVED_FIELDS
 
 # The first group that a file has decides; two names from one group are ambiguous.
 TEXT_NAMES = (
     ("text",),
     ("content", "contents", "raw_content", "page_content", "raw_text", "full_text", "body", "article"),
+    ("messages", "conversations", "conversation", "turns", "dialogue", "dialog"),
+    ("extracted_text",),  # Of our own `corpus_documents.parquet`.
     ("document", "doc"),
 )
 # Each list is in order of preference.
 URL_NAMES = ("url", "warc_url", "warc_target_uri", "target_uri", "uri", "page_url", "source_url", "link")
 VAGUE_URL_NAMES = ("u", "id", "source")
 """These count only where they hold a web address with its scheme."""
-# Dolma's `created` is later than the capture, and its `added` says nothing about it.
 CAPTURE_NAMES = (
-    *("warc_date", "date_download", "download_date", "captured", "capture_date", "crawl_date", "fetch_time"),
-    *("timestamp", "ts", "date", "created"),
+    *("warc_date", "date_download", "download_date", "captured", "capture_date", "capture_ts", "crawl_date"),
+    *("fetch_time", "timestamp", "ts", "date"),
 )
 ADDRESS_NAMES = ("warc_ip_address", "ip_address", "server_ip", "ip")
-PUBLISHED_NAMES = ("published", "date_published", "date_publish", "publish_date", "publication_date")
+PUBLISHED_NAMES = (
+    *("published", "date_published", "date_publish", "publish_date", "publication_date", "published_ts"),
+    "published_at",
+)
+WRITTEN_NAMES = ("created",)
+"""Dolma's date of writing. For a crawled page its makers did not know that, and put in another."""
 ID_NAMES = ("id", "doc_id", "document_id", "_id", "warc_record_id")
-_ROLES = (URL_NAMES + VAGUE_URL_NAMES, CAPTURE_NAMES, ADDRESS_NAMES, PUBLISHED_NAMES, ID_NAMES)
-HEADINGS = (*(name for group in TEXT_NAMES for name in group), "url", "timestamp")
+SOURCE_NAMES = (
+    *("source_domain", "domain", "host", "hostname", "site", "subreddit"),
+    *("parent_id", "source_id", "thread_id", "book_id", "document_id", "doc_id"),
+)
+"""What tells that documents belong together, where there is no URL."""
+_ROLES = {
+    "url": URL_NAMES + VAGUE_URL_NAMES,
+    "captured": CAPTURE_NAMES,
+    "address": ADDRESS_NAMES,
+    "published": PUBLISHED_NAMES,
+    "written": WRITTEN_NAMES,
+    "published_source": ("published_source",),
+    "record_id": ID_NAMES,
+    "source": SOURCE_NAMES,
+}
+_KNOWN_NAMES = {name for names in _ROLES.values() for name in names}
+_ALL_TEXT_NAMES = tuple(name for group in TEXT_NAMES for name in group)
+
+
+def expected_of(options: ReadOptions) -> Expected:
+    if options.text_field:
+        return Expected((options.text_field,))
+    return Expected((*_ALL_TEXT_NAMES, "url", "timestamp"), is_guess=True)
 
 
 class NoTextField(InputError):
     """No field, or more than one, could be the text."""
 
-    def __init__(self, message: str, records: int) -> None:
-        super().__init__(message)
-        self.records = records
+    describes_corpus = False
+    """Whether the file seems to describe a corpus, and to hold no documents."""
 
 
 class Place(NamedTuple):
@@ -65,62 +97,67 @@ class Place(NamedTuple):
     is_vague: bool
 
 
-class Metadata(NamedTuple):
-    """Raw values; None where the record has none."""
-
-    url: Any
-    captured: Any
-    address: Any
-    published: Any
-    record_id: Any
-    url_field: str | None
-
-
 @dataclass(frozen=True)
 class Layout:
     text_field: str = "text"
-    url_field: str | None = None
-    """Only where the user named it."""
+    named: Mapping[str, str] = field(default_factory=dict)
+    """By role, the fields that the user named."""
     day_first: bool | None = None
-    derived: tuple[str, ...] = DERIVED_FIELDS
-    """The derived fields for which the file has no field of its own."""
+    names: tuple[str, ...] = ()
+    """The fields of the file's opening records."""
 
-    def stored(self, fields: Sequence[str]) -> list[str]:
-        """Those of the fields that are taken from the records."""
-        return [name for name in fields if plain_name(name) not in self.derived]
+    def stored(self, fields: Sequence[str]) -> dict[str, str]:
+        """Those of the fields that are taken from the records, each with its path where that is known."""
+        paths = {name: only_path(name, self.names) for name in fields if name != UNIT}
+        return {
+            name: path or name
+            for name, path in paths.items()
+            if path or plain_name(name) not in DERIVED_FIELDS
+        }
 
-    def metadata(self, record: Record) -> Metadata:
+    def metadata(self, record: Record) -> dict[str, tuple[Any, str]]:
+        """For each role that the record fills, the raw value and the field that holds it."""
         keys = tuple(record)
         holders, shape = [record], [("", keys)]
         for key in _holder_keys(keys, self.text_field):
-            if nested := as_record(record[key]):
+            if (nested := as_record(record[key])) and isinstance(next(iter(nested)), str):
                 holders.append(nested)
                 shape.append((f"{key}.", tuple(nested)))
-        urls, *others = _places(tuple(shape), self.text_field)
-        url, url_field = self._url(record, holders, urls)
-        captured, address, published, record_id = [_first(holders, each) if each else None for each in others]
-        return Metadata(url, captured, address, published, record_id, url_field)
-
-    def _url(self, record: Record, holders: list[Record], places: list[Place]) -> tuple[Any, str | None]:
-        if self.url_field:
-            value = value_of(record, self.url_field)
-            return None if value is MISSING else value, self.url_field
-        schemeless: tuple[Any, str | None] = (None, None)
-        for holder, key, path, is_vague in places:
-            if isinstance(value := holders[holder][key], str) and value:
-                if value.startswith(("http://", "https://")) or (not is_vague and "://" in value[:12]):
-                    return value, path
-                if schemeless[0] is None and not is_vague:
-                    schemeless = value, path
-        return schemeless
+        found = {}
+        for role, places in _places(tuple(shape), self.text_field):
+            if role not in self.named and (held := (_url if role == "url" else _first)(holders, places)):
+                found[role] = held
+        for role, name in self.named.items():
+            if (value := field_value(record, name)) is not None:
+                found[role] = value, name
+        if "written" in found and "captured" not in found:
+            found.setdefault("published", found["written"])
+        if "published_source" in found and found["published_source"][0] == "guessed":
+            found.pop("published", None)
+        return found
 
 
-def _first(holders: list[Record], places: list[Place]) -> Any:
-    for holder, key, _, _ in places:
-        value = holders[holder][key]
-        if value is not None and value != "" and value == value:  # NaN is how pandas spells null.
-            return value
+def _url(holders: list[Record], places: list[Place]) -> tuple[Any, str] | None:
+    schemeless = None
+    for holder, key, path, is_vague in places:
+        if isinstance(value := _decoded(holders[holder][key]), str) and value:
+            if value.startswith(("http://", "https://")) or (not is_vague and "://" in value[:12]):
+                return value, path
+            if schemeless is None and not is_vague:
+                schemeless = value, path
+    return schemeless
+
+
+def _first(holders: list[Record], places: list[Place]) -> tuple[Any, str] | None:
+    for holder, key, path, _ in places:
+        if not is_blank(value := _decoded(holders[holder][key])):
+            return value, path
     return None
+
+
+def _decoded(value: Any) -> Any:
+    """Older programs do not mark a Parquet file's strings as such."""
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
 def _holder_names(text_field: str) -> tuple[str, ...]:
@@ -141,7 +178,7 @@ def _bare_name(key: str, text_field: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _places(shape: tuple[tuple[str, tuple[str, ...]], ...], text_field: str) -> list[list[Place]]:
+def _places(shape: tuple[tuple[str, tuple[str, ...]], ...], text_field: str) -> list[tuple[str, list[Place]]]:
     """For each role, where records of this shape may hold it, best first."""
     found: dict[str, list[Place]] = {}
     for holder, (prefix, keys) in enumerate(shape):
@@ -149,13 +186,16 @@ def _places(shape: tuple[tuple[str, tuple[str, ...]], ...], text_field: str) -> 
             if prefix + key != text_field:
                 name = _bare_name(key, text_field)
                 found.setdefault(name, []).append(Place(holder, key, prefix + key, name in VAGUE_URL_NAMES))
-    return [[place for name in names for place in found.get(name, ())] for names in _ROLES]
+    roles = {
+        role: [place for name in names for place in found.get(name, ())] for role, names in _ROLES.items()
+    }
+    return [(role, places) for role, places in roles.items() if places]
 
 
 def useful_columns(columns: Sequence[str], layout: Layout, fields: Sequence[str]) -> list[str]:
     """The columns worth reading from a wide table. Nested ones are named with dots."""
-    named = [*filter(None, (layout.text_field, layout.url_field)), *layout.stored(fields)]
-    known = {name for names in (*_ROLES, METADATA_NAMES) for name in names}
+    named = [layout.text_field, *layout.named.values(), *layout.stored(fields).values()]
+    known = {*_KNOWN_NAMES, *METADATA_NAMES}
     return [
         column
         for column in columns
@@ -163,38 +203,53 @@ def useful_columns(columns: Sequence[str], layout: Layout, fields: Sequence[str]
     ]
 
 
-def find_layout(sample: Sequence[Record], options: ReadOptions, source: str) -> Layout:
-    """The layout of a file, from its opening records."""
-    names = field_names(sample)
+def columns_to_inspect(columns: Sequence[str], options: ReadOptions) -> list[str]:
+    """Where the text's column is clear from its name, the others need not be looked at."""
+    texts = [options.text_field] if options.text_field else _by_usual_name(columns)
+    if len(texts) != 1:
+        return list(columns)
+    nested_as_text = [column for column in columns if plain_name(column) in SCORE_HOLDERS]
+    return useful_columns(columns, Layout(texts[0], options.named_fields), nested_as_text) or list(columns)
+
+
+def find_layout(
+    sample: Sequence[Record], options: ReadOptions, source: str, columns: Sequence[str] = ()
+) -> Layout:
+    """The layout of a file, from its opening records and, where it states them, all its columns."""
+    sampled = field_names(sample)
+    holders = {name.partition(".")[0] for name in sampled if "." in name}
+    names = list(dict.fromkeys([*(name for name in columns if name not in holders), *sampled]))
     if options.text_field is None:
         text_field = _text_field(sample, names, source)
     elif any(value_of(record, options.text_field) is not MISSING for record in sample):
         alike = [name for name in names if plain_name(name) == plain_name(options.text_field)]
         text_field = alike[0] if len(alike) == 1 else options.text_field
-    else:
+    elif not (text_field := only_path(options.text_field, names) or ""):
         raise NoTextField(
             f"{source}: no field is named {options.text_field}. "
-            f"Give --text-field one of those found: {listing(sample)}.",
-            len(sample),
+            f"Give --text-field one of those found: {listed(names)}.",
         )
-    undated = Layout(text_field, options.url_field)
-    dates = (date for each in map(undated.metadata, sample) for date in (each.captured, each.published))
-    derived = tuple(name for name in DERIVED_FIELDS if not paths_named(name, names))
-    return Layout(text_field, options.url_field, day_comes_first(dates), derived)
+    named = {role: only_path(name, names) or name for role, name in options.named_fields.items()}
+    found = map(Layout(text_field, named).metadata, sample)
+    dates = (each[role][0] for each in found for role in ("captured", "published") if role in each)
+    return Layout(text_field, named, day_comes_first(dates), tuple(names))
 
 
-def _text_field(sample: Sequence[Record], names: Sequence[str], source: str) -> str:
-    choices = [
+def _by_usual_name(names: Sequence[str]) -> list[str]:
+    choices = (
         [name for name in names if ("." in name) == nested and plain_name(name.split(".")[-1]) in group]
         for nested in (False, True)
         for group in TEXT_NAMES
-    ]
-    best = next(filter(None, choices), None) or _fields_of_prose(sample, names)
+    )
+    return next(filter(None, choices), [])
+
+
+def _text_field(sample: Sequence[Record], names: Sequence[str], source: str) -> str:
+    best = _by_usual_name(names) or _fields_of_prose(sample, names)
     if len({plain_name(name) for name in best}) != 1:
         raise NoTextField(
             f"{source}: cannot tell which field holds the text. "
-            f"Name it with --text-field; the fields found are {listing(sample)}.",
-            len(sample),
+            f"Name it with --text-field; the fields found are {listed(names)}.",
         )
     return best[0]
 
@@ -203,14 +258,9 @@ def _fields_of_prose(sample: Sequence[Record], names: Sequence[str]) -> list[str
     """With no usual name, the only field of running text will do."""
     if len(names) > MAX_LISTED_FIELDS or any(name.count(" ") > 2 or len(name) > 40 for name in names):
         return []  # The "headings" of a table with no header are its first document.
-    known = {name for role in _ROLES for name in role}
     return [
         name
         for name in names
-        if plain_name(name.split(".")[-1]) not in known
-        and any(_is_prose(value_of(record, name)) for record in sample)
+        if plain_name(name.split(".")[-1]) not in _KNOWN_NAMES
+        and any(is_prose(value_of(record, name)) for record in sample)
     ]
-
-
-def _is_prose(value: object) -> bool:
-    return isinstance(value, str) and (" " in value.strip() or not value.isascii())

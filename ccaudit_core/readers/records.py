@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.limits import MAX_RECORD_BYTES, megabytes
 
+FEATHER_MARK = b"ARROW1"
+
 Item = TypeVar("Item")
 Record = dict[str, Any]
 ChooseColumns = Callable[[Sequence[str]], list[str]]
@@ -28,11 +30,34 @@ class Fault:
         return f"{place}: {self.what}. {self.remedy}"
 
 
+class Original(Record):
+    """A record together with the form in which its file stores it, for writing it out unchanged."""
+
+    stored: Any
+    """The bytes of a JSON line, without the line end; or a Parquet or Arrow row, as a batch of one."""
+
+    def __init__(self, record: Record, stored: Any) -> None:
+        super().__init__(record)
+        self.stored = stored
+
+
+class Joined(Record):
+    """A record to which fields from other files are added."""
+
+    def __init__(self, own: Record) -> None:
+        super().__init__(own)
+        self.own = own
+
+
 Numbered = tuple[int, Record | Fault]
 """A record, or the reason why there is none, with its line or row number."""
 
 CUT_OFF = Fault("the file is cut off", "Download or copy it again.")
 TOO_LARGE = Fault(f"the record is over the limit of {megabytes(MAX_RECORD_BYTES)}", "Split it.")
+LFS_POINTER = Fault(
+    "this is a Git LFS pointer, which only stands in for the real file",
+    "Run `git lfs pull` in its repository.",
+)
 WRONG_ENCODING = Fault(
     "the text is not UTF-8",
     "Save it as UTF-8, or state its encoding with --encoding (from Windows: cp1252 or utf-16).",

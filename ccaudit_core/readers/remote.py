@@ -5,11 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import fsspec.config
+from upath import UPath
 
 from ccaudit_core.errors import CcauditError, InputError
-from ccaudit_core.files.storage import PathLike
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.ledger import is_ledger
+from ccaudit_core.ledger.files import MANIFEST
+from ccaudit_core.ledger.schema import FORMAT_NAME
 from ccaudit_core.net.downloads import hub_address
 from ccaudit_core.net.network import is_offline, require_reachable
+from ccaudit_core.readers.formats import format_by_name
+from ccaudit_core.readers.hub import GLOB, HubAddress, HubRepository
+from ccaudit_core.readers.remote_files import in_one_line
 
 _LOCAL_PROTOCOLS = ("file", "local", "memory")
 
@@ -44,7 +51,23 @@ def reaching(source: PathLike, offline: bool) -> Iterator[None]:
     except CcauditError:
         raise
     except Exception as error:  # Each kind of storage has errors of its own.
-        reason = " ".join(str(error).split())[:300].removesuffix(".") or type(error).__name__
         raise InputError(
-            f"{source}: cannot be read ({reason}). Check the address and your credentials."
+            f"{source}: cannot be read ({in_one_line(error)}). Check the address and your credentials."
         ) from error
+
+
+def corpus_folder(source: object, offline: bool) -> PathLike | None:
+    """The source, if it is a folder that `build` or `collect` wrote. No remote data is fetched to tell."""
+    if not isinstance(source, str | os.PathLike | UPath):
+        return None
+    if address := HubAddress.of(source):
+        if address.config or address.split or GLOB.search(address.path) or format_by_name(address.path):
+            return None
+        repository = HubRepository.open(address, offline)
+        if f'"{FORMAT_NAME}"'.encode() not in repository.content(f"{address.path}/{MANIFEST}".lstrip("/")):
+            return None
+        return locate(f"hf://datasets/{address.repository}@{repository.commit}/{address.path}")
+    if "://" in str(source) and ("*" in str(source) or format_by_name(str(source).partition("?")[0])):
+        return None
+    with reaching(source, offline):
+        return source if is_ledger(source) else None

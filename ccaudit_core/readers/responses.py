@@ -2,7 +2,11 @@
 
 import io
 import re
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import brotli
 
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.records import DamagedFile, Fault, Numbered, Part
@@ -14,6 +18,7 @@ UNREADABLE = Fault("response whose body cannot be decompressed", harmless=True)
 PAGE_FIELDS = ("text", "url", "warc_date", "ip", "id", "language")
 _ABOUT_PAGES = ("warcinfo", "request", "metadata")
 _PAGE_TYPES = ("text/html", "application/xhtml")
+_CONTROL_BYTE = re.compile(rb"[\0-\x08\x0e-\x1a]")
 _CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]{1,8}) *(?:;.*)?\r\n")
 
 
@@ -43,12 +48,34 @@ def _main_text(record: WarcRecord) -> str | Fault:
     if "chunked" in (header_value(head, "Transfer-Encoding") or "").lower():
         body = _dechunked(body)
     try:
-        body = joined(inflated([body], ""), limits.MAX_DOCUMENT_BYTES, "")
+        for coding in reversed((header_value(head, "Content-Encoding") or "").lower().split(",")):
+            body = _decoded(body, coding.strip())
     except DamagedFile:
         return UNREADABLE
-    if header_value(head, "Content-Encoding") in ("br", "deflate") and b"<" not in body[:8]:
-        return UNREADABLE
     return main_text_of(body, content_type) if kind.startswith(_PAGE_TYPES) else decode(body, content_type)
+
+
+def _decoded(body: bytes, coding: str) -> bytes:
+    """The body itself where it was stored already decoded."""
+    if coding not in ("br", "deflate"):  # The others start with a mark of their own.
+        return joined(inflated([body], ""), limits.MAX_DOCUMENT_BYTES, "")
+    with suppress(brotli.error):
+        decoder = brotli.Decompressor()
+        content = (
+            decoder.process(body, output_buffer_limit=limits.MAX_DOCUMENT_BYTES) if coding == "br" else b""
+        )
+        if decoder.is_finished():
+            return bytes(content)
+    # Servers send deflate both with zlib's wrapping and without.
+    for window in (zlib.MAX_WBITS, -zlib.MAX_WBITS) if coding == "deflate" else ():
+        with suppress(zlib.error):
+            inflater = zlib.decompressobj(window)
+            content = inflater.decompress(body, limits.MAX_DOCUMENT_BYTES)
+            if inflater.eof:
+                return content
+    if _CONTROL_BYTE.search(body, 0, 1000):
+        raise DamagedFile("", UNREADABLE)
+    return body
 
 
 def _dechunked(body: bytes) -> bytes:

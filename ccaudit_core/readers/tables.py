@@ -1,31 +1,30 @@
-"""CSV, TSV and Excel sheets: finds the separator, and the header wherever it stands."""
+"""CSV and TSV: finds the separator and the kind of quoting, and reads the rows under the header."""
 
 import codecs
 import csv
-import io
 import re
-import zipfile
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from ccaudit_core.readers import limits
-from ccaudit_core.readers.fields import plain_name
+from ccaudit_core.readers.expected import Expected
+from ccaudit_core.readers.headers import Row, column_names, find_header, width_of
 from ccaudit_core.readers.records import TOO_LARGE, WRONG_ENCODING, DamagedFile, Fault, Numbered
 from ccaudit_core.readers.streams import BLOCK_BYTES, whole_lines
 
-HEADER_SEARCH_ROWS = 30
 SAMPLE_ROWS = 300
 _QUOTING_ADVICE = "Put a cell that holds the separator, a quote or a line break in double quotes."
 BAD_QUOTES = Fault("a quoted cell is not closed properly", _QUOTING_ADVICE)
 LONG_ROW = Fault("the row has more cells than the header", _QUOTING_ADVICE)
 SHORT_ROW = Fault("the row has fewer cells than the header", _QUOTING_ADVICE)
-NOT_A_WORKBOOK = Fault("the file is not an Excel workbook that can be read", "Save it as .xlsx or CSV.")
+SWALLOWED_ROWS = Fault(
+    "a quotation mark seems to run over whole rows, in a file whose earlier cells were quoted",
+    _QUOTING_ADVICE,
+)
 # Excel's hint at the separator, and the fence around a table copied from Markdown.
 _NO_ROW = re.compile(r"sep=.?|```\w*")
-
-Row = tuple[int, Sequence[Any] | Fault]
+_QUOTED_CELL = re.compile(rb'(?<![^\t\r\n])"(?:[^"]++|"")*+"(?![^\t\r\n])')
 
 
 class TableStyle(NamedTuple):
@@ -34,42 +33,88 @@ class TableStyle(NamedTuple):
     skipinitialspace: bool = False
 
 
+QUOTED_TABS, PLAIN_TABS = TableStyle("\t"), TableStyle("\t", csv.QUOTE_NONE)
+STYLES = (
+    *(TableStyle(","), QUOTED_TABS, PLAIN_TABS, TableStyle(";"), TableStyle("|")),
+    *(TableStyle(mark, skipinitialspace=True) for mark in ",;"),
+)
+"""The first wins a tie."""
+
+
 def delimited_records(
-    blocks: Iterator[bytes], expected: Collection[str], name: str, *, pad: bool
+    blocks: Iterator[bytes], expected: Expected, name: str, *, pad: bool
 ) -> Iterator[Numbered]:
-    """Rows by their first line. `expected` names help to find the header; `pad` accepts short rows."""
+    """Rows by their first line. `pad` accepts short rows."""
     csv.field_size_limit(limits.MAX_RECORD_BYTES)
     head = next(blocks, b"")
     # Where every line ends as on Windows, so do the lines within a cell, and that is no part of the text.
     windows = head.count(b"\r\n") == head.count(b"\n")
     line_end = b"\r" if b"\r" in head.partition(b"\n")[0][:-1] else b"\n"
     sample = head.decode(errors="replace").encode().splitlines(keepends=True)
-    dialect = max(_dialects(head), key=lambda dialect: _fit(sample, dialect, expected))
+    # With one column, all fit alike, and only the name tells whether quotation marks need be quoting.
+    styles = (QUOTED_TABS, PLAIN_TABS, *STYLES) if ".tsv" in name.lower() else STYLES
+    style = max(styles, key=lambda style: _fit(sample, style, expected))
 
-    def lines() -> Iterator[bytes]:
+    def line_blocks() -> Iterator[bytes]:
         for block in whole_lines(chain([head], blocks), line_end):
             if block is None:
                 raise DamagedFile(name, TOO_LARGE)
-            yield from (block.replace(b"\r\n", b"\n") if windows else block).splitlines(keepends=True)
+            yield block.replace(b"\r\n", b"\n") if windows else block
 
-    return _records(_rows(lines(), dialect, name), expected, pad)
-
-
-def _dialects(head: bytes) -> list[TableStyle]:
-    """The first wins a tie. Many programs write TSV with no quoting at all."""
-    tabs = [TableStyle("\t"), TableStyle("\t", csv.QUOTE_NONE)]
-    if b'"' in head and not (head.startswith(b'"') or b'\t"' in head or b'\n"' in head):
-        tabs.reverse()
-    return [
-        TableStyle(","),
-        *tabs,
-        TableStyle(";"),
-        TableStyle("|"),
-        *(TableStyle(mark, skipinitialspace=True) for mark in ",;"),
-    ]
+    if style.delimiter != "\t":
+        return table_records(_rows(_lines(line_blocks()), style, name), expected, name, pad=pad)
+    header = find_header(_some_rows(_rows(sample, style, name), SAMPLE_ROWS)[0], expected)
+    tabs = len(header.cells) - 1 if header else 0
+    return table_records(_tab_rows(line_blocks(), tabs, expected, name), expected, name, pad=pad)
 
 
-def _rows(lines: Iterable[bytes], dialect: TableStyle, name: str) -> Iterator[Row]:
+def _lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    return (line for block in blocks for line in block.splitlines(keepends=True))
+
+
+def _tab_rows(blocks: Iterator[bytes], tabs: int, expected: Expected, name: str) -> Iterator[Row]:
+    """Some programs quote TSV as they do CSV, others never. The first block with a quotation mark tells."""
+    lines_before = 0
+    for block in blocks:
+        if b'"' in block:
+            is_quoted, is_certain = _is_quoted(block, tabs)
+            expected.say(
+                f"quotation marks are read as {'enclosing cells' if is_quoted else 'part of the text'}"
+            )
+            style = QUOTED_TABS if is_quoted else PLAIN_TABS
+            for number, cells in _rows(_lines(chain([block], blocks)), style, name, lines_before):
+                is_suspect = is_quoted and not is_certain and _swallows_rows(cells, tabs)
+                yield number, SWALLOWED_ROWS if is_suspect else cells
+            return
+        lines = block.splitlines(keepends=True)
+        yield from _rows(lines, PLAIN_TABS, name, lines_before)
+        lines_before += len(lines)
+
+
+def _is_quoted(block: bytes, tabs: int) -> tuple[bool, bool]:
+    """Whether cells are quoted, and whether that is certain, as it is where only one way gives even rows."""
+    lines = block.splitlines(keepends=True)
+    rows, damage = _some_rows(_rows(lines, QUOTED_TABS, ""), len(lines))
+    plain_uneven = sum(line.count(b"\t") != tabs for line in lines if line.strip())
+    uneven = sum(
+        isinstance(row, Fault) or len(row) != tabs + 1 or _swallows_rows(row, tabs) for _, row in rows
+    )
+    # A full block may end within a cell.
+    uneven += bool(damage) and len(block) < BLOCK_BYTES // 2
+    if uneven != plain_uneven:
+        return uneven < plain_uneven, True
+    return not damage and b'"' not in _QUOTED_CELL.sub(b"", block), b'""' in block
+
+
+def _swallows_rows(cells: Any, tabs: int) -> bool:
+    """Whether a row runs over several lines, each of which is a whole row by itself."""
+    if isinstance(cells, Fault) or not tabs or not any("\t" in cell for cell in cells):
+        return False
+    lines = [line for line in "\t".join(cells).split("\n") if line]
+    return len(lines) > 1 and all(line.count("\t") == tabs for line in lines)
+
+
+def _rows(lines: Iterable[bytes], style: TableStyle, name: str, lines_before: int = 0) -> Iterator[Row]:
     undecodable = False
 
     def texts() -> Iterator[str]:
@@ -81,127 +126,73 @@ def _rows(lines: Iterable[bytes], dialect: TableStyle, name: str) -> Iterator[Ro
                 undecodable = True
                 yield line.decode(errors="replace")
 
-    reader = csv.reader(texts(), strict=True, **dialect._asdict())
+    reader = csv.reader(texts(), strict=True, **style._asdict())
     while True:
-        number, undecodable = reader.line_num + 1, False
+        number, undecodable = lines_before + reader.line_num + 1, False
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error as error:
             fault = TOO_LARGE if "field limit" in str(error) else BAD_QUOTES
-            if reader.line_num > number:  # Where its rows end can no longer be told.
+            if lines_before + reader.line_num > number:  # Where its rows end can no longer be told.
                 raise DamagedFile(f"{name}, line {number}", fault) from None
             yield number, fault
             continue
         if undecodable:
             yield number, WRONG_ENCODING
-        elif (width := _width(cells)) > 1 or (width and not _NO_ROW.fullmatch(cells[0])):
+        elif (width := width_of(cells)) > 1 or (width and not _NO_ROW.fullmatch(cells[0])):
             yield number, cells
 
 
-def _opening(rows: Iterator[Row]) -> tuple[list[Row], DamagedFile | None]:
-    opening: list[Row] = []
+def _some_rows(rows: Iterator[Row], count: int) -> tuple[list[Row], DamagedFile | None]:
+    some: list[Row] = []
     try:
-        opening.extend(islice(rows, SAMPLE_ROWS))
+        some.extend(islice(rows, count))
     except DamagedFile as damage:
-        return opening, damage
-    return opening, None
+        return some, damage
+    return some, None
 
 
-def _fit(lines: list[bytes], dialect: TableStyle, expected: Collection[str]) -> tuple[float, ...]:
-    """How well a dialect explains the opening of a file: known names, several columns, then even rows."""
-    rows, damage = _opening(_rows(lines, dialect, ""))
-    if (found := _header(rows, expected)) is None:
+def _fit(lines: list[bytes], style: TableStyle, expected: Expected) -> tuple[float, ...]:
+    """How well a style explains the opening of a file: known names, several columns, then even rows."""
+    rows, damage = _some_rows(_rows(lines, style, ""), SAMPLE_ROWS)
+    if (header := find_header(rows, expected)) is None:
         return (-1,)
-    position, header = found
-    body, width = [cells for _, cells in rows[position + 1 :]], _width(header)
-    even = sum(not isinstance(cells, Fault) and _width(cells) <= width <= len(cells) for cells in body)
-    # A sample may end within a cell, which is not the dialect's fault.
+    body, width = [cells for _, cells in rows[header.position + 1 :]], width_of(header.cells)
+    even = sum(not isinstance(cells, Fault) and width_of(cells) <= width <= len(cells) for cells in body)
+    # A sample may end within a cell, which is not the style's fault.
     is_whole = sum(map(len, lines)) < BLOCK_BYTES - len(codecs.BOM_UTF8)
     share = (even + 1) / (len(body) + 1 + bool(damage and is_whole))
-    is_trim = not any(cell.startswith(" ") for cell in header)
-    return _known(header, expected), width > 1 and share > 0.5, share, width, is_trim
+    is_trim = not any(cell.startswith(" ") for cell in header.cells)
+    return len(expected.among(header.cells)), width > 1 and share > 0.5, share, width, is_trim
 
 
-def _header(rows: Sequence[Row], expected: Collection[str]) -> tuple[int, Sequence[Any]] | None:
-    """The first row as wide as the table, or an expected name's row. What stands above it is a title."""
-    sound = [(position, cells) for position, (_, cells) in enumerate(rows) if not isinstance(cells, Fault)]
-    if not sound:
-        return None
-    usual = Counter(min(_filled(cells), 2) for _, cells in sound).most_common(1)[0][0]
-    opening = sound[:HEADER_SEARCH_ROWS]
-    wide = [row for row in opening if _filled(row[1]) >= usual]
-    widest = Counter(_width(cells) for _, cells in sound).most_common(1)[0][0]
-    named = [row for row in opening if _known(row[1], expected)]
-    full = [row for row in wide if _width(row[1]) >= widest]
-    return ([row for row in named if row in wide] or named or full or opening)[0]
-
-
-def _known(cells: Sequence[Any], expected: Collection[str]) -> int:
-    return len({plain_name(str(cell)[:200]) for cell in cells} & {plain_name(name) for name in expected})
-
-
-def _is_blank(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and (not cell or cell.isspace()))
-
-
-def _filled(cells: Sequence[Any]) -> int:
-    return sum(not _is_blank(cell) for cell in cells)
-
-
-def _width(cells: Sequence[Any]) -> int:
-    """Without the blank cells that spreadsheets leave at the end."""
-    width = len(cells)
-    while width and _is_blank(cells[width - 1]):
-        width -= 1
-    return width
-
-
-def _records(rows: Iterator[Row], expected: Collection[str], pad: bool) -> Iterator[Numbered]:
-    opening, damage = _opening(rows)
-    position, header = _header(opening, expected) or (len(opening), ())
-    yield from ((number, cells) for number, cells in opening[:position] if isinstance(cells, Fault))
-    names: list[str] = []
-    for column, cell in enumerate(header[: _width(header)], 1):
-        heading = "" if _is_blank(cell) else str(cell).strip()
-        names.append(heading if heading and heading not in names else f"{heading} (column {column})".strip())
-    for number, cells in chain(opening[position + 1 :], rows):
-        if isinstance(cells, Fault):
-            yield number, cells
-        elif _width(cells) > max(len(names), len(header) if pad else 0):
-            yield number, LONG_ROW
-        elif len(cells) < len(names) and not pad:
-            yield number, SHORT_ROW
-        else:
-            yield number, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
+def table_records(rows: Iterator[Row], expected: Expected, name: str, *, pad: bool) -> Iterator[Numbered]:
+    """The rows under the header, each with the header's names."""
+    opening, damage = _some_rows(rows, SAMPLE_ROWS)
+    header = find_header(opening, expected)
+    above = opening[: header.position] if header else opening
+    yield from ((number, cells) for number, cells in above if isinstance(cells, Fault))
+    if header:
+        if header.rival:
+            what = f"cannot tell whether row {header.number} or row {header.rival} is the header"
+            remedy = (
+                "Remove any rows above the header"
+                + ", or name the text with --text-field" * expected.is_guess
+            )
+            raise DamagedFile(name, Fault(what, f"{remedy}."))
+        if above:
+            expected.say(f"row {header.number} is the header, and what stands above it is not read")
+        names = column_names(header.cells)
+        for number, cells in chain(opening[header.position + 1 :], rows):
+            if isinstance(cells, Fault):
+                yield number, cells
+            elif width_of(cells) > max(len(names), len(header.cells) if pad else 0):
+                yield number, LONG_ROW
+            elif len(cells) < len(names) and not pad:
+                yield number, SHORT_ROW
+            else:
+                yield number, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
     if damage:
         raise damage
-
-
-def sheet_records(content: bytes, expected: Collection[str], name: str) -> Iterator[Numbered]:
-    """The sheet with the most expected names in its header, else the first. Empty cells read as in a CSV."""
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size > limits.MAX_USER_FILE_BYTES:
-            limit = limits.megabytes(limits.MAX_USER_FILE_BYTES)
-            raise DamagedFile(name, Fault(f"the workbook is over the limit of {limit}", "Save it as CSV."))
-        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-
-        def fit(sheet: Any) -> int:
-            found = _header(list(islice(_sheet_rows(sheet), HEADER_SEARCH_ROWS)), expected)
-            return _known(found[1], expected) if found else -1
-
-        yield from _records(_sheet_rows(max(workbook.worksheets, key=fit)), expected, pad=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError):
-        raise DamagedFile(name, NOT_A_WORKBOOK) from None
-
-
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # Some programs state the size wrongly.
-    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-        if _width(cells):
-            yield number, ["" if cell is None else cell for cell in cells]

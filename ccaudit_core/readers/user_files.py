@@ -4,15 +4,19 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 
 from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.readers import limits
-from ccaudit_core.readers.formats import Format, RecordFile, find_format
+from ccaudit_core.readers.expected import Expected
+from ccaudit_core.readers.formats import MARK_BYTES, Format, RecordFile, find_format, refuse_pointer
+from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import DamagedFile, Fault, Record
 from ccaudit_core.readers.streams import UnknownEncoding, as_utf8, blocks_of, decoded, inflated, joined
+from ccaudit_core.runtime.progress import log
 
 _WITH_ENCODING = re.compile(r"(?P<path>.+)@(?P<encoding>[\w-]+)")
 
@@ -47,6 +51,8 @@ def existing_file(path: PathLike) -> UPath:
         raise InputError(f"{path}: this is a folder. Name a file in it.")
     if not location.exists():
         raise InputError(f"{path}: no such file. Check the path.")
+    with ListedFile.at(location, str(path)).open() as file:
+        refuse_pointer(file.read(MARK_BYTES), str(path))
     return location
 
 
@@ -90,13 +96,20 @@ def read_records(path: PathLike, expected: Collection[str] = (), encoding: str |
         return _records(existing_file(path), str(path), expected, encoding or stated_encoding(path))
 
 
-def _records(location: UPath, name: str, expected: Collection[str], encoding: str | None) -> list[Record]:
-    found = find_format(location, encoding, name)
+def _records(location: UPath, name: str, names: Collection[str], encoding: str | None) -> list[Record]:
+    stored = ListedFile.at(location, name)
+    found = find_format(stored, encoding)
     kind = Format.TABLE if found is None or found is Format.TEXT else found
-    file = RecordFile(location, name, kind, encoding, expected, pads_rows=True)
+    expected = Expected(tuple(names), say=partial(_say_once, stored.name))
+    file = RecordFile(stored, kind, encoding, expected, pads_rows=True)
     records = []
     for number, record in file.records():
         if isinstance(record, Fault):
             raise DamagedFile(file.place(number), record)
         records.append(record)
     return records
+
+
+@cache
+def _say_once(name: str, choice: str) -> None:
+    log.info("%s: %s.", name, choice)

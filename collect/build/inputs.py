@@ -1,7 +1,6 @@
 """The inputs of a build: their shards, each keyed by its content, and what the manifest says of each file."""
 
 import math
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,13 +11,12 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of, sha256_of
-from ccaudit_core.ledger import is_ledger
 from ccaudit_core.ledger.files import StoredFile, finished
-from ccaudit_core.readers import discovery
 from ccaudit_core.readers.corpus import open_corpus
-from ccaudit_core.readers.data_sets import names_hub_data_set
 from ccaudit_core.readers.file_shards import FileShard, TextFilesShard, UnreadableShard
-from ccaudit_core.readers.remote import reaching
+from ccaudit_core.readers.listed_files import ListedFile
+from ccaudit_core.readers.remote import corpus_folder
+from ccaudit_core.readers.selection import whole_of
 from ccaudit_core.readers.shards import Corpus, ReadOptions, Shard
 from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.workers import Execution
@@ -92,7 +90,7 @@ def _fingerprint(corpus: Corpus) -> dict[str, str | None]:
 def _sources(
     corpora: Sequence[Corpus], checksums: Mapping[UPath, str], options: ReadOptions
 ) -> Iterator[InputShard]:
-    method = (options.text_field, options.url_field, options.encoding, library_versions())
+    method = (options.text_field, options.named_fields, options.encoding, options.where, library_versions())
     seen: Counter[str] = Counter()
     for corpus in corpora:
         contents = [
@@ -109,21 +107,19 @@ def _sources(
 
 
 def _open(source: Any, options: ReadOptions, shards: int, offline: bool) -> Corpus:
-    if isinstance(source, str | os.PathLike | UPath) and not names_hub_data_set(source):
-        with reaching(source, offline):
-            if is_ledger(source):
-                raise InputError(
-                    f"{source} was written by ccaudit. Give its inputs, or a ccaudit export of it."
-                )
+    if corpus_folder(source, offline):
+        raise InputError(f"{source} was written by ccaudit. Give its inputs, or a ccaudit export of it.")
     return open_corpus(source, options, shards, offline)
 
 
-def _files_of(shard: Shard) -> Sequence[discovery.ListedFile]:
+def _files_of(shard: Shard) -> Sequence[ListedFile]:
+    shard = whole_of(shard)
     if isinstance(shard, FileShard | UnreadableShard):
-        return [shard.stored]
+        return [shard.stored, *shard.stored.attached]
     return shard.files if isinstance(shard, TextFilesShard) else ()
 
 
 def _crawl_of(shard: Shard) -> str | None:
+    shard = whole_of(shard)
     names = _CRAWL.findall(str(shard.stored.path)) if isinstance(shard, FileShard) else []
     return names[-1] if names else None

@@ -1,14 +1,12 @@
 """Hugging Face data sets and DataFrames."""
 
-from types import SimpleNamespace
-
 import datasets
 import pandas as pd
 import pytest
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import batching, data_sets
-from tests.support.readers import RECORDS, ROWS, lines, read, saved, serving
+from tests.support.readers import RECORDS, ROWS, lines, read, saved
 
 
 @pytest.fixture(autouse=True)
@@ -54,26 +52,3 @@ def test_what_is_not_one_data_set():
         read(["a"])
     with pytest.raises(InputError, match="no documents"):
         read(pd.DataFrame())
-
-
-def test_an_address_chooses_config_and_split(tmp_path, monkeypatch):
-    """The Hub's side is faked: the repository is a folder, which `datasets` reads in the same way."""
-    splits = "[{split: train, path: a.jsonl}, {split: test, path: b.jsonl}]"
-    card = f"configs:\n- config_name: en\n  data_files: {splits}"
-    saved(tmp_path / "owner/name/README.md", f"---\n{card}\n---\n")
-    saved(tmp_path / "owner/name/a.jsonl", lines(RECORDS[:2]))
-    saved(tmp_path / "owner/name/b.jsonl", lines(RECORDS[2:]))
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
-    monkeypatch.setattr("huggingface_hub.HfApi.dataset_info", lambda *_, **__: SimpleNamespace(sha="1" * 40))
-    with serving(lambda _: (200, {}, b"")) as (address, _):
-        monkeypatch.setenv("HF_ENDPOINT", address)
-        assert read("hf://owner/name").rows == ROWS[:2]
-        assert read("hf://datasets/owner/name?config=en&split=test").rows == ROWS[2:]
-        for query, message in [
-            ("split=dev", "train, test"),
-            ("config=de", "'en'"),
-            ("part=1", "Write it as"),
-        ]:
-            with pytest.raises(InputError, match=message):
-                read(f"hf://owner/name?{query}")

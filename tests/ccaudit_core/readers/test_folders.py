@@ -1,5 +1,7 @@
 """Folders, globs and addresses."""
 
+import json
+
 import pytest
 from upath import UPath
 
@@ -16,8 +18,6 @@ BYSTANDERS = {
     "built/" + STARTED: "{}",
     "built/a.jsonl": lines(RECORDS),
     "dataset_info.json": '{"description": "Some words"}',
-    "datasheet/.ccaudit-output.json": "{}",
-    "datasheet/tables/examples.csv": "text\nAn excerpt\n",
     "figure.png": b"\x89PNG\0",
     "settings.json": '{"size": 3}',
 }
@@ -56,9 +56,30 @@ def test_every_way_of_typing_a_path_is_one_corpus(folder, monkeypatch):
     assert read("a.jsonl").corpus.name == "a"
 
 
-def test_our_own_datasheet_is_no_corpus(folder):
+def write_output(out):
+    names = ["tables/examples.csv", "datasheet.md", "card/README.md"]
+    for name in [*names, "answers.yaml", ".ccaudit.lock"]:
+        saved(out / name, "text\nAn excerpt\n")
+    saved(out / ".ccaudit-output.json", json.dumps({"files": {name: [] for name in names}}))
+
+
+@pytest.mark.parametrize("out", [".", "more", "datasheet"])
+def test_output_inside_the_corpus_changes_nothing(folder, out):
+    before = read(folder).corpus
+    write_output(folder / out)
+    reading = read(folder)
+    assert (reading.rows, reading.corpus.files, reading.corpus.ignored) == (
+        ROWS,
+        before.files,
+        before.ignored,
+    )
+    assert read(folder / "**" / "*.csv").rows == ROWS[2:]
+
+
+def test_our_own_datasheet_is_no_corpus(tmp_path):
+    write_output(tmp_path)
     with pytest.raises(InputError, match="own output"):
-        read(folder / "datasheet")
+        read(tmp_path)
 
 
 def test_an_empty_file_among_others_is_counted(folder):
@@ -84,5 +105,8 @@ def test_offline_refuses_remote_addresses(address, monkeypatch):
 
 
 def test_a_failing_address_is_one_line():
-    with serving(lambda _: (404, {}, b"")) as (address, _), pytest.raises(InputError, match=address):
+    with (
+        serving(lambda _: (404, {}, b"")) as (address, _),
+        pytest.raises(Unavailable, match=r"a\.jsonl: not found"),
+    ):
         read(f"{address}/a.jsonl")

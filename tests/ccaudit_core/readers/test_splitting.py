@@ -78,3 +78,13 @@ def test_keys_follow_the_file_and_the_options(tmp_path, name):
     keys.append(key())
     os.utime(saved(path, '{"text": "three"}'), (1, 1))
     assert len({*keys, key()}) == 5
+
+
+def test_a_file_replaced_with_the_same_size_and_time_has_a_new_key(tmp_path):
+    path = saved(tmp_path / "a.jsonl", '{"text": "one"}')
+    os.utime(path, (1, 1))
+    before, changed = read(path).corpus.shards[0].key, path.stat().st_ctime_ns
+    while os.name != "nt" and path.stat().st_ctime_ns == changed:  # The system's clock is coarse.
+        os.utime(path, (1, 1))
+    os.utime(saved(path, '{"text": "two"}'), (1, 1))
+    assert read(path).corpus.shards[0].key != before

@@ -1,0 +1,225 @@
+"""Makes a corpus of listed files: decides what each is, says what was chosen, and cuts them into shards."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePosixPath
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.readers import splitting
+from ccaudit_core.readers.attachments import with_attachments
+from ccaudit_core.readers.discovery import FileListing
+from ccaudit_core.readers.drawing import DrawnPart
+from ccaudit_core.readers.file_shards import NO_RECORDS, FileShard, UnreadableShard
+from ccaudit_core.readers.formats import Format, format_by_name
+from ccaudit_core.readers.inspection import DESCRIPTION, Inspection, inspect, opening_of, say_fields
+from ccaudit_core.readers.layout import NoTextField
+from ccaudit_core.readers.leftovers import without_leftovers
+from ccaudit_core.readers.listed_files import ListedFile
+from ccaudit_core.readers.records import WHOLE, DamagedFile, Part
+from ccaudit_core.readers.shards import Corpus, InputFile, ReadOptions, Shard
+from ccaudit_core.readers.streams import COMPRESSED_SUFFIXES
+from ccaudit_core.runtime.progress import log
+
+# So many files of each kind are looked at before the work starts; the others, by the worker that reads them.
+FILES_INSPECTED, REMOTE_FILES_INSPECTED = 200, 1
+_FORMATS = "JSON Lines, JSON, Parquet, CSV, TSV, WET, WARC or .txt"
+
+Pieces = dict[str, dict[str, Part]]
+"""For each drawn file, its drawn parts by their names."""
+
+
+def open_listing(listing: FileListing, source: str, options: ReadOptions, workers: int) -> Corpus:
+    files, strays = with_attachments(listing.files)
+    files, leftovers = without_leftovers(files, partial(opening_of, options=options))
+    drawn, pieces = _draw(files, options)
+    if drawn:
+        files = [file for file in files if file.name in pieces]
+    ignored = [*listing.ignored, *(file.name for file in strays)]
+    contents = _Contents(
+        options, workers, sum(file.size for file in files), listing.is_one_file, bool(drawn), ignored
+    )
+    for stored in files:
+        contents.add(stored)
+    contents.set_aside_notes()
+    contents.check(source)
+    contents.say()
+    for why, names in leftovers.items():
+        log.info("Not read, as %s: %s", why, _some(names))
+        ignored += names
+    shards = contents.shards(pieces)
+    return Corpus(
+        listing.title,
+        listing.location,
+        shards,
+        contents.input_files(),
+        sorted(ignored),
+        contents.fields(),
+        drawn,
+    )
+
+
+def _draw(files: Sequence[ListedFile], options: ReadOptions) -> tuple[DrawnPart | None, Pieces]:
+    if not options.read:
+        return None, {}
+    # No file may be opened yet, so their names must tell which hold documents.
+    units = splitting.drawable_units([file for file in files if format_by_name(file.name)] or files)
+    sizes = {name: len(part.span(file.size)) for name, (file, part) in units.items()}
+    unit = "file" if all(part == WHOLE for _, part in units.values()) else "part of a file"
+    pieces: Pieces = defaultdict(dict)
+    if drawn := DrawnPart.of(options.read, sizes, options.seed, unit):
+        for name in drawn.drawn:
+            pieces[units[name][0].name][name] = units[name][1]
+    else:
+        log.info("--read %s leaves nothing out: a compressed or small file is drawn whole.", options.read)
+    return drawn, pieces
+
+
+def _some(names: Sequence[str]) -> str:
+    """Quoted, since a file's name may hold terminal escapes."""
+    return ", ".join(map(repr, sorted(names)[:5])) + (
+        f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+    )
+
+
+@dataclass
+class _Contents:
+    """Each listed file, by what it turns out to be."""
+
+    options: ReadOptions
+    workers: int
+    total_bytes: int
+    is_one_file: bool
+    is_drawn: bool
+    ignored: list[str]
+    inspected: list[tuple[ListedFile, Inspection]] = field(default_factory=list)
+    not_inspected: list[tuple[ListedFile, Inspection]] = field(default_factory=list)
+    """Each with what was seen in the last file of its kind."""
+    texts: list[ListedFile] = field(default_factory=list)
+    unreadable: list[UnreadableShard] = field(default_factory=list)
+    _last_of_kind: dict[str, Inspection | None] = field(default_factory=dict)
+    _looks: Counter[str] = field(default_factory=Counter)
+
+    def add(self, stored: ListedFile) -> None:
+        named = format_by_name(stored.name)
+        kind = named or PurePosixPath(stored.name).suffix
+        if not self._must_look(stored, kind):
+            if (like := self._last_of_kind[kind]) is None:
+                self.ignored.append(stored.name)
+            elif like.format is Format.TEXT:
+                self.texts.append(stored)
+            else:
+                self.not_inspected.append((stored, like))
+            return
+        try:
+            self._add_seen(stored, kind, inspect(stored, self.options))
+        except NoTextField as refusal:
+            if self.is_one_file or not refusal.describes_corpus:
+                raise
+            self.ignored.append(stored.name)
+        except DamagedFile as damage:
+            if not (self.is_one_file or named or stored.name.lower().endswith(COMPRESSED_SUFFIXES)):
+                self._add_seen(stored, kind, None)
+            elif self.options.skip_bad and not self.is_one_file:
+                self.unreadable.append(UnreadableShard(stored, f"{damage.fault.what}, file skipped"))
+            else:
+                raise
+
+    def _must_look(self, stored: ListedFile, kind: str) -> bool:
+        if self._looks[kind] < (REMOTE_FILES_INSPECTED if stored.origin else FILES_INSPECTED):
+            return True
+        if DESCRIPTION.fullmatch(stored.name):
+            return True
+        if (like := self._last_of_kind[kind]) is None:  # One remote image speaks for all with its ending.
+            return not (stored.origin and kind)
+        if like.format is Format.TEXT:
+            return not stored.origin
+        # How a large file is cut depends on what it is.
+        return self._shares(stored) > 1 or (not stored.origin and stored.size > splitting.SHARD_BYTES)
+
+    def _shares(self, stored: ListedFile) -> int:
+        return 1 if self.is_drawn else splitting.worker_shares(stored, self.workers, self.total_bytes)
+
+    def _add_seen(self, stored: ListedFile, kind: str, seen: Inspection | None) -> None:
+        if seen and seen.is_empty:
+            self.unreadable.append(UnreadableShard(stored, NO_RECORDS))
+            return
+        if seen and seen.is_own_output and not self.is_one_file:
+            self.ignored.append(stored.name)
+            return
+        self._looks[kind] += 1
+        self._last_of_kind[kind] = seen
+        if seen is None:
+            self.ignored.append(stored.name)
+        elif seen.format is Format.TEXT:
+            self.texts.append(stored)
+        else:
+            self.inspected.append((stored, seen))
+
+    def set_aside_notes(self) -> None:
+        """Markdown is a corpus only where there is nothing else."""
+        notes = [stored for stored in self.texts if stored.name.lower().endswith(".md")]
+        if self.inspected:
+            self.ignored += [stored.name for stored in notes]
+            self.texts = [stored for stored in self.texts if not stored.name.lower().endswith(".md")]
+
+    def check(self, source: str) -> None:
+        if not self.inspected and not any(stored.size for stored in self.texts):
+            passed = f" Passed over: {_some(self.ignored)}." if self.ignored else ""
+            raise InputError(f"{source}: no documents found. Give {_FORMATS} files that hold some.{passed}")
+
+    def say(self) -> None:
+        say_fields(seen.in_use for _, seen in self.inspected)
+        choices = defaultdict(list)
+        for stored, seen in self.inspected:
+            for choice in seen.choices:
+                choices[choice].append(stored.name)
+        if self.inspected and self.texts:
+            choices["each is read as one document"] = [stored.name for stored in self.texts]
+        if attached := [
+            each.name for stored, _ in self.inspected + self.not_inspected for each in stored.attached
+        ]:
+            choices["read as fields of the documents, row by row"] = attached
+        for choice, names in choices.items():
+            log.info("%s: %s.", _some(names), choice)
+        if self.ignored:
+            log.info("Not read as documents: %s", _some(self.ignored))
+
+    def shards(self, drawn: Pieces) -> list[Shard]:
+        shards: list[Shard] = [
+            *self.unreadable,
+            *splitting.text_shards(self.texts, self.options, self.workers),
+        ]
+        files = [(stored, seen, None) for stored, seen in self.inspected]
+        others = [(stored, None, like.layout.text_field) for stored, like in self.not_inspected]
+        for stored, seen, usual in sorted([*files, *others], key=lambda each: each[0].name):
+            if drawn:
+                parts = [(part, None if part == WHOLE else unit) for unit, part in drawn[stored.name].items()]
+            else:
+                cut = (
+                    splitting.parts_of(stored, seen, self.options, self._shares(stored)) if seen else [WHOLE]
+                )
+                parts = [(part, None) for part in cut]
+            shards += [FileShard(stored, self.options, part, unit, seen, usual) for part, unit in parts]
+        return shards
+
+    def fields(self) -> list[str]:
+        return list(dict.fromkeys(name for _, seen in self.inspected for name in seen.layout.names))
+
+    def input_files(self) -> list[InputFile]:
+        files = [
+            *(InputFile(stored.name, stored.size, Format.TEXT.value) for stored in self.texts),
+            *(InputFile(each.stored.name, each.stored.size, "no records") for each in self.unreadable),
+            *(
+                InputFile(
+                    stored.name,
+                    stored.size,
+                    seen.format.value,
+                    seen.layout.text_field,
+                    seen.in_use.get("url"),
+                )
+                for stored, seen in self.inspected + self.not_inspected
+            ),
+        ]
+        return sorted(files, key=lambda file: file.name)
