@@ -14,7 +14,11 @@ def command_words(run: Mapping[str, Any], name: str, arguments: Sequence[str]) -
     """`run["options"]` are the audit's own, and `run["kept_by"]` says which of them each command takes."""
     typed = run["options"]
     options = {flag: typed[flag] for flag in ("--corpus", *run.get("kept_by", {}).get(name, ()))}
-    if run["manifest"] and name in ("datasheet", "search") and not BEYOND_THE_VARIANT & set(arguments):
+    if (
+        run["manifest"]
+        and name in ("datasheet", "search", "export")
+        and not BEYOND_THE_VARIANT & set(arguments)
+    ):
         options["--variant"] = run["variant"]
     if name == "search" and "--contaminated" not in arguments:
         options.pop("--benchmark", None)

@@ -10,7 +10,7 @@ from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render.answers import Answers
 from ccaudit_audit.render.data_files import json_bytes
 from ccaudit_audit.render.privacy import file_pattern
-from ccaudit_core.ledger.schema import VARIANT_TEXT
+from ccaudit_audit.render.shared_files import shared_files
 
 PARQUET = "application/x-parquet"
 _ANSWERED = {
@@ -44,9 +44,7 @@ def croissant(results: Results, title: str, answers: Answers, description: str) 
     }
     if makers := list(creators(answers["creators"], answers["organisation"])):
         described["creator"] = makers
-    return json_bytes(
-        described | (_ledger(run["manifest"]) if run["manifest"] else _other_corpus(run["files"]))
-    )
+    return json_bytes(described | _data_files(shared_files(run)))
 
 
 def creators(people: str, organisations: str) -> Iterator[dict[str, str]]:
@@ -62,32 +60,8 @@ def _entries(answer: str) -> Iterator[str]:
     return filter(None, map(str.strip, re.split(r"[\n;]", answer or "")))
 
 
-def _ledger(manifest: Mapping[str, Any]) -> dict[str, Any]:
-    shards = [
-        {
-            "@type": "cr:FileObject",
-            "@id": shard["path"],
-            "contentUrl": shard["path"],
-            "encodingFormat": PARQUET,
-            "sha256": shard["sha256"],
-        }
-        for shard in manifest["shards"]
-    ]
-    texts = dict.fromkeys(
-        ["id", "url", "captured", *(VARIANT_TEXT[name] for name in manifest["variants"])], "sc:Text"
-    )
-    columns = texts | {f"in_{name}": "sc:Boolean" for name in manifest["variants"]}
-    return {
-        "distribution": [
-            *shards,
-            _file_set("ledger", PARQUET, [shard["path"] for shard in manifest["shards"]]),
-        ],
-        "recordSet": [_record_set("ledger", columns)],
-    }
-
-
-def _other_corpus(inputs: list[Mapping[str, Any]]) -> dict[str, Any]:
-    """One set of files for each layout. We hold no checksums of a corpus that we did not build."""
+def _data_files(inputs: list[Mapping[str, Any]]) -> dict[str, Any]:
+    """One set of files for each layout."""
     layouts: dict[tuple[str, str | None, str | None], list[str]] = {}
     for file in inputs:
         layouts.setdefault((file["format"], file["text_field"], file["url_field"]), []).append(

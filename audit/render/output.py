@@ -12,6 +12,7 @@ from ccaudit_audit.render.data_files import csv_blocks, results_json
 from ccaudit_audit.render.destination import Content, check_destination, publish
 from ccaudit_audit.render.document import Node
 from ccaudit_audit.render.methods_kit import methods_kit
+from ccaudit_audit.render.own_card import OwnCard
 from ccaudit_audit.render.templates import Templates
 from ccaudit_audit.render.writers.html import html_page
 from ccaudit_audit.render.writers.markdown import MarkdownWriter
@@ -31,7 +32,11 @@ def check_datasheet(
 
 
 def write_datasheet(
-    results: Results, out: PathLike, answers: PathLike | None = None, templates: PathLike | None = None
+    results: Results,
+    out: PathLike,
+    answers: PathLike | None = None,
+    templates: PathLike | None = None,
+    card: OwnCard | None = None,
 ) -> None:
     """`answers` defaults to answers.yaml in `out`. Files in the folder `templates` replace our own."""
     given = read_answers(out, answers)
@@ -42,7 +47,9 @@ def write_datasheet(
     document = composer.document("datasheet.md.j2", **context)
     files = _page_files(composer, "datasheet", document)
     files["datasheet.pdf"] = pdf_document(document, composer.templates)
-    files["card/README.md"] = data_set_card(results, title, given, composer.document("card.md.j2", **context))
+    card = card or OwnCard()
+    body = composer.document("card.md.j2", **context, has_own_text=bool(card.before))
+    files["card/README.md"] = data_set_card(results, title, given, body, card)
     description = " ".join(block.plain for block in composer.document("description.md.j2").children)
     files["croissant.json"] = croissant(results, title, given, description)
     publish(out, files | methods_kit(composer, title, document))

@@ -6,7 +6,6 @@ that lists words of the corpus must itself leave out those that few sites share.
 
 import glob
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
@@ -21,6 +20,7 @@ from ccaudit_core.text.urls import bare_url, site_of
 
 # With at least this many files, and under two documents to a file, the files are taken for single pages.
 MANY_FILES = 10
+PAGE_BYTES = 200_000  # So are many JSON files that are smaller than this.
 _PAGE_ENDING = re.compile(r"\.(txt|md|html?|pdf|docx?|odt|rtf|eml|msg|vcf|jpe?g|png|gif|heic)$", re.I)
 _DESCRIBES_THE_FOLDER = re.compile(r"(.*/)?(readme|licen[cs]e|changelog|notice|requirements)(\.\w+)?", re.I)
 _ENDING = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|zst|zstd|bz2|xz))?$", re.I)
@@ -137,15 +137,17 @@ def _public_run(run: Mapping[str, Any], pages: Mapping[str, str]) -> dict[str, A
 
 def _single_pages(files: Sequence[Mapping[str, Any]], documents: int | None) -> dict[str, str]:
     """The files that each hold one document, and so are named after it; and what to call them instead."""
-    formats = Counter(file.get("format") for file in files)
-    all_are = len(files) >= MANY_FILES and documents is not None and documents < 2 * len(files)
+    one_each = documents is not None and documents < 2 * len(files)
+    small_json = {
+        file["name"] for file in files if file.get("format") == Format.JSON and file["size"] < PAGE_BYTES
+    }
     return {
         file["name"]: f"*{_ending(file['name'])}"
         for file in files
-        if all_are
-        or _PAGE_ENDING.search(file["name"])
-        or file.get("format") == Format.TEXT.value
-        or (file.get("format") == Format.JSON.value and formats[Format.JSON.value] > 1)
+        if _PAGE_ENDING.search(file["name"])
+        or file.get("format") == Format.TEXT
+        or (one_each and len(files) >= MANY_FILES)
+        or (file["name"] in small_json and (one_each or len(small_json) >= MANY_FILES))
     }
 
 

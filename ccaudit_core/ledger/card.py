@@ -44,8 +44,9 @@ corpus = datasets.load_dataset("path/to/this/folder", "{default}", split="train"
 `ccaudit datasheet` documents the corpus, `ccaudit verify` checks it, and `ccaudit export` writes one variant
 to a file of its own.
 
-The files hold the full text of removed pages too. It can be offensive or personal, and it belongs to its
-authors. To share only the text that was kept, share an export.
+**This folder is for your own use.** Its files hold the full text of removed pages too, which can be offensive
+or personal, and belongs to its authors. To share only the text that was kept, share what `ccaudit export`
+writes, with the card of its datasheet.
 """
 
 
@@ -75,8 +76,7 @@ def _is_unedited(card: bytes) -> bool:
     return card == text + _seal(text)
 
 
-def card_configs(manifest: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """The value of `configs` in the header of any card for this corpus folder."""
+def _configs(manifest: Mapping[str, Any]) -> list[dict[str, Any]]:
     # Named one by one: a pattern would pass over a missing shard, and take in those of an unfinished run.
     files = [{"split": "train", "path": [shard["path"] for shard in manifest["shards"] if shard["rows"]]}]
     variants = [variant for variant in VARIANT_TEXT if variant in manifest["variants"]]
@@ -112,4 +112,6 @@ def _card(ledger: Ledger) -> str:
         rules=_PAPER_RULES * by_paper,
         default=default,
     )
-    return f"---\n{yaml.safe_dump({'configs': card_configs(manifest)}, sort_keys=False)}---\n\n{body}"
+    # The Hub's viewer ignores a config's filters, and would show the removed pages under every variant.
+    header = {"viewer": False, "configs": _configs(manifest)}
+    return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{body}"

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import datasets
 import mlcroissant
 import pytest
 from huggingface_hub import DatasetCard
@@ -52,12 +53,19 @@ def test_a_corpus_that_we_built_is_described_from_its_manifest(tmp_path):
     assert "skipped | 1 |" in (out / "datasheet.md").read_text("utf-8")
     methods = (out / "methods/methods.md").read_text("utf-8")
     assert "had at least 4 words." in methods and "`list.txt` (1 entry;" in methods
-    assert (
-        DatasetCard.load(out / "card/README.md").data.configs
-        == DatasetCard.load(corpus / "README.md").data.configs
-    )
-    records = mlcroissant.Dataset(shutil.copy(out / "croissant.json", corpus)).records("ledger_records")
-    assert sorted(record["ledger_records/in_en"] for record in records) == [False, True]
+    assert DatasetCard.load(corpus / "README.md").data.viewer is False
+
+    # What is uploaded is an export with the card: it holds the kept page alone.
+    ccaudit.export(corpus, (release := tmp_path / "release") / "en.parquet")
+    assert "ccaudit export --corpus corpus --variant en --out en.parquet" in (
+        out / "card/README.md"
+    ).read_text("utf-8")
+    shutil.copy(out / "card/README.md", release)
+    records = mlcroissant.Dataset(shutil.copy(out / "croissant.json", release)).records("files_1_records")
+    assert [record["files_1_records/text"] for record in records] == [text.encode()]
+    assert list(datasets.load_dataset(str(release), cache_dir=str(tmp_path / "hf"))["train"]["text"]) == [
+        text
+    ]
 
 
 def test_people_and_organisations_are_told_apart_by_the_user_not_by_their_names():

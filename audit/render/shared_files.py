@@ -1,0 +1,110 @@
+"""The data files that a card and a Croissant record describe: those that the user means to share."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from itertools import takewhile
+from typing import Any
+
+from fsspec.utils import glob_translate
+
+from ccaudit_audit.render.own_card import CARD
+from ccaudit_audit.render.privacy import file_pattern
+from ccaudit_core.readers.formats import Format
+from ccaudit_core.runtime.progress import log
+
+MAX_NAMED = 100
+CROISSANT = "croissant.json"
+# What `datasets` can load, by the name of its loader.
+_LOADERS = {
+    Format.JSON_LINES: "json",
+    Format.JSON: "json",
+    Format.PARQUET: "parquet",
+    Format.ARROW: "arrow",
+    Format.TABLE: "csv",
+    Format.TEXT: "text",
+}
+# The words by which `datasets` finds a file's split when no card says it.
+_SPLITS = {
+    "train": "train|training",
+    "validation": "validation|valid|dev|val",
+    "test": "test|testing|eval|evaluation",
+}
+
+
+def export_name(run: Mapping[str, Any]) -> str:
+    return f"{run['variant']}.parquet"
+
+
+def shared_files(run: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """A corpus folder of ours holds the removed pages too, so what is shared of it is an export."""
+    if run["manifest"]:
+        return [
+            {"name": export_name(run), "format": Format.PARQUET, "text_field": "text", "url_field": "url"}
+        ]
+    return [
+        file for file in run["files"] if not file["name"].endswith(" (excluded)") and not file.get("excluded")
+    ]
+
+
+def hub_configs(run: Mapping[str, Any], folder: str) -> list[dict[str, Any]]:
+    """One for each format, since `datasets` reads a config with one loader. `folder` leads to the files."""
+    by_loader: dict[str, dict[str, list[str]]] = {}
+    for file in shared_files(run):
+        if loader := _LOADERS.get(file["format"]):
+            splits = by_loader.setdefault(loader, {})
+            splits.setdefault(_split(folder + file["name"]), []).append(file_pattern(file))
+    every = {CROISSANT, *run["ignored_files"], *map(file_pattern, shared_files(run))} - {CARD}
+    return [
+        {
+            "config_name": loader if number else "default",
+            "data_files": [
+                {
+                    "split": split,
+                    "path": [folder + path for path in _shortened(splits[split], every - {*splits[split]})],
+                }
+                for split in _SPLITS
+                if split in splits
+            ],
+            **({"sample_by": "document"} if loader == "text" else {}),
+        }
+        for number, (loader, splits) in enumerate(by_loader.items())
+    ]
+
+
+def _split(path: str) -> str:
+    named = (
+        name for name, words in _SPLITS.items() if re.search(rf"(^|[-._ 0-9/])({words})[-._ 0-9/]", path)
+    )
+    return next(named, "train")
+
+
+def _shortened(paths: Sequence[str], others: Collection[str]) -> list[str]:
+    """Many files become a pattern for each folder, unless that would take in any other file."""
+    # A name that is not published has a * in it. `datasets` would load twice a file that two entries match.
+    masked = list(dict.fromkeys(path for path in paths if "*" in path))
+    named = [path for path in paths if not any(_matches(path, each) for each in masked)]
+    for other in (name for name in others if any(_matches(name, each) for each in masked)):
+        log.warning("The card's data_files also match %s. Leave it out of what you upload.", other)
+    return masked + (named if len(named) <= MAX_NAMED else _by_folder(named, others))
+
+
+def _by_folder(paths: Sequence[str], others: Collection[str]) -> list[str]:
+    by_folder: dict[str, list[str]] = {}
+    for path in paths:
+        by_folder.setdefault(path.rpartition("/")[0], []).append(path)
+    shortened = []
+    for own in by_folder.values():
+        start = _common_start(own)
+        pattern = f"{start}*{_common_start([path.removeprefix(start)[::-1] for path in own])[::-1]}"
+        is_safe = own[1:] and "[" not in pattern and not any(_matches(other, pattern) for other in others)
+        shortened += [pattern] if is_safe else own
+    return shortened
+
+
+def _matches(path: str, pattern: str) -> bool:
+    return bool(re.match(glob_translate(pattern), path))
+
+
+def _common_start(texts: Sequence[str]) -> str:
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in alike)
