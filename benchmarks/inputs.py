@@ -85,7 +85,8 @@ class Inputs:
     @cached_property
     def examples(self) -> Path:
         fields, _ = choose_benchmarks((), offline=False)
-        texts = [text for field in fields for text in field.examples() if plain_words(text)][:EXAMPLES]
+        questions = (item.question for field in fields for item in field.items())
+        texts = list(filter(plain_words, questions))[:EXAMPLES]
         # Treebank's brackets and split words are no part of the peer's method, so neither side gets them.
         lines = (json.dumps({"text": " ".join(plain_words(text))}) + "\n" for text in texts)
         (self.folder / "examples.jsonl").write_text("".join(lines), encoding="utf-8")

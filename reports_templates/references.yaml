@@ -307,3 +307,76 @@ banarescu2013:
   title: Abstract Meaning Representation for Sembanking
   booktitle: Proceedings of the 7th Linguistic Annotation Workshop and Interoperability with Discourse
   year: 2013
+petroni2019:
+  kind: inproceedings
+  author: Petroni, Fabio and Rocktäschel, Tim and Riedel, Sebastian and others
+  title: "Language Models as Knowledge Bases?"
+  booktitle: Proceedings of the 2019 Conference on Empirical Methods in Natural Language Processing
+  year: 2019
+narayan2018:
+  kind: inproceedings
+  author: Narayan, Shashi and Cohen, Shay B. and Lapata, Mirella
+  title: "Don't Give Me the Details, Just the Summary! Topic-Aware Convolutional Neural Networks for Extreme Summarization"
+  booktitle: Proceedings of the 2018 Conference on Empirical Methods in Natural Language Processing
+  year: 2018
+kim2018:
+  kind: misc
+  author: Kim, Byeongchang and Kim, Hyunwoo and Kim, Gunhee
+  title: "Abstractive Summarization of Reddit Posts with Multi-level Memory Networks"
+  howpublished: arXiv:1811.00783
+  year: 2018
+lebret2016:
+  kind: misc
+  author: Lebret, Rémi and Grangier, David and Auli, Michael
+  title: "Neural Text Generation from Structured Data with Application to the Biography Domain"
+  howpublished: arXiv:1603.07771
+  year: 2016
+banarescu2013:
+  kind: inproceedings
+  author: Banarescu, Laura and Bonial, Claire and Cai, Shu and others
+  title: "Abstract Meaning Representation for Sembanking"
+  booktitle: Proceedings of the 7th Linguistic Annotation Workshop and Interoperability with Discourse
+  year: 2013
+clark2019:
+  kind: misc
+  author: Clark, Christopher and Lee, Kenton and Chang, Ming-Wei and others
+  title: "BoolQ: Exploring the Surprising Difficulty of Natural Yes/No Questions"
+  howpublished: arXiv:1905.10044
+  year: 2019
+wang2018:
+  kind: inproceedings
+  author: Wang, Alex and Singh, Amanpreet and Michael, Julian and others
+  title: "GLUE: A Multi-Task Benchmark and Analysis Platform for Natural Language Understanding"
+  booktitle: Proceedings of the 2018 EMNLP Workshop BlackboxNLP
+  year: 2018
+cobbe2021:
+  kind: misc
+  author: Cobbe, Karl and Kosaraju, Vineet and Bavarian, Mohammad and others
+  title: "Training Verifiers to Solve Math Word Problems"
+  howpublished: arXiv:2110.14168
+  year: 2021
+hendrycks2021:
+  kind: inproceedings
+  author: Hendrycks, Dan and Burns, Collin and Basart, Steven and others
+  title: "Measuring Massive Multitask Language Understanding"
+  booktitle: Proceedings of the International Conference on Learning Representations
+  year: 2021
+zellers2019:
+  kind: inproceedings
+  author: Zellers, Rowan and Holtzman, Ari and Bisk, Yonatan and others
+  title: "HellaSwag: Can a Machine Really Finish Your Sentence?"
+  booktitle: Proceedings of the 57th Annual Meeting of the Association for Computational Linguistics
+  year: 2019
+lin2022:
+  kind: inproceedings
+  author: Lin, Stephanie and Hilton, Jacob and Evans, Owain
+  title: "TruthfulQA: Measuring How Models Mimic Human Falsehoods"
+  booktitle: Proceedings of the 60th Annual Meeting of the Association for Computational Linguistics
+  year: 2022
+paperno2016:
+  kind: misc
+  author: Paperno, Denis and Kruszewski, Germán and Lazaridou, Angeliki and others
+  title: "The LAMBADA dataset"
+  howpublished: Zenodo
+  doi: 10.5281/zenodo.2630551
+  year: 2016

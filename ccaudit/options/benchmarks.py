@@ -12,7 +12,8 @@ class BenchmarkOptions(TypedDict, total=False):
         Sequence[str],
         Option(
             "FILE:FIELD",
-            "Add a benchmark of your own; end with =label if the field holds the answer. "
+            "Add a benchmark of your own. FILE:QUESTION+ANSWER takes whole items, with their passage and "
+            "choices; FIELD=label marks a single field that holds the answer. "
             "A known name (as gsm8k) or `none` narrows the known ones.",
             flag="--benchmark",
         ),

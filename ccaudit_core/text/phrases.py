@@ -98,14 +98,14 @@ def _search(
 class PhraseIndex:
     """Phrases to be found as whole words, whatever the case and punctuation. An empty one never matches."""
 
-    def __init__(self, words: Words) -> None:
-        self.lengths = words.counts
+    def __init__(self, hashes: Hashes, sizes: Ints, offsets: Ints) -> None:
+        """From the phrases' words: their hashes, their sizes in bytes, and where each phrase starts."""
+        self.lengths = np.diff(offsets)
         """Words in each phrase."""
-        self._hashes, self._offsets = words.hashes.copy(), words.offsets
+        self._hashes, self._offsets = hashes, offsets
         wanted = SHORT_LIST_ANCHOR_WORDS if len(self.lengths) <= SHORT_LIST else ANCHOR_WORDS
         self._widest = int(min(wanted, self.lengths.max(initial=0)))
-        sizes = words.ends - words.starts
-        anchors, self._shifts = _choose_anchors(words.hashes, sizes, words.offsets, self._widest)
+        anchors, self._shifts = _choose_anchors(hashes, sizes, offsets, self._widest)
         self._anchors = HashIndex()
         numbers, _ = self._anchors.add(anchors)
         self._filed = np.argsort(numbers, kind="stable")
@@ -113,6 +113,10 @@ class PhraseIndex:
         filter_bytes = 1 << max(14, (len(anchors) * _FILTER_BITS_PER_PHRASE // 8).bit_length())
         self._bits = np.zeros(filter_bytes, np.uint8)
         np.bitwise_or.at(self._bits, anchors % filter_bytes, (1 << (anchors >> 61)).astype(np.uint8))
+
+    @classmethod
+    def of(cls, words: Words) -> "PhraseIndex":
+        return cls(words.hashes.copy(), words.ends - words.starts, words.offsets)
 
     def find(self, words: Words) -> Occurrences:
         """Every occurrence, overlapping ones included. None runs from one text into the next."""

@@ -44,7 +44,7 @@ class TermMatcher:
 
     def __init__(self, terms: Sequence[str]) -> None:
         self.terms = [term.lower() for term in terms]
-        self._index = PhraseIndex(Words.of(self.terms, self._alphabet))
+        self._index = PhraseIndex.of(Words.of(self.terms, self._alphabet))
         self._pattern = lru_cache(maxsize=None)(self._compiled)
         first_letters = [_LETTER.search(self._folded(term)) for term in self.terms]
         self._leads = [letter.start() if letter else 0 for letter in first_letters]

@@ -1,5 +1,6 @@
 """Words with case and punctuation normalised away, as hashes. `plain_words` is the definition."""
 
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -29,6 +30,8 @@ _BLOCK = 128
 
 def plain_words(text: str) -> list[str]:
     """Runs of letters, digits and their marks. In a script without spaces, each letter counts as a word."""
+    if text.isascii():
+        return re.findall("[a-z0-9]+", text.lower())
     words, open_word = [""], SEPARATOR
     for role, spelling in map(every_script, text):
         if role == SOLO or (role == LETTER and open_word != LETTER):

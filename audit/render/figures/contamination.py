@@ -7,19 +7,21 @@ from ccaudit_audit.render import charts, wording
 from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
+SHOWN = 12
+
 
 @register_figure("contamination", section="contamination")
 def contamination(results: Results) -> Chart | None:
-    table, facts = results.tables["contamination"], results.facts["contamination"]
-    data = pd.DataFrame(facts["rates"])
+    data = pd.DataFrame(results.facts["contamination"]["worst"][:SHOWN])
     if data.empty:
         return None
-    figure, axes = charts.canvas(charts.height_for(len(data)) * 0.85 + 0.4)
-    charts.ranked_bars(axes, data, "item", Scale("rate", "Examples found in the corpus", "percent"), "test")
+    data = data.assign(item=data["title"] + ": " + data["field"])
+    figure, axes = charts.canvas(charts.height_for(len(data)))
+    charts.ranked_bars(axes, data, "item", Scale("leaked_rate", "Test items found in the corpus", "percent"))
+    fields = wording.plural(len(results.tables["contamination"]), "benchmark field")
     return Chart(
         figure,
         data,
-        caption=f"The most contaminated of {wording.plural(len(table), 'benchmark field')}, by test "
-        f"(n = {wording.plural(facts['examples'], 'item')} in all).",
-        alt=f"Bar chart of contamination rates. The highest is that of {data['item'].iloc[0]}.",
+        caption=f"The most contaminated of those searched (n = {fields}). Chance matches are left out.",
+        alt=f"Bar chart. {data['item'].iloc[0]} leads with {wording.percent(data['leaked_rate'].iloc[0])}.",
     )

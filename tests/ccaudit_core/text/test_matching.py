@@ -96,7 +96,7 @@ def test_ngrams_are_equal_exactly_when_their_words_are():
 def test_phrases_equal_a_plain_search(listed):
     rng, parts = random.Random(3), ["a ", "bb ", "Ccc, ", "a-", "É ", "é\n"]
     phrases, texts = random_texts(rng, parts, listed, 7), random_texts(rng, parts, 150, 30)
-    found = PhraseIndex(Words.of(phrases)).find(Words.of(texts))
+    found = PhraseIndex.of(Words.of(phrases)).find(Words.of(texts))
     expected = [
         (row, number)
         for row, text in enumerate(map(plain_words, texts))

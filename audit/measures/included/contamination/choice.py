@@ -3,21 +3,26 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from pathlib import Path
 
+from ccaudit_audit.measures.included.contamination.items import Item, companion_fields, read_items
 from ccaudit_audit.measures.included.contamination.known import (
     INPUT_AND_LABEL,
     INPUT_ONLY,
     KNOWN,
+    WHOLE_ITEM,
     KnownBenchmark,
 )
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import locate
 from ccaudit_core.net.resources import ResourceFile, find, obtain, user_file
-from ccaudit_core.readers.fields import MISSING, field_values, value_of
+from ccaudit_core.readers.fields import MISSING, value_of
 from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.user_files import read_records
+from ccaudit_core.runtime.progress import log
+from ccaudit_core.text.words import plain_words
 
 RESOURCES = tuple(benchmark.resource for benchmark in KNOWN)
 NO_KNOWN_BENCHMARKS = "none"
@@ -30,31 +35,66 @@ class BenchmarkField:
     file: ResourceFile
     name: str
     kind: str
+    question: str
+    """The field that is searched for."""
+    answer: str | None = None
+    """For a whole item, the field of its answer."""
     paper_rate: float | None = None
-
-    @property
-    def is_own(self) -> bool:
-        """The user's, and so with no licence that we know."""
-        return self.file.licence is None
+    """The share that the paper found in C4.en, where this file holds the same items."""
+    known: KnownBenchmark | None = field(default=None, repr=False, compare=False)
 
     @property
     def benchmark(self) -> str:
         return _SUFFIXES.sub("", self.file.path.name)
 
-    def examples(self) -> list[str]:
+    @property
+    def title(self) -> str:
+        return self.known.title if self.known else self.benchmark
+
+    def source(self) -> dict[str, str | None]:
+        """What a methods text needs to name and cite it."""
+        known = self.known
+        is_usual = known and self.file.path.name == Path(known.resource.path).name
+        return {
+            "title": self.title,
+            "reference": known.reference if known else None,
+            "split": known.split.replace("_", " ") if known and is_usual else None,
+            "file": None if is_usual else self.file.path.name,
+        }
+
+    def items(self) -> list[Item]:
         """One for each record. A record without the field gives an empty one, which never matches."""
-        return list(map(_as_text, field_values(_records(self.file, self.name), self.name, self.file.name)))
+        return read_items(_records(self.file, self.question), self.file.name, self.question, self.answer)
 
 
 @lru_cache(maxsize=1)
-def _records(file: ResourceFile, field: str) -> list[Record]:
-    return read_records(file.path, [field], file.encoding)
+def _records(file: ResourceFile, name: str) -> list[Record]:
+    return read_records(file.path, [name], file.encoding)
 
 
-def _as_text(value: object) -> str:
-    if isinstance(value, list):
-        return " ".join(map(_as_text, value))
-    return "" if value is None else str(value).encode(errors="replace").decode()
+def _own_field(typed: re.Match[str]) -> BenchmarkField:
+    """Reads the file now, so that a wrong field stops the run before the corpus is read."""
+    file, name = user_file(typed["file"]), typed["field"]
+    question, _, answer = map(str.strip, name.partition("+"))
+    if not answer or any(value_of(record, name) is not MISSING for record in _records(file, question)):
+        chosen = BenchmarkField(file, name, INPUT_AND_LABEL if typed["label"] else INPUT_ONLY, name)
+    else:
+        chosen = BenchmarkField(file, name, WHOLE_ITEM, question, answer)
+        passage, choices = companion_fields(_records(file, question), question, answer)
+        log.info(
+            "%s: passage from %s, choices from %s.",
+            file.name,
+            passage or "no field",
+            ", ".join(choices) or "no field",
+        )
+    items = chosen.items()
+    if not any(plain_words(item.question) for item in items):
+        raise InputError(f"{file.name}: the field {chosen.question} holds no text. Name another.")
+    if chosen.answer and not any(item.has_answer for item in items):
+        raise InputError(
+            f"{file.name}: the field {answer} holds no answer. Name another, or only {question}."
+        )
+    return chosen
 
 
 def _plain(name: str) -> str:
@@ -70,12 +110,7 @@ def choose_benchmarks(
     """
     files = [parts for each in typed if (parts := _FILE_AND_FIELD.fullmatch(each))]
     names = [each for each in typed if not _FILE_AND_FIELD.fullmatch(each)]
-    own = [
-        BenchmarkField(
-            user_file(each["file"]), each["field"], INPUT_AND_LABEL if each["label"] else INPUT_ONLY
-        )
-        for each in files
-    ]
+    own = list(map(_own_field, files))
     named = [benchmark for name in names for benchmark in _called(name)]
     fields, missing = list(own), []
     for benchmark in dict.fromkeys(named) if names else KNOWN:
@@ -86,9 +121,9 @@ def choose_benchmarks(
             missing.append({"benchmark": benchmark.name, "reason": str(lack), "command": command})
 
     chosen: dict[tuple[str, str], BenchmarkField] = {}
-    for field in fields:
-        if chosen.setdefault((field.benchmark, field.name), field).file.sha256 != field.file.sha256:
-            raise InputError(f"Two benchmark files are named {field.benchmark}. Rename yours.")
+    for each in fields:
+        if chosen.setdefault((each.benchmark, each.name), each).file.sha256 != each.file.sha256:
+            raise InputError(f"Two benchmark files are named {each.benchmark}. Rename yours.")
     return tuple(chosen.values()), tuple(missing)
 
 
@@ -97,21 +132,30 @@ def _called(name: str) -> list[KnownBenchmark]:
     found = [each for each in KNOWN if _plain(name) in (_plain(each.name), each.name.split("_")[0])]
     if not found and name.lower() != NO_KNOWN_BENCHMARKS:
         raise InputError(
-            f"--benchmark {name}: give FILE:FIELD, or one of {', '.join(each.name for each in KNOWN)}."
+            f"--benchmark {name}: give FILE:FIELD, FILE:QUESTION+ANSWER, "
+            f"or one of {', '.join(each.name for each in KNOWN)}."
         )
     return found
 
 
 def _known_fields(benchmark: KnownBenchmark, offline: bool, asked: bool) -> Iterator[BenchmarkField]:
-    file = find(benchmark.resource) or _supplied_copy(benchmark)
+    usual = find(benchmark.resource)
+    file = usual or _supplied_copy(benchmark)
+    is_other_copy = file is not usual
     if file is None and not (asked or benchmark.fetched_unasked):
         raise Unavailable("It is a large download, which is made only when it is named.")
     file = file or obtain(benchmark.resource, offline)
     first = _records(file, benchmark.fields[0].name)[:1]
-    present = [each for each in benchmark.fields if any(value_of(r, each.name) is not MISSING for r in first)]
+
+    def is_present(name: str) -> bool:
+        return any(value_of(record, name) is not MISSING for record in first)
+
     # With none present, reading the first one reports the fields that the file does have.
-    for field in present or benchmark.fields[:1]:
-        yield BenchmarkField(file, *field)
+    for each in [each for each in benchmark.fields if is_present(each.name)] or benchmark.fields[:1]:
+        answer = next(filter(is_present, each.answer), None)
+        kind = INPUT_ONLY if each.kind == WHOLE_ITEM and not answer else each.kind
+        paper_rate = None if is_other_copy else each.paper_rate
+        yield BenchmarkField(file, each.name, kind, each.name, answer, paper_rate, benchmark)
 
 
 def _supplied_copy(benchmark: KnownBenchmark) -> ResourceFile | None:

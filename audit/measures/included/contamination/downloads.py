@@ -9,6 +9,7 @@ from typing import Any
 
 from ccaudit_core.files.scratch import temporary_folder
 from ccaudit_core.net.downloads import download
+from ccaudit_core.readers.data_sets import import_datasets
 
 LAMA_ARCHIVE = "https://dl.fbaipublicfiles.com/LAMA/data.zip"
 # The archive holds templates only for T-REx. These are from LAMA's own experiment script.
@@ -33,8 +34,7 @@ class FromHub:
     """It needs a loading script, which `datasets` no longer runs, so we read the Hub's Parquet copy."""
 
     def __call__(self, path: Path) -> None:
-        import datasets
-
+        datasets = import_datasets()
         if self.scripted:
             files = f"hf://datasets/{self.dataset}@refs/convert/parquet/{self.config}/{self.split}/*.parquet"
             rows = datasets.load_dataset("parquet", data_files=files, split="train", streaming=True)
@@ -46,7 +46,8 @@ class FromHub:
 def _for_matching(row: dict[str, Any]) -> dict[str, Any]:
     """Leaves out the source articles, which are large and not searched for."""
     if "endings" in row:  # HellaSwag
-        return {"ctx": row["ctx"], "text": f"{row['ctx']} {row['endings'][int(row['label'])]}"}
+        item = {"ctx": row["ctx"], "endings": row["endings"], "label": int(row["label"])}
+        return item | {"text": f"{row['ctx']} {row['endings'][item['label']]}"}
     return {name: value for name, value in row.items() if name not in ("document", "documents", "input_text")}
 
 

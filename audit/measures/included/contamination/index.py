@@ -1,73 +1,140 @@
-"""All benchmark examples of a run, indexed for exact matches and for shared 13-grams."""
+"""Searches documents for all the items of a run: word for word, nearly so, and by shared 13-grams."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ccaudit_audit.measures.included.contamination.alignment import GAP_WORDS, Parts, confirm
+from ccaudit_audit.measures.included.contamination.answers import gives_answer
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
+from ccaudit_audit.measures.included.contamination.field_index import (
+    EVIDENCE_FOR_EDITS,
+    MIN_EVIDENCE,
+    MIN_WORDS,
+    NGRAM_WORDS,
+    SEED_WORDS,
+    Seeds,
+    index_field,
+)
+from ccaudit_audit.measures.included.contamination.postings import Postings
 from ccaudit_core.text.arrays import Ints, distinct_pairs, members_of
-from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.phrases import PhraseIndex
 from ccaudit_core.text.words import Words
 
-NGRAM_WORDS = 13  # As in GPT-3's study (Brown et al. 2020).
-_FILTER_SIZE = 1 << 23
-_BRACKETS = re.compile(r"-[lr][rsc]b-", re.IGNORECASE)
-_TOKENISED = re.compile(r" (?:[.,?!;](?: |$)|['’][sdm]\b|n['’]t\b)|-[lr][rsc]b-", re.IGNORECASE)
-_SPLIT_WORDS = re.compile(
-    r"(?<=\w) (?=n['’]t\b)|(?<=\bcan) (?=not\b)|(?<=\bgon|\bwan) (?=na\b)|(?<=\bgot) (?=ta\b)"
-    r"|(?<=\bgim|\blem) (?=me\b)",
-    re.IGNORECASE,
-)
+_ANSWER_REACH_WORDS = 4 * GAP_WORDS
 
 
-def spellings(example: str) -> set[str]:
-    """The example as written and, if it is Treebank-tokenised, as it was before."""
-    if not _TOKENISED.search(example):
-        return {example}
-    return {example, _SPLIT_WORDS.sub("", _BRACKETS.sub(" ", example))}
+class Match(NamedTuple):
+    """A match that chance does not explain."""
+
+    document: int
+    example: int
+    first_word: int
+    """A position in the `Words` that were searched."""
+    last_word: int
+    verbatim: bool
+    answered: bool
+
+
+def _in_a_row(arrays: Iterable[Any], shifts: Iterable[int]) -> Any:
+    return np.concatenate([array + shift for array, shift in zip(arrays, shifts, strict=False)])
 
 
 class ExampleIndex:
-    """Examples are numbered through all fields, in order."""
+    """Examples are numbered through all fields, in order, and so are their parts."""
 
-    def __init__(self, columns: Sequence[Sequence[str]]) -> None:
-        self.fields = np.repeat(np.arange(len(columns)), [len(column) for column in columns])
-        self.rows = np.concatenate([np.arange(len(column)) for column in columns])
-        written = [sorted(spellings(example)) for column in columns for example in column]
-        self._example_of_spelling = np.repeat(np.arange(len(written)), [len(each) for each in written])
-        words = Words.of([spelling for each in written for spelling in each])
-        self._phrases = PhraseIndex(words)
-        self.lengths = np.full(len(written), np.iinfo(np.int64).max)
-        """Words in each example."""
-        np.minimum.at(self.lengths, self._example_of_spelling, words.counts)
+    def __init__(self, fields: Sequence[BenchmarkField]) -> None:
+        columns = [field.items() for field in fields]
+        each = [index_field(items) for items in columns]
+        self.items = [item for items in columns for item in items]
+        sizes = [(len(one.originals), len(one.rows), len(one.parts.hashes)) for one in each]
+        first_examples, first_parts, first_words = np.cumsum([(0, 0, 0), *sizes], axis=0).T
+        self.fields = np.repeat(np.arange(len(each)), np.diff(first_examples))
+        self.rows = np.arange(len(self.items)) - first_examples[self.fields]
+        self.originals = _in_a_row((one.originals for one in each), first_examples)
+        self.lengths = np.concatenate([one.lengths for one in each])
+        """The words in each example's question."""
 
-        hashes, first_words = words.ngrams(NGRAM_WORDS)
-        self._maybe_ngram = np.zeros(_FILTER_SIZE, np.bool_)
-        self._maybe_ngram[hashes % _FILTER_SIZE] = True
-        self._ngrams = HashIndex()
-        owners = self._example_of_spelling[words.owners[first_words]]
-        numbers, self._holders = distinct_pairs(self._ngrams.add(hashes)[0], owners)
-        self._first_holders = np.searchsorted(numbers, np.arange(len(self._ngrams) + 1))
+        self._examples = _in_a_row((one.rows for one in each), first_examples)
+        self._can_convince = np.concatenate([one.can_convince for one in each])
+        self._parts = Parts(*map(np.concatenate, zip(*(one.parts for one in each), strict=True)))._replace(
+            offsets=np.append(
+                _in_a_row((one.parts.offsets[:-1] for one in each), first_words), first_words[-1]
+            ),
+            companions=_in_a_row((one.parts.companions for one in each), first_parts),
+        )
+        self._seeds = Seeds(*map(np.concatenate, zip(*(one.seeds for one in each), strict=True)))._replace(
+            questions=_in_a_row((one.seeds.questions for one in each), first_parts)
+        )
+        self._seed_postings = Postings(self._seeds.keys)
+        self._ngram_postings = Postings(np.concatenate([one.ngrams for one in each]))
+        self._ngram_examples = self._examples[_in_a_row((one.ngram_questions for one in each), first_parts)]
 
-    def exact_matches(self, words: Words) -> tuple[Ints, Ints]:
-        """Each (document, example) pair once."""
-        found = self._phrases.find(words)
-        return distinct_pairs(found.texts, self._example_of_spelling[found.phrases])
+        self._questions = np.flatnonzero(np.concatenate([one.is_question for one in each]))
+        _, words = members_of(self._questions, self._parts.offsets)
+        self._phrases = PhraseIndex(
+            self._parts.hashes[words],
+            np.concatenate([one.word_bytes for one in each])[words],
+            np.append(0, np.cumsum(np.diff(self._parts.offsets)[self._questions])),
+        )
+
+    def search(self, words: Words) -> tuple[tuple[Ints, Ints], list[Match]]:
+        """The (document, example) pairs that match word for word, however short; and the real matches."""
+        documents, phrases, first_words = self._phrases.find(words)
+        questions = self._questions[phrases]
+        verbatim = np.column_stack(
+            (documents, questions, first_words - words.offsets[documents], np.ones_like(phrases))
+        )
+        proposed = np.concatenate((verbatim[self._can_convince[questions]], self._proposed_by_seeds(words)))
+        best = {
+            (match.document, match.example): match
+            for match in sorted(self._confirmed(words, proposed), key=_merit)
+        }
+        return distinct_pairs(documents, self._examples[questions]), [best[pair] for pair in sorted(best)]
 
     def overlaps(self, words: Words) -> tuple[Ints, Ints]:
-        """Each (document, example) pair that shares a 13-gram, once."""
+        """Each (document, example) pair that shares a 13-gram, once. A template's 13-grams are left out."""
         hashes, first_words = words.ngrams(NGRAM_WORDS)
-        candidates = np.flatnonzero(self._maybe_ngram[hashes.view(np.int64) & _FILTER_SIZE - 1])
-        numbers = self._ngrams.find(hashes[candidates])
-        rows = np.searchsorted(words.offsets, first_words[candidates[numbers >= 0]], side="right") - 1
-        rows, numbers = distinct_pairs(rows, numbers[numbers >= 0])
-        positions, holders = members_of(numbers, self._first_holders)
-        return distinct_pairs(rows[positions], self._holders[holders])
+        places, entries = self._ngram_postings.find(hashes)
+        documents = np.searchsorted(words.offsets, first_words[places], side="right") - 1
+        return distinct_pairs(documents, self._ngram_examples[entries])
+
+    def _proposed_by_seeds(self, words: Words) -> Ints:
+        hashes, first_words = words.ngrams(SEED_WORDS)
+        places, seeds = self._seed_postings.find(hashes)
+        documents = np.searchsorted(words.offsets, first_words[places], side="right") - 1
+        origins = first_words[places] - words.offsets[documents] - self._seeds.lead[seeds]
+        return np.column_stack(
+            (documents, self._seeds.questions[seeds], origins, self._seeds.diagonals[seeds])
+        )
+
+    def _confirmed(self, words: Words, proposed: Ints) -> Iterator[Match]:
+        found = confirm(self._parts, words.hashes, words.offsets, proposed)
+        cost, length, evidence, lacking = found[:, :4].T
+        needed = MIN_EVIDENCE + EVIDENCE_FOR_EDITS * lacking * (cost > 0)
+        real = (cost < np.inf) & (length >= MIN_WORDS) & (evidence >= needed)
+        documents, examples = proposed[real, 0], self._examples[proposed[real, 1]]
+        rows = np.column_stack((documents, examples, cost[real] == 0, found[real, 4:])).astype(np.int64)
+        for document, example, verbatim, start, end, choices_end in np.unique(rows, axis=0).tolist():
+            first, item = int(words.offsets[document]), self.items[example]
+            answered = item.has_answer and gives_answer(
+                item, self._text_after(words, document, first + end - 1, example), choices_end
+            )
+            yield Match(document, example, first + start, first + end - 1, bool(verbatim), answered)
+
+    def _text_after(self, words: Words, document: int, word: int, example: int) -> str:
+        item = self.items[example]
+        reach = _ANSWER_REACH_WORDS + sum(map(len, (item.passage, *item.choices, *item.answers))) // 2
+        last = min(word + reach, int(words.offsets[document + 1]) - 1)
+        return words.utf8.slice(words.ends[word], words.ends[last])
+
+
+def _merit(match: Match) -> tuple[bool, bool, int]:
+    return match.answered, match.verbatim, -match.first_word
 
 
 @lru_cache(maxsize=1)
 def example_index(fields: tuple[BenchmarkField, ...]) -> ExampleIndex:
-    return ExampleIndex([field.examples() for field in fields])
+    return ExampleIndex(fields)

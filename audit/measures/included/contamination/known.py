@@ -11,6 +11,8 @@ from ccaudit_core.net.resources import Resource
 INPUT_ONLY = "input_only"
 INPUT_AND_LABEL = "input_and_label"
 """The paper's term for a field that holds the answer, such as a summary."""
+WHOLE_ITEM = "whole_item"
+"""A question with its passage, choices and answer."""
 _SEE_SOURCE = "see its makers' terms"
 
 
@@ -18,11 +20,16 @@ class KnownField(NamedTuple):
     name: str
     kind: str = INPUT_ONLY
     paper_rate: float | None = None
+    answer: tuple[str, ...] = ()
+    """For a whole item, the names that the field of its answer has in different copies."""
 
 
 @dataclass(frozen=True)
 class KnownBenchmark:
     name: str
+    title: str
+    reference: str
+    """A key of `references.yaml`."""
     split: str
     fields: tuple[KnownField, ...]
     fetch: Callable[[Path], None] | None
@@ -41,19 +48,40 @@ def _label(name: str, paper_rate: float | None = None) -> tuple[KnownField]:
     return (KnownField(name, INPUT_AND_LABEL, paper_rate),)
 
 
-def _glue(name: str, examples: int, split: str = "test", **found: int) -> KnownBenchmark:
+def _whole(question: str, *answer: str) -> KnownField:
+    return KnownField(question, WHOLE_ITEM, answer=answer)
+
+
+def _glue(title: str, examples: int, split: str = "test", **found: int) -> KnownBenchmark:
+    name = title.lower().replace("-", "")
     fields = tuple(KnownField(field, INPUT_ONLY, count / examples) for field, count in found.items())
-    return KnownBenchmark(name, split, fields, FromHub("nyu-mll/glue", name, split))
+    return KnownBenchmark(name, title, "wang2018", split, fields, FromHub("nyu-mll/glue", name, split))
 
 
 KNOWN = (
-    KnownBenchmark("lama_trex", "", _label("text", 1585 / 34014), FromLama("TREx")),
-    KnownBenchmark("lama_google_re", "", _label("text", 314 / 5528), FromLama("Google_RE")),
     KnownBenchmark(
-        "xsum", "test", _label("summary", 1756 / 11334), FromHub("EdinburghNLP/xsum", "default", "test")
+        "lama_trex", "LAMA T-REx", "petroni2019", "", _label("text", 1585 / 34014), FromLama("TREx")
+    ),
+    KnownBenchmark(
+        "lama_google_re",
+        "LAMA Google-RE",
+        "petroni2019",
+        "",
+        _label("text", 314 / 5528),
+        FromLama("Google_RE"),
+    ),
+    KnownBenchmark(
+        "xsum",
+        "XSum",
+        "narayan2018",
+        "test",
+        _label("summary", 1756 / 11334),
+        FromHub("EdinburghNLP/xsum", "default", "test"),
     ),
     KnownBenchmark(
         "tifu_short",
+        "TIFU-short",
+        "kim2018",
         "",
         _label("title", 19843 / 79740),
         FromHub("ctr4si/reddit_tifu", "short", "train", scripted=True),
@@ -61,6 +89,8 @@ KNOWN = (
     ),
     KnownBenchmark(
         "tifu_long",
+        "TIFU-long",
+        "kim2018",
         "",
         _label("tldr", 790 / 42139),
         FromHub("ctr4si/reddit_tifu", "long", "train", scripted=True),
@@ -68,49 +98,79 @@ KNOWN = (
     ),
     KnownBenchmark(
         "wikibio",
+        "WikiBio",
+        "lebret2016",
         "test",
         _label("target_text", 2712 / 72831),
         FromHub("michaelauli/wiki_bio", "default", "test", scripted=True),
         fetched_unasked=False,
     ),
-    KnownBenchmark("amr", "test", _label("sentence"), None, "sold by the Linguistic Data Consortium"),
+    KnownBenchmark(
+        "amr",
+        "AMR",
+        "banarescu2013",
+        "test",
+        _label("sentence"),
+        None,
+        "sold by the Linguistic Data Consortium",
+    ),
     # The paper does not say which of BoolQ's fields gave its 2.4%.
     KnownBenchmark(
         "boolq",
+        "BoolQ",
+        "clark2019",
         "test",
-        (KnownField("question"), KnownField("passage")),
+        (_whole("question", "answer", "label"), KnownField("passage")),
         FromHub("aps/super_glue", "boolq", "test"),
     ),
-    _glue("cola", 1063, sentence=153),
-    _glue("mnli", 9847, "test_mismatched", hypothesis=1402, premise=1494),
-    _glue("mrpc", 1725, sentence1=46, sentence2=46),
-    _glue("qnli", 5463, sentence=2931, question=97),
-    _glue("rte", 3000, sentence1=179, sentence2=325),
-    _glue("sst2", 1821, sentence=200),
-    _glue("stsb", 1379, sentence1=253, sentence2=256),
-    _glue("wnli", 146, sentence1=7, sentence2=3),
+    _glue("CoLA", 1063, sentence=153),
+    _glue("MNLI", 9847, "test_mismatched", hypothesis=1402, premise=1494),
+    _glue("MRPC", 1725, sentence1=46, sentence2=46),
+    _glue("QNLI", 5463, sentence=2931, question=97),
+    _glue("RTE", 3000, sentence1=179, sentence2=325),
+    _glue("SST-2", 1821, sentence=200),
+    _glue("STS-B", 1379, sentence1=253, sentence2=256),
+    _glue("WNLI", 146, sentence1=7, sentence2=3),
     KnownBenchmark(
         "gsm8k",
+        "GSM8K",
+        "cobbe2021",
         "test",
-        (KnownField("question"), *_label("answer")),
+        (_whole("question", "answer"), *_label("answer")),
         FromHub("openai/gsm8k", "main", "test"),
         "MIT",
     ),
-    KnownBenchmark("mmlu", "test", (KnownField("question"),), FromHub("cais/mmlu", "all", "test")),
+    KnownBenchmark(
+        "mmlu",
+        "MMLU",
+        "hendrycks2021",
+        "test",
+        (_whole("question", "answer"),),
+        FromHub("cais/mmlu", "all", "test"),
+    ),
     KnownBenchmark(
         "hellaswag",
+        "HellaSwag",
+        "zellers2019",
         "validation",
-        (KnownField("ctx"), *_label("text")),
+        (_whole("ctx", "label"), *_label("text")),
         FromHub("Rowan/hellaswag", "default", "validation"),
     ),
     KnownBenchmark(
         "truthfulqa",
+        "TruthfulQA",
+        "lin2022",
         "",
-        (KnownField("question"), *_label("best_answer")),
+        (_whole("question", "best_answer"), *_label("best_answer")),
         FromHub("truthfulqa/truthful_qa", "generation", "validation"),
     ),
     # The passage's last word is the answer.
     KnownBenchmark(
-        "lambada", "openai_test", _label("text"), FromHub("EleutherAI/lambada_openai", "en", "test")
+        "lambada",
+        "LAMBADA",
+        "paperno2016",
+        "openai_test",
+        _label("text"),
+        FromHub("EleutherAI/lambada_openai", "en", "test"),
     ),
 )

@@ -1,4 +1,4 @@
-"""Benchmark examples that stand in the corpus word for word, and those that share 13 words with it."""
+"""Benchmark items that stand in the corpus, word for word or nearly, with or without their answers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,14 +13,37 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.included.contamination.alignment import MAX_COST
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField, choose_benchmarks
-from ccaudit_audit.measures.included.contamination.index import NGRAM_WORDS, example_index
-from ccaudit_core.errors import InputError
-from ccaudit_core.text.words import plain_words
+from ccaudit_audit.measures.included.contamination.field_index import MIN_WORDS, NGRAM_WORDS
+from ccaudit_audit.measures.included.contamination.index import ExampleIndex, example_index
+from ccaudit_audit.measures.included.contamination.known import INPUT_AND_LABEL
+from ccaudit_audit.measures.included.contamination.leaks import Leak, found_in
+from ccaudit_audit.measures.included.contamination.weights import MANY_ITEMS
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
 
-MIN_WORDS_BEYOND_CHANCE = 8  # GPT-3's study (Brown et al. 2020) trusts no shorter overlap.
-DOCUMENTS_LISTED_PER_EXAMPLE = 100
-LONGEST_SHOWN, FIELDS_PLOTTED = 8, 12
+# A match by chance can be in any number of documents, and one of them shows what it is.
+DOCUMENTS_LISTED_PER_EXAMPLE, LISTED_IF_BY_CHANCE = 100, 1
+LONGEST_SHOWN = 8
+COUNTS = [
+    *("examples", "matched", "near_matched", "answered", "distinct", "leaked", "leaked_verbatim"),
+    *(
+        "leaked_with_answer",
+        "short_examples",
+        "short_matched",
+        "long_matched",
+        "ngram_matched",
+        "without_text",
+    ),
+]
+_FOUND = pa.schema(
+    [
+        ("example", pa.int64()),
+        ("row", pa.int64()),
+        *((name, pa.bool_()) for name in ("verbatim", "leaked", "answered")),
+    ]
+)
 
 
 @register("contamination", view="included", place=10)
@@ -41,115 +64,153 @@ class Contamination(Measure):
                 else "No benchmark was chosen.",
                 "ccaudit datasheet --corpus CORPUS --benchmark FILE:FIELD",
             )
-        for each in fields:
-            if each.is_own and not any(map(plain_words, each.examples())):
-                raise InputError(f"{each.file.name}: the field {each.name} holds no text. Name another.")
         subject.resources.extend(each.file for each in fields)
         return cls(fields, missing)
+
+    def leaks(self, documents: Documents) -> list[list[Leak]]:
+        """For each document, the items that it holds. A second call on the same batch costs nothing."""
+        return [found.leaks for found in found_in(documents, self.fields)]
+
+    def contaminated(self, documents: Documents) -> Mask:
+        return np.array([bool(leaks) for leaks in self.leaks(documents)], np.bool_)
 
     @property
     def partials(self) -> Mapping[str, Rows]:
         return {
-            "exact": Sum("example"),
+            "found": Sum("example"),
             "overlapping": Sum("example"),
             "listed": Lowest(DOCUMENTS_LISTED_PER_EXAMPLE, per=("example",)),
+            "by_chance": Lowest(LISTED_IF_BY_CHANCE, per=("example",)),
+            "corpus": Sum(),
         }
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        documents, index = batch.included, example_index(self.fields)
-        rows, examples = index.exact_matches(documents.words)
-        _, overlapping = index.overlaps(documents.words)
-        sites = pa.array(documents.sites, pa.string())
+        documents, rows = batch.included, []
+        for row, (leaks, verbatim) in enumerate(found_in(documents, self.fields)):
+            answered = {leak.number: leak.answered for leak in leaks}
+            rows += [
+                (each, row, each in verbatim, each in answered, answered.get(each, False))
+                for each in {*verbatim, *answered}
+            ]
+        found = pa.table(list(zip(*rows, strict=True)) or [()] * len(_FOUND), schema=_FOUND)
+        places, is_leak = found["row"].to_numpy(), np.array(found["leaked"], np.bool_)
+        sites = pa.array(documents.sites, pa.string()).take(places)
+        listed = pa.table({"example": found["example"], "rank": documents.ids[places], "site": sites})
+        _, overlapping = example_index(self.fields).overlaps(documents.words)
         return {
-            "exact": pa.table({"example": examples, "documents": np.ones_like(examples)}),
+            "found": found.drop_columns("row").append_column("documents", pa.repeat(1, len(found))),
             "overlapping": pa.table({"example": overlapping, "documents": np.ones_like(overlapping)}),
-            "listed": pa.table({"example": examples, "rank": documents.ids[rows], "site": sites.take(rows)}),
+            "listed": listed.filter(is_leak),
+            "by_chance": listed.filter(~is_leak),
+            "corpus": pa.table({"documents": [len(documents)], "contaminated": [len(set(places[is_leak]))]}),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        index = example_index(self.fields)
-        examples = pd.DataFrame({"field": index.fields, "row": index.rows, "words": index.lengths})
-        examples["documents"] = merged.frame("exact").set_index("example")["documents"]
-        examples["examples"] = True
-        examples["matched"] = examples["documents"].notna()
-        examples["short_examples"] = examples["words"] < MIN_WORDS_BEYOND_CHANCE
-        examples["short_matched"] = examples["short_examples"] & examples["matched"]
-        examples["ngram_matched"] = examples["matched"] | examples.index.isin(
-            merged.frame("overlapping")["example"]
+        examples = _examples(example_index(self.fields), merged, self.fields)
+        table, listed = _by_field(examples, self.fields), _listing(merged, examples, self.fields)
+        documents, contaminated = merged.frame("corpus").iloc[0].tolist()
+        worst = _records(
+            table[table["leaked"] > 0].sort_values("leaked_rate", ascending=False, kind="stable")
         )
-
-        counted = ["examples", "matched", "short_examples", "short_matched", "ngram_matched"]
-        table = pd.DataFrame(map(_describe, self.fields)).join(examples.groupby("field")[counted].sum())
-        table["rate"] = table["matched"] / table["examples"]
-        table["long_matched"] = table["matched"] - table["short_matched"]
-        table["ngram_rate"] = table["ngram_matched"] / table["examples"]
-        leading = ["benchmark", "field", "examples", "matched", "rate"]
-        table = table[[*leading, *table.columns.drop(leading)]]
-
-        totals = {name: int(table[name].sum()) for name in [*counted, "long_matched"]}
-        fields = table.astype(object).where(table.notna(), None).to_dict("records")
-        listed = _listing(merged, examples, table)
-        longest = listed.sort_values("words", ascending=False, kind="stable").head(LONGEST_SHOWN)
-        return Findings(
-            {"contamination": table, "contamination_documents": listed},
-            {
-                "fields": fields,
-                "overlapping_fields": [each for each in fields if each["ngram_matched"] > each["matched"]],
-                "longest": longest.astype(object).where(longest.notna(), None).to_dict("records"),
-                "rates": _rates(table),
-                "overlapping_only": totals["ngram_matched"] - totals["matched"],
-                **totals,
-                "benchmarks": int(table["benchmark"].nunique()),
-                "label_long_matched": int(
-                    table.loc[table["kind"] == "input_and_label", "long_matched"].sum()
-                ),
-                "own": table.loc[[each.is_own for each in self.fields], [*leading, "short_matched"]].to_dict(
-                    "records"
-                ),
-                "min_words": MIN_WORDS_BEYOND_CHANCE,
-                "ngram_words": NGRAM_WORDS,
-                "documents_listed_per_example": DOCUMENTS_LISTED_PER_EXAMPLE,
-                "not_measured": list(self.missing),
-            },
-        )
+        longest = listed[listed["leaked"]].drop_duplicates(["benchmark", "field", "example"])
+        facts = {name: int(table[name].sum()) for name in COUNTS} | {
+            "documents": documents,
+            "contaminated_documents": contaminated,
+            "contaminated_share": contaminated / documents if documents else None,
+            "benchmarks": int(table["benchmark"].nunique()),
+            "by_chance": int((examples["distinct"] & examples["matched"] & ~examples["leaked"]).sum()),
+            "worst": worst,
+            "longest": _records(
+                longest.sort_values("words", ascending=False, kind="stable").head(LONGEST_SHOWN)
+            ),
+            "sources": list({each.benchmark: each.source() for each in self.fields}.values()),
+            "min_words": MIN_WORDS,
+            "max_edited": MAX_COST,
+            "many_items": MANY_ITEMS,
+            "ngram_words": NGRAM_WORDS,
+            "documents_listed_per_example": DOCUMENTS_LISTED_PER_EXAMPLE,
+            "not_measured": list(self.missing),
+        }
+        return Findings({"contamination": table, "contamination_documents": listed}, facts)
 
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        return Findings(
-            findings.tables, {"rates": _rates(findings.tables["contamination"]), **findings.facts}
-        )
+        """Format version 1 knew only that a match was long."""
+        if "worst" in findings.facts:
+            return findings
+        table = findings.tables["contamination"].query("long_matched > 0")
+        table = table.assign(leaked_rate=table["long_matched"] / table["examples"], title=table["benchmark"])
+        worst = _records(table.sort_values("leaked_rate", ascending=False, kind="stable"))
+        return Findings(findings.tables, {**findings.facts, "worst": worst})
 
 
-def _rates(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """The most contaminated fields' rates, by each test."""
-    found = table.query("ngram_matched > 0").sort_values("ngram_rate", ascending=False, kind="stable")
-    found = found.head(FIELDS_PLOTTED)
-    tests = {
-        f"{NGRAM_WORDS}-gram overlap": "ngram_matched",
-        "Exact": "matched",
-        f"Exact, {MIN_WORDS_BEYOND_CHANCE} words or more": "long_matched",
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return list(table.astype(object).where(table.notna(), None).to_dict("records"))
+
+
+def _examples(index: ExampleIndex, merged: Merged, fields: tuple[BenchmarkField, ...]) -> pd.DataFrame:
+    """A row for each example, with a flag for each of `COUNTS`."""
+    numbers = np.arange(len(index.rows))
+    found = merged.frame("found").set_index("example").reindex(numbers, fill_value=0)
+    has_text, matched, leaked = index.lengths > 0, found["verbatim"] > 0, found["leaked"] > 0
+    is_short, is_original = index.lengths < MIN_WORDS, index.originals == numbers
+    is_answer = np.array([each.kind == INPUT_AND_LABEL for each in fields])[index.fields]
+    columns = {
+        "field": index.fields,
+        "row": index.rows,
+        "words": np.ceil(index.lengths).astype(np.int64),
+        "documents": found["documents"],
+        "has_answer": [item.has_answer for item in index.items],
+        "examples": has_text,
+        "matched": matched,
+        "near_matched": matched | leaked,
+        "answered": found["answered"] > 0,
+        "distinct": has_text & is_original,
+        "leaked": leaked & is_original,
+        "leaked_verbatim": leaked & is_original & matched,
+        "leaked_with_answer": leaked & is_original & (is_answer | (found["answered"] > 0)),
+        "short_examples": has_text & is_short,
+        "short_matched": matched & is_short,
+        "long_matched": matched & ~is_short,
+        "ngram_matched": matched | np.isin(numbers, merged.frame("overlapping")["example"]),
+        "without_text": ~has_text,
     }
-    return [
-        {"item": f"{row['benchmark']}: {row['field']}", "test": test, "rate": row[column] / row["examples"]}
-        for test, column in list(tests.items())[found["ngram_matched"].equals(found["matched"]) :]
-        for row in found.to_dict("records")
-    ]
+    return pd.DataFrame(columns)
 
 
-def _describe(each: BenchmarkField) -> dict[str, Any]:
-    return {"benchmark": each.benchmark, "field": each.name, "kind": each.kind, "paper_rate": each.paper_rate}
+def _by_field(examples: pd.DataFrame, fields: tuple[BenchmarkField, ...]) -> pd.DataFrame:
+    sums = examples.groupby("field")[[*COUNTS, "has_answer"]].sum()
+    table = pd.DataFrame(
+        {"benchmark": each.benchmark, "field": each.name, "title": each.title, "kind": each.kind}
+        for each in fields
+    ).join(sums[COUNTS])
+    table["answered"] = table["answered"].astype("Int64").where(sums["has_answer"] > 0)
+    table["rate"] = table["matched"] / table["examples"]
+    table["ngram_rate"] = table["ngram_matched"] / table["examples"]
+    table["leaked_rate"] = table["leaked"] / table["distinct"]
+    table["paper_rate"] = np.array([each.paper_rate for each in fields], np.float64)
+    leading = ["benchmark", "field", "examples", "matched", "rate"]
+    return table[[*leading, *table.columns.drop(leading)]]
 
 
-def _listing(merged: Merged, examples: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+def _listing(merged: Merged, examples: pd.DataFrame, fields: tuple[BenchmarkField, ...]) -> pd.DataFrame:
     """Examples go by number, since printing a test set would itself contaminate the web."""
-    listed = merged.query("SELECT example, printf('%016x', rank) AS id, site FROM listed ORDER BY ALL")
+    listed = merged.query(
+        """SELECT example, printf('%016x', rank) AS id, site, leaked FROM
+        (SELECT *, true AS leaked FROM listed UNION ALL SELECT *, false FROM by_chance) ORDER BY ALL"""
+    )
     found = examples.loc[listed["example"]].reset_index(drop=True)
-    names = table.loc[found["field"], ["benchmark", "field"]].reset_index(drop=True)
-    return names.assign(
-        example=found["row"] + 1,
-        words=found["words"],
-        short=found["short_examples"],
-        documents_matching=found["documents"].astype("int64"),
-        id=listed["id"],
-        site=listed["site"],
+    names = pd.DataFrame({"benchmark": each.benchmark, "field": each.name} for each in fields)
+    return (
+        names.loc[found["field"]]
+        .reset_index(drop=True)
+        .assign(
+            example=found["row"] + 1,
+            words=found["words"],
+            short=found["short_examples"],
+            leaked=listed["leaked"],
+            documents_matching=found["documents"],
+            id=listed["id"],
+            site=listed["site"],
+        )
     )

@@ -2,6 +2,7 @@ import json
 import random
 import re
 import zipfile
+from collections import Counter
 
 import pytest
 
@@ -39,7 +40,8 @@ def test_no_match_inside_words_across_documents_or_for_nothing(tmp_path):
     results = contamination(
         tmp_path, ["the cathedral door", "was open"], ["the cat", "door was open", "...", None]
     )
-    assert results.tables["contamination"].iloc[0, :5].tolist() == ["my.quiz", "q", 4, 0, 0]
+    assert results.tables["contamination"].iloc[0, :5].tolist() == ["my.quiz", "q", 2, 0, 0]
+    assert results.facts["contamination"]["without_text"] == 2
 
 
 def test_short_items_and_repeated_items_are_counted(tmp_path):
@@ -54,6 +56,7 @@ def test_short_items_and_repeated_items_are_counted(tmp_path):
         1,
         2,
     ]
+    assert row[["distinct", "leaked", "leaked_rate"]].tolist() == [3, 1, 1 / 3]
 
 
 def test_matching_documents_are_listed_without_secrets(tmp_path):
@@ -71,7 +74,14 @@ def test_exact_and_13_gram_counts_equal_their_definitions(tmp_path):
         return any(f" {' '.join(words)} " in f" {text} " for text in texts)
 
     exact = [occurs(plain(example)) for example in examples]
-    loose = [any(occurs(w[i : i + 13]) for i in range(max(1, len(w) - 12))) for w in map(plain, examples)]
+    ngrams = {
+        each: {tuple(plain(each)[i : i + 13]) for i in range(len(plain(each)) - 12)} for each in examples
+    }
+    holders = Counter(ngram for held in ngrams.values() for ngram in held)
+    loose = [
+        occurs(plain(each)) or any(occurs(ngram) and holders[ngram] < 5 for ngram in ngrams[each])
+        for each in examples
+    ]
     results = contamination(tmp_path, texts, examples)
     assert found_examples(results) == [number for number, hit in enumerate(exact, 1) if hit]
     assert sum(exact) < results.facts["contamination"]["ngram_matched"] == sum(loose) < len(examples)
@@ -96,9 +106,15 @@ def test_real_benchmarks_in_real_c4_equal_a_plain_search(resources):
     assert table["matched"].sum() > 0
     for row in table.itertuples():
         examples = [
-            record[row.field] for record in json_lines(resources / f"benchmarks/{row.benchmark}.jsonl.gz")
+            record[row.field]
+            for record in json_lines(resources / f"benchmarks/{row.benchmark}.jsonl.gz")
+            if plain(record[row.field])
         ]
         assert (row.examples, row.matched) == (len(examples), sum(map(occurs, examples))), row.benchmark
+    assert results.facts["contamination"]["leaked"] <= 1 < results.facts["contamination"]["by_chance"]
+    assert set(table.dropna(subset="paper_rate")["benchmark"]).isdisjoint(
+        {"wnli_test_partial", "xsum_test_tokenized"}
+    )
     missing = [each["benchmark"] for each in results.facts["contamination"]["not_measured"]]
     assert missing == ["tifu_short", "tifu_long", "wikibio", "amr"]
 
@@ -155,3 +171,49 @@ def test_a_benchmark_states_its_own_encoding(tmp_path):
     with pytest.raises(InputError, match="stated encoding is not known"):
         matched("@klingon")
     assert matched("@cp1252") == 1
+
+
+@pytest.mark.parametrize(
+    ("item", "page"),
+    [
+        (
+            "Hà Nội nằm bên bờ con sông nào của miền Bắc?",
+            "Ha\u0300 No\u0323\u0302i na\u0306\u0300m bên bờ con sông nào của miền Bắc",
+        ),
+        (
+            "The first official flight left the northern airfield early",
+            "The ﬁrst oﬃcial ﬂight left the north\xadern airﬁeld early",
+        ),
+        (
+            "一辆火车每小时行驶八十公里，三小时以后它离车站有多远",
+            "请看例题一辆火车每小时行驶八十公里，三小时以后它离车站有多远并作答",
+        ),
+        (
+            "[header] How to season a skillet [title] Scrub it with coarse salt.",
+            "How to season a skillet\nScrub it with coarse salt.",
+        ),
+        (
+            "Maria packs 3*4 = <<3*4=12>>12 apples before breakfast.\n#### 12",
+            "Maria packs 3*4 = 12 apples before breakfast.",
+        ),
+        (
+            {"text": ["Which harbour shelters the fishing fleet during winter storms?"], "start": [3]},
+            "Which harbour shelters the fishing fleet during winter storms",
+        ),
+    ],
+)
+def test_scripts_markup_and_structure_hide_no_leak(tmp_path, item, page):
+    facts = contamination(tmp_path, [page], [item]).facts["contamination"]
+    assert (facts["matched"], facts["short_examples"], facts["leaked"]) == (1, 0, 1)
+
+
+def test_a_field_that_is_not_text_is_refused_with_its_parts(tmp_path):
+    with pytest.raises(InputError, match=r"the field q is not text.*q\.stem, q\.level"):
+        contamination(tmp_path, ["x"], [{"stem": "Which river?", "level": 2}])
+
+
+def test_wording_that_many_items_share_is_no_match(tmp_path):
+    template = "Write out a complete table of values for this formula and state whether it always holds:"
+    items = [f"{template} p{number} and q{number}" for number in range(30)]
+    facts = contamination(tmp_path, [f"{template} r or s", items[7]], items).facts["contamination"]
+    assert (facts["matched"], facts["near_matched"], facts["ngram_matched"], facts["leaked"]) == (1, 1, 1, 1)

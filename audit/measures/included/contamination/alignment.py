@@ -1,0 +1,126 @@
+"""Finds a text in a stretch of a document, allowing for words changed, added or dropped."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ccaudit_core.text.arrays import Floats, Hashes, Ints, Mask, compiled
+
+MAX_COST = 0.3
+"""The share of a text's weight that a near match may lack."""
+# Two edits are a large share of a few words. That is allowed where the rest of the item is there too.
+MAX_COST_IF_SHORT, SHORT_WORDS = 0.5, 16
+ADDED_WORD_COST = 0.5  # Of the text's average word.
+GAP_WORDS = 40
+"""How far the parts of an item may stand apart, beyond their own length."""
+
+
+class Parts(NamedTuple):
+    """Every text that is sought: each spelling of a question, and each passage, choice and answer."""
+
+    hashes: Hashes
+    costs: Floats
+    """For each word, its share of its text's weight."""
+    offsets: Ints
+    lengths: Floats
+    evidence: Floats
+    is_choice: Mask
+    is_passage: Mask
+    companions: Ints
+    """For a question, the first of its item's other parts, and the part after their last."""
+
+
+@compiled
+def align(
+    sought: Hashes, costs: Floats, text: Hashes, first: int, starts: int, max_cost: float
+) -> tuple[float, int, int]:
+    """The least cost of finding `sought` in `text`, with its start and end; infinite if over `max_cost`.
+
+    This is Sellers' edit distance, on the `starts` diagonals that begin at `first` and after.
+    """
+    added = ADDED_WORD_COST / max(1, len(sought))
+    spent, began = np.zeros(starts + 1), np.arange(first, first + starts + 1)
+    spent[starts] = np.inf
+    for word in range(len(sought)):
+        least, left = np.inf, np.inf
+        for diagonal in range(starts):
+            at = first + diagonal + word
+            best, origin = spent[diagonal], began[diagonal]
+            if at < 0 or at >= len(text) or text[at] != sought[word]:
+                best += costs[word]
+            if spent[diagonal + 1] + costs[word] < best:
+                best, origin = spent[diagonal + 1] + costs[word], began[diagonal + 1]
+            if left + added < best:
+                best, origin = left + added, began[diagonal - 1]
+            spent[diagonal], began[diagonal], left, least = best, origin, best, min(least, best)
+        if least > max_cost + 1e-9:
+            return np.inf, 0, 0
+    cheapest = int(np.argmin(spent))
+    return spent[cheapest], max(0, began[cheapest]), min(len(text), first + cheapest + len(sought))
+
+
+@compiled
+def place_companions(parts: Parts, question: int, text: Hashes, start: int, end: int) -> Floats:
+    """`align`'s answer for each other part of the item whose question stands from `start` to `end`."""
+    first, stop = parts.companions[question]
+    places = np.full((stop - first, 3), np.inf)
+    reach = parts.offsets[stop] - parts.offsets[first] + 2 * (stop - first) + GAP_WORDS
+    for part in range(first, stop):
+        begin, finish = parts.offsets[part], parts.offsets[part + 1]
+        # Choices and answers follow the question, but a passage may come before it.
+        origin = max(0, start - reach) if parts.is_passage[part] else end
+        limit = MAX_COST_IF_SHORT if parts.is_choice[part] else MAX_COST
+        slack = (finish - begin) // 5
+        sought, costs = parts.hashes[begin:finish], parts.costs[begin:finish]
+        cost, low, high = align(sought, costs, text[origin:], -slack, end - origin + reach + slack, limit)
+        if finish > begin:
+            places[part - first, 0], places[part - first, 1] = cost, origin + low
+            places[part - first, 2] = origin + high
+    return places
+
+
+@compiled
+def confirm(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Floats:
+    """From rows of (document, question, first diagonal, diagonals), what is found of each item.
+
+    Each row of the answer holds: the question's cost; the words found and their evidence; the share of the
+    item's weight that is lacking; the question's start and end; and how many words later its choices end.
+    """
+    found = np.full((len(proposed), 7), np.inf)
+    for row in range(len(proposed)):
+        document, question, origin, starts = proposed[row]
+        text = hashes[offsets[document] : offsets[document + 1]]
+        first, stop = parts.companions[question]
+        begin, finish, choices = parts.offsets[question], parts.offsets[question + 1], 0
+        for part in range(first, stop):
+            choices += parts.is_choice[part]
+        limit = MAX_COST_IF_SHORT if stop > first and finish - begin < SHORT_WORDS else MAX_COST
+        cost, start, end = align(
+            parts.hashes[begin:finish], parts.costs[begin:finish], text, origin, starts, limit
+        )
+        if cost == np.inf:
+            continue
+        places, present, choices_end = place_companions(parts, question, text, start, end), 0, 0.0
+        for part in range(first, stop):
+            if parts.is_choice[part] and places[part - first, 0] < np.inf:
+                present, choices_end = present + 1, max(choices_end, places[part - first, 2] - end)
+        # A choice or two can be there by chance.
+        has_choices = present >= max(2, choices - 1)
+        words, weight = parts.lengths[question], parts.evidence[question]
+        lacking, is_within_passage = cost * weight, False
+        for part in range(first, stop):
+            missed, low, high = (
+                min(1.0, places[part - first, 0]),
+                places[part - first, 1],
+                places[part - first, 2],
+            )
+            if has_choices if parts.is_choice[part] else missed < 1:
+                words += parts.lengths[part] * (missed < 1)
+                weight, lacking = weight + parts.evidence[part], lacking + missed * parts.evidence[part]
+                is_within_passage |= parts.is_passage[part] and low < (start + end) / 2 < high
+        # A question is often made of its passage's words, so the passage itself can look like it.
+        if weight > 0 and lacking <= MAX_COST * weight + 1e-9 and not (is_within_passage and cost > 0):
+            found[row, 0], found[row, 1], found[row, 2] = cost, words, weight - lacking
+            found[row, 3], found[row, 4], found[row, 5] = lacking / weight, start, end
+            found[row, 6] = choices_end * has_choices
+    return found
