@@ -1,25 +1,57 @@
 """`ccaudit.export`."""
 
-from typing import Unpack
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self, Unpack
 
-from ccaudit.arguments import takes_options
+from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
 from ccaudit.options.export import ExportOptions
+from ccaudit_audit.export.choosing import ExportCounts
+from ccaudit_audit.export.parts import copy_format
+from ccaudit_audit.export.run import require_free, write_copy
+from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.files.storage import PathLike, locate
-from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger.export import export_variant
+from ccaudit_core.readers.leave_out import LeaveOut
 from ccaudit_core.readers.remote import reaching
+from ccaudit_core.readers.selection import describe_slice
+
+
+class Exported(int):
+    """The number of documents written."""
+
+    left_out: int
+    """The documents that `without` named."""
+    unmatched: Sequence[str]
+    """The entries of `without` that named no document."""
+    irregular_records: Mapping[str, int]
+    slice: dict[str, Any] | None
+    """How many documents were read, and how many met each condition of `where`."""
+
+    @classmethod
+    def of(cls, counts: ExportCounts, leave_out: LeaveOut, where: Sequence[str]) -> Self:
+        written = cls(counts.written)
+        written.left_out, written.unmatched = counts.left_out, leave_out.unmatched(counts.used_entries)
+        written.irregular_records = dict(sorted(counts.irregular.items()))
+        written.slice = describe_slice(where, counts.slice)
+        return written
 
 
 @takes_options
-def export(corpus: PathLike, out: PathLike, **options: Unpack[ExportOptions]) -> int:
-    """Write one variant of a corpus folder with C4's fields: `text`, `timestamp` and `url`.
+def export(corpus: Any, out: PathLike, **options: Unpack[ExportOptions]) -> Exported:
+    """Copy a corpus to one file, without the documents that `where` and `without` rule out.
 
-    The name of `out` decides the format: `.jsonl`, `.jsonl.gz`, `.json.gz` (JSON Lines, as in C4) or
-    `.parquet`. The default variant is `study` if there is one, else `en`. Returns the documents written.
+    Records keep all their fields. A corpus folder gives one variant with C4's fields: `text`, `timestamp` and
+    `url`. The name of `out` decides the format: `.jsonl`, `.jsonl.gz`, `.json.gz` (JSON Lines, as in C4) or
+    `.parquet`. Returns the number of documents written, which also has `.left_out` and `.unmatched`.
     """
-    with reaching(corpus, options["offline"]):
-        ledger = Ledger.open(corpus)
+    target, running = locate(out), execution(options)
+    copy_format(target)  # A wrong ending is refused first.
+    # Opened as for one worker, no file is dealt out in stripes, so the records keep their order.
+    subject = open_subject(corpus, audit_settings(options), replace(running, workers=1), what_if=False)
+    leave_out = LeaveOut.read(options["without"], unique_record_ids=subject.folder is not None)
     with reaching(out, options["offline"]):
-        return export_variant(
-            ledger, ledger.choose_variant(options["variant"]), locate(out), options["overwrite"]
+        require_free(subject, target, options["overwrite"])
+        counts = write_copy(
+            subject, target, leave_out, options["ledger_columns"], running, work_folder(options)
         )
+    return Exported.of(counts, leave_out, subject.settings.reading.where)

@@ -1,11 +1,22 @@
 """The options of `export`."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, TypedDict
 
-from ccaudit.options.declaring import Option
-from ccaudit.options.reading import VariantOption
-from ccaudit.options.running import OfflineOption
+from ccaudit.options.declaring import Option, PathLike
+from ccaudit.options.reading import GroupOption, ReadingOptions, VariantOption
+from ccaudit.options.running import RunningOptions
 
 
-class ExportOptions(VariantOption, OfflineOption, total=False):
+class WithoutOption(TypedDict, total=False):
+    without: Annotated[
+        Sequence[PathLike],
+        Option("FILE", "Leave out the ids, URLs or domains in this list, or in a CSV that search wrote."),
+    ]
+
+
+class ExportOptions(WithoutOption, VariantOption, GroupOption, ReadingOptions, RunningOptions, total=False):
+    ledger_columns: Annotated[
+        bool, Option(None, "For a corpus folder: add each page's id, verdicts and labels.")
+    ]
     overwrite: Annotated[bool, Option(None, "Replace the file if it exists.")]

@@ -21,6 +21,21 @@ def test_a_variant_comes_out_in_c4s_layout(ledger, corpus, tmp_path, name, varia
     assert (pq.read_table(out).to_pylist() if out.suffix == ".parquet" else read_lines(out)) == expected
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
+def test_the_ledgers_columns_come_along_without_its_other_texts(ledger, corpus, tmp_path, name):
+    rows = [row for row in rows_of(ledger) if row["in_en"]]
+    (tmp_path / "ids.txt").write_text(rows[0]["id"])
+    written = ccaudit.export(
+        corpus, out := tmp_path / name, ledger_columns=True, without=tmp_path / "ids.txt"
+    )
+    found = pq.read_table(out).to_pylist() if out.suffix == ".parquet" else read_lines(out)
+    assert (written, written.left_out) == (len(rows) - 1, 1)
+    assert [(row["id"], row["judged"], row["text"]) for row in found] == [
+        (row["id"], row["judged"], row["text"]) for row in rows[1:]
+    ]
+    assert "raw_text" not in found[0]
+
+
 def test_an_existing_file_is_replaced_only_when_told(ledger, corpus, tmp_path):
     (out := tmp_path / "en.jsonl").write_bytes(b"mine")
     with pytest.raises(InputError, match="--overwrite"):

@@ -1,0 +1,1 @@
+"""Writes a copy of a corpus, or of a part of it."""

@@ -1,0 +1,48 @@
+"""Which documents go into a copy, and the count of those that do not."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.subject import BatchSource
+from ccaudit_audit.search.ids import id_forms
+from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.text.arrays import Mask
+
+
+@dataclass
+class ExportCounts:
+    written: int = 0
+    left_out: int = 0
+    used_entries: set[int] = field(default_factory=set)
+    irregular: Counter[str] = field(default_factory=Counter)
+    slice: Counter[str] = field(default_factory=Counter)
+    """What `--where` made of the documents."""
+
+    def __add__(self, other: "ExportCounts") -> "ExportCounts":
+        return ExportCounts(
+            self.written + other.written,
+            self.left_out + other.left_out,
+            self.used_entries | other.used_entries,
+            self.irregular + other.irregular,
+            self.slice + other.slice,
+        )
+
+
+def chosen_batches(
+    source: BatchSource, leave_out: LeaveOut, counts: ExportCounts, fields: Sequence[str] = ()
+) -> Iterator[tuple[Batch, Mask]]:
+    """Each batch, with a flag for each of its included documents that stays. Adds to `counts` as it goes."""
+    log = ReadLog()
+    for batch in source.batches(log, fields):
+        documents = batch.included
+        ids = [form[batch.chosen].tolist() for form in id_forms(batch)] if leave_out.entries else []
+        listed, used = leave_out.judge(documents.record_id, documents.url, *ids)
+        counts.left_out += int(listed.sum())
+        counts.written += int((~listed).sum())
+        counts.used_entries |= used
+        yield batch, ~listed
+    counts.irregular += log.counts
+    counts.slice += log.slice

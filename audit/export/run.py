@@ -1,0 +1,126 @@
+"""Writes the chosen documents of any corpus to one file. The corpus itself is only read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatch
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from upath import UPath
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit.export.choosing import ExportCounts, chosen_batches
+from ccaudit_audit.export.parts import JsonLinesCopy, ParquetCopy, copy_format
+from ccaudit_core.errors import InputError
+from ccaudit_core.files.scratch import folder_within, remove_abandoned_drafts
+from ccaudit_core.files.storage import atomic_write, locate, require_shared
+from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger.files import MANIFEST, SHARDS
+from ccaudit_core.ledger.schema import VARIANT_TEXT
+from ccaudit_core.readers.fields import WHOLE_RECORD
+from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.records import Record
+from ccaudit_core.readers.selection import describe_slice, require_some
+from ccaudit_core.runtime.workers import Execution
+
+C4_LAYOUT = pa.schema([(name, pa.string()) for name in ("text", "timestamp", "url")])
+
+
+@dataclass(frozen=True)
+class _PartJob:
+    source: BatchSource
+    leave_out: LeaveOut
+    ledger_schema: pa.Schema | None
+    """The columns that a corpus folder of ours is written with. Other corpora keep their own."""
+    format: JsonLinesCopy | ParquetCopy
+    path: UPath
+
+    def run(self) -> ExportCounts:
+        require_shared(self.path.parent)
+        counts = ExportCounts()
+        with atomic_write(self.path) as file:
+            self.format.write_part(self._records(counts), self.ledger_schema, file)
+        return counts
+
+    def _records(self, counts: ExportCounts) -> Iterator[list[Record]]:
+        fields = [] if self.ledger_schema else [WHOLE_RECORD]
+        for batch, stays in chosen_batches(self.source, self.leave_out, counts, fields):
+            records = self._ledger_rows(batch) if self.ledger_schema else batch.included.field(WHOLE_RECORD)
+            yield [records[row] for row in np.flatnonzero(stays).tolist()]
+
+    def _ledger_rows(self, batch: Batch) -> list[Record]:
+        assert self.ledger_schema is not None and batch.ledger is not None
+        documents, rows, names = (
+            batch.included,
+            np.flatnonzero(batch.chosen).tolist(),
+            self.ledger_schema.names,
+        )
+        others = [[batch.ledger[name][row] for row in rows] for name in names[len(C4_LAYOUT) :]]
+        values = zip(documents.text, documents.captured, documents.url, *others, strict=True)
+        return [dict(zip(names, each, strict=True)) for each in values]
+
+
+def write_copy(
+    subject: Subject,
+    out: UPath,
+    leave_out: LeaveOut,
+    ledger_columns: bool,
+    execution: Execution,
+    work: UPath | None,
+) -> ExportCounts:
+    kind, schema = copy_format(out), _ledger_schema(subject, ledger_columns)
+    remove_abandoned_drafts(out.parent)
+    with folder_within(work or out.parent) as folder:
+        jobs = [
+            _PartJob(source, leave_out, schema, kind, folder / f"{number}.part")
+            for number, source in enumerate(subject.sources)
+        ]
+        sizes = [job.source.size or 1 for job in jobs]
+        counts = sum(execution.run(_PartJob.run, jobs, "Exporting", sizes), ExportCounts())
+        require_some(subject.corpus.name, describe_slice(subject.settings.reading.where, counts.slice))
+        with atomic_write(out) as file:
+            kind.join([job.path for job in jobs], file)
+    return counts
+
+
+def require_free(subject: Subject, out: UPath, overwrite: bool) -> None:
+    target = out.resolve()
+    if folder := subject.folder:
+        own = {folder / MANIFEST, *(folder / file.stored.path for file in Ledger.open(folder).files)}
+        is_inside = target in own or folder / SHARDS in target.parents
+    else:
+        # The next run would read the copy as part of the corpus. The location may be a glob.
+        place = subject.corpus.location
+        is_inside = any(str(each) == place or fnmatch(str(each), place) for each in (target, *target.parents))
+        is_inside = is_inside or (
+            out.exists() and any(_is_same(out, place, file.name) for file in subject.corpus.files)
+        )
+    if is_inside:
+        raise InputError(f"{out} would be written among the corpus's own files. Give --out another place.")
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Give --out the name of a file.")
+    if out.exists() and not overwrite:
+        raise InputError(f"{out} exists. Give --out another name, or add --overwrite to replace it.")
+
+
+def _is_same(out: UPath, folder: str, name: str) -> bool:
+    """A file of the corpus can be a link to `out`."""
+    return "://" not in folder and (locate(folder) / name).resolve() == out.resolve()
+
+
+def _ledger_schema(subject: Subject, ledger_columns: bool) -> pa.Schema | None:
+    if subject.folder is None:
+        if ledger_columns:
+            raise InputError(
+                "--ledger-columns needs a corpus folder that ccaudit built or collected. Leave it out."
+            )
+        return None
+    if not ledger_columns:
+        return C4_LAYOUT
+    with (subject.folder / subject.corpus.files[0].name).open("rb") as file:
+        stored = pq.read_schema(file)
+    # The other texts hold what cleaning removed.
+    known = {*C4_LAYOUT.names, "captured", *VARIANT_TEXT.values()}
+    return pa.schema([*C4_LAYOUT, *(column for column in stored if column.name not in known)])
