@@ -13,13 +13,17 @@ import xxhash
 
 from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
 from ccaudit_audit.comparison.sided import Sided
-from ccaudit_audit.engine.batch import SUPPLIED, Batch, Verdicts
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit.sources.pipeline import PIPELINE
 from ccaudit_core.files.storage import key_of
+from ccaudit_core.filters.filter import Filter, Stage
+from ccaudit_core.filters.reasons import SUPPLIED
+from ccaudit_core.filters.verdicts import BatchVerdicts
 from ccaudit_core.readers.shards import ReadLog
-from ccaudit_core.text.arrays import Bytes
+from ccaudit_core.text.arrays import Bytes, Mask
 
 # The strictest first. One side may lack URLs, or hold the same pages after cleaning.
 MATCHES = ("url_and_text", "text", "url_and_time", "url")
@@ -110,6 +114,14 @@ def _mark(merged: Merged, query: str, bits: Mapping[int, Bytes]) -> int:
     return twins
 
 
+_DIFFERENCE = Filter(
+    PIPELINE,
+    "the filtering between the two corpora",
+    (Stage(SUPPLIED),),
+    method="A document counts as removed if the larger corpus holds it and the smaller does not.",
+)
+
+
 @dataclass(frozen=True)
 class _MarkedSource:
     source: BatchSource
@@ -128,11 +140,16 @@ class _MarkedSource:
         for batch in self.source.batches(log, fields):
             documents = batch.included
             removed, marks = np.split(marks, [len(documents)])
-            kept, verdicts = documents.where(~removed), Verdicts(documents, np.ones_like(removed), removed)
-            variants = {"kept": kept, "removed": documents.where(removed)}
-            yield Batch(
-                kept, variants, {SUPPLIED: verdicts}, pages=batch.pages.where(batch.chosen), chosen=~removed
-            )
+            yield _split(batch, removed)
+
+
+def _split(batch: Batch, removed: Mask) -> Batch:
+    documents, everything = batch.included, np.ones_like(removed)
+    verdicts = BatchVerdicts.of(
+        [_DIFFERENCE], lambda _: (documents, everything), lambda _: (documents, {SUPPLIED: removed})
+    )
+    variants = {"kept": documents.where(~removed), "removed": documents.where(removed)}
+    return Batch(variants["kept"], variants, verdicts, pages=batch.pages.where(batch.chosen), chosen=~removed)
 
 
 def with_removals(pair: Pair, overlap: OverlapFindings) -> Subject:
@@ -142,5 +159,5 @@ def with_removals(pair: Pair, overlap: OverlapFindings) -> Subject:
         for shard, source in enumerate(pair.sides[overlap.facts["larger"]].sources)
     ]
     return Subject(
-        pair.corpus, pair.settings, pair.execution, sources, "kept", "supplied", (SUPPLIED,), blocklist=None
+        pair.corpus, pair.settings, pair.execution, sources, "kept", (_DIFFERENCE,), blocklist=None
     )

@@ -79,7 +79,7 @@ def open_pair(corpora: Sequence[Any], settings: AuditSettings, execution: Execut
         ],
         ignored=[name for subject in sides.values() for name in subject.corpus.ignored],
     )
-    return Pair(both, settings, execution, sources, "both", "supplied", (), None, sides=sides)
+    return Pair(both, settings, execution, sources, "both", (), None, sides=sides)
 
 
 def _open(corpus: Any, settings: AuditSettings, execution: Execution) -> Subject:

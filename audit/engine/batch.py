@@ -7,15 +7,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ccaudit_core.filters import reasons
-from ccaudit_core.filters.c4 import rules
+from ccaudit_core.filters.verdicts import BatchVerdicts
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
 
 WHOLE_CORPUS = "all"
 """The one variant of a corpus that we did not build."""
-BLOCKLIST = rules.BLOCKLIST
-SUPPLIED = reasons.SUPPLIED
 
 
 Value = TypeVar("Value")
@@ -63,18 +60,6 @@ def holds_any(entries: Sequence[Sequence[str]]) -> Mask:
 
 
 @dataclass(frozen=True)
-class Verdicts:
-    """One rule's verdict on each page of a batch."""
-
-    documents: Documents
-    """Every page, with the text that this rule sees. Rules that see the same text share the object."""
-    judged: Mask
-    """The rule's population."""
-    removed: Mask
-    """Always within `judged`."""
-
-
-@dataclass(frozen=True)
 class Batch:
     """`pages`, `chosen`, `verdicts`, `blocklist_entries` and `ledger` have a row for each page."""
 
@@ -82,8 +67,8 @@ class Batch:
     """The chosen variant. It can be empty."""
     variants: Mapping[str, Documents]
     """Every variant, the chosen one among them, each with its own text."""
-    verdicts: Mapping[str, Verdicts] = field(default_factory=dict)
-    """By reason code, in the order of the rules."""
+    verdicts: BatchVerdicts = field(default_factory=BatchVerdicts)
+    """By stage, in order; also by the code of any other rule."""
     blocklist_entries: Sequence[Sequence[str]] = ()
     """The entries found in each page; empty when no blocklist was met."""
     ledger: Mapping[str, Sequence[object]] | None = None

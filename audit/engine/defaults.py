@@ -1,5 +1,5 @@
 """Defaults that the settings and the options share. The program reads them before any large library."""
 
-RULES = "paper"
+RULES = "released"
 SAMPLE = 100_000
 SEED = 123

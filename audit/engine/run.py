@@ -151,8 +151,13 @@ def describe_run(subject: Subject, observed: Sequence[Observed]) -> dict[str, An
         "options": _as_typed(subject),
         "variant": subject.variant,
         "group": settings.group,
-        "exclusion": subject.exclusion,
-        "rules": settings.rules if subject.exclusion == "what_if" else None,
+        "filters": [each.described() for each in subject.filters],
+        "exclusion": "ledger"
+        if subject.manifest
+        else "what_if"
+        if subject.filters and subject.filters[0].hypothetical
+        else "supplied",
+        "rules": settings.rules,
         "reasons": list(subject.reasons),
         "blocklist": subject.blocklist.name if subject.blocklist else None,
         "seed": settings.seed,
@@ -170,16 +175,21 @@ def _by_file_then_line(place: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", place)]
 
 
-def _as_typed(subject: Subject) -> dict[str, str]:
+def _as_typed(subject: Subject) -> dict[str, Any]:
     """The options that decide what a command reads. Of an absolute path, only the last part is published."""
     settings = subject.settings
-    paths = {"--corpus": subject.typed, "--excluded": settings.excluded, "--blocklist": settings.blocklist}
+    paths = {"--corpus": subject.typed, "--blocklist": settings.blocklist}
     options = {option: _publishable(path) for option, path in paths.items() if path}
-    fields = {"--text-field": settings.reading.text_field, "--url-field": settings.reading.url_field}
+    fields = {
+        "--text-field": settings.reading.text_field,
+        "--url-field": settings.reading.url_field,
+        "--reason-field": settings.reason_field,
+    }
     options |= {
         name: value for name, value in {**fields, "--encoding": settings.reading.encoding}.items() if value
     }
-    return {"--corpus": subject.corpus.name} | options
+    excluded = {"--excluded": list(map(_publishable, settings.excluded))} if settings.excluded else {}
+    return {"--corpus": subject.corpus.name, **options, **excluded}
 
 
 def _publishable(path: str) -> str:

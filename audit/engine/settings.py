@@ -1,6 +1,7 @@
 """Everything that the user can choose about an audit."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ccaudit_audit.engine import defaults
 from ccaudit_core.errors import InputError
@@ -15,8 +16,9 @@ class AuditSettings:
     variant: str | None = None
     group: str | None = None
     """One term group of a collected corpus."""
-    excluded: str | None = None
-    """The text that was removed from a corpus that we did not build."""
+    excluded: tuple[str, ...] = ()
+    """The text that was removed from a corpus that we did not build, in the pipeline's order."""
+    reason_field: str | None = None
     blocklist: str | None = None
     rules: str = defaults.RULES
     """The rule set of a what-if."""
@@ -25,6 +27,11 @@ class AuditSettings:
     lexicons: tuple[str, ...] = ()
     terms: tuple[str, ...] = ()
     geoip: str | None = None
+    tokenizer: str | None = None
+    domain_lists: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()
+    remove_if: tuple[str, ...] = ()
+    filters: tuple[Any, ...] = ()
     labels: tuple[str, ...] = ()
     """Review spreadsheets that coders have filled in."""
     probe: str | None = None

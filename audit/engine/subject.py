@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from upath import UPath
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_core.filters.filter import Filter
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.shards import Corpus, ReadLog
 from ccaudit_core.runtime.workers import Execution
-
-Exclusion = Literal["what_if", "supplied", "ledger"]
 
 
 class BatchSource(Protocol):
@@ -34,10 +33,8 @@ class Subject:
     execution: Execution
     sources: Sequence[BatchSource]
     variant: str
-    exclusion: Exclusion
-    """Where the excluded view comes from: C4's rules as a what-if, `--excluded`, or our own ledger."""
-    reasons: Sequence[str]
-    """The keys of every batch's `verdicts`."""
+    filters: Sequence[Filter]
+    """What the excluded view describes. The first leads."""
     blocklist: ResourceFile | None
     """The list that this run applies; None where the ledger's verdicts stand, or no list could be had."""
     folder: UPath | None = None
@@ -47,3 +44,9 @@ class Subject:
     """The corpus's path as the user gave it."""
     resources: list[ResourceFile] = field(default_factory=list)
     """A measure adds each file that it uses, so that the datasheet can record its hash and licence."""
+
+    @property
+    def reasons(self) -> list[str]:
+        """The reason codes that are known before the pass. A stage that lists none stands for its own."""
+        stages = (stage for each in self.filters for stage in each.stages)
+        return [reason for stage in stages for reason in stage.reasons or [stage.name]]

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 from typing import cast, get_args
 
-from ccaudit_audit.engine.batch import BLOCKLIST, SUPPLIED
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.drawing import Drawing
 from ccaudit_audit.review.key import UNSURE, Grouping, ReviewKey
 from ccaudit_audit.search import typed
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.filters.c4.rules import BLOCKLIST
+from ccaudit_core.filters.reasons import SUPPLIED
 from ccaudit_core.readers.fields import plain_name
 
 KEEP_LABELS = ("harmless",)

@@ -7,13 +7,14 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch, Verdicts
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.key import Grouping
 from ccaudit_audit.search.listing import first_mention
+from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Hashes, Mask
 from ccaudit_core.text.terms import term_matcher
 

@@ -14,9 +14,8 @@ from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.personal_values import personal_values
+from ccaudit_audit.search.own_reasons import REASONS_MET, reasons_met, require_met
 from ccaudit_audit.search.query import Found, Query
-from ccaudit_core.filters.c4.judging import judge
-from ccaudit_core.filters.c4.rules import RuleSet
 
 CONTEXT_CHARACTERS = 120
 MAX_MATCH_CHARACTERS = 500
@@ -47,11 +46,10 @@ class Listing(Measure):
     full_text: bool
     is_judged: bool
     """False where a what-if's rules are not run, so that reasons are unknown."""
-    what_if: RuleSet | None
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"listed": Lowest(self.limit) if self.limit else Rows(), "found": Sum()}
+        return {"listed": Lowest(self.limit) if self.limit else Rows(), "found": Sum(), "met": REASONS_MET}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         found = self.query.find(batch)
@@ -61,9 +59,11 @@ class Listing(Measure):
         return {
             "listed": pa.table(rows, _SCHEMA) if rows else _SCHEMA.empty_table(),
             "found": pa.table({"documents": [len(ranks)]}),
+            "met": reasons_met(batch, [*self.query.reasons, *self.query.judged_by]),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
+        require_met([*self.query.reasons, *self.query.judged_by], merged.frame("met"), subject)
         table = merged.frame("listed").drop(columns=["rank"] if self.full_text else ["rank", "text"])
         for name in ("reasons", "blocklist_entries"):
             table[name] = [None if codes is None else list(codes) for codes in table[name]]
@@ -80,7 +80,7 @@ class Listing(Measure):
             "id": [f"{each:016x}" for each in batch.pages.ids[found.pages].tolist()],
             "url": found.documents.url,
             "captured": found.documents.captured,
-            "reasons": self._reasons(batch, found) if self.is_judged else unknown,
+            "reasons": batch.verdicts.reasons_of(found.pages) if self.is_judged else unknown,
             "blocklist_entries": entries or unknown,
             "before": [text[max(0, start - CONTEXT_CHARACTERS) : start] for text, (start, _) in places],
             "match": [text[start:end] for text, (start, end) in places],
@@ -101,12 +101,3 @@ class Listing(Measure):
         return [
             first_mention(text, words or (entries[row] if entries else ())) for row, text in enumerate(texts)
         ]
-
-    def _reasons(self, batch: Batch, found: Found) -> list[list[str]]:
-        # A what-if's rules are slow, so only the listed documents are put to them.
-        known = judge(found.documents, self.what_if).failed if self.what_if else {}
-        removed = {
-            reason: known[reason] if reason in known else batch.verdicts[reason].removed[found.pages]
-            for reason in batch.verdicts
-        }
-        return [[reason for reason in removed if removed[reason][row]] for row in range(len(found.pages))]

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccaudit_audit.engine.batch import BLOCKLIST, Batch
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.measures.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
 from ccaudit_audit.measures.included.personal_values import personal_values
 from ccaudit_core.errors import InputError
 from ccaudit_core.filters.blocklist import matcher_of
+from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.urls import suffix_of
@@ -78,13 +79,24 @@ class Query:
         if self.reasons:
             yield np.any([batch.verdicts[reason].removed for reason in self.reasons], axis=0)
         if self.only_reason:
-            yield np.sum([verdicts.removed for verdicts in batch.verdicts.values()], axis=0) == 1
+            yield self._fails_one_reason(batch)
         if self.judged_by:
             yield np.any([batch.verdicts[reason].judged for reason in self.judged_by], axis=0)
         if self.entries:
             yield _flags([not set(self.entries).isdisjoint(found) for found in batch.blocklist_entries])
         for ids in self.id_lists:
             yield _is_listed(batch, ids)
+
+    def _fails_one_reason(self, batch: Batch) -> Mask:
+        """At the stage that removed it, since later stages never saw it."""
+        alone = [
+            failed & (np.sum(list(stage.reasons.values()), axis=0) == 1)
+            for name, stage in batch.verdicts.items()
+            for reason, failed in stage.reasons.items()
+            if not self.reasons
+            or {reason, name, f"{name}/{reason}", batch.verdicts.filter_of(name)} & set(self.reasons)
+        ]
+        return _flags(np.any([np.zeros(len(batch.pages), np.bool_), *alone], axis=0).tolist())
 
     def _has_source(self, documents: Documents) -> Mask:
         keep = np.ones(len(documents), np.bool_)

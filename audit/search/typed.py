@@ -7,11 +7,12 @@ from typing import Any
 
 import regex
 
-from ccaudit_audit.engine.batch import BLOCKLIST
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.search.query import ANY
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.filters.c4.as_filter import C4
+from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.readers.fields import field_values, plain_name
 from ccaudit_core.readers.user_files import read_records
 from ccaudit_core.text.urls import site_of
@@ -29,10 +30,19 @@ def choice(option: str, typed: str, known: Collection[str]) -> str:
 
 
 def reasons(option: str, typed: Sequence[str], subject: Subject) -> tuple[str, ...]:
-    if BLOCKLIST in typed and subject.exclusion == "what_if" and BLOCKLIST not in subject.reasons:
+    """The codes of rules: filters, stages or reasons. A reason of the user's own is taken as typed."""
+    known = [rule.code for each in subject.filters for rule in each.rules()] + subject.reasons
+    if BLOCKLIST in typed and BLOCKLIST not in known and C4 in known:
         raise Unavailable("No blocklist could be had. Run `ccaudit resources --fetch`, or give --blocklist.")
-    chosen = [choice(option, each, [*subject.reasons, ANY]) for each in typed]
-    return tuple(subject.reasons if ANY in chosen else dict.fromkeys(chosen))
+    has_own = any(not stage.reasons for each in subject.filters for stage in each.stages)
+    spellings = [*map(plain_name, known), ANY]
+    chosen = [
+        each
+        if has_own and plain_name(each) not in spellings
+        else choice(option, each, dict.fromkeys([*known, ANY]))
+        for each in typed
+    ]
+    return tuple(dict.fromkeys([each.name for each in subject.filters] if ANY in chosen else chosen))
 
 
 def site(option: str, typed: str) -> str:

@@ -1,114 +1,71 @@
-"""Batches of a corpus that we did not build: all is included, and verdicts are a what-if or supplied."""
+"""Batches of a corpus that we did not build. Its verdicts are a pipeline's record, a what-if, or both."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ccaudit_audit.engine.batch import (
-    BLOCKLIST,
-    SUPPLIED,
-    WHOLE_CORPUS,
-    Batch,
-    OnDemand,
-    RowsOnDemand,
-    Verdicts,
-    holds_any,
-)
+from ccaudit_audit.engine.batch import WHOLE_CORPUS, Batch, OnDemand, RowsOnDemand
+from ccaudit_audit.sources.pipeline import RemovedIn
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import entries_in
-from ccaudit_core.filters.c4.judging import Judgement, judge, variant_members
-from ccaudit_core.filters.c4.rules import STAGES_PASSED, RuleSet
+from ccaudit_core.filters.c4.as_filter import C4
+from ccaudit_core.filters.c4.judging import cleaned
+from ccaudit_core.filters.c4.rules import RuleSet
+from ccaudit_core.filters.filter import Failures, Filter, Stage, fields_read
+from ccaudit_core.filters.verdicts import BatchVerdicts
+from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.readers.shards import ReadLog, Shard
 from ccaudit_core.text.documents import Documents
 
 
 @dataclass(frozen=True)
-class _ForeignSource:
+class ForeignSource:
     shard: Shard
+    removed_in: RemovedIn | None
+    """None for a shard that holds only kept documents."""
+    filters: tuple[Filter, ...]
+    rules: RuleSet
     blocklist: tuple[str, ...]
-    """Empty where no list could be had."""
+    """With `rules`, for a what-if of C4. Empty where there is none, or no list could be had."""
 
     @property
     def size(self) -> int:
         return self.shard.size
 
-    def _entries(self, documents: Documents) -> Sequence[Sequence[str]]:
-        if not self.blocklist:
-            return ()
-        return RowsOnDemand(lambda: entries_in(documents, self.blocklist))
-
-
-@dataclass(frozen=True)
-class WhatIfSource(_ForeignSource):
-    """Every rule judges every document. The blocklist reads the text as it stands."""
-
-    rules: RuleSet
-
     @property
     def key(self) -> str:
-        return key_of(self.shard.key, self.blocklist, self.rules)
+        return key_of(self.shard.key, self.removed_in, self.filters)
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
-        return map(self._batch, self.shard.read(log, fields))
+        own = [self.removed_in.field] if self.removed_in else []
+        return map(self._batch, self.shard.read(log, fields_read(self.filters, *fields, *own)))
 
-    def _batch(self, documents: Documents) -> Batch:
-        entries, everything = self._entries(documents), np.ones(len(documents), np.bool_)
-        judgement = cache(partial(judge, documents, self.rules))
+    def _batch(self, pages: Documents) -> Batch:
+        everything = np.ones(len(pages), np.bool_)
+        chosen = ~self.removed_in.removed(pages) if self.removed_in else everything
+        included = pages.where(chosen)
 
-        def verdicts(reason: str) -> Verdicts:
-            removed = holds_any(entries) if reason == BLOCKLIST else judgement().failed[reason]
-            return Verdicts(documents, everything, removed)
+        def record(stage: Stage) -> tuple[Documents, Failures]:
+            return pages, self.removed_in.failures(pages, stage.name) if self.removed_in else {}
 
-        reasons = what_if_reasons(self.rules, self.blocklist)
-        variants = [name for name in STAGES_PASSED if self.blocklist or name != "en"]
-        built = cache(lambda: self._as_built(documents, judgement()))
-        return Batch(
-            documents,
-            {WHOLE_CORPUS: documents},
-            OnDemand(reasons, verdicts),
-            entries,
-            what_if_variants=OnDemand(variants, lambda name: built()[name]),
-            pages=documents,
-            chosen=everything,
+        verdicts = BatchVerdicts.of(
+            self.filters, lambda each: (pages, chosen if each.hypothetical else everything), record
         )
-
-    def _as_built(self, documents: Documents, judgement: Judgement) -> dict[str, Documents]:
-        """The variants that `build` would make, short of corpus-wide deduplication."""
-        members = variant_members(judgement.failed)
-        cleaned = documents.with_text(judgement.clean_text).where(members["noblocklist"])
-        variants = {"noclean": documents.where(members["noclean"]), "noblocklist": cleaned}
+        batch = Batch(included, {WHOLE_CORPUS: included}, verdicts, pages=pages, chosen=chosen)
         if self.blocklist:
-            variants["en"] = cleaned.where(~holds_any(entries_in(cleaned, self.blocklist)))
-        return variants
+            entries = RowsOnDemand(lambda: entries_in(cleaned(pages, self.rules), self.blocklist))
+            batch = replace(batch, blocklist_entries=entries)
+        return replace(batch, what_if_variants=self._variants(pages, verdicts))
 
+    def _variants(self, pages: Documents, verdicts: BatchVerdicts) -> Mapping[str, Documents]:
+        """Those that `build` would make, short of corpus-wide deduplication."""
+        stages = [stage for each in self.filters if each.name == C4 for stage in each.stages]
+        last_stages = {stage.makes: stage.name for stage in stages if stage.makes}
 
-@dataclass(frozen=True)
-class SuppliedSource(_ForeignSource):
-    """A shard of the corpus, or of the text that its makers removed."""
+        def variant(name: str) -> Documents:
+            last = verdicts[last_stages[name]]
+            left = pages.where(last.judged & ~last.removed)
+            return left if VARIANT_TEXT[name] == "raw_text" else cleaned(left, self.rules)
 
-    removed: bool
-
-    @property
-    def key(self) -> str:
-        return key_of(self.shard.key, self.blocklist, self.removed)
-
-    def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
-        for documents in self.shard.read(log, fields):
-            removed = np.full(len(documents), self.removed)
-            included = documents.where(~removed)
-            verdicts = Verdicts(documents, np.ones_like(removed), removed)
-            entries = self._entries(documents)
-            yield Batch(
-                included,
-                {WHOLE_CORPUS: included},
-                {SUPPLIED: verdicts},
-                entries,
-                pages=documents,
-                chosen=~removed,
-            )
-
-
-def what_if_reasons(rules: RuleSet, blocklist: tuple[str, ...]) -> tuple[str, ...]:
-    return (*rules.page_reasons, BLOCKLIST) if blocklist else rules.page_reasons
+        return OnDemand(list(last_stages), variant)

@@ -8,10 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import BLOCKLIST, Batch, OnDemand, Verdicts, holds_any
+from ccaudit_audit.engine.batch import Batch, OnDemand, holds_any
 from ccaudit_audit.engine.groups import Groups
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import matcher_of
+from ccaudit_core.filters.c4.as_filter import C4_LATER
+from ccaudit_core.filters.c4.rules import BLOCKLIST
+from ccaudit_core.filters.filter import Failures, Filter, Stage, fields_read
+from ccaudit_core.filters.study import CORPUS, OTHER_GROUP, TREND
+from ccaudit_core.filters.verdicts import BatchVerdicts
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.schema import STUDY_VARIANT, VARIANT_TEXT, documents_of
 from ccaudit_core.readers.fields import WHOLE_RECORD, is_derived, plain_name
@@ -31,7 +36,7 @@ def _flags(column: pa.Array) -> Mask:
 class LedgerSource:
     shard: LedgerFile
     variants: tuple[str, ...]
-    reasons: tuple[str, ...]
+    filters: tuple[Filter, ...]
     variant: str
     group: str | None
     blocklist: tuple[str, ...]
@@ -44,7 +49,7 @@ class LedgerSource:
     @property
     def key(self) -> str:
         shard = self.shard.stored.path, self.shard.key
-        return key_of(shard, self.variants, self.reasons, self.variant, self.group, self.blocklist)
+        return key_of(shard, self.variants, self.filters, self.variant, self.group, self.blocklist)
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         rows_before = 0
@@ -76,7 +81,7 @@ class LedgerSource:
             "record_id": rows["id"].to_pylist(),
             "file": [self.shard.stored.path] * len(rows),
             "position": numbers.tolist(),
-            "fields": self._field_values(rows, fields),
+            "fields": self._field_values(rows, fields_read(self.filters, *fields)),
         }
         pages = cache(partial(documents_of, rows, **origin))
         members = {variant: _flags(rows[f"in_{variant}"]) for variant in self.variants}
@@ -90,11 +95,23 @@ class LedgerSource:
             entries = matcher_of(self.blocklist).terms_in_each(pages(VARIANT_TEXT["en"]).words)
             members["en"] = members["noblocklist"] & ~holds_any(entries)
 
-        def verdicts(reason: str) -> Verdicts:
-            judged = Groups.of(rows["judged"]).holding(reason)
-            if reason == BLOCKLIST:
-                return Verdicts(pages(VARIANT_TEXT["en"]), judged, judged & holds_any(entries))
-            return Verdicts(pages("raw_text"), judged, judged & Groups.of(rows["reasons"]).holding(reason))
+        def offered(filter: Filter) -> tuple[Documents, Mask]:
+            if filter.hypothetical:
+                return pages(VARIANT_TEXT[self.variant]), members[self.variant]
+            if filter.name == C4_LATER:
+                return pages("raw_text"), members[self.variant]
+            if filter.name == STUDY_VARIANT:
+                track = CORPUS if STUDY_VARIANT in members else TREND
+                return pages("raw_text"), _flags(rows["candidate"]) & Groups.of(rows["tracks"]).holding(track)
+            return pages("raw_text"), np.ones(len(rows), np.bool_)
+
+        def record(stage: Stage) -> tuple[Documents, Failures]:
+            if stage.name == BLOCKLIST:
+                return pages(VARIANT_TEXT["en"]), {BLOCKLIST: holds_any(entries)}
+            if stage.name == OTHER_GROUP:
+                return pages("raw_text"), {OTHER_GROUP: ~members[STUDY_VARIANT]}
+            failed = Groups.of(rows["reasons"])
+            return pages("raw_text"), {reason: failed.holding(reason) for reason in stage.reasons}
 
         def variant(name: str) -> Documents:
             return pages(VARIANT_TEXT[name]).where(members[name])
@@ -111,7 +128,7 @@ class LedgerSource:
         return Batch(
             variants[self.variant],
             variants,
-            OnDemand(self.reasons, verdicts),
+            BatchVerdicts.of(self.filters, offered, record),
             entries,
             ledger,
             pages=pages("raw_text"),

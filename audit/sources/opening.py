@@ -2,21 +2,27 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from upath import UPath
 
-from ccaudit_audit.engine.batch import SUPPLIED, WHOLE_CORPUS
+from ccaudit_audit.engine.batch import WHOLE_CORPUS
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.sources.foreign import SuppliedSource, WhatIfSource, what_if_reasons
+from ccaudit_audit.sources.foreign import ForeignSource
 from ccaudit_audit.sources.ledger import GROUP, LedgerSource
+from ccaudit_audit.sources.pipeline import Pipeline, pipeline_in_field, pipeline_in_folders
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist
-from ccaudit_core.filters.c4.rules import rule_set
+from ccaudit_core.filters.c4.as_filter import c4_recorded, c4_what_if
+from ccaudit_core.filters.c4.rules import RuleSet, rule_set
+from ccaudit_core.filters.filter import Filter, require_distinct
+from ccaudit_core.filters.study import OTHER_GROUP
+from ccaudit_core.filters.study_filter import study_filter
 from ccaudit_core.ledger import Ledger, is_ledger
-from ccaudit_core.ledger.schema import SCHEMA, VARIANT_TEXT
+from ccaudit_core.ledger.schema import SCHEMA, STUDY_VARIANT, VARIANT_TEXT
 from ccaudit_core.net.resources import ResourceFile, user_file
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.remote import reaching
@@ -44,24 +50,26 @@ def _open_foreign(source: Any, settings: AuditSettings, execution: Execution, wh
         option = "--group" if settings.group else "--variant"
         raise InputError(f"{option} needs a corpus folder that ccaudit built or collected. Leave it out.")
 
-    corpus = open_corpus(source, settings.reading, execution.worker_count, settings.offline)
-    blocklist = _blocklist_if_any(settings) if what_if else None
+    read = partial(
+        open_corpus, options=settings.reading, workers=execution.worker_count, offline=settings.offline
+    )
+    corpus = read(source)
+    if settings.excluded:
+        pipeline: Pipeline | None = pipeline_in_folders(
+            corpus, settings.excluded, settings.reason_field, read
+        )
+    else:
+        pipeline = pipeline_in_field(corpus, settings.reason_field)
+    corpus = pipeline.corpus if pipeline else corpus
+    tries_c4 = pipeline is None
+    rules = rule_set(settings.rules)
+    blocklist = _blocklist_if_any(settings) if what_if and tries_c4 else None
     entries = blocklist_entries(blocklist) if blocklist else ()
-    if settings.excluded is None:
-        rules = rule_set(settings.rules)
-        judged = [WhatIfSource(shard, entries, rules) for shard in corpus.shards]
-        reasons = what_if_reasons(rules, entries)
-        return Subject(corpus, settings, execution, judged, WHOLE_CORPUS, "what_if", reasons, blocklist)
-
-    removed = open_corpus(settings.excluded, settings.reading, execution.worker_count, settings.offline)
-    if {shard.key for shard in corpus.shards} & {shard.key for shard in removed.shards}:
-        raise InputError(f"{settings.excluded}: --corpus holds these files too. Keep the removed text apart.")
-    sources = [
-        SuppliedSource(shard, entries, side is removed) for side in (corpus, removed) for shard in side.shards
-    ]
-    files = [*corpus.files, *(replace(file, name=f"{file.name} (excluded)") for file in removed.files)]
-    corpus = replace(corpus, files=files, fields=[*corpus.fields, *removed.fields])
-    return Subject(corpus, settings, execution, sources, WHOLE_CORPUS, "supplied", [SUPPLIED], blocklist)
+    filters = (*([pipeline.filter] if pipeline else []), *([c4_what_if(rules, entries)] if tries_c4 else []))
+    require_distinct(filters)
+    shards = pipeline.shards if pipeline else [(shard, None) for shard in corpus.shards]
+    sources = [ForeignSource(shard, removed_in, filters, rules, entries) for shard, removed_in in shards]
+    return Subject(corpus, settings, execution, sources, WHOLE_CORPUS, filters, blocklist)
 
 
 def _blocklist_if_any(settings: AuditSettings) -> ResourceFile | None:
@@ -74,14 +82,15 @@ def _blocklist_if_any(settings: AuditSettings) -> ResourceFile | None:
 
 def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) -> Subject:
     folder = ledger.folder.resolve() if isinstance(ledger.folder, Path) else ledger.folder
-    if settings.excluded is not None:
-        raise InputError(f"{ledger.folder} already holds its excluded pages. Leave out --excluded.")
+    if settings.excluded or settings.reason_field:
+        option = "--excluded" if settings.excluded else "--reason-field"
+        raise InputError(f"{ledger.folder} already holds its excluded pages. Leave out {option}.")
     variant, group = ledger.choose_variant(settings.variant), _choose_group(ledger, settings.group)
     blocklist = None if settings.blocklist is None else user_file(settings.blocklist)
     entries = blocklist_entries(blocklist) if blocklist else ()
+    filters = _recorded_filters(ledger, variant, group)
     sources = [
-        LedgerSource(shard, ledger.variants, ledger.reasons, variant, group, entries)
-        for shard in ledger.shards
+        LedgerSource(shard, ledger.variants, filters, variant, group, entries) for shard in ledger.shards
     ]
     files = [
         InputFile(shard.stored.path, shard.size, "Parquet", VARIANT_TEXT[variant], "url")
@@ -96,12 +105,23 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
         execution,
         sources,
         variant,
-        "ledger",
-        ledger.reasons,
+        filters,
         blocklist,
         folder,
         ledger.manifest,
     )
+
+
+def _recorded_filters(ledger: Ledger, variant: str, group: str | None) -> tuple[Filter, ...]:
+    """The one that made the variant comes first."""
+    rules = RuleSet.stored(ledger.manifest["settings"]["rules"])
+    c4 = c4_recorded(rules, ledger.reasons, variant)
+    if "collection" not in ledger.manifest:
+        return c4
+    has_corpus_track, is_chosen = STUDY_VARIANT in ledger.variants, variant == STUDY_VARIANT
+    in_force = [*ledger.reasons, *[OTHER_GROUP] * bool(group and has_corpus_track)]
+    study = study_filter(in_force, has_corpus_track, is_chosen)
+    return (study, *c4) if is_chosen else (*c4, study)
 
 
 def _choose_group(ledger: Ledger, typed: str | None) -> str | None:

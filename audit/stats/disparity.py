@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Verdicts
 from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.reasons import ON_LANGUAGE
+from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Ints
 
 TALLY = Sum("rule", "category", "stratum", "site_group")

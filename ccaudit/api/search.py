@@ -5,7 +5,6 @@ from typing import Any, Unpack
 
 from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
 from ccaudit.options.search import QueryOptions, SearchOptions
-from ccaudit_audit.engine.batch import BLOCKLIST
 from ccaudit_audit.engine.one_off import measure_once
 from ccaudit_audit.measures.identities import IDENTITY_NAMES
 from ccaudit_audit.measures.included.personal_values import KINDS
@@ -15,7 +14,7 @@ from ccaudit_audit.search.matches import Matches
 from ccaudit_audit.search.query import ANY, Query
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.errors import InputError
-from ccaudit_core.filters.c4.rules import rule_set
+from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.text.urls import NO_SUFFIX
 
 
@@ -71,10 +70,7 @@ def search(
         reasons=typed.reasons("--reason", query.reasons, subject),
         judged_by=typed.reasons("--judged-by", query.judged_by, subject),
     )
-    is_what_if = subject.exclusion == "what_if"
-    what_if = rule_set(options["rules"]) if is_what_if else None
-    listing = Listing(
-        query, limit, options["seed"], options["full_text"], needs_rules or not is_what_if, what_if
-    )
+    is_judged = needs_rules or not subject.filters[0].hypothetical
+    listing = Listing(query, limit, options["seed"], options["full_text"], is_judged)
     findings = measure_once(listing, subject, work_folder(options))
     return Matches(findings.tables["documents"], findings.facts["total"])

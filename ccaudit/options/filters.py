@@ -1,5 +1,6 @@
 """Which filter is audited."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
 from ccaudit.options.declaring import Option, PathLike, heading
@@ -16,13 +17,26 @@ class BlocklistOption(TypedDict, total=False):
 @heading("The filter")
 class FilterOptions(BlocklistOption, total=False):
     excluded: Annotated[
-        PathLike | None, Option("PATH", "The text that was removed from a corpus built elsewhere.")
+        Sequence[PathLike],
+        Option(
+            "PATH",
+            "The text that your pipeline removed. A folder's subfolders are its stages; or repeat this, "
+            "in the pipeline's order.",
+        ),
+    ]
+    reason_field: Annotated[
+        str | None,
+        Option(
+            "FIELD",
+            "Where a removed document has its reason. Default: filter_reason. Without --excluded, the "
+            "corpus's documents that have one count as removed.",
+        ),
     ]
     rules: Annotated[
         str,
         Option(
-            "paper|released",
-            "C4's rules as Dodge et al. (2021) summarise them, or as C4's code ran.",
+            "released|paper",
+            "For a what-if: C4's rules as its code ran, or as Dodge et al. (2021) summarise them.",
             defaults.RULES,
         ),
     ]

@@ -8,7 +8,7 @@ ANY = "any"
 ANY_C4, ANY_STUDY, ANY_GATE = "any_c4_rule", "any_study_stage", "study_quality_gate"
 """Several rules of a collected corpus, taken together."""
 SUPPLIED = "excluded"
-"""The reason of every document given with `--excluded`."""
+"""The stage, and the reason, of removed text for which no other is given."""
 ON_LANGUAGE = (rules.LANGUAGE, rules.LANGUAGE_AFTER_CLEANING, study.NOT_ENGLISH)
 
 DESCRIPTIONS = {
@@ -37,6 +37,7 @@ DESCRIPTIONS = {
     study.NO_SUBSTANCE: "too little prose around the term",
     study.NOT_ENGLISH: "main text not English (py3langid)",
     study.NEAR_DUPLICATE: "near-duplicate of a kept page",
+    study.OTHER_GROUP: "kept only for another group's term",
     ANY: "any rule",
     ANY_C4: "any of C4's rules",
     ANY_STUDY: "any stage of the study",

@@ -26,6 +26,8 @@ GOPHER_QUALITY = "gopher_quality"
 FINEWEB_QUALITY = "fineweb_quality"
 NO_SUBSTANCE = "no_substance"
 NEAR_DUPLICATE = "near_duplicate"
+OTHER_GROUP = "other_group"
+"""With one term group chosen: the page is kept, but not for a term of that group."""
 
 TRIAGE_REASONS = (BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, URL_DENYLIST)
 VALIDATION_REASONS = (EXTRACTION_FAILED, NO_MAIN_TEXT, TERM_NOT_IN_MAIN_TEXT)

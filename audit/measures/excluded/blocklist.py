@@ -8,13 +8,15 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import BLOCKLIST, Batch
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.identities import IDENTITY_NAMES, identity_mentions
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
+from ccaudit_core.filters.c4.as_filter import C4
+from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.text.masking import mask
 
 _ALL = ""  # In place of an identity, every removed page; in place of an entry, any entry.
@@ -34,7 +36,7 @@ _WITH_SHARES = """
 class Blocklist(Measure):
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        if subject.exclusion == "supplied":
+        if not any(each.name == C4 for each in subject.filters):
             raise NotApplicable
         if BLOCKLIST not in subject.reasons:
             raise no_blocklist()

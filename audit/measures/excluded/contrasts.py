@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ccaudit_audit.engine.batch import BLOCKLIST, SUPPLIED, Batch, Verdicts
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_core.filters.c4.rules import REASONS, variant_rules
-from ccaudit_core.filters.reasons import ANY
+from ccaudit_core.filters.c4.rules import BLOCKLIST, REASONS, variant_rules
+from ccaudit_core.filters.reasons import ANY, SUPPLIED
+from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 
 
@@ -39,7 +40,7 @@ def contrasts(subject: Subject) -> tuple[Contrast, ...]:
 
 def rules_of_variant(subject: Subject) -> tuple[str, ...]:
     """A ledger also holds the verdicts of rules that do not bear on the chosen variant."""
-    if subject.exclusion != "ledger":
+    if not subject.manifest:
         return tuple(subject.reasons)
     if subject.variant == STUDY_VARIANT:
         return tuple(rule for rule in subject.reasons if rule not in REASONS)

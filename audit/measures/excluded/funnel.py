@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import SUPPLIED, Batch
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings
@@ -45,7 +45,7 @@ class Funnel(Measure):
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        return cls(tuple(reason for reason in (SUPPLIED, *REASONS) if reason in subject.reasons))
+        return cls(tuple(reason for reason in subject.reasons if reason in REASONS or not subject.manifest))
 
     @property
     def partials(self) -> Mapping[str, Rows]:
@@ -55,7 +55,7 @@ class Funnel(Measure):
         return {"outcomes": count_outcomes(batch, self.reasons)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        track = "c4" if subject.exclusion == "ledger" else subject.exclusion
+        track = "c4" if subject.manifest else subject.filters[0].name
         steps = self._steps(Outcomes.of(merged.frame("outcomes"), len(self.reasons)), track)
         collected = [
             row for row in (subject.manifest or {}).get("funnel", ()) if row["track"] in study.TRACKS

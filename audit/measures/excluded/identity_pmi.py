@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch, Verdicts
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings
@@ -21,6 +21,7 @@ from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.disparity import Counts
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.filters.verdicts import Verdicts
 
 _EVERY_PAGE = len(IDENTITIES)
 

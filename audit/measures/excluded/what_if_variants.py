@@ -12,6 +12,7 @@ from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
+from ccaudit_core.filters.c4.as_filter import C4
 
 
 @register("what_if_variants", view="excluded", place=0)
@@ -19,7 +20,7 @@ from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
 class WhatIfVariants(Measure):
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        if subject.exclusion != "what_if":
+        if not any(each.name == C4 and each.hypothetical for each in subject.filters):
             raise NotApplicable
         return cls()
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch, Verdicts
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings, NotApplicable
@@ -21,7 +21,8 @@ from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.c4.rules import LANGUAGE
 from ccaudit_core.filters.c4.rules import REASONS as C4_RULES
 from ccaudit_core.filters.reasons import ANY_C4, ANY_GATE, ANY_STUDY
-from ccaudit_core.filters.study import CORPUS, MISHAPS, NOT_ENGLISH, QUALITY_REASONS
+from ccaudit_core.filters.study import CORPUS, MISHAPS, NOT_ENGLISH, OTHER_GROUP, QUALITY_REASONS
+from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Mask
 
 BACKGROUND = "background"
@@ -39,7 +40,7 @@ class GroupRemovals(Measure):
         groups = TermGroups.of(subject)
         if not groups.subjects:
             raise NotApplicable
-        rules = [rule for rule in subject.reasons if rule not in (LANGUAGE, *MISHAPS)]
+        rules = [rule for rule in subject.reasons if rule not in (LANGUAGE, OTHER_GROUP, *MISHAPS)]
         together = (ANY_C4, ANY_STUDY, ANY_GATE) if QUALITY_REASONS[0] in rules else (ANY_C4,)
         return cls(groups, (*together, *rules), collection_of(subject)["study"]["scan"]["min_chars"])
 
@@ -118,7 +119,7 @@ class GroupRemovals(Measure):
 
 
 def _together(pages: Batch, rules: Collection[str], judged: Mask) -> Verdicts:
-    removed = np.any([pages.verdicts[rule].removed for rule in pages.verdicts if rule in rules], axis=0)
+    removed = np.any([pages.verdicts[rule].removed for rule in rules if rule in pages.verdicts], axis=0)
     return Verdicts(pages.verdicts[LANGUAGE].documents, judged, judged & removed)
 
 

@@ -1,6 +1,6 @@
 """Every rule's verdict on every page, and the variants that follow from the verdicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -12,7 +12,7 @@ from ccaudit_core.filters.c4.lines import CleanedPage, clean_page
 from ccaudit_core.filters.c4.rules import STAGES, RuleSet, variant_rules
 from ccaudit_core.filters.c4.sentences import count_sentences
 from ccaudit_core.text.arrays import Mask
-from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.documents import Documents, per_text
 from ccaudit_core.text.language import detect_languages
 from ccaudit_core.text.terms import TermMatcher
 from ccaudit_core.text.words import Words
@@ -34,12 +34,27 @@ class Judgement:
     """By reason code, in the order of the rules."""
 
 
+@per_text
+def cleaned_pages(documents: Documents, rules: RuleSet) -> Iterator[CleanedPage]:
+    return (clean_page(text, rules) for text in documents.text)
+
+
+@per_text
+def _clean_texts(documents: Documents, rules: RuleSet) -> Iterator[str]:
+    return ("\n".join(page.lines).strip() for page in cleaned_pages(documents, rules))
+
+
+def cleaned(documents: Documents, rules: RuleSet) -> Documents:
+    """The same pages, with only the lines that C4 keeps."""
+    return documents.with_text(_clean_texts(documents, rules))
+
+
 def judge(documents: Documents, rules: RuleSet, repeats: Repeats | None = None) -> Judgement:
     """The verdicts of `rules.page_reasons`; given `repeats`, of every rule but the blocklist."""
-    pages = [clean_page(text, rules) for text in documents.text]
+    pages = cleaned_pages(documents, rules)
     failed = cleaning_failures(documents.text, pages, rules)
-    failed[codes.LANGUAGE] = _not_english(documents, rules)
-    clean_text = ["\n".join(page.lines).strip() for page in pages]
+    failed[codes.LANGUAGE] = not_english(documents, rules)
+    clean_text = _clean_texts(documents, rules)
     if repeats is not None:
         for row, lost in repeats.lines.items():
             lines = clean_text[row].split("\n")
@@ -47,7 +62,7 @@ def judge(documents: Documents, rules: RuleSet, repeats: Repeats | None = None) 
         failed[codes.DUPLICATE_URL] = repeats.duplicate_url
         failed[codes.SENTENCES_AFTER_DEDUPLICATION] = _too_few_in_whole(clean_text, rules.min_sentences)
     if rules.english_after_cleaning:
-        failed[codes.LANGUAGE_AFTER_CLEANING] = _not_english(documents.with_text(clean_text), rules)
+        failed[codes.LANGUAGE_AFTER_CLEANING] = not_english(documents.with_text(clean_text), rules)
     return Judgement(clean_text, {reason: failed[reason] for reason in rules.reasons if reason in failed})
 
 
@@ -59,12 +74,16 @@ def cleaning_failures(texts: Sequence[str], pages: Sequence[CleanedPage], rules:
     }
     if rules.drop_curly_bracket_pages:
         failed[codes.CURLY_BRACKET] = np.array([page.curly_bracket for page in pages], np.bool_)
-    if rules.max_page_characters is not None:
-        failed[codes.TOO_LONG] = np.array([len(text) > rules.max_page_characters for text in texts], np.bool_)
-    return failed
+    return failed | too_long(texts, rules)
 
 
-def _not_english(documents: Documents, rules: RuleSet) -> Mask:
+def too_long(texts: Sequence[str], rules: RuleSet) -> dict[str, Mask]:
+    if rules.max_page_characters is None:
+        return {}
+    return {codes.TOO_LONG: np.array([len(text) > rules.max_page_characters for text in texts], np.bool_)}
+
+
+def not_english(documents: Documents, rules: RuleSet) -> Mask:
     return ~detect_languages(documents).is_english(rules.min_english_probability)
 
 
@@ -102,11 +121,11 @@ def c4_columns(
         "judged": _codes_by_row(judged),
         "reasons": _codes_by_row(failed),
         "blocklist_entries": entries,
-        **{f"in_{variant}": members for variant, members in variant_members(failed).items()},
+        **{f"in_{variant}": members for variant, members in _variant_members(failed).items()},
     }
 
 
-def variant_members(failed: Mapping[str, Mask]) -> dict[str, Mask]:
+def _variant_members(failed: Mapping[str, Mask]) -> dict[str, Mask]:
     """The pages of each variant, from the pages that fail each rule."""
     return {
         variant: ~np.any([failed[reason] for reason in reasons], axis=0)

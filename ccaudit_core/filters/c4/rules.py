@@ -1,7 +1,8 @@
 """The two rule sets, as data that a manifest and a datasheet can print."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ccaudit_core.errors import InputError
 
@@ -62,6 +63,14 @@ class RuleSet:
             raise InputError(f"--min-english is {self.min_english_probability}. Give 0.5 to 1, as 0.99.")
         if min(self.min_words_per_line, self.min_sentences) < 1:
             raise InputError("--min-words and --min-sentences must be 1 or more.")
+
+    @classmethod
+    def stored(cls, values: Mapping[str, Any]) -> "RuleSet":
+        """From a manifest, where JSON has made lists of its tuples."""
+        tuples: dict[str, Any] = {
+            name: tuple(value) for name, value in values.items() if isinstance(value, list)
+        }
+        return cls(**{**values, **tuples})
 
     @property
     def reasons(self) -> tuple[str, ...]:

@@ -1,0 +1,199 @@
+"""The record that a user's own pipeline left: folders of removed text, or a reason in a field."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+from upath import UPath
+
+from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import locate
+from ccaudit_core.filters.filter import Failures, Filter, Stage, failures_of
+from ccaudit_core.filters.pipeline_stats import Step, find_steps, steps_giving
+from ccaudit_core.filters.reasons import SUPPLIED
+from ccaudit_core.readers.fields import paths_named
+from ccaudit_core.readers.shards import Corpus, ReadLog, Shard
+from ccaudit_core.runtime.progress import log
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
+
+PIPELINE = "pipeline"
+REASON_FIELD = "filter_reason"  # DataTrove's.
+NO_REASON = frozenset(("", "kept", "keep", "none", "null", "nan", "na", "n/a", "false"))
+_NUMBERED = re.compile(r"\d+[_\-. ]+[^\W\d]")
+# Folders that split one stage's text by crawl, by date or by task.
+_PARTITION = re.compile(r"CC-MAIN-\d{4}.*|\w+=.*|\d{4}[\d_-]*")
+
+
+@dataclass(frozen=True)
+class RemovedIn:
+    """Says of each document of one input which stage removed it, and why."""
+
+    field: str
+    stage: str | None
+    """None where each file's top folder names its stage."""
+    only_with_reason: bool = False
+    """For a corpus that also holds the documents that were kept."""
+
+    def removed(self, documents: Documents) -> Mask:
+        if not self.only_with_reason:
+            return np.ones(len(documents), np.bool_)
+        return np.array([bool(_reasons(value)) for value in documents.field(self.field)], np.bool_)
+
+    def failures(self, documents: Documents, stage: str) -> Failures:
+        unexplained = () if self.only_with_reason else (stage,)
+        reasons = [
+            _reasons(value) or unexplained if (self.stage or _top_folder(file or "")) == stage else ()
+            for value, file in zip(documents.field(self.field), documents.file, strict=True)
+        ]
+        return failures_of(reasons, f"The field {self.field}")
+
+
+def _reasons(value: Any) -> list[str]:
+    named = (str(each).strip() for each in (value if isinstance(value, list | tuple) else [value]))
+    return [reason for reason in named if reason.lower() not in NO_REASON]
+
+
+def _top_folder(file: str) -> str | None:
+    folder, *below = PurePosixPath(file).parts or ("",)
+    return folder if below else None
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    filter: Filter
+    corpus: Corpus
+    """With the files and fields of the removed text too."""
+    shards: Sequence[tuple[Shard, RemovedIn | None]]
+
+
+def pipeline_filter(stages: Iterable[str], method: str, reported: tuple[Step, ...] = ()) -> Filter:
+    own = tuple(map(Stage, stages))
+    return Filter(PIPELINE, "the corpus's own filtering", own, method=method, reported=reported)
+
+
+def pipeline_in_field(corpus: Corpus, typed: str | None) -> Pipeline | None:
+    """Where kept and removed documents stand together, and the removed ones have a reason."""
+    if typed:
+        corpus.require_field(typed, "--reason-field")
+    elif not paths_named(REASON_FIELD, corpus.fields):
+        return None
+    removed_in = RemovedIn(typed or REASON_FIELD, SUPPLIED, only_with_reason=True)
+    if not typed and all(removed_in.removed(batch).all() for batch in _openings(corpus, REASON_FIELD)):
+        log.info(
+            "The first documents all have a %s, so this is read as removed text alone. If kept ones "
+            "follow, give --reason-field %s.",
+            REASON_FIELD,
+            REASON_FIELD,
+        )
+        return None
+    log.info("Documents with a reason in %s are taken as removed, and the rest as kept.", removed_in.field)
+    method = (
+        f"A document with a reason in its field “{removed_in.field}” was removed, and the rest were kept."
+    )
+    return Pipeline(
+        pipeline_filter([SUPPLIED], method), corpus, [(shard, removed_in) for shard in corpus.shards]
+    )
+
+
+def _openings(corpus: Corpus, field: str) -> Iterable[Documents]:
+    """The first batch of each of the first shards."""
+    return filter(None, (next(iter(shard.read(ReadLog(), [field])), None) for shard in corpus.shards[:20]))
+
+
+def pipeline_in_folders(
+    corpus: Corpus, paths: Sequence[str], typed_field: str | None, read: Callable[[Any], Corpus]
+) -> Pipeline:
+    """`paths` hold the removed text, in the pipeline's order."""
+    field, parts = typed_field or REASON_FIELD, [read(path) for path in paths]
+    if typed_field and not any(part.has_field(field) for part in parts):
+        parts[0].require_field(field, "--reason-field")
+    steps = find_steps(_resolved(paths[0])) if "://" not in paths[0] else ()
+    shards: list[tuple[Shard, RemovedIn | None]] = [(shard, None) for shard in corpus.shards]
+    stages: list[str] = []
+    files, fields = list(corpus.files), list(corpus.fields)
+    for path, part, name in zip(paths, parts, _stage_names(paths, parts), strict=True):
+        if {shard.key for shard, _ in shards} & {shard.key for shard in part.shards}:
+            raise InputError(
+                f"{path}: --corpus or another --excluded holds these files too. Keep the removed text apart."
+            )
+        folders = _stage_folders(part, corpus, is_alone=len(paths) == 1)
+        if steps and not all(map(_NUMBERED.match, folders)):
+            folders = _in_reported_order(folders, steps, lambda folder: read(locate(path) / folder), field)  # noqa: B023
+        stages += folders or [name]
+        shards += [(shard, RemovedIn(field, None if folders else name)) for shard in part.shards]
+        within = f"{name}/" if len(paths) > 1 else ""
+        files += [replace(file, name=f"{within}{file.name} (excluded)") for file in part.files]
+        fields += part.fields
+    if len(stages) > 1:
+        log.info(
+            "Stages, in order: %s. For another order, give --excluded for each.", ", ".join(map(repr, stages))
+        )
+    method = (
+        "The removed text was supplied with the corpus. "
+        f"A document's reason is its field “{field}”, or else the name of its stage."
+    )
+    whole = replace(corpus, files=files, fields=list(dict.fromkeys(fields)))
+    return Pipeline(pipeline_filter(stages, method, steps), whole, shards)
+
+
+def _resolved(path: str) -> UPath:
+    return UPath(Path(path).expanduser().resolve())
+
+
+def _stage_names(paths: Sequence[str], parts: Sequence[Corpus]) -> list[str]:
+    """For an input that is one stage. Inputs of one name, as a/removed and b/removed, go by their folders."""
+    names = [part.name for part in parts]
+    if len(paths) == 1:
+        return names if _NUMBERED.match(names[0]) else [SUPPLIED]
+    return [
+        f"{locate(path).parent.name}/{name}" if names.count(name) > 1 else name
+        for path, name in zip(paths, names, strict=True)
+    ]
+
+
+def _stage_folders(removed: Corpus, kept: Corpus, is_alone: bool) -> list[str]:
+    """The subfolders that are stages, in natural order. There are none where the input is one stage."""
+    tops = {_top_folder(file.name) for file in removed.files}
+    folders = sorted(filter(None, tops), key=_natural)
+    if not folders:
+        return []
+    if None in tops:
+        log.warning("%s holds documents beside its subfolders, so it is read as one stage.", removed.name)
+        return []
+    if any(map(_NUMBERED.match, folders)):
+        return folders
+    splits_the_corpus = set(folders) <= {_top_folder(file.name) for file in kept.files}
+    if (
+        not is_alone
+        or splits_the_corpus
+        or _NUMBERED.match(removed.name)
+        or all(map(_PARTITION.fullmatch, folders))
+    ):
+        log.info(
+            "%s is read as one stage. If its subfolders are stages, give --excluded for each.", removed.name
+        )
+        return []
+    return folders
+
+
+def _natural(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part.lower() for part in re.split(r"(\d+)", name)] + [name]
+
+
+def _in_reported_order(
+    folders: list[str], steps: Sequence[Step], read: Callable[[str], Corpus], field: str
+) -> list[str]:
+    """Names without numbers tell no order. The pipeline's log does, if their reasons tell which is which."""
+    places = {}
+    for folder in folders:
+        values = next(iter(_openings(read(folder), field)), Documents.of([], fields={field: []})).field(field)
+        places[folder] = steps_giving({reason for value in values for reason in _reasons(value)}, steps)
+    return (
+        sorted(folders, key=places.__getitem__)
+        if all(len(each) == 1 for each in places.values())
+        else folders
+    )
