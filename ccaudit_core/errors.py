@@ -14,4 +14,4 @@ class Unavailable(CcauditError):
 
     def __init__(self, cause: str, advice: str = "") -> None:
         super().__init__(f"{cause}. {advice}" if advice else cause)
-        self.cause = cause
+        self.cause, self.advice = cause, advice

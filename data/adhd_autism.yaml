@@ -205,10 +205,10 @@ pages:
 
 # How the source is asked. These change no result.
 requests:
-  per_second: 10  # For all workers together, on however many machines.
+  per_second: 2  # For all workers together, on however many machines. A ban halves it for some hours.
   connections: 4  # For each worker.
   timeout_seconds: 120
-  attempts: 7
-  first_wait_seconds: 1  # Doubles after each failure.
+  attempts: 7  # For one request, and also the pauses in one ban.
+  first_wait_seconds: 1  # Doubles after each failure. The first pause in a ban is 60 times as long.
   max_wait_seconds: 30
   max_retry_after_seconds: 900  # Told to stay away for longer, the run stops and leaves its work pending.

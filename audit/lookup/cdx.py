@@ -23,6 +23,7 @@ EARLIEST_YEAR = 1990
 ONLY_PAGES = "statuscode:200"
 _ROW = re.compile(r"[^ ]+ [0-9]{14} [^ ]+ [^ ]+ (?:[0-9]{3}|-) [^ ]+ (?:[0-9]+|-)")
 _BLOCKED = re.compile(r"[\w.: ]{0,200}?(?:Administrative|Robot)AccessControlException")
+_NEEDS_AUTHORIZATION = "requires authorization"  # Said of some publishers' URLs, however often one asks.
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ def fetch(client: httpx.Client, address: str, timeout: float) -> Reply:
 def _checked_rows(reply: Reply) -> list[str]:
     text = reply.text.strip()
     if reply.status in (200, 403) and _BLOCKED.match(text):
+        raise BlockedSiteError
+    if reply.status in (401, 403) and _NEEDS_AUTHORIZATION in text:
         raise BlockedSiteError
     if reply.status != 200:
         raise NoAnswer(f"status {reply.status}", reply)

@@ -19,18 +19,17 @@ PAUSE_SECONDS = 60
 MAX_PAUSE_SECONDS = 900
 
 
-def _pause_after(failure: NoAnswer, in_a_row: int, settings: LookupSettings) -> float:
-    """Raises `Unavailable` where going on is of no use."""
-    asked_for, interval = _pause_asked_for(failure), 60 / settings.rate
-    if asked_for > MAX_PAUSE_SECONDS:
-        why = f"asks for a pause of {asked_for / 60:.0f} minutes"
-    elif in_a_row >= MAX_FAILURES_IN_A_ROW:
-        why = f"failed {in_a_row} times in a row, last with {failure}"
-    else:
-        pause = max(asked_for, back_off(in_a_row, 2 * interval, MAX_SLOWDOWN * interval))
-        log.warning("Could not ask: %s. Pausing for %.0f s.", failure, pause)
-        return pause
-    raise Unavailable(f"{settings.endpoint} {why}. The answers so far are kept; run the same command later.")
+def _slow_down(pacer: Pacer, failure: NoAnswer, in_a_row: int, settings: LookupSettings) -> None:
+    """Raises `Unavailable` where going on is of no use. The pause holds for the next run too."""
+    interval = 60 / settings.rate
+    own_pause = min(back_off(in_a_row, 2 * interval, MAX_SLOWDOWN * interval), MAX_PAUSE_SECONDS)
+    pacer.slow_down(pause := max(_pause_asked_for(failure), own_pause))
+    if in_a_row >= MAX_FAILURES_IN_A_ROW:
+        raise Unavailable(
+            f"{settings.endpoint} failed {in_a_row} times in a row, last with {failure}",
+            "The answers so far are kept; run the same command later.",
+        )
+    log.warning("Could not ask: %s. Pausing for %.0f s.", failure, pause)
 
 
 def _pause_asked_for(failure: NoAnswer) -> float:
@@ -46,7 +45,8 @@ def ask_wayback(urls: Sequence[str], settings: LookupSettings) -> None:
     journal = store.wayback_journal(settings.endpoint)
     if journal.header() is None:
         journal.write({"endpoint": settings.endpoint})
-    pacer, failures_in_a_row = Pacer(PacePlace.of(settings.endpoint), settings.rate / 60), 0
+    pacer = Pacer(settings.endpoint, PacePlace.of(settings.endpoint), settings.rate / 60, MAX_PAUSE_SECONDS)
+    failures_in_a_row = 0
     with (
         http_client(settings.endpoint, offline=False) as client,
         progress("Asking for first captures", len(urls)) as advance,
@@ -62,7 +62,7 @@ def ask_wayback(urls: Sequence[str], settings: LookupSettings) -> None:
                     journal.append([store.Capture(url, "failed", None, store.today())])
                     failed.append(url)
                     failures_in_a_row += 1
-                    pacer.slow_down(_pause_after(failure, failures_in_a_row, settings))
+                    _slow_down(pacer, failure, failures_in_a_row, settings)
                 else:
                     failures_in_a_row = 0
                     advance(1)

@@ -6,9 +6,9 @@ import pandas as pd
 
 from ccaudit.arguments import execution, takes_options
 from ccaudit.options.collecting import CollectOptions
-from ccaudit_collect.plan.draw import file_limits
+from ccaudit_collect.plan.settings import CollectSettings
 from ccaudit_collect.progress.status import study_of
-from ccaudit_collect.run.collection import Collected, CollectSettings, estimate_collection, run_collection
+from ccaudit_collect.run.collection import Collected, estimate_collection, run_collection
 from ccaudit_collect.study.reading import load_study
 from ccaudit_collect.study.years import parse_years
 from ccaudit_core.files.storage import PathLike
@@ -45,8 +45,9 @@ def collect(corpus: PathLike, **options: Unpack[CollectOptions]) -> CollectResul
         )
     settings = CollectSettings(
         plan,
-        list(plan.crawls) if options["years"] is None else parse_years(options["years"]),
-        file_limits(plan, options["track"], options["wet_files"]),
+        None if options["years"] is None else parse_years(options["years"]),
+        options["track"].strip().lower(),
+        options["wet_files"],
         options["source"],
         options["contact"],
         options["blocklist"],

@@ -49,10 +49,10 @@ class CollectOptions(SourceOption, BlocklistOption, WorkerOptions, total=False):
     ]
     dry_run: Annotated[bool, Option(None, "Only estimate the files, download, disk and time.")]
     requests_per_second: Annotated[
-        float | None, Option("N", "For all workers together. Default: the study's, 10.")
+        float | None, Option("N", "For all workers together. Default: the study's, 2.")
     ]
     contact: Annotated[str | None, Option("ADDRESS", "How Common Crawl can reach you; sent with requests.")]
-    overwrite: Annotated[bool, Option(None, "Replace a corpus made with other settings, reusing what fits.")]
+    overwrite: Annotated[bool, Option(None, "Apply changed settings to every year, reusing what fits.")]
 
 
 class NewStudyOptions(SourceOption, OfflineOption, total=False):

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -26,6 +26,8 @@ WORK = ".ccaudit"
 RECEIPTS = f"{WORK}/receipts"
 SCRATCH = f"{WORK}/scratch"
 """Emptied when a run finishes."""
+NEXT = f"{WORK}/next/"
+"""Where the files of a new corpus wait until all are whole, so that an earlier corpus stays as it is."""
 
 
 def inside(folder: UPath, path: str) -> UPath:
@@ -107,6 +109,34 @@ def finished(folder: UPath, path: str) -> StoredFile | None:
     """An earlier run's file, if it is still whole. So a path should hold a key of the input and settings."""
     stored = _read_receipt(receipt_of(folder, path))
     return stored if stored and stored.path == path and not stored.fault(folder) else None
+
+
+def place_for(folder: UPath, path: str) -> str:
+    """Where to write a shard or table of the corpus. A first run disturbs nothing, and writes in place."""
+    return NEXT + path if (folder / MANIFEST).exists() else path
+
+
+def finished_anywhere(folder: UPath, path: str) -> StoredFile | None:
+    """In its place, or waiting to be moved there."""
+    return finished(folder, NEXT + path) or finished(folder, path)
+
+
+def move_file(source: UPath, target: UPath) -> None:
+    if isinstance(target, Path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        Path(str(source)).replace(target)
+    else:
+        target.fs.mv(source.path, target.path)
+
+
+def move(folder: UPath, stored: StoredFile, path: str) -> StoredFile:
+    source, target = inside(folder, stored.path), inside(folder, path)
+    if not receipt_of(folder, path).exists():
+        _write_receipt(folder, StoredFile(path, size=0, sha256="", rows=0))
+    move_file(source, target)
+    moved = _write_receipt(folder, replace(stored, path=path))
+    receipt_of(folder, stored.path).unlink(missing_ok=True)
+    return moved
 
 
 def count_members(folder: UPath, shard: StoredFile, variants: Sequence[str]) -> Counter[str]:

@@ -1,6 +1,6 @@
 """Takes charge of a corpus folder for one run, and ends the run by writing its manifest.
 
-New files have new names and the manifest is replaced last, so an earlier corpus stays whole until then.
+New files wait apart until all are whole, so a run that stops leaves an earlier corpus as it was.
 """
 
 import json
@@ -14,10 +14,11 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.scratch import remove_abandoned_drafts, remove_all_drafts
-from ccaudit_core.files.storage import PathLike, exclusive, locate, write_bytes
+from ccaudit_core.files.storage import PathLike, exclusive, locate, sha256_of, write_bytes
 from ccaudit_core.ledger.card import write_card
 from ccaudit_core.ledger.files import (
     MANIFEST,
+    NEXT,
     SCRATCH,
     SHARDS,
     SUMMARIES,
@@ -27,15 +28,18 @@ from ccaudit_core.ledger.files import (
     count_members,
     finished,
     inside,
+    move,
+    move_file,
     receipt_of,
     receipts,
 )
 from ccaudit_core.ledger.reading import STARTED, DamagedManifest, Ledger, is_ledger, require_known_format
 from ccaudit_core.ledger.schema import FORMAT_NAME, FORMAT_VERSION
 from ccaudit_core.runtime.libraries import library_versions
+from ccaudit_core.runtime.progress import log
 
 DIFFERENCES_SHOWN = 6
-_KEYED = (f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/")  # Folders whose files get a new name when they change.
+_KEYED = (f"{SHARDS}/", f"{TABLES}/", f"{SCRATCH}/", NEXT)  # What the manifest does not list goes from these.
 _LEFT_BY_WINDOWS = ("thumbs.db", "desktop.ini")
 
 
@@ -59,6 +63,10 @@ class Contents:
     tables: Mapping[str, Sequence[StoredFile]] = field(default_factory=dict)
     extra: Mapping[str, Any] = field(default_factory=dict)
     """More keys for the manifest."""
+    exports: Sequence[StoredFile] = ()
+    """Files that keep their names from run to run, and that a user may edit. They wait under `NEXT`."""
+    unlisted: Sequence[StoredFile] = ()
+    """Exports that differ between equal runs, and so stay out of the manifest."""
 
 
 @dataclass(frozen=True)
@@ -67,11 +75,18 @@ class LedgerWriter:
     recipe: Recipe
     previous: Ledger | None
     """The corpus that the last finished run left here."""
+    changes: Sequence[str] = ()
+    """How the recipe differs from the last run's."""
 
     def finish(self, contents: Contents) -> Ledger:
         counts: Counter[str] = Counter()
         for shard in contents.shards:
             counts += count_members(self.folder, shard, contents.variants)
+        shards = [self._in_place(shard) for shard in contents.shards]
+        tables = {name: [self._in_place(file) for file in files] for name, files in contents.tables.items()}
+        exports = [self._export(file) for file in contents.exports]
+        for file in contents.unlisted:
+            self._export(file)
         manifest = {
             "format": FORMAT_NAME,
             "format_version": FORMAT_VERSION,
@@ -82,15 +97,34 @@ class LedgerWriter:
             "reasons": list(contents.reasons),
             "funnel": list(contents.funnel),
             **contents.extra,
-            "shards": [shard.entry() for shard in contents.shards],
-            "tables": {name: [file.entry() for file in files] for name, files in contents.tables.items()},
+            **({"exports": exports} if exports else {}),
+            "shards": shards,
+            "tables": tables,
         }
-        self._remove_stale_exports({entry["path"] for entry in contents.extra.get("exports", ())})
+        self._remove_stale_exports({entry["path"] for entry in exports})
         write_bytes(self.folder / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
         ledger = Ledger.open(self.folder)
         write_card(ledger)
         self._remove_leftovers({file.stored.path for file in ledger.files})
         return ledger
+
+    def _in_place(self, stored: StoredFile) -> dict[str, Any]:
+        """Returns the file's entry in the manifest."""
+        waits = stored.path.startswith(NEXT)
+        return (move(self.folder, stored, stored.path.removeprefix(NEXT)) if waits else stored).entry()
+
+    def _export(self, stored: StoredFile) -> dict[str, Any]:
+        """A file of that name that the user has changed is kept beside it."""
+        path = stored.path.removeprefix(NEXT)
+        file = inside(self.folder, path)
+        if file.exists() and not finished(self.folder, path):
+            checksum = sha256_of(file)
+            listed = self.previous.exports if self.previous else ()
+            if checksum not in (stored.sha256, *(each.stored.sha256 for each in listed)):
+                aside = file.with_name(f"{file.stem}.changed-{checksum[:8]}{file.suffix}")
+                move_file(file, aside)
+                log.warning("%s had been changed, so it is kept as %s.", path, aside.name)
+        return self._in_place(stored)
 
     def _remove_leftovers(self, listed: set[str]) -> None:
         """Only files that a receipt or the last manifest shows to be ours."""
@@ -125,21 +159,35 @@ def writing(path: PathLike, recipe: Recipe, overwrite: bool = False) -> Iterator
     folder = locate(path)
     require_free_or_ours(folder)
     with exclusive(folder):
-        previous = None
-        if (folder / MANIFEST).is_file():
-            with suppress(DamagedManifest):
-                previous = Ledger.from_manifest(folder)
-        earlier = previous.manifest if previous else _unfinished_recipe(folder)
-        if earlier and not overwrite and (changes := _differences(earlier, recipe)):
-            more = f" and {len(changes) - DIFFERENCES_SHOWN} more" * (len(changes) > DIFFERENCES_SHOWN)
-            raise InputError(
-                f"{path} was made another way: {'; '.join(changes[:DIFFERENCES_SHOWN])}{more}. "
-                "Nothing was changed. Choose another --corpus, or add --overwrite to replace it."
-            )
+        previous = previous_corpus(folder)
+        if changes := changes_from(folder, previous, recipe):
+            if not overwrite:
+                raise InputError(
+                    f"{path} was made another way: {in_brief(changes)}. "
+                    "Nothing was changed. Choose another --corpus, or add --overwrite to replace it."
+                )
+            log.info("The corpus will be replaced once the new one is whole: %s.", in_brief(changes))
         _remove_drafts(folder)
         started = {"format_version": FORMAT_VERSION, "command": recipe.command, "settings": recipe.settings}
         write_bytes(inside(folder, STARTED), json.dumps(started).encode())
-        yield LedgerWriter(folder, recipe, previous)
+        yield LedgerWriter(folder, recipe, previous, changes)
+
+
+def previous_corpus(folder: UPath) -> Ledger | None:
+    if (folder / MANIFEST).is_file() and is_ledger(folder):
+        with suppress(DamagedManifest):
+            return Ledger.from_manifest(folder)
+    return None
+
+
+def changes_from(folder: UPath, previous: Ledger | None, recipe: Recipe) -> list[str]:
+    earlier = previous.manifest if previous else _unfinished_recipe(folder)
+    return _differences(earlier, recipe) if earlier else []
+
+
+def in_brief(changes: Sequence[str]) -> str:
+    more = f" and {len(changes) - DIFFERENCES_SHOWN} more" * (len(changes) > DIFFERENCES_SHOWN)
+    return "; ".join(changes[:DIFFERENCES_SHOWN]) + more
 
 
 def require_free_or_ours(folder: UPath) -> None:

@@ -11,7 +11,7 @@ from ccaudit_core.net.network import http_client, is_loopback, require_reachable
 from ccaudit_core.runtime.progress import progress
 from ccaudit_core.text.urls import site_of
 
-PROBE_SECONDS = 4.0
+PROBE_SECONDS = 10.0  # A slow name server alone can take five.
 READ_SECONDS = 30.0
 # A firewall may block one host alone, but two that keep us waiting mean that there is no network.
 MAX_SILENT_HOSTS = 2

@@ -89,7 +89,7 @@ def _write_shards(
         if (folder / SHARDS).exists()
         else []
     )
-    done = {shard.path: shard for shard in earlier if shard}
+    done = {job.path: shard for job, shard in zip(jobs, earlier, strict=False) if shard}
     if done:
         log.info("%d of %d shards are finished already.", len(done), len(jobs))
     if rules.deduplicate and len(done) < len(jobs):
@@ -97,7 +97,7 @@ def _write_shards(
         jobs = [replace(job, deduplicated=part) for job, part in zip(jobs, parts, strict=True)]
     left = [job for job in jobs if job.path not in done]
     written = execution.run(BuildJob.write, left, "Judging pages", [job.source.shard.size for job in left])
-    done |= {shard.path: shard for shard in written}
+    done |= {job.path: shard for job, shard in zip(left, written, strict=True)}
     return [done[job.path] for job in jobs]
 
 

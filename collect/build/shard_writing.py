@@ -14,7 +14,7 @@ from ccaudit_collect.build.inputs import InputShard
 from ccaudit_core.filters.blocklist import matcher_of
 from ccaudit_core.filters.c4.judging import Repeats, c4_columns
 from ccaudit_core.filters.c4.rules import RuleSet
-from ccaudit_core.ledger.files import StoredFile, store
+from ccaudit_core.ledger.files import NEXT, StoredFile, place_for, store
 from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
 from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.runtime.progress import report_documents
@@ -33,12 +33,13 @@ class BuildJob:
     deduplicated: DeduplicatedShard | None = None
 
     def finished(self) -> StoredFile | None:
-        return self.source.finished(self.folder, self.path)
+        waiting = self.source.finished(self.folder, NEXT + self.path)
+        return waiting or self.source.finished(self.folder, self.path)
 
     def write(self) -> StoredFile:
         """The notes hold the reader's log, and the pages left at each stage as [year, stage, count]."""
         notes: dict[str, Any] = {"skip_bad": self.source.skip_bad}
-        return store(self.folder, self.path, self._judged_batches(notes), notes=notes)
+        return store(self.folder, place_for(self.folder, self.path), self._judged_batches(notes), notes=notes)
 
     def _judged_batches(self, notes: dict[str, Any]) -> Iterator[pa.RecordBatch]:
         log, read = ReadLog(), 0

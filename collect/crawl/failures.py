@@ -13,8 +13,20 @@ class Throttled(BadReply):
         self.retry_after = retry_after
 
 
+class Forbidden(Throttled):
+    """HTTP 403: a ban, if the source's other files are refused too."""
+
+
 class ReadFailed(Unavailable):
     """One file or range cannot be had now. It stays pending, and the run goes on."""
+
+    path: str | None = None
+
+    def of(self, path: str) -> "ReadFailed":
+        """The same failure, naming its file if it does not yet."""
+        named = self if self.path else type(self)(f"{path}: {self}")
+        named.path = path
+        return named
 
 
 class NoSuchFile(ReadFailed):

@@ -1,20 +1,21 @@
 """The place that a crawl is read from, and patient reading from it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from ccaudit_collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, SourceDown, Throttled
+from ccaudit_collect.crawl.failures import BadReply, Forbidden, NoSuchFile, ReadFailed, SourceDown, Throttled
 from ccaudit_collect.crawl.transports import Files, Http, Transport
 from ccaudit_collect.study.model import RequestSettings
-from ccaudit_core.errors import InputError
+from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.net.network import USER_AGENT, require_reachable
-from ccaudit_core.net.pacing import PacePlace, Pacer, back_off
+from ccaudit_core.net.pacing import SECONDS_WORTH_A_MESSAGE, LongPause, PacePlace, Pacer, back_off
 from ccaudit_core.readers.records import DamagedFile
 from ccaudit_core.readers.remote import reaching
 from ccaudit_core.runtime.progress import log
@@ -22,7 +23,9 @@ from ccaudit_core.text.urls import bare_url, site_of
 
 COMMON_CRAWL = "https://data.commoncrawl.org"
 COMMON_CRAWL_BUCKET = "s3://commoncrawl"
-SECONDS_WORTH_A_MESSAGE = 4
+MAX_RESUMPTIONS = 20
+BAN_PAUSE_IN_WAITS = 60
+"""The first pause of a ban, in multiples of the first wait after a failure."""
 
 Result = TypeVar("Result")
 
@@ -64,7 +67,10 @@ class Source:
     @contextmanager
     def open(self, known_file: str | None = None) -> Iterator["Reader"]:
         """`known_file` is one that the source has served. If that fails too, the source is down."""
-        self.require_allowed()
+        try:
+            self.require_allowed()
+        except Unavailable as refusal:
+            raise SourceDown(refusal.cause, refusal.advice) from None
         transport: Transport
         if self.is_web:
             transport = Http(self.location, self.user_agent, self.requests.timeout_seconds, self.offline)
@@ -116,7 +122,10 @@ class Reader:
         self._source = source
         self._transport = transport
         self._known_file = known_file
-        self._pacer = None if source.is_folder else Pacer(source.pace, source.requests.per_second)
+        self._pacer = None
+        if not source.is_folder:
+            limits = source.requests.per_second, source.requests.max_retry_after_seconds
+            self._pacer = Pacer(source.name, source.pace, *limits)
 
     def size(self, path: str) -> int | None:
         return self._persist(path, lambda: self._transport.size(path))
@@ -126,8 +135,7 @@ class Reader:
 
         def attempt() -> Result:
             size = self._transport.size(path)
-            self._wait_for_turn()
-            with closing(self._transport.whole(path, size)) as chunks:
+            with closing(self._resuming(path, size)) as chunks:
                 return accept(chunks)
 
         return self._persist(path, attempt)
@@ -135,25 +143,54 @@ class Reader:
     def part(self, path: str, offset: int, length: int, accept: Callable[[bytes], Result]) -> Result:
         return self._persist(path, lambda: accept(self._transport.part(path, offset, length)))
 
+    def _resuming(self, path: str, size: int | None) -> Generator[bytes, None, None]:
+        """A download that breaks off goes on from the first byte that is missing."""
+        received = 0
+
+        def begin() -> tuple[bytes, Generator[bytes, None, None]]:
+            chunks = self._transport.whole(path, size, received)
+            return next(chunks, b""), chunks
+
+        for resumptions_left in reversed(range(MAX_RESUMPTIONS + 1)):
+            first, chunks = self._persist(path, begin)
+            try:
+                with closing(chunks):
+                    for chunk in chain([first], chunks):
+                        received += len(chunk)
+                        yield chunk
+                return
+            except BadReply:
+                if not (self._pacer and resumptions_left and received < (size or 0)):
+                    raise
+
     def _wait_for_turn(self) -> None:
         if self._pacer:
             self._pacer.wait_for_turn()
 
     def _persist(self, path: str, attempt: Callable[[], Result]) -> Result:
+        try:
+            return self._retrying(path, attempt)
+        except LongPause as pause:
+            raise SourceDown(pause.cause, pause.advice) from None
+        except ReadFailed as final:
+            raise final.of(path) from None
+
+    def _retrying(self, path: str, attempt: Callable[[], Result]) -> Result:
         settings = self._source.requests
         attempts = settings.attempts if self._pacer else 1
         for tried in range(1, attempts + 1):
-            self._wait_for_turn()
             try:
-                return attempt()
-            except ReadFailed as final:
-                raise type(final)(f"{path}: {final}") from None
+                return self._outlasting_bans(path, attempt)
             except DamagedFile as damage:
                 problem = damage.fault.what
             except BadReply as bad:
                 problem = str(bad)
                 if isinstance(bad, Throttled) and self._pacer:
-                    self._obey(bad, self._pacer)
+                    self._pacer.slow_down(bad.retry_after)
+                    if bad.retry_after >= SECONDS_WORTH_A_MESSAGE:
+                        log.warning(
+                            "Pausing for %.0f seconds, as %s asks.", bad.retry_after, self._source.name
+                        )
             if tried < attempts:
                 wait = back_off(tried, settings.first_wait_seconds, settings.max_wait_seconds)
                 if wait >= SECONDS_WORTH_A_MESSAGE:
@@ -161,19 +198,52 @@ class Reader:
                 time.sleep(wait)
         if self._pacer and self._known_file:
             self._require_alive(path, problem, self._known_file)
-        raise ReadFailed(f"{path}: {problem}")
+        raise ReadFailed(problem)
 
-    def _obey(self, throttled: Throttled, pacer: Pacer) -> None:
-        if throttled.retry_after > self._source.requests.max_retry_after_seconds:
-            raise SourceDown(f"{self._source.name} asks for a pause of {throttled.retry_after:,.0f} seconds")
-        if throttled.retry_after >= SECONDS_WORTH_A_MESSAGE:
-            log.warning("Pausing for %.0f seconds, as %s asks.", throttled.retry_after, self._source.name)
-        pacer.slow_down(throttled.retry_after)
+    def _outlasting_bans(self, path: str, attempt: Callable[[], Result]) -> Result:
+        """A ban is no fault of the file, so sitting it out costs none of the file's attempts."""
+        settings, was_banned = self._source.requests, False
+        while True:
+            self._wait_for_turn()
+            try:
+                result = attempt()
+            except Forbidden as refusal:
+                # A refusal that names its pause is obeyed like any other.
+                if not self._pacer or refusal.retry_after or not self._is_banned(path):
+                    raise
+                was_banned = True
+                if (
+                    self._pacer.sit_out_ban(BAN_PAUSE_IN_WAITS * settings.first_wait_seconds)
+                    > settings.attempts
+                ):
+                    self._pacer.end_ban()
+                    raise SourceDown(
+                        f"{self._source.name} still refuses us after {settings.attempts} pauses (HTTP 403)",
+                        "Check --source, or run again later.",
+                    ) from None
+            else:
+                if was_banned and self._pacer:
+                    self._pacer.end_ban()
+                return result
+
+    def _is_banned(self, path: str) -> bool:
+        """Whether a file that the source has served is refused too. One forbidden file must not stop all."""
+        if self._known_file in (None, path):
+            return self._known_file == path
+        try:
+            self._wait_for_turn()
+            self._transport.size(str(self._known_file))
+        except (BadReply, ReadFailed) as failure:
+            return isinstance(failure, Forbidden)
+        return False
 
     def _require_alive(self, path: str, problem: str, known_file: str) -> None:
         """Otherwise a lost connection or a ban would be met again for each of a million pages."""
         if path == known_file:
-            raise SourceDown(f"{self._source.name} does not answer ({problem})")
+            raise SourceDown(
+                f"{self._source.name} does not answer ({problem})",
+                "Check the connection and --source, then run again.",
+            )
         try:
             self.size(known_file)
         except NoSuchFile:

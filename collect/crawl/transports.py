@@ -9,13 +9,15 @@ from typing import Protocol
 import httpx
 from upath import UPath
 
-from ccaudit_collect.crawl.failures import BadReply, NoSuchFile, ReadFailed, Throttled
+from ccaudit_collect.crawl.failures import BadReply, Forbidden, NoSuchFile, ReadFailed, SourceDown, Throttled
 from ccaudit_core.net.network import http_client, retry_after_seconds
 
 CHUNK_BYTES = 1 << 20
 MIN_BYTES_PER_SECOND = 10_000
 # Common Crawl answers 403 as well as 503 to a client that asks too often.
 SLOW_DOWN_STATUSES = (403, 429, 503, 509)
+# By name, since botocore comes with an extra.
+_NO_CREDENTIALS = ("NoCredentialsError", "PartialCredentialsError", "ProfileNotFound", "SSOTokenLoadError")
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,18})-(\d{1,18})/(?:\d+|\*)")
 
 
@@ -23,7 +25,8 @@ class Transport(Protocol):
     def size(self, path: str) -> int | None:
         """None where the server does not say."""
 
-    def whole(self, path: str, size: int | None) -> Generator[bytes, None, None]: ...
+    def whole(self, path: str, size: int | None, start: int) -> Generator[bytes, None, None]:
+        """From the byte `start` on."""
 
     def part(self, path: str, offset: int, length: int) -> bytes: ...
 
@@ -50,24 +53,34 @@ class Http:
             _require_status(reply, 200)
             return _stated_length(reply) or None
 
-    def whole(self, path: str, size: int | None) -> Generator[bytes, None, None]:
-        with self._request("GET", path) as reply:
+    def whole(self, path: str, size: int | None, start: int) -> Generator[bytes, None, None]:
+        rest = {"Range": f"bytes={start}-{size - 1}"} if start and size else None
+        with self._request("GET", path, rest) as reply:
+            if start and size and reply.status_code == 206:
+                yield from self._range(reply, start, size - start)
+                return
             _require_status(reply, 200)
             stated = _stated_length(reply)
             if size is not None and stated not in (None, size):
                 raise BadReply(f"the reply has {stated:,} bytes, but the file has {size:,}")
             if size is None and stated is None and reply.headers.get("Transfer-Encoding") != "chunked":
                 raise BadReply("the server states no length, so a cut download could not be noticed")
-            yield from self._body(reply, stated if size is None else size)
+            for chunk in self._body(reply, stated if size is None else size):
+                # A server without byte ranges sends again what we have already.
+                if chunk[start:]:
+                    yield chunk[start:]
+                start = max(0, start - len(chunk))
 
     def part(self, path: str, offset: int, length: int) -> bytes:
-        last = offset + length - 1
-        with self._request("GET", path, {"Range": f"bytes={offset}-{last}"}) as reply:
-            _require_status(reply, 206)
-            stated = _CONTENT_RANGE.fullmatch(reply.headers.get("Content-Range", ""))
-            if not stated or (int(stated[1]), int(stated[2])) != (offset, last):
-                raise BadReply("the reply holds another range than the one asked for")
-            return b"".join(self._body(reply, length))
+        with self._request("GET", path, {"Range": f"bytes={offset}-{offset + length - 1}"}) as reply:
+            return b"".join(self._range(reply, offset, length))
+
+    def _range(self, reply: httpx.Response, offset: int, length: int) -> Iterator[bytes]:
+        _require_status(reply, 206)
+        stated = _CONTENT_RANGE.fullmatch(reply.headers.get("Content-Range", ""))
+        if not stated or (int(stated[1]), int(stated[2])) != (offset, offset + length - 1):
+            raise BadReply("the reply holds another range than the one asked for")
+        return self._body(reply, length)
 
     def close(self) -> None:
         self._client.close()
@@ -98,7 +111,7 @@ class Http:
 def _require_status(reply: httpx.Response, wanted: int) -> None:
     status, pause = reply.status_code, retry_after_seconds(reply.headers.get("Retry-After")) or 0.0
     if status in SLOW_DOWN_STATUSES:
-        raise Throttled(f"HTTP {status}, which means slow down", pause)
+        raise (Forbidden if status == 403 else Throttled)(f"HTTP {status}, which means slow down", pause)
     if status in (404, 410):
         raise NoSuchFile(f"HTTP {status}, no such file")
     if status in (401, 416):
@@ -126,9 +139,10 @@ class Files:
         with _as_failures():
             return int((self._root / path).stat().st_size)
 
-    def whole(self, path: str, size: int | None) -> Generator[bytes, None, None]:
-        received = 0
+    def whole(self, path: str, size: int | None, start: int) -> Generator[bytes, None, None]:
+        received = start
         with _as_failures(), (self._root / path).open("rb") as file:
+            file.seek(start)
             while chunk := file.read(CHUNK_BYTES):
                 received += len(chunk)
                 yield chunk
@@ -153,5 +167,12 @@ def _as_failures() -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise NoSuchFile("no such file") from None
+    except PermissionError:
+        raise ReadFailed("access is denied, so check the permissions or credentials") from None
     except Exception as error:  # Each storage library has exceptions of its own.
+        if type(error).__name__ in _NO_CREDENTIALS:
+            raise SourceDown(
+                "The source is a bucket, and no AWS credentials were found",
+                "Set them up, or leave out --source: Common Crawl's https:// address needs no account.",
+            ) from None
         raise Throttled(str(error) or type(error).__name__) from None

@@ -9,18 +9,18 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_collect.outputs import summaries
-from ccaudit_collect.outputs.export_writer import ExportWriter
-from ccaudit_collect.outputs.table_rows import DOCUMENT_SCHEMA, HIT_SCHEMA, MENTION_SCHEMA
+from ccaudit_collect.outputs.export_files import corpus_tables, export_csv, export_text
+from ccaudit_collect.outputs.study_file import STUDY_FILE, study_text
+from ccaudit_collect.outputs.table_rows import HIT_SCHEMA
 from ccaudit_collect.outputs.trend_rates import trend_rates
 from ccaudit_collect.plan.job import Job, Row
 from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.stages.background import BACKGROUND_COUNTS
-from ccaudit_collect.stages.copies import copies_across_years
 from ccaudit_collect.stages.scan import SCAN_COUNTS
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.study import CORPUS, PAGE_FAILED, TREND
 from ccaudit_core.ledger import LedgerFile
-from ccaudit_core.ledger.files import SUMMARIES, TABLES, StoredFile, store
+from ccaudit_core.ledger.files import SUMMARIES, TABLES, StoredFile, place_for, store
 
 _FILE_COUNTS = ("bytes", *SCAN_COUNTS, *BACKGROUND_COUNTS)
 
@@ -29,16 +29,17 @@ class Exports(NamedTuple):
     files: StoredFile
     funnel: list[Row]
     written: list[StoredFile]
+    timings: StoredFile
     failed_pages: list[str]
     """The URLs of the pages that hung or crashed the extractor."""
-    set_aside: list[str]
 
 
 def write_exports(job: Job, reports: Sequence[YearReport]) -> Exports:
     file_rows = [row for report in reports for row in _file_rows(job, report)]
     table = pa.Table.from_pylist(file_rows)
     table = table.set_column(table.column_names.index("sha256"), "sha256", table["sha256"].cast(pa.string()))
-    files = store(job.folder, f"{TABLES}/files/{key_of(file_rows)}.parquet", [table], table.schema)
+    path = place_for(job.folder, f"{TABLES}/files/{key_of(file_rows)}.parquet")
+    files = store(job.folder, path, [table], table.schema)
 
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     batches: list[Row] = []
@@ -51,18 +52,17 @@ def write_exports(job: Job, reports: Sequence[YearReport]) -> Exports:
     tables = {name: pd.concat(each, ignore_index=True) for name, each in parts.items()}
     tables[f"{SUMMARIES}/samples"] = summaries.samples(tables[f"{SUMMARIES}/samples"])
 
-    writer = ExportWriter(job.folder)
-    written = [writer.csv(f"{name}.csv", each) for name, each in tables.items()]
-    written.append(
-        writer.content(f"{SUMMARIES}/batches.json", json.dumps(batches, indent=1).encode(), len(batches))
-    )
+    written = [export_csv(job, f"{name}.csv", each) for name, each in tables.items()]
+    written.append(export_text(job, f"{SUMMARIES}/batches.json", json.dumps(batches, indent=1), len(batches)))
+    limits = {report.draw.year: report.draw.limits for report in reports}
+    written.append(export_text(job, STUDY_FILE, study_text(job.study, limits)))
     if any(CORPUS in report.drawn for report in reports):
-        written += _corpus_tables(job, reports, writer)
-    # Times differ from run to run, so the manifest has no checksum of them.
-    writer.csv(f"{SUMMARIES}/throughput.csv", pd.DataFrame(map(_throughput, reports)))
+        shards = [shard for report in reports for shard in report.shards or ()]
+        written += corpus_tables(job, [each.documents for each in shards], [each.mentions for each in shards])
+    timings = export_csv(job, f"{SUMMARIES}/throughput.csv", pd.DataFrame(map(_throughput, reports)))
     missing = tables[f"{SUMMARIES}/missing_pages"]
     failed = list(missing.loc[missing["missing"] == PAGE_FAILED, "url"])
-    return Exports(files, tables[f"{SUMMARIES}/funnel"].to_dict("records"), written, failed, writer.set_aside)
+    return Exports(files, tables[f"{SUMMARIES}/funnel"].to_dict("records"), written, timings, failed)
 
 
 def _file_rows(job: Job, report: YearReport) -> Iterator[Row]:
@@ -134,22 +134,3 @@ def _throughput(report: YearReport) -> Row:
         "pages": len(report.page_seconds),
         "fetch_and_extract_seconds": round(sum(report.page_seconds), 1),
     }
-
-
-def _corpus_tables(job: Job, reports: Sequence[YearReport], writer: ExportWriter) -> list[StoredFile]:
-    shards = [shard for report in reports for shard in report.shards or ()]
-    originals = copies_across_years(job, [shard.documents for shard in shards])
-    documents = (
-        row
-        | {
-            "dedup_cluster_id": originals.get(row["doc_id"], row["doc_id"]),
-            "copy_of_earlier_year": row["doc_id"] in originals,
-        }
-        for shard in shards
-        for row in job.rows(shard.documents)
-    )
-    mentions = (batch for shard in shards for batch in LedgerFile(job.folder, shard.mentions).batches())
-    return [
-        writer.replace("corpus_documents.parquet", lambda path: job.keep(path, documents, DOCUMENT_SCHEMA)),
-        writer.replace("mentions.parquet", lambda path: store(job.folder, path, mentions, MENTION_SCHEMA)),
-    ]

@@ -25,8 +25,6 @@ NO_BLOCKLIST = (
 
 def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execution: Execution) -> Ledger:
     [exports] = execution.run(partial(write_exports, job), [reports], "Writing the tables")
-    for message in exports.set_aside:
-        log.warning("%s", message)
     for url in exports.failed_pages[:PAGES_NAMED]:
         log.warning("The extractor failed on %a", url)
 
@@ -58,11 +56,9 @@ def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execut
                 "hits": [shard.hits for shard in shards],
                 "pointers": [shard.pointers for shard in shards],
             },
-            extra={
-                "inputs": inputs,
-                "collection": collection,
-                "exports": [stored.entry() for stored in exports.written],
-            },
+            extra={"inputs": inputs, "collection": collection},
+            exports=exports.written,
+            unlisted=[exports.timings],
         )
     )
     (job.folder / PROGRESS).unlink(missing_ok=True)

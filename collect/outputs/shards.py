@@ -24,7 +24,7 @@ from ccaudit_collect.stages.stored_pages import verdicts
 from ccaudit_collect.study.thresholds import thresholds_of
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.files.storage import key_of
-from ccaudit_core.ledger.files import SHARDS, TABLES, finished, store
+from ccaudit_core.ledger.files import SHARDS, TABLES, finished, finished_anywhere, place_for, store
 from ccaudit_core.runtime.libraries import library_versions
 
 
@@ -58,7 +58,7 @@ def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:
     name = f"{results[0].file.year}-{key_of(inputs, settings, library_versions())}.parquet"
     folders = (SHARDS, f"{TABLES}/hits", f"{TABLES}/pointers", f"{STATE}/documents", f"{STATE}/mentions")
     paths = [f"{folder}/{name}" for folder in folders]
-    earlier = [stored for path in paths if (stored := finished(job.folder, path))]
+    earlier = [stored for path in paths if (stored := finished_anywhere(job.folder, path))]
     if len(earlier) == len(paths):
         return ShardFiles(*earlier)
 
@@ -77,9 +77,9 @@ def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:
 
     batches = (ledger_rows(job, group) for group in in_groups(pages(), ROWS_PER_GROUP))
     return ShardFiles(
-        store(job.folder, paths[0], batches, COLLECTED_SCHEMA),
-        job.keep(paths[1], hits, HIT_SCHEMA),
-        job.keep(paths[2], (pointer for pointer, _ in kept), POINTER_SCHEMA),
+        store(job.folder, place_for(job.folder, paths[0]), batches, COLLECTED_SCHEMA),
+        job.keep(place_for(job.folder, paths[1]), hits, HIT_SCHEMA),
+        job.keep(place_for(job.folder, paths[2]), (pointer for pointer, _ in kept), POINTER_SCHEMA),
         job.keep(paths[3], (document_row(study, *page, paths[0]) for page in kept), DOCUMENT_SCHEMA),
         job.keep(paths[4], (row for page in kept for row in mention_rows(study, *page)), MENTION_SCHEMA),
     )

@@ -13,7 +13,7 @@ from ccaudit_collect.plan.job import STATE, WetFile
 from ccaudit_collect.study.model import Study
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import key_of, write_bytes
-from ccaudit_core.filters.study import CORPUS, TRACKS, TREND
+from ccaudit_core.filters.study import CORPUS, TRACKS
 from ccaudit_core.ledger.files import finished, sign
 
 
@@ -38,23 +38,13 @@ class Draw:
         }
 
 
-def file_limits(study: Study, track: str, wet_files: int | None) -> dict[str, int]:
-    """From the options `--track` and `--wet-files`."""
-    limits = {TREND: study.trend.wet_files, CORPUS: study.corpus.max_wet_files}
-    if (choice := track.strip().lower()) not in (*TRACKS, "both"):
-        raise InputError(f"--track {track} is not known. Choose trend, corpus or both.")
-    if wet_files is not None and wet_files < 1:
-        raise InputError(f"--wet-files is {wet_files}. Give 1 or more.")
-    return {name: wet_files or limit for name, limit in limits.items() if choice in (name, "both")}
-
-
-def read_listing(source: Source, crawl: str, folder: UPath | None) -> list[str]:
-    """A listing from an address is kept in the corpus folder, if one is given, and asked for only once."""
+def read_listing(source: Source, crawl: str, folder: UPath, may_write: bool) -> list[str]:
+    """A listing from an address is kept in the corpus folder and asked for only once."""
     name, kept = wet_listing(crawl), f"{STATE}/listings/{crawl}-{key_of(source.name)}.gz"
-    if folder and finished(folder, kept):
+    if finished(folder, kept):
         return parse_listing([(folder / kept).read_bytes()], name)
     try:
-        with source.open() as reader:
+        with source.open(name if may_write else None) as reader:
             paths = reader.whole(name, lambda chunks: parse_listing(chunks, name))
     except NoSuchFile:
         raise InputError(
@@ -65,7 +55,7 @@ def read_listing(source: Source, crawl: str, folder: UPath | None) -> list[str]:
         raise Unavailable(
             f"{source.name} cannot be read ({failure})", "Check the connection and --source, then run again."
         ) from None
-    if folder and not source.is_folder:
+    if may_write and not source.is_folder:
         write_bytes(folder / kept, gzip.compress("\n".join(paths).encode(), 1))
         sign(folder, kept, len(paths))
     return paths

@@ -1,20 +1,23 @@
 """What a run will download, store and take, said before it starts."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
+from typing import NamedTuple
 
-from ccaudit_collect.crawl.failures import ReadFailed
 from ccaudit_collect.crawl.index import index_file
 from ccaudit_collect.plan.draw import Draw
-from ccaudit_collect.plan.job import Job
-from ccaudit_core.filters.study import CORPUS
+from ccaudit_collect.plan.job import Job, in_groups
+from ccaudit_core.errors import Unavailable
+from ccaudit_core.filters.study import CORPUS, TREND
 
 # Common Crawl's announcements give 100 to 160 MiB for a WET file.
 USUAL_WET_BYTES = 135_000_000
 USUAL_CLUSTER_BYTES = 150_000_000
 # The published ADHD/autism run fetched about 250 pages for each WET file.
 PAGES_PER_WET_BYTE = 250 / USUAL_WET_BYTES
-BYTES_PER_PAGE = 230_000  # An index block and a WARC record.
+BYTES_PER_INDEX_BLOCK = 200_000
+BYTES_PER_RECORD = 30_000
+DISK_PER_PAGE = 20_000
 # A rough figure: about 560 of a file's 43,000 records are kept, most of them long, each in several forms.
 DISK_PER_WET_BYTE = 0.08
 DISK_PER_CLUSTER_BYTE = 0.4
@@ -29,27 +32,37 @@ class Cost:
     wet_files: int = 0
     wet_bytes: float = 0
     cluster_bytes: float = 0
+    located_pages: int = 0
+    """Pages of scanned files that are still to be fetched, and that have been found in the index."""
+    other_pages: int = 0
+    """The same, but not yet looked up."""
 
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
 
     @property
+    def lookups(self) -> float:
+        return self.wet_bytes * PAGES_PER_WET_BYTE + self.other_pages
+
+    @property
     def pages(self) -> float:
-        return self.wet_bytes * PAGES_PER_WET_BYTE
+        return self.lookups + self.located_pages
 
     @property
     def download_bytes(self) -> float:
-        return self.wet_bytes + self.cluster_bytes + self.pages * BYTES_PER_PAGE
+        for_pages = self.lookups * BYTES_PER_INDEX_BLOCK + self.pages * BYTES_PER_RECORD
+        return self.wet_bytes + self.cluster_bytes + for_pages
 
     @property
     def disk_bytes(self) -> float:
-        return self.wet_bytes * DISK_PER_WET_BYTE + self.cluster_bytes * DISK_PER_CLUSTER_BYTE
+        for_pages = (self.located_pages + self.other_pages) * DISK_PER_PAGE
+        return for_pages + self.wet_bytes * DISK_PER_WET_BYTE + self.cluster_bytes * DISK_PER_CLUSTER_BYTE
 
 
 @dataclass(frozen=True)
 class CostEstimate:
     least: Cost
-    """If the first batch of each year meets the corpus track's target."""
+    """If one more batch at most brings each year to the corpus track's target."""
     most: Cost
     years: int
     scanned_files: int
@@ -63,7 +76,7 @@ class CostEstimate:
         work = (cost.wet_bytes / SCANNED_BYTES_PER_SECOND + cost.pages / PAGES_PER_SECOND) / self.workers
         if self.requests_per_second is None:
             return work
-        requests = 2 * (cost.wet_files + cost.pages)
+        requests = 2 * cost.wet_files + cost.lookups + cost.pages
         return max(work, cost.download_bytes / ASSUMED_BYTES_PER_SECOND, requests / self.requests_per_second)
 
     def __str__(self) -> str:
@@ -86,11 +99,13 @@ class CostEstimate:
             link = f"an assumed {_size(ASSUMED_BYTES_PER_SECOND)}/s connection"
             basis.append(f"{link} and {self.requests_per_second:g} requests a second")
         if self.least != self.most:
-            basis.append("the lower figures hold if each year's first batch meets its target")
+            basis.append("the lower figures hold if no year needs a further batch to meet its target")
         files = span(lambda cost: f"{cost.wet_files:,}")
+        known = self.most.located_pages + self.most.other_pages
         lines = [
             f"Crawls:     {self.years}",
             f"WET files:  {files} to read; {self.scanned_files:,} read already",
+            *[f"Pages:      {known:,} to fetch for the files read already"] * bool(self.scanned_files),
             f"Download:   about {span(lambda cost: _size(cost.download_bytes))}",
             f"Disk:       about {span(lambda cost: _size(cost.disk_bytes))}",
             f"Time:       about {span(lambda cost: _duration(self.seconds(cost)))}",
@@ -99,33 +114,46 @@ class CostEstimate:
         return "\n".join(lines)
 
 
-def estimate(job: Job, draws: Sequence[Draw], workers: int) -> CostEstimate:
-    try:
-        with job.source.open() as reader:
-            return _estimate(job, draws, workers, lambda path, usual: reader.size(path) or usual)
-    except ReadFailed as failure:
-        return replace(_estimate(job, draws, workers, lambda _path, usual: usual), unmeasured=str(failure))
+class Outlook(NamedTuple):
+    """What is known of a year before the run."""
+
+    draw: Draw
+    unfetched: Cost
+    met_target: bool
+    """In the folder's present corpus."""
 
 
-def _estimate(
-    job: Job, draws: Sequence[Draw], workers: int, size_of: Callable[[str, int], int]
-) -> CostEstimate:
-    least, most, scanned = Cost(), Cost(), 0
-    for draw in draws:
+def estimate(job: Job, years: Sequence[Outlook], workers: int, same_rules: bool) -> CostEstimate:
+    """The source is asked only for the sizes of what is still to be read."""
+    least, most, scanned, unmeasured = Cost(), Cost(), 0, None
+
+    def size_of(path: str, usual: int) -> int:
+        nonlocal unmeasured
+        try:
+            if not unmeasured:
+                with job.source.open() as reader:
+                    return reader.size(path) or usual
+        except Unavailable as failure:
+            unmeasured = failure.cause
+        return usual
+
+    for draw, unfetched, met_target in years:
         every = {file for track in draw.active for file in draw.files[track]}
         left = {file for file in every if not job.is_scanned(file)}
-        first = left & {
-            file for files in draw.batch(1, job.study.corpus.batch_files).values() for file in files
-        }
         scanned += len(every - left)
-        if left:
-            sample = min(left, key=lambda file: file.path)
-            wet = size_of(sample.path, USUAL_WET_BYTES)
-            has_index = (job.folder / job.index_folder(sample)).exists()
-            cluster = 0 if has_index else size_of(index_file(draw.crawl), USUAL_CLUSTER_BYTES)
-            least += Cost(len(first), len(first) * wet, cluster)
-            most += Cost(len(left), len(left) * wet, cluster)
-    return CostEstimate(least, most, sum(bool(draw.active) for draw in draws), scanned, workers, _rate(job))
+        needed = left & set(draw.files.get(TREND, ()))
+        if not met_target:
+            batches = in_groups(draw.files.get(CORPUS, ()), job.study.corpus.batch_files)
+            needed |= next(filter(None, map(left.intersection, batches)), set())
+        elif same_rules:
+            left = needed
+        sample = min(left or every, key=lambda file: file.path)
+        wet = size_of(sample.path, USUAL_WET_BYTES) if left else 0
+        lacks_index = (left or unfetched.other_pages) and not (job.folder / job.index_folder(sample)).exists()
+        cluster = size_of(index_file(draw.crawl), USUAL_CLUSTER_BYTES) if lacks_index else 0
+        least += unfetched + Cost(len(needed), len(needed) * wet, cluster)
+        most += unfetched + Cost(len(left), len(left) * wet, cluster)
+    return CostEstimate(least, most, len(years), scanned, workers, _rate(job), unmeasured)
 
 
 def usual_estimate(job: Job, limits: Sequence[Mapping[str, int]], workers: int, why: str) -> CostEstimate:

@@ -17,6 +17,7 @@ from ccaudit_core.ledger.files import WORK, StoredFile, finished, store
 from ccaudit_core.runtime.libraries import library_versions
 
 STATE = f"{WORK}/collect"
+SCANS = f"{STATE}/scans"
 ROWS_PER_GROUP = 250
 METHOD = 2
 """Raised when our own code comes to judge pages otherwise. Scans and index reads outlast it."""
@@ -55,7 +56,7 @@ class Job:
         sought = sorted((term.name, term.pattern, term.near, term.within_chars) for term in self.study.terms)
         scan = self.study.scan
         key = key_of(file.path, file.stamp, sought, scan.min_chars, scan.background_one_in, self.study.seed)
-        return f"{STATE}/scans/{file.crawl}/{key}.parquet"
+        return f"{SCANS}/{file.crawl}/{key}.parquet"
 
     def is_scanned(self, file: WetFile) -> bool:
         return (self.folder / self.scan_path(file)).exists()

@@ -1,6 +1,6 @@
 """One run of `ccaudit collect`, from the draw of files to the manifest."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
@@ -10,42 +10,26 @@ from ccaudit_collect.crawl.failures import SourceDown
 from ccaudit_collect.crawl.source import source_at
 from ccaudit_collect.outputs.manifest import finish
 from ccaudit_collect.plan.draw import Draw, draw_files, read_listing
-from ccaudit_collect.plan.estimate import CostEstimate, estimate, usual_estimate
-from ccaudit_collect.plan.job import METHOD, Job
-from ccaudit_collect.progress.report import YearReport
-from ccaudit_collect.progress.status import Status, note_progress
+from ccaudit_collect.plan.estimate import Cost, CostEstimate, Outlook, estimate, usual_estimate
+from ccaudit_collect.plan.job import METHOD, SCANS, Job, Row
+from ccaudit_collect.plan.settings import CollectSettings
+from ccaudit_collect.progress.report import YearReport, standing
+from ccaudit_collect.progress.status import PROGRESS, Status, note_progress
+from ccaudit_collect.run.holdings import Holdings
+from ccaudit_collect.run.unfetched import unfetched_pages
 from ccaudit_collect.run.waves import run_in_waves
 from ccaudit_collect.run.year import Year
-from ccaudit_collect.study.model import Study
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
 from ccaudit_core.filters.c4.rules import PAPER
-from ccaudit_core.filters.study import TRACKS
-from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger import Ledger, is_ledger
 from ccaudit_core.ledger.schema import STUDY_VARIANT
-from ccaudit_core.ledger.writing import Recipe, writing
+from ccaudit_core.ledger.writing import Recipe, changes_from, in_brief, previous_corpus, writing
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.runtime.libraries import JUDGING_PAGES, library_versions
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.workers import Execution
-
-
-@dataclass(frozen=True)
-class CollectSettings:
-    study: Study
-    years: Sequence[int]
-    limits: Mapping[str, int]
-    """The most WET files a year, for each track that is to run."""
-    source: PathLike | None = None
-    contact: str | None = None
-    blocklist: PathLike | None = None
-    overwrite: bool = False
-
-    def __post_init__(self) -> None:
-        if unknown := [year for year in self.years if year not in self.study.crawls]:
-            known = ", ".join(map(str, self.study.crawls))
-            raise InputError(f"--years: the study has no crawl for {unknown[0]}. Choose from {known}.")
 
 
 @dataclass(frozen=True)
@@ -67,50 +51,87 @@ class Collected:
 def estimate_collection(corpus: PathLike, settings: CollectSettings, execution: Execution) -> Collected:
     """Asks for listings and sizes, and writes nothing."""
     job = _job(locate(corpus), settings, execution)
+    previous = previous_corpus(job.folder)
+    holdings, changes = Holdings.of(previous), []
+    if is_ledger(job.folder):
+        job, recipe = _with_recipe(job, settings, offline=True)
+        changes = changes_from(job.folder, previous, recipe)
+    objection = holdings.needs_overwrite(job.study) or (
+        changes and f"was made another way: {in_brief(changes)}"
+    )
+    if objection and not settings.overwrite:
+        log.warning("%s %s. The run will need --overwrite, and this is its estimate.", corpus, objection)
+        settings = replace(settings, overwrite=True)
     try:
-        draws = [_draw(job, year, settings.limits, settings.limits, None) for year in settings.years]
+        draws = _draws(job, settings, holdings, may_write=False)
     except Unavailable as failure:
-        why = f"the source was not reached: {failure.cause}"
-        return Collected(
-            usual_estimate(job, [settings.limits] * len(settings.years), execution.worker_count, why)
-        )
-    return Collected(estimate(job, draws, execution.worker_count))
+        why, limits = f"the source was not reached: {failure.cause}", list(settings.wanted().values())
+        return Collected(usual_estimate(job, limits, execution.worker_count, why))
+    return Collected(_estimate(job, draws, holdings, not changes, execution, may_write=False))
 
 
 def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execution) -> Collected:
     """Raises `Unavailable` if work is pending, once everything that could be had is written."""
     job = _job(locate(corpus), settings, execution)
-    job.source.require_allowed()
-    blocklist = _blocklist(settings, execution)
-    job = replace(job, blocklist=blocklist_entries(blocklist) if blocklist else None)
-    with writing(corpus, _recipe(job, blocklist), settings.overwrite) as writer:
-        previous = None if settings.overwrite else writer.previous
-        draws = list(_draws(job, settings, previous))
-        _require_earlier_work(job, draws, previous)
-        log.info("%s", expected := estimate(job, draws, execution.worker_count))
+    if not is_ledger(job.folder):  # Stored pages can be judged again offline.
+        job.source.require_allowed()
+    job, recipe = _with_recipe(job, settings, execution.offline)
+    _require_no_loss(job, settings)
+    with writing(corpus, recipe, settings.overwrite) as writer:
+        holdings = Holdings.of(writer.previous)
+        draws = _draws(job, settings, holdings, may_write=True)
+        holdings.require_working_files(job, draws)
+        log.info("%s", expected := _estimate(job, draws, holdings, not writer.changes, execution, True))
         if execution.scheduler is not None:
             job = replace(job, source=job.source.on_cluster())
         try:
             reports, stop = _collect_years(job, draws, execution), []
         except SourceDown as down:
-            log.warning("%s. Writing out what has been collected.", down)
+            log.warning("%s. Writing out what has been collected.", down.cause)
             reports = _collect_years(job, [replace(draw, active=()) for draw in draws], execution)
-            stop = [str(down)]
+            stop = [down.cause]
         failures = [*stop, *(failure for report in reports for failure in report.failures)]
+        pending = standing(job.study, reports)["pending"]
+        if writer.previous and holdings.would_lose(pending["items"], is_replaced=bool(writer.changes)):
+            (job.folder / PROGRESS).unlink(missing_ok=True)
+            raise Unavailable(
+                _pending_work(pending, failures),
+                "The corpus stays as it was until the new one is whole. The work done is kept, so run the "
+                "same command again to go on.",
+            )
         if not any(report.counts for report in reports):
             raise Unavailable(f"No WET file could be read ({failures[0]}). Check --source, then run again.")
         ledger = finish(job, writer, reports, execution)
-    collection = ledger.manifest["collection"]
-    for warning in collection["warnings"]:
+    warnings = ledger.manifest["collection"]["warnings"]
+    for warning in warnings:
         log.warning("Warning: %s", warning)
-    if (pending := collection["pending"])["items"]:
-        years = ", ".join(dict.fromkeys(str(item["year"]) for item in pending["items"]))
+    if pending["items"]:
         raise Unavailable(
-            f"{pending['files']:,} WET files and {pending['pages']:,} pages of {years} are pending"
-            f"{f' ({failures[0]})' if failures else ''}. manifest.json lists them, and the corpus holds "
-            "the rest. Run collect again for those years to retry."
+            _pending_work(pending, failures),
+            "manifest.json lists them, and the corpus holds the rest. "
+            "Run collect again for those years to retry.",
         )
-    return Collected(expected, ledger, collection["warnings"])
+    return Collected(expected, ledger, warnings)
+
+
+def _pending_work(pending: Row, failures: Sequence[str]) -> str:
+    years = ", ".join(dict.fromkeys(str(item["year"]) for item in pending["items"]))
+    cause = f" ({failures[0]})" if failures else ""
+    return f"{pending['files']:,} WET files and {pending['pages']:,} pages of {years} are pending{cause}"
+
+
+def _require_no_loss(job: Job, settings: CollectSettings) -> None:
+    previous = previous_corpus(job.folder)
+    if not settings.overwrite and (objection := Holdings.of(previous).needs_overwrite(job.study)):
+        raise InputError(
+            f"{job.folder} {objection}. Nothing was changed. "
+            "Add --overwrite to go on, or choose another --corpus."
+        )
+    if previous and "en" in previous.variants and job.blocklist is None:
+        raise Unavailable(
+            f"Without a blocklist, {job.folder} would lose its en variant",
+            "Nothing was changed. Give --blocklist FILE, or run again with a network.",
+        )
 
 
 def _job(folder: UPath, settings: CollectSettings, execution: Execution) -> Job:
@@ -118,12 +139,15 @@ def _job(folder: UPath, settings: CollectSettings, execution: Execution) -> Job:
     return Job(folder, settings.study, source, None)
 
 
-def _blocklist(settings: CollectSettings, execution: Execution) -> ResourceFile | None:
+def _with_recipe(job: Job, settings: CollectSettings, offline: bool) -> tuple[Job, Recipe]:
+    """The job gains its blocklist, if one can be had."""
     try:
-        return choose_blocklist(settings.blocklist, execution.offline)
+        blocklist = choose_blocklist(settings.blocklist, offline)
     except Unavailable as failure:
         log.warning("%s", failure)
-        return None
+        return job, _recipe(job, None)
+    job = replace(job, blocklist=blocklist_entries(blocklist))
+    return job, _recipe(job, blocklist)
 
 
 def _recipe(job: Job, blocklist: ResourceFile | None) -> Recipe:
@@ -144,42 +168,31 @@ def _recipe(job: Job, blocklist: ResourceFile | None) -> Recipe:
     )
 
 
-def _draws(job: Job, settings: CollectSettings, previous: Ledger | None) -> Iterator[Draw]:
-    """A run adds to the corpus: years and tracks that it does not name stay as the last run left them."""
-    earlier = previous.manifest["collection"]["wet_file_limits"] if previous else {}
-    for year in job.study.crawls:
-        named = settings.limits if year in settings.years else {}
-        if limits := {**earlier.get(str(year), {}), **named}:
-            yield _draw(
-                job, year, {track: limits[track] for track in TRACKS if track in limits}, named, job.folder
-            )
+def _draws(job: Job, settings: CollectSettings, holdings: Holdings, may_write: bool) -> list[Draw]:
+    draws = []
+    for year, limits, active in holdings.years(settings):
+        crawl = job.study.crawls[year].id
+        listing = read_listing(job.source, crawl, job.folder, may_write)
+        files = draw_files(job.study, job.source, year, listing, limits)
+        draws.append(Draw(year, crawl, len(listing), limits, files, active))
+    return draws
 
 
-def _require_earlier_work(job: Job, draws: Sequence[Draw], previous: Ledger | None) -> None:
-    """The ledger is written from the working files, so without them it would lose the years not named."""
-    read = {each["name"] for each in previous.manifest["inputs"]} if previous else set()
-    for draw in draws:
-        kept = (file for track, files in draw.files.items() if track not in draw.active for file in files)
-        if any(file.path in read and not job.is_scanned(file) for file in kept):
-            raise InputError(
-                f"{job.folder} also holds {draw.year}, whose working files are gone or are of another "
-                "source. Name that year and its tracks too, to collect it again, or drop it with --overwrite."
-            )
-
-
-def _draw(
-    job: Job, year: int, limits: Mapping[str, int], active: Mapping[str, int], keep_in: UPath | None
-) -> Draw:
-    crawl = job.study.crawls[year].id
-    listing = read_listing(job.source, crawl, keep_in)
-    return Draw(
-        year,
-        crawl,
-        len(listing),
-        limits,
-        draw_files(job.study, job.source, year, listing, limits),
-        tuple(active),
-    )
+def _estimate(
+    job: Job,
+    draws: Sequence[Draw],
+    holdings: Holdings,
+    same_rules: bool,
+    execution: Execution,
+    may_write: bool,
+) -> CostEstimate:
+    active, met = [draw for draw in draws if draw.active], holdings.years_at_target(job.study)
+    unfetched = [Cost()] * len(active)
+    if (job.folder / SCANS).exists():
+        count = partial(unfetched_pages, job, may_write=may_write)
+        unfetched = execution.run(count, active, "Looking through the earlier work")
+    years = [Outlook(draw, cost, draw.year in met) for draw, cost in zip(active, unfetched, strict=True)]
+    return estimate(job, years, execution.worker_count, same_rules)
 
 
 def _collect_years(job: Job, draws: Sequence[Draw], execution: Execution) -> list[YearReport]:

@@ -1,7 +1,7 @@
 """Finds each page's WARC file, offset and length, reading only the index blocks that can hold it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -46,14 +46,19 @@ class Lookup(NamedTuple):
     """Each block to read, with the key to seek in it."""
 
 
-def plan_lookups(job: Job, lookups: Sequence[Lookup]) -> tuple[Pointers, list[list[Lookup]], str | None]:
-    """For one crawl: the pointers already known, the other pages in groups, and any failure."""
-    file, wanted = lookups[0].file, {lookup.page.record for lookup in lookups}
-    known = {
+def known_pointers(job: Job, file: WetFile, records: Container[str]) -> Pointers:
+    """Of any file of that one's crawl."""
+    return {
         row["record"]: [IndexLine(**capture) for capture in row["captures"]]
         for row in job.rows_under(f"{job.index_folder(file)}/pointers")
-        if row["record"] in wanted
+        if row["record"] in records
     }
+
+
+def plan_lookups(job: Job, lookups: Sequence[Lookup]) -> tuple[Pointers, list[list[Lookup]], str | None]:
+    """For one crawl: the pointers already known, the other pages in groups, and any failure."""
+    file = lookups[0].file
+    known = known_pointers(job, file, {lookup.page.record for lookup in lookups})
     if not (unknown := [lookup for lookup in lookups if lookup.page.record not in known]):
         return known, [], None
     try:

@@ -41,7 +41,7 @@ class Survey:
     """Why this run left work on the file pending."""
 
 
-def survey(job: Job, file: WetFile, may_download: bool) -> Survey:
+def survey(job: Job, file: WetFile, may_download: bool, may_write: bool = True) -> Survey:
     scanned = finished(job.folder, job.scan_path(file))
     try:
         scanned = scanned or (_scan(job, file) if may_download else None)
@@ -50,13 +50,13 @@ def survey(job: Job, file: WetFile, may_download: bool) -> Survey:
     if not scanned:
         return Survey(file)
     triaged = finished(job.folder, job.triage_path(file))
-    if not triaged:
+    if not triaged and may_write:
         counts = dict(scanned.notes) | count_background(job.rows(scanned), job.study)
         triaged = job.keep(job.triage_path(file), _triage(job, scanned), _TRIAGE_SCHEMA, counts)
 
-    found = Survey(file, dict(triaged.notes), outcomes=known_outcomes(job, file))
+    found = Survey(file, dict((triaged or scanned).notes), outcomes=known_outcomes(job, file))
     terms = defaultdict(list)
-    for row in (rows := list(job.rows(triaged))):
+    for row in (rows := list(job.rows(triaged) if triaged else _triage(job, scanned))):
         verdict = (tuple(row[name]) for name in TriageVerdict._fields)
         found.hits.append(Hit(row["record"], row["term"], row["domain"], *verdict))
         terms[row["record"]].append(row["term"])
@@ -88,4 +88,4 @@ def _triage(job: Job, scanned: StoredFile) -> Iterator[Row]:
             by_url = url_rules(page["url"], job.study.triage)
             for hit in page["hits"]:
                 verdict = triage.judge(page["text"], terms[hit["term"]].spans(page["text"]), by_url)
-                yield page | {"domain": domain, "term": hit["term"], **verdict._asdict()}
+                yield page | {"text": None, "domain": domain, "term": hit["term"], **verdict._asdict()}

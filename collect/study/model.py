@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Container, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -134,6 +134,7 @@ class Study(StudyPart, frozen=True):
     crawls: dict[Year, Crawl]
     publication_window: Window | None = None
     fallback_window: Window | None = None
+    wet_files_by_year: dict[Year, dict[Literal["trend", "corpus"], PositiveInt]] = Field(default_factory=dict)
     seed: Annotated[int, Field(ge=0, lt=2**63)]
     trend: TrendTrack
     corpus: CorpusTrack
@@ -212,6 +213,13 @@ class Study(StudyPart, frozen=True):
                 raise ValueError(f"{crawl.id} is not a crawl of {year}. Correct the year or the crawl")
         return dict(sorted(crawls.items()))
 
+    @field_validator("wet_files_by_year")
+    @classmethod
+    def _years_have_crawls(cls, by_year: dict[int, Any], info: ValidationInfo) -> dict[int, Any]:
+        if unknown := by_year.keys() - info.data.get("crawls", by_year).keys():
+            raise ValueError(f"no crawl is listed for {min(unknown)}. Remove the year here too")
+        return by_year
+
     @property
     def window(self) -> Window:
         """The years in which a publication date counts as in the window."""
@@ -235,6 +243,6 @@ class Study(StudyPart, frozen=True):
         )
 
     def as_json(self) -> dict[str, Any]:
-        """Without the pacing of requests, which decides nothing."""
+        """Without what only steers a run: the pacing of requests, and which years it reads."""
         filled = self.model_copy(update={"publication_window": self.window})
-        return filled.model_dump(mode="json", exclude={"requests"})
+        return filled.model_dump(mode="json", exclude={"requests", "wet_files_by_year"})

@@ -65,7 +65,7 @@ def test_it_announces_itself_keeps_the_pace_and_pauses_on_429(wayback, tmp_path,
     wayback.reply = reply
     with caplog.at_level(logging.INFO, "ccaudit"):
         ccaudit.lookup(write_corpus(tmp_path / "c.jsonl", pages(4)), wayback_url=wayback.endpoint, workers=1)
-    assert times == pytest.approx([0, 2.5, 62.5, 65.875, 155.875, 159.976], abs=0.001)
+    assert times == pytest.approx([0, 2.5, 62.5, 66.175, 156.175, 161.469], abs=0.001)
 
 
 def test_a_failure_is_pending_and_is_asked_again(wayback, tmp_path):
@@ -202,3 +202,23 @@ def test_impossible_options_are_refused(wayback, tmp_path, options):
 def test_a_corpus_without_urls_is_refused(wayback, tmp_path):
     with pytest.raises(InputError, match="--url-field"):
         wayback.look_up(write_corpus(tmp_path / "c.jsonl", [{"text": "A page."}]))
+
+
+def test_a_url_that_requires_authorization_is_blocked_and_not_asked_about_again(wayback, tmp_path):
+    corpus = write_corpus(tmp_path / "c.jsonl", pages(20))
+    wayback.reply = lambda url: (403, "This type of CDX query requires authorization")
+    assert [wayback.look_up(corpus).blocked for _ in range(2)] == [20, 20] and len(wayback.asked) == 20
+
+
+def test_a_restarted_look_up_waits_out_the_pause(wayback, tmp_path, clock):
+    def stop_in_the_pause(seconds):
+        clock.now += 10
+        raise KeyboardInterrupt
+
+    corpus, times, sleep = write_corpus(tmp_path / "c.jsonl", pages(1)), [], clock.sleep
+    wayback.reply = lambda url: times.append(clock.now) or ((429, "") if len(times) == 1 else NEVER)
+    clock.sleep = stop_in_the_pause
+    with pytest.raises(KeyboardInterrupt):
+        wayback.look_up(corpus)
+    clock.sleep = sleep
+    assert wayback.look_up(corpus).never_archived == 1 and times[1] - times[0] == pytest.approx(60)

@@ -5,7 +5,7 @@ import errno
 import pytest
 
 import ccaudit
-from ccaudit_collect.build.shard_writing import ShardJob
+from ccaudit_collect.build.shard_writing import BuildJob
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.files import storage
 from ccaudit_core.ledger import Ledger
@@ -16,14 +16,14 @@ from tests.support.made_up_pages import build, edit_manifest, rows_of, snapshot
 @pytest.fixture
 def written(monkeypatch):
     """The shards that have been judged and written."""
-    paths, write = [], ShardJob.write
+    paths, write = [], BuildJob.write
 
     def noting(job):
         stored = write(job)
         paths.append(stored.path)
         return stored
 
-    monkeypatch.setattr(ShardJob, "write", noting)
+    monkeypatch.setattr(BuildJob, "write", noting)
     return paths
 
 
@@ -61,7 +61,7 @@ def test_a_failed_overwrite_leaves_the_earlier_corpus_whole(ledger, source, corp
     with pytest.MonkeyPatch.context() as patch, pytest.raises(OSError, match="No space"):
         fill_disk_after(patch, 1)
         build(source, corpus, min_words=4, overwrite=True)
-    assert rows_of(Ledger.open(corpus)) == rows
+    assert rows_of(Ledger.open(corpus)) == rows and ccaudit.verify(corpus, workers=1).ok
     build(source, corpus)
     assert ccaudit.verify(corpus, workers=1).ok
 
@@ -153,7 +153,7 @@ def test_a_damaged_shard_is_named_never_read_and_mended(source, corpus, tmp_path
         ccaudit.export(corpus, tmp_path / "out.jsonl")
     assert not (tmp_path / "out.jsonl").exists()
     build(source, corpus, rules=rules)
-    assert written[3:] == [path]
+    assert written[3:] == [f".ccaudit/next/{path}"]
     assert snapshot(corpus) == before
 
 

@@ -46,7 +46,7 @@ def test_side_tables_must_be_whole_and_exports_may_be_edited(corpus):
         hits, mine = (
             store(writer.folder, name, [table], table.schema) for name in ("hits.parquet", "mine.parquet")
         )
-        writer.finish(Contents([], ["noclean"], [], [], {"hits": [hits]}, {"exports": [mine.entry()]}))
+        writer.finish(Contents([], ["noclean"], [], [], {"hits": [hits]}, exports=[mine]))
     (corpus / "mine.parquet").write_bytes(b"edited")
     result = ccaudit.verify(corpus, workers=1)
     assert (result.faults, result.changed_exports) == ([], ["mine.parquet"])

@@ -3,16 +3,19 @@
 import base64
 import gzip
 import json
+import os
 import threading
 import time
 from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
+from upath import UPath
 
 from ccaudit_collect.crawl.failures import NoSuchFile, ReadFailed, SourceDown
 from ccaudit_collect.crawl.read_ahead import MAX_FAILURES_IN_A_ROW, read_ahead
 from ccaudit_collect.crawl.source import source_at
+from ccaudit_collect.crawl.transports import Files
 from ccaudit_collect.stages.fetch import response_record
 from ccaudit_collect.study.reading import load_study
 from ccaudit_core.errors import Unavailable
@@ -77,7 +80,7 @@ def test_retry_after_holds_back_other_workers_too(server, as_date):
 
 def test_a_very_long_retry_after_stops_the_run(server):
     fail_once(server, Reply(429, {"Retry-After": "86400"}))
-    with source_of(server).open() as reader, pytest.raises(SourceDown, match="86,400"):
+    with source_of(server).open() as reader, pytest.raises(SourceDown, match="1,440 minutes"):
         reader.part(WET, 0, 1, bytes)
 
 
@@ -156,3 +159,41 @@ def test_recorded_replies_of_common_crawl(server, shared):
             assert record.type == "response" and record.body.startswith(b"HTTP/1.1 ") and record.address
             ranges += 1
     assert ranges == 3 and len(replies) > 25
+
+
+def test_a_pause_too_long_to_wait_for_stops_the_next_run_too(server):
+    fail_once(server, Reply(429, {"Retry-After": "86400"}))
+    for _ in range(2):
+        with source_of(server).open() as reader, pytest.raises(SourceDown, match="asks for a pause"):
+            reader.size(WET) and reader.part(WET, 0, 1, bytes)
+    assert [each.method for each in server.requests] == ["HEAD", "GET"]
+
+
+@pytest.mark.parametrize("next_reply", [None, "503", "ignored_range"])
+def test_a_download_cut_at_nine_tenths_goes_on_from_there(server, crawl, next_reply):
+    content, starts = (crawl / WET).read_bytes(), []
+    cut = len(content) * 9 // 10
+    faults = [
+        None,
+        next_reply,
+        Reply(200, {"Content-Length": len(content), "Connection": "close"}, content[:cut]),
+    ]
+    server.fault = lambda method, path, byte_range: faults.pop() if method == "GET" else None
+    with source_of(server).open() as reader:
+        assert reader.whole(WET, lambda chunks: starts.append(1) or b"".join(chunks)) == content
+    ranges = [each.range for each in server.requests if each.method == "GET"]
+    assert len(starts) == 1 and set(ranges[1:]) == {f"bytes={cut}-{len(content) - 1}"}
+
+
+def test_a_bucket_without_credentials_is_named_at_once(monkeypatch, tmp_path, server):
+    pytest.importorskip("s3fs")
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
+    for name in ("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(name, str(tmp_path / "none"))
+    bucket = Files(UPath("s3://no-credentials", skip_instance_cache=True))
+    with pytest.raises(SourceDown, match="no AWS credentials"):
+        bucket.size(WET)
+    assert not server.requests

@@ -96,6 +96,9 @@ def test_a_changed_rule_is_refused_and_then_applied_without_a_second_scan(collec
 def test_an_overwritten_corpus_leaves_no_table_that_would_pass_for_the_new_ones(collect, clean, tmp_path):
     corpus = shutil.copytree(clean, tmp_path / "corpus")
     (corpus / "mentions.parquet").write_bytes(b"the user's own")
+    (corpus / "manifest.json").write_text(
+        (corpus / "manifest.json").read_text("utf-8").replace('"collection": {', '"other": {'), "utf-8"
+    )  # As if another command had made it.
     collect(corpus, years=2020, track="trend", overwrite=True)
     assert not (corpus / "corpus_documents.parquet").exists()
     assert (corpus / "mentions.parquet").read_bytes() == b"the user's own"

@@ -3,6 +3,7 @@
 import errno
 import json
 import shutil
+import time
 from itertools import count
 from random import Random
 
@@ -17,7 +18,7 @@ from ccaudit_core.files import scratch, storage
 from ccaudit_core.filters.study import EXTRACTION_FAILED
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger import files as ledger_files
-from tests.support.crawl_replica import results, table, wet_path
+from tests.support.crawl_replica import QUICK, results, table, wet_path, write_study
 
 
 def pending(corpus):
@@ -71,15 +72,31 @@ def test_what_cannot_be_had_is_pending_until_the_next_run(
     assert len(set(server.served(".warc.gz"))) == len(server.served(".warc.gz"))
 
 
-def test_a_ban_stops_the_run_and_keeps_what_it_had(collect, clean, server, tmp_path):
+def test_a_ban_that_never_lifts_stops_the_run_and_keeps_what_it_had(collect, clean, server, tmp_path):
     def ban_after_three_files(method, path, byte_range):
         return "403" if len(server.served(".wet.gz")) >= 3 else None
 
     server.fault = ban_after_three_files
-    with pytest.raises(Unavailable, match=r"2 WET files and 10 pages .*does not answer \(HTTP 403"):
+    with pytest.raises(Unavailable, match=r"2 WET files and 10 pages .*still refuses us after 12 pauses"):
         collect(tmp_path, source=server.url)
-    assert sum(bool(each.fault) for each in server.requests) == 24  # One file, then the listing.
     assert set(table(tmp_path, "hits")["missing"].dropna()) == {"pending"}
+
+
+def test_a_run_outlasts_a_ban_that_is_longer_than_all_its_retries(collect, clean, server, tmp_path):
+    requests = QUICK | {"attempts": 7, "first_wait_seconds": 0.001}
+    settings = {"triage": {"domain_cap": 2}, "scan": {"background_one_in": 1}, "requests": requests}
+
+    def ban_after_two_pages(method, path, byte_range):
+        refused = [each.time for each in server.requests if each.fault]
+        is_banned = time.monotonic() < refused[0] + 1 if refused else len(server.served(".warc.gz")) >= 2
+        return "403" if is_banned else None
+
+    server.fault = ban_after_two_pages
+    collect(
+        tmp_path / "c", source=server.url, study=write_study(tmp_path / "s.yaml", [2019, 2020], **settings)
+    )
+    assert results(tmp_path / "c") == results(clean)
+    assert 0 < sum(bool(each.fault) for each in server.requests) < 40
 
 
 def test_a_page_that_fails_the_extractor_costs_that_page_and_is_named(collect, tmp_path, monkeypatch, caplog):

@@ -1,0 +1,46 @@
+"""What the user asks of a run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ccaudit_collect.study.model import Study
+from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike
+from ccaudit_core.filters.study import CORPUS, TRACKS, TREND
+
+BOTH = "both"
+
+
+def file_limits(study: Study) -> dict[str, int]:
+    return {TREND: study.trend.wet_files, CORPUS: study.corpus.max_wet_files}
+
+
+@dataclass(frozen=True)
+class CollectSettings:
+    study: Study
+    years: Sequence[int] | None = None
+    track: str = BOTH
+    wet_files: int | None = None
+    source: PathLike | None = None
+    contact: str | None = None
+    blocklist: PathLike | None = None
+    overwrite: bool = False
+
+    def __post_init__(self) -> None:
+        if unknown := [year for year in self.years or () if year not in self.study.crawls]:
+            known = ", ".join(map(str, self.study.crawls))
+            raise InputError(f"--years: the study has no crawl for {unknown[0]}. Choose from {known}.")
+        if self.track not in (*TRACKS, BOTH):
+            raise InputError(f"--track {self.track} is not known. Choose trend, corpus or both.")
+        if self.wet_files is not None and self.wet_files < 1:
+            raise InputError(f"--wet-files is {self.wet_files}. Give 1 or more.")
+
+    def wanted(self) -> dict[int, dict[str, int]]:
+        """The most WET files for each year and track that is to run."""
+        usual, by_year = file_limits(self.study), self.study.wet_files_by_year
+        wanted = {}
+        for year in self.years or by_year or self.study.crawls:
+            listed = {str(track): limit for track, limit in by_year.get(year, {}).items()}
+            tracks = list(listed or usual) if self.track == BOTH else [self.track]
+            wanted[year] = {track: self.wet_files or (usual | listed)[track] for track in tracks}
+        return wanted
