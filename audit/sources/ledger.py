@@ -19,7 +19,9 @@ from ccaudit_core.filters.study import CORPUS, OTHER_GROUP, TREND
 from ccaudit_core.filters.verdicts import BatchVerdicts
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.schema import STUDY_VARIANT, VARIANT_TEXT, documents_of
-from ccaudit_core.readers.fields import WHOLE_RECORD, is_derived, plain_name
+from ccaudit_core.readers.conditions import Condition
+from ccaudit_core.readers.fields import UNIT, WHOLE_RECORD, is_derived, plain_name
+from ccaudit_core.readers.selection import meeting
 from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
@@ -41,6 +43,7 @@ class LedgerSource:
     group: str | None
     blocklist: tuple[str, ...]
     """Another list than the ledger's, which then decides `en`. Empty for the ledger's own."""
+    where: tuple[Condition, ...] = ()
 
     @property
     def size(self) -> int:
@@ -49,7 +52,9 @@ class LedgerSource:
     @property
     def key(self) -> str:
         shard = self.shard.stored.path, self.shard.key
-        return key_of(shard, self.variants, self.filters, self.variant, self.group, self.blocklist)
+        return key_of(
+            shard, self.variants, self.filters, self.variant, self.group, self.blocklist, self.where
+        )
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         rows_before = 0
@@ -59,6 +64,10 @@ class LedgerSource:
             wanted = _flags(rows["candidate"])
             if self.group:
                 wanted = wanted & Groups.of(rows["term_groups"]).holding(self.group)
+            if self.where:
+                values = self._field_values(rows, [condition.field for condition in self.where])
+                chosen = meeting(self.where, documents_of(rows, "raw_text", fields=values), log, wanted)
+                rows, numbers, wanted = rows.filter(chosen), numbers[chosen], wanted[chosen]
             whole_ledger = cache(partial(replace(self, group=None)._batch, rows, numbers, fields))
             yield replace(
                 self._batch(rows.filter(wanted), numbers[wanted], fields), whole_ledger=whole_ledger
@@ -72,6 +81,8 @@ class LedgerSource:
             column = groups if plain_name(name) == GROUP else plain_name(name)
             if column in rows.schema.names:
                 values[name] = rows[column].to_pylist()
+            elif name == UNIT:
+                values[name] = [self.shard.stored.path] * len(rows)
             elif not is_derived(name):
                 values[name] = rows.to_pylist() if name == WHOLE_RECORD else [None] * len(rows)
         return values

@@ -21,11 +21,13 @@ from ccaudit_core.filters.c4.rules import RuleSet, rule_set
 from ccaudit_core.filters.filter import Filter, require_distinct
 from ccaudit_core.filters.study import OTHER_GROUP
 from ccaudit_core.filters.study_filter import study_filter
-from ccaudit_core.ledger import Ledger, is_ledger
+from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.schema import SCHEMA, STUDY_VARIANT, VARIANT_TEXT
 from ccaudit_core.net.resources import ResourceFile, user_file
 from ccaudit_core.readers.corpus import open_corpus
-from ccaudit_core.readers.remote import reaching
+from ccaudit_core.readers.drawing import DrawnPart
+from ccaudit_core.readers.remote import corpus_folder, reaching
+from ccaudit_core.readers.selection import conditions_of
 from ccaudit_core.readers.shards import Corpus, InputFile
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.workers import Execution
@@ -38,9 +40,9 @@ def open_subject(source: Any, settings: AuditSettings, execution: Execution, wha
     """
     if not isinstance(source, str | os.PathLike | UPath):
         return _open_foreign(source, settings, execution, what_if)
-    with reaching(source, settings.offline):
-        ledger = Ledger.open(source) if is_ledger(source) else None
-    if ledger:
+    if folder := corpus_folder(source, settings.offline):
+        with reaching(source, settings.offline):
+            ledger = Ledger.open(folder)
         return replace(_open_ledger(ledger, settings, execution), typed=str(source))
     return replace(_open_foreign(source, settings, execution, what_if), typed=str(source))
 
@@ -50,13 +52,18 @@ def _open_foreign(source: Any, settings: AuditSettings, execution: Execution, wh
         option = "--group" if settings.group else "--variant"
         raise InputError(f"{option} needs a corpus folder that ccaudit built or collected. Leave it out.")
 
+    if settings.excluded and settings.reading.read:
+        raise InputError(
+            "--read would draw kept and removed text at different rates. Leave it out, or --excluded."
+        )
+
     read = partial(
         open_corpus, options=settings.reading, workers=execution.worker_count, offline=settings.offline
     )
     corpus = read(source)
     if settings.excluded:
         pipeline: Pipeline | None = pipeline_in_folders(
-            corpus, settings.excluded, settings.reason_field, read
+            corpus, settings.excluded, settings.reason_field, partial(read, is_removed_text=True)
         )
     else:
         pipeline = pipeline_in_field(corpus, settings.reason_field)
@@ -89,15 +96,27 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
     blocklist = None if settings.blocklist is None else user_file(settings.blocklist)
     entries = blocklist_entries(blocklist) if blocklist else ()
     filters = _recorded_filters(ledger, variant, group)
+    reading, where = settings.reading, conditions_of(settings.reading.where)
+    if reading.text_field or reading.named_fields:
+        log.warning(
+            "%s is a corpus folder, whose fields are fixed: options that name one do not apply.",
+            ledger.folder,
+        )
+    sizes = {shard.stored.path: shard.size for shard in ledger.shards}
+    drawn = DrawnPart.of(reading.read, sizes, reading.seed) if reading.read else None
+    shards = [shard for shard in ledger.shards if not drawn or shard.stored.path in drawn.drawn]
     sources = [
-        LedgerSource(shard, ledger.variants, filters, variant, group, entries) for shard in ledger.shards
+        LedgerSource(shard, ledger.variants, filters, variant, group, entries, where) for shard in shards
     ]
     files = [
-        InputFile(shard.stored.path, shard.size, "Parquet", VARIANT_TEXT[variant], "url")
-        for shard in ledger.shards
+        InputFile(shard.stored.path, shard.size, "Parquet", VARIANT_TEXT[variant], "url") for shard in shards
     ]
     is_collected = "collection" in ledger.manifest
-    corpus = Corpus(folder.name, str(folder), (), files, fields=[*SCHEMA.names, *[GROUP] * is_collected])
+    corpus = Corpus(
+        folder.name, str(folder), (), files, fields=[*SCHEMA.names, *[GROUP] * is_collected], drawn=drawn
+    )
+    for condition in where:
+        corpus.require_field(condition.field, "--where")
     settings = replace(settings, group=group)
     return Subject(
         corpus,

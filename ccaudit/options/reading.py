@@ -1,5 +1,6 @@
 """How a corpus is read."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
 from ccaudit.options.declaring import Option, heading
@@ -7,6 +8,10 @@ from ccaudit.options.declaring import Option, heading
 
 @heading("Reading the corpus")
 class ReadingOptions(TypedDict, total=False):
+    where: Annotated[
+        Sequence[str],
+        Option("CONDITION", "Read only the documents that meet this, as 'score >= 3' or 'language = en,de'."),
+    ]
     text_field: Annotated[
         str | None, Option("FIELD", "The field that holds the text. Dots reach into nested ones.")
     ]

@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -21,6 +22,11 @@ ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 _CONDITION = re.compile(r"([^<>=!]+)(<=|>=|!=|==|=|<|>)(.*)", re.DOTALL)
 _VALUE = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,<>="'\s][^,<>=]*?))\s*(?:,(?!\s*$)|$)""")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_NEGATIVE = re.compile(r"\((\d[\d.,]*)\)|(\d[\d.,]*)-")
+_AMBIGUOUS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
+_GROUPED = re.compile(
+    r"[-+]?[1-9]\d{0,2}(?P<between>[,. '])\d{3}((?P=between)\d{3})*((?!(?P=between))[.,]\d+)?"
+)
 _PERIOD = re.compile(r"\d{4}(-\d\d(-\d\d(T\d\d:\d\d(:\d\dZ?)?)?)?)?", re.ASCII)
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -42,7 +48,7 @@ class Condition:
     @classmethod
     def parse(cls, text: str, option: str = "--where") -> "Condition":
         """`option` names where it was typed, for a refusal."""
-        parts = _CONDITION.fullmatch(text)
+        parts = _CONDITION.fullmatch(unicodedata.normalize("NFC", text))
         if not (parts and parts[1].strip() and (values := _values(parts[3]))):
             raise InputError(
                 f"{option} {text!r}: this is no condition. Write a field, one of = != < <= > >= and a value, "
@@ -87,7 +93,7 @@ class Condition:
         return {number for number in map(as_number, self.values) if number is not None}
 
     def _is_listed(self, value: Any) -> bool:
-        text = str(value).strip()
+        text = unicodedata.normalize("NFC", str(value).strip())
         if text in self.values:
             return True
         if text.lower() in ("true", "false") and text.lower() in map(str.lower, self.values):
@@ -106,6 +112,11 @@ class Condition:
         compare, limit = ORDERS[self.operator], self.values[0]
         if self.number is not None and (number := as_number(value)) is not None:
             return bool(compare(number, self.number))
+        if isinstance(value, str) and _AMBIGUOUS.fullmatch(value):
+            raise InputError(
+                f"{self.field} holds {value.strip()}, where the comma could mark thousands or decimals. "
+                "Save its numbers with a decimal point and no other marks."
+            )
         if _PERIOD.fullmatch(limit) and (moment := timestamp(value, None, WRITING_YEARS)):
             return bool(compare(moment[: len(limit)], limit))
         return None
@@ -124,9 +135,17 @@ def as_number(value: object) -> float | None:
 
 @lru_cache(maxsize=10_000)
 def _number_in(text: str) -> float | None:
-    text = text.strip()
+    """Also as spreadsheets write it: `2,5`, `1,234.5`, `1 234`, `(3)`. `1,234` is ambiguous, so None."""
+    text = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
+    if negative := _NEGATIVE.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
     if not _NUMBER.fullmatch(text):
-        return None
+        if _AMBIGUOUS.fullmatch(text):
+            return None
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped["between"], "")
+        if not _NUMBER.fullmatch(text := text.replace(",", ".")):
+            return None
     return int(text) if text.lstrip("+-").isdecimal() else float(text)
 
 

@@ -11,6 +11,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers.conditions import Condition
 from ccaudit_core.readers.shards import Corpus, ReadLog, Shard
+from ccaudit_core.runtime.progress import log as console
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
 
@@ -96,3 +97,10 @@ def require_some(corpus_name: str, described: dict[str, Any] | None) -> None:
             f"{corpus_name}: no document meets --where. {slice_sentence(described)} "
             "Check the values and their letter case; datasheet --by FIELD shows a field's values."
         )
+
+
+def report_slice(corpus_name: str, where: Sequence[str], counts: Counter[str]) -> None:
+    """Says on the console what the conditions chose. Refuses a slice with nothing in it."""
+    if described := describe_slice(where, counts):
+        require_some(corpus_name, described)
+        console.info("%s", slice_sentence(described))

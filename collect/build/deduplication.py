@@ -86,6 +86,7 @@ class DeduplicatedShard:
         notes = self._stage().notes
         log.counts.update(notes["counts"])
         log.examples += notes["examples"]
+        log.slice.update(notes.get("slice", {}))
         lost_urls, lost_lines = self.urls.losers(self.number), self.lines.losers(self.number)
         for first_row, pages in self._batches():
             lines: dict[int, set[int]] = {}
@@ -99,7 +100,7 @@ class DeduplicatedShard:
             pa.record_batch([*(getattr(pages, name) for name in PAGE_COLUMNS), pages.text], _STAGED)
             for pages in self.source.shard.read(log)
         )
-        notes = {"counts": log.counts, "examples": log.examples, "skip_bad": self.source.skip_bad}
+        notes = {**log.as_json(), "skip_bad": self.source.skip_bad}
         return self.source.finished(folder, path) or store(folder, path, batches, _STAGED, notes)
 
     def _batches(self) -> Iterator[tuple[int, Documents]]:

@@ -20,6 +20,7 @@ from ccaudit_core.ledger.schema import C4_VARIANTS
 from ccaudit_core.ledger.writing import Contents, Recipe, require_free_or_ours, writing
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.remote import reaching
+from ccaudit_core.readers.selection import report_slice
 from ccaudit_core.readers.shards import EXAMPLES_KEPT, ReadOptions
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.workers import Execution
@@ -42,12 +43,19 @@ def build_ledger(
     entries = blocklist_entries(blocklist)
     inputs = open_inputs(given, settings.reading, execution)
     described = describe_blocklist(blocklist, entries)
-    recipe = Recipe("build", {"rules": asdict(settings.rules), "blocklist": described}, inputs.files)
+    reading = settings.reading
+    chosen = {"where": list(reading.where), "date_field": reading.date_field}
+    stated = {name: value for name, value in chosen.items() if value}
+    recipe = Recipe(
+        "build", {"rules": asdict(settings.rules), "blocklist": described, **stated}, inputs.files
+    )
     with writing(folder, recipe, settings.overwrite) as writer:
         shards = _write_shards(inputs.sources, settings.rules, entries, writer.folder, execution)
         read_log = _read_log(shards)
         for what, count in read_log["counts"].items():
             log.warning("%s: %s", what, f"{count:,}")
+        if reading.where:
+            report_slice(inputs.files[0]["name"], reading.where, _total(shards, "slice"))
         if not any(shard.rows for shard in shards):
             raise InputError(
                 f"{inputs.files[0]['name']}: no documents found. Check the input and --text-field."

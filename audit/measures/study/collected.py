@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.partials import database
-from ccaudit_audit.engine.results import NotApplicable
+from ccaudit_audit.engine.results import NotApplicable, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.filters import study
 from ccaudit_core.ledger import Ledger
@@ -40,6 +40,11 @@ def terms_of(subject: Subject) -> list[Mapping[str, Any]]:
 def query_side_table(subject: Subject, name: str, columns: Sequence[str], sql: str) -> pd.DataFrame:
     """Streams some columns of a side table through a query, which may read it only once."""
     assert subject.folder is not None
+    if subject.settings.reading.where:
+        raise NotMeasured(
+            "These counts were made for whole files while collecting, so --where cannot slice them.",
+            "ccaudit datasheet --out whole --corpus CORPUS",
+        )
     files = Ledger.open(subject.folder).tables[name]
     batches = chain.from_iterable(file.batches(columns) for file in files)
     first = next(batches, None)

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.readers.conditions import Condition
+from ccaudit_core.readers.conditions import Condition, as_number
 
 
 @pytest.mark.parametrize(
@@ -61,3 +61,17 @@ def test_what_meets_a_condition(text, fitting, others, lacking):
 def test_what_is_no_condition(text):
     with pytest.raises(InputError, match=r"^--remove-if "):
         Condition.parse(text, "--remove-if")
+
+
+def test_numbers_as_spreadsheets_write_them():
+    spellings = {
+        **dict.fromkeys(
+            ["1234.5", "1,234.5", "1.234,5", "1234,5", "1\u00a0234,5", "1'234.5", "\uff11234.5"], 1234.5
+        ),
+        **dict.fromkeys(["-3", "\u22123", "(3)", "3-"], -3),
+        **{"0,125": 0.125, "1,234,567": 1234567, "1.234": 1.234},
+        **dict.fromkeys(["1,234", "1,2,3", "1.2.3", "192.168.100.1", "2019-04", "inf", "1_000"]),
+    }
+    assert {text: as_number(text) for text in spellings} == spellings
+    with pytest.raises(InputError, match="score holds 1,234, where the comma"):
+        Condition.parse("score < 3").holds("1,234")

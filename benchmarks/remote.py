@@ -1,0 +1,82 @@
+"""python -m benchmarks.remote --corpus PATH: the bytes that a datasheet fetches from a loopback Hub."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from itertools import cycle
+from pathlib import Path
+from typing import Annotated
+
+import orjson
+import pyarrow as pa
+import pyarrow.parquet as pq
+import typer
+from isal import igzip
+from typer import Option
+
+from benchmarks.timing import Cost, run
+from ccaudit_core.readers.corpus import open_corpus
+from ccaudit_core.readers.shards import ReadLog, ReadOptions
+from tests.support.hub import Hub, serving_hub
+
+FILES = 500
+ONE_FILE_BYTES = 55_000_000  # Of text, which is about 20 MB compressed.
+Records = list[dict[str, str | None]]
+
+
+def pieces(corpus: str, size: float) -> Iterator[Records]:
+    """The corpus's documents in lists of this many bytes of text, over and over."""
+    records: Records = []
+    held = 0
+    for shard in cycle(open_corpus(corpus, ReadOptions(), 1, True).shards):
+        for documents in shard.read(ReadLog()):
+            for text, url in zip(documents.text, documents.url, strict=True):
+                records.append({"text": text, "url": url})
+                if (held := held + len(text)) >= size:
+                    yield records
+                    records, held = [], 0
+
+
+def write(path: Path, records: Records) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix == ".parquet":
+        pq.write_table(pa.Table.from_pylist(records), path, row_group_size=1000, compression="zstd")
+    else:
+        lines = b"".join(orjson.dumps(record) + b"\n" for record in records)
+        path.write_bytes(igzip.compress(lines) if path.suffix == ".gz" else lines)
+
+
+def datasheet(hub: Hub, name: str, *options: object) -> tuple[float, Cost]:
+    """The bytes fetched, as a share of those stored, and the cost."""
+    stored = sum(file.stat().st_size for file in (hub.root / "bench" / name).iterdir())
+    before, out = hub.bytes_sent, hub.root / "out"
+    cost = run("ccaudit", "datasheet", "--corpus", f"hf://datasets/bench/{name}/*", "--out", out, *options)
+    shutil.rmtree(out)
+    return (hub.bytes_sent - before) / stored, cost
+
+
+def main(
+    corpus: Annotated[str, Option(help="Any corpus that ccaudit reads. It is repeated as needed.")],
+    gigabytes: Annotated[float, Option(help=f"Of text, in {FILES} files, for --read; 0 skips it.")] = 5,
+) -> None:
+    print("| Work | Bytes fetched, of those stored | CPU seconds |\n|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder, serving_hub(Path(folder)) as hub:
+        os.environ["HF_ENDPOINT"] = hub.url
+        records = next(pieces(corpus, ONE_FILE_BYTES))
+        for ending in ("jsonl.gz", "jsonl", "parquet"):
+            write(hub.root / "bench" / ending / f"all.{ending}", records)
+            share, cost = datasheet(hub, ending, "--workers", 8, "--section", "sources")
+            print(f"| One {ending} file, eight workers | {share:.1%} | {cost.cpu_seconds:.1f} |", flush=True)
+        if gigabytes:
+            for number, records in zip(range(FILES), pieces(corpus, gigabytes * 1e9 / FILES), strict=False):
+                write(hub.root / "bench" / "many" / f"{number:03}.jsonl.gz", records)
+            for work, options in (("`--read 2%`", ("--read", "2%")), ("All", ())):
+                share, cost = datasheet(hub, "many", "--workers", 1, *options)
+                print(
+                    f"| {work} of {gigabytes:g} GB | {share:.1%} | {cost.cpu_seconds:.1f} |",
+                    flush=True,
+                )
+
+
+typer.run(main)
