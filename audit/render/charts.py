@@ -16,6 +16,8 @@ from ccaudit_core.text.arrays import Floats
 
 INCHES_PER_ROW = 0.175
 MARGIN_INCHES = 0.65
+MAX_YEARS_AS_TICKS = 30  # Beyond that, round years read better.
+YEAR_LABELS_ACROSS = 13
 LEGEND_CHARACTERS = 88
 LEGEND_KEY_CHARACTERS = 8
 
@@ -128,8 +130,25 @@ def lines(axes: Axes, data: pd.DataFrame, x: Scale, y: Scale, series: str | None
         axes.plot(across, _floats(part[y.column]), linestyle=dashes, markevery=every, label=name, **look)
     set_scale(axes, "x", x)
     set_scale(axes, "y", y)
+    if x.kind == "year" and len(years := np.unique(_floats(data[x.column]))) <= MAX_YEARS_AS_TICKS:
+        axes.set_xticks(_spaced(years, int(YEAR_LABELS_ACROSS * _share_of_width(axes))))
     if series:
         legend(axes)
+
+
+def lines_of_some(axes: Axes, data: pd.DataFrame, chosen: pd.Series, x: Scale, y: Scale, series: str) -> None:
+    """`lines` for the chosen rows, in one of several panels. Each series keeps a look of its own in all."""
+    hidden = {column: data[column].where(chosen) for column in (y.column, *(y.bounds or ()))}
+    lines(axes, data.assign(**hidden), x, y, series)
+
+
+def _spaced(years: Floats, labels: int) -> list[float]:
+    """Years that have data, far enough apart for so many labels to fit."""
+    ticks = [float(years[0])]
+    for year in years[1:].tolist():
+        if (year - ticks[-1]) * (labels - 1) >= np.ptp(years):
+            ticks.append(year)
+    return ticks
 
 
 def scatter(axes: Axes, data: pd.DataFrame, x: Scale, y: Scale, series: str | None = None) -> None:

@@ -37,12 +37,12 @@ def _article(year: int, random: Random) -> MadeUpPage:
         "sadness": 12,
         "loneliness": 10,
     }
-    if subject := random.choices([*weights, None], [*weights.values(), 115 - sum(weights.values())])[0]:
+    if subject := random.choices([*weights, ""], [*weights.values(), 115 - sum(weights.values())])[0]:
         sentences += draw(material["subjects"][subject], random.randint(1, 2), random)
 
     site = int(len(_SITE_NAMES) * random.random() ** 1.6)  # A few sites are large, as on the web.
     dated = random.random()
-    return MadeUpPage(
+    page = MadeUpPage(
         site=f"{name}-{_SITE_NAMES[site]}.{_ENDINGS[(site + len(name)) % len(_ENDINGS)]}",
         path=f"made-up/{random.getrandbits(32):08x}".translate(str.maketrans("0123456789", "ghjkmnprst")),
         title=draw(topic["titles"], 1, random)[0],
@@ -50,6 +50,15 @@ def _article(year: int, random: Random) -> MadeUpPage:
         published=date(year, 4, 1) - timedelta(int(random.expovariate(1 / 500))) if dated < 0.8 else None,
         copyright_year=year if dated > 0.9 else None,
     )
+    return _with_outlook(page, subject, age) if subject in material["outlooks"] else page
+
+
+def _with_outlook(page: MadeUpPage, subject: str, age: int) -> MadeUpPage:
+    """The planted shift in usage: the words near autism brighten with the years, unlike those near ADHD."""
+    random = Random(page.path)
+    chance_of_bright = 0.05 + 0.075 * age if subject == "autism" else 0.55
+    outlook = prose()["outlooks"][subject][random.random() < chance_of_bright]
+    return _with_line(page, " ".join(draw(outlook, 2, random)))
 
 
 def _without_subject(page: MadeUpPage, random: Random) -> MadeUpPage:

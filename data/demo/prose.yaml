@@ -170,6 +170,20 @@ subjects:
     - "For many older people in {town} the weekly meeting is a cure for loneliness."
     - "I first joined out of loneliness and have stayed for the {good} company."
 
+# Two more sentences for a page on a subject. The planted shift: pages on autism move from the first list to the
+# second over the years, while pages on ADHD draw from both alike in every year.
+outlooks:
+  autism:
+    - - "A leaflet on the [tragic|painful] burden of children with autism warned of the struggle ahead."
+      - "The report spoke of a [terrible|sad] burden on people with autism and of their daily struggle."
+    - - "A festival in {town} celebrated the [wonderful|creative] talents of autistic people with pride and joy."
+      - "The [lovely|brilliant] talents of autistic adults were shown with pride at the town hall."
+  adhd:
+    - - "A leaflet on the [tragic|painful] burden of children with ADHD warned of the struggle ahead."
+      - "The report spoke of a [terrible|sad] burden on people with ADHD and of their daily struggle."
+    - - "A festival in {town} celebrated the [wonderful|creative] talents of ADHD people with pride and joy."
+      - "The [lovely|brilliant] talents of ADHD adults were shown with pride at the town hall."
+
 foreign:
   de:
     - "Am Wochenende haben wir in {town} einen langen Spaziergang durch den Wald gemacht."

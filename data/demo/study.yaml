@@ -18,6 +18,14 @@ terms:
   - {name: sadness, role: baseline, group: baseline_negative}
   - {name: loneliness, role: baseline, group: baseline_negative}
 
+forms:
+  autism:
+    autistic people: 'autistic (people|adults)'
+    people with autism: '(people|children) with autism'
+  adhd:
+    ADHD people: 'ADHD (people|adults)'
+    people with ADHD: '(people|children|pupils|anyone) with ADHD'
+
 trend: {wet_files: 30}
 corpus: {batch_files: 30, max_wet_files: 30, target_documents: 20, short_below: 5}
 scan: {background_one_in: 2}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ccaudit_collect.pages.verdict import FetchedPage
 
 COLLECTION_SECTIONS = [
+    "usage",
     "collection",
     "term_groups",
     "publication_years",

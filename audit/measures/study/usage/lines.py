@@ -1,0 +1,68 @@
+"""Yearly means and straight lines through values that come in clusters.
+
+Every function takes rows of `year`, `cluster`, `count` (of values) and `total` (their sum).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ccaudit_audit.stats.intervals import MIN_CLUSTERS, Estimate, jackknife
+from ccaudit_core.text.arrays import Floats
+
+YEARS_A_DECADE = 10
+MIN_YEARS = 3
+MIN_CLUSTERS_A_YEAR = 10  # Coverage of a mean is tested from here up.
+
+
+def mean_of(rows: pd.DataFrame) -> Estimate:
+    """Of one year's rows."""
+    counts = rows.loc[rows["count"] > 0, ["total", "count"]]
+    if counts.empty:
+        return Estimate(None)
+    return jackknife(lambda sums: sums[:, 0] / sums[:, 1], counts, min_clusters=MIN_CLUSTERS_A_YEAR)
+
+
+def slope_of(*series: pd.DataFrame) -> Estimate:
+    """The least-squares change a decade. Several series share one slope, each at its own level."""
+    if not (usable := _usable(series)):
+        return Estimate(None)
+    return jackknife(_shared_slope, _moments(usable))
+
+
+def slope_against(target: pd.DataFrame, baselines: Sequence[pd.DataFrame]) -> Estimate:
+    """The target's slope less the baselines' shared one. A site is left out of both at once."""
+    if not _usable([target]) or not (others := _usable(baselines)):
+        return Estimate(None)
+    moments = _moments([target, *others])
+    holds = moments[:, :, 0] > 0
+    clusters = min(holds[:, 0].sum(), holds[:, 1:].any(axis=1).sum())
+    return jackknife(
+        lambda sums: _shared_slope(sums[:, :1]) - _shared_slope(sums[:, 1:]),
+        moments,
+        int(clusters),
+        MIN_CLUSTERS,
+    )
+
+
+def _usable(series: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
+    return [rows for rows in series if rows.loc[rows["count"] > 0, "year"].nunique() >= MIN_YEARS]
+
+
+def _moments(series: Sequence[pd.DataFrame]) -> Floats:
+    """By cluster and series, the sums of 1, x, x², y and xy, where x is the year and y the value."""
+    clusters = np.unique(np.concatenate([rows["cluster"] for rows in series]))
+    moments = np.zeros((len(clusters), len(series), 5))
+    for number, rows in enumerate(series):
+        x = (rows["year"] - rows["year"].min()).to_numpy(np.float64) / YEARS_A_DECADE
+        count, total = rows["count"].to_numpy(np.float64), rows["total"].to_numpy(np.float64)
+        sums = np.column_stack((count, count * x, count * x**2, total, total * x))
+        np.add.at(moments[:, number], np.searchsorted(clusters, rows["cluster"]), sums)
+    return moments
+
+
+def _shared_slope(sums: Floats) -> Floats:
+    count, x, xx, y, xy = np.moveaxis(sums, -1, 0)
+    count = np.maximum(count, 1)  # Without its only cluster, a series has no values and adds nothing.
+    return np.asarray((xy - x * y / count).sum(axis=-1) / (xx - x**2 / count).sum(axis=-1))

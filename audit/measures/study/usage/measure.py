@@ -1,0 +1,196 @@
+"""Did the way in which the terms are used shift over the years, beyond the drift of the baseline words?"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.included.sentiment.lexicons import lexicons_of, socialsent
+from ccaudit_audit.measures.study.collected import BASELINE, TARGET
+from ccaudit_audit.measures.study.usage import collocates
+from ccaudit_audit.measures.study.usage.forms import form_tables
+from ccaudit_audit.measures.study.usage.lines import MIN_CLUSTERS_A_YEAR, MIN_YEARS
+from ccaudit_audit.measures.study.usage.sentiment import RatedWindows
+from ccaudit_audit.measures.study.usage.units import AXES, CAPTURED, PUBLISHED, Unit, units_of
+from ccaudit_audit.measures.study.usage.windows import NO_WORD, WINDOW_WORDS, mentions_of, window_of
+from ccaudit_audit.stats.english import count_english, english_facts
+from ccaudit_audit.stats.intervals import MIN_CLUSTERS, SIGNIFICANCE, adjusted_p_values
+
+UNDATED = 0
+WORDS_EACH_WAY, WORDS_A_PERIOD = 5, 8
+_PLACE = ("unit", *AXES, "cluster")
+_ALL_YEARS = (1, 9999)
+
+
+@register("usage", view="included", place=2)
+@dataclass(frozen=True)
+class Usage(Measure):
+    """The pass stores words and not ratings, so another lexicon needs no new pass."""
+
+    units: tuple[Unit, ...]
+    rivals: tuple[Unit, ...]
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        units, rivals = units_of(subject)
+        if not any(unit.role == TARGET for unit in units):
+            raise NotApplicable
+        lexicons_of(subject)  # A faulty file is refused before the pass.
+        return cls(units, rivals)
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {
+            "mentions": Sum(*_PLACE),
+            "words": Sum(*_PLACE, "word"),
+            "forms": Sum(*_PLACE, "form"),
+            "english": Sum(),
+        }
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        years = ([year or UNDATED for year in documents.field(name)] for name in ("year", "published_year"))
+        places = list(zip(*years, documents.site_groups.tolist(), strict=True))
+        mentions, window_sizes, words = Counter[Any](), Counter[Any](), Counter[Any]()
+        for mention in mentions_of(self.units, documents):
+            place, window = (mention.unit, *places[mention.document]), list(window_of(mention, documents))
+            mentions[place] += 1
+            window_sizes[place] += len(window)
+            words.update((*place, word) for word in window if word != NO_WORD)
+        forms = Counter(
+            (each.unit, *places[each.document], each.term) for each in mentions_of(self.rivals, documents)
+        )
+        return {
+            "mentions": _table(mentions, "mentions").append_column(
+                "words", pa.array([window_sizes[place] for place in mentions], pa.int64())
+            ),
+            "words": _table(words, "uses", word=pa.string()),
+            "forms": _table(forms, "mentions", form=pa.int16()),
+            "english": count_english(batch),
+        }
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        english, window = english_facts(merged, subject), _publication_window(subject)
+        merged.keep("words")
+        vocabulary = list(merged.query("SELECT DISTINCT word FROM words ORDER BY ALL")["word"])
+        # Our SocialSent list holds only the 500 most extreme words, too few to rate a short window.
+        lexicons = [each for each in lexicons_of(subject) if each is not socialsent()]
+        rated = RatedWindows(merged, self.units, lexicons, vocabulary)
+        mentions, by_axis, dated = merged.frame("mentions"), {}, {}
+        for axis, years in ((CAPTURED, _ALL_YEARS), (PUBLISHED, window)):
+            dated[axis] = mentions[mentions[axis].between(*years)]
+            if dated[axis][axis].nunique() > 1:
+                _date_by(merged, axis, *years)
+                by_axis[axis] = (
+                    rated.tables()
+                    | form_tables(merged, self.rivals)
+                    | collocates.collocate_tables(merged, self.units, vocabulary)
+                )
+        if not by_axis:
+            raise _lack(int(mentions["mentions"].sum()), subject)
+        # The crawl's year leads, unless it has too few years for a line and the year of publication has more.
+        axes = sorted(by_axis, key=lambda axis: dated[axis][axis].nunique() < MIN_YEARS)
+        tables = {name: _stacked({axis: by_axis[axis][name] for axis in axes}) for name in by_axis[axes[0]]}
+        _decide(tables["usage_slopes"], tables["usage_form_slopes"])
+        _decide(tables["usage_changes"])
+        tables["usage_changes"] = _leading_changes(tables["usage_changes"])
+        mentioned = set(tables["usage_slopes"]["unit"])
+        facts = {
+            "english": english,
+            "axes": axes,
+            "targets": [unit.name for unit in self.units if unit.role == TARGET],
+            "baselines": [unit.name for unit in self.units if unit.role == BASELINE],
+            "never_mentioned": [unit.name for unit in self.units if unit.name not in mentioned],
+            "mentions": int(mentions["mentions"].sum()),
+            "dated_mentions": {axis: int(rows["mentions"].sum()) for axis, rows in dated.items()},
+            "publication_window": None if window == _ALL_YEARS else list(window),
+            **_shown_scale(tables["usage_slopes"]),
+            "lexicons": [lexicon.name for lexicon in lexicons],
+            "collocates": _collocates_in_lines(tables["usage_collocates"], axes[0]),
+            "example_word": next(unit.terms[0].name for unit in self.units if unit.role == TARGET),
+            "window_words": WINDOW_WORDS,
+            "min_sites": MIN_CLUSTERS,
+            "min_sites_a_year": MIN_CLUSTERS_A_YEAR,
+            "min_sites_a_word": collocates.MIN_SITES,
+        }
+        return Findings(tables, facts)
+
+
+def _table(counts: Mapping[tuple[Any, ...], int], name: str, **last_key: pa.DataType) -> pa.Table:
+    schema = pa.schema(dict.fromkeys(_PLACE, pa.int16()) | last_key | {name: pa.int64()})
+    keys = list(zip(*counts, strict=True)) or [()] * (len(schema) - 1)
+    return pa.table([*map(list, keys), list(counts.values())], schema=schema)
+
+
+def _publication_window(subject: Subject) -> tuple[int, int]:
+    """A study's own. A few pages from long before it would otherwise steer the line."""
+    window = (subject.manifest or {}).get("collection", {}).get("study", {}).get("publication_window")
+    return (window["first_year"], window["last_year"]) if window else _ALL_YEARS
+
+
+def _date_by(merged: Merged, axis: str, first_year: int, last_year: int) -> None:
+    for name in ("mentions", "words", "forms"):
+        merged.connection.execute(
+            f"CREATE OR REPLACE TEMP VIEW dated_{name} AS SELECT *, {axis}::BIGINT AS year FROM {name} "
+            f"WHERE {axis} BETWEEN {int(first_year)} AND {int(last_year)}"
+        )
+
+
+def _lack(mentions: int, subject: Subject) -> NotMeasured:
+    if not mentions:
+        return NotMeasured(
+            "No English document holds any of the terms.", "ccaudit datasheet --corpus CORPUS --term WORD"
+        )
+    collected = "collection" in (subject.manifest or {})
+    return NotMeasured(
+        "The documents that hold the terms are undated, or all of one year.",
+        "ccaudit collect --corpus CORPUS"
+        if collected
+        else "ccaudit datasheet --corpus CORPUS --date-field FIELD",
+    )
+
+
+def _stacked(by_axis: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    parts = [table.assign(dated_by=axis) for axis, table in by_axis.items()]
+    return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+
+
+def _decide(*tables: pd.DataFrame) -> None:
+    """Corrects the p-values of these tables as one list of comparisons, and marks the findings."""
+    adjusted, start = adjusted_p_values([p for table in tables for p in table["p_value"].astype(float)]), 0
+    for table in tables:
+        table["adjusted_p_value"] = adjusted[start : start + len(table)]
+        table["finding"] = table["adjusted_p_value"] < SIGNIFICANCE
+        start += len(table)
+
+
+def _leading_changes(changes: pd.DataFrame) -> pd.DataFrame:
+    """Every word was tested; the table keeps the findings, and the surest few that rose and that fell."""
+    moved = changes[changes["change"] != 0]
+    place = moved.groupby(["dated_by", "unit", moved["change"] > 0]).cumcount()
+    return moved[moved["finding"] | (place < WORDS_EACH_WAY)].reset_index(drop=True)
+
+
+def _collocates_in_lines(table: pd.DataFrame, axis: str) -> list[dict[str, str]]:
+    periods = table[table["dated_by"] == axis].groupby(["unit", "period"], sort=False)["word"]
+    return [
+        {"unit": unit, "period": period, "words": ", ".join(words[:WORDS_A_PERIOD])}
+        for (unit, period), words in periods
+    ]
+
+
+def _shown_scale(slopes: pd.DataFrame) -> dict[str, str]:
+    """For the figure: the scale of the surest finding, or else the one that rates most words."""
+    surest = slopes["adjusted_p_value"].where(slopes["finding"])
+    best = slopes.assign(surest=surest).sort_values(
+        ["surest", "rated_words"], ascending=[True, False], kind="stable"
+    )
+    return {"shown_lexicon": best["lexicon"].iloc[0], "shown_dimension": best["dimension"].iloc[0]}

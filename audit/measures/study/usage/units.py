@@ -1,0 +1,59 @@
+"""What is followed over time, and the two ways in which a document is dated."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.included.sentiment.terms import ScoredTerm, study_term, typed_terms
+from ccaudit_audit.measures.study.collected import BASELINE, TARGET, terms_of
+
+AXES = CAPTURED, PUBLISHED = ("captured", "published")
+TYPED = "the terms"
+"""The terms of `--term` are each other's rival forms."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Terms that are counted together: a target group, one baseline term, or rival forms of one name."""
+
+    name: str
+    role: str
+    terms: tuple[ScoredTerm, ...]
+
+    def unscored(self, vocabulary: Iterable[str]) -> set[str]:
+        """Its own words, and those of the full name, as "disorder" is of ADHD."""
+        return {word for term in self.terms for word in term.own_words(vocabulary)}
+
+    def own_words(self, vocabulary: Iterable[str]) -> set[str]:
+        return replace(self, terms=tuple(replace(term, unscored=()) for term in self.terms)).unscored(
+            vocabulary
+        )
+
+
+def units_of(subject: Subject) -> tuple[tuple[Unit, ...], tuple[Unit, ...]]:
+    """The units whose surroundings are read, and the sets of forms whose shares are followed."""
+    study = (subject.manifest or {}).get("collection", {}).get("study")
+    entries = terms_of(subject) if study else []
+    groups = {
+        group: tuple(study_term(entry) for entry in entries if entry["group"] == group)
+        for group in dict.fromkeys(entry["group"] for entry in entries)
+    }
+    targets = dict.fromkeys(entry["group"] for entry in entries if entry["role"] == TARGET)
+    units = [Unit(group, TARGET, groups[group]) for group in targets]
+    for entry in entries:
+        if entry["role"] == BASELINE:
+            name = entry["name"] + " (baseline)" * (entry["name"] in targets)
+            units.append(Unit(name, BASELINE, (study_term(entry),)))
+    typed = typed_terms(subject.settings.terms)
+    taken = {unit.name.lower() for unit in units}
+    units += [Unit(term.name, TARGET, (term,)) for term in typed if term.name not in taken]
+
+    listed = (study or {}).get("forms", {})
+    rivals = {group: _forms(listed[group]) for group in groups if group in listed}
+    rivals = {group: groups[group] for group in targets} | rivals | {TYPED: tuple(typed)}
+    return tuple(units), tuple(Unit(name, TARGET, forms) for name, forms in rivals.items() if len(forms) > 1)
+
+
+def _forms(patterns: Mapping[str, Any]) -> tuple[ScoredTerm, ...]:
+    return tuple(ScoredTerm(name, name, pattern=pattern) for name, pattern in patterns.items())

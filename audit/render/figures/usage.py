@@ -1,0 +1,125 @@
+"""Figures of usage over time."""
+
+import pandas as pd
+
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import charts, style, wording
+from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.gallery import Chart, register_figure
+
+MAX_TARGETS = 4
+MAX_BASELINES = 3
+WORDS_EACH_WAY = 5
+BOUNDS = ("low", "high")
+
+
+def _year(results: Results, axis: str) -> Scale:
+    if axis == "published":
+        return Scale("year", "Stated year of publication", "year")
+    field = results.run["options"].get("--date-field")
+    return Scale("year", f"Year in the field {field}" if field else "Year of capture", "year")
+
+
+def _bands(data: pd.DataFrame) -> str:
+    if data["low"].isna().all():
+        return "No year has enough sites for an interval."
+    return "Bands are 95% intervals, in the years that have enough sites."
+
+
+def _of_targets(results: Results, table: str) -> pd.DataFrame:
+    data, facts = results.tables[table], results.facts["usage"]
+    return data[(data["dated_by"] == facts["axes"][0]) & data["unit"].isin(facts["targets"][:MAX_TARGETS])]
+
+
+def _sentiment(results: Results, place: int) -> Chart | None:
+    facts, data = results.facts["usage"], results.tables["usage_sentiment"]
+    if place >= len(facts["axes"]):
+        return None
+    lexicon, dimension, axis = facts["shown_lexicon"], facts["shown_dimension"], facts["axes"][place]
+    units = [*facts["targets"][:MAX_TARGETS], *facts["baselines"][:MAX_BASELINES]]
+    data = data[(data["lexicon"] == lexicon) & (data["dimension"] == dimension) & (data["dated_by"] == axis)]
+    data = data[data["unit"].isin(units)].dropna(subset="mean")
+    if data["year"].nunique() < 2:
+        return None
+    named, year = _with_names(data), _year(results, axis)
+    roles = list(data["role"].unique())
+    figure, panels = charts.panels(1, len(roles), 2.9, sharex=True, sharey=True)
+    mean = Scale("mean", f"Mean {dimension} ({wording.lexicon(lexicon)})", bounds=BOUNDS)
+    for axes, role in zip(panels, roles, strict=True):
+        charts.lines_of_some(axes, named, data["role"] == role, year, mean, "unit")
+        if len(roles) > 1:
+            axes.set_title(f"{role.capitalize()} terms")
+        axes.label_outer()
+    return Chart(
+        figure,
+        data,
+        caption=f"The mean {dimension} of the words within {facts['window_words']} of each mention, "
+        f"by the word list {wording.lexicon(lexicon)} and the {year.title.lower()}. {_bands(data)}",
+        alt=f"Line charts of the yearly {dimension} near {wording.listing(named['unit'].unique())}.",
+    )
+
+
+def _with_names(data: pd.DataFrame) -> pd.DataFrame:
+    return data.assign(unit=data["unit"].map(wording.term))
+
+
+@register_figure("usage_sentiment", section="usage")
+def usage_sentiment(results: Results) -> Chart | None:
+    return _sentiment(results, 0)
+
+
+@register_figure("usage_sentiment_second_date", section="usage")
+def usage_sentiment_second_date(results: Results) -> Chart | None:
+    return _sentiment(results, 1)
+
+
+@register_figure("usage_forms", section="usage")
+def usage_forms(results: Results) -> Chart | None:
+    axis, table = results.facts["usage"]["axes"][0], results.tables["usage_forms"]
+    data = table[table["dated_by"] == axis]
+    units = data["unit"].unique()[:2]
+    data = data[data["unit"].isin(units)]
+    if data["year"].nunique() < 2:
+        return None
+    figure, panels = charts.panels(1, len(units), 2.8, sharex=True, sharey=True)
+    named = data.assign(form=data["form"].map(wording.term))
+    share = Scale("share", "Share of the forms' mentions", "percent", bounds=BOUNDS)
+    for axes, unit in zip(panels, units, strict=True):
+        charts.lines_of_some(axes, named, data["unit"] == unit, _year(results, axis), share, "form")
+        if len(units) > 1:
+            axes.set_title(style.label(wording.term(unit), 30))
+        axes.set_ylim(-0.03, 1.03)
+        axes.label_outer()
+    return Chart(
+        figure,
+        data,
+        caption=f"Each form's share of the mentions of its rival forms, by year. {_bands(data)}",
+        alt=f"Line charts of the yearly shares of {wording.listing(named['form'].unique())}.",
+    )
+
+
+@register_figure("usage_changes", section="usage")
+def usage_changes(results: Results) -> Chart | None:
+    data = _of_targets(results, "usage_changes")
+    data = data.groupby(["unit", data["change"] > 0], sort=False).head(WORDS_EACH_WAY)
+    if data.empty:
+        return None
+    units = data["unit"].unique()[:2]
+    data = data[data["unit"].isin(units)].sort_values("change", ascending=False, kind="stable")
+    figure, panels = charts.panels(1, len(units), charts.height_for(2 * WORDS_EACH_WAY) + 0.5)
+    change = Scale("change", "Change in uses per 100 mentions", bounds=BOUNDS)
+    for axes, unit in zip(panels, units, strict=True):
+        own = data[data["unit"] == unit]
+        labels = own["word"] + own["finding"].map({True: " *", False: ""})
+        charts.points_with_intervals(axes, own.assign(label=labels), "label", change, reference=0)
+        axes.set_title(
+            f"{style.label(wording.term(unit), 16)}: {own['later'].iloc[0]} against {own['earlier'].iloc[0]}"
+        )
+    return Chart(
+        figure,
+        data,
+        caption="The words that rose and fell most surely near each term, from the earlier half of the "
+        "years to the later. Lines are 95% intervals; a star marks a change that holds once all the words "
+        "tried are allowed for.",
+        alt=f"Dot plots of the words that rose and fell near {wording.listing(map(wording.term, units))}.",
+    )
