@@ -78,4 +78,7 @@ def ledger_batch(columns: Mapping[str, Any]) -> pa.RecordBatch:
 def documents_of(batch: pa.RecordBatch, text_column: str, **others: Any) -> Documents:
     """The batch must hold `PAGE_COLUMNS` and the text column. Text that was never fetched is empty."""
     columns = {name: batch[name].to_pylist() for name in PAGE_COLUMNS}
+    if "published_source" in batch.schema.names:  # A guess never passes for the date that a page states.
+        dates = zip(columns["published"], batch["published_source"].to_pylist(), strict=True)
+        columns["published"] = [None if source == GUESSED else date for date, source in dates]
     return Documents.of(batch[text_column].fill_null("").to_pylist(), **columns, **others)
