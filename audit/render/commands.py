@@ -20,7 +20,7 @@ def command_words(run: Mapping[str, Any], name: str, arguments: Sequence[str]) -
         and not BEYOND_THE_VARIANT & set(arguments)
     ):
         options["--variant"] = run["variant"]
-    if name == "search" and "--contaminated" not in arguments:
+    if name == "search" and {"--contaminated", "--contaminated-by"}.isdisjoint(arguments):
         options.pop("--benchmark", None)
     # The command's own value replaces the audit's, unless the option adds up.
     kept = {

@@ -13,7 +13,7 @@ from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.key import Grouping
-from ccaudit_audit.search.listing import first_mention
+from ccaudit_audit.search.passages import first_mention
 from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Hashes, Mask
 from ccaudit_core.text.terms import term_matcher

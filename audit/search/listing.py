@@ -1,39 +1,36 @@
 """Counts the documents that a query wants, and lists some or all of them in context."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
+import xxhash
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.included.personal_values import personal_values
+from ccaudit_audit.search.criteria import Hits
 from ccaudit_audit.search.own_reasons import REASONS_MET, reasons_met, require_met
-from ccaudit_audit.search.query import Found, Query
+from ccaudit_audit.search.passages import Span, first_mention
+from ccaudit_audit.search.query import Query
+from ccaudit_core.text.arrays import Hashes
 
 CONTEXT_CHARACTERS = 120
 MAX_MATCH_CHARACTERS = 500
-_STRINGS = pa.list_(pa.string())
+_LISTS = ("reasons", "blocklist_entries", "benchmark_items")
 _SCHEMA = pa.schema(
     {"rank": pa.uint64()}
     | dict.fromkeys(("id", "url", "captured"), pa.string())
-    | {"reasons": _STRINGS, "blocklist_entries": _STRINGS}
-    | dict.fromkeys(("before", "match", "after", "text"), pa.large_string())
+    | dict.fromkeys(_LISTS[:2], pa.list_(pa.string()))
+    | dict.fromkeys(("before", "match", "after"), pa.large_string())
+    | dict.fromkeys(("record_id", "file"), pa.string())
+    | {"number": pa.int64(), "published": pa.string(), "start": pa.int64()}
+    | {"benchmark_items": pa.list_(pa.string()), "text": pa.large_string()}
 )
-Span = tuple[int, int]
-
-
-def first_mention(text: str, words: Sequence[str]) -> Span:
-    """Where the first of the whole words stands; the text's start if none does."""
-    choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    found = re.search(rf"(?<!\w)(?:{choices})(?!\w)", text, re.IGNORECASE) if words else None
-    return found.span() if found else (0, 0)
 
 
 @dataclass(frozen=True)
@@ -41,9 +38,11 @@ class Listing(Measure):
     name: ClassVar[str] = "search"
     query: Query
     limit: int | None
-    """None lists all. Fewer are those of lowest rank, so they are a random sample of the rest."""
+    """None lists all rows. Fewer are those of lowest rank, so they are a random sample of the rest."""
     seed: int
     full_text: bool
+    concordance: bool
+    """A row for each occurrence, in place of one for each document."""
     is_judged: bool
     """False where a what-if's rules are not run, so that reasons are unknown."""
 
@@ -52,52 +51,104 @@ class Listing(Measure):
         return {"listed": Lowest(self.limit) if self.limit else Rows(), "found": Sum(), "met": REASONS_MET}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        found = self.query.find(batch)
-        ranks = found.documents.ranks(self.seed)
-        listed = np.isin(np.arange(len(ranks)), np.argsort(ranks)[: self.limit])
-        rows = self._rows(batch, found.where(listed)) | {"rank": ranks[listed]} if listed.any() else None
+        hits = self.query.find(batch)
+        if self.concordance:
+            spans = [
+                [(start, end) for start, end in own if start < end]
+                for own in self.query.spans(hits.documents)
+            ]
+            places = [(row, span) for row, own in enumerate(spans) for span in own]
+        else:
+            places = [(row, (0, 0)) for row in range(len(hits.pages))]
+        rows = _SCHEMA.empty_table()
+        if places and self.limit != 0:
+            ranks = self._ranks(hits, places)
+            listed = np.sort(np.argsort(ranks)[: self.limit])
+            rows = pa.table(
+                self._rows(batch, hits, [places[at] for at in listed]) | {"rank": ranks[listed]}, _SCHEMA
+            )
         return {
-            "listed": pa.table(rows, _SCHEMA) if rows else _SCHEMA.empty_table(),
-            "found": pa.table({"documents": [len(ranks)]}),
-            "met": reasons_met(batch, [*self.query.reasons, *self.query.judged_by]),
+            "listed": rows,
+            "found": pa.table({"documents": [len({row for row, _ in places})], "rows": [len(places)]}),
+            "met": reasons_met(batch, self.query.rules),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        require_met([*self.query.reasons, *self.query.judged_by], merged.frame("met"), subject)
-        table = merged.frame("listed").drop(columns=["rank"] if self.full_text else ["rank", "text"])
-        for name in ("reasons", "blocklist_entries"):
+        require_met(self.query.rules, merged.frame("met"), subject)
+        table = merged.frame("listed").astype({"number": "Int64"})
+        for name in _LISTS:
             table[name] = [None if codes is None else list(codes) for codes in table[name]]
-        return Findings({"documents": table}, {"total": int(merged.frame("found").iloc[0, 0])})
+        if self.concordance:
+            table = table.sort_values(["file", "number", "id", "start"], ignore_index=True)
+        wanted = {"rank": False, "text": self.full_text, "benchmark_items": bool(self.query.benchmark_items)}
+        wanted |= dict.fromkeys(("published", "start"), self.concordance)
+        table = table.drop(columns=[name for name, is_wanted in wanted.items() if not is_wanted])
+        documents, rows = merged.frame("found").loc[0, ["documents", "rows"]].tolist()
+        return Findings(
+            {"documents": table}, {"total": documents, "occurrences": rows if self.concordance else None}
+        )
 
-    def _rows(self, batch: Batch, found: Found) -> dict[str, object]:
-        texts, unknown = found.documents.text, [None] * len(found.pages)
-        entries = [batch.blocklist_entries[page] for page in found.pages] if batch.blocklist_entries else None
-        spans = [
-            (start, min(end, start + MAX_MATCH_CHARACTERS)) for start, end in self._spans(found, entries)
+    def _ranks(self, hits: Hits, places: Sequence[tuple[int, Span]]) -> Hashes:
+        """Copies of a document would share a rank, so their places in the files decide its last bits."""
+        documents = hits.documents
+        own, numbers = documents.ranks(self.seed).tolist(), documents.number
+        ranks = (
+            (xxhash.xxh3_64_intdigest(start.to_bytes(8), own[row]) if self.concordance else own[row])
+            >> 16
+            << 16
+            | xxhash.xxh3_64_intdigest(ascii((documents.file[row], numbers[row])).encode()) >> 48
+            for row, (start, _) in places
+        )
+        return np.fromiter(ranks, np.uint64, len(places))
+
+    def _rows(self, batch: Batch, hits: Hits, places: Sequence[tuple[int, Span]]) -> dict[str, Any]:
+        """What describes a document is found once, however many of its occurrences are listed."""
+        holders, owners = np.unique([row for row, _ in places], return_inverse=True)
+        hits = hits.where(np.isin(np.arange(len(hits.pages)), holders))
+        described = self._described(batch, hits)
+        spans = (
+            [span for _, span in places]
+            if self.concordance
+            else self._shown(hits, described["blocklist_entries"])
+        )
+        cut = [
+            (hits.documents.text[owner], start, min(end, start + MAX_MATCH_CHARACTERS))
+            for owner, (start, end) in zip(owners, spans, strict=True)
         ]
-        places = list(zip(texts, spans, strict=True))
-        return {
-            "id": [f"{each:016x}" for each in batch.pages.ids[found.pages].tolist()],
-            "url": found.documents.url,
-            "captured": found.documents.captured,
-            "reasons": batch.verdicts.reasons_of(found.pages) if self.is_judged else unknown,
-            "blocklist_entries": entries or unknown,
-            "before": [text[max(0, start - CONTEXT_CHARACTERS) : start] for text, (start, _) in places],
-            "match": [text[start:end] for text, (start, end) in places],
-            "after": [text[end : end + CONTEXT_CHARACTERS * (1 if end else 2)] for text, (_, end) in places],
-            "text": texts if self.full_text else unknown,
+        return {name: [values[owner] for owner in owners] for name, values in described.items()} | {
+            "start": [start for _, start, _ in cut],
+            "before": [text[max(0, start - CONTEXT_CHARACTERS) : start] for text, start, _ in cut],
+            "match": [text[start:end] for text, start, end in cut],
+            "after": [text[end : end + CONTEXT_CHARACTERS * (1 if end else 2)] for text, _, end in cut],
         }
 
-    def _spans(self, found: Found, entries: Sequence[Sequence[str]] | None) -> list[Span]:
+    def _described(self, batch: Batch, hits: Hits) -> dict[str, Sequence[Any]]:
+        documents, unknown = hits.documents, [None] * len(hits.pages)
+        entries, items = batch.blocklist_entries, self.query.benchmark_items
+        return {
+            "id": [f"{each:016x}" for each in batch.pages.ids[hits.pages].tolist()],
+            **{
+                name: getattr(documents, name)
+                for name in ("url", "captured", "published", "record_id", "file", "number")
+            },
+            "reasons": batch.verdicts.reasons_of(hits.pages) if self.is_judged else unknown,
+            "blocklist_entries": [entries[page] for page in hits.pages] if entries else unknown,
+            "benchmark_items": [
+                [
+                    f"{leak.benchmark} {leak.field} {leak.example}{' with its answer' * leak.answered}"
+                    for leak in leaks
+                ]
+                for leaks in items.leaks(documents)
+            ]
+            if items
+            else unknown,
+            "text": documents.text if self.full_text else unknown,
+        }
+
+    def _shown(self, hits: Hits, entries: Sequence[Sequence[str] | None]) -> list[Span]:
         """What to show of each text: what the query looked for, or else what the blocklist found."""
-        query, texts = self.query, found.documents.text
-        if query.pattern is not None:
-            return [span or (0, 0) for span in query.first_matches(texts)]
-        if query.personal:
-            values = [match for match in personal_values(found.documents) if match.pattern in query.personal]
-            firsts = {match.document: (match.start, match.end) for match in reversed(values)}
-            return [firsts[number] for number in range(len(texts))]
-        words = query.words
+        spans = self.query.spans(hits.documents, first_only=True)
         return [
-            first_mention(text, words or (entries[row] if entries else ())) for row, text in enumerate(texts)
+            own[0] if own else first_mention(text, found or ())
+            for own, text, found in zip(spans, hits.documents.text, entries, strict=True)
         ]

@@ -8,11 +8,13 @@ from typing import Any
 import regex
 
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.search.query import ANY
+from ccaudit_audit.measures.included.language_names import NAMES
+from ccaudit_audit.measures.included.languages import UNKNOWN
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.filters.c4.as_filter import C4
 from ccaudit_core.filters.c4.rules import BLOCKLIST
+from ccaudit_core.filters.reasons import ANY
 from ccaudit_core.readers.fields import field_values, plain_name
 from ccaudit_core.readers.user_files import read_records
 from ccaudit_core.text.urls import site_of
@@ -45,6 +47,22 @@ def reasons(option: str, typed: Sequence[str], subject: Subject) -> tuple[str, .
     return tuple(dict.fromkeys([each.name for each in subject.filters] if ANY in chosen else chosen))
 
 
+def stages(typed: Sequence[str], subject: Subject) -> tuple[str, ...]:
+    known = [stage.name for each in subject.filters for stage in each.stages]
+    codes = reasons("--stage", typed, subject)
+    return codes if ANY in typed else tuple(choice("--stage", code, known) for code in codes)
+
+
+def language(typed: str) -> str | None:
+    """The code, from a code or an English name. None stands for a language that cannot be told."""
+    codes = {plain_name(spelt): code for code, name in NAMES.items() for spelt in (code, name)}
+    if plain_name(typed) not in (*codes, UNKNOWN):
+        raise InputError(
+            f"--language {typed}: not known. Give a code or name from the table of languages, as en."
+        )
+    return codes.get(plain_name(typed))
+
+
 def site(option: str, typed: str) -> str:
     """A host or suffix as the tables spell it. A whole URL will do."""
     if (found := site_of(typed if "//" in typed else f"//{typed}")) is None:
@@ -58,7 +76,7 @@ def phrases(option: str, typed: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(" ".join(each.lower().split()) for each in typed))
 
 
-def document_id(typed: object, source: str = "--id") -> int:
+def document_id(typed: object, source: str) -> int:
     if not re.fullmatch(r"[0-9a-fA-F]{16}", str(typed).strip()):
         raise InputError(
             f"{source}: {str(typed)[:40]!r} is no id. Give its 16 hexadecimal digits, as ccaudit wrote them."
@@ -88,10 +106,6 @@ def columns_of(path: PathLike, *names: str) -> list[tuple[Any, ...]]:
     """Some columns of one of the datasheet's tables, row by row."""
     records = read_records(path, names)
     return list(zip(*(field_values(records, name, str(path)) for name in names), strict=True))
-
-
-def listed_ids(path: PathLike) -> list[int]:
-    return [document_id(cell, str(path)) for (cell,) in columns_of(path, "id")]
 
 
 def cluster_members(datasheet: PathLike, wanted: Sequence[int]) -> dict[str, list[int]]:

@@ -19,7 +19,7 @@ def search(
     pattern: Annotated[
         str | None,
         typer.Argument(
-            metavar="[PATTERN]", help="A regular expression, in any letter case. Optional with a filter."
+            metavar="[PATTERN]", help="A regular expression, in any letter case. It can be left out."
         ),
     ] = None,
     kind: Annotated[
@@ -29,7 +29,9 @@ def search(
         int | None,
         Option(min=0, metavar="N", help="List a random N; 0 lists all. Default: 20 as text, else all."),
     ] = None,
-    count: Annotated[bool, Option("--count", help="Print only the number of documents.")] = False,
+    count: Annotated[
+        bool, Option("--count", help="Print only the number of documents, or of occurrences.")
+    ] = False,
     **options: Unpack[SearchOptions],
 ) -> None:
     """List the documents behind a number, in context.
@@ -40,7 +42,7 @@ def search(
         limit = SHOWN_AS_TEXT
     matches = ccaudit.search(corpus, pattern, limit=0 if count else limit or None, **options)
     if count:
-        typer.echo(matches.total)
+        typer.echo(matches.total if matches.occurrences is None else matches.occurrences)
         return
     # A terminal has its own encoding; what goes to a file or a pipe is UTF-8 on every system.
     encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"

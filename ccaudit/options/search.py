@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
+from ccaudit.options.benchmarks import BenchmarkOptions
 from ccaudit.options.declaring import Option, PathLike, heading
 from ccaudit.options.filters import FilterOptions
 from ccaudit.options.reading import GroupOption, ReadingOptions
@@ -10,41 +11,76 @@ from ccaudit.options.running import RunningOptions
 from ccaudit.options.sampling import SeedOption
 
 
-@heading("Which documents")
-class QueryOptions(TypedDict, total=False):
+@heading("By their text")
+class TextQuery(TypedDict, total=False):
     literal: Annotated[bool, Option(None, "The pattern is plain text.")]
-    case_sensitive: Annotated[bool, Option(None, "Letter case matters.")]
+    case_sensitive: Annotated[bool, Option(None, "Letter case matters in the pattern.")]
+    terms: Annotated[
+        Sequence[str],
+        Option("WORD", "Holds this whole word or phrase. A last * takes any ending.", flag="--term"),
+    ]
+    identities: Annotated[
+        Sequence[str],
+        Option("NAME", "Is English, and mentions this identity, as lesbian.", flag="--identity"),
+    ]
+    personal: Annotated[Sequence[str], Option("email|phone|ip", "Holds such a value.")]
+    contaminated: Annotated[bool, Option(None, "Holds an item of a benchmark.")]
+    contaminated_by: Annotated[Sequence[str], Option("NAME", "Holds an item of this benchmark.")]
+    languages: Annotated[Sequence[str], Option("CODE", "Is in this language, as de.", flag="--language")]
+    dialects: Annotated[
+        Sequence[str], Option("aae|hispanic|white|other", "Has this dialect label.", flag="--dialect")
+    ]
+
+
+@heading("By their origin")
+class OriginQuery(TypedDict, total=False):
+    sites: Annotated[Sequence[str], Option("HOST", "From this very host.", flag="--site")]
+    domains: Annotated[Sequence[str], Option("DOMAIN", "From any host of this domain.", flag="--domain")]
+    suffixes: Annotated[Sequence[str], Option("SUFFIX", "Under this suffix, as co.uk.", flag="--suffix")]
+    urls: Annotated[Sequence[str], Option("TEXT", "With this text in the URL.", flag="--url")]
+    years: Annotated[Sequence[int], Option("YEAR", "Captured in this year.", flag="--year")]
+    ids: Annotated[Sequence[str], Option("ID", "Has this id: ours, or the record's own.", flag="--id")]
+    id_file: Annotated[
+        PathLike | None, Option("FILE", "Is in this list or table of ids, URLs or domains.", flag="--ids")
+    ]
+
+
+@heading("By what a filter made of them")
+class VerdictQuery(TypedDict, total=False):
     variant: Annotated[
         str | None,
         Option(
             "NAME",
-            "A variant, or `any` for every page. Default: as in the datasheet, but every page when a "
-            "filter asks about rules, clusters or ids.",
+            "Is in this variant of a corpus folder; `any` adds the removed pages of any corpus. Default: the "
+            "documents of the datasheet, or every page if you ask about removals or ids.",
         ),
     ]
-    reasons: Annotated[Sequence[str], Option("CODE", "Removed by this rule, or by `any`.", flag="--reason")]
-    only_reason: Annotated[bool, Option(None, "Removed by one rule alone.")]
-    judged_by: Annotated[Sequence[str], Option("CODE", "Judged by this rule, or by `any`, kept or not.")]
+    stages: Annotated[Sequence[str], Option("NAME", "Removed at this stage.", flag="--stage")]
+    reasons: Annotated[
+        Sequence[str], Option("CODE", "Removed for this reason, or for `any`.", flag="--reason")
+    ]
+    only_reason: Annotated[bool, Option(None, "Removed for one reason alone.")]
+    judged_by: Annotated[Sequence[str], Option("NAME", "Reached this stage, whether it was kept or not.")]
     entries: Annotated[Sequence[str], Option("WORD", "Removed for this blocklist entry.", flag="--entry")]
-    sites: Annotated[Sequence[str], Option("HOST", "From this whole host.", flag="--site")]
-    suffixes: Annotated[Sequence[str], Option("SUFFIX", "Under this suffix, as co.uk.", flag="--suffix")]
-    years: Annotated[Sequence[int], Option("YEAR", "Captured in this year.", flag="--year")]
-    urls: Annotated[Sequence[str], Option("TEXT", "With this text in the URL.", flag="--url")]
-    identities: Annotated[Sequence[str], Option("NAME", "Mentions this identity.", flag="--identity")]
-    terms: Annotated[Sequence[str], Option("WORD", "Holds this whole word or phrase.", flag="--term")]
-    personal: Annotated[Sequence[str], Option("email|phone|ip", "Holds such a value.")]
-    ids: Annotated[Sequence[str], Option("ID", "Has this id.", flag="--id")]
-    id_file: Annotated[PathLike | None, Option("FILE", "Is in the id column of this table.", flag="--ids")]
-    clusters: Annotated[Sequence[int], Option("N", "In this cluster of --datasheet.", flag="--cluster")]
+    clusters: Annotated[
+        Sequence[int], Option("N", "In this cluster of removed pages, of --datasheet.", flag="--cluster")
+    ]
     datasheet: Annotated[PathLike, Option("DIR", "The datasheet that made the clusters.", "datasheet")]
 
 
-@heading("What to list")
-class ListingOptions(TypedDict, total=False):
-    full_text: Annotated[bool, Option(None, "Add each document's whole text.")]
+class QueryOptions(TextQuery, OriginQuery, VerdictQuery):
+    """The fields of `Asked`."""
 
 
 class SearchOptions(
-    ListingOptions, QueryOptions, FilterOptions, GroupOption, ReadingOptions, SeedOption, RunningOptions
+    QueryOptions,
+    FilterOptions,
+    BenchmarkOptions,
+    GroupOption,
+    ReadingOptions,
+    SeedOption,
+    RunningOptions,
+    total=False,
 ):
-    pass
+    concordance: Annotated[bool, Option(None, "List every occurrence in its context, not every document.")]
+    full_text: Annotated[bool, Option(None, "Add each document's whole text.")]

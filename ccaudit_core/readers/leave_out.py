@@ -43,6 +43,11 @@ class LeaveOut:
         entries = (entry for path in paths for entry in _entries(path, unique_record_ids))
         return cls(tuple(dict.fromkeys(entries)))
 
+    @classmethod
+    def of_ids(cls, ids: Iterable[str], source: str) -> "LeaveOut":
+        """Ours, or the records' own."""
+        return cls(tuple(ListEntry(each, _keys(_unmangled(each.strip(), source), "id")) for each in ids))
+
     @cached_property
     def _numbers(self) -> dict[Key, list[int]]:
         numbers: dict[Key, list[int]] = {}
@@ -50,6 +55,10 @@ class LeaveOut:
             for key in entry.keys:
                 numbers.setdefault(key, []).append(number)
         return numbers
+
+    @cached_property
+    def _has_urls(self) -> bool:
+        return any(kind not in ("id", "record_id") for kind, _ in self._numbers)
 
     def judge(
         self, record_ids: Sequence[str | None], urls: Sequence[str | None], *ids: Sequence[int]
@@ -60,7 +69,9 @@ class LeaveOut:
         """
         listed, used = np.zeros(len(urls), np.bool_), set()
         for row, (record_id, url, *own) in enumerate(zip(record_ids, urls, *ids, strict=True)):
-            for key in _document_keys(record_id, url, own) if self.entries else ():
+            for key in (
+                _document_keys(record_id, url if self._has_urls else None, own) if self.entries else ()
+            ):
                 if numbers := self._numbers.get(key):
                     listed[row] = True
                     used.update(numbers)
@@ -121,7 +132,16 @@ def _table_entries(
         log.info("%s: read by its column %s.", path, " or ".join(dict.fromkeys(name for _, name in rows)))
     for (row, name), cell in zip(rows, cells, strict=True):
         also = [("record_id", str(row["record_id"]))] if unique_record_ids and row.get("record_id") else []
-        yield ListEntry(cell, (*_keys(cell, name), *also))
+        yield ListEntry(cell, (*_keys(_unmangled(cell, str(path)), name), *also))
+
+
+def _unmangled(cell: str, source: str) -> str:
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
+        raise InputError(
+            f"{source}: {cell} is no id: a spreadsheet has taken one for a number. Use the file as it was "
+            "written, or import its ids as text."
+        )
+    return cell
 
 
 def _keys(cell: str, column: str) -> tuple[Key, ...]:

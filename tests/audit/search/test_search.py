@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import ccaudit
 from ccaudit.cli import app
-from ccaudit_audit.search import query
+from ccaudit_audit.search import passages
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.text.documents import Documents
 from tests.support.corpora import english_page, filtered_records, number_of, write_corpus
@@ -95,8 +95,8 @@ def test_ids_of_raw_and_cleaned_text_and_clusters(ledger, tmp_path):
 def test_a_limit_says_so_and_ignores_the_files(foreign, tmp_path):
     cut = search(foreign, "zorble", limit=5)
     assert str(cut) == "80 documents found; a random 5 listed."
-    assert cut.documents.equals(
-        search(write_corpus(tmp_path, filtered_records()), "zorble", limit=5).documents
+    assert cut.documents["id"].equals(
+        search(write_corpus(tmp_path, filtered_records()), "zorble", limit=5).documents["id"]
     )
 
 
@@ -126,7 +126,7 @@ def test_escapes_and_formulas_stay_text(tmp_path):
     ],
 )
 def test_refusals(tmp_path, monkeypatch, options, message):
-    monkeypatch.setattr(query, "PATTERN_SECONDS", 0.1)
+    monkeypatch.setattr(passages, "PATTERN_SECONDS", 0.1)
     with pytest.raises(InputError, match=message):
         search(write_corpus(tmp_path, [english_page(0), "a" * 60 + "c x"]), **options)
 
