@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from ccaudit_audit.engine.store import packs_in
 from ccaudit_audit.probe.scoring import PAPER_SHARES
 from ccaudit_collect.plan.job import STATE
 from ccaudit_core.files.storage import locate
@@ -52,7 +53,9 @@ def _ledger_files(folder: Path) -> Files:
 
 
 def _partials(folder: Path) -> Files:
-    return {str(file): file.stat().st_mtime_ns for file in (folder / CACHE).rglob("tables.json")}
+    """A pack's name is never given twice, so one that is still there was not made again."""
+    stores = locate(folder / CACHE).glob("partials/*")
+    return {pack.path: pack.sha256 for store in stores for pack in packs_in(store)}
 
 
 def _journals(folder: Path, pattern: str) -> Iterator[tuple[str, int, bytes]]:

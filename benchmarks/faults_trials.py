@@ -98,7 +98,7 @@ class Trials:
         return driver
 
     def _is_writing(self, folder: Path) -> bool:
-        return any(name.endswith(".parquet") for _, _, names in os.walk(folder) for name in names)
+        return any(name.endswith((".parquet", ".pack")) for _, _, names in os.walk(folder) for name in names)
 
     def ctrl_c(self, times: int) -> float:
         """The longest that it took to stop. A terminal signals the whole group, workers included."""
@@ -161,9 +161,10 @@ class Trials:
 
     def damage(self) -> int:
         """Removes one shard, or partial result, and flips a bit in another. Returns how many were harmed."""
-        self._finish(folder := next(self._folders))
+        driver = self._start(folder := next(self._folders), workers=2)  # So that there are two packs.
+        require(driver.wait() == 0, driver.output)
         shards = sorted((folder / OUT / "ledger").glob("*.parquet"))
-        if not (files := shards or sorted(folder.glob("**/partials/**/*.parquet"))):
+        if not (files := shards or sorted(folder.glob("**/partials/**/*.pack"))):
             return 0
         gone, flipped = self._random.sample(files, 2)
         gone.unlink()
@@ -175,7 +176,8 @@ class Trials:
             require(f"{gone.name} is missing" in report and f"{flipped.name} is damaged" in report, report)
         self._finish(folder)
         self._require_clean(folder)
-        require(gone.exists() and flipped.read_bytes() != content, "The damage was not mended.")
+        is_mended = gone.exists() and flipped.read_bytes() != content if shards else not flipped.exists()
+        require(is_mended, "The damage was not mended.")
         return 2
 
     def _start(self, folder: Path, workers: int = 1, trap: Trap | None = None) -> Driver:

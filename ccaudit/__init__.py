@@ -29,6 +29,7 @@ __all__ = [
     "Unavailable",
     "__version__",
     "build",
+    "cache",
     "collect",
     "compare",
     "datasheet",
@@ -50,6 +51,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from ccaudit.api.build import build
+    from ccaudit.api.cache import cache
     from ccaudit.api.collect import collect
     from ccaudit.api.compare import compare
     from ccaudit.api.datasheet import datasheet

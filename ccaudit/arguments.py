@@ -73,6 +73,14 @@ def work_folder(options: Mapping[str, Any]) -> UPath | None:
     return None if options["work"] is None else locate(options["work"])
 
 
+def keeps_work(options: Mapping[str, Any], out: Any, *corpora: Any) -> bool:
+    """Partial results hold text, which a caller who works in memory does not expect to find on disk."""
+    if any(hasattr(corpus, "iloc") for corpus in corpora):
+        return False
+    are_stored = all(isinstance(corpus, str | os.PathLike | UPath) for corpus in corpora)
+    return options["work"] is not None or (out is not None and are_stored)
+
+
 def _filled(settings: type[Result], values: Mapping[str, Any]) -> Result:
     names = [each.name for each in fields(settings)]  # type: ignore[arg-type]
     return settings(**{name: values[name] for name in names if name in values})

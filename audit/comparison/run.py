@@ -35,12 +35,12 @@ SIDE_BY_SIDE = (
 EXCLUDED_VIEW = (Exclusions, IdentityPmi, Dialect, Losses, DistinctiveWords, Clusters)
 
 
-def compare_pair(pair: Pair, work: UPath | None = None) -> Results:
-    results = audit(pair, work, SIDE_BY_SIDE)
+def compare_pair(pair: Pair, work: UPath | None = None, keep: bool = True) -> Results:
+    results = audit(pair, work, SIDE_BY_SIDE, keep=keep)
     sections = dict(results.sections)
     overlap = sections[Overlap.name].findings
     if isinstance(overlap, OverlapFindings) and overlap.removed:
-        sections |= audit(with_removals(pair, overlap), work, EXCLUDED_VIEW).sections
+        sections |= audit(with_removals(pair, overlap), work, EXCLUDED_VIEW, keep=keep).sections
     run = {**results.run, "compared": pair.names}
     return Results(run, {name: _for_comparison(section) for name, section in sections.items()})
 

@@ -4,9 +4,11 @@ A measure declares how each of its tables merges. They are stored as Parquet and
 spills to disk, so no merge is limited by memory.
 """
 
+import copy
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +16,17 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
-from upath import UPath
 
+from ccaudit_audit.engine.packs import PackWriter, Span, SpanFiles
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.files.scratch import temporary_folder
-from ccaudit_core.files.storage import atomic_write
 
 MAX_BYTES_HELD = 48_000_000
 MERGE_MEMORY = "400MB"
 MAX_MERGE_THREADS = 3  # Each needs about 125 MB of that.
 ROWS_AT_ONCE = 100_000
+# A task keeps this many times its share of a sample, and some rows more for chance.
+SAMPLE_MARGIN, SPARE_ROWS = 2.5, 200
 
 
 def _quoted(columns: Sequence[str]) -> str:
@@ -48,6 +50,10 @@ class Rows:
         if isinstance(columns, pd.DataFrame):
             return pa.Table.from_pandas(columns, preserve_index=False).replace_schema_metadata()
         return columns if isinstance(columns, pa.Table) else pa.table(columns)
+
+    def for_share(self, share: float) -> "Rows":
+        """The rule by which to gather this share of the corpus."""
+        return self
 
 
 class Sum(Rows):
@@ -84,6 +90,16 @@ class Lowest(Rows):
 
     def checked(self, columns: Any) -> pa.Table:
         return _having(("rank", *self.per), super().checked(columns))
+
+    def for_share(self, share: float) -> Rows:
+        """Should that prove too few, as when one file holds all the removed text, it is read again."""
+        likely = math.ceil(self.count * share * SAMPLE_MARGIN) + SPARE_ROWS
+        return replace(self, count=likely) if likely < self.count and not self.per else self
+
+    def last_rank(self, merged: "Merged", name: str) -> float:
+        """The highest rank in the sample. It is infinite where there are too few rows to fill it."""
+        query = f"SELECT rank FROM {name}_parts ORDER BY rank LIMIT 1 OFFSET {self.count - 1}"
+        return next((rank for (rank,) in merged.connection.sql(query).fetchall()), math.inf)
 
     def sql(self, source: str, columns: Sequence[str]) -> str:
         if self.per:
@@ -134,21 +150,28 @@ def _explained(spill: Path) -> Iterator[None]:
 
 
 class PartialWriter:
-    """Gathers one table of one shard, merging as it goes and writing out what will not shrink."""
+    """Gathers one table of one task, merging as it goes and writing out what will not shrink."""
 
-    def __init__(self, rule: Rows, stem: UPath, connection: duckdb.DuckDBPyConnection) -> None:
-        self._rule, self._stem, self._connection = rule, stem, connection
+    def __init__(self, rule: Rows, pack: PackWriter, connection: duckdb.DuckDBPyConnection) -> None:
+        self.rule, self._pack, self._connection = rule, pack, connection
         self._held: list[pa.Table] = []
         self._held_bytes = 0
-        self._highest_wanted: pa.Scalar | None = None
-        self.files: list[UPath] = []
+        self.cut: pa.Scalar | None = None
+        """Once a sample is full, its highest rank. Rows above it are not kept."""
+        self.spans: list[Span] = []
+
+    def copy(self) -> "PartialWriter":
+        """One that can go on while this one stays as it is."""
+        other = copy.copy(self)
+        other._held, other.spans = list(self._held), list(self.spans)
+        return other
 
     def add(self, table: pa.Table) -> None:
-        if self._highest_wanted is not None:
-            table = table.filter(pc.less_equal(table["rank"], self._highest_wanted))
+        if self.cut is not None:
+            table = table.filter(pc.less_equal(table["rank"], self.cut))
         self._held.append(table)
         self._held_bytes += table.nbytes
-        if self._held_bytes > MAX_BYTES_HELD:
+        if self._held_bytes > MAX_BYTES_HELD or self._has_a_sample_twice_over():
             self._merge()
             if self._held_bytes > MAX_BYTES_HELD / 2:
                 self._write()
@@ -158,33 +181,30 @@ class PartialWriter:
             self._merge()
             self._write()
 
+    def _has_a_sample_twice_over(self) -> bool:
+        return self._sample_size is not None and sum(map(len, self._held)) > 2 * self._sample_size
+
+    @property
+    def _sample_size(self) -> int | None:
+        return self.rule.count if type(self.rule) is Lowest and not self.rule.per else None
+
     def _merge(self) -> None:
         # A column that holds only None, or nothing, has no type until it meets one that has.
         table = pa.concat_tables(self._held, promote_options="permissive")
-        if len(self._held) > 1 and type(self._rule) is not Rows and pa.null() not in table.schema.types:
+        if (count := self._sample_size) is not None:
+            if len(table) >= count:
+                table = table.take(pc.sort_indices(table["rank"])[:count])
+                self.cut = pc.max(table["rank"]) if count else None
+        elif len(self._held) > 1 and type(self.rule) is not Rows and pa.null() not in table.schema.types:
             self._connection.register("held", table)
-            merged = self._connection.sql(self._rule.sql("held", table.column_names)).to_arrow_table()
+            merged = self._connection.sql(self.rule.sql("held", table.column_names)).to_arrow_table()
             self._connection.unregister("held")
             table = merged.select(table.column_names).cast(table.schema)
-        if isinstance(self._rule, Lowest) and not self._rule.per and len(table) >= self._rule.count:
-            self._highest_wanted = pc.max(table["rank"])
         self._held, self._held_bytes = [table], table.nbytes
 
     def _write(self) -> None:
-        self.files.append(self._stem.with_name(f"{self._stem.name}-{len(self.files)}.parquet"))
-        with atomic_write(self.files[-1]) as file:
-            pq.write_table(
-                self._held[0],
-                file,
-                compression="lz4",
-                use_dictionary=False,
-                write_statistics=False,
-                row_group_size=self._rows_per_group(),
-            )
+        self.spans.append(self._pack.add(self._held[0]))
         self._held, self._held_bytes = [], 0
-
-    def _rows_per_group(self) -> int:
-        return max(1, len(self._held[0]) * 8_000_000 // max(1, self._held_bytes))
 
 
 class Merged:
@@ -194,15 +214,13 @@ class Merged:
         self,
         connection: duckdb.DuckDBPyConnection,
         rules: Mapping[str, Rows],
-        files: Mapping[str, Sequence[UPath]],
+        tables: Mapping[str, Sequence[Span]],
     ) -> None:
         self.connection = connection
+        files = SpanFiles({name: tables[name] for name in rules})
+        connection.register_filesystem(files)
         for name, rule in rules.items():
-            first = files[name][0]
-            if not isinstance(first, Path) and not connection.filesystem_is_registered(first.protocol):
-                connection.register_filesystem(first.fs)
-            paths = [_literal(file) for file in files[name]]
-            parts = connection.read_parquet(paths, hive_partitioning=False, union_by_name=True)
+            parts = connection.read_parquet(files.paths(name), hive_partitioning=False, union_by_name=True)
             parts.create_view(f"{name}_parts")
             connection.execute(
                 f'CREATE OR REPLACE VIEW "{name}" AS {rule.sql(f"{name}_parts", parts.columns)}'
@@ -223,8 +241,3 @@ class Merged:
         # DuckDB frees a batch only as a whole, so its text would keep a second copy of its numbers alive.
         own = (batch.copy_to(pa.default_cpu_memory_manager()) for batch in reader)
         return pa.Table.from_batches(own, reader.schema).to_pandas(self_destruct=True, use_threads=False)
-
-
-def _literal(file: UPath) -> str:
-    """DuckDB takes every path for a glob."""
-    return "".join(f"[{character}]" if character in "*?[" else character for character in str(file))

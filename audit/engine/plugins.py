@@ -57,7 +57,7 @@ def check_findings(measures: Sequence[type[Measure]], sections: Mapping[str, Sec
                 raise InputError(f"{origin(kind)}: the table {name} is taken by {origin(holder)}. Rename it.")
 
 
-def code_key(kind: type[Measure]) -> str | None:
+def plugin_key(kind: type[Measure]) -> str | None:
     """Changes with a plug-in's code: its file, its package, or else the class and all that it refers to."""
     if not kind.is_plugin():
         return None

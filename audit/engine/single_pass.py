@@ -1,81 +1,121 @@
-"""The one pass over the text: each shard feeds every measure, and stores what each made of it."""
+"""One task of the pass over the text: some shards feed every measure, and the results go into one pack."""
 
-import json
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+import copy
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import pyarrow as pa
 from upath import UPath
 
-import ccaudit_core
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.dependence import ShardSource, decider_of, deciders, watched
 from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.packs import PackWriter
 from ccaudit_audit.engine.partials import PartialWriter, database
-from ccaudit_audit.engine.plugins import code_key, origin
+from ccaudit_audit.engine.plugins import origin
 from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.storage import key_of, require_shared, sha256_of, write_bytes
-from ccaudit_core.ledger.files import finished, sign
+from ccaudit_core.files.storage import require_shared
+from ccaudit_core.ledger.files import StoredFile, sign
+from ccaudit_core.readers.joining import JoinedShard
 from ccaudit_core.readers.shards import ReadLog
-from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.progress import report_documents
 
-INDEX = "tables.json"
-
-
-@cache
-def _code_key() -> str:
-    """Partial results made by other code are never reused."""
-    audit, core = Path(__file__).parents[1], Path(ccaudit_core.__file__).parent
-    files = [file for folder in (audit, core) for kind in ("*.py", "*.toml") for file in folder.rglob(kind)]
-    code = [sha256_of(UPath(file)) for file in sorted(files) if not file.is_relative_to(audit / "render")]
-    return key_of(code, library_versions())
+# Each batch costs every measure a fixed time, so tiny shards are read as one, unless there are only a few.
+JOINED_BYTES = 1_000_000
+FEW_SHARDS = 8
 
 
 @dataclass(frozen=True)
-class Observed:
-    """What one measure made of all of one shard."""
-
-    files: dict[str, list[UPath]]
-    log: ReadLog
-    batches: int
-
-
-@dataclass(frozen=True)
-class ShardJob:
-    source: BatchSource
-    measures: Sequence[Measure]
+class PassTask:
+    sources: Mapping[str, BatchSource]
+    """By key. They all have the same deciders."""
+    measures: Mapping[str, Measure]
+    """By key. The driver works keys out, since a plug-in's could differ on a worker."""
+    share: float
+    """Of the corpus. A sample keeps a few times this share of its rows, and with 1 all of them."""
     folder: UPath
-    keys: Mapping[str, str]
-    """By measure. The driver works them out, since a plug-in's could differ on a worker."""
+    notes: Mapping[str, Any]
+    """What the pack's receipt says of the run."""
 
-    @classmethod
-    def all_of(
-        cls, sources: Sequence[BatchSource], measures: Sequence[Measure], work: UPath
-    ) -> "list[ShardJob]":
-        keys = {each.name: key_of(each, each.record_fields, code_key(type(each))) for each in measures}
-        return [cls(source, measures, work / key_of(_code_key(), source.key), keys) for source in sources]
+    @property
+    def size(self) -> int:
+        return sum(source.size for source in self.sources.values())
 
-    def folder_of(self, measure: Measure) -> UPath:
-        return self.folder / f"{measure.name}-{self.keys[measure.name]}"
 
-    def observed(self) -> dict[str, Observed]:
-        """By name, for the measures that have seen all of this shard."""
-        return {measure.name: found for measure in self.measures if (found := self._observed(measure))}
+@dataclass
+class _Gathered:
+    """What the shards read so far have given."""
 
-    def _observed(self, measure: Measure) -> Observed | None:
-        """None unless every file is there and whole."""
-        folder = self.folder_of(measure)
-        if not (index := finished(folder, INDEX)):
-            return None
-        parts = json.loads((folder / INDEX).read_bytes())
-        if not all(finished(folder, name) for names in parts.values() for name in names):
-            return None
-        files = {table: [folder / name for name in names] for table, names in parts.items()}
-        return Observed(files, ReadLog(Counter(index.notes["counts"]), index.notes["examples"]), index.rows)
+    writers: dict[str, dict[str, PartialWriter]]
+    """By measure, then by table."""
+    sources: list[str] = field(default_factory=list)
+    log: ReadLog = field(default_factory=ReadLog)
+    batches: int = 0
+
+    def copy(self) -> "_Gathered":
+        writers = {
+            key: {name: writer.copy() for name, writer in tables.items()}
+            for key, tables in self.writers.items()
+        }
+        return _Gathered(writers, list(self.sources), copy.deepcopy(self.log), self.batches)
+
+
+def run_task(task: PassTask) -> StoredFile:
+    """If a shard fails or is interrupted, the shards before it are still stored."""
+    require_shared(task.folder)
+    fields = sorted({name for measure in task.measures.values() for name in measure.record_fields})
+    read: dict[str, set[str]] = {key: set() for key in task.measures}
+    pack, pages, failure = PackWriter(task.folder), 0, None
+    with database() as connection, pack.writing():
+        whole = _Gathered(
+            {
+                key: {
+                    name: PartialWriter(rule.for_share(task.share), pack, connection)
+                    for name, rule in measure.partials.items()
+                }
+                for key, measure in task.measures.items()
+            }
+        )
+        try:
+            for keys, source in _joined(task.sources):
+                more = whole.copy()
+                for batch in source.batches(more.log, fields):
+                    more.batches += 1
+                    for key, measure in task.measures.items():
+                        for name, table in _observe(measure, watched(batch, read[key])).items():
+                            more.writers[key][name].add(table)
+                    report_documents(pages := pages + len(batch.pages))
+                more.sources += keys
+                whole = more
+        except (Exception, KeyboardInterrupt) as error:
+            if not whole.sources:
+                raise
+            failure = error
+        notes = _close(task, whole, read)
+    stored = sign(task.folder, pack.path, whole.batches, notes)
+    if failure:
+        raise failure
+    return stored
+
+
+def _joined(sources: Mapping[str, BatchSource]) -> Iterator[tuple[list[str], BatchSource]]:
+    """Neighbours that are tiny, and alike in all but their shards, become one source."""
+    waiting = deque(sources.items())
+    while waiting:
+        key, first = waiting.popleft()
+        if len(sources) <= FEW_SHARDS or not isinstance(first, ShardSource):
+            yield [key], first
+            continue
+        shards, room = {key: first.shard}, JOINED_BYTES - first.size
+        while waiting and isinstance(other := waiting[0][1], ShardSource) and other.size < room:
+            if other.with_shard(first.shard) != first:
+                break
+            shards[waiting.popleft()[0]] = other.shard
+            room -= other.size
+        yield list(shards), first.with_shard(JoinedShard([*shards.values()])) if len(shards) > 1 else first
 
 
 def _observe(measure: Measure, batch: Batch) -> dict[str, pa.Table]:
@@ -91,31 +131,23 @@ def _observe(measure: Measure, batch: Batch) -> dict[str, pa.Table]:
         raise InputError(f"{origin(type(measure))}: mend what observe returns: {error}.") from error
 
 
-def run_shard(job: ShardJob) -> None:
-    require_shared(job.folder.parent)
-    log, batches, pages = ReadLog(), 0, 0
-    with database() as connection:
-        writers = [
-            {
-                name: PartialWriter(rule, job.folder_of(measure) / name, connection)
-                for name, rule in rules.items()
-            }
-            for measure in job.measures
-            for rules in [measure.partials]
-        ]
-        fields = sorted({name for measure in job.measures for name in measure.record_fields})
-        for batch in job.source.batches(log, fields):
-            batches += 1
-            for measure, tables in zip(job.measures, writers, strict=True):
-                for name, table in _observe(measure, batch).items():
-                    tables[name].add(table)
-            report_documents(pages := pages + len(batch.pages))
-        for measure, tables in zip(job.measures, writers, strict=True):
-            folder = job.folder_of(measure)
-            for writer in tables.values():
-                writer.close()
-                for file in writer.files:
-                    sign(folder, file.name, rows=0)
-            parts = {name: [file.name for file in writer.files] for name, writer in tables.items()}
-            write_bytes(folder / INDEX, json.dumps(parts).encode())
-            sign(folder, INDEX, batches, vars(log))
+def _close(task: PassTask, gathered: _Gathered, read: Mapping[str, set[str]]) -> dict[str, Any]:
+    """Writes what is still held. Returns the notes of the pack's receipt, which `planning` reads."""
+    known = deciders(next(iter(task.sources.values())))
+    measures = {}
+    for key, writers in gathered.writers.items():
+        for writer in writers.values():
+            writer.close()
+        rules = task.measures[key].partials
+        measures[key] = {
+            "read": {part: decider_of(part, known) for part in sorted(read[key])},
+            "tables": {
+                name: [(span.start, span.size) for span in each.spans] for name, each in writers.items()
+            },
+            "cuts": {
+                name: each.cut.as_py()
+                for name, each in writers.items()
+                if each.cut is not None and each.rule != rules[name]
+            },
+        }
+    return {**task.notes, "sources": gathered.sources, "log": gathered.log.as_json(), "measures": measures}

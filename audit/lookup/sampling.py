@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,6 @@ from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.lookup.population import Population, count_population, has_host
 from ccaudit_audit.lookup.store import Drawn
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.storage import cache_folder
 from ccaudit_core.runtime.progress import log
 
 # Drawing this many at least lets a larger sample follow a smaller without a second pass.
@@ -73,8 +72,9 @@ class SampleDraw(Measure):
 
 
 def draw_sample(subject: Subject, work: UPath | None) -> tuple[Population, list[Drawn]]:
-    # Apart from the partial results of datasheets, so that neither waits for the other.
-    results = audit(subject, (work or cache_folder()) / "sampling", [SampleDraw])
+    # Under another name than the partial results of datasheets, so that neither waits for the other.
+    apart = replace(subject, corpus=replace(subject.corpus, location=f"look-up of {subject.corpus.location}"))
+    results = audit(apart, work, [SampleDraw])
     for what, count in results.run["irregular_records"].items():
         log.warning("%s: %d", what, count)
     found = results.facts[SampleDraw.name]

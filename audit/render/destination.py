@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from upath import UPath
 
 from ccaudit_core.errors import CcauditError, InputError
-from ccaudit_core.files.storage import PathLike, exclusive, locate, sha256_of, write_bytes
+from ccaudit_core.files.storage import PathLike, exclusive, locate, move_file, sha256_of, write_bytes
 
 RECORD = ".ccaudit-output.json"
 STAGING = ".ccaudit-staging"
@@ -56,7 +56,7 @@ def publish(out: PathLike, files: Mapping[str, Content]) -> None:
             for name in ours.keys() - new.keys():
                 (folder / name).unlink(missing_ok=True)
             for name in new:
-                _move(staging / name, folder / name)
+                move_file(staging / name, folder / name)
             _write_record(folder, new)
         finally:
             if staging.exists():
@@ -116,11 +116,3 @@ def _stage(path: UPath, content: Content) -> str:
             digest.update(block)
             file.write(block)
     return digest.hexdigest()
-
-
-def _move(source: UPath, target: UPath) -> None:
-    if isinstance(target, Path):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        Path(str(source)).replace(target)
-    else:
-        target.fs.mv(source.path, target.path)

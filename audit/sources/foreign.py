@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from ccaudit_audit.engine.batch import WHOLE_CORPUS, Batch, OnDemand, RowsOnDemand
+from ccaudit_audit.engine.dependence import filter_deciders
 from ccaudit_audit.sources.pipeline import RemovedIn
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import entries_in
@@ -35,7 +38,17 @@ class ForeignSource:
 
     @property
     def key(self) -> str:
-        return key_of(self.shard.key, self.removed_in, self.filters)
+        return key_of(self.shard.key, self.removed_in)
+
+    @cached_property
+    def deciders(self) -> Mapping[str, str]:
+        return filter_deciders(self.filters, self.rules, self.blocklist) | {
+            "variants": "",
+            "blocklist_entries": key_of(self.rules, self.blocklist),
+        }
+
+    def with_shard(self, shard: Shard) -> Self:
+        return replace(self, shard=shard)
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         own = [self.removed_in.field] if self.removed_in else []

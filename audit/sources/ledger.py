@@ -1,14 +1,15 @@
 """Batches of a corpus that we built: its variants and verdicts are read from the ledger."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch, OnDemand, holds_any
+from ccaudit_audit.engine.dependence import filter_deciders
 from ccaudit_audit.engine.groups import Groups
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import matcher_of
@@ -53,8 +54,20 @@ class LedgerSource:
     def key(self) -> str:
         shard = self.shard.stored.path, self.shard.key
         return key_of(
-            shard, self.variants, self.filters, self.variant, self.group, self.blocklist, self.where
+            shard,
+            self.variants,
+            self.variant,
+            self.group,
+            self.where,
+            self.variant == "en" and self.blocklist,
         )
+
+    @cached_property
+    def deciders(self) -> Mapping[str, str]:
+        known, blocklist = filter_deciders(self.filters, self.blocklist), key_of(self.blocklist)
+        if (stage := f"verdicts.{BLOCKLIST}") in known:
+            known[stage] += blocklist
+        return known | {"variants": blocklist, "blocklist_entries": blocklist, "ledger": blocklist}
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         rows_before = 0

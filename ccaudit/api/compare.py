@@ -1,11 +1,13 @@
 """Two corpora side by side."""
 
+from functools import partial
 from typing import Any, Unpack
 
-from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
+from ccaudit.arguments import audit_settings, execution, keeps_work, takes_options, work_folder
 from ccaudit.options.datasheet import CompareOptions
 from ccaudit_audit.comparison.pair import open_pair
 from ccaudit_audit.comparison.run import compare_pair
+from ccaudit_audit.engine.planning import as_cut_before
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render.destination import check_destination
 from ccaudit_audit.render.privacy import publishable
@@ -27,8 +29,9 @@ def compare(
     if out is not None:
         check_destination(out, ["comparison.html", "comparison.md", "results.json"])
         Templates(options["templates"])  # A wrong folder is refused before the long work.
-    pair = open_pair((a, b), settings, execution(options))
-    results = publishable(compare_pair(pair, work_folder(options)))
+    work = work_folder(options)
+    pair = as_cut_before(partial(open_pair, (a, b), settings), execution(options), work)
+    results = publishable(compare_pair(pair, work, keeps_work(options, out, a, b)))
     if out is not None:
         from ccaudit_audit.render.output import write_page
 

@@ -1,10 +1,12 @@
 """The main job."""
 
+from functools import partial
 from typing import Any, Unpack
 
-from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
+from ccaudit.arguments import audit_settings, execution, keeps_work, takes_options, work_folder
 from ccaudit.as_typed import with_typed_options
 from ccaudit.options.datasheet import DatasheetOptions
+from ccaudit_audit.engine.planning import as_cut_before
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.run import audit
 from ccaudit_audit.render.privacy import publishable
@@ -29,8 +31,9 @@ def datasheet(
         from ccaudit_audit.render import output  # Late: drawing needs libraries that are slow to import.
 
         output.check_datasheet(out, options["answers"], options["templates"])
-    subject = open_subject(corpus, settings, execution(options))
-    results = audit(subject, work_folder(options), plugins=options["plugins"])
+    work = work_folder(options)
+    subject = as_cut_before(partial(open_subject, corpus, settings), execution(options), work)
+    results = audit(subject, work, plugins=options["plugins"], keep=keeps_work(options, out, corpus))
     results = publishable(with_typed_options(results, corpus, options))
     if out is not None:
         output.write_datasheet(results, out, options["answers"], options["templates"])

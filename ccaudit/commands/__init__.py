@@ -15,5 +15,6 @@ IN_ORDER_OF_USE = (
     "verify",
     "export",
     "resources",
+    "cache",
 )
 """The module of each command, as `ccaudit --help` lists them."""

@@ -12,7 +12,9 @@ class OfflineOption(TypedDict, total=False):
 
 @heading("Running", printed=False)
 class WorkerOptions(OfflineOption, total=False):
-    workers: Annotated[int | None, Option("N", "Worker processes. Default: all usable cores.", minimum=1)]
+    workers: Annotated[
+        int | None, Option("N", "Worker processes. Default: one a core, if memory allows.", minimum=1)
+    ]
     scheduler: Annotated[Any, Option("ADDRESS", "Run on this Dask scheduler's workers.")]
 
 
@@ -22,3 +24,8 @@ class RunningOptions(WorkerOptions, total=False):
         PathLike | None,
         Option("DIR", "Where partial results are kept; on a cluster, a shared place. Default: the cache."),
     ]
+
+
+class CacheOptions(OfflineOption, total=False):
+    clear: Annotated[bool, Option(None, "Remove the partial results. Later runs read their corpora again.")]
+    work: Annotated[PathLike | None, Option("DIR", "The folder that a run was given. Default: the cache.")]

@@ -65,12 +65,16 @@ def remove_all_drafts(folder: UPath) -> None:
         draft.unlink(missing_ok=True)
 
 
-@contextmanager
-def folder_within(parent: Folder) -> Iterator[Folder]:
-    """A new folder, which goes when the block ends. In a shared `parent`, workers can reach it."""
+def remove_abandoned_folders(parent: Folder) -> None:
     for earlier in list(parent.glob(_SCRATCH.format("*"))):
         if _is_abandoned(earlier.name, _SCRATCH):
             _remove(earlier)
+
+
+@contextmanager
+def folder_within(parent: Folder) -> Iterator[Folder]:
+    """A new folder, which goes when the block ends. In a shared `parent`, workers can reach it."""
+    remove_abandoned_folders(parent)
     folder = parent / _own_name(_SCRATCH)
     try:
         if isinstance(folder, Path):

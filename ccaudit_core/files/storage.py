@@ -3,8 +3,9 @@
 import errno
 import hashlib
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -17,6 +18,7 @@ from ccaudit_core.files.scratch import draft_of, remove_abandoned_drafts
 
 PathLike = str | os.PathLike[str] | UPath
 LOCK_NAME = ".ccaudit.lock"
+SECONDS_BETWEEN_RENAMES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 2.0)
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 _OBJECT_STORES = ("s3", "s3a", "gs", "gcs", "az", "abfs")
 
@@ -32,7 +34,19 @@ def locate(path: PathLike) -> UPath:
 
 def cache_folder() -> UPath:
     """Where downloads, look-up answers and partial results are kept. `CCAUDIT_CACHE` moves it."""
-    return locate(os.environ.get("CCAUDIT_CACHE") or platformdirs.user_cache_dir("ccaudit"))
+    folder = locate((named := os.environ.get("CCAUDIT_CACHE")) or platformdirs.user_cache_dir("ccaudit"))
+    if isinstance(folder, Path) and not (named and folder.exists()):  # The user's own folder stays as it is.
+        with suppress(OSError):  # A run that writes nothing needs no cache.
+            make_private(folder)
+    return folder
+
+
+def make_private(folder: UPath) -> None:
+    """Makes a folder of ours that only its owner can open. Object storage has access rules of its own."""
+    if isinstance(folder, Path):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(PermissionError):  # It is another user's, or on a disk without permissions.
+            folder.chmod(0o700)
 
 
 @contextmanager
@@ -44,10 +58,7 @@ def atomic_write(path: UPath) -> Iterator[IO[bytes]]:
             path.parent.mkdir(parents=True, exist_ok=True)
         with unfinished.open("wb") as file:
             yield file
-        if isinstance(path, Path):
-            Path(str(unfinished)).replace(path)
-        else:
-            path.fs.mv(unfinished.path, path.path)
+        move_file(unfinished, path)
     except OSError as error:
         # A full disk names no file, and the draft's name would tell the user nothing.
         if error.errno in _CANNOT_WRITE and error.filename in (None, str(unfinished)):
@@ -56,6 +67,22 @@ def atomic_write(path: UPath) -> Iterator[IO[bytes]]:
     finally:
         if unfinished.exists():
             unfinished.unlink()
+
+
+def move_file(source: UPath, target: UPath) -> None:
+    """Replaces the target, and makes its folder."""
+    if not isinstance(target, Path):
+        target.fs.mv(source.path, target.path)
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # Windows refuses while a virus scanner, an indexer or a syncing program has either file open.
+    for seconds in SECONDS_BETWEEN_RENAMES:
+        try:
+            Path(str(source)).replace(target)
+            return
+        except PermissionError:
+            time.sleep(seconds)
+    Path(str(source)).replace(target)
 
 
 def write_bytes(path: UPath, content: bytes) -> None:

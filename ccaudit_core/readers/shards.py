@@ -29,7 +29,8 @@ class ReadOptions:
     url_field: str | None = None
     encoding: str | None = None
     """Of text files. None means UTF-8."""
-    skip_bad: bool = False
+    skip_bad: bool = field(default=False, repr=False)
+    """No part of a shard's key: a shard that was read to its end without it gives the same with it."""
     date_field: str | None = None
     id_field: str | None = None
     source_field: str | None = None

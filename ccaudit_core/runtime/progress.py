@@ -105,6 +105,16 @@ def progress(label: str, total: float, tally: Tally | None = None) -> Iterator[C
         redraw()
 
 
+@contextmanager
+def silence() -> Iterator[None]:
+    """For a step that is done a second time, and has said all that it has to say."""
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
+
+
 def _clock(seconds: float) -> timedelta:
     return timedelta(seconds=round(seconds))
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.runtime.cluster import on_cluster
+from ccaudit_core.runtime.machine import default_workers
 from ccaudit_core.runtime.progress import Tally, log, progress
 
 Task = TypeVar("Task")
@@ -33,10 +34,12 @@ class Execution:
     """Where shards run. No result depends on it."""
 
     workers: int | None = None
-    """None means the cores that this process may use; 1 means this process itself."""
+    """None means as many as the cores and the free memory allow; 1 means this process itself."""
     scheduler: Any = None
     """A Dask scheduler's address, or a Dask client or cluster."""
     offline: bool = False
+    cut_for: int | None = None
+    """The number of workers for which the corpus was cut into shards, where that was another."""
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
@@ -46,9 +49,7 @@ class Execution:
 
     @property
     def worker_count(self) -> int:
-        from loky import cpu_count
-
-        return self.workers or int(cpu_count())
+        return self.workers or default_workers()
 
     def run(
         self,

@@ -63,6 +63,17 @@ class Documents:
         columns = dict.fromkeys(_COLUMNS[1:], unknown) | columns
         return cls(text, **columns)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Documents"]) -> "Documents":
+        """One after another. They must carry the same fields."""
+        if any(part.positions_before is not parts[0].positions_before for part in parts):
+            parts = [replace(part, position=part.number, positions_before=int) for part in parts]
+        columns: dict[str, Any] = {
+            name: [value for part in parts for value in getattr(part, name)] for name in _COLUMNS
+        }
+        fields = {name: [value for part in parts for value in part.fields[name]] for name in parts[0].fields}
+        return cls(positions_before=parts[0].positions_before, fields=fields, **columns)
+
     def __len__(self) -> int:
         return len(self.text)
 

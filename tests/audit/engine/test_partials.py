@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 from ccaudit_audit.engine import partials
+from ccaudit_audit.engine.packs import PackWriter
 from ccaudit_audit.engine.partials import Lowest, Merged, PartialWriter, Rows, Sum, database
 from ccaudit_core.files.storage import locate
 
@@ -14,12 +15,13 @@ def merge(rule, rows, folder, shards):
     rows = rng.sample(rows, len(rows))
     with database() as connection:
         for shard in range(shards):
-            writer = PartialWriter(rule, locate(folder) / f"odd [name]* {shard}", connection)
-            part = rows[shard::shards]
-            for start in range(0, len(part), 40):
-                writer.add(rule.checked(pa.Table.from_pylist(part[start : start + 40])))
-            writer.close()
-            files += writer.files
+            with PackWriter(locate(folder) / "odd [name]*").writing() as pack:
+                writer = PartialWriter(rule, pack, connection)
+                part = rows[shard::shards]
+                for start in range(0, len(part), 40):
+                    writer.add(rule.checked(pa.Table.from_pylist(part[start : start + 40])))
+                writer.close()
+            files += writer.spans
         return Merged(connection, {"table": rule}, {"table": files}).frame("table").values.tolist()
 
 

@@ -4,9 +4,7 @@ import pandas as pd
 import pytest
 
 import ccaudit
-from ccaudit_audit.engine import run
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.storage import cache_folder
 from ccaudit_core.readers import batching
 from ccaudit_core.text import documents
 from tests.support.made_up_resources import varied_pages
@@ -39,43 +37,6 @@ def test_workers_shards_batches_and_order_change_no_table(records, tmp_path, mon
 
     monkeypatch.setattr(batching, "BATCH_BYTES", documents.BATCH_BYTES // 25)
     assert_same_tables(whole, measure(write_corpus(tmp_path / "shuffled.jsonl", records), sample=200))
-
-
-@pytest.fixture
-def shards_read(monkeypatch):
-    jobs, run_shard = [], run.run_shard
-    monkeypatch.setattr(run, "run_shard", lambda job: (jobs.append(job), run_shard(job)))
-    return jobs
-
-
-def test_only_changed_inputs_new_measures_and_damaged_partials_are_done_again(
-    tmp_path, shards_read, monkeypatch
-):
-    monkeypatch.setenv("CCAUDIT_CACHE", str(tmp_path / "cache"))
-    corpus = tmp_path / "corpus"
-
-    def work(*sections):
-        shards_read.clear()
-        tokens = measure(corpus, *sections).facts["overview"]["tokens"]
-        return tokens, [[each.name for each in job.measures] for job in shards_read]
-
-    write_corpus(corpus / "a.jsonl", ["one two"])
-    write_corpus(corpus / "b.jsonl", ["three"])
-    assert work("overview") == (3, [["overview"], ["overview"]])
-    assert work("overview") == (3, [])
-    assert work("lengths") == (3, [["lengths"], ["lengths"]])
-    write_corpus(corpus / "b.jsonl", ["three four"])
-    assert work("overview") == (4, [["overview"]])
-    next(cache_folder().rglob("sizes-0.parquet")).write_bytes(b"damaged")
-    assert work("overview") == (4, [["overview"]])
-
-
-def test_another_blocklist_never_reuses_verdicts(tmp_path):
-    corpus = write_corpus(tmp_path / "c.jsonl", ["a rat", "a cat", "a cat"])
-    for entry, removed in (("rat", 1), ("cat", 2)):
-        (tmp_path / "list.txt").write_text(entry)
-        table = measure(corpus, "exclusions", blocklist=tmp_path / "list.txt").tables["exclusions"]
-        assert table.set_index("reason").loc["blocklist", "documents"] == removed
 
 
 def test_a_what_ifs_variants_are_those_that_build_makes(resources, tmp_path):

@@ -1,0 +1,252 @@
+"""Finds what earlier runs have stored, and makes the pass over the text for the rest."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
+from typing import Any, TypeVar
+
+from upath import UPath
+
+from ccaudit_audit.engine.dependence import decider_of, deciders
+from ccaudit_audit.engine.forecast import announce
+from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.packs import Span
+from ccaudit_audit.engine.partials import Lowest, Merged, database
+from ccaudit_audit.engine.plugins import plugin_key
+from ccaudit_audit.engine.single_pass import PassTask, run_task
+from ccaudit_audit.engine.store import Store, code_key, packs_in, partials_folder, remove
+from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_core.errors import CcauditError, InputError
+from ccaudit_core.files.storage import key_of
+from ccaudit_core.ledger.files import StoredFile
+from ccaudit_core.readers.selection import report_slice
+from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.runtime.progress import log, silence
+from ccaudit_core.runtime.workers import Execution
+
+Opened = TypeVar("Opened", bound=Subject)
+
+# Stored bytes. A task's word counts and samples cost much the same whatever its size, so large tasks keep the
+# cache small, while small ones lose less when a run is killed.
+USUAL_TASK_BYTES = (8_000_000, 128_000_000)
+TASKS_PER_WORKER = 4
+MAX_TASKS = 4096
+ASSUMED_CLUSTER_WORKERS = 64
+
+
+@dataclass(frozen=True)
+class Piece:
+    """What one measure made of the shards of one pack."""
+
+    folder: UPath
+    pack: StoredFile
+    measure: str
+
+    @property
+    def sources(self) -> Sequence[str]:
+        return list(self.pack.notes["sources"])
+
+    @property
+    def notes(self) -> Mapping[str, Any]:
+        return dict(self.pack.notes["measures"][self.measure])
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What one measure made of the whole corpus."""
+
+    tables: Mapping[str, Sequence[Span]]
+    logs: Sequence[ReadLog]
+    key: str
+    """Changes whenever the merged tables could."""
+
+    @classmethod
+    def of(cls, measure: Measure, pieces: Sequence[Piece]) -> "Observed":
+        tables = {
+            name: [
+                Span(piece.folder / piece.pack.path, *place)
+                for piece in pieces
+                for place in piece.notes["tables"][name]
+            ]
+            for name in measure.partials
+        }
+        read = sorted((key, str(piece.notes["read"])) for piece in pieces for key in piece.sources)
+        logs = [ReadLog.from_json(piece.pack.notes["log"]) for piece in pieces]
+        return cls(tables, logs, key_of(pieces[0].measure, read))
+
+
+def store_key(subject: Subject) -> str:
+    return key_of(subject.corpus.location, subject.variant)
+
+
+def as_cut_before(opening: Callable[[Execution], Opened], execution: Execution, work: UPath | None) -> Opened:
+    """Files are cut into shards to suit the workers. With other workers, the cut of the stored work holds."""
+    subject = opening(execution)
+    packs = packs_in(partials_folder(work) / store_key(subject))
+    stored = {key for pack in packs for key in pack.notes["sources"]}
+
+    def finished_share(opened: Subject) -> float:
+        sizes = {key: source.size or 1 for key, source in _by_key(opened.sources).items()}
+        return sum(sizes[key] for key in stored & sizes.keys()) / max(1, sum(sizes.values()))
+
+    for workers in sorted({pack.notes["cut_for"] for pack in packs} - {execution.worker_count}):
+        if finished_share(subject) < 1:
+            with silence():
+                other = opening(replace(execution, workers=workers))
+            if finished_share(other) > finished_share(subject):
+                subject = replace(other, execution=replace(execution, cut_for=workers))
+    return subject
+
+
+def make_pass(
+    subject: Subject, measures: Sequence[Measure], store: Store, is_datasheet: bool = False
+) -> dict[str, Observed]:
+    """By measure."""
+    for measure in measures:
+        for name in measure.record_fields:
+            subject.corpus.require_field(name, measure.name)
+    sources = _by_key(subject.sources)
+    wanted = {key_of(each.name, each, each.record_fields, plugin_key(type(each))): each for each in measures}
+    pieces = _stored_pieces(subject, sources, wanted, store)
+    if is_datasheet:
+        covered = [{source for piece in found for source in piece.sources} for found in pieces.values()]
+        announce(subject, sum(sources[key].size for key in sources.keys() - set.intersection(*covered)))
+    _read_the_rest(subject, sources, wanted, pieces, store, is_thrifty=True)
+    first = next(iter(pieces.values()))
+    sliced = sum((Counter(piece.pack.notes["log"]["slice"]) for piece in first), Counter[str]())
+    report_slice(subject.corpus.name, subject.settings.reading.where, sliced)
+    if not any(piece.pack.rows for piece in first):
+        raise InputError(f"{subject.corpus.name}: the corpus holds no readable document. Check the path.")
+    pieces = {key: _with_whole_samples(wanted[key], found) for key, found in pieces.items()}
+    _read_the_rest(subject, sources, wanted, pieces, store, is_thrifty=False)
+    for file in {piece.folder / piece.pack.path for found in pieces.values() for piece in found}:
+        store.use(file)
+    return {wanted[key].name: Observed.of(wanted[key], found) for key, found in pieces.items()}
+
+
+def _by_key(sources: Sequence[BatchSource]) -> dict[str, BatchSource]:
+    """A shard that is given twice is read twice."""
+    seen, keyed = Counter[str](), {}
+    for source in sources:
+        seen[key := source.key] += 1
+        keyed[f"{key}-{seen[key]}"] = source
+    return keyed
+
+
+def _stored_pieces(
+    subject: Subject, sources: Mapping[str, BatchSource], wanted: Mapping[str, Measure], store: Store
+) -> dict[str, list[Piece]]:
+    """By measure. No two pieces of a measure share a shard."""
+    if not store.earlier:
+        return {key: [] for key in wanted}
+    packs = [pack for pack in store.packs() if set(pack.notes["sources"]) <= sources.keys()]
+    if not subject.settings.reading.skip_bad:  # What was skipped then may have to be refused now.
+        packs = [pack for pack in packs if not (pack.notes["skip_bad"] and pack.notes["log"]["counts"])]
+    usable = []
+    for pack in packs:
+        known = deciders(sources[pack.notes["sources"][0]])
+        for key in wanted.keys() & pack.notes["measures"].keys():
+            read = pack.notes["measures"][key]["read"]
+            if all(decider_of(part, known) == then for part, then in read.items()):
+                usable.append(Piece(store.earlier, pack, key))
+    whole = _whole_packs(store.earlier, list({piece.pack for piece in usable}), subject.execution)
+    chosen: dict[str, list[Piece]] = {key: [] for key in wanted}
+    covered: dict[str, set[str]] = {key: set() for key in wanted}
+    for piece in sorted(
+        usable, key=lambda each: (len(each.notes["cuts"]), -len(each.sources), each.pack.path)
+    ):
+        if piece.pack in whole and covered[piece.measure].isdisjoint(piece.sources):
+            covered[piece.measure].update(piece.sources)
+            chosen[piece.measure].append(piece)
+    return chosen
+
+
+def _whole_packs(folder: UPath, packs: Sequence[StoredFile], execution: Execution) -> set[StoredFile]:
+    """Checking them reads every byte, which on a cluster is work for the workers."""
+    check = partial(StoredFile.fault, folder=folder)
+    faults = (
+        execution.run(check, packs, "Checking partial results") if execution.scheduler else map(check, packs)
+    )
+    damaged = {pack for pack, fault in zip(packs, faults, strict=True) if fault}
+    for pack in damaged:
+        remove(folder, pack.path)
+    return set(packs) - damaged
+
+
+def _read_the_rest(
+    subject: Subject,
+    sources: Mapping[str, BatchSource],
+    wanted: Mapping[str, Measure],
+    pieces: Mapping[str, list[Piece]],
+    store: Store,
+    is_thrifty: bool,
+) -> None:
+    """Adds to `pieces`. A thrifty task stores only as much of a sample as its shards are likely to supply."""
+    covered = {key: {source for piece in found for source in piece.sources} for key, found in pieces.items()}
+    lacking = {source: [key for key in wanted if source not in covered[key]] for source in sources}
+    left = {key: source for key, source in sources.items() if lacking[key]}
+    if is_thrifty and 0 < len(left) < len(sources):
+        log.info("%d of %d shards are finished already.", len(sources) - len(left), len(sources))
+    notes = {
+        "code": code_key(),
+        "skip_bad": subject.settings.reading.skip_bad,
+        "cut_for": subject.execution.cut_for or subject.execution.worker_count,
+    }
+    total, limit = _size(sources), _task_bytes(_size(left), subject.execution)
+    tasks = [
+        PassTask(
+            group,
+            {key: wanted[key] for key in keys},
+            _size(group) / total if is_thrifty else 1,
+            store.folder,
+            notes,
+        )
+        for (keys, _), alike in groupby(left.items(), lambda item: (lacking[item[0]], deciders(item[1])))
+        for group in _in_groups(dict(alike), limit)
+    ]
+    tasks.sort(key=lambda task: -task.size)
+    sizes = [task.size or 1 for task in tasks]
+    for pack in subject.execution.run(run_task, tasks, "Reading the corpus", sizes):
+        if pack.fault(store.folder, read=False):
+            raise CcauditError(
+                f"{store.folder}: partial results are missing. Give --work a folder that all workers share."
+            )
+        for key in pack.notes["measures"]:
+            pieces[key].append(Piece(store.folder, pack, key))
+
+
+def _size(sources: Mapping[str, BatchSource]) -> int:
+    return sum(source.size or 1 for source in sources.values())
+
+
+def _task_bytes(total: int, execution: Execution) -> float:
+    workers = execution.worker_count if execution.scheduler is None else ASSUMED_CLUSTER_WORKERS
+    least, most = USUAL_TASK_BYTES
+    usual = min(max(total / workers / TASKS_PER_WORKER, least), most)
+    return min(total / workers, max(usual, total / MAX_TASKS))
+
+
+def _in_groups(sources: Mapping[str, BatchSource], limit: float) -> Iterator[dict[str, BatchSource]]:
+    """A shard joins a group if at least half of it fits."""
+    group: dict[str, BatchSource] = {}
+    size = 0
+    for key, source in sources.items():
+        if group and size + (source.size or 1) / 2 > limit:
+            yield group
+            group, size = {}, 0
+        group[key] = source
+        size += source.size or 1
+    yield group
+
+
+def _with_whole_samples(measure: Measure, pieces: list[Piece]) -> list[Piece]:
+    """Without the pieces that stored too little: those that cut a sample off below its last rank."""
+    for name, rule in measure.partials.items():
+        if isinstance(rule, Lowest) and any(name in piece.notes["cuts"] for piece in pieces):
+            with database() as connection:
+                merged = Merged(connection, {name: rule}, Observed.of(measure, pieces).tables)
+                last = rule.last_rank(merged, name)
+            pieces = [piece for piece in pieces if piece.notes["cuts"].get(name, last) >= last]
+    return pieces
