@@ -29,6 +29,14 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always")(function))
 
 
+def scrambled(hashes: Hashes, seed: int) -> Hashes:
+    """Other hashes for each seed, one for one. The steps are those of SplitMix64."""
+    mixed = hashes + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    mixed = (mixed ^ mixed >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
+    return np.asarray(mixed ^ mixed >> 31, np.uint64)
+
+
 def distinct_pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     """Each pair once, in order. Both hold numbers from 0 to 2**31."""
     pairs = np.sort(left << 32 | right)

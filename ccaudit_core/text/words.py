@@ -132,7 +132,7 @@ def _split(
 
 
 @compiled
-def _ngrams(hashes: Hashes, offsets: Ints, size: int) -> tuple[Hashes, Ints]:
+def ngram_hashes(hashes: Hashes, offsets: Ints, size: int) -> tuple[Hashes, Ints]:
     ngrams, first_words = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int64)
     oldest_weight = np.uint64(1)
     for _ in range(size):
@@ -189,7 +189,7 @@ class Words:
 
     def ngrams(self, size: int) -> tuple[Hashes, Ints]:
         """A hash of every run of `size` words within one text, and the position of its first word."""
-        return _ngrams(self.hashes, self.offsets, size)
+        return ngram_hashes(self.hashes, self.offsets, size)
 
     def spell(self, positions: Ints) -> list[str]:
         """The words at these positions, as `plain_words` spells them."""

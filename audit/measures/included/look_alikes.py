@@ -1,77 +1,106 @@
-"""Short sketches of texts, and a search for the sketches that resemble any other in a stream.
+"""Short sketches of texts, and a search through a stream of them for those that most resemble some others.
 
-A sketch keeps one byte of each MinHash value (Li and König, 2010), so places also agree by chance, 1 in 256.
+A sketch keeps four bits of each MinHash value (Li and König, 2010), so places also agree by chance, 1 in 16.
 """
 
-import math
-
 import numpy as np
+from numpy.typing import NDArray
 
-from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
+from ccaudit_core.text.arrays import Bytes, Hashes, Ints, compiled
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.minhash import minima
-from ccaudit_core.text.words import Words
+from ccaudit_core.text.words import Words, ngram_hashes
 
 SHINGLE_WORDS = 5
 PLACES = 128
-BAND_PLACES = 8  # One band is one 64-bit word. Sketches are compared only if a whole band agrees.
-_BANDS = PLACES // BAND_PLACES
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+SKETCH_BYTES = PLACES // 2
+# Sketches are compared only if a whole band of six places agrees. At a similarity of 0.8, one of the 21 bands
+# does for 999 pairs in 1,000, and as many pairs have `MIN_AGREEING` places or more in common.
+_BAND_BYTES = 3
+_BANDS = SKETCH_BYTES // _BAND_BYTES
+MIN_AGREEING = 90
+CANDIDATES = 4
+MAX_SHOWN_PER_BAND = 300
+"""A band that more texts share is part of a template. It is then dropped, lest every pair be compared."""
+_SCRAMBLE = np.uint32(0x9E3779B1)
+
+ShortHashes = NDArray[np.uint32]
 
 
 def sketch(words: Words, seed: int) -> Bytes:
     """A row for each text. That of a text shorter than one shingle means nothing."""
     shingles, first_words = words.ngrams(SHINGLE_WORDS)
     lowest = minima(shingles, np.searchsorted(first_words, words.offsets), PLACES, seed)
-    return (lowest * _SCRAMBLE >> 56).astype(np.uint8)
+    bits = (lowest * _SCRAMBLE >> 28).astype(np.uint8)
+    return np.ascontiguousarray(bits[:, ::2] << 4 | bits[:, 1::2])
+
+
+def short_hashes(words: Words) -> ShortHashes:
+    """All that `shingle_set` needs, at half the size."""
+    return words.hashes.astype(np.uint32)
+
+
+def shingle_set(words: ShortHashes) -> Hashes:
+    return np.unique(ngram_hashes(words.astype(np.uint64), np.array([0, len(words)]), SHINGLE_WORDS)[0])
 
 
 def _band_keys(sketches: Bytes) -> Hashes:
-    return (sketches.view(np.uint64) + np.arange(_BANDS, dtype=np.uint64) * _SCRAMBLE).ravel()
+    bands = sketches[:, : _BANDS * _BAND_BYTES].reshape(-1, _BANDS, _BAND_BYTES).astype(np.uint64)
+    packed = (
+        np.arange(_BANDS, dtype=np.uint64) << 24 | bands[..., 0] << 16 | bands[..., 1] << 8 | bands[..., 2]
+    )
+    return (packed * np.uint64(0x9E3779B97F4A7C15)).ravel()
 
 
 @compiled
-def _mark(
+def _compare(
     sought: tuple[Bytes, Hashes],
     shown: tuple[Bytes, Hashes],
     buckets: Ints,
     filed: tuple[Ints, Ints, Ints],
-    needed: int,
-    matched: Mask,
+    best: tuple[Hashes, Ints],
 ) -> None:
-    (sketches, texts), (other_sketches, other_texts), (members, starts, stops) = sought, shown, filed
+    (sketches, texts), (other_sketches, other_texts) = sought, shown
+    (members, bounds, visits), (candidates, agreements) = filed, best
+    last_compared = np.full(len(texts), -1)
     for band in range(len(buckets)):
         bucket, other = buckets[band], band // _BANDS
-        if bucket < 0:
+        if bucket < 0 or visits[bucket] >= MAX_SHOWN_PER_BAND:
             continue
-        at = starts[bucket]
-        while at < stops[bucket]:
-            one = members[at]
-            if not matched[one] and texts[one] != other_texts[other]:
-                agreeing = np.uint8(0)  # Counting in one byte lets the compiler compare many places at once.
-                for place in range(PLACES):
-                    agreeing = np.uint8(agreeing + (sketches[one, place] == other_sketches[other, place]))
-                matched[one] = agreeing >= needed
-            if matched[one]:  # It leaves the bucket, so a million look-alikes cost one comparison each.
-                stops[bucket] -= 1
-                members[at] = members[stops[bucket]]
-            else:
-                at += 1
+        visits[bucket] += 1
+        for one in members[bounds[bucket] : bounds[bucket + 1]]:
+            if last_compared[one] == other or texts[one] == other_texts[other]:
+                continue
+            last_compared[one] = other
+            agreeing = np.uint8(0)  # Counting in one byte lets the compiler compare many places at once.
+            for place in range(SKETCH_BYTES):
+                differing = np.uint8(sketches[one, place] ^ other_sketches[other, place])
+                agreeing = np.uint8(agreeing + (differing < 16) + (np.uint8(differing << 4) == 0))
+            at = CANDIDATES
+            while at > 0 and agreeing > agreements[one, at - 1]:
+                at -= 1
+                if at + 1 < CANDIDATES:
+                    candidates[one, at + 1], agreements[one, at + 1] = (
+                        candidates[one, at],
+                        agreements[one, at],
+                    )
+                candidates[one, at], agreements[one, at] = other_texts[other], agreeing
 
 
 class LookAlikes:
-    """Marks each of the sought sketches once one of another text resembles it. Order makes no difference."""
+    """For each sought sketch, the few other texts whose sketches agree with it most."""
 
-    def __init__(self, sketches: Bytes, texts: Hashes, min_jaccard: float) -> None:
-        self._sought, self._needed = (sketches, texts), math.ceil(min_jaccard * PLACES)
-        self._index = HashIndex()
+    def __init__(self, sketches: Bytes, texts: Hashes) -> None:
+        self._sought, self._index = (sketches, texts), HashIndex()
         buckets, _ = self._index.add(_band_keys(sketches))
-        order = np.argsort(buckets)
+        order = np.argsort(buckets, kind="stable")
         bounds = np.searchsorted(buckets[order], np.arange(len(self._index) + 1))
-        self._filed = (order // _BANDS, bounds[:-1].copy(), bounds[1:].copy())
-        self.matched: Mask = np.zeros(len(texts), np.bool_)
+        self._filed = (order // _BANDS, bounds, np.zeros(len(self._index), np.int64))
+        self.candidates: Hashes = np.zeros((len(texts), CANDIDATES), np.uint64)
+        self.agreements: Ints = np.full((len(texts), CANDIDATES), MIN_AGREEING - 1)
+        """The places that agree with each candidate, best first. Under `MIN_AGREEING` where there is none."""
 
     def show(self, sketches: Bytes, texts: Hashes) -> None:
-        """`texts` identifies each text, so that none is taken for its own look-alike."""
+        """Each text must come once, and in the same order in every run. `texts` identifies them."""
         buckets = self._index.find(_band_keys(sketches))
-        _mark(self._sought, (sketches, texts), buckets, self._filed, self._needed, self.matched)
+        _compare(self._sought, (sketches, texts), buckets, self._filed, (self.candidates, self.agreements))

@@ -1,80 +1,94 @@
 """The share of distinct texts that have a near-duplicate anywhere in the corpus.
 
 Pairs inside a sample would understate it, since a text's partner is seldom drawn too. So every document is
-sketched, and a sample of texts is compared with all of them.
+sketched, and a sample of texts is compared with all of them. Sketches only propose pairs: among thousands of
+pages on one template, some always look closer than they are. The pairs' own words then decide.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from functools import lru_cache, partial
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import xxhash
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings
-from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.included.look_alikes import PLACES, SHINGLE_WORDS, LookAlikes, sketch
+from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit.measures.included.look_alikes import (
+    CANDIDATES,
+    MIN_AGREEING,
+    PLACES,
+    SHINGLE_WORDS,
+    SKETCH_BYTES,
+    LookAlikes,
+    ShortHashes,
+    shingle_set,
+    short_hashes,
+    sketch,
+)
 from ccaudit_audit.stats.shares import sample_share
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
-from ccaudit_core.text.arrays import Bytes, Hashes
+from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.text.arrays import Bytes, Floats, Hashes, scrambled
+from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.minhash import jaccard
 
 MIN_JACCARD = 0.8  # As in Lee et al. (2022), "Deduplicating Training Data Makes Language Models Better".
-MAX_SAMPLE = 20_000  # Every document may be compared with every sampled text, so this bounds the time.
+MAX_SAMPLE = 20_000  # Gives a share to within one point.
 LENGTHS = {SHINGLE_WORDS: "5 to 49", 50: "50 to 199", 200: "200 to 999", 1000: "1,000 or more"}
+# A remote corpus is never fetched twice. Up to this size, its words are stored with the sketches.
+MAX_REMOTE_BYTES = 500_000_000
+SURELY_AGREEING = 124
+"""Beyond that size, the places that must agree. A pair just under the threshold has 1 chance in 10 million."""
+_LONG_ENOUGH = f"(SELECT * FROM sketches WHERE words >= {SHINGLE_WORDS})"
+
+Confirmation = Literal["read_again", "stored_words", "sketch_alone"]
 
 
 @register("near_duplicates", view="included", place=55)
 @dataclass(frozen=True)
 class NearDuplicates(Measure):
-    finishes_on_worker = True
-
     seed: int
+    confirmation: Confirmation
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        return cls(subject.settings.seed)
+        protocol, is_address, _ = subject.corpus.location.partition("://")
+        if not is_address or protocol in ("file", "local", "memory"):
+            return cls(subject.settings.seed, "read_again")
+        is_small = sum(source.size for source in subject.sources) <= MAX_REMOTE_BYTES
+        return cls(subject.settings.seed, "stored_words" if is_small else "sketch_alone")
 
     @property
     def partials(self) -> Mapping[str, Rows]:
         return {"sketches": Rows()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        documents = batch.included
-        # Ranked by text alone, so that a text is no likelier to be drawn for having exact copies.
-        ranks = [
-            xxhash.xxh3_64_intdigest(text.to_bytes(8), self.seed) for text in documents.text_hashes.tolist()
-        ]
-        sketches = pa.py_buffer(sketch(documents.words, self.seed).tobytes())
+        documents, words = batch.included, batch.included.words
+        sketches = pa.py_buffer(sketch(words, self.seed).tobytes())
         columns = {
-            "rank": pa.array(ranks, pa.uint64()),
+            "rank": _ranks(documents, self.seed),
             "id": documents.ids,
-            "site_group": documents.site_groups,
-            "words": documents.words.counts,
-            "sketch": pa.Array.from_buffers(pa.binary(PLACES), len(documents), [None, sketches]),
+            "site_group": documents.site_groups.astype(np.int16),
+            "words": words.counts.astype(np.int32),
+            "sketch": pa.Array.from_buffers(pa.binary(SKETCH_BYTES), len(documents), [None, sketches]),
         }
+        if self.confirmation == "stored_words":
+            columns["hashes"] = pa.LargeListArray.from_arrays(words.offsets, short_hashes(words))
         return {"sketches": pa.table(columns)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        long_enough = f"(SELECT * FROM sketches WHERE words >= {SHINGLE_WORDS})"
-        texts = int(merged.query(f"SELECT count(DISTINCT rank) FROM {long_enough}").iloc[0, 0])
+        texts = int(merged.query(f"SELECT count(DISTINCT rank) FROM {_LONG_ENOUGH}").iloc[0, 0])
         short = int(merged.query(f"SELECT count(*) FROM sketches WHERE words < {SHINGLE_WORDS}").iloc[0, 0])
-        drawn = merged.connection.sql(
-            f"""SELECT rank, min(id) AS id, arg_min(site_group, id) AS site_group, min(words) AS words,
-            any_value(sketch) AS sketch FROM {long_enough}
-            WHERE rank <= (SELECT max(rank) FROM (SELECT DISTINCT rank FROM {long_enough} ORDER BY 1 LIMIT ?))
-            GROUP BY rank ORDER BY id""",
-            params=[min(subject.settings.sample, MAX_SAMPLE)],
-        ).to_arrow_table()
-        search = LookAlikes(*_arrays(drawn), MIN_JACCARD)
-        for part in merged.connection.sql(f"SELECT rank, sketch FROM {long_enough}").to_arrow_reader(50_000):
-            search.show(*_arrays(part))
+        sample, search = _candidates(merged, min(subject.settings.sample, MAX_SAMPLE))
+        sample["similarity"] = self._similarities(np.array(sample["rank"]), search, merged, subject)
+        sample["matched"] = sample["similarity"] >= MIN_JACCARD
 
-        sample = drawn.drop_columns("sketch").to_pandas().assign(matched=search.matched)
         lengths = pd.cut(sample["words"], [*LENGTHS, np.inf], right=False, labels=list(LENGTHS.values()))
         is_whole = len(sample) == texts
         rows = [
@@ -82,21 +96,79 @@ class NearDuplicates(Measure):
             | sample_share(part["matched"], part["site_group"], is_whole)
             for length, part in [("any", sample), *sample.groupby(lengths, observed=True)]
         ]
-        found = sample[sample["matched"]]
-        listed = pd.DataFrame({"id": [f"{each:016x}" for each in found["id"]], "words": found["words"].array})
+        found = sample.loc[sample["matched"], ["id", "words", "similarity"]].reset_index(drop=True)
         facts = {name: rows[0][name] for name in ("with_near_duplicate", "share", "low", "high")} | {
             "distinct_texts": texts,
             "sampled": len(sample),
             "is_whole": is_whole,
             "too_short": short,
             "too_few": len(sample) < MIN_FOR_A_SHARE,
+            "confirmed": self.confirmation != "sketch_alone",
             "min_jaccard": MIN_JACCARD,
             "shingle_words": SHINGLE_WORDS,
             "hashes": PLACES,
+            "surely_agreeing": SURELY_AGREEING,
+            "candidates": CANDIDATES,
         }
-        return Findings({"near_duplicates": pd.DataFrame(rows), "near_duplicate_documents": listed}, facts)
+        return Findings({"near_duplicates": pd.DataFrame(rows), "near_duplicate_documents": found}, facts)
+
+    def _similarities(self, ranks: Hashes, search: LookAlikes, merged: Merged, subject: Subject) -> Floats:
+        """For each text, that of its first candidate to reach the threshold, or 0."""
+        if self.confirmation == "sketch_alone":
+            best = search.agreements[:, 0]
+            return np.where(best >= SURELY_AGREEING, best / PLACES, 0.0)
+        rows, places = np.nonzero(search.agreements >= MIN_AGREEING)
+        partners, similarities = search.candidates[rows, places], np.zeros(len(ranks))
+        words = self._words(np.union1d(ranks[rows], partners), merged, subject) if len(rows) else {}
+        shingles = lru_cache(maxsize=1000)(lambda rank: shingle_set(words[rank]))
+        for row, rank, partner in zip(rows.tolist(), ranks[rows].tolist(), partners.tolist(), strict=True):
+            # A text is missing only if the corpus has changed since the pass.
+            if not similarities[row] and rank in words and partner in words:
+                similarity = jaccard(shingles(rank), shingles(partner))
+                similarities[row] = similarity if similarity >= MIN_JACCARD else 0
+        return similarities
+
+    def _words(self, ranks: Hashes, merged: Merged, subject: Subject) -> dict[int, ShortHashes]:
+        if self.confirmation == "stored_words":
+            merged.connection.register("wanted", pa.table({"rank": ranks}))
+            stored = merged.query("SELECT rank, hashes FROM sketches SEMI JOIN wanted USING (rank)")
+            return dict(zip(stored["rank"].tolist(), stored["hashes"], strict=True))
+        sizes = [source.size or 1 for source in subject.sources]
+        reading = partial(_read_words, ranks, self.seed)
+        parts = subject.execution.run(reading, subject.sources, "Confirming near-duplicates", sizes)
+        return {rank: words for part in parts for rank, words in part.items()}
+
+
+def _ranks(documents: Documents, seed: int) -> Hashes:
+    """By text alone, so that a text is no likelier to be drawn for having identical copies."""
+    return scrambled(documents.text_hashes, seed)
+
+
+def _read_words(ranks: Hashes, seed: int, source: BatchSource) -> dict[int, ShortHashes]:
+    found = {}
+    for batch in source.batches(ReadLog()):
+        wanted = batch.included.where(np.isin(_ranks(batch.included, seed), ranks))
+        texts = np.split(short_hashes(wanted.words), wanted.words.offsets[1:-1])
+        found.update(zip(_ranks(wanted, seed).tolist(), texts, strict=False))
+    return found
+
+
+def _candidates(merged: Merged, size: int) -> tuple[pd.DataFrame, LookAlikes]:
+    """Draws a sample of distinct texts, and shows them every distinct text of the corpus."""
+    drawn = merged.connection.sql(
+        f"""SELECT rank, printf('%016x', min(id)) AS id, arg_min(site_group, id) AS site_group,
+        min(words)::BIGINT AS words, any_value(sketch) AS sketch FROM {_LONG_ENOUGH}
+        WHERE rank <= (SELECT max(rank) FROM (SELECT DISTINCT rank FROM {_LONG_ENOUGH} ORDER BY 1 LIMIT ?))
+        GROUP BY rank ORDER BY id""",
+        params=[size],
+    ).to_arrow_table()
+    search = LookAlikes(*_arrays(drawn))
+    distinct = f"SELECT rank, any_value(sketch) AS sketch FROM {_LONG_ENOUGH} GROUP BY rank ORDER BY rank"
+    for part in merged.connection.sql(distinct).to_arrow_reader(50_000):
+        search.show(*_arrays(part))
+    return drawn.drop_columns("sketch").to_pandas(), search
 
 
 def _arrays(rows: pa.Table | pa.RecordBatch) -> tuple[Bytes, Hashes]:
     sketches = np.frombuffer(bytearray().join(rows["sketch"].to_pylist()), np.uint8)
-    return sketches.reshape(-1, PLACES), np.array(rows["rank"], np.uint64)
+    return sketches.reshape(-1, SKETCH_BYTES), np.array(rows["rank"], np.uint64)

@@ -1,19 +1,23 @@
 import numpy as np
 import pytest
 
-from ccaudit_audit.measures.included.look_alikes import LookAlikes, sketch
+from ccaudit_audit.measures.included import near_duplicates
+from ccaudit_audit.measures.included.look_alikes import MIN_AGREEING, LookAlikes, sketch
+from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.words import Words, plain_words
 from tests.support.corpora import measure, random_texts, random_words, write_corpus
 
 
-def marked(texts, seed=0):
-    sketches, names = sketch(Words.of(texts), seed), np.arange(len(texts), dtype=np.uint64)
-    search = LookAlikes(sketches, names, 0.8)
-    search.show(sketches, names)
-    return search.matched
+def marked(folder, texts):
+    results = measure(write_corpus(folder, [{"text": text} for text in texts], files=2), "near_duplicates")
+    found = set(results.tables["near_duplicate_documents"]["id"])
+    return np.array([f"{each:016x}" in found for each in Documents.of(texts).ids])
 
 
-def test_agrees_with_brute_force_jaccard_away_from_the_threshold():
+@pytest.mark.parametrize("confirmation", ["read_again", "stored_words", "sketch_alone"])
+def test_agrees_with_brute_force_jaccard(tmp_path, monkeypatch, confirmation):
+    kind = near_duplicates.NearDuplicates
+    monkeypatch.setattr(kind, "prepare", lambda subject: kind(0, confirmation))
     generator, texts = np.random.default_rng(2), []
     for _ in range(150):
         words = random_words(generator, int(generator.integers(5, 300)))
@@ -25,26 +29,43 @@ def test_agrees_with_brute_force_jaccard_away_from_the_threshold():
         {tuple(words[at : at + 5]) for at in range(len(words) - 4)} for words in map(plain_words, texts)
     ]
     best = np.array([max(len(a & b) / len(a | b) for b in shingles if b is not a) for a in shingles])
-    found = marked(texts)
-    assert min((best >= 0.9).sum(), (best <= 0.68).sum()) > 50
-    assert found[best >= 0.9].all() and not found[best <= 0.68].any()
+    found = marked(tmp_path, texts)
+    assert ((best > 0.75) & (best < 0.85)).sum() > 30
+    assert not found[best < 0.8].any()
+    assert found[best >= (1 if confirmation == "sketch_alone" else 0.8)].all()
 
 
-@pytest.mark.parametrize(("shared", "least", "most"), [(140, 0, 0.01), (160, 0.4, 0.6), (180, 0.995, 1)])
-def test_the_threshold_is_as_soft_as_the_datasheet_says(shared, least, most):
-    generator = np.random.default_rng(shared)
-    pairs = [random_words(generator, 204) for _ in range(600)]
-    found = marked([" ".join(part) for words in pairs for part in (words, words[: shared + 4])])
-    assert least <= found.mean() <= most
+def test_nearly_every_pair_at_the_threshold_is_proposed():
+    generator = np.random.default_rng(0)
+    pairs = [random_words(generator, 204) for _ in range(1000)]
+    sketches = sketch(Words.of([" ".join(part) for words in pairs for part in (words, words[:164])]), 0)
+    names = np.arange(len(sketches), dtype=np.uint64)
+    search = LookAlikes(sketches, names)
+    search.show(sketches, names)
+    assert (search.agreements[:, 0] >= MIN_AGREEING).mean() >= 0.99
+
+
+def test_pages_on_one_template_are_not_near_duplicates_but_a_pair_among_them_is(tmp_path):
+    """Any two have a similarity of 0.73."""
+    template = random_texts(1, words=100, seed=7)[0]
+    texts = [f"{template} {own}" for own in random_texts(3000, words=18)]
+    assert np.flatnonzero(marked(tmp_path, [*texts, f"{texts[5]} again"])).tolist() == [5, 3000]
+
+
+def test_a_script_without_spaces(tmp_path):
+    generator = np.random.default_rng(1)
+    texts = ["".join(map(chr, generator.integers(0x4E00, 0x5A00, 200))) for _ in range(30)]
+    found = marked(tmp_path, texts + [f"{text[:90]}新{text[91:]}" for text in texts[:10]])
+    assert found.tolist() == [True] * 10 + [False] * 20 + [True] * 10
 
 
 def test_a_huge_family_is_not_compared_pair_by_pair():
-    """Pair by pair, this would be 10^10 comparisons."""
-    sketches = np.repeat(sketch(Words.of(random_texts(1)), 0), 500_000, axis=0)
+    """Pair by pair, this would be 4 billion comparisons."""
+    sketches = np.repeat(sketch(Words.of(random_texts(1)), 0), 200_000, axis=0)
     names = np.arange(len(sketches), dtype=np.uint64)
-    search = LookAlikes(sketches[:20_000], names[:20_000], 0.8)
+    search = LookAlikes(sketches[:20_000], names[:20_000])
     search.show(sketches, names)
-    assert search.matched.all()
+    assert (search.agreements == 128).all()
 
 
 def test_a_small_sample_finds_the_whole_corpus_rate_and_exact_copies_count_once(tmp_path):
