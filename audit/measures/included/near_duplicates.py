@@ -44,7 +44,7 @@ LENGTHS = {SHINGLE_WORDS: "5 to 49", 50: "50 to 199", 200: "200 to 999", 1000: "
 # A remote corpus is never fetched twice. Up to this size, its words are stored with the sketches.
 MAX_REMOTE_BYTES = 500_000_000
 SURELY_AGREEING = 124
-"""Beyond that size, the places that must agree. A pair just under the threshold has 1 chance in 10 million."""
+"""Beyond that size, the places that must agree. A pair under the threshold has 1 chance in 10 million."""
 _LONG_ENOUGH = f"(SELECT * FROM sketches WHERE words >= {SHINGLE_WORDS})"
 
 Confirmation = Literal["read_again", "stored_words", "sketch_alone"]
@@ -145,7 +145,7 @@ def _ranks(documents: Documents, seed: int) -> Hashes:
 
 
 def _read_words(ranks: Hashes, seed: int, source: BatchSource) -> dict[int, ShortHashes]:
-    found = {}
+    found: dict[int, ShortHashes] = {}
     for batch in source.batches(ReadLog()):
         wanted = batch.included.where(np.isin(_ranks(batch.included, seed), ranks))
         texts = np.split(short_hashes(wanted.words), wanted.words.offsets[1:-1])

@@ -116,6 +116,7 @@ class Patents(Measure):
             "patent_share": patents / with_url,
             "translated": translated,
             "translated_share": translated / patents if patents else None,
+            "translated_share_of_all": translated / with_url,
             "sites": list(merged.query("SELECT DISTINCT site FROM offices ORDER BY site")["site"]),
             "min_documents": MIN_FOR_A_SHARE,
         }

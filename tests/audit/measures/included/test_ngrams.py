@@ -45,12 +45,21 @@ def test_a_sample_cut_to_its_budget_has_intervals(tmp_path, monkeypatch):
 def test_no_part_of_a_contact_detail_is_listed_even_at_a_cut(tmp_path, monkeypatch):
     monkeypatch.setattr(ngrams, "MAX_DOCUMENT_CHARACTERS", 1000)
     footer = "Write janeroe@hiddenhost.org or janeroe [at] hiddenhost [dot] org or ring 202, 555, 0143 today "
-    texts = [(footer.ljust(992) + "janeroe@hiddenhost.org")] * 5
+    texts = [f"{number} {footer}".ljust(992) + "janeroe@hiddenhost.org" for number in range(5)]
     listed = measure(write_corpus(tmp_path, texts), "ngrams").tables["ngrams"]["ngram"]
     assert set(listed) == {"write", "or", "ring", "today", "or ring"}
 
 
 def test_sequences_with_a_blocklisted_word_are_marked(tmp_path, blocklist):
-    corpus = write_corpus(tmp_path, ["Zorble zorbles"] * 3)
+    corpus = write_corpus(tmp_path, [f"Zorble zorbles {number}" for number in range(3)])
     table = measure(corpus, "ngrams", blocklist=blocklist).tables["ngrams"]
     assert table[~table["blocklisted"]]["ngram"].tolist() == ["zorbles"] and len(table) == 3
+
+
+def test_only_what_different_texts_on_several_sites_hold_is_listed(tmp_path):
+    records = [{"text": f"one blog {n}", "url": f"https://blog{n % 2}.org/{n}"} for n in range(9)]
+    records += [{"text": "copied page", "url": f"https://mirror{n}.org/"} for n in range(9)]
+    records += [{"text": "copied without address"}] * 9
+    records += [{"text": f"版权所有 {n}", "url": f"https://site{n}.cn/"} for n in range(3)]
+    listed = measure(write_corpus(tmp_path, records), "ngrams").tables["ngrams"]
+    assert set(listed["ngram"]) == {*"版权所有", "版权", "权所", "所有", "版权所", "权所有"}

@@ -37,7 +37,9 @@ def test_offices_and_translations(tmp_path):
         ["EP", 3, 0],
         ["WO", 3, 0],
     ]
-    assert "36.4% of the corpus's 33 patents" in (tmp_path / "out/datasheet.md").read_text(encoding="utf-8")
+    assert "12 of the corpus's 33 patents (36.4%)" in (tmp_path / "out/datasheet.md").read_text(
+        encoding="utf-8"
+    )
     assert label_faults(figure(results, "patent_offices")) == []
 
 

@@ -1,0 +1,111 @@
+"""Counts the word sequences that the most documents hold, and tells which of them may be published."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ccaudit_core.text.arrays import Hashes, Ints, Mask
+from ccaudit_core.text.hash_index import HashIndex
+from ccaudit_core.text.masking import LONGEST_VALUE, without_private_values
+from ccaudit_core.text.words import Words, joined, plain_words
+
+MIN_SITES = 3
+"""A sequence on fewer sites, or in fewer different texts, could identify its writer and is not listed."""
+MAX_PLACES_CHECKED = 30
+_CONTEXT_BYTES = 100
+_DOCUMENT_BITS = np.uint64(16)
+
+
+class Counted(NamedTuple):
+    ngram: str
+    occurrences: int
+    holders: Ints
+    """The documents that hold it."""
+
+
+class NgramCounter:
+    """Of fewer than 65,536 texts. `is_cut` marks those whose end is missing."""
+
+    def __init__(self, texts: Sequence[str], sites: Ints, text_hashes: Hashes, is_cut: Mask) -> None:
+        self._words = words = Words.of(texts)
+        self._sites, self._text_hashes = sites, text_hashes
+        data, size = words.utf8.data, len(words.hashes)
+        # Digits that masking leaves, as "555, 0143", could be joined up again from overlapping sequences.
+        self._is_barred = np.zeros(size, np.bool_)
+        self._is_barred[np.searchsorted(words.starts, np.flatnonzero(data - 0x30 < 10), "right") - 1] = True
+        # Half an address at a cut would get past masking.
+        last_bytes = words.utf8.offsets[1:] - LONGEST_VALUE * is_cut
+        self._is_barred |= words.ends > last_bytes[words.owners]
+        barred = np.flatnonzero(self._is_barred)
+        lines = np.searchsorted(words.starts, np.flatnonzero(data == 0x0A))
+        self._runs = replace(
+            words, offsets=np.unique(np.concatenate((words.offsets, lines, barred, barred + 1)))
+        )
+
+    def commonest(self, size: int, count: int) -> Iterator[Counted]:
+        hashes, first_words = self._runs.ngrams(size)
+        usable = ~self._is_barred[first_words]
+        keys, first_words = hashes[usable] >> _DOCUMENT_BITS, first_words[usable]
+        owners = self._words.owners[first_words]
+        ranked = _ranked(keys, owners, self._sites)[: 2 * count]
+        numbers = HashIndex(ranked).find(keys)
+        places = np.flatnonzero(numbers >= 0)
+        places = places[np.argsort(numbers[places].astype(np.int16), kind="stable")]
+        bounds = np.searchsorted(numbers[places], np.arange(len(ranked) + 1))
+        for number in range(len(ranked)):
+            own = places[bounds[number] : bounds[number + 1]]
+            holders, firsts = np.unique(owners[own], return_index=True)
+            spelt = self._words.spell(first_words[own[0]] + np.arange(size))
+            if self._is_public(spelt, first_words[own[firsts]]):
+                yield Counted(joined(spelt), len(own), holders)
+                if not (count := count - 1):
+                    return
+
+    def _is_public(self, spelt: list[str], places: Ints) -> bool:
+        """Whether enough sites hold it outside any contact detail or query string."""
+        if any(map(str.isdigit, "".join(spelt))):
+            return False
+        sites, texts, checked = set(), set(), 0
+        for place in places.tolist():
+            document = self._words.owners[place]
+            if self._sites[document] in sites or self._text_hashes[document] in texts:
+                continue
+            if self._survives_masking(spelt, place):
+                sites.add(self._sites[document])
+                texts.add(self._text_hashes[document])
+            if len(sites) >= MIN_SITES or (checked := checked + 1) >= MAX_PLACES_CHECKED:
+                break
+        return len(sites) >= MIN_SITES
+
+    def _survives_masking(self, spelt: list[str], place: int) -> bool:
+        words, content = self._words, self._words.utf8.content
+        first, stop = words.utf8.offsets[words.owners[place] :][:2].tolist()
+        start, end = int(words.starts[place]), int(words.ends[place + len(spelt) - 1])
+        start = max(
+            first,
+            content.rfind(b"\n", first, start),
+            content.rfind(b" ", first, max(0, start - _CONTEXT_BYTES)),
+        )
+        line_end = content.find(b"\n", end, stop)
+        end = min(stop if line_end < 0 else line_end, end + 2 * _CONTEXT_BYTES)
+        lines = without_private_values(words.utf8.slice(start, end)).split("\n")
+        return any(f" {' '.join(spelt)} " in f" {' '.join(plain_words(line))} " for line in lines)
+
+
+def _distinct(values: Hashes) -> Hashes:
+    """In order. Asked for counts, NumPy sorts, which here is many times faster than its hash table."""
+    return np.unique(values, return_counts=True)[0]
+
+
+def _ranked(keys: Hashes, owners: Ints, sites: Ints) -> Hashes:
+    """The keys that enough sites hold, with those in the most documents first."""
+    pairs = _distinct(keys << _DOCUMENT_BITS | owners.astype(np.uint64))
+    held, documents = np.unique(pairs >> _DOCUMENT_BITS, return_counts=True)
+    pairs = pairs[np.repeat(documents >= MIN_SITES, documents)]
+    common, documents = held[documents >= MIN_SITES], documents[documents >= MIN_SITES]
+    site_of_pair = sites[pairs.astype(np.uint16)].astype(np.uint64)
+    on_sites = _distinct(pairs >> _DOCUMENT_BITS << _DOCUMENT_BITS | site_of_pair) >> _DOCUMENT_BITS
+    is_spread = np.unique(on_sites, return_counts=True)[1] >= MIN_SITES
+    return common[is_spread][np.argsort(-documents[is_spread], kind="stable")]
