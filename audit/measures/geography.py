@@ -9,7 +9,9 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import geoip2.database
 import geoip2.errors
@@ -20,6 +22,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import ResourceFile
 
 UNRESOLVED = "unresolved"
+RECORDS_SEARCHED = 10_000
 # The paper sets these against the US, since each has tens of millions of English speakers.
 PAPER_COUNTRIES = {"IN": 0.034, "PK": 0.0006, "NG": 0.0003, "PH": 0.001}
 """Documents in C4.en for each one from the US."""
@@ -46,7 +49,7 @@ def parse_address(text: str | None) -> Address | None:
 
 
 class CountryDatabase:
-    """geoip2 reads MaxMind's layouts, and its own reader, maxminddb, the flat layout of ip-location-db."""
+    """geoip2 reads MaxMind's layouts, and its own reader, maxminddb, flat ones such as ip-location-db's."""
 
     def __init__(self, file: ResourceFile) -> None:
         self._file = file
@@ -70,18 +73,16 @@ class CountryDatabase:
         return io.BytesIO(self._file.read_bytes()), maxminddb.MODE_FD
 
     def _choose_layout(self, reader: maxminddb.Reader) -> Callable[[Address], object]:
+        """By what the records hold, since a file's maker may give its type any name."""
+        records = (record for _, record in islice(reader, RECORDS_SEARCHED))
+        if (record := next(filter(_code_in, records), None)) is None:
+            raise self._refusal(f"is a {self._kind} database, in which we find no countries")
         for layout in ("Country", "City", "Enterprise"):
-            if layout in self._kind:
+            if layout in self._kind and isinstance(record.get("country"), dict):
                 source, mode = self._source()
                 record_of = getattr(geoip2.database.Reader(source, mode=mode), layout.lower())
-                # Not `registered_country`, which is where the network's owner has its office.
                 return lambda address: record_of(address).country.iso_code
-        _, first_record = next(iter(reader), (None, None))
-        if not isinstance(first_record, dict) or "country_code" not in first_record:
-            raise self._refusal(f"is a {self._kind} database, in which we find no countries")
-        return lambda address: (
-            record.get("country_code") if isinstance(record := reader.get(address), dict) else None
-        )
+        return lambda address: _code_in(reader.get(address))
 
     def _refusal(self, why: str) -> InputError:
         return InputError(f"{self._file.path} {why}. Give --geoip a Country or City .mmdb file.")
@@ -94,6 +95,15 @@ class CountryDatabase:
         except maxminddb.InvalidDatabaseError:
             raise self._refusal("is damaged") from None
         return code if isinstance(code, str) and _COUNTRY_CODE.fullmatch(code) else UNRESOLVED
+
+
+def _code_in(record: Any) -> str | None:
+    """Never `registered_country`, which is where the network's owner has its office."""
+    for key in ("country", "country_code", "iso_code") if isinstance(record, dict) else ():
+        code = record[key].get("iso_code") if isinstance(record.get(key), dict) else record.get(key)
+        if isinstance(code, str) and len(code) == 2:
+            return code.upper()
+    return None
 
 
 @cache
