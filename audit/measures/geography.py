@@ -5,7 +5,7 @@ import ipaddress
 import re
 import tomllib
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
@@ -74,7 +74,7 @@ class CountryDatabase:
 
     def _choose_layout(self, reader: maxminddb.Reader) -> Callable[[Address], object]:
         """By what the records hold, since a file's maker may give its type any name."""
-        records = (record for _, record in islice(reader, RECORDS_SEARCHED))
+        records: Iterable[Any] = (record for _, record in islice(reader, RECORDS_SEARCHED))
         if (record := next(filter(_code_in, records), None)) is None:
             raise self._refusal(f"is a {self._kind} database, in which we find no countries")
         for layout in ("Country", "City", "Enterprise"):

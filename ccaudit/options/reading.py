@@ -21,6 +21,10 @@ class ReadingOptions(TypedDict, total=False):
         Option("FIELD", "The field that holds the date of capture, or whatever date should stand for it."),
     ]
     id_field: Annotated[str | None, Option("FIELD", "The field that holds the corpus's own id.")]
+    source_field: Annotated[
+        str | None,
+        Option("FIELD", "The field that says which documents belong together, as chunks of one book do."),
+    ]
     encoding: Annotated[
         str | None,
         Option("NAME", "The corpus's encoding, as cp1252. Other files state their own, as list.txt@cp1252."),

@@ -77,7 +77,7 @@ class Intake:
         fields = dict(zip(self._paths, values, strict=True))
         if UNIT in self.fields:
             fields[UNIT] = [self.unit] * len(rows) if self.unit else files
-        text, url, captured, address, published, record_id, _ = described
+        text, url, captured, address, published, record_id, source = described
         return Documents(
             text,
             url,
@@ -85,6 +85,7 @@ class Intake:
             address,
             published,
             record_id,
+            source,
             files,
             numbers,
             self.positions_before,

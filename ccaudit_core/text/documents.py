@@ -24,7 +24,7 @@ BATCH_DOCUMENTS = 20_000
 SITE_GROUPS = 1024
 DERIVED_FIELDS = ("site", "domain", "year", "published_year", "detected_language")
 """Fields that every corpus has. Where a file has its own field of such a name, that one is meant."""
-_COLUMNS = ("text", "url", "captured", "address", "published", "record_id", "file", "position")
+_COLUMNS = ("text", "url", "captured", "address", "published", "record_id", "source", "file", "position")
 
 Item = TypeVar("Item")
 
@@ -43,6 +43,8 @@ class Documents:
     """The publication date that the page itself states, as `2019-04-25`."""
     record_id: Sequence[str | None]
     """The id that the corpus itself gives the record. `ids` holds ours."""
+    source: Sequence[str | None]
+    """What `--source-field` holds or, for a document with no URL, what the corpus offers. Use `sources`."""
     file: Sequence[str | None]
     """The record's file, relative to the corpus."""
     position: Sequence[int | None]
@@ -65,13 +67,15 @@ class Documents:
 
     @classmethod
     def joined(cls, parts: Sequence["Documents"]) -> "Documents":
-        """One after another. They must carry the same fields."""
+        """One after another. They must have been asked for the same fields."""
         if any(part.positions_before is not parts[0].positions_before for part in parts):
             parts = [replace(part, position=part.number, positions_before=int) for part in parts]
         columns: dict[str, Any] = {
             name: [value for part in parts for value in getattr(part, name)] for name in _COLUMNS
         }
-        fields = {name: [value for part in parts for value in part.fields[name]] for name in parts[0].fields}
+        # One file may have its own `year`, where another's is derived.
+        names = dict.fromkeys(name for part in parts for name in part.fields)
+        fields = {name: [value for part in parts for value in part.field(name)] for name in names}
         return cls(positions_before=parts[0].positions_before, fields=fields, **columns)
 
     def __len__(self) -> int:
@@ -163,9 +167,14 @@ class Documents:
         return np.fromiter(hashes, np.uint64, len(self))
 
     @cached_property
+    def sources(self) -> list[str | None]:
+        """What a document shares with others that may resemble it: its source, else its site, else None."""
+        return [source or site for source, site in zip(self.source, self.sites, strict=True)]
+
+    @cached_property
     def site_groups(self) -> Ints:
-        """The unit that intervals resample. A document with no site stands for itself."""
-        pairs = zip(self.sites, self.ids.tolist(), strict=True)
+        """The unit that intervals resample. A document with no source stands for itself."""
+        pairs = zip(self.sources, self.ids.tolist(), strict=True)
         hashes = (xxhash.xxh3_64_intdigest(site.encode()) if site else own for site, own in pairs)
         return np.fromiter((each % SITE_GROUPS for each in hashes), np.int64, len(self))
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.readers import streams
+from ccaudit_core.readers import batching, streams
 from ccaudit_core.readers.texts import as_text
 from ccaudit_core.readers.user_files import read_records
 from tests.support.readers import lines, read, saved
@@ -175,6 +175,25 @@ def test_a_date_of_writing_is_no_capture(tmp_path):
     assert reading.column("published") == ["1923-04-05", None, None]
     assert reading.column("years") == [None, 2019, None]
     assert read(path, date_field="created").column("years") == [1923, 2024, None]
+
+
+def test_named_date_id_and_source(tmp_path):
+    path = saved(
+        tmp_path / "a.csv", "text,When,key,book,id\na,1851,k1,Whale,7\nb,2019-04-25,k2,Whale,8\nc,,k3,,9\n"
+    )
+    reading = read(path, date_field="when", id_field="key", source_field="book")
+    assert (reading.column("years"), reading.log.counts) == ([1851, 2019, None], {batching.PERIOD: 1})
+    assert reading.column("record_id") == ["k1", "k2", "k3"]
+    assert reading.column("sources") == ["Whale", "Whale", None]
+    assert len(set(reading.column("site_groups")[:2])) == 1
+    for option in ("date", "id", "source"):
+        with pytest.raises(InputError, match=f"no field is named nope. Give --{option}-field .*When, key"):
+            read(path, **{f"{option}_field": "nope"})
+
+
+def test_without_a_url_the_corpus_may_offer_a_source(tmp_path):
+    records = [{"text": "a", "meta": {"doc_id": 5}}, {"text": "b", "doc_id": 5, "url": "http://b.example/"}]
+    assert read(saved(tmp_path / "a.jsonl", lines(records))).column("sources") == ["5", "b.example"]
 
 
 def test_our_own_table_of_documents(demo_corpus):

@@ -2,12 +2,15 @@
 
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import ccaudit
+from ccaudit.cli import app
 from ccaudit_core.errors import InputError
 from ccaudit_core.ledger import Ledger
 from tests.support.corpora import english_page, measure
 from tests.support.readers import lines, saved
+from tests.support.wayback_replica import Replica
 
 WHERE = ["score >= 2", "dump = a,b"]
 RECORDS = [
@@ -57,3 +60,31 @@ def test_an_unknown_field_lists_those_found(corpus):
         InputError, match=r"no field is named scor\. Give --where .*metadata\.dump, score, site"
     ):
         measure(corpus, where="scor > 1")
+
+
+def test_the_datasheet_states_the_slice_and_its_commands_keep_it(corpus, tmp_path):
+    measure(corpus, "first_archived", where=WHERE, out=tmp_path / "out")
+    text = " ".join((tmp_path / "out/datasheet.md").read_text(encoding="utf-8").replace("> ", "").split())
+    assert f"meet `score >= 2` and `dump = a,b`: {len(CHOSEN)} of the 60 documents read." in text
+    assert "no `score` to compare: 6 documents." in text
+    assert f"This slice of the corpus holds {len(CHOSEN)} documents" in text
+    assert "ccaudit lookup --corpus corpus.jsonl --where 'score >= 2' --where 'dump = a,b'" in text
+
+
+@pytest.mark.parametrize("command", ["datasheet", "search", "review", "lookup", "export", "compare", "build"])
+def test_every_command_says_when_nothing_meets(corpus, tmp_path, monkeypatch, request, command):
+    wayback = Replica()
+    request.addfinalizer(wayback.close)
+    monkeypatch.chdir(tmp_path)
+    blocklist = ["--blocklist", str(saved(tmp_path / "list.txt", "rat"))]
+    own = {
+        "datasheet": ["--section", "overview"],
+        "review": blocklist,
+        "export": ["--out", "out.jsonl"],
+        "lookup": ["--wayback-url", wayback.url],
+        "build": [str(corpus), "--corpus", "built", *blocklist],
+        "compare": [str(corpus), str(saved(tmp_path / "other.jsonl", lines(RECORDS[:9])))],
+    }.get(command, [])
+    words = [] if command in ("build", "compare") else ["--corpus", str(corpus)]
+    done = CliRunner().invoke(app, [command, *words, *own, "--where", "score > 9", "--workers", "1"])
+    assert "no document meets --where" in str(done.exception), done.output
