@@ -81,7 +81,7 @@ def test_every_command_says_when_nothing_meets(corpus, tmp_path, monkeypatch, re
         "datasheet": ["--section", "overview"],
         "review": blocklist,
         "export": ["--out", "out.jsonl"],
-        "lookup": ["--wayback-url", wayback.url],
+        "lookup": ["--wayback-url", wayback.endpoint],
         "build": [str(corpus), "--corpus", "built", *blocklist],
         "compare": [str(corpus), str(saved(tmp_path / "other.jsonl", lines(RECORDS[:9])))],
     }.get(command, [])
