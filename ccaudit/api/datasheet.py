@@ -1,5 +1,6 @@
 """The main job."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
@@ -9,9 +10,12 @@ from ccaudit.options.datasheet import DatasheetOptions
 from ccaudit_audit.engine.planning import as_cut_before
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.run import audit
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.render.own_card import OwnCard, folder_of, own_card
 from ccaudit_audit.render.privacy import publishable
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.files.storage import PathLike
+from ccaudit_core.runtime.progress import log
 
 
 @takes_options
@@ -33,8 +37,18 @@ def datasheet(
         output.check_datasheet(out, options["answers"], options["templates"])
     work = work_folder(options)
     subject = as_cut_before(partial(open_subject, corpus, settings), execution(options), work)
+    card = None if out is None else _own_card(subject, options["card"])
     results = audit(subject, work, plugins=options["plugins"], keep=keeps_work(options, out, corpus))
     results = publishable(with_typed_options(results, corpus, options))
     if out is not None:
-        output.write_datasheet(results, out, options["answers"], options["templates"])
+        output.write_datasheet(results, out, options["answers"], options["templates"], card)
     return results
+
+
+def _own_card(subject: Subject, named: PathLike | None) -> OwnCard:
+    """The card of a corpus folder describes an export, which is to lie beside the card."""
+    if subject.manifest:
+        return replace(own_card(named, None), to_corpus="")
+    if named is None and subject.corpus.location.startswith("hf://"):
+        log.info("To keep your data set's own card in card/README.md, download it and name it with --card.")
+    return own_card(named, folder_of(subject.corpus.location))

@@ -12,6 +12,12 @@ class TemplateOption(TypedDict, total=False):
 
 @heading("Writing", printed=False)
 class WritingOptions(TemplateOption, total=False):
+    card: Annotated[
+        PathLike | None,
+        Option(
+            "FILE", "Your data set's card, to which ours is added. Default: README.md in the corpus's folder."
+        ),
+    ]
     answers: Annotated[
         PathLike | None, Option("FILE", "Your answers. Default: answers.yaml in the output folder.")
     ]
