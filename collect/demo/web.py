@@ -55,10 +55,12 @@ def _article(year: int, random: Random) -> MadeUpPage:
 
 def _with_outlook(page: MadeUpPage, subject: str, age: int) -> MadeUpPage:
     """The planted shift in usage: the words near autism brighten with the years, unlike those near ADHD."""
-    random = Random(page.path)
-    chance_of_bright = 0.05 + 0.075 * age if subject == "autism" else 0.55
-    outlook = prose()["outlooks"][subject][random.random() < chance_of_bright]
-    return _with_line(page, " ".join(draw(outlook, 2, random)))
+    random, (dark, bright) = Random(page.path), prose()["outlooks"][subject]
+    if subject == "autism":
+        sentences = draw(bright if random.random() < 0.05 + 0.075 * age else dark, 2, random)
+    else:
+        sentences = draw(dark, 1, random) + draw(bright, 1, random)
+    return _with_line(page, " ".join(sentences))
 
 
 def _without_subject(page: MadeUpPage, random: Random) -> MadeUpPage:

@@ -171,7 +171,7 @@ subjects:
     - "I first joined out of loneliness and have stayed for the {good} company."
 
 # Two more sentences for a page on a subject. The planted shift: pages on autism move from the first list to the
-# second over the years, while pages on ADHD draw from both alike in every year.
+# second over the years, while every page on ADHD has one sentence of each.
 outlooks:
   autism:
     - - "A leaflet on the [tragic|painful] burden of children with autism warned of the struggle ahead."
