@@ -41,6 +41,7 @@ __all__ = [
     "lookup",
     "new_study",
     "probe",
+    "rebuild",
     "register",
     "resources",
     "review",
@@ -62,6 +63,7 @@ if TYPE_CHECKING:
     from ccaudit.api.lookup import lookup
     from ccaudit.api.new_study import new_study
     from ccaudit.api.probe import probe
+    from ccaudit.api.rebuild import rebuild
     from ccaudit.api.resources import resources
     from ccaudit.api.review import review
     from ccaudit.api.search import search

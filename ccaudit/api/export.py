@@ -8,6 +8,7 @@ from ccaudit.arguments import audit_settings, execution, takes_options, work_fol
 from ccaudit.options.export import ExportOptions
 from ccaudit_audit.export.choosing import ExportCounts
 from ccaudit_audit.export.parts import copy_format
+from ccaudit_audit.export.pointers import export_pointers
 from ccaudit_audit.export.run import require_free, write_copy
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.files.storage import PathLike, locate
@@ -43,6 +44,8 @@ def export(corpus: Any, out: PathLike, **options: Unpack[ExportOptions]) -> Expo
     Records keep all their fields. A corpus folder gives one variant with C4's fields: `text`, `timestamp` and
     `url`. The name of `out` decides the format: `.jsonl`, `.jsonl.gz`, `.json.gz` (JSON Lines, as in C4) or
     `.parquet`. Returns the number of documents written, which also has `.left_out` and `.unmatched`.
+
+    With `pointers`, a collection's documents are written without their text, for `rebuild`.
     """
     target, running = locate(out), execution(options)
     copy_format(target)  # A wrong ending is refused first.
@@ -51,7 +54,10 @@ def export(corpus: Any, out: PathLike, **options: Unpack[ExportOptions]) -> Expo
     leave_out = LeaveOut.read(options["without"], unique_record_ids=subject.folder is not None)
     with reaching(out, options["offline"]):
         require_free(subject, target, options["overwrite"])
-        counts = write_copy(
-            subject, target, leave_out, options["ledger_columns"], running, work_folder(options)
-        )
+        if options["pointers"]:
+            counts = export_pointers(subject, target, leave_out, running)
+        else:
+            counts = write_copy(
+                subject, target, leave_out, options["ledger_columns"], running, work_folder(options)
+            )
     return Exported.of(counts, leave_out, subject.settings.reading.where)

@@ -14,6 +14,7 @@ IN_ORDER_OF_USE = (
     "status",
     "verify",
     "export",
+    "rebuild",
     "resources",
     "cache",
 )

@@ -27,7 +27,7 @@ def export(
     from ccaudit_core.readers.selection import slice_sentence
 
     written = ccaudit.export(corpus, out, **options)
-    print(f"Wrote {plural(written, 'document')} to {out}.")
+    print(f"Wrote {'pointers to ' * options['pointers']}{plural(written, 'document')} to {out}.")
     for what, count in written.irregular_records.items():
         print(f"  {count:,} x {what}")
     if written.slice:

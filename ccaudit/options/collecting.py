@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated, TypedDict
 
 from ccaudit.options.declaring import Option, PathLike
+from ccaudit.options.export import WithoutOption
 from ccaudit.options.filters import BlocklistOption
 from ccaudit.options.reading import ReadingOptions
 from ccaudit.options.running import OfflineOption, WorkerOptions
@@ -35,7 +36,14 @@ class SourceOption(TypedDict, total=False):
     ]
 
 
-class CollectOptions(SourceOption, BlocklistOption, WorkerOptions, total=False):
+class PolitenessOptions(TypedDict, total=False):
+    requests_per_second: Annotated[
+        float | None, Option("N", "For all workers together. Default: 2, or the study file's.")
+    ]
+    contact: Annotated[str | None, Option("ADDRESS", "How Common Crawl can reach you; sent with requests.")]
+
+
+class CollectOptions(SourceOption, PolitenessOptions, BlocklistOption, WorkerOptions, total=False):
     study: Annotated[
         PathLike | None,
         Option("FILE", "A study file. Default: the folder's own, or else the ADHD/autism study."),
@@ -48,11 +56,11 @@ class CollectOptions(SourceOption, BlocklistOption, WorkerOptions, total=False):
         int | None, Option("N", "WET files per year and track. A larger run reuses the work.", minimum=1)
     ]
     dry_run: Annotated[bool, Option(None, "Only estimate the files, download, disk and time.")]
-    requests_per_second: Annotated[
-        float | None, Option("N", "For all workers together. Default: the study's, 2.")
-    ]
-    contact: Annotated[str | None, Option("ADDRESS", "How Common Crawl can reach you; sent with requests.")]
     overwrite: Annotated[bool, Option(None, "Apply changed settings to every year, reusing what fits.")]
+
+
+class RebuildOptions(SourceOption, WithoutOption, PolitenessOptions, WorkerOptions, total=False):
+    overwrite: Annotated[bool, Option(None, "Replace a corpus made from other pointers.")]
 
 
 class NewStudyOptions(SourceOption, OfflineOption, total=False):

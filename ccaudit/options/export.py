@@ -19,4 +19,7 @@ class ExportOptions(WithoutOption, VariantOption, GroupOption, ReadingOptions, R
     ledger_columns: Annotated[
         bool, Option(None, "For a corpus folder: add each page's id, verdicts and labels.")
     ]
+    pointers: Annotated[
+        bool, Option(None, "For a collection: write where each page lies in the crawl, and no text.")
+    ]
     overwrite: Annotated[bool, Option(None, "Replace the file if it exists.")]

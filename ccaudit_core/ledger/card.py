@@ -9,7 +9,7 @@ import yaml
 
 from ccaudit_core.files.storage import write_bytes
 from ccaudit_core.ledger.files import CARD
-from ccaudit_core.ledger.reading import Ledger
+from ccaudit_core.ledger.reading import Ledger, recorded_study
 from ccaudit_core.ledger.schema import VARIANT_TEXT, WITH_BACKGROUND
 from ccaudit_core.runtime.progress import log
 
@@ -103,7 +103,7 @@ def _card(ledger: Ledger) -> str:
     rows.append(f"| `{WHOLE_LEDGER}` | {manifest['documents']:,} | all | {whole} |")
     by_paper = manifest["settings"].get("rules", {}).get("name") == "paper"
     # Indented, a study's own note is shown as it was typed and is never taken for markup.
-    note = " ".join((manifest.get("collection", {}).get("note") or "").split())
+    note = " ".join((recorded_study(manifest).get("note") or "").split())
     body = _BODY.format(
         note=note and f"\n{textwrap.indent(textwrap.fill(note, 90), '    ')}\n",
         command=manifest["command"],

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from upath import UPath
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.storage import atomic_write, key_of, require_shared, sha256_of, write_bytes
+from ccaudit_core.files.storage import atomic_write, key_of, move_file, require_shared, sha256_of, write_bytes
 from ccaudit_core.ledger.schema import SCHEMA
 
 MANIFEST = "manifest.json"
@@ -119,14 +119,6 @@ def place_for(folder: UPath, path: str) -> str:
 def finished_anywhere(folder: UPath, path: str) -> StoredFile | None:
     """In its place, or waiting to be moved there."""
     return finished(folder, NEXT + path) or finished(folder, path)
-
-
-def move_file(source: UPath, target: UPath) -> None:
-    if isinstance(target, Path):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        Path(str(source)).replace(target)
-    else:
-        target.fs.mv(source.path, target.path)
 
 
 def move(folder: UPath, stored: StoredFile, path: str) -> StoredFile:

@@ -1,4 +1,4 @@
-"""Reads a corpus folder that `build` or `collect` wrote."""
+"""Reads a corpus folder that `build`, `collect` or `rebuild` wrote."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ from ccaudit_core.ledger.schema import FORMAT_NAME, FORMAT_VERSION, VARIANT_TEXT
 
 STARTED = f"{WORK}/started.json"
 """Marks a folder as ours from the first moment of the first run."""
-MEND = "Run the build or collect command that made the corpus again to mend it."
+MEND = "Run the command that made the corpus again to mend it."
 
 
 class DamagedManifest(InputError):
@@ -94,7 +94,7 @@ class Ledger:
         if not (folder / MANIFEST).is_file():
             raise InputError(
                 f"{path}: {MANIFEST} is missing, so the corpus is unfinished. "
-                "Run the build or collect command that began it again; finished work is kept."
+                "Run the command that began it again; finished work is kept."
             )
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
@@ -127,6 +127,12 @@ class Ledger:
                 f"{self.folder} has no variant {name!r}. Choose from {', '.join(self.variants)}."
             )
         return variant
+
+
+def recorded_study(manifest: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    """Of a corpus that was collected or rebuilt. Any other has none, and gives an empty mapping."""
+    account = (manifest or {}).get("collection") or (manifest or {}).get("rebuild") or {}
+    return dict(account.get("study", {}))
 
 
 def require_known_format(folder: UPath, version: int) -> None:

@@ -14,7 +14,7 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.scratch import remove_abandoned_drafts, remove_all_drafts
-from ccaudit_core.files.storage import PathLike, exclusive, locate, sha256_of, write_bytes
+from ccaudit_core.files.storage import PathLike, exclusive, locate, move_file, sha256_of, write_bytes
 from ccaudit_core.ledger.card import write_card
 from ccaudit_core.ledger.files import (
     MANIFEST,
@@ -29,7 +29,6 @@ from ccaudit_core.ledger.files import (
     finished,
     inside,
     move,
-    move_file,
     receipt_of,
     receipts,
 )

@@ -40,8 +40,8 @@ HIT_SCHEMA = _schema(
     capped=pa.bool_(),
 )
 POINTER_SCHEMA = _schema(
-    """id doc_id url crawl year captured warc_file warc_offset warc_length sha256 terms groups batch published
-    published_source schema_types""",
+    """id doc_id main_text_id url crawl year captured warc_file warc_offset warc_length sha256 terms groups
+    batch published published_source schema_types""",
     **dict.fromkeys(("year", "warc_offset", "warc_length", "batch"), pa.int64()),
     **dict.fromkeys(("terms", "groups", "schema_types"), _STRINGS),
 )
@@ -129,6 +129,7 @@ def pointer_row(study: Study, page: PageResult) -> Row:
     return {
         "id": page.id,
         "doc_id": page.scanned["record"],
+        "main_text_id": page.id_with(page.verdict["text"]),
         "url": page.scanned["url"],
         "crawl": page.file.crawl,
         "year": page.file.year,

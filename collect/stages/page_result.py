@@ -25,7 +25,10 @@ class PageResult:
     @cached_property
     def id(self) -> str:
         """The ledger's, which repeat captures with the same text share."""
-        return f"{Documents.of([self.scanned['text']], url=[self.scanned['url'] or None]).ids[0]:016x}"
+        return self.id_with(self.scanned["text"])
+
+    def id_with(self, text: str) -> str:
+        return f"{Documents.of([text], url=[self.scanned['url'] or None]).ids[0]:016x}"
 
     @property
     def corpus_hits(self) -> list[TrackedHit]:

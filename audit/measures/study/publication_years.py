@@ -1,5 +1,6 @@
 """Whether the pages of each year's crawl were published within the study's years, and who says so."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,8 @@ from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import VALIDATED, collection_of, query_side_table
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
-STATUSES = ("before_window", "in_window", "after_window", "missing_or_unparseable")
+_DATED = ("before_window", "in_window", "after_window")
+STATUSES = (*_DATED, "guessed", "missing_or_unparseable")
 _COLUMNS = [
     "track",
     "year",
@@ -23,11 +25,14 @@ _COLUMNS = [
     "published_source",
     "publication_status",
 ]
+_STATED = "published_source = 'stated'"
 _TALLIES = {
-    **{status: f"publication_status = '{status}'" for status in STATUSES},
-    "stated": "published_source = 'stated'",
+    # Folders of the first release give a guessed date a status too.
+    **{status: f"{_STATED} AND publication_status = '{status}'" for status in _DATED},
+    "missing_or_unparseable": "published IS NULL",
+    "stated": _STATED,
     "guessed": "published_source = 'guessed'",
-    "published_in_earlier_year": "left(published, 4)::INT < year",
+    "published_in_earlier_year": f"{_STATED} AND left(published, 4)::INT < year",
 }
 _PAGES = f"""
     SELECT track, year, CASE WHEN grouping("group") = 0 THEN "group" END AS term_group,
@@ -56,18 +61,25 @@ class PublicationYears(Measure):
         years = [int(year) for year in study["crawls"]]
         window = study.get("publication_window") or {"first_year": min(years), "last_year": max(years)}
         shares = {f"{name}_share": totals[name] / totals["pages"] for name in _TALLIES}
-        facts = {"track": track, "too_few": totals["pages"] < MIN_TO_RANK, **window, **totals, **shares}
-        facts |= {"last_crawl_year": int(table["year"].max()), "yearly_shares": _yearly_shares(table)}
+        shares["earlier_year_share_of_stated"] = totals["published_in_earlier_year"] / max(
+            1, totals["stated"]
+        )
+        facts = {"track": track, "too_few": totals["stated"] < MIN_TO_RANK, **window, **totals, **shares}
+        facts |= {
+            "last_crawl_year": int(table["year"].max()),
+            "yearly_shares": _yearly_shares(table, STATUSES),
+        }
         return Findings({"publication_status": table}, facts)
 
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        added = {"yearly_shares": _yearly_shares(findings.tables["publication_status"])}
+        statuses = [*_DATED, "missing_or_unparseable"]  # They included the guesses then.
+        added = {"yearly_shares": _yearly_shares(findings.tables["publication_status"], statuses)}
         return Findings(findings.tables, {**added, **findings.facts})
 
 
-def _yearly_shares(table: pd.DataFrame) -> list[dict[Any, Any]]:
+def _yearly_shares(table: pd.DataFrame, statuses: Sequence[str]) -> list[dict[Any, Any]]:
     rows = table[table["headline"]]
     return list(
-        rows[["year", "pages"]].join(rows[list(STATUSES)].div(rows["pages"], axis=0)).to_dict("records")
+        rows[["year", "pages"]].join(rows[list(statuses)].div(rows["pages"], axis=0)).to_dict("records")
     )

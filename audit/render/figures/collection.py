@@ -71,12 +71,13 @@ def publication_status(results: Results) -> Chart | None:
         "in_window": f"{facts['first_year']} to {facts['last_year']}",
         "before_window": "earlier",
         "after_window": "later",
+        "guessed": "only guessed",
         "missing_or_unparseable": "no date",
     }
     figure, axes = charts.canvas(2.4)
     below = 0 * data["pages"]
     for number, (column, name) in enumerate(names.items()):
-        shares = data[column]
+        shares = data.get(column, 0 * below)
         if shares.any():
             look: dict[str, Any] = {
                 "color": style.COLOURS[number],

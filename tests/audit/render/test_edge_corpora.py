@@ -107,7 +107,7 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
         ("overview", {"approximate_documents": 2}, {}, "In 2 documents, a run of punctuation"),
         ("collection", {"pending_files": 3, "targets_short": 1}, {}, "unfinished: 3 WET files"),
         ("term_groups", {"baseline_only_share": 0.9}, {}, "mostly describe baseline pages"),
-        ("publication_years", {"after_window": 1}, {}, "after 2026;"),
+        ("publication_years", {"after_window": 1}, {}, "a later one"),
         ("publication_years", {"too_few": True}, {}, "to say when pages were published"),
         ("trend", {"years": 2, "missing_hits": 5, "fewest_files": 3}, {}, "too few for a trend"),
         ("trend", {}, {"too_few": True, "role": "target"}, "too few validated hits"),

@@ -47,7 +47,9 @@ def test_pandas_and_duckdb_count_the_same(ledger, corpus):
 def test_a_studys_note_is_shown_as_text(corpus):
     with writing(corpus, Recipe("collect", {})) as writer:
         writer.finish(
-            Contents([], ["noclean"], [], [], extra={"collection": {"note": "<b>Made</b>\n\n*up*"}})
+            Contents(
+                [], ["noclean"], [], [], extra={"collection": {"study": {"note": "<b>Made</b>\n\n*up*"}}}
+            )
         )
     card = (corpus / "README.md").read_text(encoding="utf-8")
     assert "&lt;b&gt;Made&lt;/b&gt; *up*" in MarkdownIt().render(card)

@@ -11,6 +11,7 @@ import yaml
 
 from ccaudit_audit.measures.identities import IDENTITIES, is_precise
 from ccaudit_core.errors import InputError
+from ccaudit_core.ledger.reading import recorded_study
 from ccaudit_core.text.words import plain_words
 
 PAPER_PAIR = ("jewish", "arab")
@@ -97,7 +98,7 @@ def study_term(entry: Mapping[str, Any]) -> ScoredTerm:
 
 def _study_terms(manifest: Mapping[str, Any] | None) -> Iterator[tuple[ScoredTerm, Mapping[str, Any]]]:
     """A collected corpus's own terms, or else those of the ADHD/autism study."""
-    collected = (manifest or {}).get("collection", {}).get("study")
+    collected = recorded_study(manifest)
     study = collected or yaml.safe_load(files("ccaudit_data").joinpath("adhd_autism.yaml").read_text("utf-8"))
     for entry in study["terms"]:
         term = study_term(entry)

@@ -77,7 +77,9 @@ def test_publication_years_count_each_validated_page_once(tables, pages):
     validated = validated[~holding(validated["reasons"], "term_not_in_main_text")]
     row = tables["publication_status"].query("headline and year == 2014").iloc[0]
     assert row["pages"] == len(validated)
-    assert row["before_window"] == (validated["published"] < "2014").sum()
+    stated = validated[validated["published_source"] == "stated"]
+    assert row["before_window"] == (stated["published"] < "2014").sum()
+    assert row["before_window"] + row["in_window"] + row["after_window"] == len(stated) == row["stated"]
     assert row["missing_or_unparseable"] == validated["published"].isna().sum()
 
 

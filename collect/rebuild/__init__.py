@@ -1,0 +1,1 @@
+"""`ccaudit rebuild`: a study's corpus again, from pointers into the crawl."""
