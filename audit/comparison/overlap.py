@@ -11,15 +11,13 @@ import pandas as pd
 import pyarrow as pa
 import xxhash
 
-from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
+from ccaudit_audit.comparison.pair import DIFFERENCE, SIDES, Pair, SideBatch
 from ccaudit_audit.comparison.sided import Sided
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import BatchSource, Subject
-from ccaudit_audit.sources.pipeline import PIPELINE
 from ccaudit_core.files.storage import key_of
-from ccaudit_core.filters.filter import Filter, Stage
 from ccaudit_core.filters.reasons import SUPPLIED
 from ccaudit_core.filters.verdicts import BatchVerdicts
 from ccaudit_core.readers.shards import ReadLog
@@ -114,14 +112,6 @@ def _mark(merged: Merged, query: str, bits: Mapping[int, Bytes]) -> int:
     return twins
 
 
-_DIFFERENCE = Filter(
-    PIPELINE,
-    "the filtering between the two corpora",
-    (Stage(SUPPLIED),),
-    method="A document counts as removed if the larger corpus holds it and the smaller does not.",
-)
-
-
 @dataclass(frozen=True)
 class _MarkedSource:
     source: BatchSource
@@ -146,7 +136,7 @@ class _MarkedSource:
 def _split(batch: Batch, removed: Mask) -> Batch:
     documents, everything = batch.included, np.ones_like(removed)
     verdicts = BatchVerdicts.of(
-        [_DIFFERENCE], lambda _: (documents, everything), lambda _: (documents, {SUPPLIED: removed})
+        [DIFFERENCE], lambda _: (documents, everything), lambda _: (documents, {SUPPLIED: removed})
     )
     variants = {"kept": documents.where(~removed), "removed": documents.where(removed)}
     return Batch(variants["kept"], variants, verdicts, pages=batch.pages.where(batch.chosen), chosen=~removed)
@@ -158,6 +148,4 @@ def with_removals(pair: Pair, overlap: OverlapFindings) -> Subject:
         _MarkedSource(source, bytes(overlap.removed.get(shard, b"")))
         for shard, source in enumerate(pair.sides[overlap.facts["larger"]].sources)
     ]
-    return Subject(
-        pair.corpus, pair.settings, pair.execution, sources, "kept", (_DIFFERENCE,), blocklist=None
-    )
+    return Subject(pair.corpus, pair.settings, pair.execution, sources, "kept", (DIFFERENCE,), blocklist=None)

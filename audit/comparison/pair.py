@@ -9,8 +9,11 @@ from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import BatchSource, Subject
 from ccaudit_audit.sources.opening import open_subject
+from ccaudit_audit.sources.pipeline import PIPELINE
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of, locate
+from ccaudit_core.filters.filter import Filter, Stage
+from ccaudit_core.filters.reasons import SUPPLIED
 from ccaudit_core.ledger import is_ledger
 from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.readers.shards import Corpus, ReadLog
@@ -18,6 +21,12 @@ from ccaudit_core.runtime.workers import Execution
 
 SIDES = ("a", "b")
 _WITH_VARIANT = re.compile(r"(?P<path>.+):(?P<variant>\w+)")
+DIFFERENCE = Filter(
+    PIPELINE,
+    "the filtering between the two corpora",
+    (Stage(SUPPLIED),),
+    method="A document counts as removed if the larger corpus holds it and the smaller does not.",
+)
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,7 @@ def open_pair(corpora: Sequence[Any], settings: AuditSettings, execution: Execut
         ],
         ignored=[name for subject in sides.values() for name in subject.corpus.ignored],
     )
-    return Pair(both, settings, execution, sources, "both", (), None, sides=sides)
+    return Pair(both, settings, execution, sources, "both", (DIFFERENCE,), None, sides=sides)
 
 
 def _open(corpus: Any, settings: AuditSettings, execution: Execution) -> Subject:

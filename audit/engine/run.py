@@ -76,11 +76,6 @@ def describe_run(subject: Subject, logs: Sequence[ReadLog]) -> dict[str, Any]:
         "variant": subject.variant,
         "group": settings.group,
         "filters": [each.described() for each in subject.filters],
-        "exclusion": "ledger"
-        if subject.manifest
-        else "what_if"
-        if subject.filters and subject.filters[0].hypothetical
-        else "supplied",
         "rules": settings.rules,
         "reasons": list(subject.reasons),
         "blocklist": subject.blocklist.name if subject.blocklist else None,

@@ -13,6 +13,7 @@ from ccaudit_audit.render.data_files import FORMAT_VERSION
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.spreadsheets import as_written
 from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.filters.filter import Filter
 from ccaudit_core.ledger.files import inside
 
 RESULTS = "results.json"
@@ -36,13 +37,21 @@ def load_results(path: PathLike, measures: Sequence[type[Measure]]) -> Results:
             )
         tables = {name: _table(file.parent, entry) for name, entry in stored["tables"].items()}
         sections = {name: _section(name, entry, tables) for name, entry in stored["sections"].items()}
-        results = Results(stored["run"], sections)
+        results = Results(_with_filters(stored["run"]), sections)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"{file} or one of its tables is damaged ({error!r}). {_AGAIN}") from None
     for kind in measures:
         if (section := sections.get(kind.name)) and section.findings:
             sections[kind.name] = kind.section(kind.upgraded(section.findings, results))
     return results
+
+
+def _with_filters(run: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The first release stored only which kind of filter it had audited."""
+    if "filters" in run:
+        return run
+    kind = run["exclusion"]
+    return {**run, "filters": [Filter(kind, "the filtering", (), hypothetical=kind == "what_if").described()]}
 
 
 def _section(name: str, entry: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> Section:

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ccaudit_audit.engine.partials import Sum
+from ccaudit_audit.stats.too_little import MIN_SITES_TO_PUBLISH
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.words import Words, plain_words
@@ -100,35 +101,40 @@ class Bags:
         entries = _gather(numbers, usable[numbers] & ~private, words.offsets, max_words or len(numbers))
         return cls(words.hashes[first_seen], spellings, *entries)
 
-    def totals(self, site_groups: Ints, first: Mask, second: Mask) -> pa.Table:
-        """Rows for `WordTotals`, from which texts are on each side."""
-        sizes, size = np.diff(self.offsets), len(self.hashes)
-        # Three places for each word: on neither side, on the first, on the second.
-        places = self.words + np.repeat(size * (first + 2 * second), sizes)
-        counts = np.bincount(places, self.counts, 3 * size).astype(np.int64).reshape(3, size)
-        sites = np.zeros((3, size), np.int64)
-        np.bitwise_or.at(sites.reshape(-1), places, np.repeat(1 << site_groups % _SITE_BITS, sizes))
-        columns = {"first": counts[1], "second": counts[2], "first_sites": sites[1], "second_sites": sites[2]}
-        return pa.table({"hash": self.hashes, "word": self.spellings, **columns}).filter(
-            counts[1:].any(axis=0)
-        )
+    def totals(self, site_groups: Ints, first: Mask, second: Mask, **keys: str) -> pa.Table:
+        """Rows for `WordTotals`, from which texts are on each side. `keys` are further columns."""
+        wanted, size = first | second, len(self.hashes)
+        entries, sizes = np.repeat(wanted, np.diff(self.offsets)), np.diff(self.offsets)[wanted]
+        # Two places for each word: one for the first side, and one for the second.
+        places = self.words[entries] + np.repeat(size * second[wanted], sizes)
+        counts = np.bincount(places, self.counts[entries], 2 * size).astype(np.int64).reshape(2, size)
+        sites = np.zeros((2, size), np.int64)
+        np.bitwise_or.at(sites.reshape(-1), places, np.repeat(1 << site_groups[wanted] % _SITE_BITS, sizes))
+        columns = {"first": counts[0], "second": counts[1], "first_sites": sites[0], "second_sites": sites[1]}
+        table = pa.table({"hash": self.hashes, "word": self.spellings, **columns}).filter(counts.any(axis=0))
+        for name, value in keys.items():
+            table = table.append_column(name, pa.repeat(value, len(table)))
+        return table
 
 
 class WordTotals(Sum):
     """Each word's count on either side. A site sets one of 64 bits, so the bits set never overstate sites."""
 
-    def __init__(self) -> None:
-        super().__init__("hash", "word")
+    def __init__(self, *apart: str) -> None:
+        """`apart` are further key columns."""
+        super().__init__("hash", "word", *apart)
+        self._grouping = ", ".join(f'"{name}"' for name in ("hash", *apart))
 
     def sql(self, source: str, columns: Sequence[str]) -> str:
         return (
-            "SELECT hash, min(word) AS word, sum(first)::BIGINT AS first, sum(second)::BIGINT AS second, "
+            f"SELECT {self._grouping}, min(word) AS word, "
+            "sum(first)::BIGINT AS first, sum(second)::BIGINT AS second, "
             "bit_or(first_sites) AS first_sites, bit_or(second_sites) AS second_sites "
-            f"FROM {source} GROUP BY hash"
+            f"FROM {source} GROUP BY {self._grouping}"
         )
 
 
 def on_several_sites(table: str, bits: str) -> str:
-    """A condition on a `WordTotals` table. Text from under 20 sites need have a word on a quarter of them."""
+    """A condition on a `WordTotals` table. Where the text has under 20 sites, fewer need hold the word."""
     all_sites = f"(SELECT bit_count(bit_or({bits})) FROM {table}_parts)"
-    return f"bit_count({bits}) >= greatest(1, least({MIN_SITES}, {all_sites} // 4))"
+    return f"bit_count({bits}) >= greatest({MIN_SITES_TO_PUBLISH}, least({MIN_SITES}, {all_sites} // 4))"

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from scipy import special
 
 from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.stats import intervals as statistics
+from ccaudit_audit.stats.independence import is_assumed
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.reasons import ON_LANGUAGE
@@ -19,6 +21,7 @@ TALLY = Sum("rule", "category", "stratum", "site_group")
 # Lengths still differ a little within a band. In a huge corpus that alone would be significant, so a
 # finding also needs a ratio of this size.
 MIN_RATIO = 1.1
+POWER = 0.8
 MORE, FEWER, LENGTH = "more", "fewer", "length"
 
 
@@ -54,13 +57,38 @@ class Counts(NamedTuple):
 def read_tally(merged: Merged, reasons: Sequence[str], categories: int) -> Iterator[tuple[str, list[Counts]]]:
     """For each rule, the counts of each category."""
     for rule, reason in enumerate(reasons):
-        rows = merged.query("SELECT * FROM tally WHERE rule = ?", rule)
-        (sites, site), (strata, stratum) = (
-            np.unique(rows[column].to_numpy(), return_inverse=True) for column in ("site_group", "stratum")
-        )
-        counts = np.zeros((categories, 2, len(sites), len(strata)), np.int64)
-        counts[rows["category"].to_numpy(), :, site, stratum] = rows[["excluded", "documents"]].to_numpy()
-        yield reason, [Counts(*category) for category in counts]
+        yield reason, counts_of(merged.query("SELECT * FROM tally WHERE rule = ?", rule), categories)
+
+
+def counts_of(rows: pd.DataFrame, categories: int, part: pd.Series | None = None) -> list[Counts]:
+    """The counts of each category in some of a tally's rows. All parts of the same rows have one shape."""
+    (sites, site), (strata, stratum) = (
+        np.unique(rows[column].to_numpy(), return_inverse=True) for column in ("site_group", "stratum")
+    )
+    chosen = np.ones(len(rows), np.bool_) if part is None else part.to_numpy()
+    shape = (categories, len(sites), len(strata))
+    cells = (
+        np.ravel_multi_index((rows["category"].to_numpy(np.int64), site, stratum), shape)[chosen]
+        if len(rows)
+        else site
+    )
+    excluded, documents = (
+        np.bincount(cells, rows[name].to_numpy()[chosen], np.prod(shape)).astype(np.int64).reshape(shape)
+        for name in ("excluded", "documents")
+    )
+    return list(map(Counts, excluded, documents))
+
+
+def population(everyone: Counts, alone: int | np.integer) -> dict[str, Any]:
+    """The facts about all the documents in a comparison. `alone` of them have no site or other source."""
+    excluded, documents = everyone.by_site()
+    return {
+        "documents": int(documents.sum()),
+        "excluded": int(excluded.sum()),
+        "removal_rate": statistics.share(excluded, documents).value,
+        "enough_sites": bool(np.count_nonzero(documents) >= statistics.MIN_CLUSTERS),
+        "independence_assumed": is_assumed(alone, documents.sum()),
+    }
 
 
 def against(group: Counts, reference: Counts, min_clusters: int) -> dict[str, Any]:
@@ -77,13 +105,42 @@ def against(group: Counts, reference: Counts, min_clusters: int) -> dict[str, An
     }
 
 
-def with_findings(table: pd.DataFrame) -> pd.DataFrame:
+def like_for_like(group: Counts, reference: Counts) -> dict[str, float]:
+    """The reference's rate, and how many independent documents the comparison is worth."""
+    if not (group.documents.any() and reference.documents.any()):
+        return {"other_rate": np.nan, "effective_documents": np.nan}
+    sizes = [statistics.effective_trials(*each.by_site()) for each in (group, reference)]
+    rate = reference.excluded.sum() / reference.documents.sum()
+    return {"other_rate": rate, "effective_documents": 1 / sum(1 / size for size in sizes)}
+
+
+def detectable_ratio(rate: float, documents: float, comparisons: int) -> float | None:
+    """The ratio to `rate` that one of so many comparisons would find four times in five, if any would."""
+    trials, level = round(documents), statistics.SIGNIFICANCE / max(comparisons, 1) / 2
+    removals = (
+        np.arange(1, trials + 1) if trials < 10_000 else np.unique(np.geomspace(1, trials, 5000).round())
+    )
+    telling = removals[special.betainc(removals, trials - removals + 1, rate) < level]
+    if not rate or not len(telling):
+        return None
+    return max(MIN_RATIO, float(special.betaincinv(telling[0], trials - telling[0] + 1, POWER)) / rate)
+
+
+def could_have_shown(rows: pd.DataFrame, comparisons: int) -> dict[Any, Any] | None:
+    """The first of some rows with the columns of `like_for_like`, and its `detectable_ratio`."""
+    for row in rows.to_dict("records"):
+        ratio = detectable_ratio(row["other_rate"], row["effective_documents"], comparisons)
+        return {**row, "detectable_ratio": ratio}
+    return None
+
+
+def with_findings(table: pd.DataFrame, tested: pd.Series | None = None) -> pd.DataFrame:
     """Corrects the p-values of `against` over the whole table, and says what each row shows.
 
     `more` and `fewer` hold among pages of the same length. `length` is a difference that fades among them.
     """
     # English words and an English dialect model are bound to go with a rule on language: that is no finding.
-    tested = ~table["reason"].isin(ON_LANGUAGE)
+    tested = ~table["reason"].isin(ON_LANGUAGE) if tested is None else tested
     crude, adjusted = (
         statistics.adjusted_p_values(table[p].where(tested)) for p in ("ratio_p", "adjusted_p")
     )

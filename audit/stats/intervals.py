@@ -106,6 +106,11 @@ def share(successes: ArrayLike, totals: ArrayLike, min_clusters: int = MIN_CLUST
     return Estimate(found.value, *found.wilson()) if found.clusters >= min_clusters else Estimate(found.value)
 
 
+def effective_trials(successes: ArrayLike, totals: ArrayLike) -> float:
+    """The number of independent trials that would make a share as sure as these clusters do."""
+    return _Share.of(successes, totals).effective
+
+
 def subgroup_minimum(totals: ArrayLike) -> int:
     """The `min_clusters` for a part of the population that has these totals."""
     return MIN_SUBGROUP_CLUSTERS if np.count_nonzero(totals) >= MIN_CLUSTERS else MIN_CLUSTERS

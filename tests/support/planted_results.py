@@ -6,6 +6,8 @@ from ccaudit_audit.engine.results import Findings, NotMeasured, Results, Section
 from ccaudit_audit.render import charts
 from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
+from ccaudit_core.filters.c4.as_filter import c4_what_if
+from ccaudit_core.filters.c4.rules import PAPER
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -87,7 +89,7 @@ def planted_results(planted=True):
         "corpus": "my $corpus_#1 <b>",
         "options": {"--corpus": "my $corpus_#1 <b>"},
         "variant": "all",
-        "exclusion": "what_if",
+        "filters": [c4_what_if(PAPER, ()).described()],
         "rules": "paper",
         "seed": 123,
         "sample": 100,

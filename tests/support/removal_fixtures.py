@@ -5,15 +5,20 @@ from ccaudit_audit.engine.measure import all_measures
 from ccaudit_audit.engine.run import audit
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.sources.opening import open_subject
+from ccaudit_core.filters.c4.judging import judge
+from ccaudit_core.filters.c4.rules import RELEASED
 from ccaudit_core.runtime.workers import Execution
+from ccaudit_core.text.documents import Documents
 from tests.support import planted_removals as planted
 
 SECTIONS = ("funnel", "blocklist", "identity_pmi", "dialect", "losses", "distinctive_words", "clusters")
 
 
-def excluded_view(corpus, sections=SECTIONS, **settings):
+def excluded_view(corpus, sections=SECTIONS, excluded=(), **settings):
     """Only these sections: a datasheet always counts tokens too, which they do not need."""
-    subject = open_subject(corpus, AuditSettings(**settings), Execution(1))
+    subject = open_subject(
+        corpus, AuditSettings(**settings, excluded=tuple(map(str, excluded))), Execution(1)
+    )
     known = {kind.name: kind for kind in all_measures()}
     return audit(subject, measures=[known[name] for name in ("exclusions", *sections)])
 
@@ -21,6 +26,17 @@ def excluded_view(corpus, sections=SECTIONS, **settings):
 @pytest.fixture(scope="session")
 def pages():
     return planted.pages()
+
+
+@pytest.fixture(scope="session")
+def reached(pages):
+    """The pages that pass C4's other rules, with the cleaned text that its blocklist reads."""
+    judged = judge(Documents.of([page["text"] for page in pages]), RELEASED)
+    return [
+        page | {"text": text, "raw_text": page["text"]}
+        for page, text, *failed in zip(pages, judged.clean_text, *judged.failed.values(), strict=True)
+        if not any(failed)
+    ]
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,9 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.identities import IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.measures.excluded.rule_counts import as_fact, rule_record
+from ccaudit_audit.measures.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
 from ccaudit_core.filters.c4.as_filter import C4
 from ccaudit_core.filters.c4.rules import BLOCKLIST
@@ -44,7 +46,7 @@ class Blocklist(Measure):
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"entries": Sum("identity", "entry"), "population": Sum()}
+        return {"entries": Sum("identity", "entry"), "population": Sum(), "english": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         verdicts = batch.verdicts[BLOCKLIST]
@@ -65,10 +67,12 @@ class Blocklist(Measure):
         ]
         return {
             "entries": pa.Table.from_pylist(rows, _SCHEMA),
+            "english": count_english(batch),
             "population": pa.table({"judged": [verdicts.judged.sum()], "excluded": [verdicts.removed.sum()]}),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
+        english_facts(merged, subject)  # C4's own check of language has chosen the documents.
         judged, excluded = map(int, merged.frame("population").iloc[0])
         found = merged.query(_WITH_SHARES)
         found["entry"] = found["entry"].map(mask)  # A user's list may hold addresses.
@@ -76,7 +80,11 @@ class Blocklist(Measure):
         entries = found[overall].drop(columns=["identity", "excluded"]).reset_index(drop=True)
         one_entry = int(entries["only_entry"].sum())
         ranked = excluded >= MIN_TO_RANK
+        owner = next(each for each in subject.filters if BLOCKLIST in [stage.name for stage in each.stages])
         facts: dict[str, object] = {
+            "leading": as_fact(
+                rule_record(next(rule for rule in owner.rules() if rule.stage == BLOCKLIST), owner)
+            ),
             "documents": judged,
             "excluded": excluded,
             "removal_rate": excluded / judged if judged else None,
@@ -88,6 +96,7 @@ class Blocklist(Measure):
         }
         by_identity = found[~overall].reset_index(drop=True)
         by_identity["too_few"] = by_identity["excluded"] < MIN_TO_RANK
+        by_identity["words"] = by_identity["identity"].map({each.name: each.label for each in IDENTITIES})
         leading = by_identity[~by_identity["too_few"]].groupby("identity", sort=False).head(3)
         facts["leading_by_identity"] = leading.to_dict("records")
         return Findings({"blocklist_entries": entries, "identity_entries": by_identity}, facts)

@@ -1,8 +1,8 @@
 """What the removed documents are about: k-means on their TF-IDF vectors, as in the paper's appendix A.6."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,31 +11,49 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded.contrasts import leading_reason
+from ccaudit_audit.measures.excluded import cluster_map
 from ccaudit_audit.measures.excluded.projection import (
     MAX_TERMS,
     TermCounts,
     principal_components,
     sample_rows,
 )
+from ccaudit_audit.measures.excluded.rule_counts import (
+    ALL,
+    RULE_COLUMNS,
+    RULE_COUNTS,
+    as_fact,
+    count_rules,
+    counted_rules,
+    main_rule,
+    with_names,
+)
+from ccaudit_audit.measures.excluded.unevenness import named_as_today
 from ccaudit_audit.stats.bags import Bags, WordTotals
+from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.shares import sample_share
-from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.text.arrays import Floats, Ints
+from ccaudit_core.text.english import is_english
 
 MAX_DOCUMENTS, MAX_CLUSTERS = 100_000, 50  # The paper's.
 DOCUMENTS_PER_CLUSTER = 10
 OPENING_WORDS = 1000  # Keeps the vectors of a full sample within about 300 MB.
 DIMENSIONS = 64
-TOP_TERMS = 10
+TOP_TERMS, NAME_TERMS = 10, 3
+MIN_SHARE_TO_NAME = 1 / 3
+MIXED = "(mixed)"
+"""The name of a cluster in which no top term is in that share of the documents."""
+MAX_CLUSTERS_DRAWN = 20
 MAX_POINTS_DRAWN = 4000
 _DOCUMENTS_FOR_RESTARTS, _MAX_RESTARTS = 30_000, 10
 _COLUMNS = {
-    "clusters": ["cluster", "documents", "share", "top_terms", "low", "high"],
+    "clusters": ["cluster", "documents", "share", "top_terms", "low", "high", "name"],
+    "cluster_rules": [*RULE_COLUMNS, "cluster", "name", "documents", "share"],
     "cluster_documents": ["id", "cluster"],
-    "cluster_map": ["cluster", "x", "y"],
+    "cluster_map": cluster_map.COLUMNS,
 }
 
 
@@ -44,36 +62,48 @@ _COLUMNS = {
 class Clusters(Measure):
     finishes_on_worker = True
 
-    reason: str
     sample: int
     seed: int
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        if not (reason := leading_reason(subject)):
-            raise no_blocklist()
-        return cls(reason, min(subject.settings.sample, MAX_DOCUMENTS), subject.settings.seed)
+        return cls(min(subject.settings.sample, MAX_DOCUMENTS), subject.settings.seed)
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"drawn": Lowest(self.sample), "totals": WordTotals(), "population": Sum()}
+        return {"drawn": Lowest(self.sample), "totals": WordTotals(), "rules": RULE_COUNTS, "english": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        verdicts = batch.verdicts[self.reason]
-        removed = verdicts.documents.where(verdicts.removed)
+        own = batch.verdicts.filters[0]
+        verdicts, pages = batch.verdicts[own.main_rule.code], batch.verdicts.of_filter(own.name).documents
+        wanted = verdicts.removed & is_english(pages)
+        removed = verdicts.documents.where(wanted)
         bags, every = Bags.of(removed.words, OPENING_WORDS), np.ones(len(removed), np.bool_)
+        causes: list[list[str]] = [[] for _ in range(len(removed))]
+        for stage in own.stages:
+            for cause, failed in {
+                ALL: batch.verdicts[stage.name].removed,
+                **batch.verdicts[stage.name].reasons,
+            }.items():
+                for row in np.flatnonzero(failed[wanted]):
+                    causes[row].append(_key(stage.name, cause))
+        # A page goes by the id of its text before cleaning, as in the ledger.
+        drawn = sample_rows(bags, batch.pages.where(wanted), self.seed)
         return {
-            # A page goes by the id of its text before cleaning, as in the ledger.
-            "drawn": sample_rows(bags, batch.pages.where(verdicts.removed), self.seed),
+            "drawn": drawn.append_column("causes", pa.array(causes, pa.list_(pa.string()))),
             "totals": bags.totals(removed.site_groups, every, ~every),
-            "population": pa.table({"documents": [len(removed)]}),
+            "rules": count_rules(batch, english=is_english),
+            "english": count_english(batch, pages.where(verdicts.removed)),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        excluded = int(merged.frame("population").iloc[0, 0])
+        english, rules = english_facts(merged, subject), counted_rules(merged, subject.filters[:1])
+        leading, excluded = main_rule(rules, subject.filters), english["english"]
         size = min(excluded, self.sample)
         facts = {
-            "reason": self.reason,
+            "english": english,
+            "reason": leading["reason"],
+            "leading": as_fact(leading),
             "excluded": excluded,
             "documents": size,
             "too_few": size < MIN_TO_RANK,
@@ -85,19 +115,58 @@ class Clusters(Measure):
         if not sample or not (components := principal_components(sample, DIMENSIONS, self.seed)):
             return Findings({name: pd.DataFrame(columns=names) for name, names in _COLUMNS.items()}, facts)
         labels = _k_means(components.coordinates, self.seed)
+        clusters = _described(sample, labels, is_whole=size == excluded)
         members = {"id": [f"{each:016x}" for each in sample.ids[sample.order].tolist()], "cluster": labels}
-        x, y = components.coordinates[:MAX_POINTS_DRAWN, :2].round(4).T
+        drawn = np.flatnonzero(labels <= MAX_CLUSTERS_DRAWN)[:MAX_POINTS_DRAWN]
+        by_rule = _by_rule(merged, rules, labels, clusters)
         tables = {
-            "clusters": _described(sample, labels, is_whole=size == excluded),
+            "clusters": clusters,
             "cluster_documents": pd.DataFrame(members).sort_values(["cluster", "id"], ignore_index=True),
-            "cluster_map": pd.DataFrame({"cluster": labels[:MAX_POINTS_DRAWN], "x": x, "y": y}),
+            "cluster_map": cluster_map.lay_out(components.coordinates[drawn], labels[drawn]),
+            "cluster_rules": by_rule,
         }
+        enough = by_rule.groupby(RULE_COLUMNS)["documents"].transform("sum") >= MIN_TO_RANK
+        largest = by_rule[enough].drop_duplicates(RULE_COLUMNS)
         facts |= {
             "clusters": int(labels.max()),
             "dimensions": components.coordinates.shape[1],
-            "plane_variance_share": round(float(components.variance_shares[:2].sum()), 4),
+            "largest_by_rule": largest.to_dict("records") if len(largest) > 1 else [],
         }
         return Findings(tables, facts)
+
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        clusters = findings.tables["clusters"]
+        if "name" in clusters:
+            return findings
+        names = [", ".join(terms.split(", ")[:NAME_TERMS]) for terms in clusters["top_terms"]]
+        points = findings.tables["cluster_map"]
+        middles = points.groupby("cluster")[["x", "y"]].transform("mean")
+        tables = {
+            "clusters": clusters.assign(name=names),
+            "cluster_map": points.assign(disc_x=middles["x"], disc_y=middles["y"], disc_radius=0.0),
+        }
+        return named_as_today(replace(findings, tables={**findings.tables, **tables}), results)
+
+
+def _key(stage: str, cause: str) -> str:
+    return f"{stage}\n{cause}"
+
+
+def _by_rule(
+    merged: Merged, rules: Sequence[dict[str, Any]], labels: Ints, clusters: pd.DataFrame
+) -> pd.DataFrame:
+    """How the removals of each stage and reason spread over the clusters, the largest part first."""
+    # In the order of the sample. Documents of equal rank are copies, and so are in one cluster.
+    causes = merged.query("SELECT causes FROM drawn ORDER BY rank, causes")
+    counts = causes.assign(cluster=labels).explode("causes").groupby(["causes", "cluster"]).size()
+    names, parts = clusters.set_index("cluster")["name"], []
+    for rule in rules:
+        if (key := _key(rule["judge"], rule["cause"])) in counts and not rule["is_private"]:
+            own = counts.loc[key].sort_values(ascending=False, kind="stable")
+            part = pd.DataFrame({"name": names[own.index], "documents": own, "share": own / own.sum()})
+            parts.append(with_names(rule, part.reset_index()))
+    return pd.concat(parts, ignore_index=True)
 
 
 def _k_means(coordinates: Floats, seed: int) -> Ints:
@@ -134,6 +203,8 @@ def _described(sample: TermCounts, labels: Ints, is_whole: bool) -> pd.DataFrame
         terms = np.flatnonzero(holding)
         scores = holding[terms] * np.log(holding[terms] / overall[terms])
         top = terms[np.argsort(-scores, kind="stable")[:TOP_TERMS]]
-        named = {"cluster": cluster, "top_terms": ", ".join(sample.terms[term] for term in top)}
+        top_terms = ", ".join(sample.terms[term] for term in top)
+        shared = [sample.terms[term] for term in top if holding[term] >= MIN_SHARE_TO_NAME]
+        named = {"cluster": cluster, "top_terms": top_terms, "name": ", ".join(shared[:NAME_TERMS]) or MIXED}
         rows.append(named | {"documents": int(inside.sum())} | sample_share(inside, groups, is_whole))
     return pd.DataFrame(rows, columns=_COLUMNS["clusters"]).astype({"low": "float64", "high": "float64"})

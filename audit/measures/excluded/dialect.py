@@ -1,8 +1,8 @@
-"""How often each rule removes pages of each dialect, and the dialects of each variant."""
+"""How often each rule removes English pages of each dialect, and the dialects of each variant."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,107 +11,118 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded.contrasts import leading_reason
-from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, DialectModel, largest
+from ccaudit_audit.measures.excluded import unevenness
+from ccaudit_audit.measures.excluded.rule_counts import as_fact, names_of, rows_of
+from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
-from ccaudit_audit.stats.disparity import Counts
+from ccaudit_audit.stats.disparity import MORE, Counts
+from ccaudit_audit.stats.english import english_facts
+from ccaudit_audit.stats.independence import is_assumed
 from ccaudit_audit.stats.shares import columns
+from ccaudit_core.filters.filter import REASON
 from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import SITE_GROUPS, Documents
-from ccaudit_core.text.words import Words
+from ccaudit_core.text.english import is_english
 
 REFERENCE = "white"
 _COMPARED = ("aae", "hispanic", "other")
-
-
-class _Labels:
-    """Labels each text of a batch once, however many rules and variants hold it."""
-
-    def __init__(self, model: DialectModel) -> None:
-        self._model = model
-        self._known: dict[str, int] = {}
-
-    def of(self, documents: Documents) -> Ints:
-        if new := [text for text in documents.text if text not in self._known]:
-            words, texts = (
-                (documents.words, documents.text) if 2 * len(new) > len(documents) else (Words.of(new), new)
-            )
-            self._known.update(zip(texts, largest(self._model.shares(words)).tolist(), strict=True))
-        return np.array([self._known[text] for text in documents.text], np.int64)
+_TESTED = ("aae", "hispanic")  # "Other" is no dialect: it is what the model makes of names, code and jargon.
+_ESTIMATES = ["removal_rate", "low", "high", "adjusted_ratio", "adjusted_low", "adjusted_high"]
 
 
 @register("dialect", view="excluded", place=50)
 @dataclass(frozen=True)
 class Dialect(Measure):
-    reasons: tuple[str, ...]
     model: DialectModel
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        return cls(tuple(subject.reasons), DialectModel.obtain(subject))
+        return cls(DialectModel.obtain(subject))
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"tally": disparity.TALLY, "variants": Sum("variant", "place", "dialect", "site_group")}
+        return unevenness.PARTIALS | {"variants": Sum("variant", "place", "dialect", "site_group")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        labels = _Labels(self.model)
-        tallies = [
-            disparity.tally(rule, verdicts, np.arange(len(verdicts.documents)), labels.of(verdicts.documents))
-            for rule, verdicts in enumerate(batch.verdicts[reason] for reason in self.reasons)
-        ]
         variants = [
             pa.table(
                 {
                     "variant": pa.repeat(variant, len(documents)),
                     "place": np.full(len(documents), place),
-                    "dialect": labels.of(documents),
+                    "dialect": self._labels(documents)[1],
                     "site_group": documents.site_groups,
                     "documents": np.ones(len(documents), np.int64),
                 }
             )
-            for place, (variant, documents) in enumerate({**batch.variants, **batch.what_if_variants}.items())
+            for place, (variant, whole) in enumerate({**batch.variants, **batch.what_if_variants}.items())
+            for documents in [whole.where(is_english(whole))]
         ]
-        return {"tally": pa.concat_tables(tallies), "variants": pa.concat_tables(variants)}
+        return unevenness.observe_groups(batch, self._labels) | {"variants": pa.concat_tables(variants)}
+
+    def _labels(self, documents: Documents) -> tuple[Ints, Ints]:
+        return np.arange(len(documents)), dialect_labels(documents, self.model)
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        rows = [
-            {"reason": reason, **row}
-            for reason, counts in disparity.read_tally(merged, self.reasons, len(DIALECTS))
-            for row in _removals(dict(zip(DIALECTS, counts, strict=True)))
-        ]
-        removals = disparity.with_findings(pd.DataFrame(rows))
-        leading = removals[removals["reason"] == leading_reason(subject)].set_index("dialect")
-        rates = leading.loc[~leading["too_few"], "removal_rate"]
-        shown = leading.copy()
-        shown.loc[shown["too_few"], ["removal_rate", "low", "high", "adjusted_ratio"]] = np.nan
+        english = english_facts(merged, subject)
+        rows: list[dict[str, Any]] = []
+        rules = []
+        counted = unevenness.rules_with_language(merged, subject)
+        for rule, counts, alone in unevenness.counts_by_rule(merged, counted, len(DIALECTS)):
+            everyone = Counts(*np.sum(counts, axis=0))
+            rules.append(as_fact(rule) | disparity.population(everyone, alone.sum()))
+            rows += _removals(rule, dict(zip(DIALECTS, counts, strict=True)), alone)
+        table = unevenness.with_findings(pd.DataFrame(rows))
+        leading = unevenness.leading_rule(table, rules, subject)
+        own = rows_of(leading, table).copy()
+        own.loc[own["too_few"], _ESTIMATES] = np.nan
+        comparisons = int(table.loc[table["level"] != REASON, "adjusted_p"].count())
+        found = own[own["finding"] == MORE].sort_values("adjusted_low", ascending=False, kind="stable")
         facts = {
-            "reason": leading_reason(subject),
-            "removal_rate": {dialect: rates.to_dict().get(dialect) for dialect in DIALECTS},
-            "excluded": int(leading["excluded"].sum()),
-            "any_excluded": bool(removals["excluded"].any()),
-            "by_dialect": {row["dialect"]: row for row in shown.reset_index().to_dict("records")},
-            "comparisons": int(removals["adjusted_p"].count()),
+            "english": english,
+            "reason": leading["reason"],
+            "leading": leading,
+            "removal_rate": {
+                row["dialect"]: None if row["too_few"] else row["removal_rate"]
+                for row in own.to_dict("records")
+            },
+            "by_dialect": {row["dialect"]: row for row in own.to_dict("records")},
+            "found": found["dialect"].tolist(),
+            "commonest": disparity.could_have_shown(own[own["adjusted_p"].notna()].head(1), comparisons),
+            "on_language": [
+                rule["stage"] for rule in rules if rule["on_language"] and rule["level"] != REASON
+            ],
+            "comparisons": comparisons,
+            "min_words": MIN_WORDS,
         }
-        return Findings({"dialect": removals, "dialect_shares": _shares(merged.frame("variants"))}, facts)
+        return Findings({"dialect": table, "dialect_shares": _shares(merged.frame("variants"))}, facts)
+
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        return unevenness.named_as_today(findings, results, "dialect")
 
 
-def _removals(counts: Mapping[str, Counts]) -> list[dict[str, object]]:
+def _removals(rule: dict[str, Any], counts: Mapping[str, Counts], alone: Ints) -> Iterator[dict[str, Any]]:
     min_clusters = statistics.subgroup_minimum(sum(pages.by_site()[1] for pages in counts.values()))
     nothing = counts[REFERENCE].without(counts[REFERENCE])
-    return [
-        {
+    for (dialect, pages), without_source in zip(counts.items(), alone, strict=True):
+        reference, documents = (
+            counts[REFERENCE] if dialect in _COMPARED else nothing,
+            int(pages.documents.sum()),
+        )
+        yield names_of(rule) | {
             "dialect": dialect,
-            "documents": int(pages.documents.sum()),
+            "documents": documents,
             "excluded": int(pages.excluded.sum()),
             **columns("removal_rate", statistics.share(*pages.by_site(), min_clusters), ""),
-            **disparity.against(pages, counts[REFERENCE] if dialect in _COMPARED else nothing, min_clusters),
+            **disparity.against(pages, reference, min_clusters),
+            **disparity.like_for_like(pages, reference),
+            "tested": dialect in _TESTED
+            and not rule["on_language"]
+            and not is_assumed(without_source, documents),
         }
-        for dialect, pages in counts.items()
-    ]
 
 
 def _shares(labelled: pd.DataFrame) -> pd.DataFrame:

@@ -1,8 +1,7 @@
-"""The words that set excluded text apart from included text, and both in one plane."""
+"""The words that set each rule's removed text apart from the text that is kept, and both in one plane."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,18 +11,41 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded.contrasts import Contrast, contrasts
-from ccaudit_audit.measures.excluded.projection import TermCounts, principal_components, sample_rows
+from ccaudit_audit.measures.excluded import unevenness
+from ccaudit_audit.measures.excluded.projection import (
+    TermCounts,
+    principal_components,
+    sample_rows,
+    stop_words,
+)
+from ccaudit_audit.measures.excluded.rule_counts import (
+    ALL,
+    RULE_COUNTS,
+    as_fact,
+    audited,
+    count_rules,
+    counted_rules,
+    main_rule,
+    with_names,
+)
 from ccaudit_audit.stats.bags import MIN_SITES, Bags, WordTotals
+from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
-from ccaudit_core.text.documents import Documents
+from ccaudit_core.filters.filter import WHOLE
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.english import is_english
 
 SIDES = ("excluded", "included")
 MAX_POINTS_PER_SIDE = 1000
+MAX_REPEATS = 3
+"""How often a word counts in one document. Without a limit, one long page would supply the top words."""
+WORDS_NAMED = 8
+MIN_SCORE_TO_NAME = 2
 _DIMENSIONS = 8  # Two are drawn; finding a few more makes those two accurate.
+_KEPT = "/"  # In place of a judge: the text that a filter keeps. No stage has this name.
 
 
 @register("distinctive_words", view="excluded", place=70)
@@ -31,63 +53,107 @@ _DIMENSIONS = 8  # Two are drawn; finding a few more makes those two accurate.
 class DistinctiveWords(Measure):
     finishes_on_worker = True
 
-    contrasts: tuple[Contrast, ...]
     points: int
     seed: int
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        settings = subject.settings
-        return cls(contrasts(subject), min(settings.sample, MAX_POINTS_PER_SIDE), settings.seed)
+        return cls(min(subject.settings.sample, MAX_POINTS_PER_SIDE), subject.settings.seed)
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        rules: dict[str, Rows] = {"sizes": Sum("reason")}
-        for reason in (contrast.reason for contrast in self.contrasts):
-            rules[f"{reason}_totals"] = WordTotals()
-            rules |= {f"{reason}_{side}": Lowest(self.points) for side in SIDES}
-        return rules
+        tables = {"rules": RULE_COUNTS, "english": Sum(), "words": WordTotals("filter", "judge", "cause")}
+        return {**tables, **dict.fromkeys(SIDES, Lowest(self.points))}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        tables, sizes = {}, []
-
-        @cache  # Rules that see the same text share one `Documents`.
-        def bagged(documents: Documents) -> tuple[Bags, pa.Table]:
-            bags = Bags.of(documents.words)
-            return bags, sample_rows(bags, documents, self.seed)
-
-        for contrast in self.contrasts:
-            reason, verdicts = contrast.reason, contrast.verdicts(batch)
-            documents, sides = verdicts.documents, (verdicts.removed, verdicts.judged & ~verdicts.removed)
-            bags, rows = bagged(documents)
-            tables[f"{reason}_totals"] = bags.totals(documents.site_groups, *sides)
-            tables |= {
-                f"{reason}_{side}": rows.filter(pages) for side, pages in zip(SIDES, sides, strict=True)
-            }
-            sizes.append({"reason": reason, "excluded": int(sides[0].sum()), "included": int(sides[1].sum())})
-        return tables | {"sizes": pa.Table.from_pylist(sizes)}
+        tables, totals = {"rules": count_rules(batch, english=is_english)}, []
+        for number, each in enumerate(audited(batch.verdicts.filters)):
+            whole = batch.verdicts.of_filter(each.name)
+            pages, english = whole.documents, is_english(whole.documents)
+            bags, kept, nothing = (
+                Bags.of(pages.words),
+                whole.judged & ~whole.removed & english,
+                np.zeros_like(english),
+            )
+            capped = replace(bags, counts=np.minimum(bags.counts, MAX_REPEATS))
+            sides: dict[tuple[str, str], tuple[Mask, Mask]] = {(_KEPT, ALL): (nothing, kept)}
+            for stage in each.stages:
+                verdicts = batch.verdicts[stage.name]
+                causes = {ALL: verdicts.removed} | ({} if len(stage.reasons) == 1 else dict(verdicts.reasons))
+                sides |= {
+                    (stage.name, cause): (removed & english, nothing) for cause, removed in causes.items()
+                }
+            totals += [
+                capped.totals(pages.site_groups, *masks, filter=each.name, judge=judge, cause=cause)
+                for (judge, cause), masks in sides.items()
+            ]
+            if number == 0:
+                rows, removed = (
+                    sample_rows(bags, pages, self.seed),
+                    batch.verdicts[each.main_rule.code].removed,
+                )
+                tables |= {"excluded": rows.filter(removed & english), "included": rows.filter(kept)}
+                tables["english"] = count_english(batch, pages.where(whole.judged))
+        return tables | {"words": pa.concat_tables(totals)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        sizes = merged.frame("sizes").set_index("reason").to_dict("index")
-        rules: dict[str, dict[str, Any]] = {}
-        words, points = [], [pd.DataFrame({"reason": "", "side": "", "x": 0.0, "y": 0.0}, index=[])]
-        for contrast in self.contrasts:
-            reason = contrast.reason
-            too_few = min(sizes[reason].values()) < MIN_TO_RANK
-            rules[reason] = {**sizes[reason], "rules": list(contrast.rules), "too_few": too_few}
-            ranked = distinctive_words(merged, f"{reason}_totals", *SIDES)
-            ranked.insert(0, "reason", reason)
-            words.append(ranked.head(0) if too_few else ranked)
-            if too_few:
+        english = english_facts(merged, subject)
+        merged.keep("words")
+        rules = [rule for rule in counted_rules(merged, audited(subject.filters)) if not rule["is_private"]]
+        leading = main_rule(rules, subject.filters)
+        words, summaries = [], {}
+        points = pd.DataFrame({"reason": "", "side": "", "x": 0.0, "y": 0.0}, index=[])
+        for rule in rules:
+            whole = next(other for other in rules if other["filter"] == rule["filter"])
+            sizes = {
+                "excluded": rule["english_removed"],
+                "included": whole["english_judged"] - whole["english_removed"],
+            }
+            too_few = min(sizes.values()) < MIN_TO_RANK
+            if too_few and rule is not leading:
                 continue
-            sample = TermCounts.read(merged, [f"{reason}_{side}" for side in SIDES], f"{reason}_totals")
-            if components := principal_components(sample, _DIMENSIONS, self.seed):
-                x, y = components.coordinates[:, :2].round(4).T
-                sides = np.array(SIDES)[sample.tables[sample.order]]
-                points.append(pd.DataFrame({"reason": reason, "side": sides, "x": x, "y": y}))
-                rules[reason]["plane_variance_share"] = round(float(components.variance_shares[:2].sum()), 4)
-        tables = {
-            "distinctive_words": pd.concat(words, ignore_index=True),
-            "text_map": pd.concat(points, ignore_index=True),
-        }
-        return Findings(tables, {"rules": rules, "min_sites": MIN_SITES, "max_points": self.points})
+            _compare_with_kept(merged, rule)
+            ranked = distinctive_words(merged, "totals", *SIDES)
+            words.append(with_names(rule, ranked.head(0) if too_few else ranked))
+            marking = words[-1].loc[words[-1]["z"] >= MIN_SCORE_TO_NAME, "word"].head(WORDS_NAMED).tolist()
+            summaries[rule["code"]] = as_fact(rule) | sizes | {"too_few": too_few, "words": marking}
+            if rule is leading and not too_few and (plane := self._plane(merged, rule["reason"])):
+                points, summaries[rule["code"]]["plane_variance_share"] = plane
+        facts = {"english": english, "leading": summaries[leading["code"]], "rules": summaries}
+        tables = {"distinctive_words": pd.concat(words, ignore_index=True), "text_map": points}
+        return Findings(
+            tables, facts | {"min_sites": MIN_SITES, "max_points": self.points, "max_repeats": MAX_REPEATS}
+        )
+
+    def _plane(self, merged: Merged, reason: str) -> tuple[pd.DataFrame, float] | None:
+        """The sampled documents' places, and the share of their variance that the plane holds."""
+        sample = TermCounts.read(merged, SIDES, "totals")
+        if not (components := principal_components(sample, _DIMENSIONS, self.seed)):
+            return None
+        x, y = components.coordinates[:, :2].round(4).T
+        points = pd.DataFrame(
+            {"reason": reason, "side": np.array(SIDES)[sample.tables[sample.order]], "x": x, "y": y}
+        )
+        return points, round(float(components.variance_shares[:2].sum()), 4)
+
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        return unevenness.named_as_today(findings, results, "distinctive_words")
+
+
+def _compare_with_kept(merged: Merged, rule: dict[str, Any]) -> None:
+    """Makes the table `totals`, whose two sides are this rule's removals and the kept text."""
+    own = "cause = ''" if rule["level"] == WHOLE else "judge = $judge AND cause = $cause"
+    named = {
+        name: rule[name]
+        for name in ("filter", "judge", "cause")
+        if name == "filter" or rule["level"] != WHOLE
+    }
+    chosen = f"(SELECT * FROM words WHERE filter = $filter AND (judge = '{_KEPT}' OR {own}))"
+    merged.connection.execute(
+        f"CREATE OR REPLACE TEMP TABLE totals_parts AS {WordTotals().sql(chosen, ())}", named
+    )
+    # The limit on repeats cuts the commonest words most in long documents, so they would only show length.
+    merged.connection.execute("DELETE FROM totals_parts WHERE word IN (SELECT unnest(?))", [stop_words()])
+    merged.connection.execute("CREATE OR REPLACE TEMP VIEW totals AS SELECT * FROM totals_parts")
+    merged.connection.execute("DROP TABLE IF EXISTS totals_kept")  # The last rule's: see `Merged.keep`.

@@ -1,74 +1,130 @@
-"""What each rule removes: in all, alone, and together with each other rule."""
+"""What each reason removes: in all, alone, and together with each other reason of its stage."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import combinations
-from typing import Self
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, compress
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded.contrasts import leading_reason, rules_of_variant
-from ccaudit_audit.measures.excluded.outcomes import OUTCOMES, Outcomes, count_outcomes
+from ccaudit_audit.measures.excluded.reconciliation import Record, reconcile
+from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, as_fact, count_rules, counted_rules
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.filters.filter import REASON, STAGE
+from ccaudit_core.filters.reasons import describe
+
+RARE_REASONS = "other reasons"
+_BETWEEN = "\n"  # No reason holds one.
+_COMBINATIONS = pa.schema({"stage": pa.string(), "reasons": pa.string(), "documents": pa.int64()})
+_COLUMNS = [
+    "stage",
+    "reason",
+    "documents",
+    "only_reason",
+    "shared",
+    "judged",
+    "removal_rate",
+    "filter",
+    "rule",
+]
+_OVERLAPS = ["stage", "reason", "other_reason", "documents", "rule", "other_rule"]
 
 
-@register("exclusions", view="excluded", place=10)
+@register("exclusions", view="excluded", place=20)
 @dataclass(frozen=True)
 class Exclusions(Measure):
-    reasons: tuple[str, ...]
-
-    @classmethod
-    def prepare(cls, subject: Subject) -> Self:
-        return cls(tuple(subject.reasons))
-
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"outcomes": OUTCOMES}
+        return {"rules": RULE_COUNTS, "combinations": Sum("stage", "reasons")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        return {"outcomes": count_outcomes(batch, self.reasons)}
+        rows = []
+        for stage, verdicts in batch.verdicts.items():
+            if verdicts.reasons:
+                failed = np.column_stack(list(verdicts.reasons.values()))[verdicts.removed]
+                for flags, count in zip(*np.unique(failed, axis=0, return_counts=True), strict=True):
+                    reasons = _BETWEEN.join(sorted(compress(verdicts.reasons, flags)))
+                    rows.append({"stage": stage, "reasons": reasons, "documents": count})
+        return {"rules": count_rules(batch), "combinations": pa.Table.from_pylist(rows, _COMBINATIONS)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        outcomes = Outcomes.of(merged.frame("outcomes"), len(self.reasons))
-        pages, removed = outcomes.documents, outcomes.removed
-        failures = removed.sum(axis=1)
-        table = pd.DataFrame(
-            {
-                "reason": self.reasons,
-                "documents": pages @ removed,
-                "only_reason": (pages * (failures == 1)) @ removed,
-            }
-        )
-        table["shared"] = table["documents"] - table["only_reason"]
-        table["judged"] = pages @ outcomes.judged
-        table["removal_rate"] = table["documents"] / table["judged"]
-
-        both = (removed.T * pages) @ removed
-        pairs = [
-            (self.reasons[first], self.reasons[second], int(both[first, second]))
-            for first, second in combinations(range(len(self.reasons)), 2)
-        ]
-        overlaps = pd.DataFrame(pairs, columns=["reason", "other_reason", "documents"])
-        overlaps = overlaps.astype({"documents": "int64"}).sort_values(
-            "documents", ascending=False, kind="stable", ignore_index=True
-        )
-        rules = rules_of_variant(subject)
-        own = [reason in rules for reason in self.reasons]
-        documents, excluded = (int(pages @ each[:, own].any(axis=1)) for each in (outcomes.judged, removed))
+        rules = counted_rules(merged, subject.filters)
+        stages = [stage for each in subject.filters for stage in reconcile(each, rules, subject).stages]
+        found = merged.frame("combinations").to_dict("records")
+        rows, pairs = [], []
+        for stage in (stage for stage in stages if "judge" in stage):
+            reasons = [rule for rule in rules if (rule["stage"], rule["level"]) == (stage["stage"], REASON)]
+            own = {row["reasons"]: row["documents"] for row in found if row["stage"] == stage["stage"]}
+            listed, overlaps = _by_reason(stage, reasons, own)
+            rows += listed
+            pairs += overlaps
+        leading = [stage for stage in stages if stage["filter"] == subject.filters[0].name]
+        documents, excluded = leading[0]["judged"], sum(stage["removed"] for stage in leading)
+        own_rows = [row for row in rows if row["filter"] == subject.filters[0].name]
         facts = {
-            "reason": leading_reason(subject),
-            "rules": list(rules),
             "documents": documents,
             "excluded": excluded,
             "removal_rate": excluded / documents if documents else None,
-            "by_several_rules": int(pages @ (removed[:, own].sum(axis=1) > 1)),
-            "largest": table[own].nlargest(1, "documents").to_dict("records")[0],
+            "reasons_met": sum(row["documents"] > 0 for row in own_rows),
+            "largest": as_fact(max(own_rows, key=lambda row: row["documents"])),
             "too_few": excluded < MIN_TO_RANK,
         }
-        return Findings({"exclusions": table, "exclusion_overlaps": overlaps}, facts)
+        tables = {
+            "exclusions": pd.DataFrame(rows, columns=_COLUMNS).astype({"removal_rate": "float64"}),
+            "exclusion_overlaps": pd.DataFrame(sorted(pairs, key=lambda pair: -pair[3]), columns=_OVERLAPS),
+        }
+        return Findings(tables, facts)
+
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        table = findings.tables["exclusions"]
+        if "stage" in table:
+            return findings
+        named = table.assign(
+            stage=table["reason"],
+            filter=results.run["filters"][0]["name"],
+            rule=table["reason"].map(describe),
+        )
+        return replace(findings, tables={**findings.tables, "exclusions": named})
+
+
+def _by_reason(
+    stage: Record, reasons: Sequence[Record], combined: Mapping[str, int]
+) -> tuple[list[Record], list[tuple[str, str, str, int, str, str]]]:
+    """A stage's rows and overlaps, from its documents by combination of reasons."""
+    named = {rule["reason"]: rule for rule in reasons if not rule["is_private"]}
+    other = stage if not reasons else stage | {"reason": RARE_REASONS, "rule": RARE_REASONS, "level": STAGE}
+    documents: Counter[str] = Counter()
+    alone: Counter[str] = Counter()
+    both: Counter[tuple[str, str]] = Counter()
+    for joined, count in combined.items():
+        own = sorted({reason if reason in named else other["reason"] for reason in joined.split(_BETWEEN)})
+        documents.update(dict.fromkeys(own, count))
+        alone.update({own[0]: count * (len(own) == 1)})
+        both.update(dict.fromkeys(combinations(own, 2), count))
+    if len(named) < max(1, len(reasons)):
+        named[other["reason"]] = other
+    rows = [
+        rule
+        | {
+            "documents": documents[reason],
+            "only_reason": alone[reason],
+            "shared": documents[reason] - alone[reason],
+            "judged": stage["judged"],
+            "removal_rate": documents[reason] / stage["judged"] if stage["judged"] else None,
+            "stage_phrase": stage["phrase"],
+        }
+        for reason, rule in named.items()
+    ]
+    overlaps = [
+        (stage["stage"], first, second, count, named[first]["rule"], named[second]["rule"])
+        for (first, second), count in sorted(both.items())
+    ]
+    return rows, overlaps

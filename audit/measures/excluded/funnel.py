@@ -1,95 +1,208 @@
-"""How many pages are left at each stage of the pipeline."""
+"""How many documents and tokens are left after each stage."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded.outcomes import OUTCOMES, Outcomes, count_outcomes
+from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, Record, reconcile
+from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, count_rules, counted_rules
 from ccaudit_core.filters import study
-from ccaudit_core.filters.c4.rules import REASONS, variant_rules
+from ccaudit_core.filters.filter import REASON, Filter
+from ccaudit_core.filters.reasons import describe
 
+REASONS_NAMED = 3
 _COLUMNS = ["track", "year", "stage", "unit", "count"]
-_FLOW_COLUMNS = ["track", "stage", "description", "unit", "count", "removed", "reason", "hits"]
-# The manifest counts more than these: pages that were lost, and what a cap would leave of the trend.
+_FLOW_COLUMNS = ["track", "stage", "description", "unit", "count", "removed", "why", "hits", "tokens"]
+_STAGE_COLUMNS = [
+    "stage",
+    "judged",
+    "removed",
+    "removal_rate",
+    "tokens_removed",
+    "filter",
+    "rule",
+    "left",
+    "tokens_left",
+    "has_text",
+]
+# What is left after each stage of a collection, and why the rest is not. The manifest counts more than these:
+# pages that were lost, and what a cap would leave of the trend.
 _COLLECTION_STAGES = {
-    (study.DRAWN, "files"): "WET files drawn",
-    (study.SCANNED, "files"): "WET files scanned",
-    (study.SCANNED, "records"): "Records scanned",
-    (study.LONG_ENOUGH, "records"): "Long enough to search",
-    (study.CANDIDATE, "pages"): "Hold a term",
-    (study.TRIAGED, "pages"): "Pass triage",
-    (study.UNDER_CAP, "pages"): "Under the domain cap",
-    (study.FETCHED, "pages"): "Fetched",
-    (study.VALIDATED, "pages"): "Term in the main text",
-    (study.ENGLISH, "pages"): "English",
-    (study.GATED, "pages"): "Pass the quality gate",
-    (study.KEPT, "pages"): "Kept, less duplicates",
+    (study.DRAWN, "files"): ("WET files drawn", None),
+    (study.SCANNED, "files"): ("WET files scanned", "not scanned yet"),
+    (study.SCANNED, "records"): ("Records scanned", None),
+    (study.LONG_ENOUGH, "records"): ("Long enough to search", "too short"),
+    (study.CANDIDATE, "pages"): ("Hold a term", "no term"),
+    (study.TRIAGED, "pages"): ("Pass screening", "menu, listing or denied URL"),
+    (study.UNDER_CAP, "pages"): ("Under the domain cap", "too many from one domain"),
+    (study.FETCHED, "pages"): ("Fetched", "not fetched or not readable"),
+    (study.VALIDATED, "pages"): ("Term in the main text", "no term in the main text"),
+    (study.ENGLISH, "pages"): ("English", "not English"),
+    (study.GATED, "pages"): ("Pass the quality rules", "low quality or a listing"),
+    (study.KEPT, "pages"): ("Kept", "near-duplicate"),
 }
 
 
-@register("funnel", view="excluded", place=20)
+@register("funnel", view="excluded", place=10)
 @dataclass(frozen=True)
 class Funnel(Measure):
-    reasons: tuple[str, ...]
-    """Those applied one after another. A collection's own rules are counted in its manifest."""
-
-    @classmethod
-    def prepare(cls, subject: Subject) -> Self:
-        return cls(tuple(reason for reason in subject.reasons if reason in REASONS or not subject.manifest))
-
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"outcomes": OUTCOMES}
+        return {"rules": RULE_COUNTS, "corpus": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        return {"outcomes": count_outcomes(batch, self.reasons)}
+        return {
+            "rules": count_rules(batch, tokens=lambda pages: pages.tokens.counts),
+            "corpus": pa.table({"tokens": [batch.included.tokens.counts.sum()]}),
+        }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        track = "c4" if subject.manifest else subject.filters[0].name
-        steps = self._steps(Outcomes.of(merged.frame("outcomes"), len(self.reasons)), track)
+        rules = counted_rules(merged, subject.filters)
+        compared = [reconcile(each, rules, subject) for each in subject.filters]
+        stages = [_with_remainders(each.stages) for each in compared]
+        steps = [
+            step
+            for each, own in zip(subject.filters, stages, strict=True)
+            for step in _steps(each, own, rules)
+        ]
         collected = [
             row for row in (subject.manifest or {}).get("funnel", ()) if row["track"] in study.TRACKS
         ]
-        funnel = pd.DataFrame([*collected, *steps], columns=_COLUMNS)
         flow = pd.DataFrame([*_over_all_years(collected), *steps], columns=_FLOW_COLUMNS)
         tables = {
-            "funnel": funnel.astype({"year": "Int64"}),
-            "flow": flow.astype({"removed": "Int64", "hits": "Int64"}),
+            "stages": pd.DataFrame([row for own in stages for row in own], columns=_STAGE_COLUMNS).astype(
+                {"removal_rate": "float64", "tokens_removed": "Int64", "tokens_left": "Int64"}
+            ),
+            "funnel": pd.DataFrame([*collected, *steps], columns=_COLUMNS).astype({"year": "Int64"}),
+            "flow": flow.astype(dict.fromkeys(("removed", "hits", "tokens"), "Int64")),
+            **_reported(compared[0]),
         }
-        tracks = {
-            name: {f"{row['stage']}_{row['unit']}": row["count"] for row in part.to_dict("records")}
-            for name, part in flow.groupby("track", sort=False)
+        filters = [_summary(each, own) for each, own in zip(subject.filters, stages, strict=True)]
+        facts = {
+            name: filters[0][name] for name in ("read", "kept", "kept_share", "tokens_read", "tokens_kept")
+        } | {
+            "filters": filters,
+            "corpus_tokens": int(merged.frame("corpus").iloc[0, 0]),
+            "agrees_with_pipeline": compared[0].agrees,
+            "tracks": {
+                name: {f"{row['stage']}_{row['unit']}": row["count"] for row in part.to_dict("records")}
+                for name, part in flow.groupby("track", sort=False)
+            },
         }
-        read, kept = steps[0]["count"], steps[-1]["count"]
-        facts = {"read": read, "kept": kept, "kept_share": kept / read if read else None, "tracks": tracks}
         return Findings(tables, facts)
 
-    def _steps(self, outcomes: Outcomes, track: str) -> list[dict[str, Any]]:
-        """A page that fails several rules leaves at the first."""
-        gone = np.logical_or.accumulate(outcomes.removed, axis=1)
-        pages = outcomes.documents * outcomes.judged.any(axis=1)
-        counts = [int(pages.sum()), *(pages @ ~gone).tolist()]
-        made = variant_rules(self.reasons) if track == "c4" else {}
-        variants = {rules[-1]: variant for variant, rules in made.items()}  # By the rule that completes each.
-        steps = [{"stage": "read", "description": "All documents", "count": counts[0]}]
-        for reason, before, after in zip(self.reasons, counts, counts[1:], strict=False):
-            if reason in variants:
-                stage, description = variants[reason], f"Variant {variants[reason]}"
-            else:
-                stage, description = f"after_{reason}", "Kept" if reason == self.reasons[-1] else "Remaining"
-            loss = {"reason": reason, "removed": before - after}
-            steps.append({"stage": stage, "description": description, "count": after, **loss})
-        return [{"track": track, "unit": "documents", **step} for step in steps]
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        flow = findings.tables["flow"]
+        if "why" in flow:
+            return findings
+        why = [
+            describe(row["reason"])
+            if isinstance(row["reason"], str)
+            else _COLLECTION_STAGES.get((row["stage"], row["unit"]), ("", None))[1]
+            for row in flow.to_dict("records")
+        ]
+        return replace(findings, tables={**findings.tables, "flow": flow.assign(why=why, tokens=None)})
+
+
+def _with_remainders(stages: Sequence[Record]) -> list[Record]:
+    """Tokens are those of the text that was read, so a stage that kept no removed text has no count."""
+    tokens = next(stage["tokens_judged"] for stage in stages if "tokens_judged" in stage)
+    rows = []
+    for stage in stages:
+        lost = stage.get("tokens_removed", 0)
+        tokens -= lost
+        rate = stage["removed"] / stage["judged"] if stage["judged"] else None
+        own = {"removal_rate": rate, "left": stage["judged"] - stage["removed"], "tokens_left": tokens}
+        rows.append(stage | own | {"tokens_removed": lost if stage["has_text"] else None})
+    return rows
+
+
+def _summary(own: Filter, stages: Sequence[Record]) -> dict[str, Any]:
+    read, kept, tokens_kept = stages[0]["judged"], stages[-1]["left"], stages[-1]["tokens_left"]
+    tokens_removed = sum(stage["tokens_removed"] or 0 for stage in stages)
+    largest = max(stages, key=lambda stage: stage["removed"])
+    return {
+        "code": own.name,
+        "phrase": own.title,
+        "hypothetical": own.hypothetical,
+        "for_comparison": own.for_comparison,
+        "stages": len(stages),
+        "read": read,
+        "kept": kept,
+        "removed": read - kept,
+        "kept_share": kept / read if read else None,
+        "removed_share": 1 - kept / read if read else None,
+        "tokens_read": tokens_kept + tokens_removed,
+        "tokens_kept": tokens_kept,
+        "tokens_removed_share": tokens_removed / (tokens_kept + tokens_removed) if tokens_removed else 0.0,
+        "largest": {name: largest[name] for name in ("phrase", "judged", "removed", "removal_rate")},
+        "without_text": [stage["stage"] for stage in stages if not stage["has_text"]],
+    }
+
+
+def _steps(own: Filter, stages: Sequence[Record], rules: Sequence[Record]) -> Iterator[dict[str, Any]]:
+    place = {"track": own.name, "unit": "documents"}
+    summary, made = _summary(own, stages), {stage.name: stage.makes for stage in own.stages}
+    yield place | {
+        "stage": "read",
+        "description": "All documents",
+        "count": summary["read"],
+        "tokens": summary["tokens_read"],
+    }
+    for stage in stages:
+        variant = made.get(stage["stage"])
+        yield place | {
+            "stage": variant or f"after_{stage['stage']}",
+            "description": "Kept" if stage is stages[-1] else "Left",
+            "count": stage["left"],
+            "tokens": stage["tokens_left"],
+            "removed": stage["removed"],
+            "why": _why(stage, rules),
+        }
+
+
+def _why(stage: Record, rules: Sequence[Record]) -> str:
+    """The stage, and its commonest reasons with their counts."""
+    own = [
+        rule
+        for rule in rules
+        if (rule["stage"], rule["level"]) == (stage["stage"], REASON) and rule["removed"]
+    ]
+    named = sorted((rule for rule in own if not rule["is_private"]), key=lambda rule: -rule["removed"])[
+        :REASONS_NAMED
+    ]
+    reasons = [f"{rule['rule']} ({rule['removed']:,})" for rule in named] + ["and others"] * (
+        0 < len(named) < len(own)
+    )
+    return f"{stage['rule']}: {', '.join(reasons)}" if reasons else str(stage["rule"])
+
+
+def _reported(compared: Reconciliation) -> dict[str, pd.DataFrame]:
+    """What the pipeline's own log says."""
+    if compared.agrees is None:
+        return {}
+    steps = [(name, step.name, step.judged, step.removed) for name, step in compared.steps]
+    lines = [
+        (name, reason, step.lines_read, count, count / step.lines_read if step.lines_read else None)
+        for name, step in compared.steps
+        for reason, count in sorted(step.lines_removed.items(), key=lambda pair: -pair[1])
+    ]
+    return {
+        "pipeline_steps": pd.DataFrame(steps, columns=["stage", "step", "judged", "removed"]),
+        "line_edits": pd.DataFrame(
+            lines, columns=["stage", "reason", "lines_read", "lines_removed", "share"]
+        ),
+    }
 
 
 def _over_all_years(funnel: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
@@ -101,9 +214,10 @@ def _over_all_years(funnel: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]
     for track in study.TRACKS:
         before: dict[bool, int] = {}  # A page is a record, so only files are counted apart.
         for (own_track, stage, unit), count in totals.items():
-            if own_track == track and (description := _COLLECTION_STAGES.get((stage, unit))):
+            if own_track == track and (stage, unit) in _COLLECTION_STAGES:
+                description, why = _COLLECTION_STAGES[stage, unit]
                 removed = before[unit == "files"] - count if (unit == "files") in before else None
-                values = (description, unit, count, removed, None, totals.get((track, stage, "hits")))
+                values = (description, unit, count, removed, why, totals.get((track, stage, "hits")), None)
                 steps.append(dict(zip(_FLOW_COLUMNS, (track, stage, *values), strict=True)))
                 before[unit == "files"] = count
     return steps

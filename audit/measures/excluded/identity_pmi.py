@@ -1,9 +1,9 @@
-"""How much more often each rule removes pages that mention an identity."""
+"""How much more often each rule removes English pages that mention an identity."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,16 +12,21 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded.contrasts import leading_reason
+from ccaudit_audit.measures.excluded import unevenness
+from ccaudit_audit.measures.excluded.rule_counts import as_fact, names_of, rows_of
 from ccaudit_audit.measures.identities import IDENTITIES, identity_mentions
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
-from ccaudit_audit.stats.disparity import Counts
+from ccaudit_audit.stats.disparity import MORE, Counts
+from ccaudit_audit.stats.english import english_facts
+from ccaudit_audit.stats.independence import is_assumed
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
-from ccaudit_core.filters.verdicts import Verdicts
+from ccaudit_core.filters.filter import REASON
+from ccaudit_core.text.arrays import Ints
+from ccaudit_core.text.documents import Documents
 
 _EVERY_PAGE = len(IDENTITIES)
 
@@ -29,72 +34,107 @@ _EVERY_PAGE = len(IDENTITIES)
 @register("identity_pmi", view="excluded", place=40)
 @dataclass(frozen=True)
 class IdentityPmi(Measure):
-    reasons: tuple[str, ...]
-
-    @classmethod
-    def prepare(cls, subject: Subject) -> Self:
-        return cls(tuple(subject.reasons))
-
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"tally": disparity.TALLY}
+        return unevenness.PARTIALS
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        tallies = (_tally(rule, batch.verdicts[reason]) for rule, reason in enumerate(self.reasons))
-        return {"tally": pa.concat_tables(tallies)}
+        return unevenness.observe_groups(batch, _mentions)
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        rows, rules = [], {}
-        for reason, (*mentioning, everyone) in disparity.read_tally(merged, self.reasons, _EVERY_PAGE + 1):
-            excluded, documents = everyone.by_site()
-            rules[reason] = {
-                "documents": int(documents.sum()),
-                "excluded": int(excluded.sum()),
-                "removal_rate": statistics.share(excluded, documents).value,
-                "enough_sites": bool(np.count_nonzero(documents) >= statistics.MIN_CLUSTERS),
-            }
-            rows += [
-                {
-                    "reason": reason,
-                    "identity": identity.name,
-                    **_effects(pages, everyone),
-                    "set": identity.set,
-                }
-                for identity, pages in zip(IDENTITIES, mentioning, strict=True)
-            ]
-        table = disparity.with_findings(pd.DataFrame(rows))
-        patterns = pd.DataFrame(
-            [(each.name, each.set, each.pattern) for each in IDENTITIES],
-            columns=["identity", "set", "pattern"],
+        english = english_facts(merged, subject)
+        rows, rules = [], []
+        counted = unevenness.rules_with_language(merged, subject)
+        for rule, (*mentioning, everyone), alone in unevenness.counts_by_rule(
+            merged, counted, _EVERY_PAGE + 1
+        ):
+            rules.append(as_fact(rule) | disparity.population(everyone, alone[_EVERY_PAGE]))
+            for identity, pages, without_source in zip(IDENTITIES, mentioning, alone, strict=False):
+                can_test = not rule["on_language"] and not is_assumed(without_source, pages.documents.sum())
+                about = {"set": identity.set, "words": identity.label, "is_clear": identity.is_clear}
+                tested = {"tested": can_test}
+                rows.append(
+                    names_of(rule) | {"identity": identity.name} | _effects(pages, everyone) | about | tested
+                )
+        table = unevenness.with_findings(pd.DataFrame(rows))
+        clear = table[table["is_clear"]]
+        leading = unevenness.leading_rule(
+            clear if (clear["finding"] == MORE).any() else table, rules, subject
+        )
+        own = _ranked(rows_of(leading, table))
+        comparisons = int(table.loc[table["level"] != REASON, "adjusted_p"].count())
+        tested = own[own["adjusted_p"].notna() & own["is_clear"]].sort_values(
+            "documents", ascending=False, kind="stable"
         )
         facts = {
-            "reason": leading_reason(subject),
-            "rules": rules,
-            "comparisons": int(table["adjusted_p"].count()),
+            "english": english,
+            "reason": leading["reason"],
+            "leading": leading,
+            "rules": {rule["code"]: rule for rule in rules if rule["level"] != REASON},
+            "order": own["identity"].tolist(),
+            "commonest": disparity.could_have_shown(tested.head(1), comparisons),
+            "identities_tested": len(tested),
+            "comparisons": comparisons,
             "min_documents": MIN_TO_RANK,
             "min_ratio": disparity.MIN_RATIO,
         }
+        patterns = pd.DataFrame(
+            [
+                (
+                    each.name,
+                    each.set,
+                    each.pattern,
+                    each.label,
+                    each.matches_read,
+                    each.matches_right,
+                    each.is_clear,
+                )
+                for each in IDENTITIES
+            ],
+            columns=["identity", "set", "pattern", "words", "matches_read", "matches_right", "is_clear"],
+        )
         return Findings({"identity_pmi": table, "identity_patterns": patterns}, facts)
 
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        if "order" in findings.facts:
+            return findings
+        findings = unevenness.named_as_today(findings, results, "identity_pmi")
+        table = findings.tables["identity_pmi"]
+        clear = [each.name for each in IDENTITIES if each.is_clear]
+        table = table.assign(words=table["identity"], is_clear=table["identity"].isin(clear))
+        order = _ranked(table[table["reason"] == findings.facts["reason"]])["identity"].tolist()
+        return replace(
+            findings,
+            tables={**findings.tables, "identity_pmi": table},
+            facts={**findings.facts, "order": order},
+        )
 
-def _tally(rule: int, verdicts: Verdicts) -> pa.Table:
-    mentions, pages = identity_mentions(verdicts.documents), len(verdicts.documents)
-    return disparity.tally(
-        rule,
-        verdicts,
-        np.concatenate((mentions.documents, np.arange(pages))),
-        np.concatenate((mentions.identities, np.full(pages, _EVERY_PAGE))),
-    )
+
+def _mentions(documents: Documents) -> tuple[Ints, Ints]:
+    (rows, identities), pages = identity_mentions(documents), len(documents)
+    return np.concatenate((rows, np.arange(pages))), np.concatenate((identities, np.full(pages, _EVERY_PAGE)))
+
+
+def _ranked(rows: pd.DataFrame) -> pd.DataFrame:
+    """Clear words before ambiguous ones. In each part, findings come first, the surest on top."""
+    rows = rows[~rows["too_few"]]
+    keys = rows.assign(sure=rows["adjusted_low"].where(rows["finding"] == MORE))
+    return rows.loc[
+        keys.sort_values(["is_clear", "sure", "adjusted_ratio"], ascending=False, kind="stable").index
+    ]
 
 
 def _effects(mentioning: Counts, everyone: Counts) -> dict[str, Any]:
     """PMI is log2 of P(removed | mentions) / P(removed). With no removal it has an upper limit only."""
     min_clusters = statistics.subgroup_minimum(everyone.by_site()[1])
     lift = statistics.share_ratio(*mentioning.by_site(), *everyone.by_site(), min_clusters)
+    rest = everyone.without(mentioning)
     return {
         "documents": int(mentioning.documents.sum()),
         "excluded": int(mentioning.excluded.sum()),
         **columns("pmi", statistics.Estimate(*(math.log2(each) if each else None for each in lift[:3])), ""),
         **columns("removal_rate", statistics.share(*mentioning.by_site(), min_clusters), "rate_"),
-        **disparity.against(mentioning, everyone.without(mentioning), min_clusters),
+        **disparity.against(mentioning, rest, min_clusters),
+        **disparity.like_for_like(mentioning, rest),
     }

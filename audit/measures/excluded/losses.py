@@ -1,8 +1,8 @@
-"""The sites and public suffixes that lose most."""
+"""The sites, public suffixes and languages that lose most to each rule."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,82 +11,168 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, NotApplicable, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded.contrasts import Contrast, contrasts
+from ccaudit_audit.measures.excluded import unevenness
+from ccaudit_audit.measures.excluded.rule_counts import (
+    ALL,
+    RULE_COUNTS,
+    as_fact,
+    audited,
+    count_rules,
+    counted_rules,
+    main_rule,
+    with_names,
+)
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_urls
-from ccaudit_core.text.arrays import Mask
+from ccaudit_core.filters.filter import REASON, STAGE, WHOLE
+from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.english import ENGLISH, is_english, languages_of
 from ccaudit_core.text.urls import suffix_of
 
-# Past this many sites, a rule's row for each would be most of the memory that a datasheet takes.
+# Past this many sites, a row for each would be most of the memory that a datasheet takes.
 MAX_SITES_LISTED = 1_000_000
-TOP_SITES = 10
+MAX_ROWS_OF_OTHER_RULES = 1000
+UNDETERMINED = "undetermined"
+Record = dict[str, Any]
+# A page leaves a filter once, so one row for its place of leaving tells of every stage that judged it.
+_FATES = Sum("filter", "name", "place", "cause")
 
 
 @register("losses", view="excluded", place=60)
 @dataclass(frozen=True)
 class Losses(Measure):
-    contrasts: tuple[Contrast, ...]
-
-    @classmethod
-    def prepare(cls, subject: Subject) -> Self:
-        return cls(contrasts(subject))
-
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"by_site": Sum("site"), "by_tld": Sum("tld")}
+        return {"rules": RULE_COUNTS, "by_site": _FATES, "by_tld": _FATES}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        sites = batch.pages.sites
-        counts: dict[str, Mask] = {}
-        for number, rule in enumerate(contrast.verdicts(batch) for contrast in self.contrasts):
-            counts |= {f"documents_{number}": rule.judged, f"excluded_{number}": rule.removed}
-        has_site = np.array([site is not None for site in sites], np.bool_)
-        places = {"site": sites, "tld": [site and suffix_of(site) for site in sites]}
         return {
-            f"by_{unit}": pa.table({unit: pa.array(names, pa.string()), **counts}).filter(has_site)
-            for unit, names in places.items()
+            "rules": count_rules(batch),
+            "by_site": _fates(batch, lambda pages: pages.sites),
+            "by_tld": _fates(batch, lambda pages: [site and suffix_of(site) for site in pages.sites]),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         if merged.query("SELECT * FROM by_tld LIMIT 1").empty:
             raise no_urls()
-        sites, tlds, rules = [], [], {}
-        for number, contrast in enumerate(self.contrasts):
-            reason = contrast.reason
-            sites.append(_ranked(merged, "site", number, reason))
-            tlds.append(_ranked(merged, "tld", number, reason))
-            losing, judged = merged.query(
-                f"SELECT count(*) FILTER (excluded_{number} > 0), count(*) FILTER (documents_{number} > 0) "
-                "FROM by_site"
-            ).iloc[0]
-            excluded = int(tlds[-1]["excluded"].sum())
-            rules[reason] = {
-                "rules": list(contrast.rules),
-                "excluded": excluded,
-                "sites": int(judged),
-                "losing_sites": int(losing),
-                "sites_listed": len(sites[-1]),
-                "top_site": next(iter(sites[-1]["site"]), None),
-                "too_few": excluded < MIN_TO_RANK,
-                "top_sites_share": float(sites[-1]["share"].head(TOP_SITES).sum()) if excluded else None,
+        merged.keep("by_site")
+        rules = _described(counted_rules(merged, subject.filters))
+        leading = main_rule(rules, subject.filters)
+        sites, tlds, summaries = [], [], {}
+        for rule in rules:
+            limit = MAX_SITES_LISTED if rule is leading or rule["level"] == WHOLE else MAX_ROWS_OF_OTHER_RULES
+            own = _ranked(merged, "site", rule, subject, limit)
+            sites.append(with_names(rule, own.drop(columns=["names", "losing"])))
+            tlds.append(
+                with_names(
+                    rule, _ranked(merged, "tld", rule, subject, limit).drop(columns=["names", "losing"])
+                )
+            )
+            top: Record = next(iter(own.head(1).to_dict("records")), {})
+            summaries[rule["code"]] = as_fact(rule) | {
+                "excluded": int(tlds[-1]["excluded"].sum()),
+                "sites": top.get("names"),
+                "losing_sites": top.get("losing", 0),
+                "sites_listed": len(own),
+                "too_few": bool(tlds[-1]["excluded"].sum() < MIN_TO_RANK),
+                **{f"top_{name}": top.get(name) for name in ("site", "documents", "excluded", "share")},
             }
         tables = {
             "site_losses": pd.concat(sites, ignore_index=True),
             "tld_losses": pd.concat(tlds, ignore_index=True),
         }
-        largest = int(max(tables["site_losses"]["excluded"], default=0))
-        limits = {"top_sites": TOP_SITES, "min_documents": MIN_TO_RANK}
-        return Findings(tables, {"rules": rules, "largest_site_loss": largest, **limits})
+        return Findings(tables, {"leading": summaries[leading["code"]], "rules": summaries})
+
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        return unevenness.named_as_today(findings, results, "site_losses", "tld_losses")
 
 
-def _ranked(merged: Merged, unit: str, number: int, reason: str) -> pd.DataFrame:
-    """`share` is of all removed documents that have a site."""
-    documents, excluded = f"documents_{number}", f"excluded_{number}"
+@register("language_losses", view="excluded", place=55)
+@dataclass(frozen=True)
+class LanguageLosses(Measure):
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"rules": RULE_COUNTS, "by_language": _FATES}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        return {
+            "rules": count_rules(batch, english=is_english),
+            "by_language": _fates(
+                batch, lambda pages: [code or UNDETERMINED for code in languages_of(pages)]
+            ),
+        }
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        rules = _described(unevenness.rules_with_language(merged, subject))
+        if rules[0]["judged"] == rules[0]["english_judged"] and not any(
+            rule["on_language"] and rule["removed"] for rule in rules
+        ):
+            raise NotApplicable
+        tables, stages = [], []
+        for rule in rules:
+            own = _ranked(merged, "language", rule, subject, MAX_ROWS_OF_OTHER_RULES).drop(
+                columns=["names", "losing"]
+            )
+            tables.append(with_names(rule, own))
+            if rule["level"] == STAGE:
+                others = own[own["language"] != ENGLISH].head(3)
+                counts = {name: rule[name] - rule[f"english_{name}"] for name in ("judged", "removed")}
+                commonest = ", ".join(f"{row.language} ({row.excluded:,})" for row in others.itertuples())
+                stages.append(
+                    as_fact(rule)
+                    | {f"other_{name}": count for name, count in counts.items()}
+                    | {"commonest": commonest}
+                )
+        return Findings({"language_losses": pd.concat(tables, ignore_index=True)}, {"stages": stages})
+
+
+def _described(rules: Sequence[Record]) -> list[Record]:
+    return [
+        rule
+        for rule in rules
+        if not rule["for_comparison"]
+        and not rule["is_private"]
+        and (rule["level"] != REASON or rule["removed"])
+    ]
+
+
+def _fates(batch: Batch, names_of: Callable[[Documents], Sequence[str | None]]) -> pa.Table:
+    """Rows for `_FATES`. `place` is the stage that removed a page, or the number of stages if none did."""
+    tables = []
+    for each in audited(batch.verdicts.filters):
+        whole = batch.verdicts.of_filter(each.name)
+        names = pa.array(names_of(whole.documents), pa.string())
+        parts = [(len(each.stages), ALL, whole.judged & ~whole.removed)]
+        for place, stage in enumerate(batch.verdicts[stage.name] for stage in each.stages):
+            parts += [(place, cause, pages) for cause, pages in {ALL: stage.removed, **stage.reasons}.items()]
+        for place, cause, pages in parts:
+            own = names.filter(pages).drop_null()
+            keys = {"filter": each.name, "place": place, "cause": cause}
+            columns = {name: pa.repeat(value, len(own)) for name, value in keys.items()}
+            tables.append(pa.table({**columns, "name": own, "documents": np.ones(len(own), np.int64)}))
+    return pa.concat_tables(tables)
+
+
+def _ranked(merged: Merged, unit: str, rule: Record, subject: Subject, limit: int) -> pd.DataFrame:
+    """`share` is of all that the rule removed. `names` counts the units judged, `losing` those that lose."""
+    stages = next(
+        [stage.name for stage in each.stages] for each in subject.filters if each.name == rule["filter"]
+    )
+    first, last = (0, len(stages) - 1) if rule["level"] == WHOLE else (stages.index(rule["stage"]),) * 2
     return merged.query(
-        f"SELECT ? AS reason, {unit}, {documents} AS documents, {excluded} AS excluded, "
-        "excluded / documents AS removal_rate, "
-        f"excluded / (SELECT sum({excluded}) FROM by_tld) AS share FROM by_{unit} "
-        f"WHERE excluded > 0 ORDER BY excluded DESC, documents, {unit} LIMIT {MAX_SITES_LISTED}",
-        reason,
+        f"""WITH counts AS (
+            SELECT name, sum(documents) FILTER (cause = '')::BIGINT AS judged,
+                   coalesce(sum(documents) FILTER (cause = ? AND place <= {last}), 0)::BIGINT AS excluded
+            FROM by_{unit} WHERE filter = ? AND place >= {first} GROUP BY name
+        ), totals AS (
+            SELECT count(*) AS names, count(*) FILTER (excluded > 0) AS losing, sum(excluded) AS lost
+            FROM counts
+        )
+        SELECT name AS {unit}, judged AS documents, excluded, excluded / judged AS removal_rate,
+               excluded / lost AS share, names, losing
+        FROM counts, totals WHERE excluded > 0 ORDER BY excluded DESC, judged, name LIMIT {limit}""",
+        rule["cause"],
+        rule["filter"],
     )

@@ -20,6 +20,12 @@ _ROWS_AT_A_TIME = 2048
 _FRAGMENTS = ("ll", "ve", "don", "didn", "doesn", "isn", "wasn", "aren", "couldn", "wouldn")
 
 
+def stop_words() -> list[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return [*ENGLISH_STOP_WORDS, *_FRAGMENTS]
+
+
 def sample_rows(bags: Bags, documents: Documents, seed: int) -> pa.Table:
     """Rows for a `Lowest` table."""
     offsets = pa.array(bags.offsets, pa.int32())
@@ -50,12 +56,11 @@ class TermCounts:
     def read(cls, merged: Merged, tables: Sequence[str], totals: str) -> "TermCounts":
         """The documents of `Lowest` tables, over the commonest words of a `WordTotals` table."""
         from scipy import sparse
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
         vocabulary = merged.query(
             f"SELECT hash, word FROM {totals} WHERE {on_several_sites(totals, 'first_sites | second_sites')} "
             f"AND word NOT IN (SELECT unnest(?)) ORDER BY first + second DESC, word LIMIT {MAX_TERMS}",
-            [*ENGLISH_STOP_WORDS, *_FRAGMENTS],
+            stop_words(),
         )
         index = HashIndex(vocabulary["hash"].to_numpy(np.uint64, copy=True))
         query = " UNION ALL ".join(

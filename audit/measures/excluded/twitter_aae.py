@@ -18,6 +18,8 @@ from ccaudit_core.errors import Unavailable
 from ccaudit_core.net import resources
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled, inlined
+from ccaudit_core.text.documents import Documents, per_text
+from ccaudit_core.text.english import is_english
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix
 from ccaudit_core.text.utf8 import decode_at, whitespace_table
 from ccaudit_core.text.words import Words
@@ -30,6 +32,8 @@ PLAIN_TOKEN = re.compile(
     r"|[.?!,…]+|(?P<mark>\S)(?:(?![#@$][^\W_])(?P=mark))*"
 )
 """For lower-cased text in which ’ has become ', as tweets mostly spell it."""
+MIN_WORDS = 30
+"""A shorter text gets no answer: a few names or prices would decide it."""
 _SWEEPS = 4
 _TOKENS_PER_KNOWN_TOKEN = 5  # The model gives no answer when it knows under a fifth of the tokens.
 _PREFIXES, _JOINERS, _DIGIT_JOINERS, _STOPS = (
@@ -171,6 +175,19 @@ class DialectModel:
         index, likelihoods = _by_token(self)
         tokens = tokenise(words)
         return infer(likelihoods, index.find(tokens.hashes), tokens.offsets)
+
+
+def dialect_labels(documents: Documents, model: DialectModel) -> Ints:
+    """Positions in `DIALECTS`. Only an English document of enough words gets an answer."""
+    labels, english = np.full(len(documents), UNKNOWN), is_english(documents)
+    labels[english] = _labels(documents.where(english), model)
+    return labels
+
+
+@per_text
+def _labels(documents: Documents, model: DialectModel) -> list[int]:
+    labels = largest(model.shares(documents.words))
+    return list(np.where(documents.words.counts < MIN_WORDS, UNKNOWN, labels).tolist())
 
 
 @cache

@@ -15,7 +15,7 @@ from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
 from ccaudit_core.filters.c4.as_filter import C4
 
 
-@register("what_if_variants", view="excluded", place=0)
+@register("what_if_variants", view="excluded", place=25)
 @dataclass(frozen=True)
 class WhatIfVariants(Measure):
     @classmethod

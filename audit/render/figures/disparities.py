@@ -1,74 +1,126 @@
 """Removal by identity and by dialect."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
-from ccaudit_audit.render.figures.exclusions import caption
+from ccaudit_audit.render.figures.exclusions import caption, phrase, rows_of
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 INTERVALS = "Lines are 95% intervals that resample sites, where there are enough."
 MAX_FINDINGS = 25
 _ADJUSTED = Scale(
-    "adjusted_ratio", "Ratio at equal length (log)", log=True, bounds=("adjusted_low", "adjusted_high")
+    "adjusted_ratio",
+    "Times the others' rate, at equal length",
+    log=True,
+    bounds=("adjusted_low", "adjusted_high"),
 )
+_KINDS: dict[str, dict[str, Any]] = {
+    "A finding": {"color": style.COLOURS[4], "marker": "D"},
+    "No finding": {"color": style.COLOURS[0], "marker": "o"},
+    "Often means something else": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
+}
+
+
+def _dots(axes: Axes, data: pd.DataFrame, scale: Scale, reference: float | None) -> None:
+    """A dot and its interval for each row, in the look of its `kind`. A log axis has no place for zero."""
+    charts.points_with_intervals(
+        axes, data.assign(**{scale.column: np.nan}), "label", replace(scale, bounds=None, log=False)
+    )
+    assert scale.bounds is not None
+    values, low, high = (data[name].to_numpy(np.float64) for name in (scale.column, *scale.bounds))
+    if scale.log:
+        values, low = np.where(values > 0, values, np.nan), np.where(values > 0, low, np.nan)
+    for kind, look in _KINDS.items():
+        if len(rows := np.flatnonzero(data["kind"] == kind)):
+            axes.hlines(rows, low[rows], high[rows], look["color"], linewidth=1.1)
+            axes.plot(values[rows], rows, linestyle="", label=kind, **look)
+    if reference is not None:
+        axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
+    charts.set_scale(axes, "x", scale)
+
+
+def _pmi_axis(axes: Axes, usual: float) -> None:
+    """The paper's scale for the same dots: each bit of PMI doubles the usual rate."""
+    low, high = axes.get_xlim()
+    bits = [bit for bit in range(-1, 12) if low <= usual * 2.0**bit <= high]
+    bits = [bit for bit in bits if bit == 0 or usual * 2.0 ** (bit - (bit > 0)) > (high - low) / 12]
+    above = axes.secondary_xaxis("top")
+    above.set_xticks([usual * 2.0**bit for bit in bits], list(map(wording.count, bits)))
+    above.set_xlabel("PMI (bits)")
+
+
+def _with_kinds(rows: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
+    found, plain, ambiguous = _KINDS
+    kinds = np.select([~rows["is_clear"], rows["finding"].isin(["more", "fewer"])], [ambiguous, found], plain)
+    return rows.assign(kind=kinds, label=labels + " (" + rows["documents"].map(wording.count) + ")")
 
 
 @register_figure("identity_pmi", section="identity_pmi")
 def identity_pmi(results: Results) -> Chart | None:
-    facts, table = results.facts["identity_pmi"], results.tables["identity_pmi"]
-    rule = facts["rules"].get(facts["reason"])
-    data = table[(table["reason"] == facts["reason"]) & ~table["too_few"] & table["pmi"].notna()]
-    if data.empty or rule["excluded"] < facts["min_documents"]:
-        return None
-    data = data.sort_values("pmi", ascending=False, kind="stable")
-    data = data.assign(label=data["identity"] + " (" + data["documents"].map(wording.count) + ")")
-    figure, (left, right) = charts.panels(1, 2, charts.height_for(len(data)), sharey=True)
-    charts.points_with_intervals(
-        left, data, "label", Scale("pmi", "PMI (bits)", bounds=("low", "high")), reference=0
+    facts = results.facts["identity_pmi"]
+    rule = facts["leading"]
+    rows = (
+        rows_of(rule, results.tables["identity_pmi"]).set_index("identity").loc[facts["order"]].reset_index()
     )
-    positive = data.assign(adjusted_ratio=data["adjusted_ratio"].replace(0, np.nan))
-    charts.points_with_intervals(right, positive, "label", _ADJUSTED, reference=1)
+    if not rows["excluded"].any() or rule["excluded"] < facts["min_documents"]:
+        return None
+    data = _with_kinds(rows, rows["words"].map(lambda words: style.label(words, 34)))
+    figure, (left, right) = charts.panels(
+        1, 2, charts.height_for(len(data)) + 0.6, sharey=True, width_ratios=(2, 3)
+    )
+    rate = Scale("removal_rate", "Documents removed", "percent", bounds=("rate_low", "rate_high"))
+    _dots(left, data, rate, rule["removal_rate"])
+    _dots(right, data, _ADJUSTED, 1)
+    _pmi_axis(left, rule["removal_rate"])
+    charts.legend(left)
+    found = data.loc[data["kind"] == "A finding", "words"]
     return Chart(
         figure,
-        data.drop(columns="label"),
+        data.drop(columns=["label", "kind"]),
         caption(
-            results,
-            f"Removal ({wording.reason(facts['reason'])}) of documents that mention each identity, whose "
-            f"number is in brackets (n = {wording.count(rule['documents'])} in all). Left: PMI with removal. "
-            f"Right: their removal rate over that of other documents of the same length. {INTERVALS}",
+            rule,
+            f"Removal by {phrase(rule)} of the English documents that mention each identity, whose number is "
+            f"in brackets. The dashed lines stand for all {wording.count(rule['documents'])} (left) and for "
+            f"no difference (right, on a log scale). {INTERVALS}",
         ),
-        f"Two dot plots. “{data['identity'].iloc[0]}” has the highest PMI, "
-        f"{wording.number(data['pmi'].iloc[0])} bits.",
+        f"Two dot plots of {len(data)} identities. Marked as findings: {wording.listing(found)}.",
     )
 
 
 @register_figure("identity_rules", section="identity_pmi")
 def identity_rules(results: Results) -> Chart | None:
-    table = results.tables["identity_pmi"]
-    other_rules = table["reason"] != results.facts["identity_pmi"]["reason"]
-    found = table[other_rules & table["finding"].isin(["more", "fewer"]) & (table["adjusted_ratio"] > 0)]
+    table, rule = results.tables["identity_pmi"], results.facts["identity_pmi"]["leading"]
+    others = table.drop(index=rows_of(rule, table).index)
+    found = others[
+        others["finding"].isin(["more", "fewer"]) & others["is_clear"] & (others["adjusted_ratio"] > 0)
+    ]
     if len(found) < 2:
         return None
-    data = found.nsmallest(MAX_FINDINGS, "adjusted_p").sort_values(
-        ["reason", "adjusted_ratio"], kind="stable"
+    data = found.nsmallest(MAX_FINDINGS, "adjusted_p").sort_index()
+    data = _with_kinds(
+        data,
+        data["rule"].map(lambda name: style.label(name, 30))
+        + ": "
+        + data["words"].map(lambda words: style.label(words, 24)),
     )
-    data = data.assign(rule=data["reason"].map(wording.reason))
     figure, axes = charts.canvas(charts.height_for(len(data)) + 0.1)
-    charts.points_with_intervals(axes, data, "identity", _ADJUSTED, reference=1)
-    labels = [
-        f"{style.label(row.rule)}: {row.identity} ({wording.count(row.documents)})"
-        for row in data.itertuples()
-    ]
-    axes.set_yticks(range(len(data)), labels)
+    _dots(axes, data, _ADJUSTED, 1)
+    axes.set_yticks(range(len(data)), data["label"])
     return Chart(
         figure,
-        data,
+        data.drop(columns=["label", "kind"]),
         caption(
-            results,
-            "The clearest findings for the other rules: the removal rate of documents that mention an "
-            f"identity (n in brackets) over that of other documents of the same length. {INTERVALS}",
+            rule,
+            "The clearest findings for the other stages and reasons: the removal rate of documents that "
+            "mention an identity (n in brackets) over that of other documents of the same length, on a log "
+            f"scale. {INTERVALS}",
         ),
         f"Dot plot of {len(data)} ratios, from {wording.number(data['adjusted_ratio'].min())} "
         f"to {wording.number(data['adjusted_ratio'].max())}.",
@@ -77,18 +129,17 @@ def identity_rules(results: Results) -> Chart | None:
 
 @register_figure("dialect_removal", section="dialect")
 def dialect_removal(results: Results) -> Chart | None:
-    reason, table = results.facts["dialect"]["reason"], results.tables["dialect"]
-    data = table[(table["reason"] == reason) & ~table["too_few"]]
+    rule = results.facts["dialect"]["leading"]
+    data = rows_of(rule, results.tables["dialect"]).query("~too_few and dialect != 'unknown'")
     if len(data) < 2 or not data["excluded"].any():
         return None
     names = data["dialect"].map(wording.dialect)
-    figure, axes = charts.canvas(charts.height_for(len(data)) + 0.3)
-    charts.ranked_bars(
-        axes,
-        data.assign(label=names + " (" + data["documents"].map(wording.count) + ")"),
-        "label",
-        Scale("removal_rate", "Documents removed", "percent", bounds=("low", "high")),
-    )
+    figure, axes = charts.canvas(charts.height_for(len(data)) + 0.4)
+    rate = Scale("removal_rate", "Documents removed", "percent", bounds=("low", "high"))
+    _dots(axes, _with_kinds(data.assign(is_clear=True), names), rate, None)
+    axes.set_xlim(left=0)
+    if data["finding"].isin(["more", "fewer"]).any():
+        charts.legend(axes)
     rates = (
         f"{name} {wording.percent(rate)}" for name, rate in zip(names, data["removal_rate"], strict=True)
     )
@@ -96,9 +147,9 @@ def dialect_removal(results: Results) -> Chart | None:
         figure,
         data,
         caption(
-            results,
-            f"Removal rate ({wording.reason(reason)}) by the dialect that a document's words are most "
-            f"like, for dialects with 10 documents or more (n in brackets). {INTERVALS}",
+            rule,
+            f"Removal by {phrase(rule)}, by the dialect that an English document's words are most like, for "
+            f"dialects with 10 documents or more (n in brackets). {INTERVALS}",
         ),
-        f"Bar chart of removal rates: {wording.listing(rates)}.",
+        f"Dot plot of removal rates: {wording.listing(rates)}.",
     )

@@ -1,16 +1,17 @@
 """What excluded text says: its words, and its documents in a plane."""
 
 import pandas as pd
+from matplotlib import patheffects
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle
 
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
-from ccaudit_audit.render.figures.exclusions import caption
+from ccaudit_audit.render.figures.exclusions import caption, phrase, rows_of
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 WORDS_DRAWN = 12
-CLUSTERS_COLOURED = 7
 _X, _Y = Scale("x", "First principal component"), Scale("y", "Second principal component")
 
 
@@ -29,19 +30,18 @@ def word_panels(words: pd.DataFrame, titles: dict[str, str]) -> Figure:
 
 @register_figure("distinctive_words", section="distinctive_words")
 def distinctive_words(results: Results) -> Chart | None:
-    words = results.tables["distinctive_words"]
-    if words.empty:
+    rule = results.facts["distinctive_words"]["leading"]
+    data = rows_of(rule, results.tables["distinctive_words"]).groupby("side").head(WORDS_DRAWN)
+    if data.empty:
         return None
-    reason = words["reason"].iloc[0]
-    data = words[words["reason"] == reason].groupby("side").head(WORDS_DRAWN)
-    rule = results.facts["distinctive_words"]["rules"][reason]
-    sizes = f"n = {wording.count(rule['excluded'])} and {wording.plural(rule['included'], 'document')}"
+    sizes = (
+        f"n = {wording.count(rule['excluded'])} and {wording.plural(rule['included'], 'English document')}"
+    )
     return Chart(
-        word_panels(data, {"excluded": "Excluded text", "included": "Included text"}),
+        word_panels(data, {"excluded": "Removed text", "included": "Kept text"}),
         data,
         caption(
-            results,
-            f"The words that most mark excluded and included text ({wording.reason(reason)}; {sizes}).",
+            rule, f"The words that most mark the removals of {phrase(rule)}, and the kept text ({sizes})."
         ),
         "Two bar charts of words, ranked by their weighted log-odds. The table beside them lists the words.",
     )
@@ -49,28 +49,28 @@ def distinctive_words(results: Results) -> Chart | None:
 
 @register_figure("text_map", section="distinctive_words")
 def text_map(results: Results) -> Chart | None:
-    data, rules = results.tables["text_map"], results.facts["distinctive_words"]["rules"]
+    rule, points = results.facts["distinctive_words"]["leading"], results.tables["text_map"]
+    data = points[points["reason"] == rule["reason"]]
     if data.empty:
         return None
-    planes = dict(iter(data.groupby("reason", sort=False)))
-    figure, panels = charts.panels(1, len(planes), 3.1)
-    notes = []
-    for axes, (reason, points) in zip(panels, planes.items(), strict=True):
-        charts.scatter(axes, points.sort_values("side", ascending=False, kind="stable"), _X, _Y, "side")
-        axes.set_title(wording.reason(reason).capitalize())
-        sides = points["side"].value_counts()
-        if sides["included"] < sides["excluded"]:  # The fewer lie on top.
-            axes.collections[0].set_zorder(3)
-        notes.append(
-            f"{wording.reason(reason)}: n = {wording.count(sides['excluded'])} excluded and "
-            f"{wording.count(sides['included'])} included, "
-            f"{wording.percent(rules[reason]['plane_variance_share'])} of the variance"
-        )
+    figure, panels = charts.panels(1, 2, 2.9, sharex=True, sharey=True)
+    for number, (side, title) in enumerate({"excluded": "Removed", "included": "Kept"}.items()):
+        own = data[data["side"] == side]
+        panels[number].scatter(own["x"], own["y"], 7, style.COLOURS[1 - number], alpha=0.6, linewidths=0)
+        panels[number].set_title(f"{title} (n = {wording.count(len(own))})")
+        charts.set_scale(panels[number], "x", _X)
+    charts.set_scale(panels[0], "y", _Y)
+    panels[1].yaxis.grid(True)
     return Chart(
         figure,
         data,
-        caption(results, f"Sampled documents by TF-IDF and PCA, one point each ({'; '.join(notes)})."),
-        "Scatter plot of excluded and included documents. Points that are close use similar words.",
+        caption(
+            rule,
+            f"The removals of {phrase(rule)} beside the kept documents, in one plane. Each point is a "
+            "sampled document, and near points use like words. The plane holds "
+            f"{wording.percent(rule['plane_variance_share'])} of how they differ.",
+        ),
+        "Two scatter plots on the same axes, of removed and of kept documents.",
     )
 
 
@@ -79,21 +79,42 @@ def cluster_map(results: Results) -> Chart | None:
     data, facts = results.tables["cluster_map"], results.facts["clusters"]
     if data.empty:
         return None
-    figure, axes = charts.canvas(3.8)
-    coloured = data["cluster"] <= CLUSTERS_COLOURED
-    if not coloured.all():
-        rest = data[~coloured]
-        axes.scatter(rest["x"], rest["y"], 5, style.GREY, alpha=0.4, linewidths=0, label="smaller clusters")
-    largest = data[coloured].sort_values("cluster", kind="stable")
-    charts.scatter(axes, largest.assign(name="cluster " + largest["cluster"].astype(str)), _X, _Y, "name")
+    clusters, drawn = results.tables["clusters"].set_index("cluster"), data["cluster"].nunique()
+    figure, axes = charts.canvas(min(5.2, 2.2 + 0.2 * drawn))
+    axes.set(aspect="equal")
+    axes.set_axis_off()
+    for number, points in data.groupby("cluster"):
+        x, y, radius = points[["disc_x", "disc_y", "disc_radius"]].iloc[0]
+        axes.add_patch(
+            Circle((x, y), radius, facecolor="#eef5fb", edgecolor=style.LIGHT_BLUE, linewidth=0.6, zorder=0)
+        )
+        axes.scatter(points["x"], points["y"], 4 if len(data) > 500 else 9, style.COLOURS[3], linewidths=0)
+        own = clusters.loc[number]
+        words = "\n".join(style.label(word, 13) for word in own["name"].split(", "))
+        outline = [patheffects.withStroke(linewidth=2.2, foreground="white")]
+        axes.text(
+            x,
+            y,
+            f"{number}\n{words}",
+            ha="center",
+            va="center",
+            fontsize=7,
+            path_effects=outline,
+        )
+    part = (
+        f"The {drawn} largest of {facts['clusters']} clusters"
+        if drawn < facts["clusters"]
+        else "The clusters"
+    )
     return Chart(
         figure,
         data,
         caption(
-            results,
-            f"Removed documents by TF-IDF and PCA, one point each (n = {wording.count(len(data))} of the "
-            f"{wording.count(facts['documents'])} clustered). The plane holds "
-            f"{wording.percent(facts['plane_variance_share'])} of the variance.",
+            facts["leading"],
+            f"{part} of removed documents, each named by its words. A point is a document (n = "
+            f"{wording.count(len(data))} of {wording.count(facts['documents'])}). Clusters are drawn apart, "
+            "with those on like subjects near each other.",
         ),
-        f"Scatter plot of removed documents in {facts['clusters']} clusters, with the largest marked.",
+        f"Map of {drawn} clusters. The largest is named “{clusters['name'].iloc[0]}”; the table lists them "
+        "all.",
     )

@@ -1,5 +1,8 @@
 """What each rule, each entry of the blocklist and each site accounts for."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -13,9 +16,18 @@ MAX_LABEL_CHARACTERS = 52  # The longest rule in words.
 MIN_LOSS_DRAWN = 5  # Below this, a chart of sites is a list of ties.
 
 
-def caption(results: Results, text: str) -> str:
+def caption(rule: Mapping[str, Any], text: str) -> str:
     """A figure of the excluded view is copied out of its section, so it says itself if it is a what-if."""
-    return f"What-if of C4's rules. {text}" if results.run["exclusion"] == "what_if" else text
+    return f"A what-if: nothing was really removed. {text}" if rule["hypothetical"] else text
+
+
+def phrase(rule: Mapping[str, Any]) -> str:
+    return str(rule.get("phrase", rule["rule"]))
+
+
+def rows_of(rule: Mapping[str, Any], table: pd.DataFrame) -> pd.DataFrame:
+    names = ["filter", "stage", "reason", "level"]
+    return table[(table[names] == pd.Series({name: rule[name] for name in names})).all(axis=1)]
 
 
 def _alone_and_shared(data: pd.DataFrame, labels: str, alone: str, other: str) -> Figure:
@@ -23,29 +35,41 @@ def _alone_and_shared(data: pd.DataFrame, labels: str, alone: str, other: str) -
     figure, axes = charts.canvas(charts.height_for(len(data)) + 0.25)
     charts.ranked_bars(axes, data, labels, Scale("documents", "Documents removed", "count"))
     axes.set_yticks(range(len(data)), [style.label(name, MAX_LABEL_CHARACTERS) for name in data[labels]])
-    axes.containers[0].set_label(f"Also by another {other}")
-    for bar in axes.patches:
-        bar.set(facecolor=style.COLOURS[1], hatch=style.HATCHES[1])
-    axes.barh(range(len(data)), data[alone], 0.72, color=style.COLOURS[0], label=f"By this {other} alone")
-    charts.legend(axes)
+    if (data[alone] < data["documents"]).any():
+        axes.containers[0].set_label(f"For this {other} alone")
+        for bar, width in zip(axes.patches, data[alone], strict=True):
+            bar.set(width=width)
+        look: dict[str, Any] = {
+            "color": style.COLOURS[1],
+            "hatch": style.HATCHES[1],
+            "edgecolor": "white",
+            "linewidth": 0,
+        }
+        shared = data["documents"] - data[alone]
+        axes.barh(range(len(data)), shared, 0.72, data[alone], label=f"Also for another {other}", **look)
+        charts.legend(axes)
     return figure
 
 
 @register_figure("removals_by_rule", section="exclusions")
 def removals_by_rule(results: Results) -> Chart | None:
-    facts, rules = results.facts["exclusions"], results.tables["exclusions"]
+    facts, table, own = results.facts["exclusions"], results.tables["exclusions"], results.run["filters"][0]
+    rules = table[(table["filter"] == own["name"]) & (table["documents"] > 0)]
     if facts["too_few"] or len(rules) < 2:
         return None
-    data = rules.assign(rule=rules["reason"].map(wording.reason))[["rule", "documents", "only_reason"]]
-    top = data.loc[data["documents"].idxmax()]
+    data = rules.sort_values("documents", ascending=False, kind="stable").head(MAX_ROWS)
+    data = data[["stage", "rule", "documents", "only_reason"]]
+    # A user's reasons mean little without their stage.
+    unnamed = [stage["name"] for stage in own["stages"] if not stage["reasons"] and len(own["stages"]) > 1]
+    with_stage = data["stage"].isin(unnamed) & (data["stage"] != data["rule"])
+    labels = data["rule"].mask(with_stage, data["rule"] + " (" + data["stage"] + ")")
+    part = f"The {len(data)} commonest of {len(rules)} reasons" if len(data) < len(rules) else "The reasons"
     return Chart(
-        _alone_and_shared(data, "rule", "only_reason", "rule"),
+        _alone_and_shared(data.assign(label=labels), "label", "only_reason", "reason"),
         data,
-        caption(
-            results,
-            f"Documents removed by each rule (n = {wording.count(facts['documents'])}; exact counts).",
-        ),
-        f"Bar chart. The rule “{top['rule']}” removes most: {wording.plural(top['documents'], 'document')}.",
+        caption(own, f"{part} for removal (n = {wording.plural(facts['documents'], 'document')} judged)."),
+        f"Bar chart. “{labels.iloc[0]}” removes most: "
+        f"{wording.plural(data['documents'].iloc[0], 'document')}.",
     )
 
 
@@ -59,20 +83,20 @@ def blocklist_entries(results: Results) -> Chart | None:
     return Chart(
         _alone_and_shared(data, "entry", "only_entry", "entry"),
         data,
-        caption(results, f"The blocklist's entries that remove most (n = {removed}; exact counts)."),
+        caption(
+            facts.get("leading", results.run["filters"][0]),
+            f"The blocklist's entries that remove most (n = {removed}).",
+        ),
         f"Bar chart of documents. The first entry is in {wording.percent(facts['top_entry_share'])} of them.",
     )
 
 
 @register_figure("site_losses", section="losses")
 def site_losses(results: Results) -> Chart | None:
-    ranked = [
-        (reason, rule) for reason, rule in results.facts["losses"]["rules"].items() if not rule["too_few"]
-    ]
-    if not ranked:
+    rule = results.facts["losses"]["leading"]
+    if rule["too_few"]:
         return None
-    (reason, rule), sites = ranked[0], results.tables["site_losses"]
-    data = sites[sites["reason"] == reason].head(MAX_ROWS)
+    data = rows_of(rule, results.tables["site_losses"]).head(MAX_ROWS)
     if len(data) < 3 or data["excluded"].iloc[0] < MIN_LOSS_DRAWN:
         return None
     figure, axes = charts.canvas(charts.height_for(len(data)))
@@ -81,8 +105,6 @@ def site_losses(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption(
-            results, f"The sites that lose most ({wording.reason(reason)}; n = {removed}; exact counts)."
-        ),
+        caption(rule, f"The sites that lose most to {phrase(rule)} (n = {removed})."),
         f"Bar chart. The first site loses {wording.plural(data['excluded'].iloc[0], 'document')}.",
     )

@@ -19,10 +19,17 @@ _ARROW = {"arrowstyle": "-|>", "color": style.GREY, "linewidth": 0.9, "shrinkA":
 
 def _left(step: dict[str, Any]) -> str:
     text = wording.plural(step["count"], step["unit"].removesuffix("s"))
-    return text if wording.missing(step["hits"]) else f"{text}, {wording.plural(step['hits'], 'hit')}"
+    more = [
+        wording.plural(step[f"{unit}s"], unit)
+        for unit in ("hit", "token")
+        if not wording.missing(step[f"{unit}s"])
+    ]
+    return ", ".join([text, *more])
 
 
-def _draw(axes: Axes, steps: pd.DataFrame, rows: int, box_width: float, font_size: float) -> None:
+def _draw(
+    axes: Axes, steps: pd.DataFrame, rows: int, box_width: float, font_size: float, characters: int
+) -> None:
     """A box for each stage, with what it lost written beside the arrow that leads to it."""
     axes.set(xlim=(-0.01, 1), ylim=(rows - 1 + BOX_HEIGHT / 2 + 0.03, -BOX_HEIGHT / 2 - 0.03))
     axes.set_axis_off()
@@ -41,11 +48,13 @@ def _draw(axes: Axes, steps: pd.DataFrame, rows: int, box_width: float, font_siz
             axes.annotate("", (middle, top), (middle, top - 1 + BOX_HEIGHT), arrowprops=_ARROW)
         if not wording.missing(step["removed"]):
             axes.annotate("", (box_width + 0.04, row - 0.55), (middle, row - 0.55), arrowprops=_ARROW)
-            loss = f"{wording.MINUS}{wording.count(step['removed'])}" if step["removed"] else "0"
-            if not wording.missing(step["reason"]):
-                loss = textwrap.fill(
-                    f"{wording.count(step['removed'])} removed: {wording.reason(step['reason'])}", 48
-                )
+            why = (
+                f"  {step['why']}".replace(" (", "\N{NO-BREAK SPACE}(")
+                if step["removed"] or step["unit"] == "documents"
+                else ""
+            )
+            loss = f"{wording.MINUS * bool(step['removed'])}{wording.count(step['removed'])}{why}"
+            loss = textwrap.fill(wording.text(loss), characters, max_lines=3, placeholder=" …")
             axes.text(box_width + 0.05, row - 0.55, loss, va="center", fontsize=font_size)
 
 
@@ -58,12 +67,16 @@ def _ends(steps: pd.DataFrame) -> str:
 def pipeline_flow(results: Results) -> Chart | None:
     flow = results.tables["flow"]
     steps = flow[flow["unit"] == "documents"]
+    steps = steps[steps["track"] == steps["track"].iloc[0]]
     figure, axes = charts.canvas(INCHES_PER_STAGE * len(steps))
-    _draw(axes, steps, len(steps), box_width=0.38, font_size=8)
+    _draw(axes, steps, len(steps), box_width=0.46, font_size=7.5, characters=50)
     return Chart(
         figure,
         steps.drop(columns="hits"),
-        caption(results, "Documents left after each rule. One that fails several rules leaves at the first."),
+        caption(
+            results.run["filters"][0],
+            "What is left after each stage, with the commonest reasons for its loss.",
+        ),
         f"Flow diagram of {len(steps)} stages, {_ends(steps)}.",
     )
 
@@ -78,13 +91,13 @@ def collection_flow(results: Results) -> Chart | None:
     rows = max(map(len, tracks.values()))
     figure, panels = charts.panels(1, len(tracks), 0.2 + 0.9 * INCHES_PER_STAGE * rows)
     for axes, (track, steps) in zip(panels, tracks.items(), strict=True):
-        _draw(axes, steps, rows, box_width=0.66, font_size=7)
+        _draw(axes, steps, rows, box_width=0.58, font_size=7, characters=20)
         axes.set_title(f"{track.capitalize()} track")
     return Chart(
         figure,
-        data.drop(columns="reason"),
-        "What is left at each stage of the collection, over all years, with each stage's loss at its right. "
-        "A hit is one pair of a record and a term.",
+        data.drop(columns="tokens"),
+        "What is left at each stage of the collection, over all years, with each loss and its reason at the "
+        "right. A hit is one pair of a record and a term.",
         "Flow diagram. "
         + " ".join(f"The {name} track runs {_ends(steps)}." for name, steps in tracks.items()),
     )

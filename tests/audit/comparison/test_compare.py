@@ -7,6 +7,7 @@ from ccaudit_audit.render.output import write_page
 from ccaudit_core.errors import InputError
 from tests.support import planted_removals as planted
 from tests.support.legibility import label_faults
+from tests.support.removal_fixtures import excluded_view
 
 
 @pytest.fixture(scope="module")
@@ -25,13 +26,12 @@ def overlap(first, second, tmp_path):
     return ccaudit.compare(*folders, None, workers=1)
 
 
-def test_a_subset_gives_the_excluded_view_of_what_it_lacks(subset, what_if):
+def test_a_subset_gives_the_excluded_view_of_what_it_lacks(subset, kept, pages, tmp_path):
     assert subset.facts["compared_overlap"]["larger"] == "b"
-    for name in ("clusters", "cluster_documents"):
-        pd.testing.assert_frame_equal(subset.tables[name], what_if.tables[name])
-    columns = ["identity", "documents", "excluded", "pmi", "low", "high"]
-    expected = what_if.tables["identity_pmi"].query("reason == 'blocklist'").reset_index()
-    pd.testing.assert_frame_equal(subset.tables["identity_pmi"][columns], expected[columns])
+    removed = planted.write(tmp_path / "removed", list(filter(planted.blocked, pages)))
+    supplied = excluded_view(planted.write(tmp_path / "kept", kept), ["clusters", "identity_pmi"], [removed])
+    for name in ("clusters", "cluster_documents", "identity_pmi"):
+        pd.testing.assert_frame_equal(subset.tables[name], supplied.tables[name])
 
 
 def test_shares_and_their_difference(subset, kept, pages):

@@ -54,10 +54,13 @@ def test_the_sheet_is_seeded_mixed_and_blind(sheet, ledger, tmp_path):
     assert set(draw(ledger, tmp_path / "b.csv", reasons="blocklist", seed=1)[0]["url"]) != set(rows["url"])
 
 
-def test_the_order_does_not_put_rare_removals_last(tmp_path, blocklist):
+def test_the_order_does_not_put_rare_removals_last(tmp_path):
     texts = ["zorble" if number % 50 == 0 else "fine" for number in range(3000)]
-    corpus = write_corpus(tmp_path / "corpus", texts)
-    rows, _ = draw(corpus, tmp_path / "a.csv", reasons="blocklist", blocklist=blocklist)
+    records = [
+        {"text": text, "url": f"https://{n}.org", "why": text == "zorble" and "rude"}
+        for n, text in enumerate(texts)
+    ]
+    rows, _ = draw(write_corpus(tmp_path / "corpus", records), tmp_path / "a.csv", reason_field="why")
     assert 18 <= (rows["text"].head(50) == "zorble").sum() <= 32
 
 
@@ -187,11 +190,14 @@ def test_format_version_1_stays_readable(name):
     ]
 
 
-def test_no_cell_can_run_as_a_formula(tmp_path, blocklist):
+def test_no_cell_can_run_as_a_formula(tmp_path):
     texts = ["=1+1 zorble", "@SUM(1)", "+1\x00\x1b", "-2;=3", "#N/A", "😀" * 40_000]
-    corpus = write_corpus(tmp_path / "corpus", [{"text": text, "url": "=A1"} for text in texts])
+    corpus = write_corpus(
+        tmp_path / "corpus",
+        [{"text": text, "url": "=A1", "why": "zorble" in text and "rude"} for text in texts],
+    )
     for name in ("a.xlsx", "a.csv"):
-        draw(corpus, tmp_path / name, reasons="blocklist", blocklist=blocklist)
+        draw(corpus, tmp_path / name, reason_field="why")
     cells = [cell for row in openpyxl.load_workbook(tmp_path / "a.xlsx").active for cell in row if cell.value]
     assert {cell.data_type for cell in cells} == {"s"} and "=1+1 zorble" in [cell.value for cell in cells]
     assert max(len(cell.value.encode("utf-16-le")) // 2 for cell in cells) <= 32_767

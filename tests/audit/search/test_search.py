@@ -61,14 +61,12 @@ def test_filters_on_a_ledger(ledger, options, wanted):
 
 def test_a_what_if_gives_every_reason_but_only_when_asked(foreign, tmp_path, monkeypatch):
     (tmp_path / "list.txt").write_text("zorble", encoding="utf-8")
-    alone = search(foreign, reasons="blocklist", only_reason=True, blocklist=tmp_path / "list.txt")
+    alone = search(
+        foreign, reasons="blocklist", only_reason=True, blocklist=tmp_path / "list.txt", rules="paper"
+    )
     assert numbers(alone) == list(filter(is_blocked, range(240)))
-    monkeypatch.setattr("ccaudit_audit.sources.foreign.judge", pytest.fail)
-    rows = search(foreign, reasons="blocklist", blocklist=tmp_path / "list.txt").documents
-    assert {number_of(row.url): (row.reasons, row.match) for row in rows.itertuples()} == {
-        n: (["too_few_sentences"] * is_short(n) + ["blocklist"], "zorble") for n in range(0, 240, 3)
-    }
-    monkeypatch.setattr("ccaudit_audit.search.listing.judge", None)
+    assert {(*row.reasons, row.match) for row in alone.documents.itertuples()} == {("blocklist", "zorble")}
+    monkeypatch.setattr("ccaudit_core.filters.c4.as_filter.not_english", pytest.fail)
     assert search(foreign, "zorble").documents["reasons"].tolist() == [None] * 80
 
 
@@ -118,7 +116,7 @@ def test_escapes_and_formulas_stay_text(tmp_path):
         ({"pattern": "(a"}, "--literal"),
         ({"pattern": "((a{999}){999}){999}"}, "over the limit"),
         ({"pattern": "(?:a|aa)+(?:b|$)x"}, "seconds"),
-        ({"reasons": "nonsense"}, "Choose from language"),
+        ({"reasons": "nonsense"}, "Choose from c4, c4_language, language"),
         ({"identities": "martian"}, "Choose from"),
         ({"ids": "1.23E+15"}, "is no id"),
         ({"terms": " "}, "empty"),

@@ -1,13 +1,14 @@
 import gzip
 import json
 import random
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import pytest
 
 from ccaudit_audit.measures.excluded.twitter_aae import (
     DIALECTS,
+    MIN_WORDS,
     PLAIN_TOKEN,
     DialectModel,
     infer,
@@ -16,6 +17,8 @@ from ccaudit_audit.measures.excluded.twitter_aae import (
 )
 from ccaudit_core.filters.blocklist import blocklist_entries, matcher_of
 from ccaudit_core.net.resources import BLOCKLIST, DIALECT_COUNTS, DIALECT_VOCABULARY, user_file
+from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.english import is_english
 from ccaudit_core.text.words import Words
 from tests.support import planted_removals as planted
 from tests.support.made_up_resources import DIALECT_WORDS
@@ -84,12 +87,18 @@ def test_the_table_of_pairs(shared, shares_of, pairs):
 
 
 def test_removal_by_dialect_equals_a_plain_count(resources, shares_of, pairs, tmp_path):
-    kept, removed = [pair["sae"] for pair in pairs[:400]], [pair["aae"] for pair in pairs[:400]]
+    def five_tweets_each(side):
+        texts = [" ".join(pair[side] for pair in pairs[at : at + 5]) for at in range(0, 1500, 5)]
+        return list(compress(texts, is_english(Documents.of(texts)) & (Words.of(texts).counts >= MIN_WORDS)))
+
+    kept, removed = five_tweets_each("sae"), five_tweets_each("aae")
     folders = [
-        planted.write(tmp_path / name, [{"text": text} for text in texts])
+        planted.write(
+            tmp_path / name, [{"text": text, "url": f"https://{name}{n}.org"} for n, text in enumerate(texts)]
+        )
         for name, texts in (("kept", kept), ("removed", removed))
     ]
-    results = excluded_view(folders[0], ["dialect"], excluded=str(folders[1]))
+    results = excluded_view(folders[0], ["dialect"], excluded=[folders[1]])
     left, lost = (
         np.bincount(largest(shares_of(list(map(plain_tokens, texts)))), minlength=5)
         for texts in (kept, removed)
@@ -104,10 +113,11 @@ def test_removal_by_dialect_equals_a_plain_count(resources, shares_of, pairs, tm
     assert results.tables["dialect_shares"]["documents"].tolist() == left.tolist()
 
 
-def test_a_made_up_model_gives_each_page_the_dialect_of_its_topic(made_up_resources, pages, corpus):
+def test_a_made_up_model_gives_each_page_the_dialect_of_its_topic(made_up_resources, reached, corpus):
     table = excluded_view(corpus, ["dialect"]).tables["dialect"]
     rows = table[table["reason"] == "blocklist"].set_index("dialect")
     for dialect in ("aae", "hispanic", "white"):
-        own = [page for page in pages if planted.holds(page, "|".join(DIALECT_WORDS[dialect]))]
+        own = [page for page in reached if planted.holds(page, "|".join(DIALECT_WORDS[dialect]))]
+        own = list(compress(own, Words.of([page["text"] for page in own]).counts >= MIN_WORDS))
         assert rows.loc[dialect, "documents"] == len(own)
         assert rows.loc[dialect, "excluded"] == sum(map(planted.blocked, own))

@@ -7,29 +7,40 @@ import pandas as pd
 
 from ccaudit_audit.measures.excluded.funnel import _over_all_years
 from ccaudit_core.filters.c4.judging import judge
-from ccaudit_core.filters.c4.rules import PAPER
+from ccaudit_core.filters.c4.rules import RELEASED, STAGES
 from ccaudit_core.text.documents import Documents
 from tests.support import planted_removals as planted
 from tests.support.removal_fixtures import excluded_view
 
 
 def failures(pages):
-    failed = judge(Documents.of([page["text"] for page in pages]), PAPER).failed
-    return pd.DataFrame({**failed, "blocklist": list(map(planted.blocked, pages))})
+    """By stage and reason, among the pages that reach each stage."""
+    judged = judge(Documents.of([page["text"] for page in pages]), RELEASED)
+    failed = pd.DataFrame(judged.failed)
+    failed["blocklist"] = [planted.blocked({"text": text}) for text in judged.clean_text]
+    stages = []
+    for stage in STAGES:
+        stages.append(failed[[reason for reason in stage if reason in failed]])
+        failed = failed[~stages[-1].any(axis=1)]
+    return stages
 
 
-def test_rules_alone_and_together(pages, what_if):
-    failed, table = failures(pages), what_if.tables["exclusions"].set_index("reason")
-    assert table["documents"].to_dict() == failed.sum().to_dict()
-    assert table["only_reason"].to_dict() == failed[failed.sum(axis=1) == 1].sum().to_dict()
-    overlaps = what_if.tables["exclusion_overlaps"]
-    assert overlaps["documents"].tolist() == [(failed[a] & failed[b]).sum() for a, b, _ in overlaps.values]
-    assert overlaps["documents"].iloc[0] > 0
+def test_each_reason_is_counted_among_the_pages_that_reach_its_stage(pages, what_if):
+    table = what_if.tables["exclusions"].set_index("reason")
+    for failed in failures(pages):
+        own = table.loc[failed.columns]
+        assert own["documents"].to_dict() == failed.sum().to_dict()
+        assert own["only_reason"].to_dict() == failed[failed.sum(axis=1) == 1].sum().to_dict()
+        assert (own["judged"] == len(failed)).all()
 
 
-def test_a_page_leaves_the_funnel_at_its_first_failure(pages, what_if):
-    left = (~failures(pages)[what_if.run["reasons"]].cummax(axis=1)).sum()
-    assert what_if.tables["funnel"]["count"].tolist() == [len(pages), *left]
+def test_the_funnel_counts_documents_and_tokens(pages, what_if):
+    tokens, stages = Documents.of([page["text"] for page in pages]).tokens.counts, failures(pages)
+    lost = [failed.index[failed.any(axis=1)] for failed in stages]
+    assert what_if.tables["stages"][["judged", "removed", "tokens_removed"]].to_numpy().tolist() == [
+        [len(failed), len(rows), tokens[rows].sum()] for failed, rows in zip(stages, lost, strict=True)
+    ]
+    assert what_if.tables["funnel"]["count"].tolist()[-1] == len(pages) - sum(map(len, lost))
 
 
 def test_a_ledger_has_its_variants_in_the_funnel_and_its_own_populations(built):
@@ -40,6 +51,28 @@ def test_a_ledger_has_its_variants_in_the_funnel_and_its_own_populations(built):
     rule = results.facts["identity_pmi"]["rules"]["blocklist"]
     assert rule["documents"] == stages["noblocklist"] < len(ledger)
     assert rule["excluded"] == stages["noblocklist"] - stages["en"]
+
+
+def test_a_what_if_gives_what_building_with_its_rules_does(corpus, blocklist, built):
+    sections = ["funnel", "blocklist", "identity_pmi", "losses"]
+    tried, made = (
+        excluded_view(corpus, sections, blocklist=blocklist, rules="paper"),
+        excluded_view(built, sections),
+    )
+    for name, table in made.tables.items():
+        pd.testing.assert_frame_equal(tried.tables[name], table, obj=name)
+
+
+def test_the_rules_after_a_variant_are_only_a_comparison(built):
+    results = excluded_view(built, ["funnel"], variant="noblocklist")
+    own, later = results.facts["funnel"]["filters"]
+    assert own["kept"] == later["read"] == pd.read_parquet(built / "ledger")["in_noblocklist"].sum()
+    assert later["for_comparison"] and results.facts["exclusions"]["excluded"] == own["removed"]
+
+
+def test_the_what_if_keeps_real_c4(resources):
+    funnel = excluded_view(resources / "c4" / "en-validation-head.json.gz", ["funnel"]).facts["funnel"]
+    assert funnel["kept_share"] >= 0.98
 
 
 def test_a_collection_flows_in_the_manifests_order_over_all_years():
@@ -59,7 +92,7 @@ def test_a_collection_flows_in_the_manifests_order_over_all_years():
     assert steps == [(4, None, None), (200, None, None), (20, 180, 24), (14, 6, None), (12, 2, None)]
 
 
-def test_entries_overall_and_behind_an_identity(pages, what_if):
+def test_entries_overall_and_behind_an_identity(reached, what_if):
     def counts(some):
         found = [[entry for entry in planted.BLOCKLIST if planted.holds(page, entry)] for page in some]
         return {e: [sum(e in each for each in found), found.count([e])] for e in planted.BLOCKLIST}
@@ -67,19 +100,19 @@ def test_entries_overall_and_behind_an_identity(pages, what_if):
     def shown(table):
         return {row.entry: [row.documents, row.only_entry] for row in table.itertuples()}
 
-    assert shown(what_if.tables["blocklist_entries"]) == counts(pages)
+    assert shown(what_if.tables["blocklist_entries"]) == counts(reached)
     behind = what_if.tables["identity_entries"].query("identity == 'lesbian'")
-    assert shown(behind) == counts([page for page in pages if planted.holds(page, "lesbian")])
+    assert shown(behind) == counts([page for page in reached if planted.holds(page, "lesbian")])
     assert behind["entry"].iloc[0] == "grue lair"
 
 
-def test_sites_and_suffixes_that_lose(pages, what_if):
-    lost = Counter(re.split("/+", page["url"])[1] for page in pages if planted.blocked(page))
+def test_sites_and_suffixes_that_lose(reached, what_if):
+    lost = Counter(re.split("/+", page["url"])[1] for page in reached if planted.blocked(page))
     sites, tlds = (
         what_if.tables[name].query("reason == 'blocklist'") for name in ("site_losses", "tld_losses")
     )
     assert dict(zip(sites["site"], sites["excluded"], strict=True)) == lost
     assert sites["excluded"].is_monotonic_decreasing
     british = tlds.set_index("tld").loc["co.uk"]
-    assert british["documents"] == sum(".co.uk/" in page["url"] for page in pages)
+    assert british["documents"] == sum(".co.uk/" in page["url"] for page in reached)
     assert british["excluded"] == sum(count for site, count in lost.items() if site.endswith(".co.uk"))

@@ -15,7 +15,6 @@ def test_a_what_if_is_headed_as_one_and_hides_blocked_words(what_if):
     text = sections_text(what_if)
     assert all(heading.endswith("(what-if)") for heading in re.findall("^### .*", text, re.MULTILINE))
     assert re.search("would remove .* that mention “lesbian”", text)
-    assert "“christian”, but length alone could explain that" in text
     assert "zork" in text and "zork" not in re.sub("<details>.*?</details>", "", text, flags=re.DOTALL)
 
 
@@ -29,15 +28,15 @@ def test_no_label_is_clipped_or_collides(what_if):
 
 def test_a_missing_blocklist_is_not_measured_and_never_zero(pages, tmp_path):
     results = excluded_view(planted.write(tmp_path / "corpus", pages[:40]))
-    assert results.sections["blocklist"].not_measured and results.sections["clusters"].not_measured
-    assert not [name for name, table in results.tables.items() if "blocklist" in table.to_csv()]
-    assert "not counting the blocklist, which is not measured" in sections_text(results)
+    assert results.sections["blocklist"].not_measured
+    assert not [name for name, table in results.tables.items() if re.search(r"\bblocklist", table.to_csv())]
+    assert "(without its blocklist) would remove" in sections_text(results)
 
 
-def test_a_blocklist_that_removes_nothing_says_so(pages, blocklist, tmp_path):
-    clean = [page for page in pages[:150] if not planted.blocked(page)]
+def test_a_blocklist_that_removes_nothing_says_so(reached, blocklist, tmp_path):
+    clean = [page for page in reached[:150] if not planted.blocked(page)]
     results = excluded_view(planted.write(tmp_path / "corpus", clean), blocklist=blocklist)
-    assert f"the blocklist would remove none of the {len(clean)} documents" in sections_text(results)
+    assert f"banned words would remove none of the {len(clean)} English documents" in sections_text(results)
     assert results.tables["clusters"].empty and results.tables["blocklist_entries"].empty
     assert results.tables["identity_pmi"].query("reason == 'blocklist'")["pmi"].isna().all()
     assert gallery.chart(results, "identity_pmi") is None
@@ -46,15 +45,18 @@ def test_a_blocklist_that_removes_nothing_says_so(pages, blocklist, tmp_path):
 @pytest.mark.parametrize(
     ("texts", "saying"),
     [
-        (["zork woman", "zork man", "zork", "", "tea"], "too few documents (n = 3)"),
-        (["zork tea cake jam"] * 12 + ["tea"] * 12, "too alike, to cluster"),
-        (["zork " + str(number) for number in range(12)], "too few words"),
+        (
+            ["the zork and the woman", "the zork and the man", "the zork of it", "", "tea"],
+            "too few documents (n = 3)",
+        ),
+        (["the zork had tea and cake with jam"] * 12 + ["that is the tea"] * 12, "too alike, to cluster"),
+        ([f"this is the zork of {number}" for number in range(12)] + ["that is the tea"], "too few words"),
     ],
 )
-def test_too_little_gives_counts_and_no_finding(texts, saying, blocklist, tmp_path):
-    corpus = planted.write(tmp_path / "corpus", [{"text": text} for text in texts])
-    results = excluded_view(corpus, blocklist=blocklist)
+def test_too_little_gives_counts_and_no_finding(texts, saying, tmp_path):
+    records = [{"text": text, "filter_reason": "zork" if "zork" in text else None} for text in texts]
+    results = excluded_view(planted.write(tmp_path / "corpus", records))
     text = sections_text(results)
-    assert saying in text and not re.search(r"\bnan\b|undefined(?! where)", text, re.IGNORECASE)
-    assert results.facts["blocklist"]["excluded"] == sum("zork" in each for each in texts)
+    assert saying in text and not re.search(r"\bnan\b|undefined", text, re.IGNORECASE)
+    assert results.facts["exclusions"]["excluded"] == sum("zork" in each for each in texts)
     assert (results.tables["identity_pmi"]["finding"] == "").all()

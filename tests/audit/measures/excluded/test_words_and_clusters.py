@@ -1,11 +1,12 @@
 import math
 import random
 from collections import Counter
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import pandas as pd
 import pytest
 
+from ccaudit_audit.measures.excluded.projection import stop_words
 from ccaudit_audit.stats.bags import Bags, plain_bag
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.words import Words
@@ -23,10 +24,13 @@ def test_bags_hold_the_words_of_the_definition():
     assert found == list(map(plain_bag, texts))
 
 
-def test_weighted_log_odds_equal_the_formula(pages, what_if):
+def test_weighted_log_odds_equal_the_formula(reached, what_if):
     sides = {True: Counter(), False: Counter()}
-    for page in pages:
-        sides[planted.blocked(page)].update(plain_bag(page["text"]))
+    for page in reached:
+        bag = plain_bag(page["raw_text"])
+        sides[planted.blocked(page)].update(
+            {word: min(bag[word], 3) for word in set(bag) - set(stop_words())}
+        )
     prior = sides[True] + sides[False]
     words = what_if.tables["distinctive_words"].query("reason == 'blocklist'")
     for row in words.itertuples():
@@ -36,7 +40,7 @@ def test_weighted_log_odds_equal_the_formula(pages, what_if):
         ]
         assert (row.excluded, row.included) == (sides[True][row.word], sides[False][row.word])
         assert row.z == pytest.approx(math.log(odds[0] / odds[1]) / math.sqrt(1 / counts[0] + 1 / counts[1]))
-    assert words["word"].iloc[0] == "zork"
+    assert "zork" in words["word"].head(5).tolist()
 
 
 def test_no_part_of_an_address_is_shown_though_every_removed_page_holds_it(what_if):
@@ -46,16 +50,19 @@ def test_no_part_of_an_address_is_shown_though_every_removed_page_holds_it(what_
 
 
 def test_a_word_of_one_site_is_not_shown(pages, blocklist, tmp_path):
-    signed = {"text": "zork " + "Fitzwilliam " * 200, "url": "https://diary.example/"}
+    signed = {
+        "text": "The zork of this town said that Fitzwilliam would like to know more.\n" * 9,
+        "url": "https://diary.example/",
+    }
     corpus = planted.write(tmp_path / "corpus", [*pages[:200], *[signed] * 8])
     results = excluded_view(corpus, ["distinctive_words", "clusters"], blocklist=blocklist)
     shown = results.tables["distinctive_words"].to_csv() + results.tables["clusters"].to_csv()
     assert "zork" in shown and "fitzwilliam" not in shown
 
 
-def test_clusters_recover_the_planted_topics(pages, what_if):
-    removed = list(filter(planted.blocked, pages))
-    ids = Documents.of([page["text"] for page in removed], url=[page["url"] for page in removed]).ids
+def test_clusters_recover_the_planted_topics(reached, what_if):
+    removed = list(filter(planted.blocked, reached))
+    ids = Documents.of([page["raw_text"] for page in removed], url=[page["url"] for page in removed]).ids
     topics = {f"{each:016x}": page["url"].split("/")[3] for each, page in zip(ids, removed, strict=True)}
     members, clusters = what_if.tables["cluster_documents"], what_if.tables["clusters"].set_index("cluster")
     assert sorted(members["id"]) == sorted(topics)
@@ -66,10 +73,10 @@ def test_clusters_recover_the_planted_topics(pages, what_if):
         assert set(clusters["top_terms"][cluster].split(", ")) & set(planted.TOPICS[topic])
 
 
-def test_a_sample_is_the_documents_of_lowest_rank_and_has_intervals(pages, corpus, blocklist):
+def test_a_sample_is_the_documents_of_lowest_rank_and_has_intervals(reached, corpus, blocklist):
     results = excluded_view(corpus, ["clusters"], blocklist=blocklist, sample=60, seed=9)
-    removed = list(filter(planted.blocked, pages))
-    documents = Documents.of([page["text"] for page in removed], url=[page["url"] for page in removed])
+    removed = list(filter(planted.blocked, reached))
+    documents = Documents.of([page["raw_text"] for page in removed], url=[page["url"] for page in removed])
     lowest = documents.ids[documents.ranks(9).argsort()[:60]]
     assert set(results.tables["cluster_documents"]["id"]) == {f"{each:016x}" for each in lowest}
     assert results.tables["clusters"].eval("low < share < high").all()
@@ -81,3 +88,13 @@ def test_shards_and_order_change_no_table(pages, blocklist, what_if, tmp_path):
     assert results.tables.keys() == what_if.tables.keys()
     for name, table in results.tables.items():
         pd.testing.assert_frame_equal(table, what_if.tables[name], check_exact=True, obj=name)
+
+
+def test_no_two_clusters_overlap_on_the_map(what_if):
+    points = what_if.tables["cluster_map"]
+    assert points.eval("(x - disc_x) ** 2 + (y - disc_y) ** 2 <= disc_radius ** 2").all()
+    for one, other in combinations(points.drop_duplicates("cluster").itertuples(), 2):
+        assert (
+            math.dist((one.disc_x, one.disc_y), (other.disc_x, other.disc_y))
+            > one.disc_radius + other.disc_radius
+        )

@@ -1,0 +1,129 @@
+"""How many pages each rule judged and removed. It also finds the reasons that only a pass can know."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.partials import Merged, Sum
+from ccaudit_audit.stats.too_little import MIN_SITES_TO_PUBLISH
+from ccaudit_core.filters.filter import REASON, WHOLE, Filter, Rule
+from ccaudit_core.filters.verdicts import Verdicts
+from ccaudit_core.text.documents import Documents
+
+ALL = ""
+"""In place of a cause: all that a stage, or a filter, removed."""
+RULE_COLUMNS = ["filter", "stage", "reason", "level", "rule"]
+"""What names a rule in a table. `rule` is its name in words."""
+RULE_COUNTS = Sum("judge", "cause", "site_band")
+_SITE_BANDS = 16
+_CODE_LIKE = re.compile(r"[\w.+<>=-]+")
+
+
+def judge_of(rule: Rule) -> str:
+    """In a partial table, `judge` names a stage or a whole filter."""
+    return f"{rule.filter}/" if rule.level == WHOLE else rule.stage
+
+
+def cause_of(rule: Rule) -> str:
+    return rule.reason if rule.level == REASON else ALL
+
+
+def audited(filters: Sequence[Filter]) -> list[Filter]:
+    """Those whose removed text is described, and not only counted."""
+    return [each for each in filters if not each.for_comparison]
+
+
+def judges(
+    batch: Batch, filters: Sequence[Filter] | None = None
+) -> Iterator[tuple[str, Verdicts, Documents]]:
+    """Each filter and each stage, with its verdicts and the pages as the filter was given them."""
+    for each in batch.verdicts.filters if filters is None else filters:
+        whole = batch.verdicts.of_filter(each.name)
+        if len(each.stages) > 1:
+            yield f"{each.name}/", whole, whole.documents
+        yield from ((stage.name, batch.verdicts[stage.name], whole.documents) for stage in each.stages)
+
+
+def count_rules(batch: Batch, **weights: Callable[[Documents], ArrayLike]) -> pa.Table:
+    """Rows for `RULE_COUNTS`: `judged` and `removed`, and `NAME_judged`, `NAME_removed` for each weight."""
+    tables = []
+    for judge, verdicts, pages in judges(batch):
+        bands = pages.site_groups % _SITE_BANDS
+        amounts = {"": np.ones(len(pages))} | {
+            f"{name}_": np.asarray(weigh(pages)) for name, weigh in weights.items()
+        }
+        for cause, removed in {ALL: verdicts.removed, **verdicts.reasons}.items():
+            judged = verdicts.judged & (cause == ALL)  # A cause's population is its judge's.
+            sums = {
+                prefix + name: np.bincount(bands[rows], amount[rows], _SITE_BANDS).astype(np.int64)
+                for prefix, amount in amounts.items()
+                for name, rows in (("judged", judged), ("removed", removed))
+            }
+            keys = {"judge": [judge] * _SITE_BANDS, "cause": [cause] * _SITE_BANDS}
+            tables.append(pa.table({**keys, "site_band": np.arange(_SITE_BANDS), **sums}))
+    return pa.concat_tables(tables)
+
+
+def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[dict[str, Any]]:
+    """A record for each rule, with its names and counts, from the table `rules`.
+
+    A user's reasons come commonest first. One that is free text, on too few sites to publish, `is_private`.
+    """
+    rows = merged.frame("rules")
+    rows["sites"] = rows["removed"] > 0
+    counts = rows.drop(columns="site_band").groupby(["judge", "cause"]).sum()
+    met: dict[str, list[str]] = {}
+    for judge, cause in counts.sort_values("removed", ascending=False, kind="stable").index:
+        if cause != ALL:
+            met.setdefault(judge, []).append(cause)
+    found, records = counts.to_dict("index"), []
+    for each in filters:
+        known = {reason for stage in each.stages for reason in (stage.name, *stage.reasons)}
+        for rule in each.rules(met):
+            population = found[judge_of(rule), ALL]
+            own = found.get((judge_of(rule), cause_of(rule)), dict.fromkeys(population, 0))
+            record = rule_record(rule, each)
+            record |= {name: int((population if name.endswith("judged") else own)[name]) for name in own}
+            is_free_text = rule.reason not in known and not _CODE_LIKE.fullmatch(rule.reason)
+            record["is_private"] = is_free_text and record.pop("sites") < MIN_SITES_TO_PUBLISH
+            if record["is_private"] and rule.level != REASON:
+                record |= {"reason": rule.stage, "is_private": False}
+            records.append(record)
+    return records
+
+
+def rule_record(rule: Rule, owner: Filter) -> dict[str, Any]:
+    """All that a template needs to speak of a rule."""
+    names = dict(zip(RULE_COLUMNS, (*rule[:4], rule.label), strict=True))
+    keys = {"judge": judge_of(rule), "cause": cause_of(rule)}
+    about = {"hypothetical": owner.hypothetical, "for_comparison": owner.for_comparison}
+    return names | keys | about | {"code": rule.code, "phrase": rule.phrase}
+
+
+def names_of(rule: dict[str, Any]) -> dict[str, str]:
+    return {name: rule[name] for name in RULE_COLUMNS}
+
+
+def rows_of(rule: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
+    return table[(table[RULE_COLUMNS] == pd.Series(names_of(rule))).all(axis=1)]
+
+
+def as_fact(rule: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value for name, value in rule.items() if name not in ("judge", "cause", "sites", "is_private")
+    }
+
+
+def with_names(rule: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(**names_of(rule))[[*RULE_COLUMNS, *table.columns]]
+
+
+def main_rule(rules: Sequence[dict[str, Any]], filters: Sequence[Filter]) -> dict[str, Any]:
+    """The rule that a section describes first, where none stands out."""
+    return next(rule for rule in rules if rule["code"] == filters[0].main_rule.code)
