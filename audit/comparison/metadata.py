@@ -66,7 +66,10 @@ class ComparedSources(Sided):
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         tables = Sources().observe(batch)
         suffixes = tables["by_tld"]["tld"].combine_chunks()
-        return {"by_site": tables["by_site"], "by_tld": members(batch.included, suffixes)}
+        return {
+            "by_site": tables["by_site"].drop_columns("domain"),
+            "by_tld": members(batch.included, suffixes),
+        }
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
         counted = merged.frame("by_tld")

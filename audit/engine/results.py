@@ -88,6 +88,8 @@ class Results:
     def __str__(self) -> str:
         overview = self.facts.get("overview")
         size = f": {overview['documents']:,} documents, {overview['tokens']:,} tokens" if overview else ""
+        if overview and self.run.get("read"):
+            size += f", as estimated from the {overview['documents_read']:,} documents that were read"
         lines = [f"{self.run['corpus']}{size}."]
         lines += [f"  {count:,} x {what}" for what, count in self.run.get("irregular_records", {}).items()]
         if missing := [name for name, section in self.sections.items() if section.not_measured]:

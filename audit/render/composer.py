@@ -20,6 +20,7 @@ from ccaudit_audit.render.templates import Templates
 
 SHOWN_ROWS = 15
 NOTHING = Markup()
+IN_THE_PART = Markup("*In the part read:* ")
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]*[\w/]")
 PLAIN_SECTION = "plain_section.md.j2"
 CONTENT_NOTE = (
@@ -66,6 +67,8 @@ class Composer:
             if (picture := gallery.picture(results, name))
         }
         self._tickets = Tickets()
+        self._counts_a_part = False
+        """With `--read`, while a section is filled whose counts are not scaled up to the whole corpus."""
         own = {name: section.template for name, section in results.sections.items() if section.template}
         self._environment = templates.markdown_environment(self._hold, own)
         self._environment.filters.update(code=self._code, linked=self._linked)
@@ -116,6 +119,11 @@ class Composer:
             "".join(template.root_render_func(context))
             lines = [self._tickets.take(line, "weight") for line in block("findings").splitlines()]
             weighed = [(Markup(line.strip()), marks) for line, marks in lines if line.strip()]
+            self._counts_a_part = bool(self.results.run.get("read")) and not context.vars.get(
+                "about_the_whole"
+            )
+            if self._counts_a_part:  # Any of these sentences may be quoted by itself.
+                weighed = [(IN_THE_PART + sentence, marks) for sentence, marks in weighed]
             findings = tuple(sentence for sentence, _ in weighed)
             marked = [
                 ranking.Finding(section.name, sentence, mark.detail)
@@ -125,6 +133,7 @@ class Composer:
             if findings and not marked and context.vars.get("is_main_finding", True):
                 marked = [ranking.Finding(section.name, findings[0], ranking.Weight(ranking.CONTEXT))]
             body, method, limit, paper = map(block, ("body", "method", "limit", "paper"))
+            self._counts_a_part = False
             return SectionText(section, block("title"), findings, body, method, limit, paper, tuple(marked))
 
     def _weigh(self, kind: str, size: float | None = None, what_if: bool = False) -> Markup:
@@ -181,7 +190,7 @@ class Composer:
         if frame.empty:
             return ""
         shown = frame.iloc[:limit]
-        caption = self._plain(caption)
+        caption = self._plain(caption) + " Counts are of the part read." * self._counts_a_part
         if len(shown) < len(frame):
             caption += f" The first {wording.count(len(shown))} of {wording.count(len(frame))} rows."
         source = (csv or name) if (csv or name) in known else None

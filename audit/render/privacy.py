@@ -40,7 +40,8 @@ _DIGITS, _STAND_INS = "0123456789", "".join(map(chr, range(0x10400, 0x1040A)))  
 
 
 def publishable(results: Results) -> Results:
-    documents = results.facts.get("overview", {}).get("documents")
+    sizes = results.facts.get("overview", {})
+    documents = sizes.get("documents_read", sizes.get("documents"))
     manifest = results.run.get("manifest") or {}
     pages = _single_pages(results.run["files"], documents)
     pages |= _single_pages(manifest.get("inputs", []), manifest.get("documents"))

@@ -14,6 +14,7 @@ from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.sources.foreign import ForeignSource
 from ccaudit_audit.sources.ledger import GROUP, LedgerSource
 from ccaudit_audit.sources.pipeline import Pipeline, pipeline_in_field, pipeline_in_folders
+from ccaudit_audit.sources.what_ifs import asks_for_c4, with_what_ifs
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist
 from ccaudit_core.filters.c4.as_filter import c4_recorded, c4_what_if
@@ -39,12 +40,12 @@ def open_subject(source: Any, settings: AuditSettings, execution: Execution, wha
     Without `what_if`, a corpus that we did not build needs no blocklist.
     """
     if not isinstance(source, str | os.PathLike | UPath):
-        return _open_foreign(source, settings, execution, what_if)
+        return with_what_ifs(_open_foreign(source, settings, execution, what_if))
     if folder := corpus_folder(source, settings.offline):
         with reaching(source, settings.offline):
             ledger = Ledger.open(folder)
-        return replace(_open_ledger(ledger, settings, execution), typed=str(source))
-    return replace(_open_foreign(source, settings, execution, what_if), typed=str(source))
+        return replace(with_what_ifs(_open_ledger(ledger, settings, execution)), typed=str(source))
+    return replace(with_what_ifs(_open_foreign(source, settings, execution, what_if)), typed=str(source))
 
 
 def _open_foreign(source: Any, settings: AuditSettings, execution: Execution, what_if: bool) -> Subject:
@@ -68,7 +69,7 @@ def _open_foreign(source: Any, settings: AuditSettings, execution: Execution, wh
     else:
         pipeline = pipeline_in_field(corpus, settings.reason_field)
     corpus = pipeline.corpus if pipeline else corpus
-    tries_c4 = pipeline is None
+    tries_c4 = asks_for_c4(settings) or not (pipeline or settings.remove_if or settings.filters)
     rules = rule_set(settings.rules)
     blocklist = _blocklist_if_any(settings) if what_if and tries_c4 else None
     entries = blocklist_entries(blocklist) if blocklist else ()

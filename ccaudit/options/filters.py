@@ -1,7 +1,7 @@
 """Which filter is audited."""
 
-from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypedDict
 
 from ccaudit.options.declaring import Option, PathLike, heading
 from ccaudit_audit.engine import defaults
@@ -30,6 +30,18 @@ class FilterOptions(BlocklistOption, total=False):
             "FIELD",
             "Where a removed document has its reason. Default: filter_reason. Without --excluded, the "
             "corpus's documents that have one count as removed.",
+        ),
+    ]
+    remove_if: Annotated[
+        Sequence[str],
+        Option("CONDITION", "A what-if rule on a field, as 'score < 3'. Other thresholds are tried too."),
+    ]
+    filters: Annotated[
+        Sequence[str | Callable[..., Any]],
+        Option(
+            "c4|gopher|fineweb|FILE.py:NAME",
+            "A what-if filter: published rules, or a function or DataTrove filter of your own.",
+            flag="--filter",
         ),
     ]
     rules: Annotated[

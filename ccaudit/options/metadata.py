@@ -1,5 +1,6 @@
 """What is measured about a corpus's size and origin."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
 from ccaudit.options.declaring import Option, PathLike, heading
@@ -7,4 +8,15 @@ from ccaudit.options.declaring import Option, PathLike, heading
 
 @heading("What to measure")
 class MetadataOptions(TypedDict, total=False):
+    by: Annotated[
+        Sequence[str], Option("FIELD", "Break the corpus down by this field, as dump, language or year.")
+    ]
     geoip: Annotated[PathLike | None, Option("FILE", "An MMDB file. Default: DB-IP Lite.")]
+    tokenizer: Annotated[
+        PathLike | None,
+        Option("NAME_OR_FILE", "Also count a model's tokens: its name on the Hub, or its tokenizer.json."),
+    ]
+    domain_lists: Annotated[
+        Sequence[str],
+        Option("NAME=FILE", "The share of the text on these domains, one a line.", flag="--domain-list"),
+    ]

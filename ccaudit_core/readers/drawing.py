@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Any
 
 import xxhash
 
@@ -46,6 +47,19 @@ class DrawnPart:
     def share(self) -> float:
         """Of the stored bytes."""
         return sum(self.sizes[name] for name in self.drawn) / sum(self.sizes.values())
+
+    def described(self) -> dict[str, Any]:
+        """What the results say of it."""
+        stored, drawn = sum(self.sizes.values()), set(self.drawn)
+        unseen = (name for family in families(self.sizes) if drawn.isdisjoint(family) for name in family)
+        return {
+            "unit": self.unit,
+            "units": len(self.sizes),
+            "units_read": len(self.drawn),
+            "stored_bytes": stored,
+            "share": self.share,
+            "share_in_unread_families": sum(self.sizes[name] for name in unseen) / stored,
+        }
 
 
 def wanted_share(typed: str, corpus_bytes: int) -> Fraction:

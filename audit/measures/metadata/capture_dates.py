@@ -51,6 +51,7 @@ class CaptureDates(Measure):
                 "last": last,
                 "period": unit,
                 "periods": table[table["documents"] > 0].to_dict("records"),
+                "documents": total,
                 "documents_dated": int(dated["documents"].sum()),
                 "documents_undated": total - int(dated["documents"].sum()),
             },

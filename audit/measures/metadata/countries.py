@@ -151,6 +151,7 @@ def _findings(rows: pd.DataFrame, facts: dict[str, Any]) -> Findings:
             **_leading(countries),
             "unresolved": share_of(rows, rows["country"] == UNRESOLVED),
             "us": share_of(rows, rows["country"] == "US"),
+            "documents_off_cdns": int(rows["documents"][~behind_cdn].sum()),
             "cdn": share_of(rows, behind_cdn),
             "cdn_names": sorted({name for *_, name in geography.cdn_ranges()}),
             "min_documents": MIN_FOR_A_SHARE,

@@ -1,8 +1,11 @@
-"""The paper's table 1: documents, tokens and bytes in each variant."""
+"""The paper's table 1: documents, tokens and bytes in each variant. With `--read`, they are estimates."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Self
 
+import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
@@ -10,20 +13,70 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
+from ccaudit_audit.measures.model_tokens import tokenizer_of
+from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, size_columns, sizes_of
+from ccaudit_audit.stats.scaling import Scaling
+from ccaudit_core.net.resources import ResourceFile
+from ccaudit_core.readers.fields import UNIT
+
+# English has about 5 bytes to a token and Russian about 10. Far more means that words were not told apart.
+MAX_BYTES_PER_WORD = 14
 
 
 @register("overview", view="metadata", place=0)
 @dataclass(frozen=True)
 class Overview(Measure):
+    tokenizer: ResourceFile | None = None
+    reads_a_part: bool = False
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        return cls(tokenizer_of(subject), subject.corpus.drawn is not None)
+
+    @property
+    def record_fields(self) -> list[str]:
+        return [UNIT] * self.reads_a_part
+
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"sizes": Sum("variant")}
+        return {"sizes": Sum("variant")} | ({"by_unit": Sum("variant", "unit")} if self.reads_a_part else {})
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        return {"sizes": sizes_of(batch.variants)}
+        tables = {"sizes": sizes_of(batch.variants, self.tokenizer)}
+        if self.reads_a_part:
+            tables["by_unit"] = pa.concat_tables(
+                pa.table(
+                    {
+                        "variant": pa.repeat(variant, len(documents)),
+                        "unit": pa.array(documents.field(UNIT), pa.string()),
+                        **size_columns(documents, self.tokenizer),
+                    }
+                )
+                for variant, documents in batch.variants.items()
+            )
+        return tables
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         table = merged.query(IN_ORDER_OF_CLEANING)
-        chosen = table.set_index("variant").loc[subject.variant]
-        return Findings({"overview": table}, chosen.to_dict() | {"variants": table["variant"].tolist()})
+        read = table.set_index("variant").loc[subject.variant]
+        if subject.corpus.drawn:
+            table = _scaled(table, merged.frame("by_unit"), Scaling(subject.corpus.drawn))
+        rows = {row.pop("variant"): row for row in table.to_dict("records")}
+        facts = rows[subject.variant] | {
+            "variants": list(rows),
+            "empty_share": read["empty_documents"] / read["documents"] if read["documents"] else None,
+            "tokens_are_words": bool(
+                read["bytes"] <= MAX_BYTES_PER_WORD * read["tokens"] or not read["tokens"]
+            ),
+        }
+        if self.tokenizer:
+            facts |= {"tokenizer": self.tokenizer.name, "tokenizers_version": version("tokenizers")}
+        return Findings({"overview": table}, facts)
+
+
+def _scaled(sizes: pd.DataFrame, by_unit: pd.DataFrame, scaling: Scaling) -> pd.DataFrame:
+    names = list(by_unit.columns.drop(["variant", "unit"]))
+    totals = (scaling.totals(by_unit[by_unit["variant"] == variant], names) for variant in sizes["variant"])
+    # What is not scaled says so in its name.
+    others = sizes.drop(columns=["variant", *names]).add_suffix("_read")
+    return pd.concat([sizes["variant"], pd.DataFrame(totals).astype("Int64"), others], axis=1)

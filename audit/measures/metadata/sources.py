@@ -1,7 +1,9 @@
-"""Sites and public suffixes, ranked by tokens, and how much of the text the largest hold."""
+"""Domains, sites and public suffixes, ranked by tokens, and how much of the text the largest hold."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -9,10 +11,13 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.model_tokens import tokenizer_of
+from ccaudit_audit.measures.sizes import size_columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_urls
-from ccaudit_core.text.urls import suffix_of
+from ccaudit_core.net.resources import ResourceFile
+from ccaudit_core.text.urls import registered_domain, suffix_of
 
 LEADING_SITES = (1, 10, 100)
 INSTITUTIONAL_SUFFIXES = ("gov", "edu", "mil")
@@ -21,21 +26,23 @@ INSTITUTIONAL_SUFFIXES = ("gov", "edu", "mil")
 @register("sources", view="metadata", place=10)
 @dataclass(frozen=True)
 class Sources(Measure):
+    tokenizer: ResourceFile | None = None
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        return cls(tokenizer_of(subject))
+
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"by_site": Sum("site"), "by_tld": Sum("tld")}
+        return {"by_site": Sum("site", "domain"), "by_tld": Sum("tld")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        documents = batch.included
-        counts = {
-            "documents": pa.repeat(1, len(documents)),
-            "tokens": documents.tokens.counts,
-            "bytes": documents.sizes,
-        }
-        suffixes = [site and suffix_of(site) for site in documents.sites]
+        sites, counts = batch.included.sites, size_columns(batch.included, self.tokenizer)
+        domains = pa.array([site and registered_domain(site) for site in sites], pa.string())
+        suffixes = pa.array([site and suffix_of(site) for site in sites], pa.string())
         return {
-            "by_site": pa.table({"site": pa.array(documents.sites, pa.string()), **counts}),
-            "by_tld": pa.table({"tld": pa.array(suffixes, pa.string()), **counts}),
+            "by_site": pa.table({"site": pa.array(sites, pa.string()), "domain": domains, **counts}),
+            "by_tld": pa.table({"tld": suffixes, **counts}),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
@@ -45,14 +52,9 @@ class Sources(Measure):
         if len(without_url) == len(totals):
             raise no_urls()
 
-        sites, tlds = (
-            merged.query(
-                f"SELECT {key}, documents, tokens, tokens / nullif(?, 0) AS share, bytes FROM by_{key} "
-                f"WHERE {key} IS NOT NULL ORDER BY tokens DESC, {key}",
-                all_tokens,
-            )
-            for key in ("site", "tld")
-        )
+        merged.keep("by_site")
+        sites, tlds = (self._ranked(merged, key, all_tokens) for key in ("site", "tld"))
+        domains = self._ranked(merged, "domain", all_tokens)
         concentration = pd.DataFrame(
             [
                 {"top_sites": count, **_part(sites.head(count), all_tokens)}
@@ -63,20 +65,32 @@ class Sources(Measure):
         institutions = pd.DataFrame(
             [{"tld": tld, **_part(tlds[tlds["tld"] == tld], all_tokens)} for tld in INSTITUTIONAL_SUFFIXES]
         )
+        largest_tenth = domains.sort_values(["bytes", "domain"], ascending=[False, True], ignore_index=True)
+        largest_tenth = largest_tenth.head(math.ceil(len(domains) / 10))
+        largest_tenth["share_of_bytes"] = largest_tenth["bytes"] / (totals["bytes"].sum() or math.nan)
         with_url = int(sites["documents"].sum())
         return Findings(
             {
+                "domains": domains,
+                "domains_largest_tenth": largest_tenth,
                 "tlds": tlds,
                 "sites": sites,
                 "concentration": concentration,
                 "institutional_tlds": institutions,
             },
             {
+                "domains": len(domains),
                 "sites": len(sites),
                 "tlds": len(tlds),
                 "documents_with_url": with_url,
                 "documents_without_url": int(without_url["documents"].sum()),
                 "enough_to_rank": with_url >= MIN_TO_RANK and all_tokens > 0,
+                "top_domain": domains["domain"].iloc[0],
+                "top_domain_documents": int(domains["documents"].iloc[0]),
+                "top_domain_sites": int(domains["sites"].iloc[0]),
+                "top_domain_share": _part(domains.head(1), all_tokens)["share"],
+                "largest_tenth": {"domains": len(largest_tenth), **_part(largest_tenth, all_tokens)},
+                "top_domain_by_bytes": largest_tenth.iloc[0].to_dict(),
                 "top_site": sites["site"].iloc[0],
                 "top_tld": tlds["tld"].iloc[0],
                 "top_tld_share": _part(tlds.head(1), all_tokens)["share"],
@@ -87,8 +101,31 @@ class Sources(Measure):
             },
         )
 
+    def _ranked(self, merged: Merged, key: str, all_tokens: int) -> pd.DataFrame:
+        documents, tokens, size, model_tokens = (
+            f"sum({name})::BIGINT AS {name}" for name in ("documents", "tokens", "bytes", "model_tokens")
+        )
+        share = "sum(tokens) / nullif(?, 0) AS share"
+        columns = [size, share, "count(*) AS sites"] if key == "domain" else [share, size]
+        return merged.query(
+            f"SELECT {', '.join([key, documents, tokens, *columns] + [model_tokens] * bool(self.tokenizer))} "
+            f"FROM {'by_tld' if key == 'tld' else 'by_site'} WHERE {key} IS NOT NULL GROUP BY {key} "
+            f"ORDER BY tokens DESC, {key}",
+            all_tokens,
+        )
 
-def _part(rows: pd.DataFrame, all_tokens: int) -> dict[str, float | None]:
+    @classmethod
+    def upgraded(cls, findings: Findings, results: Results) -> Findings:
+        if "domains" in findings.tables:
+            return findings
+        sites = findings.tables["sites"].assign(sites=1)
+        sums = sites.groupby(sites["site"].map(registered_domain).rename("domain"), as_index=True)
+        domains = sums[["documents", "tokens", "bytes", "share", "sites"]].sum().reset_index()
+        domains = domains.sort_values("tokens", ascending=False, kind="stable", ignore_index=True)
+        return Findings({"domains": domains, **findings.tables}, findings.facts)
+
+
+def _part(rows: pd.DataFrame, all_tokens: int) -> dict[str, Any]:
     tokens = int(rows["tokens"].sum())
     share = tokens / all_tokens if all_tokens else None
     return {"documents": int(rows["documents"].sum()), "tokens": tokens, "share": share}

@@ -12,12 +12,13 @@ def capture_dates(results: Results) -> Chart | None:
     if len(data) < 2:
         return None
     figure, axes = charts.canvas(2.4)
-    period = Scale("period", f"{facts['period'].capitalize()} of capture (UTC)")
+    unit = f"{facts['period']} of {results.run['options'].get('--date-field', 'capture')}"
+    period = Scale("period", f"{unit[0].upper()}{unit[1:]} (UTC)")
     charts.histogram(axes, data, period, Scale("documents", "Documents", "count"))
     dated = wording.plural(facts["documents_dated"], "document")
     return Chart(
         figure,
         data,
-        caption=f"Documents by {facts['period']} of capture (n = {dated} with a capture time).",
-        alt=f"Histogram of capture dates from {facts['first']} to {facts['last']}.",
+        caption=f"Documents by {unit} (n = {dated} with a date).",
+        alt=f"Histogram of dates from {facts['first']} to {facts['last']}.",
     )

@@ -22,9 +22,9 @@ def server_countries(results: Results) -> Chart | None:
     )
     credit = " IP geolocation by DB-IP, db-ip.com." if facts["is_dbip"] else ""
     if data["cdn_share"].any():
-        axes.barh(
-            range(len(data)), data["cdn_share"], 0.72, color=style.COLOURS[1], label="Of which on a CDN"
-        )
+        # Thinner than the bar, which must stay visible where all of it is on a CDN.
+        label = "Of which through a content delivery network"
+        axes.barh(range(len(data)), data["cdn_share"], 0.3, color=style.COLOURS[1], label=label)
         charts.legend(axes)
     return Chart(
         figure,
@@ -45,6 +45,7 @@ def country_suffixes(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption=f"The commonest country suffixes (n = {wording.count(facts['documents'])} documents).",
+        caption="The commonest countries by the ending of a site's name "
+        f"(n = {wording.count(facts['documents'])} documents).",
         alt=f"Bar chart. {data['name'].iloc[0]} comes first, with {wording.percent(data['share'].iloc[0])}.",
     )

@@ -17,6 +17,6 @@ def variant_sizes(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption="Documents and tokens in each variant of the corpus, counted exactly.",
+        caption="Documents and tokens in each variant of the corpus.",
         alt=f"Bar charts of the documents and tokens in the variants {', '.join(data['variant'])}.",
     )

@@ -1,0 +1,102 @@
+"""What-ifs side by side: whom each judged, where they agree, and what only one removes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.sources.what_ifs import InSample
+from ccaudit_audit.stats.shares import share_of
+
+
+@register("agreement", view="excluded", place=24)
+@dataclass(frozen=True)
+class Agreement(Measure):
+    filters: tuple[str, ...]
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        what_ifs = [each for each in subject.filters if each.hypothetical]
+        if len(what_ifs) < 2 and not any(each.population for each in what_ifs):
+            raise NotApplicable
+        return cls(tuple(each.name for each in what_ifs))
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        keys = (
+            f"{verdict}_{number}" for number in range(len(self.filters)) for verdict in ("judged", "removed")
+        )
+        return {"outcomes": Sum("site_group", *keys)}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        columns: dict[str, Any] = {"site_group": batch.pages.site_groups, "documents": batch.chosen}
+        for number, verdicts in enumerate(map(batch.verdicts.of_filter, self.filters)):
+            columns |= {f"judged_{number}": verdicts.judged, f"removed_{number}": verdicts.removed}
+        return {"outcomes": pa.table(columns).filter(batch.chosen)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        what_ifs = [each for each in subject.filters if each.hypothetical]
+        rows = merged.frame("outcomes")
+        pages = rows["documents"].to_numpy()
+        judged, removed = (
+            rows.filter(like=f"{verdict}_").to_numpy(np.bool_) for verdict in ("judged", "removed")
+        )
+        sampled = [isinstance(each.population, InSample) for each in what_ifs]
+        # Outside the sample nobody knows what a slow filter would say, so all are compared within it.
+        compared = pages * judged[:, sampled].all(axis=1)
+        votes, total = removed.sum(axis=1), int(compared.sum())
+        each_alone = []
+        for number, name in enumerate(self.filters):
+            rate = share_of(rows[judged[:, number]], removed[judged[:, number], number])
+            each_alone.append(
+                {
+                    "filter": name,
+                    "sampled": sampled[number],
+                    "judged": int(pages @ judged[:, number]),
+                    "not_judged": int(pages @ ~judged[:, number]),
+                    "removed": rate["documents"],
+                    "removal_rate": rate["share"],
+                    **{bound: rate[bound] if sampled[number] else None for bound in ("low", "high")},
+                    "removed_of_compared": int(compared @ removed[:, number]),
+                    "only_this": int(compared @ (removed[:, number] & (votes == 1))),
+                }
+            )
+        pairs = [
+            {"filter": self.filters[one], "other_filter": self.filters[other]}
+            | _pair(compared, removed[:, one], removed[:, other])
+            for one, other in combinations(range(len(self.filters)), 2)
+        ]
+        by_any = int(compared @ (votes > 0))
+        facts = {
+            "documents": int(pages.sum()),
+            "compared": total,
+            "removed_by_any": by_any,
+            "removed_by_any_share": by_any / total if total else None,
+            "removed_by_all": int(compared @ (votes == len(self.filters))),
+            "removed_by_one": int(compared @ (votes == 1)),
+            "filters": each_alone,
+        }
+        if not pairs and not each_alone[0]["not_judged"]:
+            raise NotApplicable
+        table = pd.DataFrame(each_alone).astype(dict.fromkeys(("removal_rate", "low", "high"), "float64"))
+        return Findings({"what_ifs": table} | ({"agreement": pd.DataFrame(pairs)} if pairs else {}), facts)
+
+
+def _pair(pages: Any, one: Any, other: Any) -> dict[str, float]:
+    both, either = int(pages @ (one & other)), int(pages @ (one | other))
+    return {
+        "both": both,
+        "only_filter": int(pages @ (one & ~other)),
+        "only_other": int(pages @ (other & ~one)),
+        "neither": int(pages.sum()) - either,
+        "overlap": both / either if either else np.nan,
+    }

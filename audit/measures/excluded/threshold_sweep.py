@@ -1,0 +1,174 @@
+"""What a numeric `--remove-if` would keep, and whom it would remove, at other thresholds than the user's."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.excluded.sweep_groups import compared_groups, group_columns, shown_groups
+from ccaudit_audit.measures.excluded.twitter_aae import DialectModel
+from ccaudit_audit.measures.model_tokens import tokenizer_of
+from ccaudit_audit.measures.sizes import size_columns
+from ccaudit_audit.stats import disparity
+from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
+from ccaudit_audit.stats.english import count_english, in_another_language
+from ccaudit_core.filters.on_field import condition_of
+from ccaudit_core.net.resources import ResourceFile
+from ccaudit_core.readers.conditions import ORDERS, Condition, as_number
+
+FEWEST_THRESHOLDS = 10
+
+
+@register("threshold_sweep", view="excluded", place=26)
+@dataclass(frozen=True)
+class ThresholdSweep(Measure):
+    conditions: tuple[Condition, ...]
+    model: DialectModel | None
+    tokenizer: ResourceFile | None
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        given = filter(None, map(condition_of, subject.filters))
+        conditions = tuple(each for each in given if each.operator in ORDERS and each.number is not None)
+        if not conditions:
+            raise NotApplicable
+        model = None
+        with suppress(NotMeasured):
+            model = DialectModel.obtain(subject)
+        return cls(conditions, model, tokenizer_of(subject))
+
+    @property
+    def record_fields(self) -> list[str]:
+        return [condition.field for condition in self.conditions]
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        # The thresholds follow from the values met, so each document keeps a row until the pass is over.
+        return {"documents": Rows(), "english": Sum()}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        documents = batch.included
+        columns: dict[str, Any] = size_columns(documents, self.tokenizer) | group_columns(
+            documents, self.model
+        )
+        for place, condition in enumerate(self.conditions):
+            numbers = [_deciding_number(value, condition) for value in documents.field(condition.field)]
+            columns[f"number_{place}"] = pa.array(numbers, pa.float64())
+            columns[f"judged_{place}"] = condition.judge(documents).has_field
+        return {"documents": pa.table(columns), "english": count_english(batch)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        english = merged.frame("english").sum()
+        is_english = not in_another_language(english["english"], english["other_language"])
+        curves, groups, sweeps = [], [], []
+        for place, condition in enumerate(self.conditions):
+            if thresholds := _thresholds(merged, place, condition):
+                removals = [f"number_{place} {condition.operator} '{each!r}'::DOUBLE" for each in thresholds]
+                names = {"field": condition.field, "condition": str(condition)}
+                curves.append(self._curve(merged, thresholds, removals, condition).assign(**names))
+                groups.append(
+                    _groups(merged, place, curves[-1].assign(removal=removals), is_english).assign(**names)
+                )
+                sweeps.append(names | _summary(curves[-1], groups[-1]))
+        if not sweeps:
+            raise NotApplicable
+        facts = {
+            "sweeps": sweeps,
+            "is_english": is_english,
+            "has_dialects": bool(self.model),
+            "set_aside": int(english["other_language"] + english["undetermined"]),
+        }
+        tables = {
+            "threshold_sweep": _first(
+                pd.concat(curves), "field", "threshold", "documents_kept", "tokens_kept"
+            ),
+            "threshold_sweep_groups": _first(pd.concat(groups), "field", "threshold"),
+        }
+        return Findings(tables, facts)
+
+    def _curve(
+        self, merged: Merged, thresholds: Sequence[float], removals: Sequence[str], condition: Condition
+    ) -> pd.DataFrame:
+        sizes = ["documents", "tokens", *["model_tokens"] * bool(self.tokenizer)]
+        sums = (
+            f"coalesce(sum({size}) FILTER (({removal}) IS NOT TRUE), 0)::BIGINT"
+            for removal in ("false", *removals)
+            for size in sizes
+        )
+        everything, *kept = (
+            merged.query(f"SELECT {', '.join(sums)} FROM documents").to_numpy().reshape(-1, len(sizes))
+        )
+        curve = pd.DataFrame(kept, columns=[f"{size}_kept" for size in sizes]).assign(threshold=thresholds)
+        return curve.assign(
+            share_of_documents=curve["documents_kept"] / everything[0],
+            share_of_tokens=curve["tokens_kept"] / everything[1],
+            chosen=curve["threshold"] == condition.number,
+        )
+
+
+def _deciding_number(value: Any, condition: Condition) -> float | None:
+    """One item of a list is enough to meet a condition, so its least or its greatest decides."""
+    items = value if isinstance(value, list) else [value]
+    numbers = [float(number) for number in map(as_number, items) if number is not None]
+    return (min if "<" in condition.operator else max)(numbers, default=None)
+
+
+def _thresholds(merged: Merged, place: int, condition: Condition) -> list[float]:
+    """None where the values are not all numbers, as where `< 2020` is asked of dates."""
+    number = f"number_{place}"
+    finite, others, is_whole = merged.query(
+        f"SELECT count(*) FILTER (isfinite({number})), "
+        f"count(*) FILTER (judged_{place} AND {number} IS NULL), "
+        f"coalesce(bool_and({number} = floor({number})), false) FROM documents"
+    ).iloc[0]
+    if others or not finite:
+        return []
+    cuts = round_cuts(percentiles_in(merged, number, "documents"), FEWEST_THRESHOLDS, is_whole)
+    return sorted({*cuts, float(condition.number or 0)})
+
+
+def _groups(merged: Merged, place: int, curve: pd.DataFrame, is_english: bool) -> pd.DataFrame:
+    """Thresholds with no value between them remove the same documents, and count as one comparison."""
+    different = curve.drop_duplicates("documents_kept")
+    table = compared_groups(merged, f"judged_{place}", different["removal"].tolist(), is_english)
+    steps = curve[["threshold"]].assign(step=curve["documents_kept"].factorize()[0])
+    return steps.merge(table, on="step").drop(columns="step")
+
+
+def _summary(curve: pd.DataFrame, groups: pd.DataFrame) -> dict[str, Any]:
+    points = curve.assign(typed=curve["threshold"].map(number_text)).to_dict("records")
+    chosen = int(np.flatnonzero(curve["chosen"])[0])
+    lower, higher = (
+        [point for point in side if point["documents_kept"] != points[chosen]["documents_kept"]]
+        for side in (points[:chosen], points[chosen:])
+    )
+    of_people = groups[(groups["kind"] != "domain") & groups["is_clear"]]
+    found = of_people[of_people["finding"] == disparity.MORE]
+    at_chosen = of_people[of_people["threshold"] == points[chosen]["threshold"]].dropna(
+        subset="adjusted_high"
+    )
+    return {
+        "thresholds": len(points),
+        "chosen": points[chosen],
+        "neighbours": [*lower[-1:], *higher[:1]],
+        "most_uneven": _row(found, "adjusted_low"),
+        "largest_group": _row(at_chosen, "documents"),
+        "shown": shown_groups(groups),
+    }
+
+
+def _row(rows: pd.DataFrame, highest: str) -> dict[str, Any] | None:
+    return None if rows.empty else dict(rows.loc[rows[highest].idxmax()].to_dict())
+
+
+def _first(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    return table[[*columns, *table.columns.drop(list(columns))]].reset_index(drop=True)

@@ -1,0 +1,83 @@
+"""With `--read`: the whole corpus's personal data and removals, with intervals over the drawn files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.included.personal_data import holds_personal_data
+from ccaudit_audit.sources.what_ifs import InSample
+from ccaudit_audit.stats.scaling import Scaling
+from ccaudit_audit.stats.shares import columns
+from ccaudit_core.readers.fields import UNIT
+
+PERSONAL_DATA = "personal_data"
+
+
+@register("estimates", view="metadata", place=2)
+@dataclass(frozen=True)
+class WholeCorpusEstimates(Measure):
+    filters: tuple[str, ...]
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        if subject.corpus.drawn is None:
+            raise NotApplicable
+        return cls(tuple(each.name for each in subject.filters if not each.for_comparison))
+
+    @property
+    def record_fields(self) -> list[str]:
+        return [UNIT]
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"by_unit": Sum("quantity", "unit")}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        included = batch.included
+        counts = [(included, holds_personal_data(included), batch.chosen[batch.chosen])]
+        counts += [
+            (batch.pages, each.removed, each.judged) for each in map(batch.verdicts.of_filter, self.filters)
+        ]
+        tables = (
+            pa.table(
+                {
+                    "quantity": pa.repeat(number, len(documents)),
+                    "unit": pa.array(documents.field(UNIT), pa.string()),
+                    "documents": part,
+                    "among": whole,
+                }
+            )
+            for number, (documents, part, whole) in enumerate(counts)
+        )
+        return {"by_unit": pa.concat_tables(tables)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        assert subject.corpus.drawn is not None
+        scaling, by_unit = Scaling(subject.corpus.drawn), merged.frame("by_unit")
+        quantities = [(PERSONAL_DATA, "Hold an e-mail address, phone number or IP address", False)]
+        for each in subject.filters:
+            if each.name in self.filters:
+                label = f"{'Would be removed' if each.hypothetical else 'Removed'} by {each.title}"
+                quantities.append((f"removed_by_{each.name}", label, isinstance(each.population, InSample)))
+        rows = []
+        for number, (quantity, label, is_sampled) in enumerate(quantities):
+            own = by_unit[by_unit["quantity"] == number]
+            parts, wholes = (
+                dict(zip(own["unit"], own[name], strict=True)) for name in ("documents", "among")
+            )
+            share, totals = scaling.share(parts, wholes), scaling.totals(own, ["documents"])
+            if share.low is None:
+                totals |= {"documents_low": None, "documents_high": None}
+            if is_sampled:
+                totals = dict.fromkeys(totals) | {"documents_read": totals["documents_read"]}
+            rows.append({"quantity": quantity, "label": label, **totals, **columns("share", share, "")})
+        table = pd.DataFrame(rows).astype(dict.fromkeys(totals, "Int64"))
+        return Findings({"estimates": table}, {PERSONAL_DATA: rows[0]})

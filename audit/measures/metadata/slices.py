@@ -1,0 +1,113 @@
+"""Which slice each value of a field falls into: its own, a band of numbers, or "other".
+
+The queries read a table with a row for each page and value, as `Breakdown` stores it.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.groups import Groups
+from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
+from ccaudit_core.text.masking import mask
+
+OTHER, MISSING = "other", "(missing)"
+MAX_VALUES = 200
+MAX_NUMBERS = {True: 100, False: 20}  # Different whole numbers, or other numbers, that need no bands.
+FEWEST_CUTS = 6
+# A value is named if this many sites hold it, or if it is a short name that this many different texts hold.
+MIN_SITES, MIN_TEXTS = 3, 5
+_SHORT_NAME = re.compile(r"(?!.*(://|\.\w+/))[^?@]{1,60}")
+_LONGEST_VALUE = 200
+_TOO_LONG = "\x01"
+_NUMBER = "try_cast(value AS DOUBLE)"
+
+
+def groups_of(values: Sequence[Any]) -> Groups:
+    """Each page's values as text. A page with none has one null."""
+    lists = (value if isinstance(value, list | tuple) else [value] for value in values)
+    texts: list[list[Any]] = [list(dict.fromkeys(filter(None, map(_text, each)))) or [None] for each in lists]
+    return Groups.of(pa.array(texts, pa.list_(pa.string())))
+
+
+def _text(value: Any) -> str | None:
+    if value is None or value != value:  # The second is NaN.
+        return None
+    if isinstance(value, float):
+        return number_text(value)
+    text = json.dumps(value, default=str) if isinstance(value, bool | dict | list) else str(value).strip()
+    if len(text) > _LONGEST_VALUE:
+        return _TOO_LONG + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return text
+
+
+@dataclass(frozen=True)
+class Slicing:
+    kind: str
+    """`values`, `numbers`, `bands`, or `withheld` for a field whose values would identify pages."""
+    distinct: int
+    labels: Sequence[str]
+    """In the order of the table, without `OTHER` and `MISSING`."""
+    sql: str
+    """Gives the label of a row that has a value."""
+
+
+def slicing_of(merged: Merged, table: str, names_sites: bool) -> Slicing:
+    """`names_sites` is for a field such as `domain`, whose values may be published however rare they are."""
+    rows, distinct, numbers, is_whole = merged.query(
+        f"SELECT count(value), count(DISTINCT value), count(*) FILTER (isfinite({_NUMBER})), "
+        f"coalesce(bool_and({_NUMBER} = floor({_NUMBER})), false) FROM {table}"
+    ).iloc[0]
+    if not rows or numbers < rows:
+        if 2 * distinct > rows >= 2 * MIN_TEXTS and not names_sites:
+            return Slicing("withheld", distinct, (), "NULL")
+        return _named(merged, table, distinct)
+    if distinct == 1 or distinct <= min(MAX_NUMBERS[bool(is_whole)], rows / MIN_SITES):
+        found = merged.query(f"SELECT DISTINCT value FROM {table} WHERE value NOT NULL ORDER BY {_NUMBER}, 1")
+        return Slicing("numbers", distinct, found["value"].tolist(), "value")
+    cuts = round_cuts(percentiles_in(merged, _NUMBER, table), FEWEST_CUTS, is_whole)
+    labels = _band_labels(cuts, is_whole)
+    cases = (
+        f"WHEN {_NUMBER} < '{cut!r}'::DOUBLE THEN '{label}'" for cut, label in zip(cuts, labels, strict=False)
+    )
+    return Slicing("bands", distinct, labels, f"CASE {' '.join(cases)} ELSE '{labels[-1]}' END")
+
+
+def _band_labels(cuts: Sequence[float], is_whole: bool) -> list[str]:
+    def between(low: float, high: float) -> str:
+        if not is_whole:
+            return f"{number_text(low)} to under {number_text(high)}"
+        return number_text(low) if high - low == 1 else f"{number_text(low)} to {number_text(high - 1)}"
+
+    inner = [between(low, high) for low, high in pairwise(cuts)]
+    return [f"under {number_text(cuts[0])}", *inner, f"{number_text(cuts[-1])} or more"]
+
+
+def _named(merged: Merged, table: str, distinct: int) -> Slicing:
+    common = merged.query(
+        f"SELECT value, count(DISTINCT site) AS sites, count(DISTINCT page) AS texts FROM {table} "
+        f"WHERE value NOT NULL GROUP BY value HAVING texts >= {MIN_SITES} "
+        f"ORDER BY count(*) FILTER (documents = 1) DESC, count(*) DESC, value LIMIT {10 * MAX_VALUES}"
+    )
+    labels = [
+        value for value, sites, texts in common.itertuples(index=False) if _may_name(value, sites, texts)
+    ]
+    merged.connection.register(
+        f"{table}_named", pd.DataFrame({"name": pd.array(labels[:MAX_VALUES], "string")})
+    )
+    sql = f"CASE WHEN value IN (SELECT name FROM {table}_named) THEN value ELSE '{OTHER}' END"
+    return Slicing("values", distinct, labels[:MAX_VALUES], sql)
+
+
+def _may_name(value: str, sites: int, texts: int) -> bool:
+    if value in (OTHER, MISSING) or value.startswith(_TOO_LONG) or mask(value) != value:
+        return False
+    return sites >= MIN_SITES or (texts >= MIN_TEXTS and bool(_SHORT_NAME.fullmatch(value)))

@@ -1,0 +1,129 @@
+"""The filters that have not run yet, as `--remove-if` and `--filter` name them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.one_off import measure_once
+from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.settings import AuditSettings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_core.errors import InputError
+from ccaudit_core.filters.c4.as_filter import C4
+from ccaudit_core.filters.filter import Filter, require_distinct
+from ccaudit_core.filters.on_field import condition_filter
+from ccaudit_core.filters.own_code import code_filter
+from ccaudit_core.filters.quality.as_filter import QUALITY_FILTERS, quality_filter
+from ccaudit_core.filters.reasons import ANY
+from ccaudit_core.readers.conditions import Condition
+from ccaudit_core.runtime.progress import log
+from ccaudit_core.runtime.user_code import UserCode
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
+
+
+@dataclass(frozen=True)
+class InSample:
+    """The population of a slow filter: the documents of lowest seeded hash."""
+
+    seed: int
+    highest_rank: int
+
+    def __call__(self, documents: Documents) -> Mask:
+        return documents.ranks(self.seed) <= self.highest_rank
+
+
+def asks_for_c4(settings: AuditSettings) -> bool:
+    return any(isinstance(given, str) and given.strip().lower() == C4 for given in settings.filters)
+
+
+def with_what_ifs(subject: Subject) -> Subject:
+    """Adds the filters that the settings name, apart from C4's. Each judges the whole corpus by itself."""
+    settings = subject.settings
+    if subject.manifest and asks_for_c4(settings):
+        raise InputError(
+            f"{subject.corpus.name} already holds the verdicts of C4's rules. Leave out --filter c4."
+        )
+    conditions = dict.fromkeys(Condition.parse(typed, "--remove-if") for typed in settings.remove_if)
+    for condition in conditions:
+        subject.corpus.require_field(condition.field, "--remove-if")
+    slow: list[Filter] = []
+    for given in settings.filters:
+        name = given.strip().lower() if isinstance(given, str) else None
+        if name not in (C4, *QUALITY_FILTERS):
+            taken = {rule.code for each in (*subject.filters, *slow) for rule in each.rules()}
+            slow.append(_own_code(given, {ANY, *taken}))
+        elif name != C4 and all(each.name != name for each in slow):
+            slow.append(quality_filter(name))
+    if not conditions and not slow:
+        return subject
+    filters = (
+        *subject.filters,
+        *map(condition_filter, conditions),
+        *(_on_a_sample(slow, subject) if slow else ()),
+    )
+    require_distinct(filters)
+    sources: Sequence[Any] = subject.sources
+    return replace(subject, filters=filters, sources=[replace(source, filters=filters) for source in sources])
+
+
+def _own_code(given: Any, taken: set[str]) -> Filter:
+    if isinstance(given, str):
+        path, _, name = given.rpartition(":")
+        if not (path and name.isidentifier()):
+            raise InputError(
+                f"--filter {given}: give {', '.join((C4, *QUALITY_FILTERS))}, or a Python file with the "
+                "name of a function in it, as my.py:keep."
+            )
+        given = UserCode.read(path)
+    else:
+        name = getattr(given, "func", given)  # What a `functools.partial` wraps.
+        name = getattr(name, "__name__", type(name).__name__).strip("<>")
+    labels = (name if number == 1 else f"{name} {number}" for number in range(1, len(taken) + 2))
+    return code_filter(given, name, next(label for label in labels if label not in taken))
+
+
+def _on_a_sample(slow: Sequence[Filter], subject: Subject) -> Sequence[Filter]:
+    """Of a larger corpus, a filter that runs Python on each text judges only `--sample` documents.
+
+    Every such filter counts as slow: timing it would make the results depend on the machine.
+    """
+    size, seed = subject.settings.sample, subject.settings.seed
+    found = measure_once(_SampleLimit(size, seed), subject).facts
+    if found["documents"] <= size:
+        return slow
+    sample = f"a random sample of {size:,} of the {found['documents']:,} documents"
+    log.info("%s: judging %s. --sample sets its size.", ", ".join(each.name for each in slow), sample)
+    return tuple(
+        replace(
+            each,
+            title=f"{each.title} (tried on a sample)",
+            population=InSample(seed, found["highest_rank"]),
+            method=f"{each.method} It judged {sample} (seed {seed}), and its counts are of that sample.",
+        )
+        for each in slow
+    )
+
+
+@dataclass(frozen=True)
+class _SampleLimit(Measure):
+    name = "sample_limit"
+    size: int
+    seed: int
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"lowest": Lowest(self.size), "corpus": Sum()}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        ranks = batch.included.ranks(self.seed)
+        return {"lowest": pa.table({"rank": ranks}), "corpus": pa.table({"documents": [len(ranks)]})}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        documents, ranks = merged.frame("corpus")["documents"], merged.frame("lowest")["rank"]
+        return Findings(facts={"documents": int(documents.sum()), "highest_rank": int(max(ranks, default=0))})

@@ -1,0 +1,96 @@
+"""A corpus's totals, estimated from the files or parts of files that `--read` drew.
+
+The stored size of every unit is known, so a total is the count per stored byte in the drawn units, times the
+stored bytes of all. This is done for each family of units apart (Cochran's separate ratio estimator).
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ccaudit_audit.stats.intervals import SIGNIFICANCE, Estimate
+from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
+from ccaudit_core.readers.drawing import FEW_FAMILIES, FEWEST_DRAWN, DrawnPart, families
+from ccaudit_core.text.arrays import Floats
+
+
+@dataclass(frozen=True)
+class _Stratum:
+    drawn: list[str]
+    drawn_sizes: Floats
+    units: int
+    size: int
+
+
+class Scaling:
+    def __init__(self, part: DrawnPart) -> None:
+        chosen = set(part.drawn)
+
+        def drawn_of(names: list[str]) -> list[str]:
+            return [name for name in names if name in chosen]
+
+        apart = sorted(families(part.sizes), key=lambda family: -len(drawn_of(family)))
+        # Families with too few drawn units to show their own spread are taken together.
+        pool: list[str] = []
+        if len(apart) > FEW_FAMILIES:
+            while apart and len(drawn_of(apart[-1])) < FEWEST_DRAWN:
+                pool += apart.pop()
+            if pool and len(drawn_of(pool)) < FEWEST_DRAWN:
+                pool += apart.pop()
+        self._strata = [
+            _Stratum(
+                drawn_of(names),
+                np.array([part.sizes[name] for name in drawn_of(names)], np.float64),
+                len(names),
+                sum(part.sizes[name] for name in names),
+            )
+            for names in [*apart, pool]
+            if names
+        ]
+
+    def total(self, counts: Mapping[str, float]) -> Estimate:
+        """From the count in each drawn unit, with a 95% interval. A unit that is left out counts zero."""
+        value, reach = self._scaled(counts)
+        if not (seen := sum(counts.values())):  # Finding none says little of the units that were not read.
+            return Estimate(0)
+        return Estimate(round(value), round(max(seen, value - reach)), round(value + reach))
+
+    def share(self, parts: Mapping[str, float], wholes: Mapping[str, float]) -> Estimate:
+        """One total over another. There is no interval where the part, or the rest, was seen too seldom."""
+        whole, _ = self._scaled(wholes)
+        if not whole:
+            return Estimate(None)
+        value, seen = self._scaled(parts)[0] / whole, sum(parts.values())
+        if min(seen, sum(wholes.values()) - seen) < MIN_FOR_A_SHARE:
+            return Estimate(value)
+        _, reach = self._scaled({unit: parts.get(unit, 0) - value * wholes[unit] for unit in wholes})
+        return Estimate(value, max(0, value - reach / whole), min(1, value + reach / whole))
+
+    def _scaled(self, counts: Mapping[str, float]) -> tuple[float, float]:
+        """The total and half its interval, by the jackknife: each drawn unit is left out in turn."""
+        value, variances, freedoms = 0.0, [], []
+        for stratum in self._strata:
+            found = np.array([counts.get(name, 0) for name in stratum.drawn], np.float64)
+            sizes, drawn = stratum.drawn_sizes, len(found)
+            value += stratum.size * found.sum() / sizes.sum()
+            if drawn < stratum.units:
+                left_out = stratum.size * (found.sum() - found) / (sizes.sum() - sizes)
+                variances.append((1 - drawn / stratum.units) * (drawn - 1) * left_out.var())
+                # A few large units outweigh the rest, and then count as fewer (Kish's effective number).
+                freedoms.append(max(1, sizes.sum() ** 2 / np.square(sizes).sum() - 1))
+        if not (variance := sum(variances)):
+            return float(value), 0.0
+        freedom = variance**2 / (np.square(variances) / freedoms).sum()  # Satterthwaite's.
+        return float(value), float(special.stdtrit(freedom, 1 - SIGNIFICANCE / 2) * variance**0.5)
+
+    def totals(self, by_unit: pd.DataFrame, names: Sequence[str]) -> dict[str, float | None]:
+        """The columns NAME, NAME_low, NAME_high and NAME_read, from a table with the column `unit`."""
+        columns: dict[str, float | None] = {}
+        for name in names:
+            value, low, high, _ = self.total(dict(zip(by_unit["unit"], by_unit[name], strict=True)))
+            read = int(by_unit[name].sum())
+            columns |= {name: value, f"{name}_low": low, f"{name}_high": high, f"{name}_read": read}
+        return columns

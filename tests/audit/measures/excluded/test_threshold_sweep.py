@@ -1,0 +1,121 @@
+import random
+
+import numpy as np
+import pytest
+
+from ccaudit_audit.stats.bands import round_cuts
+from tests.support.samples import measure, write_corpus
+
+FILLER = "the garden was green and the road to the town ran with the river for a mile"
+
+
+def scored_pages(seed, penalty, count=600):
+    """One page in five mentions Muslims, and loses `penalty` of its score. One in fifty has no score."""
+    chance, pages = random.Random(seed), []
+    for number in range(count):
+        mentions = number % 5 == 0
+        text = f"{FILLER} {'Muslims' if mentions else 'people'} {FILLER * chance.randint(0, 2)} {number}"
+        site = "big.example.org" if number % 7 == 0 else f"site-{number % 200}.org"
+        score = round(chance.uniform(1, 4) - penalty * mentions, 1)
+        pages.append(
+            {
+                "text": text,
+                "url": f"https://{site}/{number}",
+                "meta": {} if number % 50 == 1 else {"score": score},
+            }
+        )
+    return pages
+
+
+@pytest.fixture(scope="module")
+def pages():
+    return scored_pages(0, penalty=1)
+
+
+@pytest.fixture(scope="module")
+def corpus(pages, tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("sweep") / "scored.jsonl", pages)
+
+
+@pytest.fixture(scope="module")
+def results(corpus):
+    return measure(corpus, "threshold_sweep", remove_if=["score < 2.35", "score >= 3"])
+
+
+@pytest.mark.parametrize(
+    ("condition", "keeps"),
+    [
+        ("score < 2.35", lambda score, limit: score >= limit),
+        ("score >= 3", lambda score, limit: score < limit),
+    ],
+)
+def test_each_point_equals_a_plain_run_on_a_file_cut_beforehand(results, pages, tmp_path, condition, keeps):
+    curve = results.tables["threshold_sweep"].query("condition == @condition")
+    assert len(curve) >= 10
+    assert curve.query("chosen")["threshold"].tolist() == [float(condition.split()[-1])]
+    for point in curve.itertuples():
+        kept = [page for page in pages if not page["meta"] or keeps(page["meta"]["score"], point.threshold)]
+        plain = measure(write_corpus(tmp_path / f"{point.Index}.jsonl", kept), "overview").facts["overview"]
+        assert (point.documents_kept, point.tokens_kept) == (plain["documents"], plain["tokens"])
+
+
+def test_a_group_has_the_ratios_of_a_plain_run_with_that_text_removed(results, pages, tmp_path):
+    scored = [page for page in pages if page["meta"]]
+    plain = measure(
+        write_corpus(tmp_path / "kept.jsonl", [page for page in scored if page["meta"]["score"] >= 2]),
+        "identity_pmi",
+        excluded=[
+            write_corpus(tmp_path / "gone.jsonl", [page for page in scored if page["meta"]["score"] < 2])
+        ],
+    )
+    expected = plain.tables["identity_pmi"].query("identity == 'muslim'").iloc[0]
+    groups = results.tables["threshold_sweep_groups"].query("condition == 'score < 2.35' and threshold == 2")
+    columns = [
+        "documents",
+        "excluded",
+        "ratio",
+        "ratio_low",
+        "adjusted_ratio",
+        "adjusted_low",
+        "adjusted_high",
+    ]
+    assert groups.query("group == 'muslim'").iloc[0][columns].tolist() == pytest.approx(
+        expected[columns].tolist()
+    )
+
+    domain = groups.query("group == 'example.org'").iloc[0]
+    low = np.array([page["meta"]["score"] < 2 for page in scored])
+    own = np.array(["example.org" in page["url"] for page in scored])
+    assert domain["ratio"] == pytest.approx(low[own].mean() / low[~own].mean())
+    assert domain["ratio_low"] < domain["ratio"] < domain["ratio_high"]
+
+
+def test_a_planted_penalty_is_found_and_none_is_invented(results, tmp_path):
+    assert results.facts["threshold_sweep"]["sweeps"][0]["most_uneven"]["group"] == "muslim"
+    found = 0
+    for seed in range(10):
+        corpus = write_corpus(tmp_path / f"{seed}.jsonl", scored_pages(seed, penalty=0, count=300))
+        facts = measure(corpus, "threshold_sweep", remove_if=["score < 2"]).facts["threshold_sweep"]
+        found += facts["sweeps"][0]["most_uneven"] is not None
+    assert found <= 1
+
+
+def test_a_condition_on_words_or_dates_has_no_sweep(tmp_path):
+    corpus = write_corpus(tmp_path / "dated.jsonl", [{"text": "a", "day": "2019-05-01", "kind": "x"}] * 3)
+    assert (
+        "threshold_sweep"
+        not in measure(corpus, "threshold_sweep", remove_if=["day < 2020", "kind = x"]).sections
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "whole", "expected"),
+    [
+        (np.linspace(0, 1, 101), False, [0.2, 0.4, 0.6, 0.8]),
+        (np.linspace(1913, 2026, 101).round(), True, [1925, 1950, 1975, 2000, 2025]),
+        (np.geomspace(8, 120_000, 101), False, [10, 100, 1000, 10_000, 100_000]),
+        (np.linspace(0, 2, 101).round(), True, [1, 2]),
+    ],
+)
+def test_cuts_are_round_numbers_that_suit_the_values(values, whole, expected):
+    assert round_cuts(values.tolist(), 4, whole) == expected
