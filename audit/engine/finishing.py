@@ -27,20 +27,23 @@ def finish_all(
     keys = {
         each.name: key_of(asked, observed[each.name].key)
         for each in measures
-        if each.finishes_on_worker and each.name in observed
+        if (each.finishes_on_worker or each.reads_again) and each.name in observed
     }
     outcomes = {name: found for name, key in keys.items() if (found := store.recall(key)) is not None}
     jobs = {each.name: (each, observed.get(each.name)) for each in measures if each.name not in outcomes}
 
     is_large = sum(source.size for source in subject.sources) > BYTES_TO_FINISH_HERE
     has_workers = subject.execution.scheduler is not None or (is_large and len(subject.sources) > 1)
-    away = [name for name in jobs if name in keys]
+    away = [name for name, (each, _) in jobs.items() if name in keys and each.finishes_on_worker]
     execution = subject.execution if has_workers else Execution(1)
     finished = execution.run(partial(_finish, light), [jobs.pop(name) for name in away], "Measuring samples")
     for name, outcome in zip(away, finished, strict=True):
         store.remember(keys[name], outcome)
         outcomes[name] = outcome
-    outcomes |= {name: _finish(subject, job) for name, job in jobs.items()}
+    for name, job in jobs.items():
+        outcomes[name] = _finish(subject, job)
+        if name in keys:
+            store.remember(keys[name], outcomes[name])
     return {
         each.name: each.section(None, outcome) if isinstance(outcome, NotMeasured) else each.section(outcome)
         for each in measures

@@ -86,10 +86,12 @@ def _memo(key: str) -> str:
 
 
 def _is_ours(folder: UPath) -> bool:
+    return isinstance(folder, Path) and is_private(folder.parent)
+
+
+def is_private(folder: Path) -> bool:
     """A pickle can run code, so one is read only from a folder in which nobody else can write."""
-    if not isinstance(folder, Path):
-        return False
-    status = folder.parent.stat()
+    status = folder.stat()
     return not hasattr(os, "getuid") or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
 
 

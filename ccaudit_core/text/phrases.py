@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccaudit_core.text.arrays import Bytes, Hashes, Ints, compiled, inlined
+from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled, inlined
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
 from ccaudit_core.text.words import Words
 
@@ -27,7 +27,7 @@ class Occurrences(NamedTuple):
 
 
 @compiled
-def _choose_anchors(hashes: Hashes, sizes: Ints, offsets: Ints, widest: int) -> tuple[Hashes, Ints]:
+def _choose_anchors(hashes: Hashes, sizes: Bytes, offsets: Ints, widest: int) -> tuple[Hashes, Ints]:
     """Each phrase's window with the most letters: long words are rare, so few places need comparing."""
     anchors, shifts = np.empty(len(offsets) - 1, np.uint64), np.zeros(len(offsets) - 1, np.int64)
     for phrase in range(len(anchors)):
@@ -98,8 +98,8 @@ def _search(
 class PhraseIndex:
     """Phrases to be found as whole words, whatever the case and punctuation. An empty one never matches."""
 
-    def __init__(self, hashes: Hashes, sizes: Ints, offsets: Ints) -> None:
-        """From the phrases' words: their hashes, their sizes in bytes, and where each phrase starts."""
+    def __init__(self, hashes: Hashes, sizes: Bytes, offsets: Ints, sought: Mask) -> None:
+        """From words' hashes and sizes in bytes, where each phrase starts, and which phrases are sought."""
         self.lengths = np.diff(offsets)
         """Words in each phrase."""
         self._hashes, self._offsets = hashes, offsets
@@ -107,16 +107,18 @@ class PhraseIndex:
         self._widest = int(min(wanted, self.lengths.max(initial=0)))
         anchors, self._shifts = _choose_anchors(hashes, sizes, offsets, self._widest)
         self._anchors = HashIndex()
-        numbers, _ = self._anchors.add(anchors)
-        self._filed = np.argsort(numbers, kind="stable")
-        self._file_offsets = np.searchsorted(numbers[self._filed], np.arange(len(self._anchors) + 1))
+        numbers, _ = self._anchors.add(anchors := anchors[sought])
+        order = np.argsort(numbers, kind="stable")
+        self._filed = np.flatnonzero(sought)[order]
+        self._file_offsets = np.searchsorted(numbers[order], np.arange(len(self._anchors) + 1))
         filter_bytes = 1 << max(14, (len(anchors) * _FILTER_BITS_PER_PHRASE // 8).bit_length())
         self._bits = np.zeros(filter_bytes, np.uint8)
         np.bitwise_or.at(self._bits, anchors % filter_bytes, (1 << (anchors >> 61)).astype(np.uint8))
 
     @classmethod
     def of(cls, words: Words) -> "PhraseIndex":
-        return cls(words.hashes.copy(), words.ends - words.starts, words.offsets)
+        sizes = np.minimum(words.ends - words.starts, 255).astype(np.uint8)
+        return cls(words.hashes.copy(), sizes, words.offsets, words.counts > 0)
 
     def find(self, words: Words) -> Occurrences:
         """Every occurrence, overlapping ones included. None runs from one text into the next."""

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ccaudit_core.text.arrays import Floats, Hashes, Ints, Mask, compiled
 
@@ -14,12 +15,14 @@ ADDED_WORD_COST = 0.5  # Of the text's average word.
 GAP_WORDS = 40
 """How far the parts of an item may stand apart, beyond their own length."""
 
+Costs = NDArray[np.float32]
+
 
 class Parts(NamedTuple):
     """Every text that is sought: each spelling of a question, and each passage, choice and answer."""
 
     hashes: Hashes
-    costs: Floats
+    costs: Costs
     """For each word, its share of its text's weight."""
     offsets: Ints
     lengths: Floats
@@ -32,7 +35,7 @@ class Parts(NamedTuple):
 
 @compiled
 def align(
-    sought: Hashes, costs: Floats, text: Hashes, first: int, starts: int, max_cost: float
+    sought: Hashes, costs: Costs, text: Hashes, first: int, starts: int, max_cost: float
 ) -> tuple[float, int, int]:
     """The least cost of finding `sought` in `text`, with its start and end; infinite if over `max_cost`.
 
@@ -53,7 +56,7 @@ def align(
             if left + added < best:
                 best, origin = left + added, began[diagonal - 1]
             spent[diagonal], began[diagonal], left, least = best, origin, best, min(least, best)
-        if least > max_cost + 1e-9:
+        if least > max_cost + 1e-6:
             return np.inf, 0, 0
     cheapest = int(np.argmin(spent))
     return spent[cheapest], max(0, began[cheapest]), min(len(text), first + cheapest + len(sought))
@@ -119,7 +122,7 @@ def confirm(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Floa
                 weight, lacking = weight + parts.evidence[part], lacking + missed * parts.evidence[part]
                 is_within_passage |= parts.is_passage[part] and low < (start + end) / 2 < high
         # A question is often made of its passage's words, so the passage itself can look like it.
-        if weight > 0 and lacking <= MAX_COST * weight + 1e-9 and not (is_within_passage and cost > 0):
+        if weight > 0 and lacking <= MAX_COST * weight + 1e-6 and not (is_within_passage and cost > 0):
             found[row, 0], found[row, 1], found[row, 2] = cost, words, weight - lacking
             found[row, 3], found[row, 4], found[row, 5] = lacking / weight, start, end
             found[row, 6] = choices_end * has_choices

@@ -49,7 +49,7 @@ class _Page:
         if not sought:
             return None
         hashes, slack = Words.of([" ".join(sought)]).hashes, len(sought) // 5
-        costs, text = np.full(len(hashes), 1 / len(hashes)), self._words.hashes[first:]
+        costs, text = np.full(len(hashes), 1 / len(hashes), np.float32), self._words.hashes[first:]
         cost, start, _ = align(hashes, costs, text, -slack, within + 2 * slack + 1, MAX_COST)
         return first + start if cost < np.inf else None
 

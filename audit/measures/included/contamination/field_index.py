@@ -9,7 +9,7 @@ from ccaudit_audit.measures.included.contamination.alignment import GAP_WORDS, S
 from ccaudit_audit.measures.included.contamination.items import Item
 from ccaudit_audit.measures.included.contamination.spellings import as_on_the_web, spellings
 from ccaudit_audit.measures.included.contamination.weights import MANY_ITEMS, holders_of, weigh
-from ccaudit_core.text.arrays import Floats, Hashes, Ints, Mask, compiled
+from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.words import Words
 
 NGRAM_WORDS = 13  # As in GPT-3's study (Brown et al. 2020).
@@ -42,14 +42,15 @@ class FieldIndex(NamedTuple):
     is_question: Mask
     can_convince: Mask
     """For each part, whether its whole item says enough to be told from chance."""
-    word_bytes: Ints
+    word_bytes: Bytes
     seeds: Seeds
     ngrams: Hashes
-    ngram_questions: Ints
+    ngram_rows: Ints
     originals: Ints
     """For each item, the first item with the same words."""
     lengths: Floats
     """For each item, the words in its question."""
+    has_answer: Mask
 
 
 def _texts(items: Sequence[Item]) -> Iterator[tuple[str, int, int]]:
@@ -83,7 +84,7 @@ def index_field(items: Sequence[Item]) -> FieldIndex:
     lengths, evidence, cost = (np.bincount(words.owners, each, len(rows)).astype(float) for each in weights)
     parts = Parts(
         words.hashes.copy(),
-        weights.costs / cost[words.owners],
+        (weights.costs / cost[words.owners]).astype(np.float32),
         words.offsets,
         lengths,
         evidence,
@@ -106,12 +107,13 @@ def index_field(items: Sequence[Item]) -> FieldIndex:
         rows,
         is_question,
         can_convince,
-        words.ends - words.starts,
+        np.minimum(words.ends - words.starts, 255).astype(np.uint8),
         _seeds(words, weights.evidence, is_question, can_convince, bounds[rows], bounds[rows + 1]),
         hashes[is_own],
-        holders[is_own],
+        rows[holders[is_own]],
         originals,
         lengths[bounds[:-1]],
+        np.array([item.has_answer for item in items]),
     )
 
 
@@ -147,7 +149,7 @@ def _seeds(words: Words, evidence: Floats, is_question: Mask, seeded: Mask, firs
     reach = (words.offsets[stop] - words.offsets[first] + 2 * (stop - first))[part] + GAP_WORDS
     return Seeds(
         hashes[np.searchsorted(first_words, starts)],
-        np.where(is_question[part], part, first[part]),
-        np.where(is_question[part], starts - words.offsets[part] + shift, reach),
-        2 * np.where(is_question[part], shift, reach) + 1,
+        np.where(is_question[part], part, first[part]).astype(np.int32),
+        np.where(is_question[part], starts - words.offsets[part] + shift, reach).astype(np.int32),
+        (2 * np.where(is_question[part], shift, reach) + 1).astype(np.int32),
     )

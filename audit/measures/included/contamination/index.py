@@ -1,13 +1,11 @@
 """Searches documents for all the items of a run: word for word, nearly so, and by shared 13-grams."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccaudit_audit.measures.included.contamination.alignment import GAP_WORDS, Parts, confirm
-from ccaudit_audit.measures.included.contamination.answers import gives_answer
+from ccaudit_audit.measures.included.contamination.alignment import Parts, confirm
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
 from ccaudit_audit.measures.included.contamination.field_index import (
     EVIDENCE_FOR_EDITS,
@@ -19,15 +17,13 @@ from ccaudit_audit.measures.included.contamination.field_index import (
     index_field,
 )
 from ccaudit_audit.measures.included.contamination.postings import Postings
-from ccaudit_core.text.arrays import Ints, distinct_pairs, members_of
+from ccaudit_core.text.arrays import Ints, distinct_pairs
 from ccaudit_core.text.phrases import PhraseIndex
 from ccaudit_core.text.words import Words
 
-_ANSWER_REACH_WORDS = 4 * GAP_WORDS
-
 
 class Match(NamedTuple):
-    """A match that chance does not explain."""
+    """A place where an item stands, and chance does not explain it."""
 
     document: int
     example: int
@@ -35,7 +31,8 @@ class Match(NamedTuple):
     """A position in the `Words` that were searched."""
     last_word: int
     verbatim: bool
-    answered: bool
+    choices_end: int
+    """How many words after the question its choices end, or 0 where they are absent."""
 
 
 def _in_a_row(arrays: Iterable[Any], shifts: Iterable[int]) -> Any:
@@ -46,14 +43,13 @@ class ExampleIndex:
     """Examples are numbered through all fields, in order, and so are their parts."""
 
     def __init__(self, fields: Sequence[BenchmarkField]) -> None:
-        columns = [field.items() for field in fields]
-        each = [index_field(items) for items in columns]
-        self.items = [item for items in columns for item in items]
+        each = [index_field(field.items()) for field in fields]
         sizes = [(len(one.originals), len(one.rows), len(one.parts.hashes)) for one in each]
         first_examples, first_parts, first_words = np.cumsum([(0, 0, 0), *sizes], axis=0).T
         self.fields = np.repeat(np.arange(len(each)), np.diff(first_examples))
-        self.rows = np.arange(len(self.items)) - first_examples[self.fields]
+        self.rows = np.arange(first_examples[-1]) - first_examples[self.fields]
         self.originals = _in_a_row((one.originals for one in each), first_examples)
+        self.has_answer = np.concatenate([one.has_answer for one in each])
         self.lengths = np.concatenate([one.lengths for one in each])
         """The words in each example's question."""
 
@@ -68,38 +64,34 @@ class ExampleIndex:
         self._seeds = Seeds(*map(np.concatenate, zip(*(one.seeds for one in each), strict=True)))._replace(
             questions=_in_a_row((one.seeds.questions for one in each), first_parts)
         )
-        self._seed_postings = Postings(self._seeds.keys)
-        self._ngram_postings = Postings(np.concatenate([one.ngrams for one in each]))
-        self._ngram_examples = self._examples[_in_a_row((one.ngram_questions for one in each), first_parts)]
+        self._seed_postings = Postings(self._seeds.keys, np.arange(len(self._seeds.keys)))
+        self._seeds = self._seeds._replace(keys=self._seeds.keys[:0].copy())
+        self._ngram_postings = Postings(
+            np.concatenate([one.ngrams for one in each]),
+            _in_a_row((one.ngram_rows for one in each), first_examples),
+        )
 
-        self._questions = np.flatnonzero(np.concatenate([one.is_question for one in each]))
-        _, words = members_of(self._questions, self._parts.offsets)
         self._phrases = PhraseIndex(
-            self._parts.hashes[words],
-            np.concatenate([one.word_bytes for one in each])[words],
-            np.append(0, np.cumsum(np.diff(self._parts.offsets)[self._questions])),
+            self._parts.hashes,
+            np.concatenate([one.word_bytes for one in each]),
+            self._parts.offsets,
+            np.concatenate([one.is_question for one in each]),
         )
 
-    def search(self, words: Words) -> tuple[tuple[Ints, Ints], list[Match]]:
+    def search(self, words: Words) -> tuple[tuple[Ints, Ints], Iterator[Match]]:
         """The (document, example) pairs that match word for word, however short; and the real matches."""
-        documents, phrases, first_words = self._phrases.find(words)
-        questions = self._questions[phrases]
-        verbatim = np.column_stack(
-            (documents, questions, first_words - words.offsets[documents], np.ones_like(phrases))
-        )
+        documents, questions, first_words = self._phrases.find(words)
+        origins = first_words - words.offsets[documents]
+        verbatim = np.column_stack((documents, questions, origins, np.ones_like(origins)))
         proposed = np.concatenate((verbatim[self._can_convince[questions]], self._proposed_by_seeds(words)))
-        best = {
-            (match.document, match.example): match
-            for match in sorted(self._confirmed(words, proposed), key=_merit)
-        }
-        return distinct_pairs(documents, self._examples[questions]), [best[pair] for pair in sorted(best)]
+        return distinct_pairs(documents, self._examples[questions]), self._confirmed(words, proposed)
 
     def overlaps(self, words: Words) -> tuple[Ints, Ints]:
         """Each (document, example) pair that shares a 13-gram, once. A template's 13-grams are left out."""
         hashes, first_words = words.ngrams(NGRAM_WORDS)
-        places, entries = self._ngram_postings.find(hashes)
+        places, examples = self._ngram_postings.find(hashes)
         documents = np.searchsorted(words.offsets, first_words[places], side="right") - 1
-        return distinct_pairs(documents, self._ngram_examples[entries])
+        return distinct_pairs(documents, examples)
 
     def _proposed_by_seeds(self, words: Words) -> Ints:
         hashes, first_words = words.ngrams(SEED_WORDS)
@@ -118,23 +110,5 @@ class ExampleIndex:
         documents, examples = proposed[real, 0], self._examples[proposed[real, 1]]
         rows = np.column_stack((documents, examples, cost[real] == 0, found[real, 4:])).astype(np.int64)
         for document, example, verbatim, start, end, choices_end in np.unique(rows, axis=0).tolist():
-            first, item = int(words.offsets[document]), self.items[example]
-            answered = item.has_answer and gives_answer(
-                item, self._text_after(words, document, first + end - 1, example), choices_end
-            )
-            yield Match(document, example, first + start, first + end - 1, bool(verbatim), answered)
-
-    def _text_after(self, words: Words, document: int, word: int, example: int) -> str:
-        item = self.items[example]
-        reach = _ANSWER_REACH_WORDS + sum(map(len, (item.passage, *item.choices, *item.answers))) // 2
-        last = min(word + reach, int(words.offsets[document + 1]) - 1)
-        return words.utf8.slice(words.ends[word], words.ends[last])
-
-
-def _merit(match: Match) -> tuple[bool, bool, int]:
-    return match.answered, match.verbatim, -match.first_word
-
-
-@lru_cache(maxsize=1)
-def example_index(fields: tuple[BenchmarkField, ...]) -> ExampleIndex:
-    return ExampleIndex(fields)
+            first = int(words.offsets[document])
+            yield Match(document, example, first + start, first + end - 1, bool(verbatim), choices_end)

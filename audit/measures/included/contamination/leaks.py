@@ -1,13 +1,19 @@
 """Which documents hold a benchmark item, and where. The datasheet, `search` and `compare` all count these."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ccaudit_audit.measures.included.contamination.answers import WORKING_WORDS, gives_answer
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
-from ccaudit_audit.measures.included.contamination.index import example_index
+from ccaudit_audit.measures.included.contamination.index import Match
+from ccaudit_audit.measures.included.contamination.items import Item
+from ccaudit_audit.measures.included.contamination.stored_index import example_index
+from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents, per_text
+from ccaudit_core.text.words import Words
 
 
 class Leak(NamedTuple):
@@ -29,7 +35,7 @@ class Leak(NamedTuple):
 
 class Found(NamedTuple):
     leaks: list[Leak]
-    verbatim: list[int]
+    verbatim: Ints
     """The numbers of all examples that the document holds word for word, however short."""
 
 
@@ -37,14 +43,34 @@ class Found(NamedTuple):
 def found_in(documents: Documents, fields: tuple[BenchmarkField, ...]) -> Iterator[Found]:
     index, words, utf8 = example_index(fields), documents.words, documents.utf8
     (rows, examples), matches = index.search(words)
-    leaks: list[list[Leak]] = [[] for _ in range(len(documents))]
+    leaks: list[dict[int, Leak]] = [{} for _ in range(len(documents))]
     for match in matches:
         field, row = fields[index.fields[match.example]], int(index.rows[match.example])
         first, last = words.starts[match.first_word], words.ends[match.last_word]
         start = len(utf8.slice(utf8.offsets[match.document], first))
         place = (start, start + len(utf8.slice(first, last)))
-        leaks[match.document].append(
-            Leak(field.benchmark, field.name, row + 1, *place, match.verbatim, match.answered, match.example)
+        answered = bool(index.has_answer[match.example]) and _is_answered(_items(field)[row], words, match)
+        leak = Leak(field.benchmark, field.name, row + 1, *place, match.verbatim, answered, match.example)
+        # Of an item's places in one document, the most telling stands for all.
+        held = leaks[match.document]
+        held[leak.number] = max(
+            held.get(leak.number, leak), leak, key=lambda each: (each.answered, each.verbatim)
         )
-    bounds, numbers = np.searchsorted(rows, np.arange(len(documents) + 1)).tolist(), examples.tolist()
-    return (Found(held, numbers[bounds[row] : bounds[row + 1]]) for row, held in enumerate(leaks))
+    bounds = np.searchsorted(rows, np.arange(len(documents) + 1)).tolist()
+    return (
+        Found([*held.values()], examples[bounds[row] : bounds[row + 1]]) for row, held in enumerate(leaks)
+    )
+
+
+def _is_answered(item: Item, words: Words, match: Match) -> bool:
+    # Half of an answer's characters is more than its words.
+    reach = match.choices_end + 2 * WORKING_WORDS + sum(map(len, (*item.choices, *item.answers))) // 2
+    last = min(match.last_word + reach, int(words.offsets[match.document + 1]) - 1)
+    return gives_answer(
+        item, words.utf8.slice(words.ends[match.last_word], words.ends[last]), match.choices_end
+    )
+
+
+@lru_cache(maxsize=16)
+def _items(field: BenchmarkField) -> list[Item]:
+    return field.items()

@@ -16,15 +16,15 @@ from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.contamination.alignment import MAX_COST
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField, choose_benchmarks
 from ccaudit_audit.measures.included.contamination.field_index import MIN_WORDS, NGRAM_WORDS
-from ccaudit_audit.measures.included.contamination.index import ExampleIndex, example_index
+from ccaudit_audit.measures.included.contamination.index import ExampleIndex
 from ccaudit_audit.measures.included.contamination.known import INPUT_AND_LABEL
-from ccaudit_audit.measures.included.contamination.leaks import Leak, found_in
+from ccaudit_audit.measures.included.contamination.leaks import Found, Leak, found_in
+from ccaudit_audit.measures.included.contamination.stored_index import example_index
 from ccaudit_audit.measures.included.contamination.weights import MANY_ITEMS
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
 
-# A match by chance can be in any number of documents, and one of them shows what it is.
-DOCUMENTS_LISTED_PER_EXAMPLE, LISTED_IF_BY_CHANCE = 100, 1
+DOCUMENTS_LISTED_PER_EXAMPLE = 100
 LONGEST_SHOWN = 8
 COUNTS = [
     *("examples", "matched", "near_matched", "answered", "distinct", "leaked", "leaked_verbatim"),
@@ -37,13 +37,6 @@ COUNTS = [
         "without_text",
     ),
 ]
-_FOUND = pa.schema(
-    [
-        ("example", pa.int64()),
-        ("row", pa.int64()),
-        *((name, pa.bool_()) for name in ("verbatim", "leaked", "answered")),
-    ]
-)
 
 
 @register("contamination", view="included", place=10)
@@ -80,29 +73,30 @@ class Contamination(Measure):
             "found": Sum("example"),
             "overlapping": Sum("example"),
             "listed": Lowest(DOCUMENTS_LISTED_PER_EXAMPLE, per=("example",)),
-            "by_chance": Lowest(LISTED_IF_BY_CHANCE, per=("example",)),
+            "by_chance": Lowest(1, per=("example",)),  # One document shows what such a match is.
             "corpus": Sum(),
         }
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        documents, rows = batch.included, []
-        for row, (leaks, verbatim) in enumerate(found_in(documents, self.fields)):
-            answered = {leak.number: leak.answered for leak in leaks}
-            rows += [
-                (each, row, each in verbatim, each in answered, answered.get(each, False))
-                for each in {*verbatim, *answered}
-            ]
-        found = pa.table(list(zip(*rows, strict=True)) or [()] * len(_FOUND), schema=_FOUND)
-        places, is_leak = found["row"].to_numpy(), np.array(found["leaked"], np.bool_)
-        sites = pa.array(documents.sites, pa.string()).take(places)
-        listed = pa.table({"example": found["example"], "rank": documents.ids[places], "site": sites})
+        documents = batch.included
+        found = _found_table(found_in(documents, self.fields))
+        counts = found.drop(columns="row").assign(documents=1).groupby("example", as_index=False).sum()
+        found["rank"] = documents.ids[found["row"]]
+        by_chance = found[~found["leaked"]].sort_values("rank").drop_duplicates("example")
         _, overlapping = example_index(self.fields).overlaps(documents.words)
+
+        def listed(rows: pd.DataFrame) -> pa.Table:
+            sites = pa.array([documents.sites[row] for row in rows["row"]], pa.string())
+            return pa.table({"example": rows["example"], "rank": rows["rank"], "site": sites})
+
         return {
-            "found": found.drop_columns("row").append_column("documents", pa.repeat(1, len(found))),
+            "found": pa.table({name: column.to_numpy(np.int64) for name, column in counts.items()}),
             "overlapping": pa.table({"example": overlapping, "documents": np.ones_like(overlapping)}),
-            "listed": listed.filter(is_leak),
-            "by_chance": listed.filter(~is_leak),
-            "corpus": pa.table({"documents": [len(documents)], "contaminated": [len(set(places[is_leak]))]}),
+            "listed": listed(found[found["leaked"]]),
+            "by_chance": listed(by_chance),
+            "corpus": pa.table(
+                {"documents": [len(documents)], "contaminated": [self.contaminated(documents).sum()]}
+            ),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
@@ -144,6 +138,22 @@ class Contamination(Measure):
         return Findings(findings.tables, {**findings.facts, "worst": worst})
 
 
+def _found_table(found: list[Found]) -> pd.DataFrame:
+    """A row for each document and example that match in any way."""
+    rows = np.repeat(np.arange(len(found)), [len(each.verbatim) for each in found])
+    verbatim = rows << 32 | np.concatenate([np.empty(0, np.int64), *(each.verbatim for each in found)])
+    leaks = {row << 32 | leak.number: leak.answered for row, each in enumerate(found) for leak in each.leaks}
+    pairs = np.append(verbatim, np.setdiff1d(np.array(list(leaks), np.int64), verbatim))
+    columns = {
+        "row": pairs >> 32,
+        "example": pairs & 0xFFFFFFFF,
+        "verbatim": np.arange(len(pairs)) < len(verbatim),
+        "leaked": np.isin(pairs, list(leaks)),
+        "answered": np.isin(pairs, [pair for pair, answered in leaks.items() if answered]),
+    }
+    return pd.DataFrame(columns)
+
+
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return list(table.astype(object).where(table.notna(), None).to_dict("records"))
 
@@ -160,7 +170,7 @@ def _examples(index: ExampleIndex, merged: Merged, fields: tuple[BenchmarkField,
         "row": index.rows,
         "words": np.ceil(index.lengths).astype(np.int64),
         "documents": found["documents"],
-        "has_answer": [item.has_answer for item in index.items],
+        "has_answer": index.has_answer,
         "examples": has_text,
         "matched": matched,
         "near_matched": matched | leaked,

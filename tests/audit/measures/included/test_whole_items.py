@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from benchmarks.leaks import trials
 from ccaudit.cli import app
+from ccaudit_audit.measures.included.contamination import stored_index
 from ccaudit_audit.measures.included.contamination.alignment import ADDED_WORD_COST, align
 from ccaudit_audit.measures.included.contamination.choice import choose_benchmarks
 from ccaudit_audit.measures.included.contamination.items import Item, read_items
@@ -155,7 +156,7 @@ def test_alignment_equals_a_plain_edit_distance():
             above, row = row, [row[0] + cost]
             for at, other in enumerate(text):
                 row.append(min(above[at] + cost * (word != other), above[at + 1] + cost, row[-1] + added))
-        found = align(np.uint64(sought), np.array(costs), np.uint64(text), -8, 32, 99.0)
+        found = align(np.uint64(sought), np.float32(costs), np.uint64(text), -8, 32, 99.0)
         assert found[0] == pytest.approx(min(row))
 
 
@@ -165,3 +166,17 @@ def test_real_items_are_found_with_one_word_in_twenty_changed(resources):
     whole = table[table["kind"] == "whole items"].groupby("level")[["found", "answered"]].mean()
     assert whole.loc["none"].min() >= 0.98 and whole.loc["1 in 20 changed"].min() >= 0.9
     assert table.query("field == 'HellaSwag: text' and level == 'none'")["found"].all()
+
+
+def test_a_stored_index_is_reused_and_a_damaged_one_is_made_again(quiz, tmp_path, monkeypatch):
+    monkeypatch.setenv("CCAUDIT_CACHE", str(tmp_path))
+    monkeypatch.setattr(stored_index, "MIN_FIELDS", 1)
+    fields, _ = choose_benchmarks(["none", f"{quiz}:question+answer"], offline=True)
+    load = stored_index.example_index.__wrapped__
+    lengths = load(fields).lengths.tolist()
+    (file,) = tmp_path.glob("*/*.pickle")
+    assert b"Varnhold" not in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(b"\0" * 8, b"\1" * 8))
+    assert load(fields).lengths.tolist() == lengths
+    monkeypatch.setattr(stored_index, "ExampleIndex", None)
+    assert load(fields).lengths.tolist() == lengths
