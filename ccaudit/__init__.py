@@ -30,6 +30,7 @@ __all__ = [
     "__version__",
     "build",
     "cache",
+    "check",
     "collect",
     "compare",
     "datasheet",
@@ -53,6 +54,7 @@ __all__ = [
 if TYPE_CHECKING:
     from ccaudit.api.build import build
     from ccaudit.api.cache import cache
+    from ccaudit.api.check import check
     from ccaudit.api.collect import collect
     from ccaudit.api.compare import compare
     from ccaudit.api.datasheet import datasheet

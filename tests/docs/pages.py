@@ -1,5 +1,6 @@
 """The manual's pages, and what they hold."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -22,4 +23,8 @@ def listings(page, *languages):
 def commands(page):
     """The words after `ccaudit` in each command of the page's shell listings."""
     lines = "".join(listings(page, "sh", "bash")).replace("\\\n", " ").replace("&&", "\n").splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.strip().startswith("ccaudit ")]
+    return [
+        shlex.split(re.sub(r" > \S+$", "", line), comments=True)[1:]
+        for line in lines
+        if line.strip().startswith("ccaudit ")
+    ]

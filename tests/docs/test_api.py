@@ -20,7 +20,7 @@ from tests.docs.command_reference import PROGRAM
 
 HOSTILE = "<script>alert(1)</script> & $x$"
 # These only decide how a command prints.
-PRINTING_OPTIONS = {"kind", "count", "collect_only"}
+PRINTING_OPTIONS = {"kind", "count", "collect_only", "list_facts"}
 
 
 def test_type_checkers_see_the_names_that_load():

@@ -1,0 +1,1 @@
+"""A release gate: tests conditions on a finished datasheet."""

@@ -1,0 +1,88 @@
+"""Finds a datasheet's values by name: `SECTION.FACT`, `TABLE.ROW.COLUMN`, or `TABLE.COLUMN` for every row."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.render import wording
+
+
+class NoValue(Exception):
+    """The name gives nothing to test. The message says why."""
+
+
+class Values(NamedTuple):
+    section: str
+    by_row: dict[str, Any]
+    """A fact has one value, under an empty name. A table's rows go by the text in their first columns."""
+
+
+def values_named(results: Results, name: str) -> Values:
+    start, _, rest = name.partition(".")
+    if name in (facts := all_facts(results)):
+        return Values(start, {"": facts[name]})
+    for section in results.sections.values():
+        if section.name == start and section.not_measured:
+            raise NoValue(f"not measured. {section.not_measured.reason}")
+        if section.findings and (table := section.findings.tables.get(start)) is not None:
+            row, _, column = rest.rpartition(".")
+            if column in table:
+                return Values(section.name, _cells(table, start, row, column))
+    if start not in results.sections and start not in results.tables:
+        near = difflib.get_close_matches(name, facts, 1, 0.85)
+        raise NoValue(f"this datasheet has no section or table {start}. {_advice(near)}")
+    near = difflib.get_close_matches(name, [*facts, *all_columns(results)], 1)
+    raise NoValue(f"there is no such fact. {_advice(near)}")
+
+
+def all_facts(results: Results) -> dict[str, Any]:
+    return dict(_leaves(results.facts, ""))
+
+
+def all_columns(results: Results) -> list[str]:
+    tables = results.tables.items()
+    return [
+        f"{name}.{column}" for name, table in tables for column in table.select_dtypes(["number", "bool"])
+    ]
+
+
+def _leaves(facts: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in facts.items():
+        if isinstance(value, Mapping):
+            yield from _leaves(value, f"{prefix}{key}.")
+        elif not isinstance(value, list | tuple):
+            yield f"{prefix}{key}", value
+
+
+def _cells(table: pd.DataFrame, name: str, row: str, column: str) -> dict[str, Any]:
+    """`row` is a value of the first column, as a benchmark's name. It can stand in several rows."""
+    if table.empty:
+        raise NoValue(f"the table {name} has no rows.")
+    first = table.iloc[:, 0].map(wording.text)
+    chosen = table[first.str.casefold() == row.casefold()] if row else table
+    if chosen.empty:
+        raise NoValue(f"the table {name} has no row {row}. It has {', '.join(first.unique()[:20])}.")
+    # As many of the first columns as tell the rows apart.
+    width = next(
+        (n for n in range(1, table.shape[1]) if not table.iloc[:, :n].map(str).duplicated().any()), 0
+    )
+    keys = chosen.iloc[:, :width].itertuples(index=False) if width else ([n + 1] for n in chosen.index)
+    labels = (" ".join(wording.text(cell) for cell in key if not wording.missing(cell)) for key in keys)
+    return dict(zip(labels, chosen[column].astype(object), strict=True))
+
+
+def _advice(near: list[str]) -> str:
+    return f"Did you mean {near[0]}?" if near else "--list shows what it has."
+
+
+def listing(results: Results) -> Iterator[str]:
+    for name, value in all_facts(results).items():
+        if not wording.missing(value):
+            yield wording.text(f"{name} = {str(value).lower() if isinstance(value, bool) else value}")[:110]
+    yield "\nTables. TABLE.COLUMN must hold in every row; TABLE.ROW.COLUMN names a row by its first cell."
+    for name, table in results.tables.items():
+        if len(columns := table.select_dtypes(["number", "bool"]).columns) and len(table):
+            yield wording.text(f"{name} (rows by {table.columns[0]}): {', '.join(map(str, columns))}")

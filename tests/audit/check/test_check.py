@@ -1,0 +1,129 @@
+import pandas as pd
+import pytest
+
+import ccaudit
+from ccaudit_audit.check.facts import listing
+from ccaudit_audit.engine.results import Findings, NotMeasured, Results, Section
+
+
+def results(documents=1200, share=0.3, matched=(0, 4, 0)):
+    table = pd.DataFrame(
+        {
+            "benchmark": ["quiz", "quiz", "v1.0"],
+            "field": ["q", "a", "q"],
+            "matched": matched,
+            "rate": [0, None, 0],
+        }
+    )
+    facts = {"documents": documents, "share": share, "low": None, "whole": True, "top": {"site": "a.org"}}
+    sections = [
+        Section("size", "metadata", Findings({}, facts)),
+        Section(
+            "leaks", "included", Findings({"leaks": table, "none": table.head(0)}, {"found": sum(matched)})
+        ),
+        Section("countries", "metadata", None, NotMeasured("No addresses.", "")),
+    ]
+    return Results({"corpus": "c"}, {each.name: each for each in sections})
+
+
+@pytest.mark.parametrize(
+    ("condition", "passed", "found"),
+    [
+        ("size.documents >= 1200", True, "1,200"),
+        ("size.documents>1200", False, "1,200"),
+        ("size.share <= 30%", True, "30%"),
+        ("size.share < 0.3", False, "0.3"),
+        ("size.whole = true", True, "true"),
+        ("size.top.site != a.org,b.org", False, "a.org"),
+        ("leaks.found = 0", False, "4"),
+        ("leaks.v1.0.matched = 0", True, "0"),
+        ("leaks.QUIZ.matched = 0", False, "fails in 1 of 2 rows: 4 for quiz a"),
+        ("leaks.matched < 5", True, "holds in all 3 rows"),
+    ],
+)
+def test_a_condition_is_tested_on_the_value(condition, passed, found):
+    checked = ccaudit.check(results(), require=condition)
+    assert checked.table.values.tolist() == [[condition, passed, found]]
+    assert bool(checked) == checked.ok == passed
+
+
+@pytest.mark.parametrize("test", ["= 0", "!= 0", "< 1", ">= 1"])
+@pytest.mark.parametrize(
+    ("fact", "why"),
+    [
+        ("size.documnets", "Did you mean size.documents?"),
+        ("sise.documents", "no section or table sise"),
+        ("size.low", "gives no value"),
+        ("size.top", "no such fact"),
+        ("countries.share", "not measured. No addresses."),
+        ("leaks.gsm8k.matched", "no row gsm8k. It has quiz, v1.0."),
+        ("leaks.rate", "no value for quiz a"),
+        ("none.matched", "has no rows"),
+        ("change.size.documents", "--against"),
+    ],
+)
+def test_what_cannot_be_tested_never_passes(fact, why, test):
+    [outcome] = ccaudit.check(results(), require=f"{fact} {test}").outcomes
+    assert not outcome.passed and why in outcome.found
+
+
+@pytest.mark.parametrize("condition", ["size.documents != many", "size.documents > 5%", "size.top.site > 3"])
+def test_a_value_of_the_wrong_kind_fails(condition):
+    assert not ccaudit.check(results(), require=condition)
+
+
+@pytest.mark.parametrize(
+    ("condition", "passed", "found"),
+    [
+        ("ratio.size.documents >= 95%", False, "80% (from 1,500 to 1,200)"),
+        ("change.size.documents >= -300", True, "-300 (from 1,500 to 1,200)"),
+        ("change.size.share <= 0.1", True, "0.1 (from 0.2 to 0.3)"),
+        ("ratio.leaks.matched <= 1", False, "fails in 1 of 3 rows: inf (from 0 to 4) for quiz a"),
+    ],
+)
+def test_changes_against_an_earlier_datasheet(condition, passed, found):
+    checked = ccaudit.check(results(), require=condition, against=results(1500, 0.2, (0, 0, 0)))
+    assert checked.table.values.tolist() == [[condition, passed, found]]
+
+
+def test_of_a_part_only_shares_are_tested():
+    part = Results({"read": {"share": 0.02}}, results(matched=(0, 0, 0)).sections)
+    assert ccaudit.check(part, require=["leaks.found = 0", "size.share < 1"]).table.values[
+        :, 1:
+    ].tolist() == [
+        [False, "not measured for the whole corpus, since --read took only a part."],
+        [True, "0.3, an estimate"],
+    ]
+
+
+def test_conditions_in_a_file(tmp_path):
+    file = tmp_path / "gate.txt"
+    file.write_bytes("\ufeff# Release\r\nsize.documents > 1  # Not empty\r\n\r\nleaks.found = 0\r\n".encode())
+    assert repr(ccaudit.check(results(), require_files=file)) == (
+        "pass  size.documents > 1: 1,200\nFAIL  leaks.found = 0: 4"
+    )
+    file.write_text("size.documents > 1\nsize.documents\n")
+    with pytest.raises(ccaudit.InputError, match="line 2"):
+        ccaudit.check(results(), require_files=file)
+    file.write_text("# Nothing yet\n")
+    with pytest.raises(ccaudit.InputError, match="holds no condition"):
+        ccaudit.check(results(), require_files=file)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "Nothing to check"),
+        ({"require": "size.documents != 1,000"}, "without commas"),
+        ({"require": "change.size.share < 1%"}, "relative or in points"),
+        ({"require": "size.share < 1", "against": results()}, "No condition uses --against"),
+    ],
+)
+def test_what_could_be_misread_is_refused(options, message):
+    with pytest.raises(ccaudit.InputError, match=message):
+        ccaudit.check(results(), **options)
+
+
+def test_every_listed_fact_holds_as_a_condition():
+    facts = [line for line in listing(results()) if " = " in line]
+    assert len(facts) == 5 and ccaudit.check(results(), require=facts)
