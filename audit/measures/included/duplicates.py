@@ -1,8 +1,9 @@
-"""Documents with the very same text, and URLs that occur more than once. Exact, from 64-bit hashes."""
+"""Documents with the very same text, and URLs that occur more than once. Blank texts are no copies."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import xxhash
@@ -30,9 +31,10 @@ class Duplicates(Measure):
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         urls = [xxhash.xxh3_64_intdigest(url.strip().encode()) if url else None for url in documents.url]
+        is_blank = np.array([not text or text.isspace() for text in documents.text], np.bool_)
         columns = {
             "id": documents.ids,
-            "text": documents.text_hashes,
+            "text": pa.array(documents.text_hashes, mask=is_blank),
             "url": pa.array(urls, pa.uint64()),
             "bytes": documents.sizes,
         }
@@ -48,6 +50,7 @@ class Duplicates(Measure):
             "duplicate_group_sizes": pd.concat(sizes, ignore_index=True),
             "duplicate_groups": pd.concat(largest, ignore_index=True),
         }
+        facts["blank"] = int(merged.query("SELECT count(*) FROM hashes WHERE text IS NULL").iloc[0, 0])
         too_few = (facts["text_documents"] or 0) < MIN_FOR_A_SHARE
         groups = tables["duplicate_groups"].sort_values("documents", ascending=False, kind="stable")
         shown = {

@@ -18,6 +18,8 @@ from ccaudit_core.text.english import ENGLISH, is_english, languages_of
 
 UNKNOWN = "unknown"
 LISTED = 10_000
+MIN_NAMED = 5
+"""A sentence names a second language only with this many documents, and 1% of all. Fewer may be errors."""
 
 
 @register("languages", view="included", place=40)
@@ -53,12 +55,13 @@ class LanguageShares(Measure):
             "too_few": documents < MIN_FOR_A_SHARE,
             "languages": len(named),
             "commonest": named[0] if named else None,
-            "second": named[1] if len(named) > 1 else None,
+            "second": next(
+                (row for row in named[1:2] if row["documents"] >= max(MIN_NAMED, documents / 100)), None
+            ),
             "english": english,
             "english_share": english / documents if documents else None,
             "undetermined": undetermined,
             "in_another_language": in_another_language(english, documents - english - undetermined),
-            "other_than_commonest_share": sum((row["share"] for row in named[1:]), 0.0),
             "listed": LISTED,
         }
         listed = merged.query("SELECT printf('%016x', rank) AS id, language FROM not_english ORDER BY ALL")

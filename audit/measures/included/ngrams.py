@@ -92,9 +92,13 @@ class Ngrams(Measure):
         table["overlaps"] = np.fromiter(_overlapping(spellings), np.bool_)
         distinct = table[~table["overlaps"] & ~table["blocklisted"]]
         leaders = distinct.drop_duplicates("n")["ngram"].tolist()
+        shown = distinct.groupby("n").head(SHOWN_OF_EACH_SIZE)[COLUMNS].to_dict("records")
+        top = next((row for row in shown if row["n"] == SIZES[-1]), None)
         facts = {
-            "commonest_longest": next(iter(distinct[distinct["n"] == SIZES[-1]].to_dict("records")), None),
-            "shown": distinct.groupby("n").head(SHOWN_OF_EACH_SIZE)[COLUMNS].to_dict("records"),
+            "commonest_longest": top and top | {"has_spaces": " " in top["ngram"]},
+            "shown": shown,
+            # The blocklist is English, so it vouches for no other script.
+            "may_offend": not all(row["ngram"].isascii() for row in shown),
             "example_pattern": _pattern(leaders[-1]) if leaders else None,
             "documents": documents,
             "sampled": len(sample),

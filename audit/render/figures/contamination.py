@@ -15,7 +15,7 @@ def contamination(results: Results) -> Chart | None:
     data = pd.DataFrame(results.facts["contamination"]["worst"][:SHOWN])
     if data.empty:
         return None
-    data = data.assign(item=data["title"] + ": " + data["field"])
+    data = data.assign(item=(data["title"] + ": " + data["field"]).str.replace("_", " "))
     figure, axes = charts.canvas(charts.height_for(len(data)))
     charts.ranked_bars(axes, data, "item", Scale("leaked_rate", "Test items found in the corpus", "percent"))
     fields = wording.plural(len(results.tables["contamination"]), "benchmark field")

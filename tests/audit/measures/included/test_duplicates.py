@@ -32,3 +32,8 @@ def test_without_urls_there_is_no_zero_for_them(tmp_path):
     results = measure(write_corpus(tmp_path, [{"text": "same"}] * 3), "duplicates")
     assert results.tables["duplicates"]["same"].tolist() == ["text"]
     assert results.facts["duplicates"]["url_surplus_share"] is None
+
+
+def test_blank_texts_are_no_copies_of_each_other(tmp_path):
+    facts = measure(write_corpus(tmp_path, ["", "", " ", " ", "a", "a"]), "duplicates").facts["duplicates"]
+    assert (facts["text_documents"], facts["text_surplus"], facts["blank"]) == (2, 1, 4)
