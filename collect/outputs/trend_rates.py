@@ -23,6 +23,8 @@ _PUBLISHED_COUNTS = {
     "validated_hits_wet": TRIAGED_CAPPED,
     "validated_hits_warc": VALIDATED_CAPPED,
 }
+PRIMARY_RATE = "validated_hits_warc_uncapped_per_million_minlen_tokens"
+"""The rate that the datasheet leads with. A capped rate would fall as the sample grows."""
 _UNCAPPED_COUNTS = {"validated_hits_wet_uncapped": TRIAGED, "validated_hits_warc_uncapped": VALIDATED}
 
 
@@ -39,6 +41,7 @@ def trend_rates(study: Study, year: int, files: pd.DataFrame, hits: pd.DataFrame
         counts = {
             name: int(own[stage].sum()) for name, stage in (_PUBLISHED_COUNTS | _UNCAPPED_COUNTS).items()
         }
+        all_rates = rates(counts, scanned)
         yield {
             "year": year,
             **{name: value or "" for name, value in term_set._asdict().items()},
@@ -54,5 +57,6 @@ def trend_rates(study: Study, year: int, files: pd.DataFrame, hits: pd.DataFrame
             "missing_hits": int(own[list(LOSSES)].sum().sum()),
             "wet_files": int(files["scanned"].sum()),
             "pending_wet_files": int((~files["scanned"]).sum()),
-            **rates(counts, scanned),
+            **all_rates,
+            "primary_rate": all_rates[PRIMARY_RATE],
         }

@@ -109,9 +109,9 @@ class GroupRemovals(Measure):
         is_main = table["reason"].isin([ANY_C4, ANY_STUDY, ANY_GATE])
         table = pd.concat(disparity.with_findings(rows) for _, rows in table.groupby(is_main)).sort_index()
         removes_enough = table["excluded"] + table["other_excluded"] >= MIN_TO_RANK
+        table["worth_showing"] = is_main | (removes_enough & ~table["too_few"])
         facts = {
             "subjects": [group for group in self.groups.subjects if group in self.groups.targets],
-            "rows_worth_showing": table.index[~table["too_few"] & (is_main | removes_enough)].tolist(),
             "min_chars": self.min_chars,
             "min_ratio": disparity.MIN_RATIO,
         }

@@ -81,14 +81,20 @@ class TermGroupSizes(Grouped):
         sizes["stated_date_share"] = years["stated"].groupby("group").sum() / documents
         sites = merged.query(_SITES)
         ranked = sizes.index[sizes["documents"] >= MIN_TO_RANK].difference([ANY_TARGET, ALL_PAGES])
+        by_year = years["documents"].unstack("group")[names]
+        by_year.loc["all years"] = by_year.sum()
         tables = {
             "term_groups": sizes.reset_index(),
             "term_group_sites": sites,
             "term_group_years": years.reset_index(),
+            "documents_by_year": by_year.rename(index=str)
+            .rename_axis(index="year", columns=None)
+            .reset_index(),
         }
         facts = {
             "targets": list(self.term_groups.targets),
             "target_documents": sizes["documents"][list(self.term_groups.targets)].to_dict(),
+            "by_year": {group: {str(year): int(n) for year, n in by_year[group].items()} for group in names},
             "largest_sites": sites[sites["group"].isin(ranked)].groupby("group").head(3).to_dict("records"),
             "documents": int(documents[ALL_PAGES]),
             "baseline_only_documents": int(sizes.loc[BASELINE_ONLY, "documents"]),

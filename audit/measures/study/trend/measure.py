@@ -12,13 +12,19 @@ from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.engine.results import Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, terms_of
-from ccaudit_audit.measures.study.trend.rates import TOKENS, YearlyCounts, read_counts
-from ccaudit_audit.measures.study.trend.slopes import changes, fit_slopes, relative_slopes, sensitivity
+from ccaudit_audit.measures.study.trend.rates import HITS, TOKENS, YearlyCounts, read_counts
+from ccaudit_audit.measures.study.trend.slopes import (
+    changes,
+    fit_slopes,
+    relative_slopes,
+    sensitivity,
+    verdicts,
+)
 from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS
 from ccaudit_audit.stats.intervals import MIN_CLUSTERS
 from ccaudit_core.ledger.trend_rates import TermSet, term_sets
 
-_PER = {"tokens": "token", "english_tokens": "English token", "baseline_hits": "baseline hit"}
+_PER = {"tokens": "token", "english_tokens": "English token", "baseline_hits": "baseline"}
 
 
 @register("trend", view="included", place=1)
@@ -61,6 +67,7 @@ class Trend(Measure):
             "trend": counts.totals(keys),
             "trend_series": series,
             "trend_slopes": slopes,
+            "trend_verdicts": verdicts(slopes),
             "trend_sensitivity": sensitivity(slopes),
             "trend_changes": fitted,
         }
@@ -68,8 +75,13 @@ class Trend(Measure):
 
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        added = {"relative_slopes": relative_slopes(findings.tables["trend_slopes"])}
-        return Findings(findings.tables, {**added, **findings.facts})
+        if "counted" in findings.tables["trend_slopes"]:
+            return findings
+        tables = {
+            name: findings.tables[name].assign(counted=HITS) for name in ("trend_series", "trend_slopes")
+        }
+        facts = {**findings.facts, "relative_slopes": relative_slopes(tables["trend_slopes"])}
+        return Findings({**findings.tables, **tables}, facts)
 
 
 def _digits(rates: pd.Series) -> int:

@@ -34,35 +34,39 @@ _DENOMINATORS: dict[str, tuple[list[str], Exposure]] = {
     # The tokens are not divided by here. They keep a file without any hit among those that are resampled.
     BASELINE_HITS: (["tokens_minlen", BASELINE_HITS], lambda sums: sums[:, 1]),
 }
+HITS, PAGES = "hits", "pages"
+"""What is counted. A page that holds two terms of a group is two hits."""
 _HITS = f"""
-    SELECT file, term, capped, count(*) AS candidate_hits,
-        count(*) FILTER ({PASSED_TRIAGE}) AS validated_hits_wet,
-        count(*) FILTER ({VALIDATED}) AS validated_hits_warc,
-        count(missing) AS missing_hits
-    FROM hits WHERE track = 'trend' GROUP BY ALL"""
+    SELECT file, hash(record) AS page, term, capped, 1 AS candidate_hits,
+        ({PASSED_TRIAGE})::INT AS validated_hits_wet, ({VALIDATED})::INT AS validated_hits_warc,
+        (missing IS NOT NULL)::INT AS missing_hits
+    FROM hits WHERE track = 'trend'"""
 _COUNTS = [*STAGES.values(), "missing_hits"]
 
 
 def read_counts(subject: Subject) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each file that was scanned, and one for each file, term and side of the cap."""
+    """A row for each file that was scanned, and one for each hit."""
     columns = ["year", "file", *SCANNED, *BACKGROUND]
     sql = f"SELECT {', '.join(columns)} FROM files WHERE track = 'trend' AND scanned ORDER BY year, file"
     files = query_side_table(subject, "files", ["track", "scanned", *columns], sql)
-    hits = query_side_table(subject, "hits", ["track", "file", "term", "capped", "stage", "missing"], _HITS)
-    return files, hits.reindex(columns=["file", "term", "capped", *_COUNTS])
+    wanted = ["track", "file", "record", "term", "capped", "stage", "missing"]
+    hits = query_side_table(subject, "hits", wanted, _HITS)
+    return files, hits.reindex(columns=["file", "page", "term", "capped", *_COUNTS])
 
 
 class YearlyCounts:
     def __init__(self, files: pd.DataFrame, hits: pd.DataFrame, terms: Sequence[TermPath]) -> None:
         self._files, self._hits, self._terms = files.set_index("file"), hits, terms
 
-    def by_file(self, key: TermSet, capped: bool) -> pd.DataFrame:
+    def by_file(self, key: TermSet, capped: bool, counted: str = HITS) -> pd.DataFrame:
         """The cap comes after triage, so it leaves the count of candidates alone."""
         hits = self._hits[self._hits["term"].isin(key.names_among(self._terms))]
         if capped:
             hits = hits.assign(
                 **{name: hits[name].mask(hits["capped"].astype(bool), 0) for name in _COUNTS[1:]}
             )
+        if counted == PAGES:
+            hits = hits.groupby(["file", "page"])[_COUNTS].max()
         sums = hits.groupby("file")[_COUNTS].sum().reindex(self._files.index, fill_value=0)
         return self._files.join(sums.astype("int64"))
 
@@ -76,16 +80,19 @@ class YearlyCounts:
         return pd.DataFrame(rows).sort_values("year", kind="stable", ignore_index=True)
 
     def series(self, units: Mapping[str, TermSet]) -> pd.DataFrame:
-        """Each unit's yearly rate under every stage, denominator and cap."""
+        """Each unit's yearly rate under every way of counting. Pages differ from hits for several terms."""
         rows = [
-            {"unit": unit, "role": key.term_role, "capped": capped, **row}
+            {"unit": unit, "role": key.term_role, "capped": capped, "counted": counted, **row}
             for (unit, key), capped in product(units.items(), (False, True))
-            for row in self._rates(key, capped)
+            for counted in ((HITS, PAGES) if len(key.names_among(self._terms)) > 1 else (HITS,))
+            for row in self._rates(key, capped, counted)
         ]
         return pd.DataFrame(rows).astype(dict.fromkeys(("rate", "low", "high"), float))
 
-    def _rates(self, key: TermSet, capped: bool) -> Iterator[dict[str, Any]]:
-        counts, baseline = self.by_file(key, capped), self.by_file(TermSet("term_role", BASELINE), capped)
+    def _rates(self, key: TermSet, capped: bool, counted: str) -> Iterator[dict[str, Any]]:
+        counts, baseline = (
+            self.by_file(each, capped, counted) for each in (key, TermSet("term_role", BASELINE))
+        )
         has_baseline = key.term_role == TARGET and any(role == BASELINE for role, *_ in self._terms)
         for stage, column in list(STAGES.items())[capped:]:
             years = list(counts.assign(**{BASELINE_HITS: baseline[column]}).groupby("year"))

@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ccaudit_audit.measures.study.trend.rates import BASELINE_HITS, TOKENS
+from ccaudit_audit.measures.study.collected import TARGET
+from ccaudit_audit.measures.study.trend.rates import BASELINE_HITS, HITS, TOKENS
 from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS, Line, fit_line
 from ccaudit_audit.stats.intervals import SIGNIFICANCE, adjusted_p_values
+from ccaudit_core.filters.study import CANDIDATE
 
 MIN_HITS = 30
 """Over all years. A line through fewer is given, but nothing is concluded from it."""
-CHOICES = ["stage", "denominator", "capped"]
+CHOICES = ["stage", "denominator", "capped", "counted"]
+_SERIES = ["unit", "counted", "denominator"]
 ALL_YEARS, FALLBACK = "all", "fallback"
 
 
@@ -25,7 +29,7 @@ def fit_slopes(series: pd.DataFrame, fallback: Mapping[str, int] | None) -> pd.D
     slopes = pd.DataFrame([row for name, rows in windows.items() for row in _lines(rows, name)])
     slopes = slopes.astype(dict.fromkeys(Line._fields, float) | {"first_year": "Int64", "last_year": "Int64"})
     slopes["primary"] = slopes.eval(
-        f"window == '{ALL_YEARS}' and stage == 'validated' and not capped"
+        f"window == '{ALL_YEARS}' and stage == 'validated' and not capped and counted == '{HITS}'"
     ) & slopes["denominator"].isin([TOKENS, BASELINE_HITS])
     slopes["too_few"] = (slopes["hits"] < MIN_HITS) | slopes["slope_per_year"].isna()
     slopes["adjusted_p_value"] = adjusted_p_values(
@@ -65,13 +69,41 @@ def relative_slopes(slopes: pd.DataFrame) -> list[dict[Any, Any]]:
 
 
 def changes(slopes: pd.DataFrame) -> pd.DataFrame:
-    """The fitted change of each unit and denominator, with a column for each stage and cap."""
+    """The fitted change of each unit, thing counted and denominator, with a column for each stage and cap."""
     lines = slopes[(slopes["window"] == ALL_YEARS) & ~slopes["too_few"]]
-    wide = lines[["unit", "denominator"]].drop_duplicates().set_index(["unit", "denominator"])
+    wide = lines[_SERIES].drop_duplicates().set_index(_SERIES)
     for stage, capped in slopes.groupby(["stage", "capped"]).groups:
         part = lines[(lines["stage"] == stage) & (lines["capped"] == capped)]
-        wide[stage + "_capped" * capped] = part.set_index(["unit", "denominator"])["fitted_change"]
+        wide[stage + "_capped" * capped] = part.set_index(_SERIES)["fitted_change"]
     return wide.dropna(how="all").reset_index()
+
+
+def verdicts(slopes: pd.DataFrame) -> pd.DataFrame:
+    """For each target, the primary line and whether it survives the filtering and the baselines.
+
+    Only the primary line and that against the baselines are tested. Of the unfiltered one, the sign is given.
+    """
+    lines = slopes[(slopes["window"] == ALL_YEARS) & (slopes["role"] == TARGET) & (slopes["counted"] == HITS)]
+    lines = lines[~lines["capped"]].set_index("unit")
+    own, against = (
+        lines[lines["primary"] & (lines["denominator"] == per)] for per in (TOKENS, BASELINE_HITS)
+    )
+    raw = lines[(lines["stage"] == CANDIDATE) & (lines["denominator"] == TOKENS) & ~lines["too_few"]]
+    against = against[~against["too_few"]]
+    table = own[
+        ["first_year", "last_year", "hits", "too_few", "fitted_change", "adjusted_p_value", "finding"]
+    ]
+    span = (own["last_year"] - own["first_year"]).astype(float)
+    return table.assign(
+        direction=np.sign(own["slope_per_year"]),
+        # The change over all years that the interval could have told from none, as a share of the mean rate.
+        margin=(own["high"] - own["low"]) / 2 * span / own["mean_rate"],
+        unfiltered_direction=np.sign(raw["slope_per_year"]),
+        unfiltered_change=raw["fitted_change"],
+        baseline_direction=np.sign(against["slope_per_year"]),
+        baseline_change=against["fitted_change"],
+        baseline_finding=against["finding"].reindex(own.index, fill_value=False),
+    ).reset_index()
 
 
 def sensitivity(slopes: pd.DataFrame) -> pd.DataFrame:

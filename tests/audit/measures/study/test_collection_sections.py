@@ -33,6 +33,9 @@ def test_the_trend_agrees_with_the_rates_that_collect_wrote(demo_corpus, demo_da
     pd.testing.assert_frame_equal(capped[shared], written[shared], rtol=1e-5)
     assert list(uncapped["validated_hits_warc"]) == list(written["validated_hits_warc_uncapped"])
     assert uncapped["validated_hits_warc"].sum() > capped["validated_hits_warc"].sum()
+    assert list(written["primary_rate"]) == pytest.approx(
+        list(uncapped["validated_hits_warc_per_million_minlen_tokens"]), rel=1e-5
+    )
     rates = trend["validated_hits_warc_per_million_minlen_tokens"]
     assert rates.between(trend["low"], trend["high"]).all()
 
@@ -41,6 +44,7 @@ def test_each_denominator_of_a_series_is_what_the_totals_say(tables):
     totals = tables["trend"].query("year == 2022 and capped and aggregation_level == 'term_group'")
     adhd, baseline = (totals[totals["term_group"] == name].iloc[0] for name in ("adhd", "baseline_negative"))
     series = tables["trend_series"].query("year == 2022 and capped and unit == 'adhd' and stage == 'triaged'")
+    series = series[series["counted"] == "hits"]
     assert dict(zip(series["denominator"], series["rate"], strict=True)) == pytest.approx(
         {
             "tokens": adhd["validated_hits_wet_per_million_minlen_tokens"],
@@ -50,10 +54,21 @@ def test_each_denominator_of_a_series_is_what_the_totals_say(tables):
     )
 
 
+def test_a_page_with_two_terms_of_a_group_is_two_hits_and_one_page(tables, demo_corpus):
+    hits = pd.read_parquet(demo_corpus / "hits").query(
+        "track == 'trend' and group == 'autism' and year == 2022"
+    )
+    series = tables["trend_series"].query("unit == 'autism' and year == 2022 and stage == 'candidate'")
+    counts = dict(zip(series["counted"], series["hits"], strict=True))
+    assert (
+        counts == {"hits": len(hits), "pages": hits["record"].nunique()} and counts["pages"] < counts["hits"]
+    )
+
+
 def test_the_planted_turn_in_the_trend_is_said_plainly(demo_datasheet):
     text = (demo_datasheet[1] / "datasheet.md").read_text(encoding="utf-8")
-    assert "The direction of the trend for `autism` depends on the stage" in text
-    assert "The fitted line for `adhd` slopes up under all 10 choices" in text
+    assert "The direction of the trend for “autism” depends on the stage" in text
+    assert "The fitted line for “ADHD” slopes up under all 20 ways" in text
 
 
 def test_groups_are_counted_apart_and_together(tables, pages):

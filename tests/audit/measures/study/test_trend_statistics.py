@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from ccaudit_audit.measures.study.trend.rates import STAGES
-from ccaudit_audit.measures.study.trend.slopes import changes, fit_slopes, sensitivity
+from ccaudit_audit.measures.study.trend.slopes import changes, fit_slopes, sensitivity, verdicts
 from ccaudit_audit.measures.study.trend.statistics import Line, fit_line, rate
 
 
@@ -52,7 +52,10 @@ def published(shared):
     sums = hits.groupby(["unit", "role", "year"])[list(STAGES.values())].sum().set_axis(list(STAGES), axis=1)
     series = sums.reset_index().melt(["unit", "role", "year"], var_name="stage", value_name="hits")
     series = series.assign(
-        rate=1e6 * series["hits"] / series["year"].map(tokens), denominator="tokens", capped=False
+        rate=1e6 * series["hits"] / series["year"].map(tokens),
+        denominator="tokens",
+        capped=False,
+        counted="hits",
     )
     return fit_slopes(series, {"first_year": 2017, "last_year": 2026})
 
@@ -73,6 +76,8 @@ def test_the_published_adhd_trend_turns_round_with_the_stage(published):
     assert (adhd["falling_stage"], round(adhd["falling_fitted_change"], 2)) == ("candidate", -0.37)
     assert (adhd["rising_stage"], round(adhd["rising_fitted_change"], 2)) == ("validated", 0.27)
     assert not units.loc["autism", "sign_depends"]
+    told = verdicts(published).set_index("unit").loc["adhd"]
+    assert (told["direction"], told["unfiltered_direction"], told["finding"]) == (1, -1, False)
 
 
 def test_a_stage_with_too_few_hits_keeps_its_column_and_shows_no_change():
@@ -81,6 +86,8 @@ def test_a_stage_with_too_few_hits_keeps_its_column_and_shows_no_change():
         for stage, hits in (("candidate", 10), ("validated", 1))
         for step in range(3)
     ]
-    series = pd.DataFrame(rows).assign(unit="adhd", role="target", denominator="tokens", capped=False)
+    series = pd.DataFrame(rows).assign(
+        unit="adhd", role="target", denominator="tokens", capped=False, counted="hits"
+    )
     row = changes(fit_slopes(series, None)).iloc[0]
     assert row["candidate"] == pytest.approx(0.5) and np.isnan(row["validated"])
