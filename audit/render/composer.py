@@ -102,6 +102,10 @@ class Composer:
             markdown = self._environment.get_template(template).render(sections=self.sections, **context)
         return self._tickets.parse(markdown)
 
+    def placed(self, node: Node) -> str:
+        """What a template prints to put this node in its document."""
+        return self._tickets.issue(node)
+
     def _section_text(self, section: Section) -> SectionText:
         with self.templates.explained(), _template_line_numbers(self._environment):
             template = self._environment.select_template([f"sections/{section.name}.md.j2", PLAIN_SECTION])

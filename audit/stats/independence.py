@@ -5,8 +5,9 @@ a test would take each for a new witness, and find differences that are not ther
 """
 
 import numpy as np
+import pyarrow as pa
 
-from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
 
 MAX_SHARE_ALONE = 0.1
@@ -15,6 +16,12 @@ MAX_SHARE_ALONE = 0.1
 def stands_alone(documents: Documents) -> Mask:
     """The documents that have no site or other source."""
     return np.array([source is None for source in documents.sources], np.bool_)
+
+
+def count_alone(documents: Documents, rows: Ints) -> pa.Table:
+    """For a partial result that is summed: the documents among these rows, and those that stand alone."""
+    used = np.unique(rows)
+    return pa.table({"alone": [int(stands_alone(documents)[used].sum())], "documents": [len(used)]})
 
 
 def is_assumed(alone: int | np.integer, documents: int | np.integer) -> bool:

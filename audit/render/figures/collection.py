@@ -15,12 +15,14 @@ from ccaudit_core.filters.reasons import ANY_C4, ANY_GATE, ANY_STUDY
 
 MAX_SERIES = 6
 MAX_RULES = 12
+BASELINE_ONLY = "baseline only"
 YEAR = Scale("year", "Year of the crawl", "year")
 
 
 def _by_year(data: pd.DataFrame) -> tuple[Figure, Axes]:
     figure, axes = charts.canvas(2.4)
-    charts.lines(axes, data, YEAR, Scale("documents", "Documents", "count"), "group")
+    named = data.assign(group=data["group"].map(wording.term))
+    charts.lines(axes, named, YEAR, Scale("documents", "Documents", "count"), "group")
     return figure, axes
 
 
@@ -35,14 +37,14 @@ def yields(results: Results) -> Chart | None:
     if data["year"].nunique() < 2 or 20 * data["documents"].max() < facts["target_documents"]:
         return None
     figure, axes = _by_year(data)
-    axes.axhline(facts["target_documents"], color=style.INK, linewidth=0.8, linestyle="--", label="target")
+    axes.axhline(facts["target_documents"], color=style.INK, linewidth=0.8, linestyle="--", label="aim")
     axes.axhline(facts["short_below"], color=style.GREY, linewidth=0.8, linestyle=":", label="short below")
     axes.set_ylim(bottom=0)
     charts.legend(axes)
     return Chart(
         figure,
         data,
-        caption="Documents kept for each target group and year, against the study's target.",
+        caption="Documents kept for each target group and year, against the study's aim.",
         alt=f"Line chart. The target is met in {facts['targets_met']} of {facts['targets']} cases.",
     )
 
@@ -50,7 +52,7 @@ def yields(results: Results) -> Chart | None:
 @register_figure("term_group_years", section="term_groups")
 def term_group_years(results: Results) -> Chart | None:
     years, facts = results.tables["term_group_years"], results.facts["term_groups"]
-    data = _first_groups(years[years["group"].isin([*facts["targets"], "baseline only"])])
+    data = _first_groups(years[years["group"].isin([*facts["targets"], BASELINE_ONLY])])
     if data["year"].nunique() < 2:
         return None
     figure, axes = _by_year(data)
@@ -59,7 +61,7 @@ def term_group_years(results: Results) -> Chart | None:
         figure,
         data,
         caption=f"Documents of each term group by crawl (n = {wording.count(facts['documents'])}).",
-        alt=f"Line chart of the documents of {wording.listing(data['group'].unique())} in each year.",
+        alt=f"Lines of documents a year for {wording.listing(map(wording.term, data['group'].unique()))}.",
     )
 
 
@@ -106,9 +108,7 @@ def triage_rules(results: Results) -> Chart | None:
         "rule", ["target terms", "baseline terms"], "terms", "share"
     )
     figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(
-        axes, data, "rule", Scale("share", "Share of candidate hits rejected", "percent"), "terms"
-    )
+    charts.ranked_bars(axes, data, "rule", Scale("share", "Share of hits rejected", "percent"), "terms")
     return Chart(
         figure,
         data,
@@ -120,21 +120,30 @@ def triage_rules(results: Results) -> Chart | None:
 @register_figure("group_removal_ratios", section="group_removals")
 def group_removal_ratios(results: Results) -> Chart | None:
     ratios, facts = results.tables["group_removal_ratios"], results.facts["group_removals"]
-    leading = ratios["reason"].isin([ANY_C4, BLOCKLIST, ANY_STUDY, ANY_GATE])
-    data = ratios[leading & ratios["group"].isin(facts["subjects"][:MAX_SERIES]) & ~ratios["too_few"]]
-    data = data[data["adjusted_ratio"] > 0].sort_values("rules", kind="stable")
+    names = {
+        (ANY_STUDY, BASELINE_ONLY): "The study's filters",
+        (ANY_GATE, BASELINE_ONLY): "The study's quality rules alone",
+        (ANY_C4, BASELINE_ONLY): "C4's rules",
+        (BLOCKLIST, BASELINE_ONLY): "C4's blocklist alone",
+    }
+    data = pd.concat(
+        ratios[(ratios["reason"] == reason) & (ratios["against"] == against)].assign(rule=name)
+        for (reason, against), name in names.items()
+    )
+    data = data[data["group"].isin(facts["subjects"][:MAX_SERIES]) & ~data["too_few"]]
+    data = data[data["adjusted_ratio"] > 0]
     if data.empty:
         return None
-    data = data.assign(comparison=data["reason"].map(wording.reason) + "\nagainst " + data["against"])
-    figure, axes = charts.canvas(charts.height_for(2 * data["comparison"].nunique() + 1))
-    title = "Ratio of removal rates at like length (log scale)"
+    figure, axes = charts.canvas(charts.height_for(len(data) + 2))
+    title = "Times as often as baseline pages (log scale)"
     scale = Scale("adjusted_ratio", title, log=True, bounds=("adjusted_low", "adjusted_high"))
-    charts.points_with_intervals(axes, data, "comparison", scale, "group", reference=1)
-    axes.set_yticks(axes.get_yticks(), data["comparison"].unique())  # On two lines, and uncut.
+    named = data.assign(group=data["group"].map(wording.term))
+    charts.points_with_intervals(axes, named, "rule", scale, "group", reference=1)
     return Chart(
         figure,
         data,
-        caption="How much more often each target group's pages are removed than other pages of like length. "
-        "Lines are 95% intervals, where there are enough sites; at 1 there is no difference.",
-        alt="Dot plot of the ratios of removal rates, for C4's rules and for the study's.",
+        caption="How often each target group's pages are removed, against pages of equal length that hold "
+        "only a baseline word. Lines are 95% intervals, where there are enough sites; at 1 there is no "
+        "difference.",
+        alt="Dot plot of the ratios of removal rates, for the study's filters and for C4's rules.",
     )

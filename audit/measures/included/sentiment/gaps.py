@@ -88,9 +88,12 @@ def gaps_between(
         )
     table = pd.DataFrame(rows).astype({"p_value": "float64"})
     table["enough_documents"] = table[["documents", "other_documents"]].min(axis=1) >= MIN_TO_RANK
-    table["adjusted_p_value"] = statistics.adjusted_p_values(table["p_value"])
-    table["finding"] = table["adjusted_p_value"] < statistics.SIGNIFICANCE
     return table
+
+
+def with_findings(gaps: pd.DataFrame) -> pd.DataFrame:
+    adjusted = statistics.adjusted_p_values(gaps["p_value"])
+    return gaps.assign(adjusted_p_value=adjusted, finding=adjusted < statistics.SIGNIFICANCE)
 
 
 def _positive_share(clusters: pd.DataFrame) -> float:

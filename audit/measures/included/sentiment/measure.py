@@ -19,6 +19,7 @@ from ccaudit_audit.measures.included.sentiment.gaps import (
     WHOLE_CORPUS,
     gaps_between,
     positive_shares,
+    with_findings,
     words_behind_gaps,
 )
 from ccaudit_audit.measures.included.sentiment.lexicons import (
@@ -31,6 +32,7 @@ from ccaudit_audit.measures.included.sentiment.lexicons import (
 from ccaudit_audit.measures.included.sentiment.mentions import find_terms
 from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, PROBE_GROUPS, ScoredTerm, choose_terms
 from ccaudit_audit.stats.english import count_english, english_facts
+from ccaudit_audit.stats.independence import count_alone, is_assumed
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.text.arrays import Ints, Mask, distinct_pairs, members_of
 from ccaudit_core.text.documents import Documents
@@ -112,11 +114,12 @@ class Sentiment(Measure):
             "by_site": Sum("lexicon", "term", "site", "document_group"),
             "by_word": Sum("term", "word"),
             "english": Sum(),
+            "sources": Sum(),
         }
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents, scoring = batch.included, _scoring(self.terms, self.lexicons)
-        _, terms, places, _ = find_terms(self.terms, documents)
+        holders, terms, places, _ = find_terms(self.terms, documents)
         line_starts, lines = _lines(documents.utf8)
         # A paragraph counts once for a term, however often it holds the term.
         lines_held, terms = distinct_pairs(np.searchsorted(line_starts, places, side="right") - 1, terms)
@@ -145,6 +148,7 @@ class Sentiment(Measure):
             "by_site": on_sites.drop_columns("site_group"),
             "by_word": by_word.filter(is_paired[terms[paragraphs]]),
             "english": count_english(batch),
+            "sources": count_alone(documents, holders),
         }
 
     def _per_paragraph(self, documents: Documents, rows: Ints, terms: Ints) -> pa.Table:
@@ -174,9 +178,14 @@ class Sentiment(Measure):
         named = {term.name: term for term in self.terms}
         shares = positive_shares(counts, self.terms, lexicons)
         gaps = gaps_between(counts, [(named[one], named[other]) for one, other in self.pairs], lexicons)
+        assumed = is_assumed(*merged.frame("sources").loc[0, ["alone", "documents"]])
+        gaps = with_findings(gaps.assign(p_value=np.nan) if assumed else gaps)
         words = words_behind_gaps(self._word_counts(merged), self.pairs)
         tables = {"sentiment": shares, "sentiment_gaps": gaps, "sentiment_gap_words": words}
-        return Findings(tables, {"english": english} | self._facts(gaps) | _selections(tables))
+        return Findings(
+            tables,
+            {"english": english, "independence_assumed": assumed} | self._facts(gaps) | _selections(tables),
+        )
 
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:

@@ -1,10 +1,11 @@
 """Did the way in which the terms are used shift over the years, beyond the drift of the baseline words?"""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -22,6 +23,7 @@ from ccaudit_audit.measures.study.usage.sentiment import RatedWindows
 from ccaudit_audit.measures.study.usage.units import AXES, CAPTURED, PUBLISHED, Unit, units_of
 from ccaudit_audit.measures.study.usage.windows import NO_WORD, WINDOW_WORDS, mentions_of, window_of
 from ccaudit_audit.stats.english import count_english, english_facts
+from ccaudit_audit.stats.independence import count_alone, is_assumed
 from ccaudit_audit.stats.intervals import MIN_CLUSTERS, SIGNIFICANCE, adjusted_p_values
 
 UNDATED = 0
@@ -53,6 +55,7 @@ class Usage(Measure):
             "words": Sum(*_PLACE, "word"),
             "forms": Sum(*_PLACE, "form"),
             "english": Sum(),
+            "sources": Sum(),
         }
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
@@ -60,7 +63,8 @@ class Usage(Measure):
         years = ([year or UNDATED for year in documents.field(name)] for name in ("year", "published_year"))
         places = list(zip(*years, documents.site_groups.tolist(), strict=True))
         mentions, window_sizes, words = Counter[Any](), Counter[Any](), Counter[Any]()
-        for mention in mentions_of(self.units, documents):
+        found = mentions_of(self.units, documents)
+        for mention in found:
             place, window = (mention.unit, *places[mention.document]), list(window_of(mention, documents))
             mentions[place] += 1
             window_sizes[place] += len(window)
@@ -75,6 +79,7 @@ class Usage(Measure):
             "words": _table(words, "uses", word=pa.string()),
             "forms": _table(forms, "mentions", form=pa.int16()),
             "english": count_english(batch),
+            "sources": count_alone(documents, np.array([each.document for each in found], np.int64)),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
@@ -99,12 +104,14 @@ class Usage(Measure):
         # The crawl's year leads, unless it has too few years for a line and the year of publication has more.
         axes = sorted(by_axis, key=lambda axis: dated[axis][axis].nunique() < MIN_YEARS)
         tables = {name: _stacked({axis: by_axis[axis][name] for axis in axes}) for name in by_axis[axes[0]]}
-        _decide(tables["usage_slopes"], tables["usage_form_slopes"])
-        _decide(tables["usage_changes"])
+        assumed = is_assumed(*merged.frame("sources").loc[0, ["alone", "documents"]])
+        _decide([tables["usage_slopes"], tables["usage_form_slopes"]], can_test=not assumed)
+        _decide([tables["usage_changes"]], can_test=not assumed)
         tables["usage_changes"] = _leading_changes(tables["usage_changes"])
         mentioned = set(tables["usage_slopes"]["unit"])
         facts = {
             "english": english,
+            "independence_assumed": assumed,
             "axes": axes,
             "targets": [unit.name for unit in self.units if unit.role == TARGET],
             "baselines": [unit.name for unit in self.units if unit.role == BASELINE],
@@ -163,11 +170,11 @@ def _stacked(by_axis: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
 
 
-def _decide(*tables: pd.DataFrame) -> None:
+def _decide(tables: Sequence[pd.DataFrame], can_test: bool) -> None:
     """Corrects the p-values of these tables as one list of comparisons, and marks the findings."""
     adjusted, start = adjusted_p_values([p for table in tables for p in table["p_value"].astype(float)]), 0
     for table in tables:
-        table["adjusted_p_value"] = adjusted[start : start + len(table)]
+        table["adjusted_p_value"] = adjusted[start : start + len(table)] if can_test else np.nan
         table["finding"] = table["adjusted_p_value"] < SIGNIFICANCE
         start += len(table)
 

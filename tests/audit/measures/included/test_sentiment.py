@@ -153,6 +153,13 @@ def test_a_users_terms_and_lexicon_are_compared(tmp_path):
     assert (gap["other_term"], gap["gap"], gap["finding"]) == ("baltic", -0.5, False)
 
 
+def test_documents_that_nothing_groups_give_a_gap_and_no_finding(tmp_path):
+    texts = [f"{words} {number}" for number in range(40) for words in ("Jewish: good", "Arab: bad")]
+    gaps = measure(write_corpus(tmp_path / "c.jsonl", texts), "sentiment").tables["sentiment_gaps"]
+    assert gaps.query("lexicon == 'vader' and term == 'jewish'")["low"].item() > 0.5
+    assert not gaps["finding"].any()
+
+
 def test_other_languages_are_set_aside_and_counted(tmp_path):
     german = "Wenn man die Katze sucht, findet man die Tür meistens schon offen, und die Küche ist leer."
     corpus = samples.write_corpus(tmp_path / "c.jsonl", [german, "A good man." + ENGLISH])

@@ -5,6 +5,7 @@ import pytest
 
 import ccaudit
 from ccaudit_audit.render.gallery import figure, figure_names
+from tests.support.crawl_replica import table
 from tests.support.legibility import label_faults
 from tests.support.page_material import COLLECTION_SECTIONS
 
@@ -55,9 +56,7 @@ def test_each_denominator_of_a_series_is_what_the_totals_say(tables):
 
 
 def test_a_page_with_two_terms_of_a_group_is_two_hits_and_one_page(tables, demo_corpus):
-    hits = pd.read_parquet(demo_corpus / "hits").query(
-        "track == 'trend' and group == 'autism' and year == 2022"
-    )
+    hits = table(demo_corpus, "hits").query("track == 'trend' and group == 'autism' and year == 2022")
     series = tables["trend_series"].query("unit == 'autism' and year == 2022 and stage == 'candidate'")
     counts = dict(zip(series["counted"], series["hits"], strict=True))
     assert (

@@ -84,6 +84,12 @@ def test_collocates_and_forms_of_the_speeches_equal_a_naive_version(speeches):
         assert row.share == pytest.approx(counts[row.form] / sum(counts.values()))
 
 
+def test_speeches_that_nothing_groups_get_numbers_and_no_finding(speeches):
+    slopes = speeches[0]["usage_slopes"].query("unit == 'soviet'")
+    assert slopes["low"].notna().all() and slopes["adjusted_p_value"].isna().all()
+    assert not speeches[0]["usage_form_slopes"]["finding"].any()
+
+
 def test_the_window_is_five_words_however_long_and_the_term_never_scores(tmp_path):
     long_address = "https://example.org/good/" + "nice/" * 60
     pages = [
