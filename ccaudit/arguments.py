@@ -14,6 +14,7 @@ from ccaudit.options.declaring import declared, split_signature
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import locate
+from ccaudit_core.readers.remote import require_allowed
 from ccaudit_core.readers.shards import ReadOptions
 from ccaudit_core.runtime.workers import Execution
 
@@ -46,6 +47,9 @@ def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, 
                 and value < least
             ):
                 raise InputError(f"{each.flag} is {value}. Give {least} or more.")
+            if "FILE" in (each.option.metavar or ""):  # Those who open such a file do not know of `offline`.
+                for path in value if isinstance(value, tuple) else [value]:
+                    require_allowed(path, bool(given.arguments.get("offline")))
         return function(*given.args, **given.kwargs)
 
     if meanings := "".join(f"\n    {each.name}: {each.option.help}" for each in options):

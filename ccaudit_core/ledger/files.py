@@ -57,9 +57,11 @@ class StoredFile:
     def fault(self, folder: UPath, read: bool = True) -> str | None:
         """What is wrong with the file, if anything. Without `read`, only its size is checked."""
         file = inside(folder, self.path)
-        if not file.is_file():
+        try:  # Not `is_file`, which takes a server's failure for a no.
+            size = file.stat().st_size
+        except (FileNotFoundError, NotADirectoryError):
             return "is missing"
-        if (size := file.stat().st_size) != self.size:
+        if size != self.size:
             return f"is damaged: it has {size:,} bytes, not {self.size:,}"
         if read and sha256_of(file) != self.sha256:
             return "is damaged: its checksum differs"

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from upath import UPath
 
-from ccaudit_core.errors import InputError
+from ccaudit_core.errors import CcauditError, InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.ledger.files import MANIFEST, WORK, StoredFile, inside
 from ccaudit_core.ledger.schema import FORMAT_NAME, FORMAT_VERSION, VARIANT_TEXT
@@ -52,13 +54,27 @@ class LedgerFile:
         return self.stored.sha256
 
     def check(self, read: bool = True) -> None:
-        if fault := self.stored.fault(self.folder, read):
+        with self._fetching():
+            fault = self.stored.fault(self.folder, read)
+        if fault:
             raise InputError(f"{self.folder}: {self.stored.path} {fault}. {MEND}")
+
+    @contextmanager
+    def _fetching(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Each kind of remote storage has errors of its own.
+            if isinstance(self.folder, Path) or isinstance(error, CcauditError):
+                raise
+            raise Unavailable(
+                f"{self.folder}: {self.stored.path} could not be fetched ({type(error).__name__})",
+                "Run the command again; finished work is kept.",
+            ) from None
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         """The rows as they were written, once the checksum has been checked."""
         self.check()
-        with inside(self.folder, self.stored.path).open("rb") as file:
+        with self._fetching(), inside(self.folder, self.stored.path).open("rb") as file:
             parquet = pq.ParquetFile(file)
             for group in range(parquet.num_row_groups):
                 yield from parquet.read_row_group(group, columns, use_threads=False).to_batches()

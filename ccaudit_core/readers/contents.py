@@ -12,14 +12,13 @@ from ccaudit_core.readers.attachments import with_attachments
 from ccaudit_core.readers.discovery import FileListing
 from ccaudit_core.readers.drawing import DrawnPart
 from ccaudit_core.readers.file_shards import NO_RECORDS, FileShard, UnreadableShard
-from ccaudit_core.readers.formats import Format, format_by_name
+from ccaudit_core.readers.formats import Format, format_by_name, is_named_as_data
 from ccaudit_core.readers.inspection import DESCRIPTION, Inspection, inspect, opening_of, say_fields
 from ccaudit_core.readers.layout import NoTextField
 from ccaudit_core.readers.leftovers import without_leftovers
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import WHOLE, DamagedFile, Part
 from ccaudit_core.readers.shards import Corpus, InputFile, ReadOptions, Shard
-from ccaudit_core.readers.streams import COMPRESSED_SUFFIXES
 from ccaudit_core.runtime.progress import log
 
 # So many files of each kind are looked at before the work starts; the others, by the worker that reads them.
@@ -102,8 +101,7 @@ class _Contents:
     _looks: Counter[str] = field(default_factory=Counter)
 
     def add(self, stored: ListedFile) -> None:
-        named = format_by_name(stored.name)
-        kind = named or PurePosixPath(stored.name).suffix
+        kind = format_by_name(stored.name) or PurePosixPath(stored.name).suffix
         if not self._must_look(stored, kind):
             if (like := self._last_of_kind[kind]) is None:
                 self.ignored.append(stored.name)
@@ -119,7 +117,7 @@ class _Contents:
                 raise
             self.ignored.append(stored.name)
         except DamagedFile as damage:
-            if not (self.is_one_file or named or stored.name.lower().endswith(COMPRESSED_SUFFIXES)):
+            if not (self.is_one_file or is_named_as_data(stored.name)):
                 self._add_seen(stored, kind, None)
             elif self.options.skip_bad and not self.is_one_file:
                 self.unreadable.append(UnreadableShard(stored, f"{damage.fault.what}, file skipped"))

@@ -14,10 +14,9 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.ledger import is_ledger
 from ccaudit_core.ledger.reading import STARTED
-from ccaudit_core.readers.formats import format_by_name, stem_of
+from ccaudit_core.readers.formats import stem_of
 from ccaudit_core.readers.hub import GLOB, HubRepository
 from ccaudit_core.readers.listed_files import ListedFile, printable
-from ccaudit_core.readers.remote_files import WebOrigin
 
 OUTPUT_MARK = ".ccaudit-output.json"
 ANSWERS = "answers.yaml"
@@ -129,9 +128,7 @@ def _list_remote(location: UPath, source: str, offline: bool) -> FileListing:
     """One listing gives every file's size and version, so no file costs a request of its own."""
     storage, name = location.fs, location.name.partition("?")[0]
     if location.protocol in ("http", "https") and format_by_name(name) and "*" not in source:
-        origin, version = WebOrigin.at(source, name, offline)
-        file = ListedFile(location, name, origin.size, version, origin=origin)
-        return FileListing(stem_of(name), str(location), [file], [], True)
+        return FileListing(stem_of(name), str(location), [ListedFile.on_the_web(location, offline)], [], True)
     storage.invalidate_cache()
     if not GLOB.search(location.path) and location.is_file():
         return FileListing(_title(location), str(location), [ListedFile.at(location, name)], [], True)

@@ -10,7 +10,7 @@ from ccaudit_core.readers import limits
 from ccaudit_core.readers.attachments import joined_with
 from ccaudit_core.readers.batching import Intake
 from ccaudit_core.readers.fields import WHOLE_RECORD, is_score
-from ccaudit_core.readers.formats import Format, RecordFile, refuse_pointer
+from ccaudit_core.readers.formats import Format, RecordFile, is_named_as_data, refuse_pointer
 from ccaudit_core.readers.inspection import Inspection, inspect, kind_of_text
 from ccaudit_core.readers.json_records import line_records
 from ccaudit_core.readers.layout import Layout, NoTextField, expected_of, useful_columns
@@ -82,9 +82,11 @@ class FileShard:
                 raise
             seen = None
         except DamagedFile as damage:
-            if not self.options.skip_bad:
-                raise
-            seen, what = None, f"{damage.fault.what}, file skipped"
+            seen = None
+            if is_named_as_data(stored.name):
+                if not self.options.skip_bad:
+                    raise
+                what = f"{damage.fault.what}, file skipped"
         if seen and seen.format is Format.TEXT:
             return TextFilesShard([stored] * (self.part.index == 0), self.options).read(log, fields)
         if seen is None or seen.is_empty or seen.is_own_output:

@@ -88,6 +88,11 @@ def stem_of(name: str) -> str:
     return stem_of(stem) if is_telling and stem else name
 
 
+def is_named_as_data(name: str) -> bool:
+    """In a folder, a file that cannot be read is an error if so, and otherwise no part of the corpus."""
+    return bool(format_by_name(name)) or name.lower().endswith(COMPRESSED_SUFFIXES)
+
+
 def refuse_pointer(head: bytes, name: str) -> None:
     if _LFS_START.match(head):
         raise DamagedFile(name, LFS_POINTER)

@@ -12,7 +12,7 @@ import xxhash
 from upath import UPath
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.readers.remote_files import Origin, RemoteFile, StorageOrigin
+from ccaudit_core.readers.remote_files import Origin, RemoteFile, StorageOrigin, WebOrigin
 
 READ_AHEAD_BYTES = 16 << 20
 _END_BYTES = 1 << 16
@@ -49,6 +49,12 @@ class ListedFile:
                 "to a file first. Compressed files are read as they are."
             )
         return cls(path, name, status.st_size, _version(path, status))
+
+    @classmethod
+    def on_the_web(cls, path: UPath, offline: bool) -> "ListedFile":
+        name = path.name.partition("?")[0]
+        origin, version = WebOrigin.at(str(path), name, offline)
+        return cls(path, name, origin.size, version, origin=origin)
 
     @classmethod
     def described(cls, path: UPath, name: str, facts: Mapping[str, Any]) -> "ListedFile":

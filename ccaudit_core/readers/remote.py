@@ -1,6 +1,7 @@
 """Addresses such as s3://: whether they may be contacted, and what to say when that fails."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,9 +17,9 @@ from ccaudit_core.net.downloads import hub_address
 from ccaudit_core.net.network import is_offline, require_reachable
 from ccaudit_core.readers.formats import format_by_name
 from ccaudit_core.readers.hub import GLOB, HubAddress, HubRepository
-from ccaudit_core.readers.remote_files import in_one_line
+from ccaudit_core.readers.remote_files import Refused, in_one_line
 
-_LOCAL_PROTOCOLS = ("file", "local", "memory")
+_REMOTE = re.compile(r"\b(?!(?:file|local|memory)://)(?P<protocol>\w+)://.*")
 
 
 def _endpoint(protocol: str, address: str) -> str:
@@ -36,14 +37,19 @@ def _endpoint(protocol: str, address: str) -> str:
     return address if protocol in ("http", "https", "ftp", "sftp") else f"{protocol}://{protocol}"
 
 
+def require_allowed(source: object, offline: bool) -> None:
+    """Refuses a remote address when offline. Anything else passes."""
+    if address := _REMOTE.search(str(source)):
+        require_reachable(_endpoint(address["protocol"], address[0]), offline)
+
+
 @contextmanager
 def reaching(source: PathLike, offline: bool) -> Iterator[None]:
     """Refuses a remote address when offline, and turns its library's failures into one line."""
-    protocol, is_address, _ = str(source).partition("://")
-    if not is_address or protocol in _LOCAL_PROTOCOLS:
+    if not _REMOTE.search(str(source)):
         yield
         return
-    require_reachable(_endpoint(protocol, str(source)), offline)
+    require_allowed(source, offline)
     if is_offline(offline):  # Or an S3 client with no credentials would ask the cloud's metadata service.
         os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
     try:
@@ -64,7 +70,11 @@ def corpus_folder(source: object, offline: bool) -> PathLike | None:
         if address.config or address.split or GLOB.search(address.path) or format_by_name(address.path):
             return None
         repository = HubRepository.open(address, offline)
-        if f'"{FORMAT_NAME}"'.encode() not in repository.content(f"{address.path}/{MANIFEST}".lstrip("/")):
+        try:
+            manifest = repository.content(f"{address.path}/{MANIFEST}".lstrip("/"))
+        except Refused:  # No folder. If it is no file either, opening it will say so.
+            return None
+        if f'"{FORMAT_NAME}"'.encode() not in manifest:
             return None
         return locate(f"hf://datasets/{address.repository}@{repository.commit}/{address.path}")
     if "://" in str(source) and ("*" in str(source) or format_by_name(str(source).partition("?")[0])):

@@ -15,6 +15,7 @@ from ccaudit_core.readers.expected import Expected
 from ccaudit_core.readers.formats import MARK_BYTES, Format, RecordFile, find_format, refuse_pointer
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import DamagedFile, Fault, Record
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.readers.streams import UnknownEncoding, as_utf8, blocks_of, decoded, inflated, joined
 from ccaudit_core.runtime.progress import log
 
@@ -46,19 +47,28 @@ def _with_own_remedy(path: PathLike) -> Iterator[None]:
 
 
 def existing_file(path: PathLike) -> UPath:
-    location = locate(str(path).rpartition("@")[0] if stated_encoding(path) else path)
-    if location.is_dir():
-        raise InputError(f"{path}: this is a folder. Name a file in it.")
-    if not location.exists():
-        raise InputError(f"{path}: no such file. Check the path.")
-    with ListedFile.at(location, str(path)).open() as file:
-        refuse_pointer(file.read(MARK_BYTES), str(path))
-    return location
+    return _listed(path).path
+
+
+def _listed(path: PathLike) -> ListedFile:
+    with reaching(path, offline=False):
+        location = locate(str(path).rpartition("@")[0] if stated_encoding(path) else path)
+        if location.protocol in ("http", "https"):
+            stored = ListedFile.on_the_web(location, offline=False)
+        elif location.is_dir():
+            raise InputError(f"{path}: this is a folder. Name a file in it.")
+        elif not location.exists():
+            raise InputError(f"{path}: no such file. Check the path.")
+        else:
+            stored = ListedFile.at(location, str(path))
+    with stored.open() as file:
+        refuse_pointer(file.read(MARK_BYTES), stored.name)
+    return stored
 
 
 def read_content(path: PathLike) -> bytes:
     """The file's bytes, decompressed."""
-    with existing_file(path).open("rb") as file:
+    with _listed(path).open(to_the_end=True) as file:
         return joined(inflated(blocks_of(file), str(path)), limits.MAX_USER_FILE_BYTES, str(path))
 
 
@@ -93,11 +103,10 @@ def read_records(path: PathLike, expected: Collection[str] = (), encoding: str |
     Keys are spelt as in the file, so take values with `fields.field_values`. An empty cell is `""`.
     """
     with _with_own_remedy(path):
-        return _records(existing_file(path), str(path), expected, encoding or stated_encoding(path))
+        return _records(_listed(path), expected, encoding or stated_encoding(path))
 
 
-def _records(location: UPath, name: str, names: Collection[str], encoding: str | None) -> list[Record]:
-    stored = ListedFile.at(location, name)
+def _records(stored: ListedFile, names: Collection[str], encoding: str | None) -> list[Record]:
     found = find_format(stored, encoding)
     kind = Format.TABLE if found is None or found is Format.TEXT else found
     expected = Expected(tuple(names), say=partial(_say_once, stored.name))

@@ -16,6 +16,7 @@ from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.file_shards import FileShard, TextFilesShard, UnreadableShard
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.remote import corpus_folder
+from ccaudit_core.readers.remote_files import WebOrigin
 from ccaudit_core.readers.selection import whole_of
 from ccaudit_core.readers.shards import Corpus, ReadOptions, Shard
 from ccaudit_core.runtime.libraries import library_versions
@@ -68,18 +69,28 @@ def open_inputs(inputs: Sequence[Any], options: ReadOptions, execution: Executio
     for path, times in Counter(file.path.resolve() for file in stored).most_common(1):
         if times > 1:
             raise InputError(f"{path} is among the inputs {times} times. Give each file once.")
-    paths, sizes = [file.path for file in stored], [file.size for file in stored]
+    # A file on the Hub or the web would be fetched once more for its checksum, so its version stands in.
+    versions = {file.path: key_of(file.version) for file in stored if isinstance(file.origin, WebOrigin)}
+    summed = [file for file in stored if file.path not in versions]
+    paths, sizes = [file.path for file in summed], [file.size for file in summed]
     checksums = dict(zip(paths, execution.run(sha256_of, paths, "Checking inputs", sizes), strict=True))
+
+    def identity(path: UPath) -> dict[str, str | None]:
+        return (
+            {"sha256": None, "fingerprint": versions[path]}
+            if path in versions
+            else {"sha256": checksums[path]}
+        )
 
     described = [
         asdict(file)
-        | ({"sha256": checksums[by_name[file.name].path]} if by_name else _fingerprint(corpus))
+        | (identity(by_name[file.name].path) if by_name else _fingerprint(corpus))
         | {"encoding": options.encoding}
         for corpus, by_name in zip(corpora, files, strict=True)
         for file in corpus.files
     ]
     ignored = [name for corpus in corpora for name in corpus.ignored]
-    return Inputs(list(_sources(corpora, checksums, options)), described, ignored)
+    return Inputs(list(_sources(corpora, checksums | versions, options)), described, ignored)
 
 
 def _fingerprint(corpus: Corpus) -> dict[str, str | None]:

@@ -8,17 +8,20 @@ import re
 import shlex
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import ccaudit
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.readers import remote_files, splitting
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.fields import UNIT
 from ccaudit_core.readers.shards import ReadOptions
+from ccaudit_core.readers.user_files import read_records
 from tests.support.hub import serving_hub
 from tests.support.readers import RECORDS, ROWS, lines, read, saved
 
@@ -211,3 +214,28 @@ def test_a_large_file_is_drawn_in_pieces(root, name):
     assert set(small.texts) < set(large.texts)
     assert len(large.texts) == len(set(large.texts)) == pytest.approx(len(TEXTS) / 2, rel=0.05)
     assert large.column("number") == [number + 1 for number in large.field("n")]
+
+
+def test_a_file_of_the_users_own_may_be_on_the_web(hub):
+    assert read_records(f"{hub.url}/store/owner/bare/data/test-00000-of-00001.jsonl") == RECORDS[2:]
+
+
+def test_build_fetches_once_and_its_corpus_can_be_read_from_the_hub(hub, root, tmp_path):
+    blocklist = saved(tmp_path / "list.txt", "rat")
+    ccaudit.build(
+        "hf://allenai/c4?config=en&split=validation", root / "owner/built", blocklist=blocklist, workers=1
+    )
+    fetched = Counter(name for name, _ in hub.sent if name.endswith(".gz"))
+    assert sorted(fetched.values()) == [1, 1]
+    words = ("search", "--corpus", "hf://owner/built", "--variant", "any", ".", "--count")
+    assert command(hub, tmp_path, *words).stdout == "3\n"
+    hub.fault = lambda path, _: 403 if path.endswith(".parquet") else None
+    assert re.fullmatch(r"(?s)(?!.*Traceback).*could not be fetched.*", command(hub, tmp_path, *words).stderr)
+
+
+def test_offline_also_forbids_a_file_of_the_users_own(hub, root, monkeypatch):
+    monkeypatch.delenv("CCAUDIT_OFFLINE")
+    monkeypatch.setattr("ccaudit_core.net.network.is_loopback", lambda _: False)
+    with pytest.raises(Unavailable, match="cannot be reached offline"):
+        ccaudit.search(root / "owner/bare", blocklist=f"{hub.url}/store/allenai/c4/README.md", offline=True)
+    assert not hub.asked
