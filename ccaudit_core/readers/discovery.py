@@ -14,7 +14,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.ledger import is_ledger
 from ccaudit_core.ledger.reading import STARTED
-from ccaudit_core.readers.formats import stem_of
+from ccaudit_core.readers.formats import format_by_name, stem_of
 from ccaudit_core.readers.hub import GLOB, HubRepository
 from ccaudit_core.readers.listed_files import ListedFile, printable
 

@@ -100,7 +100,7 @@ class DeduplicatedShard:
             pa.record_batch([*(getattr(pages, name) for name in PAGE_COLUMNS), pages.text], _STAGED)
             for pages in self.source.shard.read(log)
         )
-        notes = {**log.as_json(), "skip_bad": self.source.skip_bad}
+        notes = {**vars(log), "skip_bad": self.source.skip_bad}  # Filled as the pages are read.
         return self.source.finished(folder, path) or store(folder, path, batches, _STAGED, notes)
 
     def _batches(self) -> Iterator[tuple[int, Documents]]:
