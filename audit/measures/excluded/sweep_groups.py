@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.measures.excluded.dialect import REFERENCE
-from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, UNKNOWN, DialectModel, largest
+from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, UNKNOWN, DialectModel, dialect_labels
 from ccaudit_audit.measures.identities import IDENTITIES, identity_mentions
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import Counts
+from ccaudit_audit.stats.independence import stands_alone
 from ccaudit_audit.stats.intervals import length_strata, subgroup_minimum
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.text.documents import SITE_GROUPS, Documents
@@ -36,11 +37,12 @@ def group_columns(documents: Documents, model: DialectModel | None) -> dict[str,
     return {
         "english": is_english(documents),
         "identities": pa.ListArray.from_arrays(starts.astype(np.int32), mentions.identities.astype(np.int16)),
-        "dialect": (
-            largest(model.shares(documents.words)) if model else np.full(len(documents), UNKNOWN)
-        ).astype(np.int8),
+        "dialect": (dialect_labels(documents, model) if model else np.full(len(documents), UNKNOWN)).astype(
+            np.int8
+        ),
         "domain": pa.array(documents.field("domain"), pa.string()),
         "stratum": length_strata(documents.words.counts).astype(np.int8),
+        "alone": stands_alone(documents),
         "site_group": documents.site_groups.astype(np.int16),
         "page_group": (documents.ids % SITE_GROUPS).astype(np.int16),
     }
@@ -117,7 +119,9 @@ def _of_domains(tallies: _Tallies) -> Iterator[_Comparison]:
         )
 
 
-def compared_groups(merged: Merged, judged: str, removals: Sequence[str], is_english: bool) -> pd.DataFrame:
+def compared_groups(
+    merged: Merged, judged: str, removals: Sequence[str], is_english: bool, may_test: bool
+) -> pd.DataFrame:
     """`removals` are the SQL conditions that remove a document at each threshold. `step` numbers them."""
     tallies, rows = _Tallies(merged, judged, removals), []
     for kind in (_of_people, _of_domains) if is_english else (_of_domains,):
@@ -133,8 +137,7 @@ def compared_groups(merged: Merged, judged: str, removals: Sequence[str], is_eng
                 rows.append({"step": step, "is_clear": True, **names, **counts, **compared})
     table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
     # That domains differ in their scores is no news, and a word with several senses can carry no finding.
-    table.loc[(table["kind"] == "domain") | ~table["is_clear"], ["ratio_p", "adjusted_p"]] = np.nan
-    return disparity.with_findings(table.assign(reason="")).drop(columns="reason")
+    return disparity.with_findings(table, (table["kind"] != "domain") & table["is_clear"] & may_test)
 
 
 def shown_groups(table: pd.DataFrame) -> list[list[str]]:

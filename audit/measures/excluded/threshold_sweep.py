@@ -21,6 +21,7 @@ from ccaudit_audit.measures.sizes import size_columns
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
 from ccaudit_audit.stats.english import count_english, in_another_language
+from ccaudit_audit.stats.independence import is_assumed
 from ccaudit_core.filters.on_field import condition_of
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.conditions import ORDERS, Condition, as_number
@@ -69,6 +70,10 @@ class ThresholdSweep(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         english = merged.frame("english").sum()
         is_english = not in_another_language(english["english"], english["other_language"])
+        alone, documents = merged.query(
+            "SELECT count(*) FILTER (english AND alone), count(*) FILTER (english) FROM documents"
+        ).iloc[0]
+        assumed = is_assumed(alone, documents)
         curves, groups, sweeps = [], [], []
         for place, condition in enumerate(self.conditions):
             if thresholds := _thresholds(merged, place, condition):
@@ -76,7 +81,9 @@ class ThresholdSweep(Measure):
                 names = {"field": condition.field, "condition": str(condition)}
                 curves.append(self._curve(merged, thresholds, removals, condition).assign(**names))
                 groups.append(
-                    _groups(merged, place, curves[-1].assign(removal=removals), is_english).assign(**names)
+                    _groups(
+                        merged, place, curves[-1].assign(removal=removals), is_english, not assumed
+                    ).assign(**names)
                 )
                 sweeps.append(names | _summary(curves[-1], groups[-1]))
         if not sweeps:
@@ -84,6 +91,7 @@ class ThresholdSweep(Measure):
         facts = {
             "sweeps": sweeps,
             "is_english": is_english,
+            "independence_assumed": assumed,
             "has_dialects": bool(self.model),
             "set_aside": int(english["other_language"] + english["undetermined"]),
         }
@@ -136,10 +144,12 @@ def _thresholds(merged: Merged, place: int, condition: Condition) -> list[float]
     return sorted({*cuts, float(condition.number or 0)})
 
 
-def _groups(merged: Merged, place: int, curve: pd.DataFrame, is_english: bool) -> pd.DataFrame:
+def _groups(
+    merged: Merged, place: int, curve: pd.DataFrame, is_english: bool, may_test: bool
+) -> pd.DataFrame:
     """Thresholds with no value between them remove the same documents, and count as one comparison."""
     different = curve.drop_duplicates("documents_kept")
-    table = compared_groups(merged, f"judged_{place}", different["removal"].tolist(), is_english)
+    table = compared_groups(merged, f"judged_{place}", different["removal"].tolist(), is_english, may_test)
     steps = curve[["threshold"]].assign(step=curve["documents_kept"].factorize()[0])
     return steps.merge(table, on="step").drop(columns="step")
 
@@ -154,7 +164,7 @@ def _summary(curve: pd.DataFrame, groups: pd.DataFrame) -> dict[str, Any]:
     of_people = groups[(groups["kind"] != "domain") & groups["is_clear"]]
     found = of_people[of_people["finding"] == disparity.MORE]
     at_chosen = of_people[of_people["threshold"] == points[chosen]["threshold"]].dropna(
-        subset="adjusted_high"
+        subset=["adjusted_high", "adjusted_p"]
     )
     return {
         "thresholds": len(points),

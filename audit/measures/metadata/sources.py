@@ -85,6 +85,7 @@ class Sources(Measure):
                 "documents_with_url": with_url,
                 "documents_without_url": int(without_url["documents"].sum()),
                 "enough_to_rank": with_url >= MIN_TO_RANK and all_tokens > 0,
+                "min_documents": MIN_TO_RANK,
                 "top_domain": domains["domain"].iloc[0],
                 "top_domain_documents": int(domains["documents"].iloc[0]),
                 "top_domain_sites": int(domains["sites"].iloc[0]),

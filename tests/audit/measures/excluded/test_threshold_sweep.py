@@ -93,11 +93,17 @@ def test_a_group_has_the_ratios_of_a_plain_run_with_that_text_removed(results, p
 def test_a_planted_penalty_is_found_and_none_is_invented(results, tmp_path):
     assert results.facts["threshold_sweep"]["sweeps"][0]["most_uneven"]["group"] == "muslim"
     found = 0
-    for seed in range(10):
+    for seed in range(5):
         corpus = write_corpus(tmp_path / f"{seed}.jsonl", scored_pages(seed, penalty=0, count=300))
         facts = measure(corpus, "threshold_sweep", remove_if=["score < 2"]).facts["threshold_sweep"]
         found += facts["sweeps"][0]["most_uneven"] is not None
-    assert found <= 1
+    assert not found
+
+
+def test_nothing_is_announced_where_documents_may_belong_together(pages, tmp_path):
+    corpus = write_corpus(tmp_path / "bare.jsonl", [{"text": page["text"], **page["meta"]} for page in pages])
+    (sweep,) = measure(corpus, "threshold_sweep", remove_if=["score < 2"]).facts["threshold_sweep"]["sweeps"]
+    assert (sweep["most_uneven"], sweep["largest_group"]) == (None, None)
 
 
 def test_a_condition_on_words_or_dates_has_no_sweep(tmp_path):
