@@ -79,6 +79,13 @@ def place_companions(parts: Parts, question: int, text: Hashes, start: int, end:
         if finish > begin:
             places[part - first, 0], places[part - first, 1] = cost, origin + low
             places[part - first, 2] = origin + high
+    # Choices often differ in one word, so an edited choice must not be another choice.
+    for one in range(len(places)):
+        for other in range(len(places)):
+            overlaps = places[one, 1] < places[other, 2] and places[other, 1] < places[one, 2]
+            is_rival = one != other and parts.is_choice[first + one] and parts.is_choice[first + other]
+            if is_rival and overlaps and places[one, 0] > 0 and places[other, 0] <= places[one, 0]:
+                places[one, 0] = np.inf
     return places
 
 

@@ -16,8 +16,8 @@ NGRAM_WORDS = 13  # As in GPT-3's study (Brown et al. 2020).
 MIN_WORDS = 8  # That study trusts no shorter overlap.
 # Eight ordinary English words weigh about 4.5. Set by reading the matches in real pages: see docs/checks.md.
 MIN_EVIDENCE = 4.0
-EVIDENCE_FOR_EDITS = 14.0
-"""A match that lacks a tenth of its weight needs a tenth of this, on top of `MIN_EVIDENCE`."""
+EDIT_PENALTY = 3
+"""A near match needs `MIN_EVIDENCE` divided by this power of the share that it has: twice as much for 80%."""
 SEED_WORDS, MIN_SEED_EVIDENCE = 4, 1.1
 SEEDS_OF_A_QUESTION, SEEDS_OF_ANOTHER_PART = 10, 2
 MAX_SHIFT = 24

@@ -8,7 +8,7 @@ import numpy as np
 from ccaudit_audit.measures.included.contamination.alignment import Parts, confirm
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
 from ccaudit_audit.measures.included.contamination.field_index import (
-    EVIDENCE_FOR_EDITS,
+    EDIT_PENALTY,
     MIN_EVIDENCE,
     MIN_WORDS,
     NGRAM_WORDS,
@@ -105,7 +105,7 @@ class ExampleIndex:
     def _confirmed(self, words: Words, proposed: Ints) -> Iterator[Match]:
         found = confirm(self._parts, words.hashes, words.offsets, proposed)
         cost, length, evidence, lacking = found[:, :4].T
-        needed = MIN_EVIDENCE + EVIDENCE_FOR_EDITS * lacking * (cost > 0)
+        needed = MIN_EVIDENCE / (1 - np.where((cost > 0) & (cost < np.inf), lacking, 0)) ** EDIT_PENALTY
         real = (cost < np.inf) & (length >= MIN_WORDS) & (evidence >= needed)
         documents, examples = proposed[real, 0], self._examples[proposed[real, 1]]
         rows = np.column_stack((documents, examples, cost[real] == 0, found[real, 4:])).astype(np.int64)

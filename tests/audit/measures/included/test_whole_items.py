@@ -34,6 +34,10 @@ RECORDS = [
     {"question": SUM, "answer": "Half of the loaves are sold, so 14/2 = <<14/2=7>>7 remain.\n#### 7"},
     {"question": "does the ferry run in winter", "passage": PASSAGE, "answer": False},
     {"question": "Who founded the first lending library on the island of Essel?", "answer": "Ingrid Maalov"},
+    {
+        "question": "Marlstone is",
+        "choices": [f"{kind} sedimentary material" for kind in ("soft", "hard", "rare")],
+    },
 ]
 # Each page, and the example that it holds with whether word for word and whether answered.
 PAGES = {
@@ -62,6 +66,7 @@ PAGES = {
     f"{PASSAGE} Does the ferry run in winter? We have no idea.": (4, True, False),
     "Does the ferry run in winter? No.": None,
     PASSAGE: None,
+    "Marlstone is soft sedimentary material from old lakes.": None,
     "Who founded the first lending library on the island of Essel? That was Ingrid Maalov.": (5, True, True),
     "Which mineral gives the southern beaches their white colour?": None,
 }
@@ -106,9 +111,9 @@ def test_the_command_line_counts_questions_and_answers_apart(quiz, tmp_path):
     ]
     assert CliRunner().invoke(app, ["datasheet", *arguments, "--workers", "1"]).exit_code == 0
     row = pd.read_csv(tmp_path / "out/tables/contamination.csv").iloc[0]
-    assert row[["examples", "matched", "near_matched", "leaked", "answered"]].tolist() == [5, 2, 3, 2, 1]
+    assert row[["examples", "matched", "near_matched", "leaked", "answered"]].tolist() == [6, 2, 3, 2, 1]
     page = (tmp_path / "out/datasheet.md").read_text(encoding="utf-8")
-    assert "holds 2 of the 5 test items" in page and "The answer is there for 1." in page
+    assert "holds 2 of the 6 test items" in page and "The answer is there for 1." in page
     assert "Varnhold" not in page
 
 
