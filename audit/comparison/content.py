@@ -9,12 +9,16 @@ import pyarrow as pa
 
 from ccaudit_audit.comparison.pair import SIDES, Pair
 from ccaudit_audit.comparison.sided import (
+    ENGLISH,
     MEMBERS,
     Sided,
     by_site_group,
     corrected,
     difference,
     document_shares,
+    english_by_side,
+    english_of,
+    independence_is_assumed,
     members,
     summary,
 )
@@ -22,10 +26,12 @@ from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, DialectModel, largest
-from ccaudit_audit.measures.identities import IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, UNKNOWN, DialectModel, dialect_labels
+from ccaudit_audit.measures.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
 from ccaudit_audit.measures.included.sentiment.measure import Sentiment
 from ccaudit_audit.stats.bags import MIN_SITES, Bags, WordTotals
+from ccaudit_audit.stats.english import count_english
+from ccaudit_audit.stats.independence import stands_alone
 from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
@@ -38,15 +44,22 @@ class ComparedIdentities(Sided):
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"mentions": MEMBERS}
+        return {"mentions": MEMBERS, "english": ENGLISH}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
-        rows, identities = identity_mentions(batch.included)
-        return {"mentions": members(batch.included, pa.array(identities), rows)}
+        rows, identities = identity_mentions(documents := english_of(batch))
+        return {"mentions": members(documents, pa.array(identities), rows), "english": count_english(batch)}
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
-        table = document_shares(merged.frame("mentions"), "identity", dict(enumerate(IDENTITY_NAMES)))
-        return Findings({"compared_identities": table}, summary(table))
+        english = english_by_side(merged)
+        unclear = [number for number, each in enumerate(IDENTITIES) if not each.is_clear]
+        table = document_shares(
+            merged.frame("mentions"), "identity", dict(enumerate(IDENTITY_NAMES)), unclear
+        )
+        table = table.assign(
+            label=[each.label for each in IDENTITIES], clear=[each.is_clear for each in IDENTITIES]
+        )
+        return Findings({"compared_identities": table}, summary(table) | {"english": english})
 
 
 @dataclass(frozen=True)
@@ -63,12 +76,20 @@ class ComparedSentiment(Sided):
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"by_group": Sum("side", "lexicon", "term", "site_group")}
+        return {
+            "by_group": Sum("side", "lexicon", "term", "site_group"),
+            "english": ENGLISH,
+            "sources": Sum("side"),
+        }
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
-        return {"by_group": self.sentiment.observe(batch)["by_group"]}
+        sources = {"alone": [int(stands_alone(batch.included).sum())], "documents": [len(batch.included)]}
+        by_group = self.sentiment.observe(batch)["by_group"]
+        return {"by_group": by_group, "english": count_english(batch), "sources": pa.table(sources)}
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
+        english, terms = english_by_side(merged), {each.name: each for each in self.sentiment.terms}
+        assumed = independence_is_assumed(merged.frame("sources"))
         counted, rows = merged.frame("by_group"), []
         ambiguous = {term.name for term in self.sentiment.terms if not term.is_clear}
         for (lexicon, term), part in counted.groupby(["lexicon", "term"]):
@@ -79,15 +100,17 @@ class ComparedSentiment(Sided):
                 zip((f"documents_{side}" for side in SIDES), documents.sum(axis=1).tolist(), strict=True)
             )
             enough = min(sizes.values()) >= MIN_TO_RANK
-            shares = difference(positive, positive + negative, "positive", enough)
+            shares = difference(
+                positive, positive + negative, "positive", enough, terms[term].is_clear and not assumed
+            )
             if term in ambiguous:
                 shares["p_value"] = None
-            rows.append({"lexicon": lexicon, "term": term, **sizes, **shares})
+            rows.append({"lexicon": lexicon, "term": term, **sizes, **shares, "label": terms[term].label})
         if not rows:
             raise NotMeasured("Neither side holds any of the terms.", "ccaudit compare A B --term WORD")
         rows.sort(key=lambda row: -row["documents_a"] - row["documents_b"])
-        table = corrected(rows)
-        return Findings({"compared_sentiment": table}, summary(table))
+        table = corrected(rows).assign(independence_assumed=assumed)
+        return Findings({"compared_sentiment": table}, summary(table) | {"english": english})
 
 
 @dataclass(frozen=True)
@@ -101,15 +124,16 @@ class ComparedDialects(Sided):
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"labels": MEMBERS}
+        return {"labels": MEMBERS, "english": ENGLISH}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
-        labels = largest(self.model.shares(batch.included.words))
-        return {"labels": members(batch.included, pa.array(labels))}
+        labels = dialect_labels(documents := english_of(batch), self.model)
+        return {"labels": members(documents, pa.array(labels)), "english": count_english(batch)}
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
-        table = document_shares(merged.frame("labels"), "dialect", dict(enumerate(DIALECTS)))
-        return Findings({"compared_dialects": table}, summary(table))
+        english = english_by_side(merged)
+        table = document_shares(merged.frame("labels"), "dialect", dict(enumerate(DIALECTS)), [UNKNOWN])
+        return Findings({"compared_dialects": table}, summary(table) | {"english": english})
 
 
 @dataclass(frozen=True)
@@ -118,20 +142,21 @@ class ComparedWords(Sided):
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"totals": WordTotals(), "sizes": Sum("side")}
+        return {"totals": WordTotals(), "english": ENGLISH}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
-        documents = batch.included
+        documents = english_of(batch)
         in_a = np.full(len(documents), self.groups(batch) == SIDES[0])
         return {
             "totals": Bags.of(documents.words).totals(documents.site_groups, in_a, ~in_a),
-            "sizes": pa.table({"documents": [len(documents)]}),
+            "english": count_english(batch),
         }
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
-        smaller = int(merged.frame("sizes")["documents"].min())
+        english = english_by_side(merged)
+        smaller = min(counts["english"] for counts in english.values())
         words, too_few = distinctive_words(merged, "totals", *SIDES), smaller < MIN_TO_RANK
         words = words.head(0) if too_few else words
         shown = words.groupby("side").head(WORDS_SHOWN).assign(side=lambda rows: rows["side"].str.upper())
-        facts = {"smaller_side": smaller, "too_few": too_few, "min_sites": MIN_SITES}
+        facts = {"smaller_side": smaller, "too_few": too_few, "min_sites": MIN_SITES, "english": english}
         return Findings({"compared_words": words}, facts | {"shown": shown.to_dict("records")})

@@ -1,26 +1,21 @@
 """Two corpora as one subject, so that a single pass and a single merge serve both."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ccaudit_audit.comparison.sides import Side, open_side
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import BatchSource, Subject
-from ccaudit_audit.sources.opening import open_subject
 from ccaudit_audit.sources.pipeline import PIPELINE
-from ccaudit_core.errors import InputError
-from ccaudit_core.files.storage import key_of, locate
+from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.filter import Filter, Stage
 from ccaudit_core.filters.reasons import SUPPLIED
-from ccaudit_core.ledger import is_ledger
-from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.readers.shards import Corpus, ReadLog
 from ccaudit_core.runtime.workers import Execution
 
 SIDES = ("a", "b")
-_WITH_VARIANT = re.compile(r"(?P<path>.+):(?P<variant>\w+)")
 DIFFERENCE = Filter(
     PIPELINE,
     "the filtering between the two corpora",
@@ -63,22 +58,29 @@ class SideSource:
 
 @dataclass(frozen=True)
 class Pair(Subject):
-    sides: dict[str, Subject] = field(default_factory=dict)
+    chosen: dict[str, Side] = field(default_factory=dict)
+
+    @property
+    def sides(self) -> dict[str, Subject]:
+        return {name: side.subject for name, side in self.chosen.items()}
 
     @property
     def names(self) -> dict[str, str]:
-        return {side: _name(subject) for side, subject in self.sides.items()}
+        return {name: side.name for name, side in self.chosen.items()}
 
 
 def open_pair(corpora: Sequence[Any], settings: AuditSettings, execution: Execution) -> Pair:
-    sides = {side: _open(corpus, settings, execution) for side, corpus in zip(SIDES, corpora, strict=True)}
+    chosen = {
+        side: open_side(corpus, settings, execution) for side, corpus in zip(SIDES, corpora, strict=True)
+    }
+    sides = {name: side.subject for name, side in chosen.items()}
     sources = [
         SideSource(source, side, shard)
         for side, subject in sides.items()
         for shard, source in enumerate(subject.sources)
     ]
     both = Corpus(
-        " and ".join(map(_name, sides.values())),
+        " and ".join(side.name for side in chosen.values()),
         key_of([(subject.corpus.location, subject.variant) for subject in sides.values()]),
         shards=(),
         files=[
@@ -88,22 +90,4 @@ def open_pair(corpora: Sequence[Any], settings: AuditSettings, execution: Execut
         ],
         ignored=[name for subject in sides.values() for name in subject.corpus.ignored],
     )
-    return Pair(both, settings, execution, sources, "both", (DIFFERENCE,), None, sides=sides)
-
-
-def _open(corpus: Any, settings: AuditSettings, execution: Execution) -> Subject:
-    """`corpus` may name a variant after a colon, unless a file has that very name."""
-    parts = _WITH_VARIANT.fullmatch(corpus) if isinstance(corpus, str) else None
-    if parts and not locate(corpus).exists():
-        if is_ledger(parts["path"]):
-            corpus, settings = parts["path"], replace(settings, variant=parts["variant"])
-        elif parts["variant"].lower() in VARIANT_TEXT:
-            raise InputError(
-                f"{parts['path']} is no corpus folder that ccaudit built or collected, so it has no variant "
-                f"{parts['variant']}. Check the path, or leave out the colon and the variant."
-            )
-    return open_subject(corpus, settings, execution, what_if=False)
-
-
-def _name(subject: Subject) -> str:
-    return f"{subject.corpus.name}:{subject.variant}" if subject.manifest else subject.corpus.name
+    return Pair(both, settings, execution, sources, "both", (DIFFERENCE,), None, chosen=chosen)

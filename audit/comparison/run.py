@@ -1,6 +1,13 @@
-"""Runs a comparison: one pass over both sides, and a second over the larger if it holds the smaller."""
+"""Runs a comparison.
 
+Two corpora are read in one pass, each again for the counts that a datasheet would give, and the larger once
+more if it holds the smaller. Two datasheets need no reading.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from upath import UPath
 
@@ -10,9 +17,12 @@ from ccaudit_audit.comparison.content import (
     ComparedSentiment,
     ComparedWords,
 )
+from ccaudit_audit.comparison.finished import FAULTS, OF_DATASHEETS, sections_of
 from ccaudit_audit.comparison.metadata import ComparedLengths, ComparedSizes, ComparedSources
 from ccaudit_audit.comparison.overlap import Overlap, OverlapFindings, with_removals
 from ccaudit_audit.comparison.pair import Pair
+from ccaudit_audit.comparison.sides import VARIANTS, Side, describe, separating
+from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.results import NotMeasured, Results, Section
 from ccaudit_audit.engine.run import audit
 from ccaudit_audit.measures.excluded.clusters import Clusters
@@ -21,6 +31,13 @@ from ccaudit_audit.measures.excluded.distinctive_words import DistinctiveWords
 from ccaudit_audit.measures.excluded.exclusions import Exclusions
 from ccaudit_audit.measures.excluded.identity_pmi import IdentityPmi
 from ccaudit_audit.measures.excluded.losses import Losses
+from ccaudit_audit.measures.included.contamination.measure import Contamination
+from ccaudit_audit.measures.included.duplicates import Duplicates
+from ccaudit_audit.measures.included.languages import LanguageShares
+from ccaudit_audit.measures.included.personal_data import PersonalData
+from ccaudit_audit.measures.metadata.overview import Overview
+from ccaudit_audit.measures.metadata.sources import Sources
+from ccaudit_core.errors import InputError
 
 SIDE_BY_SIDE = (
     ComparedSizes,
@@ -33,21 +50,73 @@ SIDE_BY_SIDE = (
     ComparedWords,
 )
 EXCLUDED_VIEW = (Exclusions, IdentityPmi, Dialect, Losses, DistinctiveWords, Clusters)
+OF_EACH_SIDE: Sequence[type[Measure]] = (Overview, Contamination, PersonalData, Duplicates, LanguageShares)
 
 
 def compare_pair(pair: Pair, work: UPath | None = None, keep: bool = True) -> Results:
     results = audit(pair, work, SIDE_BY_SIDE, keep=keep)
-    sections = dict(results.sections)
+    audits = {name: audit(side, work, OF_EACH_SIDE, keep=keep) for name, side in pair.sides.items()}
+    first = {name: results.sections[name] for name in (ComparedSizes.name, Overlap.name)}
+    sections = first | sections_of(audits, FAULTS) | dict(results.sections)
     overlap = sections[Overlap.name].findings
     if isinstance(overlap, OverlapFindings) and overlap.removed:
         sections |= audit(with_removals(pair, overlap), work, EXCLUDED_VIEW, keep=keep).sections
-    run = {**results.run, "compared": pair.names}
+    used = {each["name"]: each for one in (results, *audits.values()) for each in one.run["resources"]}
+    run = {**results.run, **_sides({name: side.described for name, side in pair.chosen.items()})}
+    run |= {"separating": separating(list(pair.chosen.values())), "resources": list(used.values())}
     return Results(run, {name: _for_comparison(section) for name, section in sections.items()})
+
+
+def as_datasheet(side: Side, work: UPath | None, keep: bool) -> Results:
+    """As much of one as a comparison with a finished datasheet needs."""
+    results = audit(side.subject, work, (*OF_EACH_SIDE, Sources), keep=keep)
+    return Results({**results.run, "side": side.described}, results.sections)
+
+
+def compare_datasheets(audits: Mapping[str, Results]) -> Results:
+    for name, each in audits.items():
+        if "overview" not in each.facts:
+            raise InputError(
+                f"{name.upper()} is a comparison, and no datasheet. Give a datasheet or a corpus."
+            )
+    sides = {name: each.run.get("side") or _described(each.run) for name, each in audits.items()}
+    corpus = " and ".join(side["name"] for side in sides.values())
+    run: dict[str, Any] = {
+        "corpus": corpus,
+        "options": {"--corpus": corpus},
+        "manifest": None,
+        "separating": None,
+    }
+    run |= {name: [] for name in ("files", "ignored_files", "irregular_examples", "resources")}
+    return Results(run | _sides(sides), sections_of(audits, OF_DATASHEETS))
+
+
+def _described(run: Mapping[str, Any]) -> dict[str, Any]:
+    """The side that a datasheet documents."""
+    name = f"{run['corpus']}:{run['variant']}" if run["manifest"] else run["corpus"]
+    where = [each["condition"] for each in (run.get("slice") or {}).get("conditions", ())]
+    where += [f"group = {run['group']}"] if run["group"] else []
+    described = describe(name, run["corpus"], VARIANTS.get(run["variant"]), run["manifest"], where)
+    return described | {"is_estimated": bool(run.get("read"))}
+
+
+def _sides(sides: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """A study's note, such as that its pages are made up, is the comparison's note too."""
+    notes = {name.upper(): side["note"] for name, side in sides.items() if side["note"]}
+    is_shared = len(notes) == len(sides) and len(set(notes.values())) == 1
+    note = (
+        next(iter(notes.values())) if is_shared else " ".join(f"{name}: {own}" for name, own in notes.items())
+    )
+    return {
+        "sides": dict(sides),
+        "compared": {name: side["name"] for name, side in sides.items()},
+        "note": note or None,
+    }
 
 
 def _for_comparison(section: Section) -> Section:
     """A section that was not measured advises a `datasheet` command. Here it must advise `compare`."""
     if not (lack := section.not_measured):
         return section
-    command = lack.command.replace("datasheet --corpus CORPUS", "compare A B")
+    command = re.sub(r"datasheet --corpus (CORPUS|A|B)\b", "compare A B", lack.command)
     return replace(section, not_measured=NotMeasured(lack.reason, command))

@@ -1,7 +1,7 @@
 """What the measures of a comparison have in common: a side for each row, and differences of shares."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,19 @@ from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.groups import Grouped
 from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.stats import intervals as statistics
+from ccaudit_audit.stats.english import in_another_language
+from ccaudit_audit.stats.independence import is_assumed, stands_alone
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import SITE_GROUPS, Documents
+from ccaudit_core.text.english import is_english
 
 MEMBERS = Sum("side", "item", "site_group")
+ENGLISH = Sum("side")
 
 
 class Sided(Grouped):
@@ -40,14 +44,29 @@ class Sided(Grouped):
         return self.compare(merged, subject)
 
 
+def english_of(batch: Batch) -> Documents:
+    return batch.included.where(is_english(batch.included))
+
+
+def english_by_side(merged: Merged) -> dict[str, dict[str, int]]:
+    """From the table `english`. An instrument made for English needs both sides to be in English."""
+    counted = merged.frame("english").set_index("side")[["english", "other_language", "undetermined"]]
+    sides = {}
+    for side, counts in counted.reindex(SIDES, fill_value=0).to_dict("index").items():
+        if in_another_language(counts["english"], counts["other_language"]):
+            raise NotMeasured(
+                f"This measure is made for English, and {side.upper()} is in another language.",
+                "ccaudit compare A B --where detected_language=en",
+            )
+        sides[side] = counts | {"set_aside": counts["other_language"] + counts["undetermined"]}
+    return sides
+
+
 def members(documents: Documents, items: pa.Array, rows: Ints | None = None) -> pa.Table:
     """Rows for `MEMBERS`: which documents count for which item, and under a null item, all documents."""
-    groups = documents.site_groups
-    holders = groups if rows is None else groups[rows]
-    counted = pa.table({"item": items, "site_group": holders}).drop_null()
-    table = pa.concat_tables(
-        [counted, pa.table([pa.nulls(len(groups), items.type), groups], counted.column_names)]
-    )
+    every = pa.table({"site_group": documents.site_groups, "alone": stands_alone(documents).astype(np.int64)})
+    counted = (every if rows is None else every.take(rows)).append_column("item", items).drop_null()
+    table = pa.concat_tables([counted, every.append_column("item", pa.nulls(len(every), items.type))])
     return table.append_column("documents", pa.repeat(1, len(table)))
 
 
@@ -58,7 +77,9 @@ def by_site_group(rows: pd.DataFrame, column: str) -> Ints:
     return counts
 
 
-def difference(successes: Ints, totals: Ints, unit: str, enough: bool) -> dict[str, Any]:
+def difference(
+    successes: Ints, totals: Ints, unit: str, enough: bool, is_tested: bool = True
+) -> dict[str, Any]:
     """Each side's count and share, and B's share less A's."""
     estimate = statistics.share_difference(successes[1], totals[1], successes[0], totals[0])
     counts, sizes = successes.sum(axis=1).tolist(), totals.sum(axis=1).tolist()
@@ -69,7 +90,7 @@ def difference(successes: Ints, totals: Ints, unit: str, enough: bool) -> dict[s
             for side, n, size in zip(SIDES, counts, sizes, strict=True)
         },
         **columns("difference", estimate, ""),
-        "p_value": estimate.p_value if enough else None,
+        "p_value": estimate.p_value if enough and is_tested else None,
         "too_few": not enough,
     }
 
@@ -81,21 +102,43 @@ def corrected(rows: list[dict[str, Any]]) -> pd.DataFrame:
     return table.assign(differs=table["p_value"].astype("Float64") < statistics.SIGNIFICANCE)
 
 
-def document_shares(counted: pd.DataFrame, heading: str, labels: Mapping[Any, Any]) -> pd.DataFrame:
+def independence_is_assumed(counted: pd.DataFrame) -> bool:
+    """On either side. `counted` has the documents, and those among them that stand `alone`."""
+    sums = counted.groupby("side")[["alone", "documents"]].sum()
+    return any(is_assumed(alone, documents) for alone, documents in sums.to_numpy())
+
+
+def document_shares(
+    counted: pd.DataFrame, heading: str, labels: Mapping[Any, Any], untested: Collection[Any] = ()
+) -> pd.DataFrame:
     """From a `MEMBERS` table, a row for each item of `labels`."""
-    totals = by_site_group(counted[counted["item"].isna()], "documents")
+    every = counted[counted["item"].isna()]
+    totals, assumed = by_site_group(every, "documents"), independence_is_assumed(every)
     parts, rows = dict(iter(counted.groupby("item"))), []
     for item, label in labels.items():
         held = by_site_group(parts.get(item, counted.head(0)), "documents")
         enough = min(held.sum(), *totals.sum(axis=1)) >= MIN_TO_RANK
-        rows.append({heading: label, **difference(held, totals, "documents", enough)})
-    return corrected(rows)
+        rows.append(
+            {
+                heading: label,
+                **difference(held, totals, "documents", enough, not (assumed or item in untested)),
+            }
+        )
+    return corrected(rows).assign(independence_assumed=assumed)
 
 
 def summary(table: pd.DataFrame) -> dict[str, Any]:
-    """The facts of a table from `corrected`. The largest difference is the first of `differing`."""
+    """The facts of a table from `corrected`.
+
+    The first of `differing` is the largest difference, and `at_least` its interval's end nearer to zero. No
+    interval of a tested row reaches further from zero than `at_most`.
+    """
     differing = table[table["differs"].fillna(False)].sort_values("difference", key=abs, ascending=False)
+    bounds = table.loc[table["p_value"].notna(), ["low", "high"]].astype(float).abs()
     return {
+        "at_least": float(bounds.loc[differing.index[0]].min()) if len(differing) else None,
+        "at_most": float(bounds.max(axis=None)) if len(bounds) else None,
+        "independence_assumed": bool(table["independence_assumed"].any()),
         "tested": int(table["p_value"].count()),
         "differing": differing.to_dict("records"),
         "too_few": bool(table["too_few"].all()),

@@ -82,7 +82,8 @@ def chart(results: Results, name: str) -> Chart | None:
     with style.applied():
         if drawn := drawing(results):
             FigureCanvasAgg(drawn.figure)
-            if note := (results.run.get("manifest") or {}).get("collection", {}).get("note"):
+            collection = (results.run.get("manifest") or {}).get("collection", {})
+            if note := results.run.get("note") or collection.get("note"):
                 style.add_note(drawn.figure, note)
             style.finish(drawn.figure)
     return drawn

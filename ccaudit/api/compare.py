@@ -1,39 +1,104 @@
 """Two corpora side by side."""
 
+import os
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Unpack
 
+from upath import UPath
+
+from ccaudit.api.load import load
 from ccaudit.arguments import audit_settings, execution, keeps_work, takes_options, work_folder
-from ccaudit.options.datasheet import CompareOptions
-from ccaudit_audit.comparison.pair import open_pair
-from ccaudit_audit.comparison.run import compare_pair
+from ccaudit.options.compare import CompareOptions
+from ccaudit.options.declaring import declared
+from ccaudit.options.filters import FilterOptions
+from ccaudit_audit.comparison.pair import SIDES, open_pair
+from ccaudit_audit.comparison.run import as_datasheet, compare_datasheets, compare_pair
+from ccaudit_audit.comparison.sides import open_side, split_part
 from ccaudit_audit.engine.planning import as_cut_before
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine.results import SIZE_TABLES, Results
 from ccaudit_audit.render.destination import check_destination
+from ccaudit_audit.render.loading import RESULTS
 from ccaudit_audit.render.privacy import publishable
 from ccaudit_audit.render.templates import Templates
-from ccaudit_core.files.storage import PathLike
+from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.readers.remote import reaching
 
 
 @takes_options
 def compare(
     a: Any, b: Any, out: PathLike | None = "comparison", **options: Unpack[CompareOptions]
 ) -> Results:
-    """Set two corpora, variants or versions side by side, with intervals on the differences (B less A).
+    """Set two corpora, parts of a corpus or finished datasheets side by side. Differences are B less A.
 
-    `a` and `b` are anything that `datasheet` reads; `"corpus:en"` names a variant of a corpus folder. Where
-    one is part of the other, the results also hold the excluded view of the documents that the smaller lacks.
-    The page and its tables are written to `out`; with None, nothing is written.
+    `a` and `b` are anything that `datasheet` reads, or a datasheet's folder or results. After a colon stands
+    a part of a corpus: a variant (`"corpus:en"`), `kept`, `removed`, what a stage or reason removed (its
+    name), `before=STAGE` or `after=STAGE`. Where one corpus is part of the other, the results also describe
+    the documents that the smaller lacks. The page and its tables are written to `out`; with None, nothing is.
     """
     settings = audit_settings(options)
     if out is not None:
         check_destination(out, ["comparison.html", "comparison.md", "results.json"])
         Templates(options["templates"])  # A wrong folder is refused before the long work.
-    work = work_folder(options)
-    pair = as_cut_before(partial(open_pair, (a, b), settings), execution(options), work)
-    results = publishable(compare_pair(pair, work, keeps_work(options, out, a, b)))
+    work, keep, given = (
+        work_folder(options),
+        keeps_work(options, out, a, b),
+        dict(zip(SIDES, (a, b), strict=True)),
+    )
+    finished = {
+        name: results for name, side in given.items() if (results := _datasheet(side, options["offline"]))
+    }
+    _refuse_unused(options, [side for name, side in given.items() if name not in finished])
+    if finished:
+        audits = {
+            name: finished.get(name)
+            or as_datasheet(open_side(side, settings, execution(options)), work, keep)
+            for name, side in given.items()
+        }
+        results = publishable(compare_datasheets(audits))
+    else:
+        pair = as_cut_before(partial(open_pair, (a, b), settings), execution(options), work)
+        results = publishable(compare_pair(pair, work, keep))
     if out is not None:
         from ccaudit_audit.render.output import write_page
 
         write_page(results, out, "comparison", options["templates"])
     return results
+
+
+def _datasheet(side: Any, offline: bool) -> Results | None:
+    if isinstance(side, Results):
+        return side
+    if not isinstance(side, str | os.PathLike | UPath) or str(side).startswith(
+        ("hf://", "http://", "https://")
+    ):
+        return None
+    with reaching(side, offline):
+        path = locate(side)
+        is_finished = _has_results(path.parent if path.name == RESULTS else path)
+        return load(side) if is_finished else None
+
+
+def _has_results(folder: UPath) -> bool:
+    """A corpus may have a results.json of its own, but not beside our first table."""
+    return (folder / RESULTS).is_file() and any(
+        (folder / "tables" / f"{name}.csv").is_file() for name in SIZE_TABLES
+    )
+
+
+def _refuse_unused(options: Mapping[str, Any], corpora: Sequence[Any]) -> None:
+    given = [
+        each
+        for each in declared(CompareOptions)
+        if each.option.printed and options[each.name] != each.default
+    ]
+    if given and not corpora:
+        raise InputError(
+            f"{given[0].flag} cannot change a finished datasheet. Leave it out, or give the corpora."
+        )
+    of_filters = [each for each in given if each.name in FilterOptions.__annotations__]
+    if of_filters and not any(split_part(corpus)[1] for corpus in corpora):
+        raise InputError(
+            f"{of_filters[0].flag} is for a side that names a part, as CORPUS:kept or CORPUS:STAGE."
+        )

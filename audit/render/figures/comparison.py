@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from ccaudit_audit.engine.results import Results
@@ -14,9 +15,12 @@ from ccaudit_audit.render.gallery import Chart, register_figure
 MAX_ROWS = 20
 
 
-def _sizes(results: Results) -> str:
-    first, second = (wording.count(side["documents"]) for side in results.facts["compared_sizes"].values())
-    return f"n = {first} documents in A and {second} in B"
+def _sizes(results: Results, section: str) -> str:
+    """A measure that is made for English counts only the English documents."""
+    english = results.facts[section].get("english")
+    sides, key = (english, "english") if english else (results.facts["compared_sizes"], "documents")
+    first, second = (wording.count(side[key]) for side in sides.values())
+    return f"n = {first} {'English ' * bool(english)}documents in A and {second} in B"
 
 
 def _register_shares(name: str, section: str, what: str, label: Callable[[pd.DataFrame], pd.Series]) -> None:
@@ -36,19 +40,29 @@ def _register_shares(name: str, section: str, what: str, label: Callable[[pd.Dat
         charts.points_with_intervals(left, sides, "label", Scale("share", "Share", "percent"), "side")
         gaps = Scale("difference", "B less A (points)", "points", bounds=("low", "high"))
         charts.points_with_intervals(right, drawn, "label", gaps, reference=0)
-        right.lines[0].set(color=style.INK, marker="D")  # Neither A's look nor B's.
-        right.collections[0].set(color=style.INK)
-        widest = drawn.loc[drawn["difference"].abs().fillna(0).idxmax()]
+        right.lines[0].set(color=style.GREY, marker="D", markerfacecolor="white")  # Neither A's look nor B's.
+        right.collections[0].set(color=style.GREY)
+        differs = drawn["differs"].fillna(False).to_numpy(bool)
+        right.plot(drawn["difference"][differs], np.flatnonzero(differs), "D", color=style.INK)
+        differing = results.facts[section].get("differing", ())
+        leader = label(pd.DataFrame(differing)).iloc[0] if differing else None
         return Chart(
             figure,
             data,
-            f"{what} ({_sizes(results)}), and the difference in percentage points. {INTERVALS}",
-            f"Two dot plots. The widest gap is for {widest['label']}: "
-            f"{wording.points(widest['difference'])} points.",
+            f"{what}, and the difference in percentage points ({_sizes(results, section)}). {INTERVALS} "
+            "A black diamond marks a difference that the test shows.",
+            f"Two dot plots. The largest difference that is shown is for {leader}."
+            if leader
+            else "Two dot plots, with no difference shown.",
         )
 
 
-_register_shares("compared_tlds", "compared_sources", "Documents by public suffix", lambda rows: rows["tld"])
+_register_shares(
+    "compared_tlds",
+    "compared_sources",
+    "Documents by the ending of their site's name",
+    lambda rows: rows["tld"],
+)
 _register_shares(
     "compared_lengths",
     "compared_lengths",
@@ -58,14 +72,14 @@ _register_shares(
 _register_shares(
     "compared_identities",
     "compared_identities",
-    "Documents that mention each identity",
-    lambda rows: rows["identity"],
+    "Documents that hold each identity's words",
+    lambda rows: rows.get("label", rows["identity"]),
 )
 _register_shares(
     "compared_sentiment",
     "compared_sentiment",
     "Positive share of the sentiment words near each term",
-    lambda rows: rows["term"] + " (" + rows["lexicon"] + ")",
+    lambda rows: rows.get("label", rows["term"]) + " (" + rows["lexicon"].map(wording.lexicon) + ")",
 )
 _register_shares(
     "compared_dialects",
@@ -73,6 +87,25 @@ _register_shares(
     "Documents by dialect",
     lambda rows: rows["dialect"].map(wording.dialect),
 )
+
+
+@register_figure("compared_contamination", section="compared_contamination")
+def compared_contamination(results: Results) -> Chart | None:
+    data = results.tables["compared_contamination"].query("leaked").head(MAX_ROWS)
+    if len(data) < 2:
+        return None
+    drawn = data.assign(label=data["title"] + ": " + data["field"], A=data["share_a"], B=data["share_b"])
+    sides = drawn.melt("label", ["A", "B"], var_name="side", value_name="share")
+    figure, axes = charts.canvas(charts.height_for(2 * len(data)) + 0.3)
+    charts.ranked_bars(
+        axes, sides, "label", Scale("share", "Share of the benchmark's items", "percent"), "side"
+    )
+    return Chart(
+        figure,
+        data,
+        f"Test items that each side holds ({_sizes(results, 'compared_contamination')}).",
+        f"Bar chart. The largest difference is for {drawn['label'].iloc[0]}.",
+    )
 
 
 @register_figure("compared_words", section="compared_words")
@@ -83,6 +116,6 @@ def compared_words(results: Results) -> Chart | None:
     return Chart(
         word_panels(data, {"a": "A", "b": "B"}),
         data,
-        f"The words that most mark each side ({_sizes(results)}).",
+        f"The words that most mark each side ({_sizes(results, 'compared_words')}).",
         "Two bar charts of words, ranked by their weighted log-odds. The table beside them lists the words.",
     )

@@ -70,7 +70,7 @@ def test_the_page_of_a_subset_words_its_differences(subset, kept, pages, tmp_pat
     write_page(subset, tmp_path, "comparison")
     page = (tmp_path / "comparison.md").read_text(encoding="utf-8")
     assert f"A is part of B, matched by URL and text, and lacks {len(pages) - len(kept)} of" in page
-    assert "## What is excluded" in page and "No difference in public suffixes is shown" in page
+    assert "## What is excluded" in page and "No difference in the endings of sites' names is shown" in page
 
 
 def test_labels_are_legible(subset):
@@ -88,9 +88,18 @@ def test_variants_with_different_text_are_matched_by_url(pages, blocklist, tmp_p
 
 
 def test_copies_count_and_a_side_without_urls_is_matched_by_text(tmp_path):
-    twice = {"text": "A woman.", "url": "https://a.example/"}
-    larger = [twice, twice, {"text": "A man.", "url": "https://b.example/"}, {"text": "A jew.", "url": None}]
-    results = overlap(larger, [{"text": "A woman."}, {"text": "A jew."}], tmp_path)
+    twice = {"text": "There was a woman with the others.", "url": "https://a.example/"}
+    larger = [
+        twice,
+        twice,
+        {"text": "There was this man with the others.", "url": "https://b.example/"},
+        {"text": "There was a jew with the others.", "url": None},
+    ]
+    results = overlap(
+        larger,
+        [{"text": "There was a woman with the others."}, {"text": "There was a jew with the others."}],
+        tmp_path,
+    )
     removed = results.tables["identity_pmi"].set_index("identity")["excluded"]
     assert removed[removed > 0].to_dict() == {"woman": 1, "man": 1}
     assert results.sections["compared_sources"].not_measured.reason == "No document of B has a URL."
@@ -105,7 +114,7 @@ def test_corpora_that_only_overlap_get_a_page_with_no_excluded_view(tmp_path):
     page = (tmp_path / "out" / "comparison.md").read_text(encoding="utf-8")
     assert (
         "share 1 document with the same URL and text" in page
-        and "too few documents (n = 2 in the smaller" in page
+        and "too few documents (n = 2 at most on both sides" in page
     )
     assert "What is excluded" not in page and "undefined" not in page
     table = pd.read_csv(tmp_path / "out" / "tables" / "compared_overlap.csv")

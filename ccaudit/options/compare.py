@@ -1,0 +1,21 @@
+"""The options of `compare`."""
+
+from ccaudit.options.benchmarks import BenchmarkOptions
+from ccaudit.options.filters import FilterOptions
+from ccaudit.options.reading import ReadingOptions
+from ccaudit.options.running import RunningOptions
+from ccaudit.options.sampling import SamplingOptions
+from ccaudit.options.sentiment import TermOption
+from ccaudit.options.writing import TemplateOption
+
+
+class CompareOptions(
+    ReadingOptions,
+    BenchmarkOptions,
+    TermOption,
+    FilterOptions,
+    TemplateOption,
+    SamplingOptions,
+    RunningOptions,
+):
+    pass
