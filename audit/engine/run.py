@@ -86,7 +86,8 @@ def describe_run(subject: Subject, logs: Sequence[ReadLog]) -> dict[str, Any]:
         "irregular_records": dict(sorted(counts.items())),
         "irregular_examples": sorted(examples, key=_by_file_then_line)[:EXAMPLES_KEPT],
         "slice": describe_slice(settings.reading.where, sum((each.slice for each in logs), Counter[str]())),
-        "manifest": subject.manifest,
+        # A rebuilt corpus has no record of what was removed, so it is described as any other corpus is.
+        "manifest": None if "rebuild" in (subject.manifest or {}) else subject.manifest,
         "versions": library_versions(),
     }
 
@@ -98,5 +99,6 @@ def _by_file_then_line(place: str) -> list[str]:
 def _describe_resources(subject: Subject) -> list[dict[str, str | None]]:
     used = {file.name: file for file in [*filter(None, [subject.blocklist]), *subject.resources]}
     return [
-        {"name": name, "sha256": used[name].sha256, "licence": used[name].licence} for name in sorted(used)
+        {"name": name, "sha256": file.sha256, "licence": file.licence, "revision": file.revision}
+        for name, file in sorted(used.items())
     ]

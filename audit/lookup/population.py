@@ -3,14 +3,15 @@
 import hashlib
 import shlex
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import pyarrow as pa
 import xxhash
 
+from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_core.text.documents import Documents
 
 
 def lookup_command(subject: Subject) -> str:
@@ -31,13 +32,16 @@ def has_host(site: str | None) -> bool:
     return site is not None and ("." in site or ":" in site)
 
 
-def count_population(documents: Documents) -> pa.Table:
+def count_population(batch: Batch) -> pa.Table:
     """A partial result for `Sum()`. The hash is part of the store's format, and must never change."""
+    documents = batch.included
+    # A ledger's own column also holds the guessed dates, which `Documents` leave out.
+    dates = compress(batch.ledger["published"], batch.chosen) if batch.ledger else documents.published
     pages = zip(
         documents.sites,
         documents.url,
         documents.captured,
-        documents.published,
+        dates,
         documents.address,
         strict=True,
     )

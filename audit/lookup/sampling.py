@@ -62,7 +62,7 @@ class SampleDraw(Measure):
             "address": pa.array(documents.address, pa.string()),
         }
         askable = np.fromiter(map(has_host, documents.sites), np.bool_, len(documents))
-        return {"population": count_population(documents), "drawn": pa.table(drawn).filter(askable)}
+        return {"population": count_population(batch), "drawn": pa.table(drawn).filter(askable)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         rows = merged.connection.execute(

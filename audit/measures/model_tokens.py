@@ -52,10 +52,13 @@ def _from_the_hub(model: str, offline: bool) -> ResourceFile:
         ) from None
 
 
-def _download(model: str, path: Path) -> None:
+def _download(model: str, path: Path) -> str:
+    """Returns the commit, which names the file's folder in the library's cache."""
     from huggingface_hub import hf_hub_download
 
-    shutil.copyfile(hf_hub_download(model, FILE_NAME, endpoint=os.environ.get("HF_ENDPOINT")), path)
+    cached = Path(hf_hub_download(model, FILE_NAME, endpoint=os.environ.get("HF_ENDPOINT")))
+    shutil.copyfile(cached, path)
+    return cached.parent.name
 
 
 @lru_cache(maxsize=2)

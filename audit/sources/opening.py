@@ -1,6 +1,7 @@
 """Opens a corpus for an audit, and decides where its excluded view comes from."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.sources.foreign import ForeignSource
 from ccaudit_audit.sources.ledger import GROUP, LedgerSource
 from ccaudit_audit.sources.pipeline import Pipeline, pipeline_in_field, pipeline_in_folders
+from ccaudit_audit.sources.rebuilt import RebuiltSource
 from ccaudit_audit.sources.what_ifs import asks_for_c4, with_what_ifs
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist
@@ -23,6 +25,7 @@ from ccaudit_core.filters.filter import Filter, require_distinct
 from ccaudit_core.filters.study import OTHER_GROUP
 from ccaudit_core.filters.study_filter import study_filter
 from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger.reading import recorded_study
 from ccaudit_core.ledger.schema import SCHEMA, STUDY_VARIANT, VARIANT_TEXT
 from ccaudit_core.net.resources import ResourceFile, user_file
 from ccaudit_core.readers.corpus import open_corpus
@@ -44,6 +47,8 @@ def open_subject(source: Any, settings: AuditSettings, execution: Execution, wha
     if folder := corpus_folder(source, settings.offline):
         with reaching(source, settings.offline):
             ledger = Ledger.open(folder)
+        if "rebuild" in ledger.manifest:
+            return replace(_open_rebuilt(ledger, settings, execution, what_if), typed=str(source))
         return replace(with_what_ifs(_open_ledger(ledger, settings, execution)), typed=str(source))
     return replace(with_what_ifs(_open_foreign(source, settings, execution, what_if)), typed=str(source))
 
@@ -112,7 +117,7 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
     files = [
         InputFile(shard.stored.path, shard.size, "Parquet", VARIANT_TEXT[variant], "url") for shard in shards
     ]
-    is_collected = "collection" in ledger.manifest
+    is_collected = bool(recorded_study(ledger.manifest))
     corpus = Corpus(
         folder.name, str(folder), (), files, fields=[*SCHEMA.names, *[GROUP] * is_collected], drawn=drawn
     )
@@ -132,8 +137,30 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
     )
 
 
+def _open_rebuilt(ledger: Ledger, settings: AuditSettings, execution: Execution, what_if: bool) -> Subject:
+    """It is judged as a corpus from elsewhere is, but keeps its study's terms and groups."""
+    stored = _open_ledger(ledger, replace(settings, blocklist=None), execution)
+    tries_c4 = asks_for_c4(settings) or not (settings.remove_if or settings.filters)
+    blocklist = _blocklist_if_any(settings) if what_if and tries_c4 else None
+    rules, entries = rule_set(settings.rules), blocklist_entries(blocklist) if blocklist else ()
+    filters = (c4_what_if(rules, entries),) if tries_c4 else ()
+    shards: Sequence[Any] = stored.sources
+    subject = replace(
+        stored,
+        settings=replace(settings, group=stored.settings.group),
+        sources=[RebuiltSource(shard, filters, rules, entries) for shard in shards],
+        variant=WHOLE_CORPUS,
+        filters=filters,
+        blocklist=blocklist,
+        manifest=None,
+    )
+    return replace(with_what_ifs(subject), manifest=ledger.manifest)
+
+
 def _recorded_filters(ledger: Ledger, variant: str, group: str | None) -> tuple[Filter, ...]:
     """The one that made the variant comes first."""
+    if "rebuild" in ledger.manifest:
+        return ()
     rules = RuleSet.stored(ledger.manifest["settings"]["rules"])
     c4 = c4_recorded(rules, ledger.reasons, variant)
     if "collection" not in ledger.manifest:
@@ -147,7 +174,7 @@ def _recorded_filters(ledger: Ledger, variant: str, group: str | None) -> tuple[
 def _choose_group(ledger: Ledger, typed: str | None) -> str | None:
     if typed is None:
         return None
-    terms = ledger.manifest.get("collection", {}).get("study", {}).get("terms", [])
+    terms = recorded_study(ledger.manifest).get("terms", [])
     groups = {str(term["group"]).lower(): str(term["group"]) for term in terms}
     if typed.strip().lower() not in groups:
         remedy = (

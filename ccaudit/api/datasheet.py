@@ -11,10 +11,12 @@ from ccaudit_audit.engine.planning import as_cut_before
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.run import audit
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.downloads import resources_wanted
 from ccaudit_audit.render.own_card import OwnCard, folder_of, own_card
 from ccaudit_audit.render.privacy import publishable
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.files.storage import PathLike
+from ccaudit_core.net.resources import announce_downloads
 from ccaudit_core.runtime.progress import log
 
 
@@ -35,6 +37,7 @@ def datasheet(
         from ccaudit_audit.render import output  # Late: drawing needs libraries that are slow to import.
 
         output.check_datasheet(out, options["answers"], options["templates"])
+    announce_downloads(resources_wanted(settings), settings.offline)
     work = work_folder(options)
     subject = as_cut_before(partial(open_subject, corpus, settings), execution(options), work)
     card = None if out is None else _own_card(subject, options["card"])

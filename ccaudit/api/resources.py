@@ -9,8 +9,11 @@ import pandas as pd
 from ccaudit.arguments import takes_options
 from ccaudit.options.resources import ResourceOptions
 from ccaudit_audit.measures.included.contamination.choice import RESOURCES as BENCHMARKS
+from ccaudit_audit.measures.included.contamination.downloads import LAMA_ARCHIVE, hub_question
 from ccaudit_core.errors import InputError, Unavailable
-from ccaudit_core.net.resources import RESOURCES, Resource, find, obtain
+from ccaudit_core.files.storage import PathLike
+from ccaudit_core.net.checks import TIMEOUT_SECONDS, ServiceChecks, ask_each, download_question
+from ccaudit_core.net.resources import BLOCKLIST, GEOIP, RESOURCES, Resource, announce_downloads, find, obtain
 from ccaudit_core.runtime.notebook import notebook_html
 
 
@@ -26,6 +29,7 @@ class ResourceStatus:
     can_be_fetched: bool = True
     failure: str | None = None
     """Why it could not be fetched."""
+    revision: str | None = None
 
 
 class Resources(list[ResourceStatus]):
@@ -34,24 +38,49 @@ class Resources(list[ResourceStatus]):
         return pd.DataFrame(self)
 
     def _repr_html_(self) -> str:
-        return notebook_html("", {"resources": self.table.drop(columns="sha256")})
+        return notebook_html("", {"resources": self.table.drop(columns=["sha256", "revision"])})
 
 
 @takes_options
-def resources(names: Sequence[str] = (), **options: Unpack[ResourceOptions]) -> Resources:
+def resources(names: Sequence[str] = (), **options: Unpack[ResourceOptions]) -> Resources | ServiceChecks:
     """The blocklist, dialect model, IP database, probe lists and benchmarks, or only those named.
 
     With `fetch`, missing ones are downloaded first. One that fails has a `failure`, and stops no other.
+    With `check`, each outside service is asked one small question instead. Print the result for a bug report.
     """
+    if options["check"]:
+        if names or options["fetch"]:
+            raise InputError("--check asks every service and keeps nothing. Leave out --fetch and any names.")
+        return _check_services(options["source"], options["wayback_url"], options["offline"])
     known = {resource.name.lower(): resource for resource in (*RESOURCES, *BENCHMARKS)}
     wanted = [name.lower() for name in ([names] if isinstance(names, str) else names)]
     if unknown := [name for name in wanted if name not in known]:
         raise InputError(f"No resource is named {unknown[0]}. Choose among {', '.join(known)}.")
     chosen = [known[name] for name in wanted or known]
+    if options["fetch"]:
+        announce_downloads(chosen, options["offline"])
     return Resources(
         _status(each, options["fetch"] and (each.can_be_fetched or bool(wanted)), options["offline"])
         for each in chosen
     )
+
+
+def _check_services(source: PathLike | None, wayback_url: str | None, offline: bool) -> ServiceChecks:
+    from ccaudit_audit.lookup.questions import lookup_questions
+    from ccaudit_audit.lookup.settings import INTERNET_ARCHIVE, LookupSettings
+    from ccaudit_collect.crawl.questions import crawl_question
+
+    lookups = LookupSettings(wayback_url or INTERNET_ARCHIVE, rate=24, timeout=TIMEOUT_SECONDS, resolver=None)
+    lama = next(each for each in BENCHMARKS if each.url == LAMA_ARCHIVE)
+    questions = [
+        crawl_question(source, offline),
+        *lookup_questions(lookups, offline),
+        hub_question(),
+        download_question("GitHub", BLOCKLIST, b"", offline),
+        download_question("DB-IP", GEOIP, b"\x1f\x8b", offline),
+        download_question("LAMA", lama, b"PK", offline),
+    ]
+    return ask_each(questions, offline)
 
 
 def _status(resource: Resource, fetch: bool, offline: bool) -> ResourceStatus:
@@ -65,4 +94,6 @@ def _status(resource: Resource, fetch: bool, offline: bool) -> ResourceStatus:
             resource.name, resource.licence, resource.megabytes, None, None, resource.can_be_fetched, failure
         )
     size = file.path.stat().st_size / 1e6
-    return ResourceStatus(resource.name, resource.licence, size, str(file.path), file.sha256)
+    return ResourceStatus(
+        resource.name, resource.licence, size, str(file.path), file.sha256, revision=file.revision
+    )

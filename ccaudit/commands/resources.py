@@ -16,10 +16,14 @@ def resources(
     ] = None,
     **options: Unpack[ResourceOptions],
 ) -> None:
-    """List or fetch the blocklist, models and benchmarks."""
+    """List or fetch the blocklist, models and benchmarks, or check the outside services."""
+    from ccaudit_core.net.checks import ServiceChecks
     from ccaudit_core.net.resources import download_folder
 
     statuses = ccaudit.resources(names or (), **options)
+    if isinstance(statuses, ServiceChecks):
+        typer.echo(str(statuses))
+        raise typer.Exit(0 if statuses.ok else 1)
     width = max(len(each.name) for each in statuses) + 2
     typer.echo(f"{'Name':{width}}{'State':14}{'Size':>9}  Licence")
     for each in statuses:

@@ -39,10 +39,10 @@ def require_answer(url: str, offline: bool) -> None:
     refusal = Unavailable(f"{site_of(url)} does not answer", "Check the network.")
     if origin in recent or (sum(recent.values()) >= MAX_SILENT_HOSTS and not is_loopback(url)):
         raise refusal
-    answered = threading.Event()
+    answered, client = threading.Event(), http_client(url, offline, timeout=2 * PROBE_SECONDS)
 
     def probe() -> None:
-        with suppress(httpx.HTTPError), http_client(url, offline, timeout=2 * PROBE_SECONDS) as client:
+        with suppress(httpx.HTTPError), client:
             client.head(origin)
             answered.set()
 

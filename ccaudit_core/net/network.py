@@ -45,13 +45,21 @@ def http_client(address: str, offline: bool, **options: Any) -> "httpx.Client":
     """For requests to one address. It checks each, so that no redirect can lead out while offline."""
     import httpx
 
-    return httpx.Client(
-        headers={"User-Agent": USER_AGENT, **options.pop("headers", {})},
-        verify=_certificates(),
-        trust_env=not is_loopback(address),  # A proxy would carry a request for this machine away from it.
-        event_hooks={"request": [lambda request: require_reachable(str(request.url), offline)]},
-        **options,
-    )
+    try:
+        return httpx.Client(
+            headers={"User-Agent": USER_AGENT, **options.pop("headers", {})},
+            verify=_certificates(),
+            trust_env=not is_loopback(
+                address
+            ),  # A proxy would carry a request for this machine away from it.
+            event_hooks={"request": [lambda request: require_reachable(str(request.url), offline)]},
+            **options,
+        )
+    except ValueError:
+        raise Unavailable(
+            "The proxy that ALL_PROXY, HTTPS_PROXY or HTTP_PROXY names is of a kind that cannot be used",
+            "Its address must start with http://, https:// or socks5://.",
+        ) from None
 
 
 @cache

@@ -3,9 +3,9 @@
 import gzip
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.scratch import remove_abandoned_drafts, temporary_folder
 from ccaudit_core.files.storage import PathLike, cache_folder, locate, write_bytes
 from ccaudit_core.net.downloads import download, hub_address, require_answer
+from ccaudit_core.net.network import is_loopback, is_offline
 from ccaudit_core.readers.user_files import existing_file, read_content, stated_encoding
 from ccaudit_core.runtime.progress import log
 
@@ -30,9 +31,10 @@ class Resource:
     sha256: str | None = None
     """Of the uncompressed content, where the source is fixed."""
     megabytes: float | None = None
-    fetch: Callable[[Path], None] | None = field(default=None, repr=False, compare=False)
+    """Of the download, roughly."""
+    fetch: Callable[[Path], str] | None = field(default=None, repr=False, compare=False)
     """Writes the content, compressed or not, in place of a plain download. It contacts `url`'s host, or else
-    the Hugging Face Hub."""
+    the Hugging Face Hub, and returns the revision that it got."""
 
     @property
     def can_be_fetched(self) -> bool:
@@ -48,6 +50,8 @@ class ResourceFile:
     path: UPath = field(repr=False)
     licence: str | None = field(default=None, repr=False)
     encoding: str | None = None
+    revision: str | None = field(default=None, repr=False)
+    """Of a download: the commit, monthly edition or checksum that it was made from."""
 
     def read_bytes(self) -> bytes:
         """A worker on another machine may find another file at the path, or none."""
@@ -75,16 +79,47 @@ def download_folder() -> UPath:
 
 def find(resource: Resource) -> ResourceFile | None:
     """The copy on this machine. The user's own stands as it is; a damaged download does not."""
-    if folder := os.environ.get("CCAUDIT_RESOURCES"):
-        path = locate(folder) / resource.path
-        for supplied in (path, path.with_suffix("")) if path.suffix == ".gz" else (path,):
-            if supplied.is_file():
-                return _file(resource, supplied)
+    for supplied in _supplied(resource):
+        if supplied.is_file():
+            return _file(resource, supplied)
     with suppress(InputError):
         cached = _file(resource, download_folder() / resource.path)
         if resource.sha256 in (None, cached.sha256):
-            return cached
+            revision = _revision_file(resource)
+            return replace(cached, revision=revision.read_text("utf-8")) if revision.is_file() else cached
     return None
+
+
+def _revision_file(resource: Resource) -> UPath:
+    return download_folder() / f"{resource.path}.revision"
+
+
+def announce_downloads(resources: Iterable[Resource], offline: bool) -> None:
+    """Says how much is about to be downloaded, where that is more than one thing."""
+    missing = [
+        each
+        for each in resources
+        if each.can_be_fetched
+        and (not is_offline(offline) or is_loopback(each.url or hub_address()))
+        and not any(path.is_file() for path in (*_supplied(each), download_folder() / each.path))
+    ]
+    if len(missing) > 1:
+        # Resources that are made from one archive share its address.
+        total = sum({each.url or each.name: each.megabytes or 0 for each in missing}.values())
+        log.info(
+            "%d resources are not on this machine. Downloading them once, about %s MB in all, to %s. "
+            "To do without them, add --offline.",
+            len(missing),
+            f"{total:.{0 if total >= 10 else 1}f}",
+            download_folder(),
+        )
+
+
+def _supplied(resource: Resource) -> list[UPath]:
+    if not (folder := os.environ.get("CCAUDIT_RESOURCES")):
+        return []
+    path = locate(folder) / resource.path
+    return [path, path.with_suffix("")] if path.suffix == ".gz" else [path]
 
 
 def _file(resource: Resource, path: UPath) -> ResourceFile:
@@ -102,29 +137,30 @@ def obtain(resource: Resource, offline: bool) -> ResourceFile:
     if not resource.can_be_fetched:
         raise Unavailable(f"{missing} and has no public download. Put it at {by_hand}.")
     try:
-        content = _fetched(resource, offline)
+        content, revision = _fetched(resource, offline)
     except Unavailable as error:
         raise Unavailable(
-            f"{missing}: {error.cause}. Run `ccaudit resources --fetch {resource.name}` with a network, "
-            f"or put {by_hand}."
+            f"{missing}: {error.cause}",
+            f"Run `ccaudit resources --fetch {resource.name}` with a network, or put {by_hand}.",
         ) from None
     path = download_folder() / resource.path
     remove_abandoned_drafts(path.parent)
+    write_bytes(_revision_file(resource), revision.encode())
     write_bytes(path, gzip.compress(content, compresslevel=6, mtime=0) if path.suffix == ".gz" else content)
-    return ResourceFile(resource.name, _digest(content), path, resource.licence)
+    return ResourceFile(resource.name, _digest(content), path, resource.licence, revision=revision)
 
 
-def _fetched(resource: Resource, offline: bool) -> bytes:
+def _fetched(resource: Resource, offline: bool) -> tuple[bytes, str]:
     require_answer(resource.url or hub_address(), offline)
-    size = f"{resource.megabytes:g} MB" if resource.megabytes else "size not known"
-    log.info("Downloading %s (%s; licence: %s)", resource.name, size, resource.licence)
+    size = f"{resource.megabytes:g} MB; " if resource.megabytes else ""
+    log.info("Downloading %s (%slicence: %s)", resource.name, size, resource.licence)
     with temporary_folder() as folder:
         path = folder / Path(resource.path).name
         try:
             if resource.fetch:
-                resource.fetch(path)
+                revision = resource.fetch(path)
             else:
-                _download_latest(resource.url or "", path, offline)
+                revision = _download_latest(resource.url or "", path, offline)
             content = read_content(path)
         except Unavailable:
             raise
@@ -134,18 +170,27 @@ def _fetched(resource: Resource, offline: bool) -> bytes:
             raise Unavailable(f"the download failed ({type(error).__name__})") from error
     if not content or resource.sha256 not in (None, _digest(content)):
         raise Unavailable("the download is not the expected file (its SHA-256 differs, or it is empty)")
-    return content
+    return content, revision or f"sha256:{_digest(content)}"
 
 
-def _download_latest(url: str, path: Path, offline: bool) -> None:
-    """A month's edition may appear some days into the month."""
+def editions(url: str) -> dict[str, str]:
+    """The addresses to try, by month. A month's edition may appear some days into the month."""
+    if "{month}" not in url:
+        return {"": url}
     today = datetime.now(UTC)
-    try:
-        download(url.replace("{month}", f"{today:%Y-%m}"), path, offline)
-    except Unavailable:
-        if "{month}" not in url:
-            raise
-        download(url.replace("{month}", f"{today.replace(day=1) - timedelta(days=1):%Y-%m}"), path, offline)
+    months = (f"{day:%Y-%m}" for day in (today, today.replace(day=1) - timedelta(days=1)))
+    return {month: url.replace("{month}", month) for month in months}
+
+
+def _download_latest(url: str, path: Path, offline: bool) -> str:
+    """Returns the month of the edition, if there are editions."""
+    *newer, (last_month, last) = editions(url).items()
+    for month, address in newer:
+        with suppress(Unavailable):
+            download(address, path, offline)
+            return month
+    download(last, path, offline)
+    return last_month
 
 
 _GITHUB = "https://raw.githubusercontent.com"

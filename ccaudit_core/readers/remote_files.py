@@ -36,6 +36,10 @@ class Refused(Unavailable):
     """The server's last word: there is no such thing, or it is not ours to read."""
 
 
+class RateLimited(Unavailable):
+    pass
+
+
 class _PassingFailure(Exception):
     def __init__(self, what: str, wait_seconds: float | None = None, advice: str = "") -> None:
         super().__init__(what)
@@ -64,6 +68,8 @@ class Server:
     address: str
     offline: bool
     is_hub: bool = False
+    waits_for_limit: bool = True
+    """If not, a 429 raises `RateLimited` at once."""
 
     @contextmanager
     def reply(self, url: str, name: str, **headers: str) -> Iterator["httpx.Response"]:
@@ -88,6 +94,8 @@ class Server:
             raise Refused(
                 f"{name}: not found, or not open to you (status {status})", f"Check the address.{advice}"
             )
+        if status == 429 and not self.waits_for_limit:
+            raise RateLimited(f"{name}: too many requests (status 429)")
         if not reply.is_success:
             reset = _RESET.search(reply.headers.get("RateLimit", "")) if status == 429 else None
             wait = retry_after_seconds(reply.headers.get("Retry-After") or (reset and reset[1]))

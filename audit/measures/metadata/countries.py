@@ -51,7 +51,7 @@ class Countries(Measure):
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         servers = self._locate(documents.address, documents.site_groups.tolist())
-        return {"population": count_population(documents), "servers": servers}
+        return {"population": count_population(batch), "servers": servers}
 
     def _locate(self, addresses: Sequence[str | None], site_groups: Sequence[int]) -> pa.Table:
         database = geography.open_database(self.database)

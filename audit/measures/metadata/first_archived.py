@@ -39,7 +39,7 @@ class FirstArchived(Measure):
         return {"population": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        return {"population": count_population(batch.included)}
+        return {"population": count_population(batch)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         population = Population.of(merged)

@@ -71,10 +71,9 @@ def _distinct(thresholds: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         if each["key"] in by_key:
             by_key[each["key"]]["label"] += f", or {each['label'].lower()}"
         else:
-            bound = {"min": "At least: ", "max": "At most: "}.get(each["bound"], "")
-            label = bound + each["label"][0].lower() + each["label"][1:] if bound else each["label"]
-            by_key[each["key"]] = {**each, "label": label}
-    return list(by_key.values())
+            by_key[each["key"]] = dict(each)
+    bounds = {"min": " (minimum)", "max": " (maximum)"}
+    return [each | {"label": each["label"] + bounds.get(each["bound"], "")} for each in by_key.values()]
 
 
 def _steps(

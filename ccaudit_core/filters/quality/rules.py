@@ -35,7 +35,7 @@ _TABLE: dict[str, list[_Row]] = {
          "Share of text in repeated paragraphs", 0.2),
         ("dup_line_frac", "dup_line_frac", "repeated_lines", "max", "Share of lines that are repeats", 0.3),
         ("dup_line_char_frac", "dup_line_char_frac", "repeated_line_text", "max",
-         "Share of text in repeated lines (Gopher)", 0.2),
+         "Share of text in repeated lines, by Gopher", 0.2),
         *((f"top_{n}_gram", f"top_{n}_gram", f"commonest_{n}_words", "max",
            f"Share of text in the commonest run of {n} words", limit)
           for n, limit in TOP_NGRAM_LIMITS.items()),
@@ -63,7 +63,7 @@ _TABLE: dict[str, list[_Row]] = {
          "Share of lines that end in punctuation", 0.12),
         ("short_line_ratio", "short_line_thr", "short_lines", "max", "Share of lines that are short", 0.67),
         ("char_dup_ratio", "char_duplicates_ratio", "repeated_characters", "max",
-         "Share of text in repeated lines (FineWeb)", 0.01),
+         "Share of text in repeated lines, by FineWeb", 0.01),
         ("list_ratio", "new_line_ratio", "line_breaks", "max", "Line breaks per word", 0.3),
     ],
 }

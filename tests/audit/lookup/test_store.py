@@ -72,3 +72,14 @@ def test_a_store_of_version_1_is_found_and_read(tmp_path):
     ]
     outcomes = sorted(resolution.outcome for resolution in store.resolutions("custom").values())
     assert outcomes == ["failed", "no_such_host", "resolved", "resolved", "resolved", "resolved"]
+
+
+def test_the_answers_about_a_collection_of_version_1_are_found_although_it_has_guessed_dates(tmp_path):
+    formats = VERSION_1.parent
+    shutil.copytree(formats / "lookups", tmp_path / "cache/lookups")
+    assert (
+        measure(formats / "corpus", "first_archived", variant="noclean")
+        .tables["first_archived"]["documents"]
+        .sum()
+        == 71
+    )

@@ -90,7 +90,8 @@ def test_a_resource_may_fetch_itself():
         with pytest.raises(Unavailable, match="ZeroDivisionError"):
             obtain(words(address, fetch=lambda _: 1 / 0), True)
         assert (
-            obtain(words(address, fetch=lambda path: path.write_bytes(CONTENT)), True).read_bytes() == CONTENT
+            obtain(words(address, fetch=lambda path: path.write_bytes(CONTENT) and "v1"), True).read_bytes()
+            == CONTENT
         )
 
 

@@ -61,6 +61,15 @@ def test_the_real_mirror_is_rebuilt_through_the_command_line(shared, tmp_path):
     assert_same_study(first, second)
 
 
+def test_a_rebuilt_corpus_exports_as_the_first_does_and_has_a_datasheet_by_group(clean, rebuild, tmp_path):
+    rebuild()
+    for name, corpus in (("a.jsonl", clean), ("b.jsonl", tmp_path / "rebuilt")):
+        ccaudit.export(corpus, tmp_path / name, workers=1)
+    assert (tmp_path / "a.jsonl").read_bytes() == (tmp_path / "b.jsonl").read_bytes()
+    sheet = ccaudit.datasheet(tmp_path / "rebuilt", out=None, group="adhd", sections=["funnel"], workers=1)
+    assert list(sheet.tables["overview"]["documents"]) == [2]
+
+
 def test_pointers_hold_no_text_and_follow_the_choice_of_documents(clean, pointers, tmp_path):
     assert "garden" in table(clean)["extracted_text"].str.cat() and "garden" not in pointers.read_text(
         "utf-8"

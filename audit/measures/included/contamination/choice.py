@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
+from upath import UPath
+
 from ccaudit_audit.measures.included.contamination.items import Item, companion_fields, read_items
 from ccaudit_audit.measures.included.contamination.known import (
     INPUT_AND_LABEL,
@@ -17,7 +19,7 @@ from ccaudit_audit.measures.included.contamination.known import (
 )
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import locate
-from ccaudit_core.net.resources import ResourceFile, find, obtain, user_file
+from ccaudit_core.net.resources import Resource, ResourceFile, find, obtain, user_file
 from ccaudit_core.readers.fields import MISSING, value_of
 from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.user_files import read_records
@@ -127,6 +129,14 @@ def choose_benchmarks(
     return tuple(chosen.values()), tuple(missing)
 
 
+def benchmarks_to_download(typed: Sequence[str]) -> list[Resource]:
+    """Those that `choose_benchmarks` will fetch unless they are on this machine."""
+    names = [each for each in typed if not _FILE_AND_FIELD.fullmatch(each)]
+    named = dict.fromkeys(benchmark for name in names for benchmark in _called(name))
+    wanted = named if names else [each for each in KNOWN if each.fetched_unasked]
+    return [each.resource for each in wanted if not _other_copies(each)]
+
+
 def _called(name: str) -> list[KnownBenchmark]:
     """`lama` and `tifu` each stand for two."""
     found = [each for each in KNOWN if _plain(name) in (_plain(each.name), each.name.split("_")[0])]
@@ -160,6 +170,10 @@ def _known_fields(benchmark: KnownBenchmark, offline: bool, asked: bool) -> Iter
 
 def _supplied_copy(benchmark: KnownBenchmark) -> ResourceFile | None:
     """Another split or a part, under a name such as `boolq_validation`. The datasheet shows that name."""
-    folder = os.environ.get("CCAUDIT_RESOURCES")
-    copies = sorted(locate(folder).glob(f"benchmarks/{benchmark.name}_*.jsonl*")) if folder else []
+    copies = _other_copies(benchmark)
     return find(replace(benchmark.resource, path=f"benchmarks/{copies[0].name}")) if copies else None
+
+
+def _other_copies(benchmark: KnownBenchmark) -> list[UPath]:
+    folder = os.environ.get("CCAUDIT_RESOURCES")
+    return sorted(locate(folder).glob(f"benchmarks/{benchmark.name}_*.jsonl*")) if folder else []

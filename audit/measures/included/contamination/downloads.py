@@ -1,15 +1,26 @@
 """Fetches known benchmarks from their makers, and writes them as JSON Lines."""
 
 import json
+import shutil
+import time
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ccaudit_core.errors import Unavailable
 from ccaudit_core.files.scratch import temporary_folder
-from ccaudit_core.net.downloads import download
-from ccaudit_core.readers.data_sets import import_datasets
+from ccaudit_core.files.storage import locate, sha256_of
+from ccaudit_core.net.checks import Question
+from ccaudit_core.net.downloads import download, hub_address
+from ccaudit_core.readers.hub import HubAddress, HubRepository
+from ccaudit_core.readers.listed_files import ListedFile
+from ccaudit_core.readers.records import Record
+from ccaudit_core.readers.remote_files import LONGEST_WAIT_SECONDS, RateLimited, Server
+from ccaudit_core.readers.user_files import read_records
 
 LAMA_ARCHIVE = "https://dl.fbaipublicfiles.com/LAMA/data.zip"
 # The archive holds templates only for T-REx. These are from LAMA's own experiment script.
@@ -18,6 +29,8 @@ GOOGLE_RE_TEMPLATES = {
     "date_of_birth_test": "[X] (born [Y]).",
     "place_of_death_test": "[X] died in [Y] .",
 }
+_BLOCK_BYTES = 8 << 20
+_limited_until: dict[str, float] = {}
 
 
 def _write(records: Iterable[Mapping[str, Any]], path: Path) -> None:
@@ -33,17 +46,48 @@ class FromHub:
     scripted: bool = False
     """It needs a loading script, which `datasets` no longer runs, so we read the Hub's Parquet copy."""
 
-    def __call__(self, path: Path) -> None:
-        datasets = import_datasets()
+    def __call__(self, path: Path) -> str:
+        with _minding_the_limit(), temporary_folder() as folder:
+            commit, files = self.listing()
+            _write((_for_matching(row) for file in files for row in _rows(file, folder)), path)
+        return commit
+
+    def listing(self) -> tuple[str, list[ListedFile]]:
+        """The commit, and the split's files at that commit."""
+        revision = "refs/convert/parquet" if self.scripted else None
+        address = HubAddress(self.dataset, self.dataset, revision, "", self.config, self.split)
+        server = Server(hub_address().rstrip("/"), offline=False, is_hub=True, waits_for_limit=False)
+        repository = HubRepository(address, server)
         if self.scripted:
-            files = f"hf://datasets/{self.dataset}@refs/convert/parquet/{self.config}/{self.split}/*.parquet"
-            rows = datasets.load_dataset("parquet", data_files=files, split="train", streaming=True)
+            files = repository.files(f"{self.config}/{self.split}/*.parquet")
         else:
-            rows = datasets.load_dataset(self.dataset, self.config, split=self.split, streaming=True)
-        _write(map(_for_matching, rows), path)
+            _, files = repository.split_files(repository.chosen_config()) or ("", [])
+        if not files:
+            raise Unavailable(f"{self.dataset} no longer has the split {self.split} of {self.config}")
+        return repository.commit, files
 
 
-def _for_matching(row: dict[str, Any]) -> dict[str, Any]:
+@contextmanager
+def _minding_the_limit() -> Iterator[None]:
+    """After one refusal, twenty more benchmarks would only prolong it."""
+    limited = Unavailable("the Hub has had too many requests from here (setting HF_TOKEN raises its limit)")
+    if time.monotonic() < _limited_until.get(hub_address(), 0):
+        raise limited
+    try:
+        yield
+    except RateLimited:
+        _limited_until[hub_address()] = time.monotonic() + LONGEST_WAIT_SECONDS
+        raise limited from None
+
+
+def _rows(file: ListedFile, folder: Path) -> list[Record]:
+    copy = folder / PurePosixPath(file.name).name
+    with file.open() as source, copy.open("wb") as target:
+        shutil.copyfileobj(source, target, _BLOCK_BYTES)
+    return read_records(copy)
+
+
+def _for_matching(row: Record) -> dict[str, Any]:
     """Leaves out the source articles, which are large and not searched for."""
     if "endings" in row:  # HellaSwag
         item = {"ctx": row["ctx"], "endings": row["endings"], "label": int(row["label"])}
@@ -57,20 +101,40 @@ class FromLama:
     """`TREx` or `Google_RE`."""
     url: str = LAMA_ARCHIVE
 
-    def __call__(self, path: Path) -> None:
-        with temporary_folder() as folder:
-            download(self.url, folder / "lama.zip", offline=False)
-            with zipfile.ZipFile(folder / "lama.zip") as archive:
-                _write(self._filled_templates(archive), path)
+    def __call__(self, path: Path) -> str:
+        revision, sentences = _lama_sentences(self.url)
+        _write(({"text": text} for text in sentences[self.part]), path)
+        return revision
 
-    def _filled_templates(self, archive: zipfile.ZipFile) -> Iterator[dict[str, str]]:
-        def records(name: str) -> list[dict[str, str]]:
-            return [json.loads(line) for line in archive.read(name).splitlines() if line.strip()]
 
-        templates = {each["relation"]: each["template"] for each in records("data/relations.jsonl")}
-        for relation, template in sorted((templates | GOOGLE_RE_TEMPLATES).items()):
-            if (name := f"data/{self.part}/{relation}.jsonl") in archive.namelist():
-                for fact in records(name):
-                    yield {
-                        "text": template.replace("[X]", fact["sub_label"]).replace("[Y]", fact["obj_label"])
-                    }
+@cache
+def _lama_sentences(url: str) -> tuple[str, dict[str, list[str]]]:
+    """The archive's checksum and the filled templates of both parts, from one download."""
+    with temporary_folder() as folder:
+        download(url, file := folder / "lama.zip", offline=False)
+        with zipfile.ZipFile(file) as archive:
+            parts = {part: list(_filled_templates(archive, part)) for part in ("TREx", "Google_RE")}
+        return f"sha256:{sha256_of(locate(file))}", parts
+
+
+def _filled_templates(archive: zipfile.ZipFile, part: str) -> Iterator[str]:
+    def records(name: str) -> list[dict[str, str]]:
+        return [json.loads(line) for line in archive.read(name).splitlines() if line.strip()]
+
+    templates = {each["relation"]: each["template"] for each in records("data/relations.jsonl")}
+    for relation, template in sorted((templates | GOOGLE_RE_TEMPLATES).items()):
+        if (name := f"data/{part}/{relation}.jsonl") in archive.namelist():
+            for fact in records(name):
+                yield template.replace("[X]", fact["sub_label"]).replace("[Y]", fact["obj_label"])
+
+
+def hub_question() -> Question:
+    """For `ccaudit resources --check`."""
+
+    def ask() -> str:
+        commit, files = FromHub("openai/gsm8k", "main", "test").listing()
+        with files[0].open() as file:
+            file.read(1)
+        return f"openai/gsm8k is listed at commit {commit[:7]}, and its file can be read"
+
+    return Question("Hugging Face Hub", hub_address(), ask)

@@ -14,6 +14,21 @@ INPUT_AND_LABEL = "input_and_label"
 WHOLE_ITEM = "whole_item"
 """A question with its passage, choices and answer."""
 _SEE_SOURCE = "see its makers' terms"
+# Roughly, to say beforehand how much a run will download. LAMA's two parts come in one archive.
+_MEGABYTES = {
+    **{"lama_trex": 75, "lama_google_re": 75, "xsum": 17, "tifu_short": 130, "tifu_long": 60, "wikibio": 40},
+    **{
+        "cola": 0.04,
+        "mnli": 1.3,
+        "mrpc": 0.3,
+        "qnli": 0.9,
+        "rte": 0.6,
+        "sst2": 0.15,
+        "stsb": 0.1,
+        "wnli": 0.01,
+    },
+    **{"boolq": 1.3, "gsm8k": 0.4, "mmlu": 3.5, "hellaswag": 6, "truthfulqa": 0.2, "lambada": 1.2},
+}
 
 
 class KnownField(NamedTuple):
@@ -32,7 +47,7 @@ class KnownBenchmark:
     """A key of `references.yaml`."""
     split: str
     fields: tuple[KnownField, ...]
-    fetch: Callable[[Path], None] | None
+    fetch: Callable[[Path], str] | None
     licence: str = _SEE_SOURCE
     fetched_unasked: bool = True
     """False for downloads of hundreds of megabytes, which are made only when the benchmark is named."""
@@ -41,7 +56,9 @@ class KnownBenchmark:
     def resource(self) -> Resource:
         url = LAMA_ARCHIVE if isinstance(self.fetch, FromLama) else None
         path = f"benchmarks/{'_'.join(filter(None, (self.name, self.split)))}.jsonl.gz"
-        return Resource(self.name, path, self.licence, url, fetch=self.fetch)
+        return Resource(
+            self.name, path, self.licence, url, megabytes=_MEGABYTES.get(self.name), fetch=self.fetch
+        )
 
 
 def _label(name: str, paper_rate: float | None = None) -> tuple[KnownField]:

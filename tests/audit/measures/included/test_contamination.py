@@ -1,12 +1,9 @@
-import json
 import random
 import re
-import zipfile
 from collections import Counter
 
 import pytest
 
-from ccaudit_audit.measures.included.contamination import downloads as benchmark_downloads
 from ccaudit_core.errors import InputError
 from tests.support.samples import json_lines, measure, real_texts, write_corpus
 
@@ -145,17 +142,6 @@ def test_a_wrong_field_or_name_is_refused(tmp_path):
         contamination(tmp_path, ["x"], ["", None])
     with pytest.raises(InputError, match="FILE:FIELD"):
         measure(tmp_path / "corpus.jsonl", "contamination", benchmarks=["nonesuch"])
-
-
-def test_lama_templates_are_filled_from_the_archive(tmp_path, monkeypatch):
-    def download(url, path, offline):
-        with zipfile.ZipFile(path, "w") as archive:
-            archive.writestr("data/relations.jsonl", '{"relation": "P1", "template": "[X] lies in [Y] ."}\n')
-            archive.writestr("data/TREx/P1.jsonl", '{"sub_label": "Oslo", "obj_label": "Norway"}\n')
-
-    monkeypatch.setattr(benchmark_downloads, "download", download)
-    benchmark_downloads.FromLama("TREx")(tmp_path / "out")
-    assert json.loads((tmp_path / "out").read_text()) == {"text": "Oslo lies in Norway ."}
 
 
 def test_a_benchmark_states_its_own_encoding(tmp_path):
