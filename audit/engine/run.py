@@ -81,6 +81,7 @@ def describe_run(subject: Subject, logs: Sequence[ReadLog]) -> dict[str, Any]:
         "blocklist": subject.blocklist.name if subject.blocklist else None,
         "seed": settings.seed,
         "sample": settings.sample,
+        "read": subject.corpus.drawn and subject.corpus.drawn.described(),
         "files": [asdict(file) for file in subject.corpus.files],
         "ignored_files": list(subject.corpus.ignored),
         "irregular_records": dict(sorted(counts.items())),

@@ -6,6 +6,7 @@ import platform
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Literal, NamedTuple
 from urllib.request import getproxies
 
@@ -13,7 +14,6 @@ from ccaudit_core.errors import CcauditError, Unavailable
 from ccaudit_core.net.downloads import require_answer
 from ccaudit_core.net.network import http_client, is_loopback, is_offline
 from ccaudit_core.net.resources import Resource, editions
-from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.text.urls import site_of
 
 TIMEOUT_SECONDS = 20
@@ -45,7 +45,6 @@ class ServiceChecks(list[ServiceCheck]):
 
     def __str__(self) -> str:
         """It holds no path, password or token."""
-        versions = library_versions(("ccaudit", "httpx", "huggingface_hub", "waybackpy"))
         proxies = sorted(
             {address.partition("://")[0] for address in getproxies().values() if "://" in address}
         )
@@ -53,7 +52,7 @@ class ServiceChecks(list[ServiceCheck]):
         rows = [(each.service, each.host, each.outcome, f"{each.seconds:.1f} s") for each in self]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
-            ", ".join(f"{name} {version}" for name, version in versions.items()),
+            ", ".join(f"{name} {version(name)}" for name in ("ccaudit", "httpx", "waybackpy")),
             f"Python {platform.python_version()} on {platform.system()} {platform.machine()}; "
             f"proxy: {', '.join(proxies) or 'none'}; HF_TOKEN: {token}",
             "",

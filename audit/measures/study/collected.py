@@ -15,6 +15,7 @@ from ccaudit_audit.engine.results import NotApplicable, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.filters import study
 from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger.reading import recorded_study
 from ccaudit_core.text.arrays import Mask
 
 TARGET, BASELINE = "target", "baseline"
@@ -33,7 +34,9 @@ def collection_of(subject: Subject) -> Mapping[str, Any]:
 
 def terms_of(subject: Subject) -> list[Mapping[str, Any]]:
     """With `--group`, that group's terms and the baselines that they are held against."""
-    terms, group = collection_of(subject)["study"]["terms"], subject.settings.group
+    if not (recorded := recorded_study(subject.manifest)):
+        raise NotApplicable
+    terms, group = recorded["terms"], subject.settings.group
     return [term for term in terms if group in (None, term["group"]) or term["role"] == BASELINE]
 
 

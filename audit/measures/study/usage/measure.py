@@ -25,6 +25,7 @@ from ccaudit_audit.measures.study.usage.windows import NO_WORD, WINDOW_WORDS, me
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.independence import count_alone, is_assumed
 from ccaudit_audit.stats.intervals import MIN_CLUSTERS, SIGNIFICANCE, adjusted_p_values
+from ccaudit_core.ledger.reading import recorded_study
 
 UNDATED = 0
 WORDS_EACH_WAY, WORDS_A_PERIOD = 5, 8
@@ -139,7 +140,7 @@ def _table(counts: Mapping[tuple[Any, ...], int], name: str, **last_key: pa.Data
 
 def _publication_window(subject: Subject) -> tuple[int, int]:
     """A study's own. A few pages from long before it would otherwise steer the line."""
-    window = (subject.manifest or {}).get("collection", {}).get("study", {}).get("publication_window")
+    window = recorded_study(subject.manifest).get("publication_window")
     return (window["first_year"], window["last_year"]) if window else _ALL_YEARS
 
 

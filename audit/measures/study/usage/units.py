@@ -7,6 +7,7 @@ from typing import Any
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.terms import ScoredTerm, study_term, typed_terms
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, terms_of
+from ccaudit_core.ledger.reading import recorded_study
 
 AXES = CAPTURED, PUBLISHED = ("captured", "published")
 TYPED = "the terms"
@@ -33,7 +34,7 @@ class Unit:
 
 def units_of(subject: Subject) -> tuple[tuple[Unit, ...], tuple[Unit, ...]]:
     """The units whose surroundings are read, and the sets of forms whose shares are followed."""
-    study = (subject.manifest or {}).get("collection", {}).get("study")
+    study = recorded_study(subject.manifest)
     entries = terms_of(subject) if study else []
     groups = {
         group: tuple(study_term(entry) for entry in entries if entry["group"] == group)
