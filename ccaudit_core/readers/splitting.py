@@ -10,6 +10,7 @@ from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import Part
 from ccaudit_core.readers.shards import ReadOptions, Shard
 from ccaudit_core.readers.streams import COMPRESSED_SUFFIXES
+from ccaudit_core.runtime.progress import log
 
 # A smaller shard would cost more to start than to read.
 MIN_SHARD_BYTES = 2_000_000
@@ -35,6 +36,8 @@ def parts_of(stored: ListedFile, seen: Inspection, options: ReadOptions, shares:
     count = shares
     if stored.origin:  # Every stripe would fetch the whole file.
         count = shares if has_spans else 1
+        if count < shares and stored.size > SHARD_BYTES:
+            log.info("%r is fetched once, so one worker reads it. Download it first to use all.", stored.name)
     elif has_spans and stored.size >= 2 * MIN_SHARD_BYTES:
         count *= min(math.ceil(stored.size / shares / SHARD_BYTES), MAX_SPANS_PER_WORKER)
     return [Part(index, count) for index in range(count)]

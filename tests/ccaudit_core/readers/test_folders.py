@@ -7,6 +7,8 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.ledger.reading import STARTED
+from ccaudit_core.readers import contents
+from tests.support.cluster import bucket
 from tests.support.readers import RECORDS, ROWS, lines, read, saved, serving
 
 BYSTANDERS = {
@@ -110,3 +112,39 @@ def test_a_failing_address_is_one_line():
         pytest.raises(Unavailable, match=r"a\.jsonl: not found"),
     ):
         read(f"{address}/a.jsonl")
+
+
+def test_s3(monkeypatch):
+    with bucket("readers", monkeypatch):
+        root = UPath("s3://readers/corpus")
+        for name, records in [
+            ("a/0.jsonl", RECORDS[:1]),
+            ("a/1.jsonl", RECORDS[1:2]),
+            ("b/0.jsonl", RECORDS[2:]),
+        ]:
+            (root / name).write_bytes(lines(records))
+        (root / "_temporary/0.jsonl").write_bytes(lines(RECORDS))
+        assert read(str(root)).rows == read(f"{root}/").rows == read(f"{root}/*").rows == ROWS
+        assert read(f"{root}/*/0.jsonl").rows == ROWS[::2]
+        assert read(f"{root}/b/0.jsonl").rows == ROWS[2:]
+        with pytest.raises(InputError, match="no such file"):
+            read(f"{root}/c")
+
+
+def test_files_past_those_inspected_are_read_alike(tmp_path, monkeypatch):
+    saved(tmp_path / "0.jsonl", lines(RECORDS[:1]))
+    saved(
+        tmp_path / "1.jsonl",
+        lines({"body" if key == "text" else key: each[key] for key in each} for each in RECORDS[1:]),
+    )
+    saved(tmp_path / "2.jsonl", "")
+    assert read(tmp_path).rows == ROWS
+    monkeypatch.setattr(contents, "FILES_INSPECTED", 1)
+    reading = read(tmp_path)
+    assert (reading.rows, [each.split(":")[0] for each in reading.log.examples]) == (
+        ROWS,
+        ["1.jsonl", "2.jsonl"],
+    )
+    saved(tmp_path / "3.jsonl", lines([{"question": "Why so?", "answer": "Just so."}]))
+    with pytest.raises(InputError, match=r"3\.jsonl: cannot tell which field"):
+        read(tmp_path)
