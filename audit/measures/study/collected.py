@@ -42,6 +42,7 @@ def terms_of(subject: Subject) -> list[Mapping[str, Any]]:
 
 def query_side_table(subject: Subject, name: str, columns: Sequence[str], sql: str) -> pd.DataFrame:
     """Streams some columns of a side table through a query, which may read it only once."""
+    collection_of(subject)  # No other corpus has side tables.
     assert subject.folder is not None
     if subject.settings.reading.where:
         raise NotMeasured(
