@@ -194,7 +194,7 @@ class Composer:
         if frame.empty:
             return ""
         shown = frame.iloc[:limit]
-        caption = self._plain(caption) + " Counts are of the part read." * self._counts_a_part
+        caption = self._plain(caption) + " Counts of this corpus are of the part read." * self._counts_a_part
         if len(shown) < len(frame):
             caption += f" The first {wording.count(len(shown))} of {wording.count(len(frame))} rows."
         source = (csv or name) if (csv or name) in known else None

@@ -85,6 +85,8 @@ def chart(results: Results, name: str) -> Chart | None:
             collection = (results.run.get("manifest") or {}).get("collection", {})
             if note := results.run.get("note") or collection.get("note"):
                 style.add_note(drawn.figure, note)
+            elif part := results.run.get("read"):
+                style.add_note(drawn.figure, f"From a random {wording.percent(part['share'])} of the corpus")
             style.finish(drawn.figure)
     return drawn
 

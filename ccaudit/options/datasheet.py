@@ -26,6 +26,14 @@ class SectionOptions(TypedDict, total=False):
     ]
 
 
+@heading("Sampling")
+class PartOption(TypedDict, total=False):
+    read: Annotated[
+        str | None,
+        Option("2%|5GB", "Read only this much of the corpus, drawn at random, and estimate the rest."),
+    ]
+
+
 class DatasheetOptions(
     FilterOptions,
     SectionOptions,
@@ -36,6 +44,7 @@ class DatasheetOptions(
     GroupOption,
     ReadingOptions,
     WritingOptions,
+    PartOption,
     SamplingOptions,
     RunningOptions,
 ):

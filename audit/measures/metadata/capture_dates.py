@@ -34,8 +34,8 @@ class CaptureDates(Measure):
         dated, total = everything.dropna(subset="day"), int(everything["documents"].sum())
         if dated.empty:
             raise NotMeasured(
-                "No document has a capture time. Add one to each record, in a field named timestamp.",
-                "ccaudit datasheet --corpus CORPUS",
+                "No document says when it was fetched. If a field holds a date, name it.",
+                "ccaudit datasheet --corpus CORPUS --date-field FIELD",
             )
         first, last = dated["day"].iloc[0], dated["day"].iloc[-1]
         span = (pd.Timestamp(last) - pd.Timestamp(first)).days
