@@ -37,8 +37,8 @@ class Measure(ABC):
     place: ClassVar[int]
     finishes_on_worker: ClassVar[bool] = False
     """For a `finish` that is long or reads sampled text, and that needs nothing but its partial results."""
-    reads_again: ClassVar[bool] = False
-    """For a `finish` that reads the corpus once more. Its findings are stored, as those of the above are."""
+    stores_findings: ClassVar[bool] = False
+    """For a slow `finish` that reads no file but the corpus. Its findings are stored, as the above's are."""
     template: ClassVar[str | None] = None
     """A plug-in's section template. Ours are files in `reports_templates/sections`."""
     figure: ClassVar[Callable[[Results], Any] | None] = None

@@ -31,6 +31,10 @@ class Span:
     start: int
     size: int
 
+    def column(self, name: str) -> Any:
+        with _SpanReader(self) as file:
+            return pq.ParquetFile(file).read([name], use_threads=False)[name].to_numpy()
+
 
 class PackWriter:
     def __init__(self, folder: UPath) -> None:
@@ -67,6 +71,9 @@ class _SpanReader(io.RawIOBase):
     def __init__(self, span: Span) -> None:
         self._span, self._at = span, 0
         self._pack: IO[bytes] = span.file.open("rb")
+
+    def readable(self) -> bool:
+        return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self._at = offset + (0, self._at, self._span.size)[whence]

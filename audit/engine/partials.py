@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -96,10 +97,10 @@ class Lowest(Rows):
         likely = math.ceil(self.count * share * SAMPLE_MARGIN) + SPARE_ROWS
         return replace(self, count=likely) if likely < self.count and not self.per else self
 
-    def last_rank(self, merged: "Merged", name: str) -> float:
+    def last_rank(self, spans: Sequence[Span]) -> float:
         """The highest rank in the sample. It is infinite where there are too few rows to fill it."""
-        query = f"SELECT rank FROM {name}_parts ORDER BY rank LIMIT 1 OFFSET {self.count - 1}"
-        return next((rank for (rank,) in merged.connection.sql(query).fetchall()), math.inf)
+        ranks = np.sort(np.concatenate([ranks for span in spans if len(ranks := span.column("rank"))]))
+        return int(ranks[self.count - 1]) if len(ranks) >= self.count else math.inf
 
     def sql(self, source: str, columns: Sequence[str]) -> str:
         if self.per:
@@ -126,11 +127,26 @@ def database(threads: int = 1) -> Iterator[duckdb.DuckDBPyConnection]:
             "preserve_insertion_order": False,
         }
         with _explained(spill), duckdb.connect(config=settings) as connection:
-            # In a notebook without widgets the bar is off already, and DuckDB refuses to set it.
-            if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
-                connection.execute("SET enable_progress_bar = false")
+            _hide_progress(connection)
             yield connection
     pa.default_memory_pool().release_unused()
+
+
+@contextmanager
+def own_tables(shared: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection whose tables go when it ends. A new database for each measure would cost more."""
+    with shared.cursor() as connection:
+        connection.execute("ATTACH ':memory:' AS own; USE own")
+        _hide_progress(connection)
+        yield connection
+    shared.execute("DETACH own")
+    pa.default_memory_pool().release_unused()
+
+
+def _hide_progress(connection: duckdb.DuckDBPyConnection) -> None:
+    # In a notebook without widgets the bar is off already, and DuckDB refuses to set it.
+    if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
+        connection.execute("SET enable_progress_bar = false")
 
 
 @contextmanager
@@ -218,6 +234,8 @@ class Merged:
     ) -> None:
         self.connection = connection
         files = SpanFiles({name: tables[name] for name in rules})
+        if connection.filesystem_is_registered(files.protocol):
+            connection.unregister_filesystem(files.protocol)
         connection.register_filesystem(files)
         for name, rule in rules.items():
             parts = connection.read_parquet(files.paths(name), hive_partitioning=False, union_by_name=True)

@@ -13,7 +13,7 @@ from ccaudit_audit.engine.dependence import decider_of, deciders
 from ccaudit_audit.engine.forecast import announce
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.packs import Span
-from ccaudit_audit.engine.partials import Lowest, Merged, database
+from ccaudit_audit.engine.partials import Lowest
 from ccaudit_audit.engine.plugins import plugin_key
 from ccaudit_audit.engine.single_pass import PassTask, run_task
 from ccaudit_audit.engine.store import Store, code_key, packs_in, partials_folder, remove
@@ -245,8 +245,6 @@ def _with_whole_samples(measure: Measure, pieces: list[Piece]) -> list[Piece]:
     """Without the pieces that stored too little: those that cut a sample off below its last rank."""
     for name, rule in measure.partials.items():
         if isinstance(rule, Lowest) and any(name in piece.notes["cuts"] for piece in pieces):
-            with database() as connection:
-                merged = Merged(connection, {name: rule}, Observed.of(measure, pieces).tables)
-                last = rule.last_rank(merged, name)
+            last = rule.last_rank(Observed.of(measure, pieces).tables[name])
             pieces = [piece for piece in pieces if piece.notes["cuts"].get(name, last) >= last]
     return pieces

@@ -18,7 +18,7 @@ import ccaudit_core
 from ccaudit_audit.engine.packs import SUFFIX
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.files.scratch import folder_within, remove_abandoned_folders, remove_all_drafts
-from ccaudit_core.files.storage import cache_folder, exclusive, key_of, make_private, write_bytes
+from ccaudit_core.files.storage import atomic_write, cache_folder, exclusive, key_of, make_private
 from ccaudit_core.ledger.files import WORK, StoredFile, finished, inside, receipt_of, receipts, sign
 from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.progress import log
@@ -73,11 +73,13 @@ class Store:
         if not (self.earlier and _is_ours(self.earlier) and finished(self.earlier, path)):
             return None
         self.use(self.earlier / path)
-        return pickle.loads((self.earlier / path).read_bytes())
+        with (self.earlier / path).open("rb") as file:
+            return pickle.load(file)
 
     def remember(self, key: str, value: Any) -> None:
         if self.folder == self.earlier and _is_ours(self.folder):
-            write_bytes(self.folder / _memo(key), pickle.dumps(value))
+            with atomic_write(self.folder / _memo(key)) as file:
+                pickle.dump(value, file, protocol=5)
             self.use(self.folder / sign(self.folder, _memo(key), rows=0).path)
 
 

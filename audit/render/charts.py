@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-import seaborn
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -152,6 +151,8 @@ def _spaced(years: Floats, labels: int) -> list[float]:
 
 
 def scatter(axes: Axes, data: pd.DataFrame, x: Scale, y: Scale, series: str | None = None) -> None:
+    import seaborn  # Late: it loads much of SciPy.
+
     crowded = len(data) > 500
     for number, (name, part) in enumerate(_series(data, series).items()):
         seaborn.scatterplot(

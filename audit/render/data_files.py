@@ -60,7 +60,7 @@ def results_json(results: Results) -> bytes:
             "columns": {str(column): str(kind) for column, kind in table.dtypes.items()},
             "total_rows": len(table),
             "complete": len(table) <= MAX_JSON_ROWS,
-            "rows": table.head(MAX_JSON_ROWS).to_dict("records"),
+            "rows": _records(table.head(MAX_JSON_ROWS)),
         }
         for name, table in results.tables.items()
     }
@@ -69,11 +69,18 @@ def results_json(results: Results) -> bytes:
     )
 
 
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    columns = {name: column.tolist() for name, column in table.items()}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
 def json_bytes(content: Any) -> bytes:
     return json.dumps(_plain(content), indent=1, allow_nan=False).encode() + b"\n"
 
 
 def _plain(value: Any) -> Any:
+    if type(value) in (str, int, bool):
+        return value
     if wording.missing(value):
         return None
     if isinstance(value, Mapping):

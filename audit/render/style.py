@@ -7,13 +7,13 @@ from functools import cache
 from typing import Any
 
 import matplotlib.style
-import seaborn
 from matplotlib import font_manager, rcsetup, ticker
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from ccaudit_audit.render import wording
+from ccaudit_audit.render.latin_font import latin_first
 
 WIDTH_INCHES = 5.8
 DOTS_PER_INCH = 300
@@ -35,6 +35,11 @@ _SETTINGS: dict[str, Any] = {
     "axes.titlelocation": "left",
     "axes.labelsize": 8,
     "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), "0.15"),
+    "lines.solid_capstyle": "round",
+    "patch.edgecolor": "white",
+    "patch.force_edgecolor": True,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -59,9 +64,10 @@ _SETTINGS: dict[str, Any] = {
 }
 
 
-def applied() -> AbstractContextManager[None]:
+def applied(to_publish: bool = False) -> AbstractContextManager[None]:
     """Our style, whatever the user's own settings are; theirs come back afterwards."""
-    return matplotlib.style.context(["default", dict(seaborn.axes_style("ticks")), _SETTINGS])
+    font = {"font.family": latin_first(FONT)} if to_publish else {}
+    return matplotlib.style.context(["default", _SETTINGS | font])
 
 
 @cache
@@ -118,3 +124,5 @@ def finish(figure: Figure) -> None:
                 axis.set_minor_formatter(ticker.NullFormatter())
     for text in figure.findobj(Text):
         text.set_text(drawable(text.get_text()))
+        if (text.get_fontweight(), text.get_fontstyle()) != ("normal", "normal"):
+            text.set_fontfamily(FONT)  # Its Latin part has only the one face.

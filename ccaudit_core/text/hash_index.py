@@ -52,6 +52,14 @@ def _add(
     return len(keys), new
 
 
+@compiled
+def _move(slots: Hashes, larger: Hashes) -> None:
+    for old in range(len(slots)):
+        if slots[old, 1] != 0:
+            slot = slot_of(larger, slots[old, 0])
+            larger[slot, 0], larger[slot, 1] = slots[old, 0], slots[old, 1]
+
+
 class HashIndex:
     """A growing set of hashes, numbered in order of first appearance."""
 
@@ -79,11 +87,10 @@ class HashIndex:
             new += added
             if done == len(keys):
                 return numbers, first_seen[:new]
-            self._grow()
+            # Where nearly every key is new, growing step by step would move them all several times.
+            self._grow(self._size + (len(keys) - done) * (new > 0.9 * done > 2000))
 
-    def _grow(self) -> None:
-        used = self.slots[self.slots[:, 1] != 0]
-        keys = np.empty(self._size, np.uint64)
-        keys[used[:, 1] - 1] = used[:, 0]
-        self.slots = np.zeros((4 * len(self.slots), 2), np.uint64)
-        _add(self.slots, 0, keys, 0, np.empty(len(keys), np.int64), np.empty(len(keys), np.int64))
+    def _grow(self, expected: int) -> None:
+        larger = np.zeros((max(4 * len(self.slots), 2 << expected.bit_length()), 2), np.uint64)
+        _move(self.slots, larger)
+        self.slots = larger

@@ -36,6 +36,8 @@ _ESTIMATES = ["removal_rate", "low", "high", "adjusted_ratio", "adjusted_low", "
 @register("dialect", view="excluded", place=50)
 @dataclass(frozen=True)
 class Dialect(Measure):
+    stores_findings = True
+
     model: DialectModel
 
     @classmethod

@@ -42,6 +42,8 @@ _FATES = Sum("filter", "name", "place", "cause")
 @register("losses", view="excluded", place=60)
 @dataclass(frozen=True)
 class Losses(Measure):
+    stores_findings = True
+
     @property
     def partials(self) -> Mapping[str, Rows]:
         return {"rules": RULE_COUNTS, "by_site": _FATES, "by_tld": _FATES}

@@ -24,6 +24,8 @@ _BAND = f"CASE {' '.join(f'WHEN copies >= {least} THEN {least}' for least in rev
 @register("duplicates", view="included", place=50)
 @dataclass(frozen=True)
 class Duplicates(Measure):
+    stores_findings = True
+
     @property
     def partials(self) -> Mapping[str, Rows]:
         return {"hashes": Rows()}

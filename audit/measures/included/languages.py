@@ -25,6 +25,8 @@ MIN_NAMED = 5
 @register("languages", view="included", place=40)
 @dataclass(frozen=True)
 class LanguageShares(Measure):
+    stores_findings = True
+
     @property
     def partials(self) -> Mapping[str, Rows]:
         return {"counts": Sum("language"), "not_english": Lowest(LISTED)}

@@ -53,7 +53,7 @@ Confirmation = Literal["read_again", "stored_words", "sketch_alone"]
 @register("near_duplicates", view="included", place=55)
 @dataclass(frozen=True)
 class NearDuplicates(Measure):
-    reads_again = True
+    stores_findings = True
 
     seed: int
     confirmation: Confirmation

@@ -26,6 +26,8 @@ INSTITUTIONAL_SUFFIXES = ("gov", "edu", "mil")
 @register("sources", view="metadata", place=10)
 @dataclass(frozen=True)
 class Sources(Measure):
+    stores_findings = True
+
     tokenizer: ResourceFile | None = None
 
     @classmethod
