@@ -104,7 +104,7 @@ def open_side(corpus: Any, settings: AuditSettings, execution: Execution) -> Sid
         )
     # The filter's options are for the side that names a part.
     subject = open_subject(path, replace(settings, variant=part, excluded=()), execution, what_if=False)
-    if not subject.manifest:
+    if subject.variant not in VARIANTS:
         return Side(subject, subject.corpus.name, None, None)
     stages = subject.filters[0].stages
     last = next(

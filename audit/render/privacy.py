@@ -21,9 +21,10 @@ from ccaudit_core.text.urls import bare_url, site_of
 # With at least this many files, and under two documents to a file, the files are taken for single pages.
 MANY_FILES = 10
 PAGE_BYTES = 200_000  # So are many JSON files that are smaller than this.
-_PAGE_ENDING = re.compile(r"\.(txt|md|html?|pdf|docx?|odt|rtf|eml|msg|vcf|jpe?g|png|gif|heic)$", re.I)
+_PAGE_ENDING = re.compile(r"\.(txt|md|html?|pdf|docx?|odt|rtf|eml|msg|vcf|jpe?g|png|gif|heic)\b", re.I)
 _DESCRIBES_THE_FOLDER = re.compile(r"(.*/)?(readme|licen[cs]e|changelog|notice|requirements)(\.\w+)?", re.I)
-_ENDING = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|zst|zstd|bz2|xz))?$", re.I)
+_ENDING = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|zst|zstd|bz2|xz))?( \(excluded\))?$", re.I)
+_PLACE = re.compile(r"(.+?)((?:, \w+ [\d,]+)?: [^:]*)", re.DOTALL)
 _WEB_ADDRESS = re.compile(r"(?i)(?:(?:https?|ftp)://|\bwww\.)[^\s\"'<>]+")
 _MAY_BE_PERSONAL = r"[@＠]|%40|://|www\.|\d(?:\D{0,3}\d){6}"
 _ID = r"[0-9a-f]{16,}"
@@ -131,6 +132,8 @@ def _public_run(run: Mapping[str, Any], pages: Mapping[str, str]) -> dict[str, A
         public["manifest"] = manifest = dict(manifest)
         if "inputs" in manifest:
             manifest["inputs"] = _public_files(manifest["inputs"], pages)
+        if "ignored" in manifest:
+            manifest["ignored"] = _public_ignored(manifest["ignored"])
         if log := manifest.get("read_log"):
             manifest["read_log"] = log | {"examples": _public_places(log["examples"], pages)}
     return public
@@ -181,12 +184,13 @@ def _public_ignored(names: Sequence[str]) -> list[str]:
 
 
 def _public_places(places: Sequence[str], pages: Mapping[str, str]) -> list[str]:
-    """Each begins with a file's name, or with its path."""
+    """Each is a file's name, perhaps a line's number, and what happened there."""
     public = []
     for place in places:
-        if name := max((name for name in pages if name in place), key=len, default=None):
-            place = pages[name] + place.partition(name)[2]
-        public.append(public_text(place))
+        name, rest = found.groups() if (found := _PLACE.fullmatch(place)) else (place, "")
+        # Among the files, a name can have a side or a stage before it.
+        is_page = any(name in page for page in pages) or _PAGE_ENDING.search(name)
+        public.append((f"*{_ending(name)}" if is_page else _public_name(name)) + public_text(rest))
     return public
 
 

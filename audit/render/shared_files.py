@@ -41,15 +41,14 @@ def shared_files(run: Mapping[str, Any]) -> list[Mapping[str, Any]]:
         return [
             {"name": export_name(run), "format": Format.PARQUET, "text_field": "text", "url_field": "url"}
         ]
-    return [
-        file for file in run["files"] if not file["name"].endswith(" (excluded)") and not file.get("excluded")
-    ]
+    return [file for file in run["files"] if not file["name"].endswith(" (excluded)")]
 
 
 def hub_configs(run: Mapping[str, Any], folder: str) -> list[dict[str, Any]]:
     """One for each format, since `datasets` reads a config with one loader. `folder` leads to the files."""
     by_loader: dict[str, dict[str, list[str]]] = {}
-    for file in shared_files(run):
+    # The format of the largest file is the default.
+    for file in sorted(shared_files(run), key=lambda file: -file.get("size", 0)):
         if loader := _LOADERS.get(file["format"]):
             splits = by_loader.setdefault(loader, {})
             splits.setdefault(_split(folder + file["name"]), []).append(file_pattern(file))
@@ -60,7 +59,9 @@ def hub_configs(run: Mapping[str, Any], folder: str) -> list[dict[str, Any]]:
             "data_files": [
                 {
                     "split": split,
-                    "path": [folder + path for path in _shortened(splits[split], every - {*splits[split]})],
+                    "path": [
+                        folder + path for path in _shortened(sorted(splits[split]), every - {*splits[split]})
+                    ],
                 }
                 for split in _SPLITS
                 if split in splits

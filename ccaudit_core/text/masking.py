@@ -4,11 +4,7 @@ It errs on the side of masking. It knowingly misses numbers spelt in words, and 
 Every pattern starts only where a run of its characters starts, or is bounded, so the time is linear.
 """
 
-import html
 import re
-from urllib.parse import unquote
-
-from ccaudit_core.text.urls import bare_url
 
 EXCERPT_CHARACTERS = 200
 LONGEST_VALUE = 500  # An address has at most 254 characters; spelling out its dots may double that.
@@ -17,6 +13,7 @@ LONGEST_VALUE = 500  # An address has at most 254 characters; spelling out its d
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _CREDENTIALS = re.compile(r"(?<=://)(?:[^\s/]+|[^\s/@:]{1,100}:(?!\d+/)\S{1,200})@")
 _TAIL = re.compile(r"(?<!\S)(?P<head>[^\s?#;]*+)[?#;]\S+")
+_URL_PATH = re.compile(r"((?:://|\bwww\.)[^\s/]{1,253})/\S+")
 _PARAMETERS = re.compile(r"[?#;][^?#;=]*+=.*")
 
 _DOT = r"(?:[.。．]| ?[\[({<] ?(?:dot|punkt|point|punto|\.) ?[\])}>] ?| dot |_dot_| \. )"
@@ -65,8 +62,12 @@ def mask(text: str) -> str:
 
 
 def without_private_values(text: str) -> str:
-    """The text with a line break for each value: what to count words in, so that none is part of a value."""
-    return _replace(text, "\n", "\n", "\n")
+    """The text with a line break for each value: what to count words in, so that none is part of a value.
+
+    The path of a URL counts as one.
+    """
+    plain = _replace(text, "\n", "\n", "\n")
+    return _URL_PATH.sub(r"\1\n", plain) if "/" in plain else plain
 
 
 def excerpt(text: str, max_characters: int = EXCERPT_CHARACTERS) -> str:
@@ -77,12 +78,6 @@ def excerpt(text: str, max_characters: int = EXCERPT_CHARACTERS) -> str:
         masked = " ".join(mask(" ".join(text[:window].split())).split())
         if window >= len(text) or len(masked) >= needed:
             return masked if len(masked) <= max_characters else masked[: max_characters - 1] + "…"
-
-
-def public_url(url: str | None) -> str:
-    """A URL as the datasheet may show it."""
-    # A redirect holds another URL in its path, encoded once more.
-    return mask(html.unescape(unquote(unquote(bare_url(url)))))
 
 
 def _replace(text: str, email: str, number: str, address: str) -> str:

@@ -60,6 +60,7 @@ def test_any_table_or_fact_names_sites_and_not_pages():
 def test_files_of_one_document_are_counted_and_not_named():
     layout = {"size": 5, "text_field": None, "url_field": None}
     names = {"ada/diary.txt": "text", "bo.txt": "text", "in/ada@example.org.jsonl.gz": "JSON Lines"}
+    names["stage/cy.txt (excluded)"] = "text"
     run = published(
         files=[{"name": name, "format": kind, **layout} for name, kind in names.items()],
         ignored_files=["README.md", "Ada Lovelace.pdf", "Bo.pdf"],
@@ -68,6 +69,7 @@ def test_files_of_one_document_are_counted_and_not_named():
     assert [(file["name"], file["size"], file.get("count"), file_pattern(file)) for file in run["files"]] == [
         ("*.txt", 10, 2, "**/*.txt"),
         ("in/[e-mail].jsonl.gz", 5, None, "in/*.jsonl.gz"),
+        ("*.txt (excluded)", 5, 1, "**/*.txt (excluded)"),
     ]
     assert run["ignored_files"] == ["README.md", "*.pdf"]
     assert run["irregular_examples"] == ["*.txt: empty document, kept"]

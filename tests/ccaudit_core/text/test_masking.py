@@ -1,6 +1,6 @@
 import pytest
 
-from ccaudit_core.text.masking import excerpt, mask, public_url, without_private_values
+from ccaudit_core.text.masking import excerpt, mask, without_private_values
 
 EMAILS = [
     "jane.roe@example.org",
@@ -105,15 +105,13 @@ def test_urls_inside_text_lose_credentials_and_queries(url):
     assert mask(f"See {url} now") == "See https://example.org/a now"
 
 
-def test_public_urls():
-    assert (
-        public_url("http://jane:pw@example.org/u/jane%2540example.org/x?q=1")
-        == "http://example.org/u/[e-mail]/x"
-    )
-    assert public_url("http://example.org/go/http%3A%2F%2Fa%3Apw%40b.org%2F%3Fk%3D1") == (
-        "http://example.org/go/http://b.org/"
-    )
-    assert public_url(None) == ""
+def test_no_word_of_a_urls_path_is_counted():
+    assert without_private_values("See https://a.org/ada/diary and/or www.b.org/~bo.").split() == [
+        "See",
+        "https://a.org",
+        "and/or",
+        "www.b.org",
+    ]
 
 
 def test_text_that_shrinks_does_not_bring_a_halved_value_into_view():
