@@ -20,9 +20,9 @@ from ccaudit_audit.measures.included.contamination.known import (
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import locate
 from ccaudit_core.net.resources import Resource, ResourceFile, find, obtain, user_file
-from ccaudit_core.readers.fields import MISSING, value_of
+from ccaudit_core.readers.fields import MISSING, as_record, value_of
 from ccaudit_core.readers.records import Record
-from ccaudit_core.readers.user_files import read_records
+from ccaudit_core.readers.user_files import read_content, read_records
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.text.words import plain_words
 
@@ -155,7 +155,9 @@ def _known_fields(benchmark: KnownBenchmark, offline: bool, asked: bool) -> Iter
     if file is None and not (asked or benchmark.fetched_unasked):
         raise Unavailable("It is a large download, which is made only when it is named.")
     file = file or obtain(benchmark.resource, offline)
-    first = _records(file, benchmark.fields[0].name)[:1]
+    # Known files are JSON Lines, and parsing all of each would slow every run.
+    opening = as_record(read_content(file.path).partition(b"\n")[0].decode(errors="replace"))
+    first = [opening] if opening else _records(file, benchmark.fields[0].name)[:1]
 
     def is_present(name: str) -> bool:
         return any(value_of(record, name) is not MISSING for record in first)

@@ -21,7 +21,7 @@ from ccaudit_audit.measures.included.contamination.known import INPUT_AND_LABEL
 from ccaudit_audit.measures.included.contamination.leaks import Found, Leak, found_in
 from ccaudit_audit.measures.included.contamination.stored_index import example_index
 from ccaudit_audit.measures.included.contamination.weights import MANY_ITEMS
-from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
 
 DOCUMENTS_LISTED_PER_EXAMPLE = 100
@@ -79,24 +79,25 @@ class Contamination(Measure):
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
-        found = _found_table(found_in(documents, self.fields))
-        counts = found.drop(columns="row").assign(documents=1).groupby("example", as_index=False).sum()
-        found["rank"] = documents.ids[found["row"]]
-        by_chance = found[~found["leaked"]].sort_values("rank").drop_duplicates("example")
+        rows, examples, flags = _pairs(found_in(documents, self.fields))
+        distinct, places = np.unique(examples, return_inverse=True)
+        counts = {name: np.bincount(places[held], minlength=len(distinct)) for name, held in flags.items()}
+        by_chance = np.flatnonzero(~flags["leaked"])
+        by_chance = by_chance[np.argsort(documents.ids[rows[by_chance]])]
+        _, lowest = np.unique(examples[by_chance], return_index=True)
         _, overlapping = example_index(self.fields).overlaps(documents.words)
 
-        def listed(rows: pd.DataFrame) -> pa.Table:
-            sites = pa.array([documents.sites[row] for row in rows["row"]], pa.string())
-            return pa.table({"example": rows["example"], "rank": rows["rank"], "site": sites})
+        def listed(chosen: Ints | Mask) -> pa.Table:
+            sites = pa.array([documents.sites[row] for row in rows[chosen]], pa.string())
+            return pa.table({"example": examples[chosen], "rank": documents.ids[rows[chosen]], "site": sites})
 
+        contaminated = len(set(rows[flags["leaked"]]))
         return {
-            "found": pa.table({name: column.to_numpy(np.int64) for name, column in counts.items()}),
+            "found": pa.table({"example": distinct, **counts}),
             "overlapping": pa.table({"example": overlapping, "documents": np.ones_like(overlapping)}),
-            "listed": listed(found[found["leaked"]]),
-            "by_chance": listed(by_chance),
-            "corpus": pa.table(
-                {"documents": [len(documents)], "contaminated": [self.contaminated(documents).sum()]}
-            ),
+            "listed": listed(flags["leaked"]),
+            "by_chance": listed(by_chance[lowest]),
+            "corpus": pa.table({"documents": [len(documents)], "contaminated": [contaminated]}),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
@@ -138,20 +139,19 @@ class Contamination(Measure):
         return Findings(findings.tables, {**findings.facts, "worst": worst})
 
 
-def _found_table(found: list[Found]) -> pd.DataFrame:
-    """A row for each document and example that match in any way."""
+def _pairs(found: list[Found]) -> tuple[Ints, Ints, dict[str, Mask]]:
+    """Each document and example that match in any way, with flags for the ways."""
     rows = np.repeat(np.arange(len(found)), [len(each.verbatim) for each in found])
     verbatim = rows << 32 | np.concatenate([np.empty(0, np.int64), *(each.verbatim for each in found)])
     leaks = {row << 32 | leak.number: leak.answered for row, each in enumerate(found) for leak in each.leaks}
     pairs = np.append(verbatim, np.setdiff1d(np.array(list(leaks), np.int64), verbatim))
-    columns = {
-        "row": pairs >> 32,
-        "example": pairs & 0xFFFFFFFF,
+    flags = {
+        "documents": np.ones(len(pairs), np.bool_),
         "verbatim": np.arange(len(pairs)) < len(verbatim),
         "leaked": np.isin(pairs, list(leaks)),
         "answered": np.isin(pairs, [pair for pair, answered in leaks.items() if answered]),
     }
-    return pd.DataFrame(columns)
+    return pairs >> 32, pairs & 0xFFFFFFFF, flags
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
