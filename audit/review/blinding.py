@@ -7,7 +7,7 @@ import xxhash
 
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.review.drawing import STRATUM, Drawing
-from ccaudit_audit.review.key import DrawnPage, ReviewKey, Stratum
+from ccaudit_audit.review.key import CORPUS, DrawnPage, ReviewKey, Stratum
 from ccaudit_audit.review.labels import ITEM, LABEL
 from ccaudit_core.errors import InputError
 
@@ -16,10 +16,14 @@ def blind(drawing: Drawing, found: Findings, heading: ReviewKey) -> tuple[pd.Dat
     """`heading` is the key without its pages, strata and tally."""
     tally = found.tables["tally"].set_index("reason")
     # A rule that removed nothing has no precision, so its kept pages would only cost the coders time.
-    removing = tally.index[tally["removed"] > 0]
-    found = Findings({name: rows[rows["reason"].isin(removing)] for name, rows in found.tables.items()})
+    removing = tally.index[(tally["removed"] > 0) | (drawing.by == CORPUS)]
+    found = Findings(
+        {name: rows[rows["reason"].isin(removing)] for name, rows in found.tables.items()}, found.facts
+    )
     drawn = found.tables["drawn"]
-    if not drawn["removed"].any():
+    if drawing.by == CORPUS and drawn.empty:
+        raise InputError(f"{heading.corpus}: the corpus holds no document to draw. Check its options.")
+    if drawing.by != CORPUS and not drawn["removed"].any():
         raise InputError(
             f"{heading.corpus}: no removed page fits this review, so there is nothing to check. "
             "Choose another --term or --reason, or the corpus and options that made the datasheet."
@@ -38,7 +42,7 @@ def blind(drawing: Drawing, found: Findings, heading: ReviewKey) -> tuple[pd.Dat
         "text": [f"Name the cluster with these top terms: {terms}" for terms in key.cluster_terms.values()],
     }
     rows = pd.concat([pages.assign(**{ITEM: list(map(key.item, numbers.values()))}), pd.DataFrame(clusters)])
-    shown = [ITEM, LABEL, "note", *["passage"] * (drawing.by == "term"), "url", "text"]
+    shown = [ITEM, LABEL, "note", *["passage"] * bool(drawing.terms or drawing.patterns), "url", "text"]
     return rows.reindex(columns=shown).astype(object).fillna(""), key
 
 
@@ -61,7 +65,7 @@ def _strata(drawing: Drawing, found: Findings, numbers: dict[int, int]) -> Itera
                     "Give the corpus, --blocklist and --excluded that made the datasheet."
                 )
             # The clusters may have been made from a sample of the removed pages.
-            removed = int(found.tables["tally"]["removed"].iloc[0])
+            removed = found.facts["clusterable"]
             row["population"] = round(len(drawing.clusters[row["group"]]) * removed / drawing.clustered)
         ids = drawn.get(tuple(row[name] for name in STRATUM), ())
         yield Stratum(**row, rows=sorted(numbers[each] for each in ids))

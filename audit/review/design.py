@@ -6,18 +6,16 @@ from typing import cast, get_args
 
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.drawing import Drawing
-from ccaudit_audit.review.key import UNSURE, Grouping, ReviewKey
+from ccaudit_audit.review.key import CORPUS, UNSURE, Grouping, ReviewKey
 from ccaudit_audit.search import typed
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
-from ccaudit_core.filters.c4.rules import BLOCKLIST
-from ccaudit_core.filters.reasons import SUPPLIED
 from ccaudit_core.readers.fields import plain_name
 
 KEEP_LABELS = ("harmless",)
 REMOVE_LABELS = ("offensive", "junk", "off-topic")
 PAGES_PER_GROUP = 50  # The paper read 50 removed documents for each term.
-PAGES_PER_CLUSTER = 10
+_USUAL_SIZES = {"cluster": 10, CORPUS: 200}  # With 200, a share is known to within about 7 points.
 MAX_PAGES_PER_GROUP = 5000
 MAX_LABEL_LIST_CHARACTERS = 255  # Excel's limit for a drop-down list.
 _LABEL = re.compile(r"[^\W\d_][\w -]*")
@@ -41,6 +39,8 @@ class Design:
             raise InputError("--by term and --term go together. Give both, or neither.")
         if self.reasons if self.by == "cluster" else self.clusters:
             raise InputError("--cluster goes with --by cluster, and --reason with the others. Leave one out.")
+        if self.reasons and self.by == CORPUS:
+            raise InputError("--by corpus draws from the documents that were kept. Leave out --reason.")
         if self.size is not None and not 1 <= self.size <= MAX_PAGES_PER_GROUP:
             raise InputError(f"--size is {self.size}. Give 1 to {MAX_PAGES_PER_GROUP:,}.")
         labels = [*self.keep_labels, *self.remove_labels, UNSURE]
@@ -57,7 +57,7 @@ class Design:
     def plan(self, subject: Subject) -> tuple[Drawing, ReviewKey]:
         """The draw to make, and as much of its key as is known beforehand."""
         by, seed = cast(Grouping, self.by), subject.settings.seed
-        usual = subject.reasons if by == "rule" else [SUPPLIED if SUPPLIED in subject.reasons else BLOCKLIST]
+        reasons = self._reasons(subject)
         members, top_terms, clustered = {}, {}, 0
         if by == "cluster":
             members = typed.cluster_members(self.datasheet, self.clusters)
@@ -67,20 +67,35 @@ class Design:
             clustered = sum(int(documents) for _, _, documents in rows)
         drawing = Drawing(
             by=by,
-            reasons=typed.reasons("--reason", self.reasons or usual, subject),
-            size=self.size or (PAGES_PER_CLUSTER if by == "cluster" else PAGES_PER_GROUP),
+            reasons=reasons,
+            size=self.size or _USUAL_SIZES.get(by, PAGES_PER_GROUP),
             seed=seed,
             terms=typed.phrases("--term", self.terms),
+            patterns=tuple(pattern for each in subject.filters for pattern in each.term_patterns),
             clusters=members,
             clustered=clustered,
         )
+        labels = {rule.code: rule.label for each in subject.filters for rule in each.rules()}
         heading = ReviewKey(
             corpus=subject.corpus.name,
             by=by,
             seed=seed,
             keep_labels=list(self.keep_labels),
             remove_labels=list(self.remove_labels),
+            rules={code: labels.get(code, code) for code in reasons},
             cluster_terms=top_terms,
             has_every_cluster=0 < clustered == sum(map(len, members.values())),
         )
         return drawing, heading
+
+    def _reasons(self, subject: Subject) -> tuple[str, ...]:
+        """The codes of the rules to check."""
+        if self.by == CORPUS:
+            return (CORPUS,)
+        if self.reasons:
+            return typed.reasons("--reason", self.reasons, subject)
+        if self.by == "rule":
+            return tuple(
+                stage.name for each in subject.filters if not each.for_comparison for stage in each.stages
+            )
+        return (subject.filters[0].main_rule.code,)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import ClassVar
 
 import numpy as np
@@ -12,11 +13,13 @@ from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.review.key import Grouping
+from ccaudit_audit.review.key import CORPUS, Grouping
 from ccaudit_audit.search.passages import first_mention
 from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Hashes, Mask
+from ccaudit_core.text.english import is_english
 from ccaudit_core.text.terms import term_matcher
+from ccaudit_core.text.user_patterns import user_pattern
 
 MAX_CHARACTERS = 16_000  # An Excel cell holds 32,767 UTF-16 units, and a character can take two.
 MAX_URL_CHARACTERS = 2000
@@ -32,13 +35,19 @@ _DRAWN = pa.schema(
 TALLY = Sum("reason")
 
 
+def _verdicts(batch: Batch, code: str) -> Verdicts:
+    if code == CORPUS and code not in batch.verdicts:
+        return Verdicts(batch.pages, batch.chosen, np.zeros_like(batch.chosen))
+    return batch.verdicts[code]
+
+
 def tally(batch: Batch, reasons: Sequence[str]) -> pa.Table:
     """Rows for `TALLY`. The sums tell whether two runs gave the same pages the same verdicts."""
     marks = (batch.pages.ids >> np.uint64(40)).astype(np.int64)
-    rules = [batch.verdicts[reason] for reason in reasons]
+    rules = [_verdicts(batch, reason) for reason in reasons]
     return pa.table(
         {
-            "reason": reasons,
+            "reason": pa.array(reasons, pa.string()),
             "judged": [rule.judged.sum() for rule in rules],
             "removed": [rule.removed.sum() for rule in rules],
             "checksum": [marks[rule.judged].sum() + marks[rule.removed].sum() for rule in rules],
@@ -54,6 +63,8 @@ class Drawing(Measure):
     size: int
     seed: int
     terms: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    """Those of a study's terms."""
     clusters: Mapping[str, Sequence[int]] = field(default_factory=dict, repr=False)
     """The ids in each."""
     clustered: int = 0
@@ -66,6 +77,7 @@ class Drawing(Measure):
             "kept": Lowest(self._quota(removed=False), STRATUM),
             "sizes": Sum(*STRATUM),
             "tally": TALLY,
+            "clusterable": Sum(),
         }
 
     def _quota(self, removed: bool) -> int:
@@ -76,7 +88,7 @@ class Drawing(Measure):
         ranks, sizes = batch.pages.ranks(self.seed), []
         drawn: dict[bool, list[dict[str, object]]] = {True: [], False: []}
         for reason in self.reasons:
-            for group, removed, members in self._strata(batch.verdicts[reason], batch.pages.ids):
+            for group, removed, members in self._strata(_verdicts(batch, reason), batch.pages.ids):
                 stratum, rows = (
                     dict(zip(STRATUM, (reason, group, removed), strict=True)),
                     np.flatnonzero(members),
@@ -89,17 +101,31 @@ class Drawing(Measure):
             "kept": pa.Table.from_pylist(drawn[False], _DRAWN),
             "sizes": pa.Table.from_pylist(sizes, _SIZES),
             "tally": tally(batch, self.reasons),
+            "clusterable": pa.table({"pages": [self._clusterable(batch)]}),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         drawn = merged.query("SELECT * FROM removed UNION ALL SELECT * FROM kept ORDER BY ALL")
-        return Findings({"drawn": drawn, "sizes": merged.frame("sizes"), "tally": merged.frame("tally")})
+        return Findings(
+            {"drawn": drawn, "sizes": merged.frame("sizes"), "tally": merged.frame("tally")},
+            {"clusterable": int(merged.frame("clusterable").iloc[0, 0])},
+        )
+
+    def _clusterable(self, batch: Batch) -> int:
+        """The clusters are of the removed pages that are English, or of a sample of them."""
+        if self.by != "cluster":
+            return 0
+        pages = batch.verdicts.of_filter(batch.verdicts.filters[0].name).documents
+        return int(is_english(pages.where(batch.verdicts[self.reasons[0]].removed)).sum())
 
     def _strata(self, rule: Verdicts, page_ids: Hashes) -> Iterator[tuple[str, bool, Mask]]:
         kept = rule.judged & ~rule.removed
         if self.by == "cluster":
             for cluster, ids in self.clusters.items():
                 yield cluster, True, rule.removed & np.isin(page_ids, np.array(ids, np.uint64))
+            yield "", False, kept
+            return
+        if self.by == CORPUS:
             yield "", False, kept
             return
         groups = {"": rule.judged}
@@ -114,10 +140,14 @@ class Drawing(Measure):
             yield group, False, members & kept
 
     def _page(self, batch: Batch, row: int) -> dict[str, object]:
-        """Always the text before cleaning: a later stage may be empty or missing for removed pages alone."""
+        """The text before cleaning, since cleaned text would tell the kept pages from the removed ones.
+
+        A sample of the corpus alone has nothing to hide, and shows the corpus's own text.
+        """
         pages = batch.pages
-        text = pages.text[row]
-        start, end = first_mention(text, self.terms)
+        text = batch.included.text[int(batch.chosen[:row].sum())] if self.by == CORPUS else pages.text[row]
+        found = (span for pattern in self.patterns for span in islice(user_pattern(pattern).spans(text), 1))
+        start, end = first_mention(text, self.terms) if self.terms else min(found, default=(0, 0))
         return {
             "id": pages.ids[row],
             "site_group": pages.site_groups[row],

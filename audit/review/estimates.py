@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ccaudit_audit.engine.results import Findings
-from ccaudit_audit.review.key import UNSURE, Stratum
+from ccaudit_audit.review.key import CORPUS, UNSURE, Stratum
 from ccaudit_audit.review.labels import Review
 from ccaudit_audit.review.stratified import stratified_share
 from ccaudit_audit.stats.intervals import Estimate, jackknife, subgroup_minimum
@@ -18,7 +18,7 @@ from ccaudit_core.text.arrays import Floats
 from ccaudit_core.text.masking import excerpt
 
 ALL_CLUSTERS = "(all)"
-_PLACE = ["sample", "by", "reason", "group"]
+_PLACE = ["sample", "by", "reason", "rule", "group"]
 COLUMNS = {
     "hand_check_labels": [
         *_PLACE,
@@ -33,6 +33,7 @@ COLUMNS = {
         "high",
     ],
     "hand_check_precision": [*_PLACE, "population", "decided", "precision", "low", "high"],
+    "hand_check_junk": ["sample", "by", "population", "decided", "share", "low", "high"],
     "hand_check_agreement": ["sample", "by", "coders", "documents", "agreement", "kappa", "low", "high"],
     "hand_check_clusters": ["sample", "cluster", "name", "top_terms"],
 }
@@ -40,7 +41,7 @@ Row = dict[str, Any]
 
 
 def summarise(reviews: Sequence[Review]) -> Findings:
-    makers = (_label_shares, _precisions, _agreements, _cluster_names)
+    makers = (_label_shares, _precisions, _junk, _agreements, _cluster_names)
     tables = {
         name: pd.DataFrame(
             [{"sample": each.key.sample, "by": each.key.by} | row for each in reviews for row in make(each)],
@@ -95,6 +96,7 @@ def _groups(review: Review) -> Iterator[tuple[Row, list[Stratum]]]:
     ]:
         place = {
             "reason": members[0].reason,
+            "rule": review.key.rule(members[0].reason),
             "group": excerpt(group),
             "verdict": "removed" if members[0].removed else "kept",
             "population": sum(member.population for member in members),
@@ -114,15 +116,24 @@ def _label_shares(review: Review) -> Iterator[Row]:
             yield place | counts | {"share": value, "low": low, "high": high}
 
 
-def _precisions(review: Review) -> Iterator[Row]:
+def _should_go(review: Review, strata: Sequence[Stratum]) -> tuple[int, Estimate]:
+    """The pages with a label other than unsure, and the share of them that should be removed."""
     votes, labels = _votes(review), np.array(review.key.labels)
-    right = votes[:, np.isin(labels, review.key.remove_labels)].sum(axis=1)
+    against = votes[:, np.isin(labels, review.key.remove_labels)].sum(axis=1)
+    return _estimate(review, strata, against, votes[:, labels != UNSURE].sum(axis=1))
+
+
+def _precisions(review: Review) -> Iterator[Row]:
     for place, strata in _groups(review):
         if strata[0].removed:
-            decided, (value, low, high, _) = _estimate(
-                review, strata, right, votes[:, labels != UNSURE].sum(axis=1)
-            )
+            decided, (value, low, high, _) = _should_go(review, strata)
             yield place | {"decided": decided, "precision": value, "low": low, "high": high}
+
+
+def _junk(review: Review) -> Iterator[Row]:
+    for place, strata in _groups(review) if review.key.by == CORPUS else ():
+        decided, (value, low, high, _) = _should_go(review, strata)
+        yield place | {"decided": decided, "share": value, "low": low, "high": high}
 
 
 def _agreements(review: Review) -> Iterator[Row]:

@@ -10,11 +10,14 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import cache_folder
+from ccaudit_core.filters.reasons import describe
 
 FORMAT_VERSION = 1
 KEY_SUFFIX = ".key.json"
 UNSURE = "unsure"
-Grouping = Literal["term", "rule", "cluster"]
+Grouping = Literal["term", "rule", "cluster", "corpus"]
+CORPUS = "corpus"
+"""In place of a rule: the sample is of the corpus itself, and nothing in it was removed."""
 _ITEM = re.compile(r"v(\d{1,4})-([0-9a-f]{8})-(cluster-)?(\d{1,9})")
 
 
@@ -52,6 +55,8 @@ class ReviewKey(_Part):
     strata: list[Stratum] = []
     tally: dict[str, list[int]] = {}
     """For each rule: pages judged, pages removed and a checksum of both."""
+    rules: dict[str, str] = {}
+    """Each rule in words. The first release stored none."""
     cluster_terms: dict[str, str] = {}
     has_every_cluster: bool = False
     sample: str = ""
@@ -60,6 +65,9 @@ class ReviewKey(_Part):
     @property
     def labels(self) -> list[str]:
         return [*self.keep_labels, *self.remove_labels, UNSURE]
+
+    def rule(self, code: str) -> str:
+        return self.rules.get(code) or describe(code)
 
     def sealed(self) -> "ReviewKey":
         return self.model_copy(update={"sample": hashlib.sha256(self.to_bytes()).hexdigest()[:8]})

@@ -5,7 +5,6 @@ from typing import Any
 
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.render import wording
-from ccaudit_core.filters.reasons import describe
 
 
 def describe_draw(found: Findings) -> Iterator[str]:
@@ -26,7 +25,11 @@ def describe_labels(found: Findings) -> Iterator[str]:
             yield f"{_group(first)}, {first.verdict}: {first.labelled:,} labelled of {first.population:,}"
             given = rows[rows["documents"] > 0].itertuples()
             yield "  " + "; ".join(f"{row.label}: {_estimate(row.share, row)}" for row in given)
-    yield "\nPrecision, the share of removed pages that should be removed:"
+    for row in tables["hand_check_junk"].itertuples():
+        share = _estimate(row.share, row)
+        yield f"\nShare of the corpus that should be removed: {share}, n = {row.decided:,}"
+    if len(tables["hand_check_precision"]):
+        yield "\nPrecision, the share of removed pages that should be removed:"
     for row in tables["hand_check_precision"].itertuples():
         yield f"  {_group(row)}: {_estimate(row.precision, row)}, n = {row.decided:,}"
     for row in tables["hand_check_agreement"].itertuples():
@@ -37,9 +40,7 @@ def describe_labels(found: Findings) -> Iterator[str]:
 
 
 def _group(row: Any) -> str:
-    return wording.text(
-        f"{describe(row.reason)}, {row.by} {row.group}" if row.group else describe(row.reason)
-    )
+    return wording.text(f"{row.rule}, {row.by} {row.group}" if row.group else row.rule)
 
 
 def _estimate(value: float | None, row: Any, style: str = "percent") -> str:

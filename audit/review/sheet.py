@@ -7,7 +7,7 @@ import pandas as pd
 from upath import UPath
 
 from ccaudit_audit.render.data_files import csv_blocks
-from ccaudit_audit.review.key import KEY_SUFFIX, UNSURE, ReviewKey, spare_key_path
+from ccaudit_audit.review.key import CORPUS, KEY_SUFFIX, UNSURE, ReviewKey, spare_key_path
 from ccaudit_audit.review.labels import LABEL
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import write_bytes
@@ -24,7 +24,12 @@ def instructions(key: ReviewKey) -> list[str]:
         f"The page belongs in the corpus: {', '.join(key.keep_labels)}.",
         f"The page should be removed: {', '.join(key.remove_labels)}.",
         f"You cannot tell: {UNSURE}.",
-        "Kept and removed pages are mixed. They are unfiltered web text, which may be offensive or personal.",
+        (
+            "These pages are a random sample of the corpus."
+            if key.by == CORPUS
+            else "Kept and removed pages are mixed."
+        )
+        + " They are web text, which may be offensive or personal.",
         "You may sort the rows. Do not change the item column. Each coder fills in a copy of their own.",
     ]
     if key.cluster_terms:

@@ -7,7 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, UNKNOWN, DialectModel, largest
+from ccaudit_audit.measures.excluded.twitter_aae import (
+    DIALECTS,
+    DialectModel,
+    dialect_labels,
+)
 from ccaudit_audit.search.ids import id_forms
 from ccaudit_core.readers.leave_out import LeaveOut
 from ccaudit_core.text.arrays import Ints, Mask
@@ -144,7 +148,3 @@ class InDialect(Criterion):
     def holds(self, batch: Batch, hits: Hits) -> Mask:
         labels = dialect_labels(hits.documents, self.model)
         return is_english(hits.documents) & np.isin(labels, [DIALECTS.index(each) for each in self.dialects])
-
-
-def dialect_labels(documents: Documents, model: DialectModel) -> Ints:
-    return np.where(is_english(documents), largest(model.shares(documents.words)), UNKNOWN)

@@ -167,7 +167,7 @@ def _recorded_filters(ledger: Ledger, variant: str, group: str | None) -> tuple[
         return c4
     has_corpus_track, is_chosen = STUDY_VARIANT in ledger.variants, variant == STUDY_VARIANT
     in_force = [*ledger.reasons, *[OTHER_GROUP] * bool(group and has_corpus_track)]
-    study = study_filter(in_force, has_corpus_track, is_chosen)
+    study = study_filter(ledger.manifest["collection"], in_force, has_corpus_track, is_chosen)
     return (study, *c4) if is_chosen else (*c4, study)
 
 

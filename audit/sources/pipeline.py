@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -77,31 +78,22 @@ def pipeline_filter(stages: Iterable[str], method: str, reported: tuple[Step, ..
 
 def pipeline_in_field(corpus: Corpus, typed: str | None) -> Pipeline | None:
     """Where kept and removed documents stand together, and the removed ones have a reason."""
-    if typed:
-        corpus.require_field(typed, "--reason-field")
-    elif not paths_named(REASON_FIELD, corpus.fields):
+    if not typed:
+        # Released corpora carry this field too, so that it is there does not prove a document was removed.
+        if paths_named(REASON_FIELD, corpus.fields):
+            log.info(
+                "Every document is read. If those with a reason were removed, give --reason-field %s.",
+                REASON_FIELD,
+            )
         return None
-    removed_in = RemovedIn(typed or REASON_FIELD, SUPPLIED, only_with_reason=True)
-    if not typed and all(removed_in.removed(batch).all() for batch in _openings(corpus, REASON_FIELD)):
-        log.info(
-            "The first documents all have a %s, so this is read as removed text alone. If kept ones "
-            "follow, give --reason-field %s.",
-            REASON_FIELD,
-            REASON_FIELD,
-        )
-        return None
-    log.info("Documents with a reason in %s are taken as removed, and the rest as kept.", removed_in.field)
+    corpus.require_field(typed, "--reason-field")
+    removed_in = RemovedIn(typed, SUPPLIED, only_with_reason=True)
     method = (
         f"A document with a reason in its field “{removed_in.field}” was removed, and the rest were kept."
     )
     return Pipeline(
         pipeline_filter([SUPPLIED], method), corpus, [(shard, removed_in) for shard in corpus.shards]
     )
-
-
-def _openings(corpus: Corpus, field: str) -> Iterable[Documents]:
-    """The first batch of each of the first shards."""
-    return filter(None, (next(iter(shard.read(ReadLog(), [field])), None) for shard in corpus.shards[:20]))
 
 
 def pipeline_in_folders(
@@ -190,7 +182,8 @@ def _in_reported_order(
     """Names without numbers tell no order. The pipeline's log does, if their reasons tell which is which."""
     places = {}
     for folder in folders:
-        values = next(iter(_openings(read(folder), field)), Documents.of([], fields={field: []})).field(field)
+        batches = (batch for shard in read(folder).shards for batch in shard.read(ReadLog(), [field]))
+        values = [value for batch in islice(batches, 1) for value in batch.field(field)]
         places[folder] = steps_giving({reason for value in values for reason in _reasons(value)}, steps)
     return (
         sorted(folders, key=places.__getitem__)

@@ -28,8 +28,8 @@ class FilterOptions(BlocklistOption, total=False):
         str | None,
         Option(
             "FIELD",
-            "Where a removed document has its reason. Default: filter_reason. Without --excluded, the "
-            "corpus's documents that have one count as removed.",
+            "Where a removed document has its reason. Default, with --excluded: filter_reason. Otherwise, "
+            "the corpus's documents that have one count as removed.",
         ),
     ]
     remove_if: Annotated[

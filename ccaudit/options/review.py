@@ -15,12 +15,16 @@ class DrawOptions(TypedDict, total=False):
     labels: Annotated[Sequence[PathLike], Option("FILE", "Read this labelled sheet instead.")]
     by: Annotated[
         str | None,
-        Option("rule|term|cluster", "What to sample by. Default: rule, or as --term or --cluster say."),
+        Option(
+            "rule|term|cluster|corpus",
+            "What to sample by; corpus estimates the junk in what was kept. Default: rule, or as --term or "
+            "--cluster say.",
+        ),
     ]
     terms: Annotated[Sequence[str], Option("WORD", "Sample pages with this word or phrase.", flag="--term")]
     reasons: Annotated[
         Sequence[str],
-        Option("CODE", "A rule to check. Default: all by rule, the blocklist by term.", flag="--reason"),
+        Option("CODE", "A filter, stage or reason to check. Default: every stage.", flag="--reason"),
     ]
     clusters: Annotated[
         Sequence[int], Option("N", "A cluster of --datasheet. Default: all.", flag="--cluster")
@@ -28,7 +32,9 @@ class DrawOptions(TypedDict, total=False):
     datasheet: Annotated[PathLike, Option("DIR", "The datasheet that made the clusters.", "datasheet")]
     size: Annotated[
         int | None,
-        Option("N", "Removed pages from each group, besides kept ones. Default: 50; 10 a cluster."),
+        Option(
+            "N", "Removed pages from each group, besides kept ones. Default: 50; 10 a cluster; 200 by corpus."
+        ),
     ]
     keep_labels: Annotated[
         Sequence[str],

@@ -44,14 +44,16 @@ class Stage:
     """Gives the text that the stage sees, where that is not the text as it stands."""
     checks: Callable[[Documents], Iterable[Check]] | None = None
     """For one document, the values behind the verdict."""
+    dropped_lines: Callable[[Documents], Iterable[str]] | None = None
+    """For one document, the lines that the stage cuts out of it."""
     record_fields: tuple[str, ...] = ()
-    """The fields that `judge` reads."""
+    """The fields that `judge` and `checks` read."""
     makes: str | None = None
     """The variant that is left after it."""
 
     @property
     def label(self) -> str:
-        return self.title.removeprefix("the ") or self.name
+        return self.title.removeprefix("the ").removeprefix("study's ") or self.name
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ class Filter:
     """It is recorded, but did not make the chosen variant. Its counts stand beside the others'."""
     focus: str | None = None
     """The stage that is described where none stands out, and whose removals alone are clustered."""
+    term_patterns: tuple[str, ...] = ()
+    """For a study, those of the terms for which its pages were collected."""
     reported: tuple[Step, ...] = field(default=(), repr=False)
     """The pipeline's own counts, where it left any."""
 
@@ -145,7 +149,7 @@ def failures_of(reasons: Sequence[Iterable[str]], source: str) -> dict[str, Mask
 
 
 def fields_read(filters: Sequence[Filter], *others: str) -> list[str]:
-    own = (name for each in filters for stage in each.stages for name in stage.record_fields)
+    own = (name for each in filters for stage in each.stages if stage.judge for name in stage.record_fields)
     return list(dict.fromkeys((*others, *own)))
 
 

@@ -1,11 +1,14 @@
 """A study's stages as a filter, which its ledger records."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 from ccaudit_core.filters import study
-from ccaudit_core.filters.filter import Filter, Stage
+from ccaudit_core.filters.filter import Check, Filter, Stage
 from ccaudit_core.ledger.schema import STUDY_VARIANT
+from ccaudit_core.text.documents import Documents
 
 _STAGES = (
     Stage("triage", "the study's screening of menus and listings", study.TRIAGE_REASONS),
@@ -19,16 +22,50 @@ _STAGES = (
 )
 
 
-def study_filter(in_force: Container[str], has_corpus_track: bool, is_chosen: bool) -> Filter:
-    """`is_chosen` says whether the audit is of the variant that the study made."""
-    stages = [stage for stage in _STAGES if stage.reasons[0] in in_force]
+MEASURED = "measured"
+"""The ledger's column of the values behind the quality rules' verdicts."""
+
+
+def study_filter(
+    collection: Mapping[str, Any], in_force: Container[str], has_corpus_track: bool, is_chosen: bool
+) -> Filter:
+    """From a manifest's account of a collection. `is_chosen`: the audit is of the variant that it made."""
+    thresholds = [each for each in collection.get("thresholds", ()) if each["measure"]]
+    stages = []
+    for stage in (stage for stage in _STAGES if stage.reasons[0] in in_force):
+        own = tuple(
+            _Threshold(*map(each.get, _Threshold._fields))
+            for each in thresholds
+            if each["reason"] in stage.reasons
+        )
+        stages.append(
+            replace(stage, checks=partial(_checks, own), record_fields=(MEASURED,)) if own else stage
+        )
     if has_corpus_track:
         stages[-1] = replace(stages[-1], makes=STUDY_VARIANT)
     track = study.CORPUS if has_corpus_track else study.TREND
-    method = (
-        f"The study's stages judged the pages that hold a term, in the files drawn for its {track} track. "
-        "A page falls only when all of its terms have."
-    )
     return Filter(
-        STUDY_VARIANT, "the study's own stages", tuple(stages), method=method, for_comparison=not is_chosen
+        STUDY_VARIANT,
+        "the study's own filtering",
+        tuple(stages),
+        method=f"The study's stages judged the pages that hold a term, in the files drawn for its {track} "
+        "track. A page is removed only when all of its terms are.",
+        for_comparison=not is_chosen,
+        term_patterns=tuple(term["pattern"] for term in collection["study"]["terms"]),
     )
+
+
+class _Threshold(NamedTuple):
+    reason: str
+    label: str
+    measure: str
+    bound: str
+    value: float
+
+
+def _checks(thresholds: tuple[_Threshold, ...], document: Documents) -> Iterator[Check]:
+    measured = document.field(MEASURED)[0] or {}
+    for each in thresholds:
+        if (value := measured.get(each.measure)) is not None:
+            limit = f"{'at least' if each.bound == 'min' else 'at most'} {each.value:,g}"
+            yield Check(each.reason, f"{each.label}: {round(value, 3):,g}", limit)

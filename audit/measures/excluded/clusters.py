@@ -27,7 +27,6 @@ from ccaudit_audit.measures.excluded.rule_counts import (
     as_fact,
     count_rules,
     counted_rules,
-    main_rule,
     with_names,
 )
 from ccaudit_audit.measures.excluded.unevenness import named_as_today
@@ -98,7 +97,8 @@ class Clusters(Measure):
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         english, rules = english_facts(merged, subject), counted_rules(merged, subject.filters[:1])
-        leading, excluded = main_rule(rules, subject.filters), english["english"]
+        leading = next(rule for rule in rules if rule["code"] == subject.filters[0].main_rule.code)
+        excluded = english["english"]
         size = min(excluded, self.sample)
         facts = {
             "english": english,

@@ -117,7 +117,8 @@ class DistinctiveWords(Measure):
             words.append(with_names(rule, ranked.head(0) if too_few else ranked))
             marking = words[-1].loc[words[-1]["z"] >= MIN_SCORE_TO_NAME, "word"].head(WORDS_NAMED).tolist()
             summaries[rule["code"]] = as_fact(rule) | sizes | {"too_few": too_few, "words": marking}
-            if rule is leading and not too_few and (plane := self._plane(merged, rule["reason"])):
+            is_sampled = rule is leading and rule["code"] == subject.filters[0].main_rule.code
+            if is_sampled and not too_few and (plane := self._plane(merged, rule["reason"])):
                 points, summaries[rule["code"]]["plane_variance_share"] = plane
         facts = {"english": english, "leading": summaries[leading["code"]], "rules": summaries}
         tables = {"distinctive_words": pd.concat(words, ignore_index=True), "text_map": points}

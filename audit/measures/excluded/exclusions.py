@@ -33,6 +33,7 @@ _COLUMNS = [
     "removal_rate",
     "filter",
     "rule",
+    "code",
 ]
 _OVERLAPS = ["stage", "reason", "other_reason", "documents", "rule", "other_rule"]
 

@@ -1,9 +1,9 @@
 """How many documents and tokens are left after each stage."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -15,9 +15,13 @@ from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, Record, reconcile
 from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, count_rules, counted_rules
+from ccaudit_audit.measures.model_tokens import model_token_column, tokenizer_of
 from ccaudit_core.filters import study
 from ccaudit_core.filters.filter import REASON, Filter
 from ccaudit_core.filters.reasons import describe
+from ccaudit_core.net.resources import ResourceFile
+from ccaudit_core.text.arrays import Ints
+from ccaudit_core.text.documents import Documents
 
 REASONS_NAMED = 3
 _COLUMNS = ["track", "year", "stage", "unit", "count"]
@@ -33,6 +37,7 @@ _STAGE_COLUMNS = [
     "left",
     "tokens_left",
     "has_text",
+    "code",
 ]
 # What is left after each stage of a collection, and why the rest is not. The manifest counts more than these:
 # pages that were lost, and what a cap would leave of the trend.
@@ -55,13 +60,22 @@ _COLLECTION_STAGES = {
 @register("funnel", view="excluded", place=10)
 @dataclass(frozen=True)
 class Funnel(Measure):
+    tokenizer: ResourceFile | None
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        return cls(tokenizer_of(subject))
+
     @property
     def partials(self) -> Mapping[str, Rows]:
         return {"rules": RULE_COUNTS, "corpus": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        weights: dict[str, Callable[[Documents], Ints]] = {"tokens": lambda pages: pages.tokens.counts}
+        if self.tokenizer:
+            weights["model_tokens"] = lambda pages: model_token_column(pages, self.tokenizer)["model_tokens"]
         return {
-            "rules": count_rules(batch, tokens=lambda pages: pages.tokens.counts),
+            "rules": count_rules(batch, **weights),
             "corpus": pa.table({"tokens": [batch.included.tokens.counts.sum()]}),
         }
 
@@ -86,6 +100,9 @@ class Funnel(Measure):
             "flow": flow.astype(dict.fromkeys(("removed", "hits", "tokens"), "Int64")),
             **_reported(compared[0]),
         }
+        if self.tokenizer:
+            removed = [row.get("model_tokens_removed") for own in stages for row in own]
+            tables["stages"]["model_tokens_removed"] = pd.array(removed, "Int64")
         filters = [_summary(each, own) for each, own in zip(subject.filters, stages, strict=True)]
         facts = {
             name: filters[0][name] for name in ("read", "kept", "kept_share", "tokens_read", "tokens_kept")

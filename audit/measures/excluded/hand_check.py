@@ -1,18 +1,20 @@
 """What people made of a blind sample of kept and removed pages: see `ccaudit review`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
+from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.drawing import TALLY, tally
 from ccaudit_audit.review.estimates import summarise
+from ccaudit_audit.review.key import CORPUS
 from ccaudit_audit.review.labels import Review, read_reviews
 
 _COMMAND = "ccaudit review --corpus CORPUS --out review.xlsx"
@@ -26,6 +28,7 @@ _OTHER_RUN = (
 @dataclass(frozen=True)
 class HandCheck(Measure):
     reasons: tuple[str, ...]
+    pages: tuple[int, ...]
     """The pass only checks that the labels are about this corpus, so new labels need no new pass."""
 
     @classmethod
@@ -36,23 +39,34 @@ class HandCheck(Measure):
                 "The review sheets hold no label yet." if subject.settings.labels else "No labels were given."
             )
             raise NotMeasured(f"{lack} Draw a sample, label it, and give the sheet to --labels.", _COMMAND)
-        reasons = {reason for review in reviews for reason in review.key.tally}
-        if not reasons <= set(subject.reasons):
-            raise NotMeasured(_OTHER_RUN, _COMMAND)
-        return cls(tuple(sorted(reasons)))
+        known = {CORPUS, *subject.reasons, *(rule.code for each in subject.filters for rule in each.rules())}
+        any_reason = any(not stage.reasons for each in subject.filters for stage in each.stages)
+        reasons = {code for review in reviews for code in review.key.tally if any_reason or code in known}
+        pages = {int(page.id, 16) for review in reviews if not review.key.rules for page in review.key.pages}
+        return cls(tuple(sorted(reasons)), tuple(sorted(pages)))
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"tally": TALLY}
+        return {"tally": TALLY, "present": Sum("id")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        return {"tally": tally(batch, self.reasons)}
+        present = np.intersect1d(batch.pages.ids, np.array(self.pages, np.uint64))
+        return {"tally": tally(batch, self.reasons), "present": pa.table({"id": present})}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        reviews, now = _reviews(subject), merged.frame("tally").set_index("reason")
-        if any(now.loc[rule].tolist() != then for each in reviews for rule, then in each.key.tally.items()):
+        reviews = _reviews(subject)
+        now = {reason: counts for reason, *counts in merged.frame("tally").itertuples(index=False)}
+        changed = [
+            each.key
+            for each in reviews
+            if any(now.get(code) != then for code, then in each.key.tally.items())
+        ]
+        # In the first release a what-if's rules each judged every page, so its tallies cannot be had again.
+        # Its samples still count, if all their pages are here.
+        if any(key.rules for key in changed) or (changed and len(merged.frame("present")) < len(self.pages)):
             raise NotMeasured(_OTHER_RUN, _COMMAND)
-        return summarise(reviews)
+        found = summarise(reviews)
+        return replace(found, facts={**found.facts, "drawn_under_earlier_rules": bool(changed)})
 
 
 def _reviews(subject: Subject) -> list[Review]:

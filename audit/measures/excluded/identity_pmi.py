@@ -24,9 +24,10 @@ from ccaudit_audit.stats.english import english_facts
 from ccaudit_audit.stats.independence import is_assumed
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
-from ccaudit_core.filters.filter import REASON
+from ccaudit_core.filters.filter import REASON, Filter
 from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.user_patterns import user_pattern
 
 _EVERY_PAGE = len(IDENTITIES)
 
@@ -44,13 +45,18 @@ class IdentityPmi(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         english = english_facts(merged, subject)
         rows, rules = [], []
+        sought = {each.name: _sought_by(each) for each in subject.filters}
         counted = unevenness.rules_with_language(merged, subject)
         for rule, (*mentioning, everyone), alone in unevenness.counts_by_rule(
             merged, counted, _EVERY_PAGE + 1
         ):
             rules.append(as_fact(rule) | disparity.population(everyone, alone[_EVERY_PAGE]))
             for identity, pages, without_source in zip(IDENTITIES, mentioning, alone, strict=False):
-                can_test = not rule["on_language"] and not is_assumed(without_source, pages.documents.sum())
+                can_test = not (
+                    rule["on_language"]
+                    or is_assumed(without_source, pages.documents.sum())
+                    or identity.name in sought[rule["filter"]]
+                )
                 about = {"set": identity.set, "words": identity.label, "is_clear": identity.is_clear}
                 tested = {"tested": can_test}
                 rows.append(
@@ -73,6 +79,7 @@ class IdentityPmi(Measure):
             "rules": {rule["code"]: rule for rule in rules if rule["level"] != REASON},
             "order": own["identity"].tolist(),
             "commonest": disparity.could_have_shown(tested.head(1), comparisons),
+            "sought": [each.label for each in IDENTITIES if each.name in sought[leading["filter"]]],
             "identities_tested": len(tested),
             "comparisons": comparisons,
             "min_documents": MIN_TO_RANK,
@@ -114,6 +121,14 @@ class IdentityPmi(Measure):
 def _mentions(documents: Documents) -> tuple[Ints, Ints]:
     (rows, identities), pages = identity_mentions(documents), len(documents)
     return np.concatenate((rows, np.arange(pages))), np.concatenate((identities, np.full(pages, _EVERY_PAGE)))
+
+
+def _sought_by(own: Filter) -> set[str]:
+    """A study judges a page by where its term stands, so such a word is bound to go with the verdict."""
+    patterns = list(map(user_pattern, own.term_patterns))
+    return {
+        each.name for each in IDENTITIES if any(one.occurs(form) for one in patterns for form in each.forms)
+    }
 
 
 def _ranked(rows: pd.DataFrame) -> pd.DataFrame:

@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.stats.too_little import MIN_SITES_TO_PUBLISH
+from ccaudit_audit.stats.too_little import MIN_SITES_TO_PUBLISH, MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, WHOLE, Filter, Rule
 from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.documents import Documents
 
 ALL = ""
 """In place of a cause: all that a stage, or a filter, removed."""
-RULE_COLUMNS = ["filter", "stage", "reason", "level", "rule"]
-"""What names a rule in a table. `rule` is its name in words."""
+RULE_COLUMNS = ["filter", "stage", "reason", "level", "rule", "code"]
+"""What names a rule in a table. `rule` is its name in words, and `code` what `--reason` takes."""
 RULE_COUNTS = Sum("judge", "cause", "site_band")
 _SITE_BANDS = 16
 _CODE_LIKE = re.compile(r"[\w.+<>=-]+")
@@ -100,10 +100,10 @@ def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[dict[str, A
 
 def rule_record(rule: Rule, owner: Filter) -> dict[str, Any]:
     """All that a template needs to speak of a rule."""
-    names = dict(zip(RULE_COLUMNS, (*rule[:4], rule.label), strict=True))
+    names = dict(zip(RULE_COLUMNS, (*rule[:4], rule.label, rule.code), strict=True))
     keys = {"judge": judge_of(rule), "cause": cause_of(rule)}
     about = {"hypothetical": owner.hypothetical, "for_comparison": owner.for_comparison}
-    return names | keys | about | {"code": rule.code, "phrase": rule.phrase}
+    return names | keys | about | {"phrase": rule.phrase}
 
 
 def names_of(rule: dict[str, Any]) -> dict[str, str]:
@@ -125,5 +125,6 @@ def with_names(rule: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
 
 
 def main_rule(rules: Sequence[dict[str, Any]], filters: Sequence[Filter]) -> dict[str, Any]:
-    """The rule that a section describes first, where none stands out."""
-    return next(rule for rule in rules if rule["code"] == filters[0].main_rule.code)
+    """The rule that a section describes where none stands out: the focus, if it removes enough to tell of."""
+    focus = next(rule for rule in rules if rule["code"] == filters[0].main_rule.code)
+    return focus if focus["removed"] >= MIN_TO_RANK or rules[0]["removed"] < MIN_TO_RANK else rules[0]

@@ -8,6 +8,7 @@ import numpy as np
 from ccaudit_core.filters.blocklist import entries_in
 from ccaudit_core.filters.c4 import rules as codes
 from ccaudit_core.filters.c4.judging import cleaned, cleaned_pages, cleaning_failures, not_english, too_long
+from ccaudit_core.filters.c4.lines import dropped_lines
 from ccaudit_core.filters.c4.rules import BLOCKLIST, STAGES, RuleSet, variant_rules
 from ccaudit_core.filters.c4.sentences import count_sentences
 from ccaudit_core.filters.filter import Check, Failures, Filter, Stage
@@ -36,9 +37,7 @@ def c4_stages(in_force: Container[str]) -> tuple[Stage, ...]:
 
 def c4_recorded(rules: RuleSet, in_force: Container[str], variant: str | None) -> tuple[Filter, ...]:
     """The rules that made a ledger's variant, and then any that come later. With no variant, all compare."""
-    stages = tuple(
-        replace(stage, checks=_Rules(stage.reasons, rules).checks) for stage in c4_stages(in_force)
-    )
+    stages = tuple(_Rules(stage.reasons, rules).explaining(stage) for stage in c4_stages(in_force))
     own = next((number for number, stage in enumerate(stages, 1) if stage.makes == variant and variant), 0)
     whole = Filter(C4, _TITLE, stages, method=thresholds(rules, in_force), focus=_focus(stages))
     if own in (0, len(stages)):
@@ -54,7 +53,7 @@ def c4_what_if(rules: RuleSet, blocklist: tuple[str, ...]) -> Filter:
     for stage in c4_stages(in_force):
         own = _Rules(stage.reasons, rules, blocklist if stage.name == BLOCKLIST else ())
         reads = own.cleaned if stage.name in ("c4_recheck", BLOCKLIST) else None
-        stages.append(replace(stage, judge=own.judge, reads=reads, checks=own.checks))
+        stages.append(replace(own.explaining(stage), judge=own.judge, reads=reads))
     return Filter(
         C4,
         _TITLE if blocklist else f"{_TITLE} (without its blocklist)",
@@ -91,6 +90,13 @@ class _Rules:
             failed = {first: not_english(documents, self.rules), **too_long(documents.text, self.rules)}
         return {reason: failed[reason] for reason in self.reasons}
 
+    def explaining(self, stage: Stage) -> Stage:
+        cleans = codes.TOO_FEW_SENTENCES in self.reasons
+        return replace(stage, checks=self.checks, dropped_lines=self.dropped_lines if cleans else None)
+
+    def dropped_lines(self, document: Documents) -> list[str]:
+        return dropped_lines(document.text[0], self.rules)
+
     def checks(self, document: Documents) -> Iterator[Check]:
         rules = self.rules
         for reason in self.reasons:
@@ -103,17 +109,26 @@ class _Rules:
                 yield Check(
                     reason, f"{len(document.text[0]):,} characters", f"at most {rules.max_page_characters:,}"
                 )
+            elif reason == BLOCKLIST and self.blocklist:
+                (entries,) = entries_in(self.cleaned(document), self.blocklist)
+                yield Check(reason, f"entries found: {len(entries)}", "none")
             elif reason == codes.TOO_FEW_SENTENCES:
                 sentences = count_sentences(cleaned_pages(document, rules)[0].lines).sum()
                 yield Check(
-                    reason, f"{sentences:,} sentences in the lines kept", f"at least {rules.min_sentences}"
+                    reason, f"sentences in the lines kept: {sentences:,}", f"at least {rules.min_sentences}"
                 )
 
 
 def thresholds(rules: RuleSet, in_force: Container[str]) -> str:
     """The rule set in words."""
-    source = {"released": "as its released code applies them", "paper": "as the paper summarises them"}
-    lines = [f"ends in one of {' '.join(rules.end_marks)} and has at least {rules.min_words_per_line} words"]
+    source = {
+        "released": "as its released code applies them",
+        "paper": "as Dodge et al. (2021) summarise them",
+    }
+    lines = [
+        "ends in a full stop, question mark, exclamation mark or straight quote, and has at least "
+        f"{rules.min_words_per_line} words"
+    ]
     if rules.max_word_characters:
         lines.append(f"has no word of over {rules.max_word_characters:,} characters")
     if rules.drop_javascript_lines:

@@ -30,6 +30,11 @@ def clean_page(text: str, rules: RuleSet) -> CleanedPage:
     return CleanedPage(kept, lorem_ipsum, curly_bracket)
 
 
+def dropped_lines(text: str, rules: RuleSet) -> list[str]:
+    """As they stand in the page. Each line is judged by itself."""
+    return [line for line in text.splitlines() if line.strip() and not clean_page(line, rules).lines]
+
+
 def _sentence_like_lines(text: str, rules: RuleSet) -> list[str]:
     lines = list(map(str.strip, text.splitlines()))
     if (limit := rules.max_word_characters) is not None:

@@ -1,4 +1,6 @@
 import csv
+import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -204,3 +206,31 @@ def test_no_cell_can_run_as_a_formula(tmp_path):
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(file) for cell in row)
+
+
+def test_the_junk_in_a_studys_corpus_is_estimated_from_its_own_text(demo_corpus, tmp_path):
+    rows, strata = draw(demo_corpus, tmp_path / "a.csv", by="corpus", size=60)
+    kept = pd.read_parquet(demo_corpus / "ledger").query("in_study")
+    assert strata[["removed", "population", "drawn"]].values.tolist() == [[False, len(kept), 60]]
+    assert set(rows["text"].str.split().map(tuple)) <= set(kept["extracted_text"].str.split().map(tuple))
+    terms = json.loads((demo_corpus / "manifest.json").read_bytes())["collection"]["study"]["terms"]
+    assert all(
+        any(re.search(term["pattern"], passage, re.I) for term in terms) for passage in rows["passage"]
+    )
+    rows.assign(label=["junk"] * 15 + ["harmless"] * 45).to_csv(tmp_path / "a.csv", index=False)
+    results = measure(demo_corpus, "hand_check", labels=(str(tmp_path / "a.csv"),))
+    [junk] = results.tables["hand_check_junk"].itertuples()
+    assert junk.low < junk.share == 0.25 < junk.high
+    assert "60 documents of the corpus, 25.0%" in sections_text(results)
+
+
+def test_a_sample_of_the_first_release_counts_though_its_rules_judged_other_pages(sheet, ledger, tmp_path):
+    out, rows, _ = sheet
+    key = json.loads(out.with_suffix(".key.json").read_bytes())
+    del key["rules"]
+    key["tally"]["blocklist"][0] += 24
+    (tmp_path / "old.key.json").write_text(json.dumps(key), encoding="utf-8")
+    labels = (str(fill(rows, tmp_path / "old.csv", first_coder)),)
+    assert measure(ledger, "hand_check", labels=labels).facts["hand_check"]["drawn_under_earlier_rules"]
+    other = write_corpus(tmp_path / "other", ["another corpus"])
+    assert measure(other, "hand_check", labels=labels).sections["hand_check"].not_measured

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import pandas as pd
+import pytest
 
 from ccaudit_audit.measures.excluded.funnel import _over_all_years
 from ccaudit_core.filters.c4.judging import judge
@@ -116,3 +117,14 @@ def test_sites_and_suffixes_that_lose(reached, what_if):
     british = tlds.set_index("tld").loc["co.uk"]
     assert british["documents"] == sum(".co.uk/" in page["url"] for page in reached)
     assert british["excluded"] == sum(count for site, count in lost.items() if site.endswith(".co.uk"))
+
+
+@pytest.mark.parametrize("group", [None, "adhd"])
+def test_the_study_leads_its_own_variant(demo_corpus, group):
+    results = excluded_view(demo_corpus, ["funnel", "identity_pmi"], group=group)
+    kept = pd.read_parquet(demo_corpus / "ledger").query("in_study")["study_groups"]
+    study, c4 = results.facts["funnel"]["filters"]
+    assert results.facts["funnel"]["kept"] == study["kept"] == sum(group in (None, *each) for each in kept)
+    assert c4["for_comparison"] and results.facts["identity_pmi"]["leading"]["filter"] == "study"
+    own_terms = results.tables["identity_pmi"].query("filter == 'study' and identity in ('autism', 'adhd')")
+    assert own_terms["excluded"].any() and own_terms["adjusted_p"].isna().all()

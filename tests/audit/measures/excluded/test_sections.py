@@ -55,7 +55,7 @@ def test_a_blocklist_that_removes_nothing_says_so(reached, blocklist, tmp_path):
 )
 def test_too_little_gives_counts_and_no_finding(texts, saying, tmp_path):
     records = [{"text": text, "filter_reason": "zork" if "zork" in text else None} for text in texts]
-    results = excluded_view(planted.write(tmp_path / "corpus", records))
+    results = excluded_view(planted.write(tmp_path / "corpus", records), reason_field="filter_reason")
     text = sections_text(results)
     assert saying in text and not re.search(r"\bnan\b|undefined", text, re.IGNORECASE)
     assert results.facts["exclusions"]["excluded"] == sum("zork" in each for each in texts)
