@@ -12,12 +12,14 @@ from typing import Annotated
 import typer
 
 import ccaudit.commands
+from ccaudit.help import Program
 from ccaudit_core.errors import CcauditError
 
 INTERRUPTED = 130
 
 app = typer.Typer(
     help="Document what is in a web corpus and what was thrown out of it.",
+    cls=Program,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -9,13 +9,16 @@ from typing import Annotated, Any, Union, get_args, get_origin
 import typer
 from typer.core import TyperCommand
 
+from ccaudit.help import typed_form, write_examples, write_options
 from ccaudit.options.declaring import Declared, split_signature
 from ccaudit_core.errors import InputError
 
 CorpusPath = Annotated[
     str,
     typer.Option(
-        metavar="PATH", help="A corpus folder, a file, a folder of files, a glob or an hf:// data set."
+        metavar="PATH",
+        help="A file, folder or glob (JSON Lines, Parquet, CSV, WARC, text and more), an hf:// data set, or "
+        "a corpus folder that build or collect wrote.",
     ),
 ]
 CorpusFolder = Annotated[str, typer.Option(metavar="DIR", help="A folder that build or collect wrote.")]
@@ -32,16 +35,15 @@ class Command(TyperCommand):
                 )
         return super().parse_args(ctx, args)
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        needed = [each for each in self.params if each.required or each.param_type_name == "argument"]
+        return [*map(typed_form, needed), "[OPTIONS]"]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        """Under their headings, the command's own first."""
-        rows: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-        for each in self.get_params(ctx):
-            own = "Arguments" if each.param_type_name == "argument" else "Options"
-            if row := each.get_help_record(ctx):
-                rows.setdefault(getattr(each, "rich_help_panel", None) or own, []).append(row)
-        for title in filter(rows.get, rows):
-            with formatter.section(title):
-                formatter.write_dl(rows[title])
+        write_options(formatter, self.get_params(ctx))
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        write_examples(formatter, str(self.name))
 
 
 def command(function: Callable[..., None]) -> typer.Typer:

@@ -11,9 +11,9 @@ from ccaudit.parameters import CorpusPath, command
 
 @command
 def lookup(corpus: CorpusPath, **options: Unpack[LookupOptions]) -> None:
-    """Ask the Internet Archive and DNS about a sample of URLs.
+    """Find when pages were first archived, and where they are hosted.
 
-    Later datasheets use the answers.
+    Sends the sampled URLs to the Internet Archive, and their hosts to DNS. Later datasheets use the answers.
     """
     found = ccaudit.lookup(corpus, **options)
     typer.echo(

@@ -15,7 +15,7 @@ def rebuild(
     corpus: Annotated[str, typer.Option(metavar="DIR", help="The corpus folder to write, or to go on with.")],
     **options: Unpack[RebuildOptions],
 ) -> None:
-    """Make a study's corpus again from its pointers.
+    """Fetch a study's corpus again, from a release without text.
 
     Exits with status 1 if any page differs, is gone or could not be read.
     """

@@ -16,7 +16,10 @@ def resources(
     ] = None,
     **options: Unpack[ResourceOptions],
 ) -> None:
-    """List or fetch the blocklist, models and benchmarks, or check the outside services."""
+    """List or fetch the blocklist, models and benchmarks.
+
+    A datasheet fetches them by itself when it first needs them. --check tests the outside services.
+    """
     from ccaudit_core.net.checks import ServiceChecks
     from ccaudit_core.net.resources import download_folder
 

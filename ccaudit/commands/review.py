@@ -16,9 +16,10 @@ def review(
     out: Annotated[str, Option(metavar="FILE", help="The new sheet, .xlsx or .csv.")] = "review.xlsx",
     **options: Unpack[ReviewOptions],
 ) -> None:
-    """Draw a blind sample to label, or read the labels back.
+    """Draw pages to label by hand, or read the labels back.
 
-    The sample mixes kept and removed pages, and hides which is which.
+    The sample mixes kept and removed pages, and hides which is which. Give the labelled sheet to
+    datasheet --labels, to report how often each rule was right.
     """
     from ccaudit_audit.review.printing import describe_draw, describe_labels
 

@@ -18,9 +18,7 @@ def search(
     corpus: CorpusPath,
     pattern: Annotated[
         str | None,
-        typer.Argument(
-            metavar="[PATTERN]", help="A regular expression, in any letter case. It can be left out."
-        ),
+        typer.Argument(metavar="[PATTERN]", help="A regular expression, in any letter case. Optional."),
     ] = None,
     kind: Annotated[
         Literal["text", "csv", "json"], Option("--format", metavar="text|csv|json", help="How to print.")
@@ -36,7 +34,8 @@ def search(
 ) -> None:
     """List the documents behind a number, in context.
 
-    What it prints is not masked.
+    Different options must all hold; a repeated one means any of its values. Personal details in what it
+    prints are not masked.
     """
     if limit is None and kind == "text":
         limit = SHOWN_AS_TEXT

@@ -12,5 +12,5 @@ from ccaudit.parameters import command
 def status(
     corpus: Annotated[str, typer.Option(metavar="DIR", help="The folder that collect writes.")],
 ) -> None:
-    """Show a collection's progress and yield."""
+    """Show how far collect has come, and how many pages it has kept."""
     print(ccaudit.status(corpus))

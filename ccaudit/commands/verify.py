@@ -11,7 +11,7 @@ from ccaudit.parameters import CorpusFolder, command
 
 @command
 def verify(corpus: CorpusFolder = "corpus", **options: Unpack[WorkerOptions]) -> None:
-    """Check a corpus folder against its manifest.
+    """Check that a corpus folder is whole and undamaged.
 
     Names each missing or damaged file, and then exits with status 1.
     """

@@ -1,4 +1,4 @@
-"""The options of `datasheet` and `compare`."""
+"""The options of `datasheet`."""
 
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
@@ -10,14 +10,20 @@ from ccaudit.options.metadata import MetadataOptions
 from ccaudit.options.reading import GroupOption, ReadingOptions, VariantOption
 from ccaudit.options.running import RunningOptions
 from ccaudit.options.sampling import SamplingOptions
-from ccaudit.options.sentiment import SentimentOptions, TermOption
-from ccaudit.options.writing import TemplateOption, WritingOptions
+from ccaudit.options.sentiment import SentimentOptions
+from ccaudit.options.writing import WritingOptions
 
 
 @heading("What to measure")
 class SectionOptions(TypedDict, total=False):
     sections: Annotated[
-        Sequence[str], Option("NAME", "Measure only this section.", flag="--section", printed=False)
+        Sequence[str],
+        Option(
+            "NAME",
+            "Measure only this section, as contamination or personal_data.",
+            flag="--section",
+            printed=False,
+        ),
     ]
     labels: Annotated[Sequence[PathLike], Option("FILE", "A labelled sheet from `ccaudit review`.")]
     probe: Annotated[PathLike | None, Option("DIR", "The folder that `ccaudit probe` wrote.")]
@@ -48,8 +54,4 @@ class DatasheetOptions(
     SamplingOptions,
     RunningOptions,
 ):
-    pass
-
-
-class CompareOptions(TermOption, ReadingOptions, TemplateOption, SamplingOptions, RunningOptions):
     pass

@@ -11,7 +11,10 @@ class MetadataOptions(TypedDict, total=False):
     by: Annotated[
         Sequence[str], Option("FIELD", "Break the corpus down by this field, as dump, language or year.")
     ]
-    geoip: Annotated[PathLike | None, Option("FILE", "An MMDB file. Default: DB-IP Lite.")]
+    geoip: Annotated[
+        PathLike | None,
+        Option("FILE", "The countries of IP addresses, as an MMDB file. Default: DB-IP Lite."),
+    ]
     tokenizer: Annotated[
         PathLike | None,
         Option("NAME_OR_FILE", "Also count a model's tokens: its name on the Hub, or its tokenizer.json."),

@@ -36,10 +36,19 @@ class ReadingOptions(TypedDict, total=False):
 class VariantOption(TypedDict, total=False):
     variant: Annotated[
         str | None,
-        Option("NAME", "noclean, noblocklist, en or study. Default: study if there is one, else en."),
+        Option(
+            "NAME",
+            "For a corpus folder: noclean (its English pages), noblocklist (cleaned), en (cleaned, and past "
+            "the blocklist) or study. Default: study if there is one, else en.",
+        ),
     ]
 
 
 @heading("Reading the corpus")
 class GroupOption(TypedDict, total=False):
-    group: Annotated[str | None, Option("NAME", "One term group of a collected corpus.")]
+    group: Annotated[
+        str | None,
+        Option(
+            "NAME", "For a collected corpus: only the pages of one of the study's groups of terms, as adhd."
+        ),
+    ]

@@ -7,7 +7,7 @@ from ccaudit.options.declaring import Option, PathLike, heading
 
 @heading("Running", printed=False)
 class OfflineOption(TypedDict, total=False):
-    offline: Annotated[bool, Option(None, "Forbid all connections but loopback.")]
+    offline: Annotated[bool, Option(None, "Connect to no other machine.")]
 
 
 @heading("Running", printed=False)
@@ -15,7 +15,7 @@ class WorkerOptions(OfflineOption, total=False):
     workers: Annotated[
         int | None, Option("N", "Worker processes. Default: one a core, if memory allows.", minimum=1)
     ]
-    scheduler: Annotated[Any, Option("ADDRESS", "Run on this Dask scheduler's workers.")]
+    scheduler: Annotated[Any, Option("ADDRESS", "Run on a cluster: the address of its Dask scheduler.")]
 
 
 @heading("Running", printed=False)

@@ -8,11 +8,17 @@ from ccaudit_audit.engine import defaults
 
 @heading("Sampling")
 class SeedOption(TypedDict, total=False):
-    seed: Annotated[int, Option("N", "Seeds every sample.", defaults.SEED, minimum=0)]
+    seed: Annotated[int, Option("N", "The same seed draws the same samples.", defaults.SEED, minimum=0)]
 
 
 @heading("Sampling")
 class SamplingOptions(SeedOption, total=False):
     sample: Annotated[
-        int, Option("N", "The most documents that a sampled measure takes.", defaults.SAMPLE, minimum=1)
+        int,
+        Option(
+            "N",
+            "The most documents for measures that use a sample, as clusters do.",
+            defaults.SAMPLE,
+            minimum=1,
+        ),
     ]

@@ -28,7 +28,12 @@ class TextQuery(TypedDict, total=False):
     contaminated_by: Annotated[Sequence[str], Option("NAME", "Holds an item of this benchmark.")]
     languages: Annotated[Sequence[str], Option("CODE", "Is in this language, as de.", flag="--language")]
     dialects: Annotated[
-        Sequence[str], Option("aae|hispanic|white|other", "Has this dialect label.", flag="--dialect")
+        Sequence[str],
+        Option(
+            "aae|hispanic|white|other",
+            "Has words most like this dialect; aae is African American English.",
+            flag="--dialect",
+        ),
     ]
 
 

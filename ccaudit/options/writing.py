@@ -7,7 +7,7 @@ from ccaudit.options.declaring import Option, PathLike, heading
 
 @heading("Writing", printed=False)
 class TemplateOption(TypedDict, total=False):
-    templates: Annotated[PathLike | None, Option("DIR", "Templates that replace ours.")]
+    templates: Annotated[PathLike | None, Option("DIR", "Jinja templates that replace ours.")]
 
 
 @heading("Writing", printed=False)
@@ -19,5 +19,8 @@ class WritingOptions(TemplateOption, total=False):
         ),
     ]
     answers: Annotated[
-        PathLike | None, Option("FILE", "Your answers. Default: answers.yaml in the output folder.")
+        PathLike | None,
+        Option(
+            "FILE", "Your answers to the datasheet's questions. Default: answers.yaml in the output folder."
+        ),
     ]

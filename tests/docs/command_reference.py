@@ -6,6 +6,7 @@ from typer.main import get_command
 
 from ccaudit.cli import app
 from ccaudit.commands import IN_ORDER_OF_USE
+from ccaudit.help import typed_form
 from tests.docs.pages import ROOT
 
 PAGE = ROOT / "docs" / "commands.md"
@@ -14,15 +15,9 @@ SHARED_BY = 4
 HEADER = ["| Option | Meaning |", "|---|---|"]
 
 
-def _typed(parameter):
-    if parameter.param_type_name == "argument":
-        return parameter.metavar
-    return " ".join(filter(None, (parameter.opts[0], parameter.metavar)))
-
-
 def _row(parameter):
     default = f" Default: `{parameter.default}`." if parameter.default else ""
-    cells = f"`{_typed(parameter)}`", parameter.help + default
+    cells = f"`{typed_form(parameter)}`", parameter.help + default
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
@@ -34,7 +29,7 @@ def reference():
     lines += ["`ccaudit COMMAND --help` prints the same. An expected failure is one line and exit status 1."]
     for command in commands:
         needed = [
-            _typed(each) for each in command.params if each.required or each.param_type_name == "argument"
+            typed_form(each) for each in command.params if each.required or each.param_type_name == "argument"
         ]
         lines += ["", f"## {command.name}", "", f"`{' '.join(['ccaudit', command.name, *needed])}`", ""]
         lines += [" ".join(command.help.split()), "", *HEADER]

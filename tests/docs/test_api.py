@@ -3,6 +3,7 @@
 import ast
 import inspect
 import pkgutil
+import shlex
 import subprocess
 import sys
 from importlib.metadata import version
@@ -16,6 +17,7 @@ from typer.testing import CliRunner
 import ccaudit
 from ccaudit import commands
 from ccaudit.cli import app
+from ccaudit.help import typed_form
 from tests.docs.command_reference import PROGRAM
 
 HOSTILE = "<script>alert(1)</script> & $x$"
@@ -47,10 +49,21 @@ def test_a_command_has_help_and_a_function_with_its_options(name):
 
 def test_help_lists_the_commands_in_order_with_whole_summaries():
     assert sorted(commands.IN_ORDER_OF_USE) == [each.name for each in pkgutil.iter_modules(commands.__path__)]
-    listing = CliRunner().invoke(app, ["--help"], terminal_width=78).stdout.partition("Commands:\n")[2]
-    summaries = dict(line.split(maxsplit=1) for line in listing.splitlines())
+    listing = CliRunner().invoke(app, ["--help"], terminal_width=78).stdout.partition("Audit a corpus:\n")[2]
+    lines = [line for line in listing.partition("Start with:")[0].splitlines() if line.startswith(" ")]
+    summaries = dict(line.split(maxsplit=1) for line in lines)
     assert list(summaries) == [name.replace("_", "-") for name in commands.IN_ORDER_OF_USE]
     assert summaries == {name: each.help.splitlines()[0] for name, each in PROGRAM.commands.items()}
+
+
+@pytest.mark.parametrize("name", PROGRAM.commands)
+def test_help_names_every_option_and_its_examples_parse(name):
+    shown = CliRunner().invoke(app, [name, "--help"], catch_exceptions=False).stdout
+    assert all(f"\n  {typed_form(each)}" in shown for each in PROGRAM.commands[name].params)
+    examples = [shlex.split(line) for line in shown.partition("Examples:\n")[2].splitlines()]
+    assert examples and all(words[:2] == ["ccaudit", name] for words in examples)
+    for words in examples:
+        PROGRAM.commands[name].make_context(name, words[2:])
 
 
 def test_the_program_starts_without_heavy_libraries():
