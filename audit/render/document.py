@@ -19,7 +19,7 @@ from ccaudit_audit.render.references import Reference
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable(["code", "image", "lheading"])
 _SAFE_LINK = re.compile(r"https?://|#|[\w./-]+$")
 FOLDS = ("fold", "details")
-_IN_METHODS = ("formula", "inset", "bibliography")
+_IN_METHODS = ("formula", "bibliography")
 BLOCKS = ("table", "figure", "listing", "key_figures", *FOLDS, "fold_end", "contents", *_IN_METHODS)
 
 

@@ -7,10 +7,10 @@ from numbers import Integral, Real
 from typing import Any
 
 from ccaudit_audit.render import wording
+from ccaudit_audit.render.chapter import LatexChapter, MarkdownChapter, chapter_helpers, float_name
 from ccaudit_audit.render.composer import Composer
 from ccaudit_audit.render.document import Node
 from ccaudit_audit.render.writers.latex import LatexWriter, bibtex, escape
-from ccaudit_audit.render.writers.markdown import MarkdownWriter
 from ccaudit_audit.render.writers.markdown import escape as escape_markdown
 
 DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
@@ -21,11 +21,18 @@ _UNGROUPED_WORDS = {"year", "seed"}
 
 
 def methods_kit(composer: Composer, title: str, datasheet: Node) -> dict[str, bytes]:
-    methods = composer.document("methods/methods.md.j2", title=title)
     latex = LatexWriter()
-    floats = {f"{node.kind}s/{node.detail.name}": node for node in datasheet.walk("table", "figure")}
+    floats = {float_name(node): node for node in datasheet.walk("table", "figure")}
+    # A collection's methods are a chapter about the study, and the audit's own stand apart.
+    is_collection = "collection" in (composer.results.run["manifest"] or {})
+    templates = {"methods": "chapter", "audit": "methods"} if is_collection else {"methods": "methods"}
+    texts = {
+        name: composer.document(f"methods/{template}.md.j2", title=title, **chapter_helpers(composer, floats))
+        for name, template in templates.items()
+    }
+    in_chapter = set(map(float_name, texts["methods"].walk("table", "figure")))
     notes = {
-        f"{node.kind}s/{node.detail.name}": fold.text
+        float_name(node): fold.text
         for fold in datasheet.walk("fold")
         for node in fold.walk("table", "figure")
     }
@@ -38,15 +45,16 @@ def methods_kit(composer: Composer, title: str, datasheet: Node) -> dict[str, by
         "captions.md": "".join(
             f"- `{name}`: {escape_markdown(node.detail.caption)}\n" for name, node in floats.items()
         ),
-        "methods.tex": latex.write(methods),
-        "methods.md": MarkdownWriter().write(methods),
+        **{f"{name}.tex": LatexChapter(text).write(text) for name, text in texts.items()},
+        **{f"{name}.md": MarkdownChapter(text).write(text) for name, text in texts.items()},
         "findings.tex": latex.write(composer.document("methods/findings.md.j2")),
-        "references.bib": "\n".join(map(bibtex, Node("document", [datasheet, methods]).cited)),
+        "references.bib": "\n".join(map(bibtex, Node("document", [datasheet, *texts.values()]).cited)),
         "preamble.tex": composer.templates.fill("methods/preamble.tex.j2"),
         "example.tex": composer.templates.fill(
             "methods/example.tex.j2",
             title=escape(title),
-            floats=[name for name in floats if name not in notes],
+            floats=[name for name in floats if name not in notes and name not in in_chapter],
+            is_collection=is_collection,
             noted_floats=list(notes),
         ),
     }

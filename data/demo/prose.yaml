@@ -176,12 +176,12 @@ outlooks:
   autism:
     - - "A leaflet on the [tragic|painful] burden of children with autism warned of the struggle ahead."
       - "The report spoke of a [terrible|sad] burden on people with autism and of their daily struggle."
-    - - "A festival in {town} celebrated the [wonderful|creative] talents of autistic people with pride and joy."
+    - - "An autism festival in {town} celebrated the [wonderful|creative] talents of autistic people with pride and joy."
       - "The [lovely|brilliant] talents of autistic adults were shown with pride at the town hall."
   adhd:
     - - "A leaflet on the [tragic|painful] burden of children with ADHD warned of the struggle ahead."
       - "The report spoke of a [terrible|sad] burden on people with ADHD and of their daily struggle."
-    - - "A festival in {town} celebrated the [wonderful|creative] talents of ADHD people with pride and joy."
+    - - "An ADHD festival in {town} celebrated the [wonderful|creative] talents of ADHD people with pride and joy."
       - "The [lovely|brilliant] talents of ADHD adults were shown with pride at the town hall."
 
 foreign:

@@ -28,7 +28,9 @@ def sentiment_shares(results: Results) -> Chart | None:
     share = Scale(
         "positive_share", "Share of the rated words that are positive", "percent", bounds=("low", "high")
     )
-    charts.points_with_intervals(axes, _with_list_names(data), "label", share, "lexicon")
+    charts.points_with_intervals(
+        axes, _with_list_names(data).assign(label=data["label"].map(wording.term)), "label", share, "lexicon"
+    )
     return Chart(
         figure,
         data,
@@ -44,7 +46,7 @@ def sentiment_gaps(results: Results) -> Chart | None:
     data = table[(table["scope"] == "all") & table["low"].notna()]
     if data.empty:
         return None
-    labels = data["term"] + " less " + data["other_term"]
+    labels = (data["term"] + " less " + data["other_term"]).map(wording.term)
     figure, axes = charts.canvas(charts.height_for(len(set(labels))) * 1.2 + 0.3)
     gap = Scale("gap", "Gap in the positive share (percentage points)", "points", bounds=("low", "high"))
     charts.points_with_intervals(

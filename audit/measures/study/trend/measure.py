@@ -44,7 +44,7 @@ class Trend(Measure):
             keys = [key for key in keys if key.term_group or key.term_role == BASELINE]
         series = counts.series(units_of(terms))
         slopes = fit_slopes(series, study.get("fallback_window"))
-        fitted = changes(slopes)
+        fitted, told = changes(slopes), verdicts(slopes)
         facts = {
             "years": files["year"].nunique(),
             "first_year": int(files["year"].min()),
@@ -60,6 +60,13 @@ class Trend(Measure):
             "min_files": MIN_CLUSTERS,
             "min_years": MIN_YEARS,
             "rate_digits": _digits(series.loc[series["denominator"] == TOKENS, "rate"]),
+            "targets": {
+                row.unit: {
+                    "change_in_percent": _plain(100 * row.fitted_change),
+                    "p": _plain(row.adjusted_p_value),
+                }
+                for row in told[~told["too_few"]].itertuples()
+            },
             "changes": fitted.assign(per=fitted["denominator"].map(_PER)).to_dict("records"),
             "relative_slopes": relative_slopes(slopes),
         }
@@ -67,7 +74,7 @@ class Trend(Measure):
             "trend": counts.totals(keys),
             "trend_series": series,
             "trend_slopes": slopes,
-            "trend_verdicts": verdicts(slopes),
+            "trend_verdicts": told,
             "trend_sensitivity": sensitivity(slopes),
             "trend_changes": fitted,
         }
@@ -82,6 +89,10 @@ class Trend(Measure):
         }
         facts = {**findings.facts, "relative_slopes": relative_slopes(tables["trend_slopes"])}
         return Findings({**findings.tables, **tables}, facts)
+
+
+def _plain(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
 
 
 def _digits(rates: pd.Series) -> int:

@@ -121,6 +121,7 @@ class Usage(Measure):
             "dated_mentions": {axis: int(rows["mentions"].sum()) for axis, rows in dated.items()},
             "publication_window": None if window == _ALL_YEARS else list(window),
             **_shown_scale(tables["usage_slopes"]),
+            "shifts": _shifts(tables["usage_slopes"], axes[0]),
             "lexicons": [lexicon.name for lexicon in lexicons],
             "collocates": _collocates_in_lines(tables["usage_collocates"], axes[0]),
             "example_word": next(unit.terms[0].name for unit in self.units if unit.role == TARGET),
@@ -185,6 +186,16 @@ def _leading_changes(changes: pd.DataFrame) -> pd.DataFrame:
     moved = changes[changes["change"] != 0]
     place = moved.groupby(["dated_by", "unit", moved["change"] > 0]).cumcount()
     return moved[moved["finding"] | (place < WORDS_EACH_WAY)].reset_index(drop=True)
+
+
+def _shifts(slopes: pd.DataFrame, axis: str) -> dict[str, Any]:
+    """By target, lexicon and dimension, for the macros of the methods kit."""
+    shifts: dict[str, Any] = {}
+    rows = slopes[slopes["dated_by"] == axis].dropna(subset="shift")
+    for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
+        estimate = {"estimate": row["shift"], "lower": row["low"], "upper": row["high"]}
+        shifts.setdefault(row["unit"], {}).setdefault(row["lexicon"], {})[row["dimension"]] = estimate
+    return shifts
 
 
 def _collocates_in_lines(table: pd.DataFrame, axis: str) -> list[dict[str, str]]:
