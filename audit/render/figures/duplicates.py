@@ -5,8 +5,6 @@ from ccaudit_audit.render import charts, wording
 from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
-MIN_PLOTTED = 10  # Fewer texts say nothing about lengths.
-
 
 @register_figure("duplicate_group_sizes", section="duplicates")
 def duplicate_group_sizes(results: Results) -> Chart | None:
@@ -29,7 +27,7 @@ def duplicate_group_sizes(results: Results) -> Chart | None:
 @register_figure("near_duplicates", section="near_duplicates")
 def near_duplicates(results: Results) -> Chart | None:
     facts, data = results.facts["near_duplicates"], results.tables["near_duplicates"]
-    if facts["too_few"] or facts["with_near_duplicate"] < MIN_PLOTTED:
+    if facts["too_few"] or not facts["with_near_duplicate"]:
         return None
     lengths = data["words"].replace({"any": "Any number of"})
     data = data.assign(length=lengths + " words (n = " + data["texts"].map(wording.count) + ")")

@@ -85,7 +85,7 @@ def test_exact_and_13_gram_counts_equal_their_definitions(tmp_path):
 
 
 def test_real_benchmarks_in_real_c4_equal_a_plain_search(resources):
-    texts = real_texts(*resources.glob("c4/*"))
+    texts = real_texts(corpus := resources / "c4/en-validation-head.json.gz")
     starts = {}
     for words in map(plain, texts):
         for at, word in enumerate(words):
@@ -97,7 +97,7 @@ def test_real_benchmarks_in_real_c4_equal_a_plain_search(resources):
         places = [] if shift is None else starts.get(words[shift], ())
         return any(at >= shift and text[at - shift : at - shift + len(words)] == words for text, at in places)
 
-    results = measure(resources / "c4", "contamination")
+    results = measure(corpus, "contamination")
     table = results.tables["contamination"]
     assert table["benchmark"].nunique() == len(list(resources.glob("benchmarks/*")))
     assert table["matched"].sum() > 0

@@ -52,3 +52,16 @@ def test_an_empty_variant_or_text_gives_no_finding(tmp_path, blocklist, texts):
     page = (tmp_path / "out" / "datasheet.md").read_text(encoding="utf-8")
     assert len(re.findall(r"There are too few documents \(n = [01]\)", page)) >= len(SECTIONS)
     assert not re.search(r"\b(nan|inf|undefined)\b", page, re.IGNORECASE)
+
+
+def test_what_a_part_cannot_scale_is_given_as_at_least(tmp_path):
+    texts = random_texts(40, words=60)
+    quiz = write_corpus(tmp_path / "quiz", [{"q": texts[0]}]) / "part-0.jsonl"
+    records = [text + ending for text in texts for ending in ("", " again") for _ in range(20)]
+    options = {"read": "50%", "benchmarks": ["none", f"{quiz}:q"], "out": tmp_path / "out"}
+    corpus = write_corpus(tmp_path / "corpus", records, files=20)
+    measure(corpus, "contamination", "duplicates", "near_duplicates", **options)
+    page = (tmp_path / "out" / "datasheet.md").read_text(encoding="utf-8")
+    assert "holds at least 1 of the 1 test item" in page
+    assert "At least 80 of the 80 different texts read" in page
+    assert re.search(r"At least \d+ of the \d+ documents read", page)
