@@ -35,6 +35,7 @@ __all__ = [
     "compare",
     "datasheet",
     "demo",
+    "explore",
     "export",
     "figure",
     "figure_names",
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from ccaudit.api.compare import compare
     from ccaudit.api.datasheet import datasheet
     from ccaudit.api.demo import demo
+    from ccaudit.api.explore import explore
     from ccaudit.api.export import export
     from ccaudit.api.figure import figure
     from ccaudit.api.load import load

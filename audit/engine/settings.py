@@ -34,6 +34,8 @@ class AuditSettings:
     filters: tuple[Any, ...] = ()
     labels: tuple[str, ...] = ()
     """Review spreadsheets that coders have filled in."""
+    examples: tuple[str, ...] = ()
+    """The lines under that key in the author's answers."""
     probe: str | None = None
     """The folder that `ccaudit probe` wrote."""
     sample: int = defaults.SAMPLE

@@ -20,6 +20,7 @@ from ccaudit_core.files.storage import PathLike, locate, write_bytes
 from ccaudit_core.readers.user_files import read_text
 
 FILE_NAME = "answers.yaml"
+EXAMPLES = "examples"
 Answers = Mapping[str, str]
 """Every key, with an empty text where there is no answer. Each line is a paragraph."""
 
@@ -32,6 +33,14 @@ _OPENING = """\
 # Your answers appear in the datasheet, the data set card and the Croissant file the next time that you run
 # ccaudit datasheet. Type each after its colon, and indent further lines. An empty line starts a paragraph.
 # What you leave empty is shown as unanswered. ccaudit never changes this file.
+"""
+_EXAMPLES = f"""
+
+# ---- Examples ----
+
+# Passages to show, masked and behind a content note. Put each on an indented line after a dash: an id that
+# ccaudit search prints, and after it any words at which the passage should start.
+{EXAMPLES}:
 """
 
 
@@ -52,11 +61,11 @@ def start_answers(out: PathLike) -> None:
     for part, asked in questions().items():
         text += f"\n\n# ---- {part} ----\n"
         text += "".join(f"\n# {question}\n{key}:\n" for key, question in asked.items())
-    write_bytes(path, text.encode())
+    write_bytes(path, (text + _EXAMPLES).encode())
 
 
 def read_answers(out: PathLike, path: PathLike | None = None) -> Answers:
-    answers = {key: "" for asked in questions().values() for key in asked}
+    answers = {key: "" for asked in questions().values() for key in (*asked, EXAMPLES)}
     if path is None:
         path = locate(out) / FILE_NAME
         if not path.exists():

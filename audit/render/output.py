@@ -4,7 +4,7 @@ from typing import Any
 
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
-from ccaudit_audit.render.answers import questions, read_answers, start_answers
+from ccaudit_audit.render.answers import Answers, questions, read_answers, start_answers
 from ccaudit_audit.render.card import data_set_card
 from ccaudit_audit.render.composer import Composer
 from ccaudit_audit.render.croissant import croissant
@@ -14,7 +14,7 @@ from ccaudit_audit.render.document import Node
 from ccaudit_audit.render.methods_kit import methods_kit
 from ccaudit_audit.render.own_card import OwnCard
 from ccaudit_audit.render.templates import Templates
-from ccaudit_audit.render.writers.html import html_page
+from ccaudit_audit.render.writers.html import HtmlWriter, html_page
 from ccaudit_audit.render.writers.markdown import MarkdownWriter
 from ccaudit_audit.render.writers.typst import pdf_document
 from ccaudit_core.files.storage import PathLike
@@ -24,11 +24,11 @@ __all__ = ["check_datasheet", "check_destination", "write_datasheet", "write_pag
 
 def check_datasheet(
     out: PathLike, answers: PathLike | None = None, templates: PathLike | None = None
-) -> None:
+) -> Answers:
     """Raises now, before the long pass, what `write_datasheet` would raise about its arguments."""
     check_destination(out)
-    read_answers(out, answers)
     Templates(templates)
+    return read_answers(out, answers)
 
 
 def write_datasheet(
@@ -40,10 +40,8 @@ def write_datasheet(
 ) -> None:
     """`answers` defaults to answers.yaml in `out`. Files in the folder `templates` replace our own."""
     given = read_answers(out, answers)
-    study = (results.run["manifest"] or {}).get("collection", {}).get("study", {})
-    title = wording.text(given["title"] or study.get("name") or results.run["corpus"])
-    composer = Composer(results, Templates(templates))
-    context = {"title": title, "answers": given, "questions": questions()}
+    composer, context = Composer(results, Templates(templates)), datasheet_context(results, given)
+    title = context["title"]
     document = composer.document("datasheet.md.j2", **context)
     files = _page_files(composer, "datasheet", document)
     files["datasheet.pdf"] = pdf_document(document, composer.templates)
@@ -57,15 +55,28 @@ def write_datasheet(
         start_answers(out)
 
 
+def datasheet_context(results: Results, answers: Answers) -> dict[str, Any]:
+    study = (results.run["manifest"] or {}).get("collection", {}).get("study", {})
+    title = wording.text(answers["title"] or study.get("name") or results.run["corpus"])
+    return {"title": title, "answers": answers, "questions": questions()}
+
+
 def write_page(
-    results: Results, out: PathLike, name: str, templates: PathLike | None = None, **context: Any
+    results: Results,
+    out: PathLike,
+    name: str,
+    templates: Templates | PathLike | None = None,
+    writer: HtmlWriter | None = None,
+    **context: Any,
 ) -> None:
     """Writes NAME.html and NAME.md from the template NAME.md.j2, with the results, tables and figures."""
-    composer = Composer(results, Templates(templates))
-    publish(out, _page_files(composer, name, composer.document(f"{name}.md.j2", **context)))
+    composer = Composer(results, templates if isinstance(templates, Templates) else Templates(templates))
+    publish(out, _page_files(composer, name, composer.document(f"{name}.md.j2", **context), writer))
 
 
-def _page_files(composer: Composer, name: str, document: Node) -> dict[str, Content]:
+def _page_files(
+    composer: Composer, name: str, document: Node, writer: HtmlWriter | None = None
+) -> dict[str, Content]:
     files: dict[str, Content] = {"results.json": results_json(composer.results)}
     for table_name, table in composer.results.tables.items():
         files[f"tables/{table_name}.csv"] = csv_blocks(table)
@@ -77,5 +88,5 @@ def _page_files(composer: Composer, name: str, document: Node) -> dict[str, Cont
             f"{stem}.csv": csv_blocks(picture.data),
         }
     files[f"{name}.md"] = MarkdownWriter().write(document).encode()
-    files[f"{name}.html"] = html_page(document, composer.templates).encode()
+    files[f"{name}.html"] = html_page(document, composer.templates, writer).encode()
     return files

@@ -1,5 +1,6 @@
 """The main job."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -12,6 +13,7 @@ from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.run import audit
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.downloads import resources_wanted
+from ccaudit_audit.render.answers import EXAMPLES, Answers
 from ccaudit_audit.render.own_card import OwnCard, folder_of, own_card
 from ccaudit_audit.render.privacy import publishable
 from ccaudit_audit.sources.opening import open_subject
@@ -32,20 +34,30 @@ def datasheet(
 
     Returns the results: `.tables` are DataFrames by name, and `.facts` the headline numbers by section.
     """
-    settings = audit_settings(options)
-    if out is not None:
-        from ccaudit_audit.render import output  # Late: drawing needs libraries that are slow to import.
+    if out is None:
+        subject = open_for_datasheet(corpus, options)
+        return measured(subject, corpus, out, options)
+    from ccaudit_audit.render import output  # Late: drawing needs libraries that are slow to import.
 
-        output.check_datasheet(out, options["answers"], options["templates"])
-    announce_downloads(resources_wanted(settings), settings.offline)
-    work = work_folder(options)
-    subject = as_cut_before(partial(open_subject, corpus, settings), execution(options), work)
-    card = None if out is None else _own_card(subject, options["card"])
-    results = audit(subject, work, plugins=options["plugins"], keep=keeps_work(options, out, corpus))
-    results = publishable(with_typed_options(results, corpus, options))
-    if out is not None:
-        output.write_datasheet(results, out, options["answers"], options["templates"], card)
+    answers = output.check_datasheet(out, options["answers"], options["templates"])
+    subject = open_for_datasheet(corpus, options, answers)
+    card = _own_card(subject, options["card"])
+    results = measured(subject, corpus, out, options)
+    output.write_datasheet(results, out, options["answers"], options["templates"], card)
     return results
+
+
+def open_for_datasheet(corpus: Any, options: Mapping[str, Any], answers: Answers | None = None) -> Subject:
+    examples = tuple(answers[EXAMPLES].splitlines()) if answers else ()
+    settings = replace(audit_settings(options), examples=examples)
+    announce_downloads(resources_wanted(settings), settings.offline)
+    return as_cut_before(partial(open_subject, corpus, settings), execution(options), work_folder(options))
+
+
+def measured(subject: Subject, corpus: Any, out: PathLike | None, options: Mapping[str, Any]) -> Results:
+    keep = keeps_work(options, out, corpus)
+    results = audit(subject, work_folder(options), plugins=options["plugins"], keep=keep)
+    return publishable(with_typed_options(results, corpus, options))
 
 
 def _own_card(subject: Subject, named: PathLike | None) -> OwnCard:

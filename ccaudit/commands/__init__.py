@@ -3,6 +3,7 @@
 IN_ORDER_OF_USE = (
     "demo",
     "datasheet",
+    "explore",
     "search",
     "export",
     "check",

@@ -18,6 +18,14 @@ for (const data of document.querySelectorAll("figure.table script")) {
     const rows = found.slice(0, MATCHES_SHOWN).map((number) => {
       const row = firstRows[0].cloneNode(true);
       all.columns.forEach((cells, column) => (row.cells[column].textContent = cells[number]));
+      // In the explorer, the count leads to that row's documents as the first row's count does.
+      firstRows[0].querySelectorAll("a").forEach((first) => {
+        const link = first.cloneNode();
+        const cell = row.cells[first.parentElement.cellIndex];
+        link.search = new URLSearchParams([...new URLSearchParams(first.search).keys()].map((name) => [name, names[number]]));
+        link.append(...cell.childNodes);
+        cell.append(link);
+      });
       return row;
     });
     body.replaceChildren(...(typed ? rows : firstRows));

@@ -16,6 +16,9 @@ MAX_LOOK_UP_ROWS = 20_000  # About 1 MB of the page.
 
 
 class HtmlWriter(Writer):
+    has_menu = False
+    """Whether the page leads to the explorer's other pages."""
+
     def text(self, node: Node) -> str:
         return escape(node.text, quote=False)
 
@@ -131,5 +134,6 @@ def _caption(number: str, caption: str, files: dict[str, str]) -> str:
 
 
 def html_page(document: Node, templates: Templates, writer: HtmlWriter | None = None) -> str:
-    body = Markup((writer or HtmlWriter()).write(document))
-    return templates.fill("html/page.html.j2", title=document.title, body=body)
+    writer = writer or HtmlWriter()
+    body = Markup(writer.write(document))
+    return templates.fill("html/page.html.j2", title=document.title, body=body, has_menu=writer.has_menu)

@@ -1,39 +1,29 @@
-import shutil
+"""A published datasheet in Chromium."""
 
 import pytest
-from playwright.sync_api import sync_playwright
 
+import ccaudit
+from tests.support.browser import DESKTOP, PHONE, accessibility_faults, browser, fits_the_screen, watched_page
+from tests.support.made_up_resources import varied_pages
 from tests.support.planted_results import FOLDED
+from tests.support.samples import write_corpus
 
-PHONE = {"width": 375, "height": 700}
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+__all__ = ["browser"]
 
 
 def tokens_column(page):
     return page.locator("table:has(th:has-text('Tokens')) td:nth-child(2)").all_inner_texts()
 
 
-def test_the_page_on_a_phone(browser, sheet):
-    page, events = browser.new_page(viewport=PHONE), []
-    page.on("console", lambda message: events.append(message.text))
-    page.on("pageerror", lambda error: events.append(str(error)))
-    page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: events.append(request.url))
+def test_hostile_text_on_a_phone(browser, sheet):
+    page, events = watched_page(browser, PHONE)
     address = (sheet / "datasheet.html").as_uri()
     page.goto(address)
 
     assert not page.get_by_text(FOLDED).is_visible()
     page.click(".content-note summary")
     assert page.get_by_text(FOLDED).is_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert fits_the_screen(page)
     assert page.evaluate("[...document.images].map(image => !!image.alt && image.naturalWidth)") == [1740]
     targets = page.evaluate("[...document.querySelectorAll('a[href^=\"#\"]')].map(link => link.hash)")
     assert len(targets) > 10 and all(page.locator(target).count() == 1 for target in targets)
@@ -50,3 +40,55 @@ def test_tables_read_without_scripts(browser, sheet):
     page.goto((sheet / "datasheet.html").as_uri())
     assert tokens_column(page)[:3] == ["7,654,321", "9", "1,000"]
     assert page.locator("button").count() == 0
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    folder, pages = tmp_path_factory.mktemp("read"), varied_pages(200)
+    kept, removed = (
+        write_corpus(folder / "kept.jsonl", pages[:40] + pages[90:]),
+        write_corpus(folder / "gone.jsonl", pages[40:90]),
+    )
+    sections = ["sources", "duplicates", "personal_data", "funnel", "identity_pmi", "machine_text"]
+    ccaudit.datasheet(kept, folder / "out", excluded=removed, sections=sections, workers=1)
+    return (folder / "out/datasheet.html").as_uri()
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_first_screen_and_the_keyboard(browser, address, viewport):
+    page, _ = watched_page(browser, viewport)
+    page.goto(address)
+    for part in (".key-figures", "#figure-kept_and_removed", "#main-findings + ol > li:has-text('Concern')"):
+        box = page.locator(part).first.bounding_box()
+        assert box["y"] + box["height"] < viewport["height"], part
+    assert accessibility_faults(page) == []
+
+    page.locator("summary:text-is('Method and limit')").first.focus()
+    assert not page.get_by_text("Tokens are those of spaCy").is_visible()
+    page.keyboard.press("Enter")
+    assert page.get_by_text("Tokens are those of spaCy").is_visible()
+
+    sites = page.locator("figure:has(label:has-text('Look up a site'))")
+    assert sites.locator("th button").count() == 0  # It shows only its first rows.
+    shown = sites.locator("td:first-child").all_inner_texts()
+    unseen = next(site for page in varied_pages(200)[90:] if (site := page["url"].split("/")[2]) not in shown)
+    sites.get_by_role("searchbox").press_sequentially(unseen)
+    assert unseen in sites.locator("td:first-child").all_inner_texts()
+
+
+def test_figures_tables_and_contents_on_a_phone(browser, address):
+    page, _ = watched_page(browser, PHONE)
+    page.goto(address)
+    figure = page.locator("figure.picture").last
+    figure.get_by_role("button", name="Enlarge").press("Enter")
+    assert figure.locator("img").bounding_box()["width"] > 2 * PHONE["width"] and fits_the_screen(page)
+
+    wide = page.locator("figure.table.overflows:visible").first
+    wide.locator(".scroll").evaluate("box => box.scrollLeft = 500")
+    assert wide.locator("td").first.bounding_box()["x"] >= 0
+    assert "scrolls sideways" in wide.locator("figcaption").evaluate(
+        "own => getComputedStyle(own, '::after').content"
+    )
+
+    page.get_by_role("link", name="Contents", exact=True).click()
+    assert 0 <= page.locator("#contents").bounding_box()["y"] + 1 < 50

@@ -1,0 +1,95 @@
+"""A document's page: where it is from, each stage's verdict with the values behind it, and its text."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import orjson
+
+from ccaudit_audit.explore import labels
+from ccaudit_audit.explore.address import Address
+from ccaudit_audit.explore.answering import reading_text
+from ccaudit_audit.explore.indexing import AS_READ, IN_CORPUS, READING
+from ccaudit_audit.explore.marking import marked_lines
+from ccaudit_audit.explore.session import Session
+from ccaudit_audit.search.passages import BlocklistEntries, Span
+from ccaudit_core.errors import InputError
+from ccaudit_core.filters.filter import Filter
+from ccaudit_core.text.documents import Documents
+
+KEY = "key"
+MAX_CHARACTERS_SHOWN = 300_000
+
+
+def document_page(session: Session, address: Address) -> dict[str, Any]:
+    key = address.get(KEY)
+    is_key = re.fullmatch("[0-9a-f]{16}", key)
+    forms = session.index.read(
+        np.flatnonzero(session.index.pages == np.uint64(int(key, 16))) if is_key else []
+    )
+    if not forms:
+        raise InputError("No indexed document has the key in this address. Search for it again.")
+    page, in_corpus = (
+        next((form for form in forms if reading in form[READING]), None) for reading in (AS_READ, IN_CORPUS)
+    )
+    assert page is not None
+    fields = {name: [value] for name, value in orjson.loads(page["fields"]).items()}
+    document = Documents.of([page["text"]], url=[page["url"]], captured=[page["captured"]], fields=fields)
+    query = session.query(address)
+
+    def spans(text: str) -> list[Span]:
+        documents = Documents.of([text])
+        entries = BlocklistEntries(tuple(page["entry"])).spans(documents)[0] if page["entry"] else []
+        return [*query.spans(documents)[0], *entries]
+
+    with reading_text:
+        filters = [(each, list(_verdicts(session, each, page, document))) for each in session.subject.filters]
+        dropped = _dropped_lines(session, page, document)
+        shown = page["text"][:MAX_CHARACTERS_SHOWN]
+        final = in_corpus["text"][:MAX_CHARACTERS_SHOWN] if in_corpus and in_corpus is not page else None
+        lines, final_lines = (
+            marked_lines(shown, spans(shown), dropped),
+            final and marked_lines(final, spans(final)),
+        )
+    return {
+        "address": address.changed(KEY),
+        "page": page,
+        "id": f"{page['id']:016x}",
+        "side": labels.sides(session)[not page["is_kept"]],
+        "reasons": [labels.label(session, "reason", tag) for tag in page["reason"]],
+        "filters": filters,
+        "lines": lines,
+        "final_lines": final_lines,
+        "dropped_lines": sum(line.is_dropped for line in lines),
+        "characters_left_out": len(page["text"]) - len(shown),
+    }
+
+
+def _verdicts(
+    session: Session, filter: Filter, page: dict[str, Any], document: Documents
+) -> Iterator[dict[str, Any]]:
+    for stage in filter.stages:
+        is_judged, prefix = stage.name in page["judged_by"], f"{stage.name}/"
+        checks = stage.checks(document) if stage.checks and is_judged else ()
+        yield {
+            "stage": stage.label,
+            "is_judged": is_judged,
+            "reasons": [
+                labels.label(session, "reason", tag) for tag in page["reason"] if tag.startswith(prefix)
+            ],
+            "checks": [
+                {"rule": labels.label(session, "reason", prefix + check.reason), **check._asdict()}
+                for check in checks
+            ],
+        }
+
+
+def _dropped_lines(session: Session, page: dict[str, Any], document: Documents) -> set[str]:
+    stages = (stage for each in session.subject.filters if not each.for_comparison for stage in each.stages)
+    return {
+        line.strip()
+        for stage in stages
+        if stage.dropped_lines and stage.name in page["judged_by"]
+        for line in stage.dropped_lines(document)
+    } - {""}

@@ -1,0 +1,115 @@
+"""Reads the index. Tags are held in memory as arrays; texts and words stay in DuckDB."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ccaudit_audit.explore.indexing import READING
+from ccaudit_audit.explore.tags import PAGE_TAGS, TEXT_TAGS
+from ccaudit_core.text.arrays import Floats, Ints, Mask
+
+DATABASE_MEMORY = "500MB"
+TEXTS_AT_ONCE = 2000
+FEW_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Tag:
+    """One kind of tag, as pairs of a row and the number of a value."""
+
+    values: pa.Array
+    rows: Ints
+    numbers: Ints
+    size: int
+
+    def holding(self, wanted: Iterable[str]) -> Mask:
+        return self.where(pc.is_in(self.values, pa.array(list(wanted), pa.string())))
+
+    def where(self, is_wanted: pa.Array) -> Mask:
+        """The rows that have any of the flagged values."""
+        mask = np.zeros(self.size, np.bool_)
+        mask[self.rows[is_wanted.to_numpy(zero_copy_only=False)[self.numbers]]] = True
+        return mask
+
+    def commonest(self, among: Mask, most: int) -> tuple[list[tuple[str, int]], int]:
+        """Values with their counts, and the number of different values."""
+        counts = np.bincount(self.numbers[among[self.rows]], minlength=len(self.values))
+        held = np.flatnonzero(counts)
+        leading = held[np.argsort(-counts[held], kind="stable")[:most]]
+        return [(self.values[each].as_py(), int(counts[each])) for each in leading], len(held)
+
+
+class Index:
+    """Its rows are the forms, in the order of their pages' seeded ranks, so the first are a random few."""
+
+    def __init__(self, path: Path) -> None:
+        settings: dict[str, Any] = {"memory_limit": DATABASE_MEMORY, "autoinstall_known_extensions": False}
+        self._database = duckdb.connect(path, read_only=True, config=settings)
+        own = self._table("SELECT form, page, is_kept FROM forms ORDER BY rank, page, form")
+        self._forms, self.pages, self.is_kept = (column.to_numpy() for column in own.columns)
+        self._by_form = np.argsort(self._forms)
+        self._sorted_forms = self._forms[self._by_form]
+        self.tags = {name: self._tag(name) for name in (READING, *PAGE_TAGS, *TEXT_TAGS)}
+
+    def __len__(self) -> int:
+        return len(self._forms)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def scores(self, number: int) -> Floats:
+        """NaN where a page has none."""
+        table = self._table("SELECT form, coalesce(scores[?], 'nan') AS score FROM forms", number + 1)
+        scores = np.empty(len(self))
+        scores[self._rows_of(table["form"].to_numpy())] = table["score"].to_numpy()
+        return scores
+
+    def holding_word(self, word_hash: int) -> Mask:
+        listed = self._table("SELECT batch, places FROM words WHERE word = ?::UBIGINT", word_hash).to_pydict()
+        mask = np.zeros(len(self), np.bool_)
+        firsts = np.searchsorted(self._sorted_forms, listed["batch"]).tolist()
+        for first, places in zip(firsts, listed["places"], strict=True):
+            mask[self._by_form[first + np.frombuffer(places, "<u4").astype(np.int64)]] = True
+        return mask
+
+    def read(self, rows: Sequence[int] | Ints) -> list[dict[str, Any]]:
+        """All that is stored of a few rows, in their order."""
+        by_row = {
+            row: record
+            for own, part in self.stream(np.asarray(rows, np.int64), "* EXCLUDE (form)")
+            for row, record in zip(own.tolist(), part.to_pylist(), strict=True)
+        }
+        return [by_row[row] for row in rows]
+
+    def stream(self, rows: Ints, columns: str) -> Iterator[tuple[Ints, pa.RecordBatch]]:
+        """Some columns of any number of rows, in parts and in no order. Each part comes with its rows."""
+        if not len(rows):
+            return
+        with self._database.cursor() as cursor:
+            # With the keys in the query itself, DuckDB reads only the parts of the file that hold them.
+            wanted = (
+                ", ".join(map(str, self._forms[rows].tolist())) if len(rows) <= FEW_ROWS else "FROM wanted"
+            )
+            cursor.register("wanted", pa.table({"form": self._forms[rows]}))
+            found = cursor.sql(f"SELECT form, {columns} FROM forms WHERE form IN ({wanted})")
+            for part in found.to_arrow_reader(TEXTS_AT_ONCE):
+                yield self._rows_of(part["form"].to_numpy()), part
+
+    def _table(self, sql: str, *parameters: object) -> pa.Table:
+        with self._database.cursor() as cursor:
+            return cursor.execute(sql, parameters).to_arrow_table()
+
+    def _rows_of(self, forms: Ints) -> Ints:
+        return self._by_form[np.searchsorted(self._sorted_forms, forms)]
+
+    def _tag(self, name: str) -> Tag:
+        pairs = self._table(f'SELECT form, unnest("{name}") AS value FROM forms')
+        values = pc.unique(pairs["value"]).sort()
+        numbers = pc.index_in(pairs["value"], values).to_numpy()
+        return Tag(values, self._rows_of(pairs["form"].to_numpy()).astype(np.int32), numbers, len(self))

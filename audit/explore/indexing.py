@@ -1,0 +1,157 @@
+"""The one pass that writes the explorer's index.
+
+A page can have several texts: as it was read, as a stage saw it, and as it stands in the corpus. `search`
+reads one of them, depending on the query. So the index has a row for each different text of each page, a
+*form*, and says which *readings* use it.
+"""
+
+import re
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import xxhash
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.partials import Merged, Rows
+from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.explore.tags import PAGE_TAGS, TEXT_TAGS, Instruments, page_tags, text_tags
+from ccaudit_core.readers.conditions import as_number
+from ccaudit_core.text.arrays import Ints, Mask
+from ccaudit_core.text.documents import Documents
+
+IN_CORPUS, AS_READ = ":corpus", ":read"
+"""Two readings. Every other is the name of a stage."""
+READING = "reading"
+PLACE_BITS = 24
+"""A form's key is its batch's number, and in these lowest bits its place in the batch."""
+ROWS_IN_A_GROUP = 8192  # DuckDB holds a whole group of rows as it writes, and ours hold text.
+_UNDERSCORES = re.compile("|".join("_＿︳︴﹍﹎﹏").encode())
+_FORMS = pa.schema(
+    {"form": pa.int64(), "page": pa.uint64(), "rank": pa.uint64(), "id": pa.uint64(), "is_kept": pa.bool_()}
+    | dict.fromkeys(("url", "captured", "published", "record_id", "file"), pa.string())
+    | {"number": pa.int64(), "fields": pa.large_string(), "scores": pa.list_(pa.float64())}
+    | {"text": pa.large_string()}
+    | dict.fromkeys((READING, *PAGE_TAGS, *TEXT_TAGS), pa.list_(pa.string()))
+)
+_WORDS = pa.schema({"word": pa.uint64(), "batch": pa.int64(), "places": pa.binary()})
+
+
+@dataclass(frozen=True)
+class Indexing(Measure):
+    name: ClassVar[str] = "explore"
+    path: Path
+    """The DuckDB file to write."""
+    instruments: Instruments = field(repr=False)
+    share: float
+    """Of the pages, by their seeded rank."""
+    seed: int
+    fields: tuple[str, ...]
+    """Those that the filters read, kept to explain a verdict."""
+    scores: tuple[str, ...]
+    """Those of them that have a threshold."""
+
+    @property
+    def record_fields(self) -> Sequence[str]:
+        return self.fields
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"forms": Rows(), "words": Rows()}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        ranks = batch.pages.ranks(self.seed)
+        forms = _forms(batch, ranks / 2.0**64 <= self.share)
+        if not forms:
+            return {"forms": _FORMS.empty_table(), "words": _WORDS.empty_table()}
+        pages = np.array([page for page, _ in forms])
+        texts = [text for _, text in forms]
+        documents = batch.pages if texts == list(batch.pages.text) else Documents.of(texts)
+        # Only tells batches apart. Results are ordered by rank, so none depends on it.
+        first_form = secrets.randbits(63 - PLACE_BITS) << PLACE_BITS
+        of_pages = self._described(batch) | {"rank": ranks} | page_tags(batch, self.instruments)
+        columns = {
+            name: pa.array(values, _FORMS.field(name).type).take(pages) for name, values in of_pages.items()
+        }
+        columns |= text_tags(documents, self.instruments)
+        columns |= {"form": first_form + np.arange(len(forms)), "text": texts, READING: list(forms.values())}
+        return {"forms": pa.table(columns, _FORMS), "words": _postings(documents, first_form)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        path = str(self.path).replace("'", "''")
+        merged.connection.execute(f"ATTACH '{path}' AS stored (ROW_GROUP_SIZE {ROWS_IN_A_GROUP})")
+        for name in self.partials:
+            merged.connection.execute(f"CREATE TABLE stored.{name} AS SELECT * FROM {name}")
+        merged.connection.execute("DETACH stored")
+        return Findings()
+
+    def _described(self, batch: Batch) -> dict[str, Any]:
+        pages, rows = batch.pages, range(len(batch.pages))
+        values = {name: pages.field(name) for name in self.fields}
+        # Copies of a page share an id, and may have different verdicts.
+        places = zip(pages.ids.tolist(), pages.file, pages.number, strict=True)
+        leading = batch.verdicts.filters[0]
+        is_kept = batch.chosen
+        if leading.hypothetical:
+            is_kept = is_kept & ~batch.verdicts.of_filter(leading.name).removed
+        return {
+            "page": [xxhash.xxh3_64_intdigest(ascii(place).encode()) for place in places],
+            "id": pages.ids,
+            "is_kept": is_kept,
+            **{
+                name: getattr(pages, name)
+                for name in ("url", "captured", "published", "record_id", "file", "number")
+            },
+            "fields": [
+                orjson.dumps({name: own[row] for name, own in values.items()}, default=str) for row in rows
+            ],
+            "scores": [[as_number(values[name][row]) for name in self.scores] for row in rows],
+        }
+
+
+def _forms(batch: Batch, drawn: Mask) -> dict[tuple[int, str], list[str]]:
+    """By a page's row and one of its texts, the readings that use that text."""
+    readings: dict[str, tuple[Sequence[str], Ints]] = {
+        AS_READ: (batch.pages.text, np.arange(len(drawn))),
+        IN_CORPUS: (batch.included.text, np.flatnonzero(batch.chosen)),
+    }
+    whole_filters = {each.name: batch.verdicts.of_filter(each.name) for each in batch.verdicts.filters}
+    for name, verdicts in {**whole_filters, **batch.verdicts}.items():
+        rows = np.flatnonzero(verdicts.judged)
+        readings[name] = [verdicts.documents.text[row] for row in rows.tolist()], rows
+    forms: dict[tuple[int, str], list[str]] = {}
+    for reading, (texts, rows) in readings.items():
+        for text, row in zip(texts, rows.tolist(), strict=True):
+            if drawn[row]:
+                forms.setdefault((row, text), []).append(reading)
+    return forms
+
+
+def _postings(documents: Documents, first_form: int) -> pa.Table:
+    """For each word, the places of the texts that hold it. As for `--term`, an underscore ends no word."""
+    words = documents.words
+    underscores = np.array(
+        [each.span() for each in _UNDERSCORES.finditer(words.utf8.content)], np.int64
+    ).reshape(-1, 2)
+    offsets = words.utf8.offsets
+    # One at the very edge of a text does not touch the neighbouring text's word.
+    is_joined = np.isin(words.ends, np.setdiff1d(underscores[:, 0], offsets))
+    is_joined |= np.isin(words.starts, np.setdiff1d(underscores[:, 1], offsets))
+    hashes, owners = words.hashes[~is_joined], words.owners[~is_joined]
+    order = np.argsort(hashes, kind="stable")
+    hashes, owners = hashes[order], owners[order]
+    is_new_word = np.ones(len(hashes), np.bool_)
+    is_new_word[1:] = hashes[1:] != hashes[:-1]
+    is_new_pair = is_new_word | (np.diff(owners, prepend=-1) != 0)
+    places = owners[is_new_pair].astype("<u4")
+    bounds = np.append(np.flatnonzero(is_new_word[is_new_pair]), len(places)) * places.itemsize
+    buffers = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(places)]
+    listed = pa.Array.from_buffers(pa.binary(), len(bounds) - 1, buffers)
+    return pa.table([hashes[is_new_word], np.full(len(listed), first_form), listed], schema=_WORDS)

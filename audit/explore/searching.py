@@ -1,0 +1,149 @@
+"""The search page: counts, facets, and the documents or a concordance; and the same as CSV."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ccaudit_audit.explore import labels
+from ccaudit_audit.explore.address import CONCORDANCE, NARROWING, PAGE, VARIANT, Address
+from ccaudit_audit.explore.answering import reading_text
+from ccaudit_audit.explore.marking import in_context
+from ccaudit_audit.explore.session import Session
+from ccaudit_audit.render.commands import command_words
+from ccaudit_audit.render.data_files import csv_blocks
+from ccaudit_audit.search.passages import Span, first_mention
+from ccaudit_audit.search.query import Query
+from ccaudit_core.filters.c4.rules import BLOCKLIST
+from ccaudit_core.filters.reasons import ANY
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
+
+DOCUMENTS_A_PAGE = 15
+"""On each side."""
+VALUES_A_FACET = 10
+LINES_A_DOCUMENT = 20
+CONCORDANCE_REACH = 60
+_CSV_COLUMNS = (
+    *("id", "url", "captured", "side", "reasons", "blocklist_entries"),
+    *("before", "match", "after", "record_id", "file", "number"),
+)
+
+
+class FacetValue(NamedTuple):
+    label: str
+    documents: int
+    address: Address
+
+
+class Facet(NamedTuple):
+    title: str
+    values: list[FacetValue]
+    more: int
+    is_offensive: bool
+
+
+def search_page(session: Session, address: Address) -> dict[str, Any]:
+    query, page = session.query(address), max(1, address.number(PAGE))
+    found = session.answering.rows(query)
+    # So that a facet narrows these very pages, whatever it asks about.
+    address = address.changed(VARIANT, ANY if query.every_page else session.subject.variant)
+    sides: list[dict[str, Any]] = []
+    for title, is_kept in zip(labels.sides(session), (True, False), strict=True):
+        rows = np.flatnonzero(found & (session.index.is_kept == is_kept))
+        shown = session.index.read(rows[(page - 1) * DOCUMENTS_A_PAGE : page * DOCUMENTS_A_PAGE])
+        sides.append({"title": title, "total": len(rows), "documents": listed(session, query, shown)})
+    return {
+        "address": address,
+        "total": int(found.sum()),
+        "sides": sides,
+        "facets": list(_facets(session, address, found)),
+        "chosen": [
+            (labels.TITLES[name], labels.label(session, name, value), address.changed(name))
+            for name, value in address.pairs
+            if name in NARROWING
+        ],
+        "has_words": query.marked is not None,
+        "page": page,
+        "has_next": any(side["total"] > page * DOCUMENTS_A_PAGE for side in sides),
+        "most_lines": LINES_A_DOCUMENT,
+        "command": shlex.join(command_words(session.results.run, "search", address.as_arguments())),
+    }
+
+
+def listed(session: Session, query: Query, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Rows of the index, with what a list shows of each."""
+    return [
+        record
+        | {
+            "key": f"{record['page']:016x}",
+            "reasons": [labels.label(session, "reason", tag) for tag in record["reason"]],
+            "passage": in_context(record["text"], _first(spans, record)),
+            "occurrences": len(spans),
+            "lines": [
+                in_context(record["text"], span, CONCORDANCE_REACH) for span in spans[:LINES_A_DOCUMENT]
+            ],
+        }
+        for record, spans in zip(records, _spans(query, records), strict=True)
+    ]
+
+
+def search_csv(session: Session, address: Address) -> Iterator[bytes]:
+    """Every document found, or every occurrence. A bad address is refused before anything is sent."""
+    query = session.query(address)
+    rows = np.flatnonzero(session.answering.rows(query))
+
+    def blocks() -> Iterator[bytes]:
+        yield from csv_blocks(pd.DataFrame(columns=_CSV_COLUMNS))
+        for _, part in session.index.stream(rows, "* EXCLUDE (form)"):
+            records = part.to_pylist()
+            table = [
+                _csv_row(session, record, span)
+                for record, spans in zip(records, _spans(query, records), strict=True)
+                for span in (spans if address.get(CONCORDANCE) else [_first(spans, record)])
+            ]
+            yield b"".join(csv_blocks(pd.DataFrame(table, columns=_CSV_COLUMNS))).partition(b"\n")[2]
+
+    return blocks()
+
+
+def _csv_row(session: Session, record: dict[str, Any], span: Span) -> dict[str, Any]:
+    own = {
+        "id": f"{record['id']:016x}",
+        "side": "kept" if record["is_kept"] else "removed",
+        "reasons": [labels.reason_code(session, tag) for tag in record["reason"]],
+        "blocklist_entries": record["entry"],
+    }
+    return record | own | in_context(record["text"], span)._asdict()
+
+
+def _spans(query: Query, records: list[dict[str, Any]]) -> list[list[Span]]:
+    with reading_text:
+        spans = query.spans(Documents.of([record["text"] for record in records])) if records else []
+    return [[(start, end) for start, end in own if start < end] for own in spans]
+
+
+def _first(spans: list[Span], record: dict[str, Any]) -> Span:
+    return spans[0] if spans else first_mention(record["text"], record["entry"])
+
+
+def _facets(session: Session, address: Address, found: Mask) -> Iterator[Facet]:
+    tags = session.index.tags
+    for name, tag in labels.FACETS.items():
+        if address.all(name):
+            continue
+        # An entry counts only where it removed the page.
+        among = found & tags["stage"].holding([BLOCKLIST]) if name == "entry" else found
+        commonest, different = tags[tag].commonest(among, VALUES_A_FACET)
+        values = [
+            FacetValue(
+                labels.label(session, name, value),
+                documents,
+                address.changed(name, labels.reason_code(session, value) if name == "reason" else value),
+            )
+            for value, documents in commonest
+        ]
+        if values:
+            yield Facet(labels.TITLES[name], values, different - len(values), name in labels.OFFENSIVE)

@@ -1,0 +1,52 @@
+"""The threshold page: the documents just either side of a score's threshold, wherever it is moved."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from ccaudit_audit.explore.address import Address
+from ccaudit_audit.explore.indexing import IN_CORPUS, READING
+from ccaudit_audit.explore.searching import listed
+from ccaudit_audit.explore.session import Session
+from ccaudit_audit.search.query import Query
+from ccaudit_core.errors import InputError
+from ccaudit_core.readers.conditions import as_number
+
+NEAREST = 10
+_REMOVES = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def threshold_page(session: Session, address: Address) -> dict[str, Any]:
+    if not session.thresholds:
+        return {"condition": None}
+    number = min(max(1, address.number("condition")), len(session.thresholds))
+    condition = session.thresholds[number - 1]
+    threshold = as_number(address.get("at")) if address.get("at") else condition.number
+    if threshold is None:
+        raise InputError(f"The threshold {address.get('at')[:40]!r} is no number. Give one, as 2.5.")
+    scores, in_corpus = session.index.scores(number - 1), session.index.tags[READING].holding([IN_CORPUS])
+    judged = in_corpus & ~np.isnan(scores)
+    is_removed = _REMOVES[condition.operator](scores, threshold)
+    sides = []
+    for title, side in (("Would be kept", ~is_removed), ("Would be removed", is_removed)):
+        rows = np.flatnonzero(judged & side)
+        nearest = rows[np.argsort(np.abs(scores[rows] - threshold), kind="stable")[:NEAREST]]
+        documents = listed(session, Query(), session.index.read(nearest))
+        scored: list[dict[str, Any]] = [
+            each | {"score": score, "reasons": []}
+            for each, score in zip(documents, scores[nearest], strict=True)
+        ]
+        sides.append({"title": title, "total": len(rows), "documents": scored})
+    finite = np.append(scores[judged & np.isfinite(scores)], threshold)
+    return {
+        "conditions": session.thresholds,
+        "number": number,
+        "condition": condition,
+        "threshold": threshold,
+        "lowest": finite.min(),
+        "highest": finite.max(),
+        "sides": sides,
+        "without_score": int((in_corpus & ~judged).sum()),
+        "address": Address(),
+    }

@@ -1,0 +1,104 @@
+"""The passages that the author picked in answers.yaml. No other text of a single page is published."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows
+from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_core.errors import InputError
+from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.text.masking import mask
+
+MAX_EXAMPLES = 50
+PASSAGE_CHARACTERS = 500
+_SOURCE = "answers.yaml, examples"
+_SCHEMA = pa.schema(
+    {
+        "pick": pa.int64(),
+        "id": pa.string(),
+        "site": pa.string(),
+        "in_corpus": pa.bool_(),
+        "passage": pa.string(),
+    }
+)
+
+
+@register("examples", view="included", place=900)
+@dataclass(frozen=True)
+class Examples(Measure):
+    picks: tuple[tuple[str, str], ...]
+    """Each an id, and any words at which its passage is to start."""
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        picks = []
+        for line in subject.settings.examples:
+            pieces = [piece.strip() for piece in line.split(",") if piece.strip()]
+            is_list_of_ids = not any(" " in piece for piece in pieces)
+            parts = (each.partition(" ") for each in (pieces if is_list_of_ids else [line]))
+            picks += [(typed.rstrip(":,"), words.strip("\"'“” ")) for typed, _, words in parts]
+        if not picks:
+            raise NotApplicable
+        if len(picks) > MAX_EXAMPLES:
+            raise InputError(
+                f"{_SOURCE}: there are {len(picks)}, and the limit is {MAX_EXAMPLES}. Pick fewer."
+            )
+        return cls(tuple(picks))
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {"examples": Rows()}
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        pages, rows = batch.pages, []
+        in_corpus = iter(zip(batch.included.ids.tolist(), batch.included.text, strict=True))
+        # Each page with its text in the corpus, or as it was read if it is not there.
+        ids, texts = pages.ids.tolist(), list(pages.text)
+        for row in batch.chosen.nonzero()[0].tolist():
+            ids[row], texts[row] = next(in_corpus)
+        columns: Sequence[Any] = pages.record_id, pages.url, pages.ids.tolist(), ids
+        everyone, _ = LeaveOut.of_ids((typed for typed, _ in self.picks), _SOURCE).judge(*columns)
+        for row in everyone.nonzero()[0].tolist():
+            for pick, (typed, words) in enumerate(self.picks):
+                if LeaveOut.of_ids([typed], _SOURCE).judge(*([each[row]] for each in columns))[0][0]:
+                    own = f"{pages.ids[row]:016x}", pages.sites[row], bool(batch.chosen[row])
+                    rows.append(
+                        dict(zip(_SCHEMA.names, (pick, *own, _passage(texts[row], words)), strict=True))
+                    )
+        return {"examples": pa.Table.from_pylist(rows, _SCHEMA)}
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        found = merged.frame("examples").sort_values(
+            ["pick", "in_corpus"], ascending=[True, False], kind="stable"
+        )
+        for pick, (typed, words) in enumerate(self.picks):
+            own = found[found["pick"] == pick]
+            if own["id"].nunique() != 1:
+                problem = "no document has" if own.empty else "several documents have"
+                raise InputError(
+                    f"{_SOURCE}: {problem} the id {typed}. Give an id that `ccaudit search` prints."
+                )
+            if own["passage"].isna().iloc[0]:
+                raise InputError(
+                    f"{_SOURCE}: {typed} does not hold the words {words!r}. Copy them from its text."
+                )
+        return Findings(
+            {"examples": found.drop_duplicates("pick").drop(columns="pick").reset_index(drop=True)}
+        )
+
+
+def _passage(text: str, words: str) -> str | None:
+    """Masked before it is cut, so that no half of a value is left. None if the words are not there."""
+    masked = " ".join(mask(text).split())
+    if not (start := re.search(re.escape(" ".join(words.split())), masked, re.IGNORECASE)):
+        return None
+    rest = masked[start.start() :]
+    passage = rest if len(rest) <= PASSAGE_CHARACTERS else f"{rest[:PASSAGE_CHARACTERS].rsplit(' ', 1)[0]} …"
+    return f"… {passage}" if start.start() else passage

@@ -1,0 +1,56 @@
+"""The explorer."""
+
+import webbrowser
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, Unpack
+
+from ccaudit.api.datasheet import measured, open_for_datasheet
+from ccaudit.api.review import review
+from ccaudit.arguments import takes_options, work_folder
+from ccaudit.options.declaring import declared
+from ccaudit.options.explore import ExploreOptions
+from ccaudit.options.review import DrawOptions, ReviewOptions
+from ccaudit_audit.explore.linking import write_linked_datasheet
+from ccaudit_audit.explore.routes import Pages
+from ccaudit_audit.explore.server import Explorer, listening_socket
+from ccaudit_audit.explore.session import open_session
+from ccaudit_audit.render.answers import read_answers
+from ccaudit_audit.render.templates import Templates
+from ccaudit_audit.review.sheet import SUFFIXES
+from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import locate
+
+DATASHEET = "datasheet"
+"""Where `ccaudit datasheet` keeps the answers, unless told otherwise."""
+
+
+@takes_options
+def explore(corpus: Any, **options: Unpack[ExploreOptions]) -> Explorer:
+    """Start a local web page on which every number of the datasheet opens its documents.
+
+    `corpus` and the options are those of `datasheet`. Returns once the page is ready, with its `.address`. It
+    runs until `.close()`, or the end of a `with` block.
+    """
+    if (sheet := locate(options["review"])).suffix.lower() not in SUFFIXES:
+        raise InputError(f"{sheet}: a review sheet is an .xlsx or .csv file. Give --review such a name.")
+    templates, answers = Templates(options["templates"]), read_answers(DATASHEET, options["answers"])
+    with ExitStack() as held:
+        listener = held.enter_context(listening_socket(options["port"]))  # A busy port is refused early.
+        subject = open_for_datasheet(corpus, options, answers)
+        results = measured(subject, corpus, DATASHEET, options)
+        draw = partial(review, corpus, sheet, **_shared_with_review(options))
+        session = held.enter_context(open_session(subject, results, work_folder(options), sheet, draw))
+        write_linked_datasheet(session, answers, templates)
+        explorer = Explorer(Pages(session, templates), listener, held.pop_all())
+    if not options["no_browser"]:
+        webbrowser.open(explorer.address)
+    return explorer
+
+
+def _shared_with_review(options: Mapping[str, Any]) -> dict[str, Any]:
+    own = {each.name for each in declared(DrawOptions)}
+    return {
+        each.name: options[each.name] for each in declared(ReviewOptions) if each.name in options.keys() - own
+    }

@@ -1,0 +1,87 @@
+"""The explorer in Chromium, on a desktop and on a phone, by pointer and by keyboard."""
+
+import pytest
+
+import ccaudit
+from tests.audit.explore.conftest import HOSTILE
+from tests.support.browser import DESKTOP, PHONE, accessibility_faults, fits_the_screen, watched_page
+
+
+def press(page, key):
+    with page.expect_navigation():
+        page.keyboard.press(key)
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_from_a_number_to_a_document(browser, explorer, viewport):
+    page, events = watched_page(browser, viewport)
+
+    def is_sound():
+        assert accessibility_faults(page) == []
+        return fits_the_screen(page)
+
+    page.goto(explorer.address)
+    assert is_sound()
+    page.get_by_label("Look up a site").fill("https://HOSTILE.example.org/page")
+    page.locator("figure:has(tr:has-text('hostile.example.org')) td a[href*='site=hostile']").first.click()
+    assert page.inner_text("#total") == "1 document"
+
+    page.wait_for_load_state()
+    page.keyboard.press("/")
+    page.keyboard.type("trellis")
+    press(page, "Enter")
+    assert page.locator("mark").all_inner_texts() == ["trellis"]
+    assert "site=hostile" in page.url and is_sound()
+
+    page.get_by_label("Show every occurrence").check()
+    press(page, "Enter")
+    assert page.locator(".concordance mark").count() > 1 and is_sound()
+
+    page.locator(".concordance a").first.focus()
+    press(page, "Enter")
+    assert HOSTILE in page.inner_text(".text")
+    assert "Home | About" in [text.strip() for text in page.locator("del").all_inner_texts()]
+    assert "0.3" in page.inner_text(".verdicts:has-text('score')") and is_sound()
+    assert [event for event in events if not event.startswith(explorer.address)] == []
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_moving_a_threshold(browser, explorer, records, viewport):
+    page, _ = watched_page(browser, viewport)
+    page.goto(f"{explorer.address}threshold")
+    scores = [record["score"] for record in records if "score" in record]
+    page.get_by_role("slider").focus()
+    press(page, "ArrowRight")
+    threshold = float(page.input_value("[name=at]"))
+    assert threshold > 3
+    assert page.inner_text(".removed .total") == str(sum(score < threshold for score in scores))
+    assert (
+        page.locator(".kept .detail").first.inner_text()
+        == f"score {min(s for s in scores if s >= threshold):g}"
+    )
+    assert page.locator(".removed .detail").first.inner_text() == "score 3"
+    assert f"No score is recorded for {len(records) - len(scores)} documents" in page.inner_text("main")
+    assert accessibility_faults(page) == [] and fits_the_screen(page)
+
+
+def test_labels_by_keyboard_outlast_a_restart_and_reach_the_estimates(
+    browser, explorer, what_if_options, sheet_path
+):
+    page, _ = watched_page(browser, PHONE)
+    page.goto(f"{explorer.address}review")
+    page.get_by_role("button", name="Draw a sample").focus()
+    press(page, "Enter")
+    assert accessibility_faults(page) == [] and fits_the_screen(page)
+    for key in "123":
+        press(page, key)
+    press(page, "ArrowLeft")
+    assert page.inner_text("[aria-pressed=true]").split() == ["3", "junk"]
+    press(page, "1")
+
+    with ccaudit.explore(
+        **what_if_options, sections=["overview"], review=sheet_path, no_browser=True
+    ) as again:
+        page.goto(f"{again.address}review")
+        assert (page.inner_text("h2"), page.inner_text("main label").split()[0]) == ("Page 4", "3")
+    labels = ccaudit.review(labels=sheet_path).tables["hand_check_labels"]
+    assert set(labels.loc[labels["documents"] > 0, "label"]) == {"harmless", "offensive"}

@@ -1,0 +1,169 @@
+"""The explorer's counts are those of `search` and of the datasheet."""
+
+import csv
+import html
+import io
+import random
+import re
+import shlex
+
+import httpx
+import lxml.html
+import pytest
+from typer.testing import CliRunner
+
+import ccaudit
+from ccaudit.cli import app
+from ccaudit_audit.explore import session
+from ccaudit_audit.explore.address import NARROWING
+from tests.audit.explore.conftest import SECTIONS
+from tests.support.samples import write_corpus
+
+WORDS = [
+    "tulip",
+    "TULIP",
+    "tulip_bed",
+    "the tulip",
+    "grue lair",
+    "tul*",
+    "zork",
+    "金",
+    "郁金香",
+    "über",
+    "absent",
+]
+
+
+def fetch(explorer, address):
+    reply = httpx.get(explorer.address + address, timeout=60, trust_env=False)
+    assert reply.status_code == 200, reply.text
+    return lxml.html.fromstring(reply.text)
+
+
+def total(page):
+    return int(page.get_element_by_id("total").text.split()[0].replace(",", ""))
+
+
+def searched(options, address):
+    """The count of `ccaudit.search`, asked what the address asks."""
+    given = httpx.URL(address).params
+    asked = {field: given.get_list(name) for name, field in NARROWING.items()}
+    asked["years"] = list(map(int, asked["years"]))
+    words = {"pattern": given["q"]} if "pattern" in given else {"terms": given.get_list("q")}
+    return ccaudit.search(**options, **asked, **words, variant=given.get("variant"), limit=0).total
+
+
+def walk_the_facets(explorer, options, starts):
+    """Follows seeded facets from each start, and compares every count on the way."""
+    chance = random.Random(5)
+    for address in starts:
+        for _ in range(2):
+            page = fetch(explorer, address)
+            assert total(page) == searched(options, address), address
+            assert sum(int(each.text) for each in page.find_class("total")) == total(page)
+            facets = [own.xpath(".//a") for own in page.xpath("//details[@class='facets']/details")]
+            if links := [
+                link for link in chance.choice(facets or [[]]) if "cluster=" not in link.get("href")
+            ]:
+                link = chance.choice(links)
+                address = link.get("href")
+                if "q=" not in address:  # With words, a stage's own text can give another count.
+                    assert total(fetch(explorer, address)) == int(link.find_class("count")[0].text), address
+
+
+def test_words_patterns_and_facets_of_a_what_if(explorer, what_if_options):
+    starts = [f"search?q={word}" for word in WORDS] + [
+        "search?q=^tulip&pattern=1&variant=any",
+        "search?q=home&judged-by=blocklist",
+        "search?q=tulip&reason=any",
+        "search?entry=zork&identity=lesbian",
+        "search?domain=example.org&language=unknown",
+        "search?contaminated-by=cola_test",
+        "search?personal=email&suffix=co.uk&year=2016",
+        "search?dialect=aae&reason=too_few_sentences",
+    ]
+    walk_the_facets(explorer, what_if_options, starts)
+
+
+def test_a_collected_corpus_with_its_several_texts(demo_corpus):
+    options = {"corpus": demo_corpus, "workers": 1}
+    with ccaudit.explore(**options, sections=["funnel", "exclusions"], no_browser=True) as explorer:
+        starts = ["q=adhd", "q=home", "q=home&variant=any", "q=the&reason=blocklist", "stage=quality_gate"]
+        walk_the_facets(explorer, options, [f"search?{start}" for start in starts])
+        first = fetch(explorer, "search?stage=quality_gate").xpath("//ul[@class='documents']//a/@href")[0]
+        verdicts = fetch(explorer, first).find_class("verdicts")[0]
+        assert verdicts.xpath("li[@class='removed']/strong/text()") == ["study's quality rules:"]
+        assert verdicts.xpath("li[@class='removed']//td")
+
+
+def linked_counts(explorer):
+    """Each link in the datasheet's tables, with its number."""
+    links = fetch(explorer, "").xpath("//td/a[starts-with(@href, 'search?')]")
+    return {link.get("href"): int(link.text.replace(",", "")) for link in links}
+
+
+def test_each_kind_of_count_in_the_datasheet_opens_its_documents(explorer):
+    links = linked_counts(explorer)
+    kinds = (
+        "site",
+        "domain",
+        "suffix",
+        "year",
+        "judged-by",
+        "reason",
+        "entry",
+        "identity",
+        "dialect",
+        "cluster",
+    )
+    for kind in (*kinds, "language", "personal", "contaminated-by"):
+        address = next(each for each in links if re.search(f"[?&]{kind}=", each))
+        assert total(fetch(explorer, address)) == links[address] or kind == "cluster", address
+
+
+def test_a_cluster_holds_what_search_finds_in_it(explorer, what_if_options, tmp_path):
+    (tmp_path / "tables").mkdir()
+    members = httpx.get(f"{explorer.address}tables/cluster_documents.csv", trust_env=False).content
+    (tmp_path / "tables/cluster_documents.csv").write_bytes(members)
+    found = ccaudit.search(**what_if_options, clusters=[1], datasheet=tmp_path, limit=0)
+    assert total(fetch(explorer, "search?cluster=1")) == found.total > 0
+
+
+def test_a_pipelines_stages_and_the_printed_command(records, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_corpus(tmp_path / "kept/0.jsonl", records[:60])
+    write_corpus(tmp_path / "gone/1_short/0.jsonl", records[60:75])
+    reasons = [page | {"filter_reason": "ab"[number % 3 == 0]} for number, page in enumerate(records[75:105])]
+    write_corpus(tmp_path / "gone/2_quality/0.jsonl", reasons)
+    with ccaudit.explore(
+        "kept", excluded="gone", sections=SECTIONS[5:7], workers=1, no_browser=True
+    ) as explorer:
+        links = linked_counts(explorer)
+        assert links["search?judged-by=2_quality"] == 90
+        assert links["search?reason=2_quality%2Fb"] == 10
+        page = fetch(explorer, "search?q=the+tulip&reason=a")
+    program, *arguments = shlex.split(html.unescape(page.find(".//pre").text))
+    printed = CliRunner().invoke(app, [*arguments, "--count", "--workers", "1"])
+    assert (program, int(printed.stdout)) == ("ccaudit", total(page))
+    assert total(page) > 0
+
+
+@pytest.mark.parametrize("concordance", ["", "1"])
+def test_the_csv_file_has_every_row_and_no_formula(explorer, what_if_options, concordance):
+    reply = httpx.get(f"{explorer.address}search.csv?q=trellis&concordance={concordance}", trust_env=False)
+    rows = list(csv.DictReader(io.StringIO(reply.text)))
+    listed = ccaudit.search(**what_if_options, terms="trellis", concordance=bool(concordance), limit=None)
+    assert sorted(row["id"] for row in rows) == sorted(listed.documents["id"])
+    assert [row["before"][:5] for row in rows if "=1+1" in row["before"]][:1] == ["'=1+1"]
+
+
+def test_beyond_the_limit_a_seeded_sample_is_indexed_and_said_to_be(records, tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "MAX_PAGES", 100)
+    totals = []
+    for name, pages in (("one", records), ("other", records[::-1])):
+        corpus = write_corpus(tmp_path / f"{name}.jsonl", pages)
+        with ccaudit.explore(corpus, sections=["overview"], workers=1, no_browser=True) as explorer:
+            page = fetch(explorer, "search")
+        assert f"a random {100 / len(records):.1%} of its pages" in page.text_content()
+        totals.append(total(page))
+    assert 70 < totals[0] == totals[1] < 130
