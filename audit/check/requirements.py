@@ -91,6 +91,8 @@ class Requirement:
                 section in NEED_THE_WHOLE or (is_count and section != "overview")
             ):
                 raise NoValue("not measured for the whole corpus, since --read took only a part.")
+            if results.one_in(section) and (is_count or value == 0):
+                raise NoValue("not counted for the whole corpus. Write the datasheet with --filter c4.")
             if wording.missing(value):
                 raise NoValue(f"the datasheet gives no value{row and f' for {row}'}.")
             is_number = isinstance(value, Real) and not isinstance(value, bool)

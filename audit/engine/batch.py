@@ -81,3 +81,5 @@ class Batch:
     """The pages that are in `included`."""
     whole_ledger: "Callable[[], Batch] | None" = None
     """The same stretch of the ledger, with its background pages and every term group."""
+    only: "Callable[[Mask], Batch] | None" = None
+    """For a corpus that we did not build: the batch that these pages alone would make."""

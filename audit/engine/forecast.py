@@ -10,15 +10,18 @@ SECONDS_WORTH_SAYING = 300
 SECONDS_FOR_A_DRAW = 600
 
 
+def text_per_stored_byte(subject: Subject) -> float:
+    """A guess from the files' names, before any is read."""
+    files, endings = subject.corpus.files, (".parquet", *COMPRESSED_SUFFIXES)
+    packed = sum(file.size for file in files if file.name.lower().endswith(endings))
+    return 1 + (TEXT_BYTES_PER_PACKED_BYTE - 1) * packed / max(1, sum(file.size for file in files))
+
+
 def announce(subject: Subject, stored_bytes: int) -> None:
     """`stored_bytes` is what is still to be read."""
     files, execution = subject.corpus.files, subject.execution
-    packed = sum(
-        file.size for file in files if file.name.lower().endswith((".parquet", *COMPRESSED_SUFFIXES))
-    )
-    growth = 1 + (TEXT_BYTES_PER_PACKED_BYTE - 1) * packed / max(1, sum(file.size for file in files))
     workers = 1 if execution.scheduler is not None else min(execution.worker_count, len(subject.sources))
-    seconds = stored_bytes * growth / TEXT_BYTES_A_SECOND / max(1, workers)
+    seconds = stored_bytes * text_per_stored_byte(subject) / TEXT_BYTES_A_SECOND / max(1, workers)
     if seconds < SECONDS_WORTH_SAYING:
         return
     where = "on one core" if workers == 1 else f"with {workers} workers"

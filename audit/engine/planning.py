@@ -108,7 +108,7 @@ def make_pass(
         for name in measure.record_fields:
             subject.corpus.require_field(name, measure.name)
     sources = _by_key(subject.sources)
-    wanted = {key_of(each.name, each, each.record_fields, plugin_key(type(each))): each for each in measures}
+    wanted = {_key_of_measure(each, subject): each for each in measures}
     pieces = _stored_pieces(subject, sources, wanted, store)
     if is_datasheet:
         covered = [{source for piece in found for source in piece.sources} for found in pieces.values()]
@@ -124,6 +124,11 @@ def make_pass(
     for file in {piece.folder / piece.pack.path for found in pieces.values() for piece in found}:
         store.use(file)
     return {wanted[key].name: Observed.of(wanted[key], found) for key, found in pieces.items()}
+
+
+def _key_of_measure(measure: Measure, subject: Subject) -> str:
+    sample = subject.view_sample if subject.view_sample and subject.view_sample.is_for(measure) else None
+    return key_of(measure.name, measure, measure.record_fields, plugin_key(type(measure)), sample)
 
 
 def _by_key(sources: Sequence[BatchSource]) -> dict[str, BatchSource]:
@@ -202,6 +207,7 @@ def _read_the_rest(
             _size(group) / total if is_thrifty else 1,
             store.folder,
             notes,
+            subject.view_sample,
         )
         for (keys, _), alike in groupby(left.items(), lambda item: (lacking[item[0]], deciders(item[1])))
         for group in _in_groups(dict(alike), limit)

@@ -71,6 +71,11 @@ class Results:
         """By section, for the sections that were measured."""
         return {name: section.findings.facts for name, section in self.sections.items() if section.findings}
 
+    def one_in(self, section: str) -> int | None:
+        """Where this section was shown only a random part of the documents: 10 for one in ten."""
+        is_excluded = section in self.sections and self.sections[section].view == "excluded"
+        return self.run.get("excluded_view_one_in") if is_excluded else None
+
     @property
     def contents(self) -> pd.DataFrame:
         """A row for each section, with its tables or the reason why it was not measured."""

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from upath import UPath
@@ -13,12 +13,14 @@ from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.planning import make_pass, store_key
 from ccaudit_audit.engine.plugins import Plugin, check_findings, with_plugins
 from ccaudit_audit.engine.results import NotApplicable, NotMeasured, Results, Section
+from ccaudit_audit.engine.sampled_view import ViewSample
 from ccaudit_audit.engine.store import open_store
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.selection import describe_slice
 from ccaudit_core.readers.shards import EXAMPLES_KEPT, ReadLog
 from ccaudit_core.runtime.libraries import library_versions
+from ccaudit_core.runtime.progress import log
 
 ALWAYS_MEASURED = "overview"
 
@@ -36,6 +38,9 @@ def audit(
     the run leaves no partial results.
     """
     chosen = measures or _chosen_measures(subject.settings.sections, plugins)
+    if not measures and (sample := ViewSample.of(subject)):
+        subject = replace(subject, view_sample=sample)
+        log.info("C4's rules are tried on one document in %d. To judge all, add --filter c4.", sample.one_in)
     sections: dict[str, Section] = {}
     prepared: list[Measure] = []
     for kind in chosen:
@@ -82,6 +87,7 @@ def describe_run(subject: Subject, logs: Sequence[ReadLog]) -> dict[str, Any]:
         "seed": settings.seed,
         "sample": settings.sample,
         "read": subject.corpus.drawn and subject.corpus.drawn.described(),
+        "excluded_view_one_in": subject.view_sample and subject.view_sample.one_in,
         "files": [asdict(file) for file in subject.corpus.files],
         "ignored_files": list(subject.corpus.ignored),
         "irregular_records": dict(sorted(counts.items())),

@@ -15,6 +15,7 @@ from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.packs import PackWriter
 from ccaudit_audit.engine.partials import PartialWriter, database
 from ccaudit_audit.engine.plugins import origin
+from ccaudit_audit.engine.sampled_view import ViewSample
 from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import require_shared
@@ -39,6 +40,7 @@ class PassTask:
     folder: UPath
     notes: Mapping[str, Any]
     """What the pack's receipt says of the run."""
+    view_sample: ViewSample | None = None
 
     @property
     def size(self) -> int:
@@ -84,8 +86,8 @@ def run_task(task: PassTask) -> StoredFile:
                 more = whole.copy()
                 for batch in source.batches(more.log, fields):
                     more.batches += 1
-                    for key, measure in task.measures.items():
-                        for name, table in _observe(measure, watched(batch, read[key])).items():
+                    for key, measure, shown in _shown(task, batch):
+                        for name, table in _observe(measure, watched(shown, read[key])).items():
                             more.writers[key][name].add(table)
                     report_documents(pages := pages + len(batch.pages))
                 more.sources += keys
@@ -116,6 +118,17 @@ def _joined(sources: Mapping[str, BatchSource]) -> Iterator[tuple[list[str], Bat
             shards[waiting.popleft()[0]] = other.shard
             room -= other.size
         yield list(shards), first.with_shard(JoinedShard([*shards.values()])) if len(shards) > 1 else first
+
+
+def _shown(task: PassTask, batch: Batch) -> Iterator[tuple[str, Measure, Batch]]:
+    """Each measure with its key, and the batch or the sample of it that the measure is to see."""
+    sample, part = task.view_sample, None
+    for key, measure in task.measures.items():
+        if sample and sample.is_for(measure):
+            assert batch.only is not None
+            yield key, measure, (part := part or batch.only(sample.members(batch.pages)))
+        else:
+            yield key, measure, batch
 
 
 def _observe(measure: Measure, batch: Batch) -> dict[str, pa.Table]:

@@ -118,6 +118,13 @@ def open_store(work: UPath | None, key: str | None, keep: bool) -> Iterator[Stor
         prune(work, limit, store.used)
 
 
+@contextmanager
+def reopened_store(work: UPath | None, key: str) -> Iterator[Store]:
+    """For a later step of a run that has kept its partial results."""
+    with exclusive(folder := partials_folder(work) / key):
+        yield Store(folder, folder, set())
+
+
 def _remove_unfinished(folder: UPath) -> None:
     """What a killed run was writing, or had written and not yet signed."""
     remove_all_drafts(folder)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from upath import UPath
 
@@ -12,6 +12,9 @@ from ccaudit_core.filters.filter import Filter
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.shards import Corpus, ReadLog
 from ccaudit_core.runtime.workers import Execution
+
+if TYPE_CHECKING:
+    from ccaudit_audit.engine.sampled_view import ViewSample
 
 
 class BatchSource(Protocol):
@@ -40,6 +43,8 @@ class Subject:
     folder: UPath | None = None
     """For a corpus that we built."""
     manifest: Mapping[str, Any] | None = None
+    view_sample: "ViewSample | None" = None
+    """Where the excluded view is shown only a part of the documents."""
     typed: str | None = None
     """The corpus's path as the user gave it."""
     resources: list[ResourceFile] = field(default_factory=list)

@@ -12,15 +12,16 @@ import pandas as pd
 from markupsafe import Markup
 
 from ccaudit_audit.engine.results import Results, Section
+from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import gallery, ranking, tables, wording
 from ccaudit_audit.render.commands import command_words, completed
 from ccaudit_audit.render.document import Node, Tickets, key_figures, link
 from ccaudit_audit.render.references import references
+from ccaudit_audit.render.stored_pictures import pictures
 from ccaudit_audit.render.templates import Templates
 
 SHOWN_ROWS = 15
 NOTHING = Markup()
-IN_THE_PART = Markup("*In the part read:* ")
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]*[\w/]")
 PLAIN_SECTION = "plain_section.md.j2"
 CONTENT_NOTE = (
@@ -59,16 +60,12 @@ def _template_line_numbers(environment: jinja2.Environment) -> Iterator[None]:
 
 
 class Composer:
-    def __init__(self, results: Results, templates: Templates) -> None:
+    def __init__(self, results: Results, templates: Templates, store: Store | None = None) -> None:
         self.results, self.templates = results, templates
-        self.pictures = {
-            name: picture
-            for name in gallery.figure_names(results)
-            if (picture := gallery.picture(results, name))
-        }
+        self.pictures = pictures(results, store)
         self._tickets = Tickets()
-        self._counts_a_part = False
-        """With `--read`, while a section is filled whose counts are not scaled up to the whole corpus."""
+        self._part: Any = None
+        """While a section is filled whose counts are not of the whole corpus: what they are of."""
         own = {name: section.template for name, section in results.sections.items() if section.template}
         self._environment = templates.markdown_environment(self._hold, own)
         self._environment.filters.update(code=self._code, linked=self._linked)
@@ -123,11 +120,13 @@ class Composer:
             "".join(template.root_render_func(context))
             lines = [self._tickets.take(line, "weight") for line in block("findings").splitlines()]
             weighed = [(Markup(line.strip()), marks) for line, marks in lines if line.strip()]
-            self._counts_a_part = bool(self.results.run.get("read")) and not context.vars.get(
-                "about_the_whole"
+            is_a_part = self.results.run.get("read") and not context.vars.get("about_the_whole")
+            one_in = self.results.one_in(section.name)
+            self._part = (
+                "the part read" if is_a_part else one_in and f"a random sample of one document in {one_in}"
             )
-            if self._counts_a_part:  # Any of these sentences may be quoted by itself.
-                weighed = [(IN_THE_PART + sentence, marks) for sentence, marks in weighed]
+            if self._part:  # Any of these sentences may be quoted by itself.
+                weighed = [(Markup(f"*In {self._part}:* ") + sentence, marks) for sentence, marks in weighed]
             findings = tuple(sentence for sentence, _ in weighed)
             marked = [
                 ranking.Finding(section.name, sentence, mark.detail)
@@ -137,7 +136,7 @@ class Composer:
             if findings and not marked and context.vars.get("is_main_finding", True):
                 marked = [ranking.Finding(section.name, findings[0], ranking.Weight(ranking.CONTEXT))]
             body, method, limit, paper = map(block, ("body", "method", "limit", "paper"))
-            self._counts_a_part = False
+            self._part = None
             return SectionText(section, block("title"), findings, body, method, limit, paper, tuple(marked))
 
     def _weigh(self, kind: str, size: float | None = None, what_if: bool = False) -> Markup:
@@ -194,7 +193,9 @@ class Composer:
         if frame.empty:
             return ""
         shown = frame.iloc[:limit]
-        caption = self._plain(caption) + " Counts of this corpus are of the part read." * self._counts_a_part
+        caption = self._plain(caption) + (
+            f" Counts of this corpus are of {self._part}." if self._part else ""
+        )
         if len(shown) < len(frame):
             caption += f" The first {wording.count(len(shown))} of {wording.count(len(frame))} rows."
         source = (csv or name) if (csv or name) in known else None

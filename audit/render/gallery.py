@@ -72,14 +72,14 @@ def figure_names(results: Results | None = None) -> list[str]:
     )
 
 
-def chart(results: Results, name: str) -> Chart | None:
+def chart(results: Results, name: str, to_publish: bool = False) -> Chart | None:
     """None where the section was not measured or there is too little data."""
     if name not in (known := _drawings(results)):
         raise InputError(f"{name}: no such figure. Choose from {', '.join(figure_names(results))}.")
     section, drawing = known[name]
     if section not in results.facts:
         return None
-    with style.applied():
+    with style.applied(to_publish):
         if drawn := drawing(results):
             FigureCanvasAgg(drawn.figure)
             collection = (results.run.get("manifest") or {}).get("collection", {})
@@ -87,6 +87,8 @@ def chart(results: Results, name: str) -> Chart | None:
                 style.add_note(drawn.figure, note)
             elif part := results.run.get("read"):
                 style.add_note(drawn.figure, f"From a random {wording.percent(part['share'])} of the corpus")
+            elif one_in := results.one_in(section):
+                style.add_note(drawn.figure, f"From a random sample of one document in {one_in}")
             style.finish(drawn.figure)
     return drawn
 
@@ -102,16 +104,17 @@ def figure(results: Results, name: str) -> Figure:
 
 
 def picture(results: Results, name: str) -> Picture | None:
-    drawn = chart(results, name)
+    drawn = chart(results, name, to_publish=True)
     if not drawn:
         return None
     png, pdf = io.BytesIO(), io.BytesIO()
-    with style.applied():
+    with style.applied(to_publish=True):
         if engine := drawn.figure.get_layout_engine():
             # Laid out once, or each format would draw the figure twice.
             engine.execute(drawn.figure)
             drawn.figure.set_layout_engine(None)
-        drawn.figure.savefig(png, format="png", dpi=style.DOTS_PER_INCH, metadata={"Software": None})
+        quickly = {"compress_level": 3}
+        drawn.figure.savefig(png, dpi=style.DOTS_PER_INCH, metadata={"Software": None}, pil_kwargs=quickly)
         drawn.figure.savefig(pdf, format="pdf", dpi=style.DOTS_PER_INCH, metadata={"CreationDate": None})
     caption, alt = wording.text(drawn.caption), wording.text(drawn.alt)
     return Picture(name, caption, alt, drawn.data, png.getvalue(), pdf.getvalue())

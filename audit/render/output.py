@@ -3,6 +3,7 @@
 from typing import Any
 
 from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import wording
 from ccaudit_audit.render.answers import Answers, questions, read_answers, start_answers
 from ccaudit_audit.render.card import data_set_card
@@ -37,10 +38,11 @@ def write_datasheet(
     answers: PathLike | None = None,
     templates: PathLike | None = None,
     card: OwnCard | None = None,
+    store: Store | None = None,
 ) -> None:
     """`answers` defaults to answers.yaml in `out`. Files in the folder `templates` replace our own."""
     given = read_answers(out, answers)
-    composer, context = Composer(results, Templates(templates)), datasheet_context(results, given)
+    composer, context = Composer(results, Templates(templates), store), datasheet_context(results, given)
     title = context["title"]
     document = composer.document("datasheet.md.j2", **context)
     files = _page_files(composer, "datasheet", document)

@@ -69,7 +69,11 @@ class ForeignSource:
         if self.blocklist:
             entries = RowsOnDemand(lambda: entries_in(cleaned(pages, self.rules), self.blocklist))
             batch = replace(batch, blocklist_entries=entries)
-        return replace(batch, what_if_variants=self._variants(pages, verdicts))
+        return replace(
+            batch,
+            what_if_variants=self._variants(pages, verdicts),
+            only=lambda keep: self._batch(pages.where(keep)),
+        )
 
     def _variants(self, pages: Documents, verdicts: BatchVerdicts) -> Mapping[str, Documents]:
         """Those that `build` would make, short of corpus-wide deduplication."""

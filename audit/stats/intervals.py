@@ -106,6 +106,15 @@ def share(successes: ArrayLike, totals: ArrayLike, min_clusters: int = MIN_CLUST
     return Estimate(found.value, *found.wilson()) if found.clusters >= min_clusters else Estimate(found.value)
 
 
+def share_drawn_singly(successes: int, trials: int) -> Estimate:
+    """Of documents that were each drawn by itself, as an estimate of the share in the corpus drawn from."""
+    if trials < 2:
+        return Estimate(successes / trials if trials else None)
+    return Estimate(
+        successes / trials, *_Share(successes / trials, trials, np.zeros(0), trials, trials).wilson()
+    )
+
+
 def effective_trials(successes: ArrayLike, totals: ArrayLike) -> float:
     """The number of independent trials that would make a share as sure as these clusters do."""
     return _Share.of(successes, totals).effective

@@ -1,6 +1,7 @@
 """The main job."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -8,9 +9,10 @@ from typing import Any, Unpack
 from ccaudit.arguments import audit_settings, execution, keeps_work, takes_options, work_folder
 from ccaudit.as_typed import with_typed_options
 from ccaudit.options.datasheet import DatasheetOptions
-from ccaudit_audit.engine.planning import as_cut_before
+from ccaudit_audit.engine.planning import as_cut_before, store_key
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.run import audit
+from ccaudit_audit.engine.store import reopened_store
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.downloads import resources_wanted
 from ccaudit_audit.render.answers import EXAMPLES, Answers
@@ -43,7 +45,9 @@ def datasheet(
     subject = open_for_datasheet(corpus, options, answers)
     card = _own_card(subject, options["card"])
     results = measured(subject, corpus, out, options)
-    output.write_datasheet(results, out, options["answers"], options["templates"], card)
+    keep = keeps_work(options, out, corpus)
+    with reopened_store(work_folder(options), store_key(subject)) if keep else nullcontext() as store:
+        output.write_datasheet(results, out, options["answers"], options["templates"], card, store)
     return results
 
 

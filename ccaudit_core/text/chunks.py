@@ -27,10 +27,15 @@ _LETTER_RUN, _DIGIT_RUN = 1 << 32, 1 << 33
 
 @cache
 def english_tokenizer() -> Any:
-    """`spacy.blank("en").tokenizer`, made once in a process."""
+    """`spacy.blank("en").tokenizer`, made once in a process. Of a token's flags, only two are set."""
     import spacy
+    from spacy.attrs import IS_PUNCT, IS_SPACE
 
-    return spacy.blank("en").tokenizer
+    tokenizer = spacy.blank("en").tokenizer
+    # Working out every attribute of a new word costs more than finding the word.
+    getters = tokenizer.vocab.lex_attr_getters
+    tokenizer.vocab.lex_attr_getters = {flag: getters[flag] for flag in (IS_PUNCT, IS_SPACE)}
+    return tokenizer
 
 
 @inlined

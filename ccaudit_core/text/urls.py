@@ -71,14 +71,19 @@ def _suffix_list() -> Any:
 
 
 @lru_cache(maxsize=100_000)
+def _domain_and_suffix(site: str) -> tuple[str, str]:
+    parts = _suffix_list()(site)
+    return parts.top_domain_under_public_suffix or site, parts.suffix or NO_SUFFIX
+
+
 def suffix_of(site: str) -> str:
     """The public suffix, as `co.uk`. Bare addresses and unlisted endings have `NO_SUFFIX`."""
-    return str(_suffix_list()(site).suffix) or NO_SUFFIX
+    return _domain_and_suffix(site)[1]
 
 
 def registered_domain(site: str) -> str:
     """The name under the public suffix, as `bbc.co.uk`; the site itself where there is none."""
-    return str(_suffix_list()(site).top_domain_under_public_suffix) or site
+    return _domain_and_suffix(site)[0]
 
 
 def bare_url(url: str | None) -> str:

@@ -15,7 +15,9 @@ from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, Record, reconcile
 from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, count_rules, counted_rules
+from ccaudit_audit.measures.excluded.sampled_rates import with_intervals
 from ccaudit_audit.measures.model_tokens import model_token_column, tokenizer_of
+from ccaudit_audit.stats.intervals import share_drawn_singly
 from ccaudit_core.filters import study
 from ccaudit_core.filters.filter import REASON, Filter
 from ccaudit_core.filters.reasons import describe
@@ -104,6 +106,10 @@ class Funnel(Measure):
             removed = [row.get("model_tokens_removed") for own in stages for row in own]
             tables["stages"]["model_tokens_removed"] = pd.array(removed, "Int64")
         filters = [_summary(each, own) for each, own in zip(subject.filters, stages, strict=True)]
+        if subject.view_sample:
+            tables["stages"] = with_intervals(tables["stages"], "removed")
+            for each in filters:
+                each["low"], each["high"] = share_drawn_singly(each["removed"], each["read"])[1:3]
         facts = {
             name: filters[0][name] for name in ("read", "kept", "kept_share", "tokens_read", "tokens_kept")
         } | {

@@ -35,6 +35,8 @@ _EVERY_PAGE = len(IDENTITIES)
 @register("identity_pmi", view="excluded", place=40)
 @dataclass(frozen=True)
 class IdentityPmi(Measure):
+    stores_findings = True
+
     @property
     def partials(self) -> Mapping[str, Rows]:
         return unevenness.PARTIALS

@@ -19,7 +19,12 @@ def clean_page(text: str, rules: RuleSet) -> CleanedPage:
     kept = []
     lorem_ipsum = rules.lorem_ipsum_in_any_line and _PLACEHOLDER in text.lower()
     curly_bracket = False
-    for line in _sentence_like_lines(text, rules):
+    lines = _sentence_like_lines(text, rules)
+    # Most pages hold none of these, which one search of the whole page shows.
+    page = "\n".join(lines).lower()
+    if not any(map(page.__contains__, (_PLACEHOLDER, "javascript", "{", *rules.policy_phrases))):
+        return CleanedPage(lines, lorem_ipsum, False)
+    for line in lines:
         lowered = line.lower()
         lorem_ipsum = lorem_ipsum or _PLACEHOLDER in lowered
         if rules.drop_javascript_lines and "javascript" in lowered:

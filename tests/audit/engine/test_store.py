@@ -13,6 +13,7 @@ from ccaudit.cli import app
 from ccaudit_audit.engine import partials, planning, single_pass
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.dependence import watched
+from ccaudit_audit.render import gallery
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import exclusive, locate
 from ccaudit_core.readers import splitting
@@ -157,12 +158,31 @@ def test_many_tiny_files_share_batches_and_packs(tmp_path):
     assert json.loads(receipt.read_bytes())["rows"] == 1
 
 
+def test_a_changed_answer_draws_nothing_again_and_changed_results_do(tmp_path, monkeypatch):
+    drawn, picture = [], gallery.picture
+    monkeypatch.setattr(gallery, "picture", lambda *given: drawn.append(given[1]) or picture(*given))
+
+    def run(texts=None):
+        drawn.clear()
+        if texts:
+            write_corpus(tmp_path / "c.jsonl", texts)
+        ccaudit.datasheet("c.jsonl", sections=["lengths"], workers=1)
+        return (tmp_path / "datasheet/figures/lengths.png").read_bytes()
+
+    first = run(["a b", "a b c d e f g h i"] * 20)
+    (tmp_path / "datasheet/answers.yaml").write_text("title: Another title")
+    assert run() == first and not drawn
+    assert "Another title" in (tmp_path / "datasheet/datasheet.md").read_text(encoding="utf-8")
+    assert run(["a b", "a b c d e f g h i", "a"] * 20) != first and "lengths" in drawn
+
+
 def test_no_text_is_kept_from_a_data_frame_or_without_output(tmp_path, cache):
     frame = pd.DataFrame({"text": ["A private sentence."] * 30})
     ccaudit.datasheet(frame, "out", sections=["ngrams"], workers=1, work="work")
     measure(write_corpus(tmp_path / "c.jsonl", frame["text"]), "ngrams")
     ccaudit.search("c.jsonl", "private", workers=1)
-    assert not [file for folder in (cache, tmp_path / "work") for file in folder.rglob("*") if file.is_file()]
+    left = [file for folder in (cache, tmp_path / "work") for file in folder.rglob("*") if file.is_file()]
+    assert {file.parent.name for file in left} <= {"fonts"}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")

@@ -1,0 +1,43 @@
+"""For a large corpus, the what-if that nobody asked for judges only a random part of the documents.
+
+On all of them it takes over half of a run's time. A recorded filter, or one that the user names, is never
+sampled in this way.
+"""
+
+from dataclasses import dataclass
+
+from ccaudit_audit.engine.forecast import text_per_stored_byte
+from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
+
+MAX_TEXT_BYTES_JUDGED_WHOLE = 300_000_000  # So the smallest sample is about 13,000 web pages.
+ONE_IN = 10
+
+
+@dataclass(frozen=True)
+class ViewSample:
+    """The documents whose seeded hash is in the lowest part of its range."""
+
+    one_in: int
+    seed: int
+
+    @classmethod
+    def of(cls, subject: Subject) -> "ViewSample | None":
+        settings = subject.settings
+        is_unasked = all(each.hypothetical for each in subject.filters) and not (
+            settings.filters or settings.remove_if
+        )
+        # Labels and breakdowns are set against every document's verdict, and a part or slice may be small.
+        needs_all = settings.labels or settings.by or settings.reading.read or settings.reading.where
+        text_bytes = sum(source.size for source in subject.sources) * text_per_stored_byte(subject)
+        if is_unasked and not needs_all and text_bytes > MAX_TEXT_BYTES_JUDGED_WHOLE:
+            return cls(ONE_IN, settings.seed)
+        return None
+
+    def is_for(self, measure: Measure) -> bool:
+        return measure.view == "excluded"
+
+    def members(self, documents: Documents) -> Mask:
+        return documents.ranks(self.seed) < 2**64 // self.one_in

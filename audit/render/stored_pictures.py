@@ -1,0 +1,49 @@
+"""Keeps a datasheet's figures, so that a run with only an answer changed need not draw them again."""
+
+import hashlib
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+
+from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine.store import Store
+from ccaudit_audit.render import gallery
+from ccaudit_audit.render.data_files import json_bytes
+
+_MEMO = "pictures"
+
+
+def pictures(results: Results, store: Store | None = None) -> dict[str, gallery.Picture]:
+    """Every figure that the results have enough data for, by name."""
+    # A plug-in's figure may depend on anything.
+    if store is None or any(section.figure for section in results.sections.values()):
+        return _drawn(results)
+    key, (stored_key, stored) = _key(results), store.recall(_MEMO) or (None, {})
+    if key != stored_key:
+        store.remember(_MEMO, (key, stored := _drawn(results)))
+    return dict(stored)
+
+
+def _drawn(results: Results) -> dict[str, gallery.Picture]:
+    names = gallery.figure_names(results)
+    return {name: picture for name in names if (picture := gallery.picture(results, name))}
+
+
+def _key(results: Results) -> str:
+    # Naming another file of answers changes no figure.
+    options = {name: value for name, value in results.run["options"].items() if name != "--answers"}
+    run = {**results.run, "options": options}
+    digest = hashlib.sha256(json_bytes([run, results.facts, version("matplotlib"), version("seaborn")]))
+    for name, table in results.tables.items():
+        digest.update(repr((name, list(table.columns))).encode())
+        digest.update(pd.util.hash_pandas_object(_hashable(table), index=False, categorize=False).to_numpy())
+    for file in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def _hashable(table: pd.DataFrame) -> pd.DataFrame:
+    """Cells of mixed type, such as lists, as their text."""
+    mixed = {name: column.map(repr) for name, column in table.items() if column.dtype == object}
+    return table.assign(**mixed) if len(table.columns) else pd.DataFrame({"none": []})
