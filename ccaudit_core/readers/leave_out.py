@@ -14,13 +14,14 @@ from ccaudit_core.files.spreadsheets import as_written
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.readers.fields import is_blank, listing, plain_name
 from ccaudit_core.readers.formats import Format, format_by_name
-from ccaudit_core.readers.user_files import existing_file, read_entries, read_records
+from ccaudit_core.readers.user_files import existing_file, read_entries, read_records, read_text
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.urls import site_of
 
 COLUMNS = ("id", "record_id", "url", "domain", "site", "host")
 """A table is read by the first of these that it has. The earlier ones name fewer documents."""
+HEADER_LINES = 20
 _OUR_ID = re.compile(r"[0-9a-fA-F]{16}")
 _AFTER_THE_HOST = re.compile(r"(?:[A-Za-z][\w+.-]*://)?[^/?#]*([^#]*)")
 Key = tuple[str, str]
@@ -99,26 +100,31 @@ def _plain_url(url: str, site: str) -> str:
 
 
 def _entries(path: PathLike, unique_record_ids: bool) -> Iterator[ListEntry]:
-    if format_by_name(existing_file(path).name) in (None, Format.TEXT, Format.TABLE):
+    kind = format_by_name(existing_file(path).name)
+    if kind in (None, Format.TEXT, Format.TABLE) and not _has_header(path):
         lines = [line for line in read_entries(path) if not line.startswith("#")]
-        headings = (
-            {plain_name(cell.strip('"')) for cell in re.split(r"[,;\t ]", lines[0])} if lines else set()
-        )
-        if headings.isdisjoint(COLUMNS):
-            if (
-                format_by_name(existing_file(path).name) is Format.TABLE
-                and lines
-                and re.search("[,; ]", lines[0])
-            ):
-                raise _no_column(path, lines[0][:200])
-            yield from (ListEntry(line, _keys(line, "")) for line in lines)
-            return
+        # A URL may hold a comma. Anywhere else in a table, it parts columns that we cannot tell apart.
+        for line in lines[:HEADER_LINES] if kind is Format.TABLE else ():
+            if re.search("[,; ]", line) and not re.fullmatch(r"https?://\S+", line):
+                raise _no_column(path, line[:200])
+        yield from (ListEntry(line, _keys(_unmangled(line, str(path)), "")) for line in lines)
+        return
     records = [
         {plain_name(str(name)): cell for name, cell in row.items()} for row in read_records(path, COLUMNS)
     ]
     if records and not any(name in row for row in records for name in COLUMNS):
         raise _no_column(path, listing(records))
     yield from _table_entries(path, records, unique_record_ids)
+
+
+def _has_header(path: PathLike) -> bool:
+    """It can stand under a title."""
+    if not (text := read_text(path).strip()):
+        raise InputError(
+            f"{path}: the file is empty. If a search wrote it, that search failed: run it again."
+        )
+    opening = "\n".join(text.split("\n", HEADER_LINES)[:HEADER_LINES])
+    return any(plain_name(cell.strip(' "')) in COLUMNS for cell in re.split(r"[,;\t|\n]", opening))
 
 
 def _table_entries(

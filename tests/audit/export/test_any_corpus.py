@@ -113,6 +113,7 @@ def test_the_order_does_not_depend_on_the_workers(tmp_path, monkeypatch):
         ("l.txt", "https://example.org/\norg", [], ["https://example.org/", "org"]),
         ("l.csv", "example.net\nb.example.org\n", [1, 4], []),
         ("l.csv", "Site;note\nexample.org;x\n", [2], []),
+        ("l.csv", "Opt-outs, May\n\nurl,note\nexample.org/p/2,x\n", [2], []),
         ("l.csv", "domain\nexample.org\n", [0, 1, 2], []),
         ("l.csv", "id,url\n'-r3,https://example.org/p/2\n,https://c.example.net/p/4\n", [3, 4], []),
         ("l.csv", "id,url,match\n", [], []),
@@ -144,9 +145,12 @@ def test_what_search_lists_is_left_out_and_counted(tmp_path, monkeypatch):
     ]
 
 
-def test_a_table_without_a_known_column_is_refused(tmp_path):
-    (tmp_path / "l.csv").write_text("page,note\n-r1,x\n")
-    with pytest.raises(ccaudit.InputError, match="no column is named id"):
+@pytest.mark.parametrize(
+    ("content", "message"), [("page,note\n-r1,x\n", "no column is named id"), ("", "is empty")]
+)
+def test_what_is_no_list_is_refused(tmp_path, content, message):
+    (tmp_path / "l.csv").write_text(content)
+    with pytest.raises(ccaudit.InputError, match=message):
         export(write(tmp_path / "in.jsonl"), tmp_path / "out.jsonl", without=tmp_path / "l.csv")
 
 
