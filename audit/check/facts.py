@@ -34,7 +34,8 @@ def values_named(results: Results, name: str) -> Values:
     if start not in results.sections and start not in results.tables:
         near = difflib.get_close_matches(name, facts, 1, 0.85)
         raise NoValue(f"this datasheet has no section or table {start}. {_advice(near)}")
-    near = difflib.get_close_matches(name, [*facts, *all_columns(results)], 1)
+    own = [each for each in (*facts, *all_columns(results)) if each.startswith(f"{start}.")]
+    near = difflib.get_close_matches(name, own, 1, 0.8)
     raise NoValue(f"there is no such fact. {_advice(near)}")
 
 
@@ -63,6 +64,10 @@ def _cells(table: pd.DataFrame, name: str, row: str, column: str) -> dict[str, A
         raise NoValue(f"the table {name} has no rows.")
     first = table.iloc[:, 0].map(wording.text)
     chosen = table[first.str.casefold() == row.casefold()] if row else table
+    if chosen.empty:
+        # `--benchmark gsm8k` is the row gsm8k_test.
+        longer = first.str.casefold().str.startswith(f"{row.casefold()}_")
+        chosen = table[longer & (first[longer].nunique() == 1)]
     if chosen.empty:
         raise NoValue(f"the table {name} has no row {row}. It has {', '.join(first.unique()[:20])}.")
     # As many of the first columns as tell the rows apart.

@@ -36,6 +36,8 @@ from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
 WORDS_SHOWN = 10
+# The label "other" mostly marks lists and menus, and "white" is all that is left.
+TESTED_DIALECTS = ("aae", "hispanic")
 
 
 @dataclass(frozen=True)
@@ -128,11 +130,18 @@ class ComparedDialects(Sided):
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         labels = dialect_labels(documents := english_of(batch), self.model)
-        return {"labels": members(documents, pa.array(labels)), "english": count_english(batch)}
+        # Otherwise the side with more short documents, which get no label, would have less of every dialect.
+        known = labels != UNKNOWN
+        return {
+            "labels": members(documents.where(known), pa.array(labels[known])),
+            "english": count_english(batch),
+        }
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
         english = english_by_side(merged)
-        table = document_shares(merged.frame("labels"), "dialect", dict(enumerate(DIALECTS)), [UNKNOWN])
+        labels = {number: name for number, name in enumerate(DIALECTS) if number != UNKNOWN}
+        untested = [number for number, name in labels.items() if name not in TESTED_DIALECTS]
+        table = document_shares(merged.frame("labels"), "dialect", labels, untested)
         return Findings({"compared_dialects": table}, summary(table) | {"english": english})
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_audit.search.ids import id_forms
-from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.text.arrays import Mask
 
@@ -32,7 +32,7 @@ class ExportCounts:
 
 
 def chosen_batches(
-    source: BatchSource, leave_out: LeaveOut, counts: ExportCounts, fields: Sequence[str] = ()
+    source: BatchSource, leave_out: DocumentList, counts: ExportCounts, fields: Sequence[str] = ()
 ) -> Iterator[tuple[Batch, Mask]]:
     """Each batch, with a flag for each of its included documents that stays. Adds to `counts` as it goes."""
     log = ReadLog()

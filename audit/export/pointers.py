@@ -13,12 +13,14 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.pointers import stored_pointers, write_pointers
 from ccaudit_core.ledger.schema import STUDY_VARIANT
-from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.selection import describe_slice, require_some
 from ccaudit_core.runtime.workers import Execution
 
 
-def export_pointers(subject: Subject, out: UPath, leave_out: LeaveOut, execution: Execution) -> ExportCounts:
+def export_pointers(
+    subject: Subject, out: UPath, leave_out: DocumentList, execution: Execution
+) -> ExportCounts:
     if subject.folder is None:
         raise InputError("--pointers needs a corpus folder that ccaudit collect made. Leave it out.")
     pointers = stored_pointers(ledger := Ledger.open(subject.folder))
@@ -34,7 +36,7 @@ def export_pointers(subject: Subject, out: UPath, leave_out: LeaveOut, execution
     return counts
 
 
-def _choose(leave_out: LeaveOut, source: BatchSource) -> tuple[ExportCounts, list[str]]:
+def _choose(leave_out: DocumentList, source: BatchSource) -> tuple[ExportCounts, list[str]]:
     counts, keys = ExportCounts(), []
     for batch, stays in chosen_batches(source, leave_out, counts):
         assert batch.ledger is not None

@@ -19,8 +19,8 @@ from ccaudit_core.files.storage import atomic_write, locate, require_shared
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.files import MANIFEST, SHARDS
 from ccaudit_core.ledger.schema import VARIANT_TEXT
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.fields import WHOLE_RECORD
-from ccaudit_core.readers.leave_out import LeaveOut
 from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.selection import describe_slice, require_some
 from ccaudit_core.runtime.workers import Execution
@@ -31,7 +31,7 @@ C4_LAYOUT = pa.schema([(name, pa.string()) for name in ("text", "timestamp", "ur
 @dataclass(frozen=True)
 class _PartJob:
     source: BatchSource
-    leave_out: LeaveOut
+    leave_out: DocumentList
     ledger_schema: pa.Schema | None
     """The columns that a corpus folder of ours is written with. Other corpora keep their own."""
     format: JsonLinesCopy | ParquetCopy
@@ -65,7 +65,7 @@ class _PartJob:
 def write_copy(
     subject: Subject,
     out: UPath,
-    leave_out: LeaveOut,
+    leave_out: DocumentList,
     ledger_columns: bool,
     execution: Execution,
     work: UPath | None,

@@ -16,7 +16,7 @@ from ccaudit_core.errors import Unavailable
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.filters.reasons import ANY
-from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.text.urls import NO_SUFFIX
 
 
@@ -73,14 +73,14 @@ def query_of(asked: Asked, subject: Subject) -> Query:
     )
 
 
-def _lists(asked: Asked, subject: Subject) -> Iterator[LeaveOut]:
+def _lists(asked: Asked, subject: Subject) -> Iterator[DocumentList]:
     if asked.ids:
-        yield LeaveOut.of_ids(asked.ids, "--id")
+        yield DocumentList.of_ids(asked.ids, "--id")
     if asked.id_file is not None:
-        yield LeaveOut.read([asked.id_file], unique_record_ids=subject.folder is not None)
+        yield DocumentList.read([asked.id_file], unique_record_ids=subject.folder is not None)
     if asked.clusters:
         members = typed.cluster_members(asked.datasheet, asked.clusters).values()
-        yield LeaveOut.of_ids([f"{each:016x}" for cluster in members for each in cluster], "--cluster")
+        yield DocumentList.of_ids([f"{each:016x}" for cluster in members for each in cluster], "--cluster")
 
 
 def _by_origin(asked: Asked) -> Iterator[Criterion]:

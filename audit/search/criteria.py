@@ -13,7 +13,7 @@ from ccaudit_audit.measures.excluded.twitter_aae import (
     dialect_labels,
 )
 from ccaudit_audit.search.ids import id_forms
-from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import is_english, languages_of
@@ -81,7 +81,7 @@ class ForOneReason(Criterion):
 
 @dataclass(frozen=True)
 class Listed(Criterion):
-    listed: LeaveOut = field(repr=False)
+    listed: DocumentList = field(repr=False)
 
     def holds(self, batch: Batch, hits: Hits) -> Mask:
         ids = [form[hits.pages].tolist() for form in id_forms(batch)]

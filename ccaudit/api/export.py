@@ -12,7 +12,7 @@ from ccaudit_audit.export.pointers import export_pointers
 from ccaudit_audit.export.run import require_free, write_copy
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.files.storage import PathLike, locate
-from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.remote import reaching
 from ccaudit_core.readers.selection import describe_slice
 
@@ -29,7 +29,7 @@ class Exported(int):
     """How many documents were read, and how many met each condition of `where`."""
 
     @classmethod
-    def of(cls, counts: ExportCounts, leave_out: LeaveOut, where: Sequence[str]) -> Self:
+    def of(cls, counts: ExportCounts, leave_out: DocumentList, where: Sequence[str]) -> Self:
         written = cls(counts.written)
         written.left_out, written.unmatched = counts.left_out, leave_out.unmatched(counts.used_entries)
         written.irregular_records = dict(sorted(counts.irregular.items()))
@@ -51,7 +51,7 @@ def export(corpus: Any, out: PathLike, **options: Unpack[ExportOptions]) -> Expo
     copy_format(target)  # A wrong ending is refused first.
     # Opened as for one worker, no file is dealt out in stripes, so the records keep their order.
     subject = open_subject(corpus, audit_settings(options), replace(running, workers=1), what_if=False)
-    leave_out = LeaveOut.read(options["without"], unique_record_ids=subject.folder is not None)
+    leave_out = DocumentList.read(options["without"], unique_record_ids=subject.folder is not None)
     with reaching(out, options["offline"]):
         require_free(subject, target, options["overwrite"])
         if options["pointers"]:

@@ -10,7 +10,7 @@ from ccaudit_collect.rebuild.run import Rebuilt, rebuild_corpus
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.ledger.writing import require_free_or_ours
-from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.remote import reaching
 
 
@@ -27,7 +27,7 @@ def rebuild(pointers: PathLike, corpus: PathLike, **options: Unpack[RebuildOptio
         raise InputError(f"{pointers} points into another source than Common Crawl. Name it with --source.")
     requests = file.study.at_rate(options["requests_per_second"]).requests
     source = source_at(options["source"], requests, options["contact"], options["offline"])
-    leave_out = LeaveOut.read(options["without"], unique_record_ids=True)
+    leave_out = DocumentList.read(options["without"], unique_record_ids=True)
     with reaching(corpus, options["offline"]):
         require_free_or_ours(locate(corpus))
     return rebuild_corpus(file, corpus, source, leave_out, options["overwrite"], execution(options))

@@ -19,7 +19,7 @@ from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.ledger import Ledger, is_ledger
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 from ccaudit_core.ledger.writing import Contents, LedgerWriter, Recipe, writing
-from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.workers import Execution
@@ -66,7 +66,7 @@ def rebuild_corpus(
     file: PointerFile,
     corpus: PathLike,
     source: Source,
-    leave_out: LeaveOut,
+    leave_out: DocumentList,
     overwrite: bool,
     execution: Execution,
 ) -> Rebuilt:
@@ -88,7 +88,7 @@ def rebuild_corpus(
     return Rebuilt(ledger, documents, left_out, counts[DIFFERS], counts[GONE], counts[PENDING], unmatched)
 
 
-def _listed(pointers: Sequence[Row], leave_out: LeaveOut) -> tuple[set[str], list[str]]:
+def _listed(pointers: Sequence[Row], leave_out: DocumentList) -> tuple[set[str], list[str]]:
     """The `doc_id` of each page that is to be left out, and the entries that name none."""
     ids = ([int(each[name], 16) for each in pointers] for name in ("id", "doc_id", "main_text_id"))
     listed, used = leave_out.judge(

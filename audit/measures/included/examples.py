@@ -13,7 +13,7 @@ from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings, NotApplicable
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
-from ccaudit_core.readers.leave_out import LeaveOut
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.text.masking import mask
 
 MAX_EXAMPLES = 50
@@ -64,10 +64,10 @@ class Examples(Measure):
         for row in batch.chosen.nonzero()[0].tolist():
             ids[row], texts[row] = next(in_corpus)
         columns: Sequence[Any] = pages.record_id, pages.url, pages.ids.tolist(), ids
-        everyone, _ = LeaveOut.of_ids((typed for typed, _ in self.picks), _SOURCE).judge(*columns)
+        everyone, _ = DocumentList.of_ids((typed for typed, _ in self.picks), _SOURCE).judge(*columns)
         for row in everyone.nonzero()[0].tolist():
             for pick, (typed, words) in enumerate(self.picks):
-                if LeaveOut.of_ids([typed], _SOURCE).judge(*([each[row]] for each in columns))[0][0]:
+                if DocumentList.of_ids([typed], _SOURCE).judge(*([each[row]] for each in columns))[0][0]:
                     own = f"{pages.ids[row]:016x}", pages.sites[row], bool(batch.chosen[row])
                     rows.append(
                         dict(zip(_SCHEMA.names, (pick, *own, _passage(texts[row], words)), strict=True))

@@ -23,6 +23,12 @@ def _sizes(results: Results, section: str) -> str:
     return f"n = {first} {'English ' * bool(english)}documents in A and {second} in B"
 
 
+def _by_side(rows: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """A row for each label and side. The legend names the sides, so that the figure can stand alone."""
+    names = {f"share_{side}": f"{side.upper()}: {name}" for side, name in results.run["compared"].items()}
+    return rows.melt("label", list(names), var_name="side", value_name="share").replace({"side": names})
+
+
 def _register_shares(name: str, section: str, what: str, label: Callable[[pd.DataFrame], pd.Series]) -> None:
     """Both sides' shares at the left, and their difference at the right."""
 
@@ -34,8 +40,8 @@ def _register_shares(name: str, section: str, what: str, label: Callable[[pd.Dat
         data = rows.sort_values("differs", ascending=False, kind="stable").head(MAX_ROWS).sort_index()
         if len(data) < 2:
             return None
-        drawn = data.assign(label=label(data), A=data["share_a"], B=data["share_b"])
-        sides = drawn.melt("label", ["A", "B"], var_name="side", value_name="share")
+        drawn = data.assign(label=label(data))
+        sides = _by_side(drawn, results)
         figure, (left, right) = charts.panels(1, 2, charts.height_for(len(data)) + 0.3, sharey=True)
         charts.points_with_intervals(left, sides, "label", Scale("share", "Share", "percent"), "side")
         gaps = Scale("difference", "B less A (points)", "points", bounds=("low", "high"))
@@ -61,13 +67,15 @@ _register_shares(
     "compared_tlds",
     "compared_sources",
     "Documents by the ending of their site's name",
-    lambda rows: rows["tld"],
+    lambda rows: rows["tld"].str.replace(r"^\b", ".", regex=True),
 )
 _register_shares(
     "compared_lengths",
     "compared_lengths",
     "Documents by length in tokens",
-    lambda rows: rows["min_tokens"].map(wording.count) + " to " + rows["max_tokens"].map(wording.count),
+    lambda rows: (
+        rows["min_tokens"].map(wording.count) + " to " + rows["max_tokens"].map(wording.count) + " tokens"
+    ),
 )
 _register_shares(
     "compared_identities",
@@ -84,7 +92,7 @@ _register_shares(
 _register_shares(
     "compared_dialects",
     "compared_dialects",
-    "Documents by dialect",
+    "Labelled documents by dialect",
     lambda rows: rows["dialect"].map(wording.dialect),
 )
 
@@ -94,8 +102,8 @@ def compared_contamination(results: Results) -> Chart | None:
     data = results.tables["compared_contamination"].query("leaked").head(MAX_ROWS)
     if len(data) < 2:
         return None
-    drawn = data.assign(label=data["title"] + ": " + data["field"], A=data["share_a"], B=data["share_b"])
-    sides = drawn.melt("label", ["A", "B"], var_name="side", value_name="share")
+    drawn = data.assign(label=data["title"] + ": " + data["field"])
+    sides = _by_side(drawn, results)
     figure, axes = charts.canvas(charts.height_for(2 * len(data)) + 0.3)
     charts.ranked_bars(
         axes, sides, "label", Scale("share", "Share of the benchmark's items", "percent"), "side"

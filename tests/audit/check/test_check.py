@@ -9,7 +9,7 @@ from ccaudit_audit.engine.results import Findings, NotMeasured, Results, Section
 def results(documents=1200, share=0.3, matched=(0, 4, 0)):
     table = pd.DataFrame(
         {
-            "benchmark": ["quiz", "quiz", "v1.0"],
+            "benchmark": ["quiz", "quiz", "v1.0_test"],
             "field": ["q", "a", "q"],
             "matched": matched,
             "rate": [0, None, 0],
@@ -56,7 +56,7 @@ def test_a_condition_is_tested_on_the_value(condition, passed, found):
         ("size.low", "gives no value"),
         ("size.top", "no such fact"),
         ("countries.share", "not measured. No addresses."),
-        ("leaks.gsm8k.matched", "no row gsm8k. It has quiz, v1.0."),
+        ("leaks.gsm8k.matched", "no row gsm8k. It has quiz, v1.0_test."),
         ("leaks.rate", "no value for quiz a"),
         ("none.matched", "has no rows"),
         ("change.size.documents", "--against"),

@@ -1,4 +1,4 @@
-"""The documents to leave out of a copy, from the user's lists of ids, URLs or domains."""
+"""Documents that a user lists by id, URL or domain, to find them or to leave them out of a copy."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -35,17 +35,17 @@ class ListEntry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LeaveOut:
+class DocumentList:
     entries: tuple[ListEntry, ...] = ()
 
     @classmethod
-    def read(cls, paths: Iterable[PathLike], unique_record_ids: bool = False) -> "LeaveOut":
+    def read(cls, paths: Iterable[PathLike], unique_record_ids: bool = False) -> "DocumentList":
         """`unique_record_ids` holds for a corpus folder of ours. Elsewhere, two files may number alike."""
         entries = (entry for path in paths for entry in _entries(path, unique_record_ids))
         return cls(tuple(dict.fromkeys(entries)))
 
     @classmethod
-    def of_ids(cls, ids: Iterable[str], source: str) -> "LeaveOut":
+    def of_ids(cls, ids: Iterable[str], source: str) -> "DocumentList":
         """Ours, or the records' own."""
         return cls(tuple(ListEntry(each, _keys(_unmangled(each.strip(), source), "id")) for each in ids))
 
