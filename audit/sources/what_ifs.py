@@ -15,6 +15,7 @@ from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
 from ccaudit_core.filters.c4.as_filter import C4
+from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.filters.filter import Filter, require_distinct
 from ccaudit_core.filters.on_field import condition_filter
 from ccaudit_core.filters.own_code import code_filter
@@ -57,7 +58,7 @@ def with_what_ifs(subject: Subject) -> Subject:
         name = given.strip().lower() if isinstance(given, str) else None
         if name not in (C4, *QUALITY_FILTERS):
             taken = {rule.code for each in (*subject.filters, *slow) for rule in each.rules()}
-            slow.append(_own_code(given, {ANY, *taken}))
+            slow.append(_own_code(given, {ANY, C4, BLOCKLIST, *QUALITY_FILTERS, *taken}))
         elif name != C4 and all(each.name != name for each in slow):
             slow.append(quality_filter(name))
     if not conditions and not slow:

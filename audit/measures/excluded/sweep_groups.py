@@ -26,7 +26,9 @@ _COLUMNS = {
     **{"step": "int64", "kind": "str", "group": "str", "label": "str", "is_clear": "bool"},
     **{"documents": "int64", "excluded": "int64", "removal_rate": "float64"},
     **dict.fromkeys(("ratio", "ratio_low", "ratio_high", "ratio_p", "adjusted_ratio"), "float64"),
-    **dict.fromkeys(("adjusted_low", "adjusted_high", "adjusted_p"), "float64"),
+    **dict.fromkeys(
+        ("adjusted_low", "adjusted_high", "adjusted_p", "other_rate", "effective_documents"), "float64"
+    ),
 }
 
 
@@ -133,7 +135,7 @@ def compared_groups(
             for step, (group, rest) in enumerate(zip(groups, others, strict=True)):
                 excluded = int(group.excluded.sum())
                 counts = {"documents": documents, "excluded": excluded, "removal_rate": excluded / documents}
-                compared = disparity.against(group, rest, min_clusters)
+                compared = disparity.against(group, rest, min_clusters) | disparity.like_for_like(group, rest)
                 rows.append({"step": step, "is_clear": True, **names, **counts, **compared})
     table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
     # That domains differ in their scores is no news, and a word with several senses can carry no finding.

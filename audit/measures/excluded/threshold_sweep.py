@@ -163,21 +163,20 @@ def _summary(curve: pd.DataFrame, groups: pd.DataFrame) -> dict[str, Any]:
     )
     of_people = groups[(groups["kind"] != "domain") & groups["is_clear"]]
     found = of_people[of_people["finding"] == disparity.MORE]
-    at_chosen = of_people[of_people["threshold"] == points[chosen]["threshold"]].dropna(
-        subset=["adjusted_high", "adjusted_p"]
-    )
+    if (at_own := found["threshold"] == points[chosen]["threshold"]).any():
+        found = found[at_own]
+    tested = of_people.dropna(subset="adjusted_p")
+    at_chosen = tested[(tested["threshold"] == points[chosen]["threshold"]) & (tested["kind"] == "identity")]
+    commonest = at_chosen.sort_values(["documents", "group"], ascending=[False, True])
+    comparisons = len(tested.drop_duplicates(["kind", "group", "excluded", "other_rate"]))
     return {
         "thresholds": len(points),
         "chosen": points[chosen],
         "neighbours": [*lower[-1:], *higher[:1]],
-        "most_uneven": _row(found, "adjusted_low"),
-        "largest_group": _row(at_chosen, "documents"),
+        "most_uneven": None if found.empty else found.loc[found["adjusted_low"].idxmax()].to_dict(),
+        "largest_group": disparity.could_have_shown(commonest, comparisons),
         "shown": shown_groups(groups),
     }
-
-
-def _row(rows: pd.DataFrame, highest: str) -> dict[str, Any] | None:
-    return None if rows.empty else dict(rows.loc[rows[highest].idxmax()].to_dict())
 
 
 def _first(table: pd.DataFrame, *columns: str) -> pd.DataFrame:

@@ -50,9 +50,6 @@ _SHARES = {
     "personal_data": "personal_data_share",
     "contaminated": "contaminated_share",
 }
-_BEFORE_A_LICENCE = re.compile(
-    r"^https?://(www\.)?(?=(creativecommons|opendatacommons|opensource|gnu|apache|spdx)\.org/)"
-)
 
 
 @register("breakdown", view="metadata", place=5)
@@ -189,8 +186,6 @@ class Breakdown(Measure):
             whole = merged.query(f"SELECT {sums} FROM {once}").iloc[0].to_dict()
         table["share"] = table["documents"] / (whole["documents"] or np.nan)
         table["share_of_tokens"] = table["tokens"] / (whole["tokens"] or np.nan)
-        # Published results cut a web address to its site, which would make all licences look alike.
-        table = table.rename(index=lambda value: _BEFORE_A_LICENCE.sub("", value))
         return table.astype({"median_tokens": "Int64"}).reset_index(), overlaps
 
 

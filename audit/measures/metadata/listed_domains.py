@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import ResourceFile
@@ -30,9 +31,16 @@ def _entries(file: ResourceFile) -> Iterator[str]:
         lines = [
             entry for line in read_entries(file.path, file.encoding) if (entry := _COMMENT.sub("", line))
         ]
-        cells = re.split(r'[",; ]+', lines[0].lower()) if lines else []
-        if not set(cells) & set(HEADINGS) or len(cells) == 1:
-            yield from (line for line in lines if line.lower() not in HEADINGS)
+        rows = [
+            re.split(r'[",; ]+', line.lower())
+            for line in takewhile(lambda line: not site_of(line), lines[:10])
+        ]
+        # A title may stand above the header, and may itself hold such a word as "sites".
+        header = max(
+            (number for number, cells in enumerate(rows) if set(cells) & set(HEADINGS)), default=None
+        )
+        if header is None or len(rows[header]) == 1:
+            yield from lines if header is None else lines[header + 1 :]
             return
     for record in read_records(file.path, HEADINGS, file.encoding):
         values = {name.strip().lower(): value for name, value in record.items()}

@@ -26,6 +26,10 @@ FEWEST_CUTS = 6
 # A value is named if this many sites hold it, or if it is a short name that this many different texts hold.
 MIN_SITES, MIN_TEXTS = 3, 5
 _SHORT_NAME = re.compile(r"(?!.*(://|\.\w+/))[^?@]{1,60}")
+_BEFORE_A_LICENCE = re.compile(
+    r"^https?://(www\.)?(?=(creativecommons|opendatacommons|opensource|gnu|apache|spdx)\.org/)"
+)
+_PAGE_ADDRESS = re.compile(r"(://|www\.)[^/]*/.")
 _LONGEST_VALUE = 200
 _TOO_LONG = "\x01"
 _NUMBER = "try_cast(value AS DOUBLE)"
@@ -46,7 +50,8 @@ def _text(value: Any) -> str | None:
     text = json.dumps(value, default=str) if isinstance(value, bool | dict | list) else str(value).strip()
     if len(text) > _LONGEST_VALUE:
         return _TOO_LONG + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-    return text
+    # Published results cut a web address to its site, which would make all licences look alike.
+    return _BEFORE_A_LICENCE.sub("", text)
 
 
 @dataclass(frozen=True)
@@ -109,5 +114,7 @@ def _named(merged: Merged, table: str, distinct: int) -> Slicing:
 
 def _may_name(value: str, sites: int, texts: int) -> bool:
     if value in (OTHER, MISSING) or value.startswith(_TOO_LONG) or mask(value) != value:
+        return False
+    if _PAGE_ADDRESS.search(value):
         return False
     return sites >= MIN_SITES or (texts >= MIN_TEXTS and bool(_SHORT_NAME.fullmatch(value)))

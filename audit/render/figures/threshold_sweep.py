@@ -1,7 +1,7 @@
 """What moving a threshold costs, and whom."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -31,7 +31,7 @@ def threshold_sweep(results: Results) -> Chart | None:
             table[table["condition"] == sweep["condition"]]
             for table in (results.tables["threshold_sweep"], results.tables["threshold_sweep_groups"])
         )
-        threshold = Scale("threshold", f"Threshold of {style.label(sweep['field'])}")
+        threshold = Scale("threshold", f"Threshold of {style.label(sweep['field'])}", _kind(curve))
         drawn.append(
             curve.melt(["condition", "threshold"], list(KEPT), "label", "kept").replace({"label": KEPT})
         )
@@ -62,11 +62,17 @@ def _rows(sweep: Mapping[str, Any]) -> int:
     return -(-len(sweep["shown"]) // GROUPS_ABREAST)
 
 
+def _kind(data: pd.DataFrame) -> Literal["year", "number"]:
+    """Years are written without a comma."""
+    return "year" if data["threshold"].isin(range(1000, 2200)).all() else "number"
+
+
 def _draw_group(axes: Axes, data: pd.DataFrame, kind: str, is_first: bool) -> None:
     label = data["label"].iloc[0]
-    charts.lines(axes, data, Scale("threshold", "Threshold"), RATIO)
+    charts.lines(axes, data, Scale("threshold", "Threshold", _kind(data)), RATIO)
+    axes.locator_params("x", nbins=3)
     titles = {"identity": f"Mention “{label}”", "domain": label}
-    axes.set_title(style.label(titles.get(kind) or wording.dialect(label), 30), fontsize=7)
+    axes.set_title(style.label(titles.get(kind) or f"Dialect: {wording.dialect(label)}", 30), fontsize=7)
     axes.axhline(1, color=style.GREY, linewidth=0.8, zorder=1)
     highest_point = data[RATIO.column].fillna(0).max()
     axes.set_ylim(0, max(2, min(axes.get_ylim()[1], HIGHEST_RATIO_SHOWN), 1.1 * highest_point))

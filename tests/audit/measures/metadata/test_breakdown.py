@@ -102,19 +102,21 @@ def test_a_value_of_one_site_is_named_only_if_it_is_a_short_name(tmp_path):
     values = ["wikipedia", "https://blog.org/ann/diary", "ann@mail.org"]
     pages = [{"text": f"page {n}", "url": "https://blog.org/", "source": values[n % 3]} for n in range(30)]
     pages += [
-        {"text": "a", "url": f"https://{n}.org", "source": "https://licences.org/by/4.0"} for n in range(3)
+        {"text": "a", "url": f"https://{n}.org", "source": "https://creativecommons.org/by/4.0"}
+        for n in range(3)
     ]
     pages += [
-        {"text": f"b {n}", "url": f"https://{n}.org", "source": "https://licences.org/by-sa/4.0"}
+        {"text": f"b {n}", "url": f"https://{n}.org", "source": "https://creativecommons.org/by-sa/4.0"}
         for n in range(4)
     ]
+    pages += [{"text": f"c {n}", "url": f"https://{n}.org", "source": "https://blog.org/a"} for n in range(6)]
     table = measure(write_corpus(tmp_path / "pages.jsonl", pages), "breakdown", by=["source"]).tables[
         "breakdown"
     ]
     assert dict(table[["value", "documents"]].values) == {
         "wikipedia": 10,
-        "licences.org/by-sa/4.0": 4,
-        "other": 23,
+        "creativecommons.org/by-sa/4.0": 4,
+        "other": 29,
     }
 
 

@@ -54,6 +54,8 @@ def test_a_list_gives_its_share_of_kept_and_of_removed_text(tmp_path):
         "paper.com\nxn--bcher-kva.de",
         "\ufeffDomain\r\n Paper.COM \r\n\r\nbücher.de.\r\n",
         "# Opted out\nhttps://www.paper.com/  # since May\n*.bücher.de",
+        "Sites that opted out\ndomain\npaper.com\nbücher.de",
+        "Our report\n\ndomain,owner\npaper.com,Paper\nbücher.de,Books",
         "0.0.0.0 paper.com\n||bücher.de^",
         "name;Domain\nThe Paper;paper.com\nBooks;bücher.de",
     ],
