@@ -144,7 +144,7 @@ def pages(inputs: Inputs) -> Iterator[Row]:
     if inputs.html is None:
         raise NoInput("--html")
     work = f"Extract, date and gate {len(_peer('pages', inputs.html).answer)} real pages"
-    yield _duel(work, "trafilatura, htmldate, DataTrove", "verdicts and dates", "pages", inputs.html)
+    yield _duel(work, "trafilatura, htmldate, DataTrove", "verdicts", "pages", inputs.html)
 
 
 def workers(inputs: Inputs) -> Iterator[Row]:

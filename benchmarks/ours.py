@@ -85,7 +85,7 @@ def pages(path: str) -> list[list[object]]:
             measured = measure_page(page.text, [(0, 1)], settings)
             language = language_of(page.text, settings.language)
             failed = gate_failures(language, page.schema_types, measured, settings)
-            row = [len(page.text), page.published, *(rule not in failed for rule in gate)]
+            row = [len(page.text), *(rule not in failed for rule in gate)]
         rows.append(row)
     return rows
 

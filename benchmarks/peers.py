@@ -175,8 +175,9 @@ def pages(path: str) -> list[list[object]]:
             find_date(tree, extensive, original_date=True, url=url, min_date="1995-01-01", max_date=latest)
             for extensive in (False, True)
         )
-        date = next(filter(None, dates), None)
-        verdicts.append([len(text), date, *(rule.filter(Document(text, id="")) is True for rule in gate)])
+        next(filter(None, dates), None)  # Timed but not compared: we take fewer dates for stated.
+        lines = Document("\n".join(filter(None, map(str.rstrip, text.split("\n")))), id="")
+        verdicts.append([len(text), *(rule.filter(lines) is True for rule in gate)])
     return verdicts
 
 

@@ -6,7 +6,7 @@ from datetime import datetime, time, timedelta
 from functools import partial
 from itertools import chain, islice
 
-from htmldate import find_date
+from htmldate import extractors, find_date
 from lxml.etree import XPath
 from lxml.html import Element, HtmlElement
 
@@ -23,6 +23,10 @@ _JSON_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]*)"', re.IGNORECASE)
 _DATE_TAGS = ("time", "abbr", "span", "div", "p", "h2", "li", "small", "a")
 _MAX_STATEMENTS = 20
 _MAX_STATEMENT_CHARS = 120
+
+# htmldate's last resort for a guess hands each line with digits to dateparser, which tries 200 languages.
+# That costs several times all other work on a page. The version of htmldate is bounded for this line's sake.
+extractors._external_date = lambda _text: None
 
 
 def publication_date(

@@ -14,7 +14,7 @@ from tests.docs.command_reference import PROGRAM
 from tests.docs.pages import ROOT, commands, listings
 
 DOCS = ROOT / "docs"
-NEED_A_NETWORK = {"collect", "lookup", "new-study", "probe", "--probe", "--fetch"}
+NEED_A_NETWORK = {"collect", "lookup", "new-study", "probe", "rebuild", "--probe", "--fetch", "--check"}
 # A whole datasheet takes long, so each example measures only the sections that its options bear on.
 SECTIONS = {
     "--benchmark": "contamination",
