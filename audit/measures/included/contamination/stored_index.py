@@ -17,14 +17,15 @@ from ccaudit_core.files.storage import atomic_write, cache_folder, key_of, locat
 
 FOLDER = "benchmark-index"
 _DIGEST_BYTES = 8
-MIN_FIELDS = 8
-"""Fewer are indexed in under a second, and should not displace the index of all the known benchmarks."""
+MIN_BYTES = 1_000_000
+"""Smaller files are indexed in a moment, and should not displace the index of large ones."""
 
 
 @lru_cache(maxsize=1)
 def example_index(fields: tuple[BenchmarkField, ...]) -> ExampleIndex:
     folder = cache_folder() / FOLDER
-    if len(fields) >= MIN_FIELDS and isinstance(folder, Path):
+    size = sum(path.stat().st_size for path in {field.file.path for field in fields})
+    if size >= MIN_BYTES and isinstance(folder, Path):
         with suppress(OSError, CcauditError):  # Without a cache, each process builds its own.
             make_private(folder)
             if is_private(folder):

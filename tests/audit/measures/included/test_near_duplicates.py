@@ -1,3 +1,5 @@
+from types import SimpleNamespace as Stub
+
 import numpy as np
 import pytest
 
@@ -77,3 +79,16 @@ def test_a_small_sample_finds_the_whole_corpus_rate_and_exact_copies_count_once(
     sampled = measure(corpus, "near_duplicates", sample=200).facts["near_duplicates"]
     assert sampled["sampled"] == 200
     assert 0.35 < sampled["low"] < 0.5 < sampled["high"] < 0.65
+
+
+@pytest.mark.parametrize(
+    ("location", "size", "expected"),
+    [
+        ("/data/corpus", 10**12, "read_again"),
+        ("hf://datasets/some/corpus", 10**6, "stored_words"),
+        ("s3://bucket/corpus", 10**12, "sketch_alone"),
+    ],
+)
+def test_a_remote_corpus_is_never_read_again(location, size, expected):
+    subject = Stub(corpus=Stub(location=location), sources=[Stub(size=size)], settings=Stub(seed=0))
+    assert near_duplicates.NearDuplicates.prepare(subject).confirmation == expected

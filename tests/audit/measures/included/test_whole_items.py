@@ -175,7 +175,7 @@ def test_real_items_are_found_with_one_word_in_twenty_changed(resources):
 
 def test_a_stored_index_is_reused_and_a_damaged_one_is_made_again(quiz, tmp_path, monkeypatch):
     monkeypatch.setenv("CCAUDIT_CACHE", str(tmp_path))
-    monkeypatch.setattr(stored_index, "MIN_FIELDS", 1)
+    monkeypatch.setattr(stored_index, "MIN_BYTES", 1)
     fields, _ = choose_benchmarks(["none", f"{quiz}:question+answer"], offline=True)
     load = stored_index.example_index.__wrapped__
     lengths = load(fields).lengths.tolist()
