@@ -98,6 +98,7 @@ def index_field(items: Sequence[Item]) -> FieldIndex:
         return np.asarray((np.maximum.reduceat(values * is_question, bounds[:-1]) + others)[rows], float)
 
     can_convince = (of_item(lengths) >= MIN_WORDS) & (of_item(evidence) >= MIN_EVIDENCE)
+    can_convince &= lengths[bounds[rows]] > 0  # A record may lack its question.
     hashes, first_words = words.ngrams(NGRAM_WORDS)
     in_question = is_question[words.owners[first_words]]
     hashes, holders = hashes[in_question], words.owners[first_words[in_question]]

@@ -86,6 +86,12 @@ def test_what_a_page_holds(quiz, page, expected):
     )
 
 
+def test_a_record_without_its_question_is_never_found(tmp_path):
+    file = write_corpus(tmp_path / "quiz.jsonl", [RECORDS[0], {"passage": PASSAGE, "answer": "Twice daily"}])
+    fields, _ = choose_benchmarks(["none", f"{file}:question+answer"], offline=True)
+    assert found_in(Documents.of([f"Notes. {PASSAGE} Twice daily."]), fields)[0].leaks == []
+
+
 def test_a_leak_says_where_the_question_stands(quiz):
     fields, _ = choose_benchmarks(["none", f"{quiz}:question+answer"], offline=True)
     text = f"Café 中文: {QUESTION} {LISTED}"
