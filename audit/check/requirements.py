@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Integral, Real
@@ -65,6 +66,9 @@ class Requirement:
             earlier = self._earlier(old, values) if self.change else {}
         except NoValue as lack:
             return Outcome(self.typed, False, str(lack))
+        if old is not None and not self.change:
+            with suppress(NoValue):  # It is only shown, so the condition does not need it.
+                earlier = self._values(old)
         tested = {
             row: self._changed(value, earlier[row]) if self.change else value for row, value in values.items()
         }
@@ -72,6 +76,8 @@ class Requirement:
 
         def worded(row: str) -> str:
             both = f" (from {_shown(earlier[row])} to {_shown(values[row])})" if self.change else ""
+            if row in earlier and not self.change:
+                both = f" (was {_shown(earlier[row], self.in_percent)})"
             return _shown(tested[row], self.in_percent) + both + (f" for {row}" if len(values) > 1 else "")
 
         if len(values) == 1:

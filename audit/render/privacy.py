@@ -42,7 +42,9 @@ _DIGITS, _STAND_INS = "0123456789", "".join(map(chr, range(0x10400, 0x1040A)))  
 
 def publishable(results: Results) -> Results:
     sizes = results.facts.get("overview", {})
-    documents = sizes.get("documents_read", sizes.get("documents"))
+    documents = (results.run.get("slice") or {}).get("read") or sizes.get(
+        "documents_read", sizes.get("documents")
+    )
     manifest = results.run.get("manifest") or {}
     pages = _single_pages(results.run["files"], documents)
     pages |= _single_pages(manifest.get("inputs", []), manifest.get("documents"))
@@ -83,7 +85,7 @@ def _public_section(section: Section, pages: Mapping[str, str]) -> Section:
 
 
 def _public_table(table: pd.DataFrame, pages: Mapping[str, str]) -> pd.DataFrame:
-    if "url" in table:
+    if "url" in table and pd.api.types.infer_dtype(table["url"]) in ("string", "empty"):
         sites = table["url"].map(site_of, na_action="ignore")
         table = table.assign(url=sites).drop(columns="site", errors="ignore").rename(columns={"url": "site"})
     changed = {}
@@ -123,6 +125,7 @@ def _public_run(run: Mapping[str, Any], pages: Mapping[str, str]) -> dict[str, A
     """A study, the versions and the resources' licences are the author's or ours, and stay as they are."""
     own = {name: run[name] for name in ("manifest", "versions", "resources", "files") if name in run}
     public = {**run, **_public({name: run[name] for name in run.keys() - own.keys()}, pages)}
+    public["options"] = _public(run["options"], {})
     public["corpus"] = _public_name(run["corpus"])
     public["files"] = _public_files(run["files"], pages)
     public["ignored_files"] = _public_ignored(run["ignored_files"])
@@ -148,8 +151,7 @@ def _single_pages(files: Sequence[Mapping[str, Any]], documents: int | None) -> 
     return {
         file["name"]: f"*{_ending(file['name'])}"
         for file in files
-        if _PAGE_ENDING.search(file["name"])
-        or file.get("format") == Format.TEXT
+        if file.get("format") == Format.TEXT
         or (one_each and len(files) >= MANY_FILES)
         or (file["name"] in small_json and (one_each or len(small_json) >= MANY_FILES))
     }

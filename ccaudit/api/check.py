@@ -13,6 +13,7 @@ from ccaudit_audit.check.requirements import Outcome, Requirement, requirements_
 from ccaudit_audit.engine.results import Results
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike
+from ccaudit_core.runtime.progress import log
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,8 +52,8 @@ def check(datasheet: PathLike | Results, **options: Unpack[CheckOptions]) -> Che
         )
     against = checked("against", options["against"], PathLike | Results | None)
     if against is not None and not any(each.change for each in required):
-        raise InputError(
-            "No condition uses --against. Put change. or ratio. before a fact, "
+        log.warning(
+            "No condition tests a change. Put change. or ratio. before a fact, "
             "as --require 'ratio.overview.documents >= 95%'."
         )
     new, old = _results(datasheet), None if against is None else _results(against)

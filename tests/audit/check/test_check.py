@@ -76,6 +76,7 @@ def test_a_value_of_the_wrong_kind_fails(condition):
     ("condition", "passed", "found"),
     [
         ("ratio.size.documents >= 95%", False, "80% (from 1,500 to 1,200)"),
+        ("size.documents >= 1000", True, "1,200 (was 1,500)"),
         ("change.size.documents >= -300", True, "-300 (from 1,500 to 1,200)"),
         ("change.size.share <= 0.1", True, "0.1 (from 0.2 to 0.3)"),
         ("ratio.leaks.matched <= 1", False, "fails in 1 of 3 rows: inf (from 0 to 4) for quiz a"),
@@ -116,7 +117,6 @@ def test_conditions_in_a_file(tmp_path):
         ({}, "Nothing to check"),
         ({"require": "size.documents != 1,000"}, "without commas"),
         ({"require": "change.size.share < 1%"}, "relative or in points"),
-        ({"require": "size.share < 1", "against": results()}, "No condition uses --against"),
     ],
 )
 def test_what_could_be_misread_is_refused(options, message):

@@ -66,6 +66,8 @@ def test_a_rebuilt_corpus_exports_as_the_first_does_and_has_a_datasheet_by_group
     for name, corpus in (("a.jsonl", clean), ("b.jsonl", tmp_path / "rebuilt")):
         ccaudit.export(corpus, tmp_path / name, workers=1)
     assert (tmp_path / "a.jsonl").read_bytes() == (tmp_path / "b.jsonl").read_bytes()
+    [found] = ccaudit.search(tmp_path / "rebuilt", ".", limit=1, workers=1).documents["id"]
+    assert ccaudit.search(tmp_path / "rebuilt", ids=found, workers=1).total == 1
     sheet = ccaudit.datasheet(
         tmp_path / "rebuilt", out=None, group="adhd", sections=["funnel", "triage_rules", "trend"], workers=1
     )
