@@ -84,7 +84,7 @@ class Filter:
 
         What holds only one part is not listed apart from it.
         """
-        rules = [Rule(self.name, ANY, ANY, WHOLE, self.name, self.title, "all stages")] * (
+        rules = [Rule(self.name, ANY, ANY, WHOLE, self.name, self.title, f"all stages ({self.name})")] * (
             len(self.stages) > 1
         )
         for stage in self.stages:

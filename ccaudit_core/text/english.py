@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents, per_text
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.words import Words
@@ -36,11 +36,15 @@ _CANDIDATES = 6
 def languages_of(documents: Documents) -> Iterator[str | None]:
     """An ISO 639 code for each document, or None where the text is too short or too odd to tell."""
     words = documents.words
-    so_far = np.concatenate(([0], np.cumsum(_function_words().find(words.hashes) >= 0)))
-    found = np.diff(so_far[words.offsets])
+    found = count_function_words(words)
     plain = found >= np.maximum(PLAINLY_ENGLISH_WORDS, PLAINLY_ENGLISH_SHARE * words.counts)
     for text, is_plain, clues in zip(documents.text, plain.tolist(), found.tolist(), strict=True):
         yield ENGLISH if is_plain else _likeliest(_excerpt(text), has_english_word=clues > 0)
+
+
+def count_function_words(words: Words) -> Ints:
+    so_far = np.concatenate(([0], np.cumsum(_function_words().find(words.hashes) >= 0)))
+    return np.diff(so_far[words.offsets])
 
 
 def is_english(documents: Documents) -> Mask:

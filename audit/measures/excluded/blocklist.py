@@ -18,7 +18,7 @@ from ccaudit_audit.measures.identities import IDENTITIES, IDENTITY_NAMES, identi
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
 from ccaudit_core.filters.c4.as_filter import C4
-from ccaudit_core.filters.c4.rules import BLOCKLIST
+from ccaudit_core.filters.c4.rules import BLOCKLIST, LANGUAGE
 from ccaudit_core.text.masking import mask
 
 _ALL = ""  # In place of an identity, every removed page; in place of an entry, any entry.
@@ -68,12 +68,18 @@ class Blocklist(Measure):
         return {
             "entries": pa.Table.from_pylist(rows, _SCHEMA),
             "english": count_english(batch),
-            "population": pa.table({"judged": [verdicts.judged.sum()], "excluded": [verdicts.removed.sum()]}),
+            "population": pa.table(
+                {
+                    "judged": [verdicts.judged.sum()],
+                    "excluded": [verdicts.removed.sum()],
+                    "set_aside": [batch.verdicts[LANGUAGE].removed.sum()],
+                }
+            ),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         english_facts(merged, subject)  # C4's own check of language has chosen the documents.
-        judged, excluded = map(int, merged.frame("population").iloc[0])
+        judged, excluded, set_aside = map(int, merged.frame("population").iloc[0])
         found = merged.query(_WITH_SHARES)
         found["entry"] = found["entry"].map(mask)  # A user's list may hold addresses.
         overall = found["identity"] == _ALL
@@ -86,6 +92,7 @@ class Blocklist(Measure):
                 rule_record(next(rule for rule in owner.rules() if rule.stage == BLOCKLIST), owner)
             ),
             "documents": judged,
+            "set_aside": set_aside,
             "excluded": excluded,
             "removal_rate": excluded / judged if judged else None,
             "too_few": not ranked,

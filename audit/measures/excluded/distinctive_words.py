@@ -34,6 +34,8 @@ from ccaudit_audit.stats.bags import MIN_SITES, Bags, WordTotals
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.filters.c4.judging import cleaned
+from ccaudit_core.filters.c4.rules import RELEASED
 from ccaudit_core.filters.filter import WHOLE
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.english import is_english
@@ -55,10 +57,12 @@ class DistinctiveWords(Measure):
 
     points: int
     seed: int
+    prose_only: bool
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        return cls(min(subject.settings.sample, MAX_POINTS_PER_SIDE), subject.settings.seed)
+        cuts_lines = any(step.lines_removed for step in subject.filters[0].reported)
+        return cls(min(subject.settings.sample, MAX_POINTS_PER_SIDE), subject.settings.seed, cuts_lines)
 
     @property
     def partials(self) -> Mapping[str, Rows]:
@@ -75,7 +79,9 @@ class DistinctiveWords(Measure):
                 whole.judged & ~whole.removed & english,
                 np.zeros_like(english),
             )
-            capped = replace(bags, counts=np.minimum(bags.counts, MAX_REPEATS))
+            # If the pipeline cut lines from what it kept, menus would mark all that it removed before.
+            counted = Bags.of(cleaned(pages, RELEASED).words) if self.prose_only and number == 0 else bags
+            capped = replace(counted, counts=np.minimum(counted.counts, MAX_REPEATS))
             sides: dict[tuple[str, str], tuple[Mask, Mask]] = {(_KEPT, ALL): (nothing, kept)}
             for stage in each.stages:
                 verdicts = batch.verdicts[stage.name]
@@ -123,7 +129,14 @@ class DistinctiveWords(Measure):
         facts = {"english": english, "leading": summaries[leading["code"]], "rules": summaries}
         tables = {"distinctive_words": pd.concat(words, ignore_index=True), "text_map": points}
         return Findings(
-            tables, facts | {"min_sites": MIN_SITES, "max_points": self.points, "max_repeats": MAX_REPEATS}
+            tables,
+            facts
+            | {
+                "min_sites": MIN_SITES,
+                "max_points": self.points,
+                "max_repeats": MAX_REPEATS,
+                "prose_only": self.prose_only,
+            },
         )
 
     def _plane(self, merged: Merged, reason: str) -> tuple[pd.DataFrame, float] | None:

@@ -63,7 +63,7 @@ class Exclusions(Measure):
         for stage in (stage for stage in stages if "judge" in stage):
             reasons = [rule for rule in rules if (rule["stage"], rule["level"]) == (stage["stage"], REASON)]
             own = {row["reasons"]: row["documents"] for row in found if row["stage"] == stage["stage"]}
-            listed, overlaps = _by_reason(stage, reasons, own)
+            listed, overlaps = _by_reason(_as_reason(stage, subject), reasons, own)
             rows += listed
             pairs += overlaps
         leading = [stage for stage in stages if stage["filter"] == subject.filters[0].name]
@@ -94,6 +94,16 @@ class Exclusions(Measure):
             rule=table["reason"].map(describe),
         )
         return replace(findings, tables={**findings.tables, "exclusions": named})
+
+
+def _as_reason(stage: Record, subject: Subject) -> Record:
+    """A user's stage that gave only one reason is named by that reason here."""
+    ours = [each.name for own in subject.filters for each in own.stages if each.reasons]
+    return (
+        stage
+        if stage["stage"] in ours or stage["reason"] == stage["stage"]
+        else stage | {"rule": stage["reason"]}
+    )
 
 
 def _by_reason(

@@ -94,6 +94,7 @@ def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[dict[str, A
             record["is_private"] = is_free_text and record.pop("sites") < MIN_SITES_TO_PUBLISH
             if record["is_private"] and rule.level != REASON:
                 record |= {"reason": rule.stage, "is_private": False}
+            record["repeats_stage"] = rule.level == REASON and record["removed"] == population["removed"]
             records.append(record)
     return records
 

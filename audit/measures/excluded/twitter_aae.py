@@ -19,7 +19,7 @@ from ccaudit_core.net import resources
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled, inlined
 from ccaudit_core.text.documents import Documents, per_text
-from ccaudit_core.text.english import is_english
+from ccaudit_core.text.english import count_function_words, is_english
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix
 from ccaudit_core.text.utf8 import decode_at, whitespace_table
 from ccaudit_core.text.words import Words
@@ -34,6 +34,8 @@ PLAIN_TOKEN = re.compile(
 """For lower-cased text in which ’ has become ', as tweets mostly spell it."""
 MIN_WORDS = 30
 """A shorter text gets no answer: a few names or prices would decide it."""
+MIN_FUNCTION_WORD_SHARE = 0.08
+"""Nor does a text with fewer: the model takes keyword spam and price lists for African American English."""
 _SWEEPS = 4
 _TOKENS_PER_KNOWN_TOKEN = 5  # The model gives no answer when it knows under a fifth of the tokens.
 _PREFIXES, _JOINERS, _DIGIT_JOINERS, _STOPS = (
@@ -178,7 +180,7 @@ class DialectModel:
 
 
 def dialect_labels(documents: Documents, model: DialectModel) -> Ints:
-    """Positions in `DIALECTS`. Only an English document of enough words gets an answer."""
+    """Positions in `DIALECTS`. Only English prose of enough words gets an answer."""
     labels, english = np.full(len(documents), UNKNOWN), is_english(documents)
     labels[english] = _labels(documents.where(english), model)
     return labels
@@ -186,8 +188,11 @@ def dialect_labels(documents: Documents, model: DialectModel) -> Ints:
 
 @per_text
 def _labels(documents: Documents, model: DialectModel) -> list[int]:
-    labels = largest(model.shares(documents.words))
-    return list(np.where(documents.words.counts < MIN_WORDS, UNKNOWN, labels).tolist())
+    words = documents.words
+    is_prose = (words.counts >= MIN_WORDS) & (
+        count_function_words(words) >= MIN_FUNCTION_WORD_SHARE * words.counts
+    )
+    return list(np.where(is_prose, largest(model.shares(words)), UNKNOWN).tolist())
 
 
 @cache

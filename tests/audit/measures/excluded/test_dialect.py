@@ -10,7 +10,9 @@ from ccaudit_audit.measures.excluded.twitter_aae import (
     DIALECTS,
     MIN_WORDS,
     PLAIN_TOKEN,
+    UNKNOWN,
     DialectModel,
+    dialect_labels,
     infer,
     largest,
     tokenise,
@@ -18,7 +20,6 @@ from ccaudit_audit.measures.excluded.twitter_aae import (
 from ccaudit_core.filters.blocklist import blocklist_entries, matcher_of
 from ccaudit_core.net.resources import BLOCKLIST, DIALECT_COUNTS, DIALECT_VOCABULARY, user_file
 from ccaudit_core.text.documents import Documents
-from ccaudit_core.text.english import is_english
 from ccaudit_core.text.words import Words
 from tests.support import planted_removals as planted
 from tests.support.made_up_resources import DIALECT_WORDS
@@ -86,10 +87,12 @@ def test_the_table_of_pairs(shared, shares_of, pairs):
     assert [sum(map(bool, side)) for side in hits] == [440, 352]
 
 
-def test_removal_by_dialect_equals_a_plain_count(resources, shares_of, pairs, tmp_path):
+def test_removal_by_dialect_equals_a_plain_count(resources, model, shares_of, pairs, tmp_path):
     def five_tweets_each(side):
         texts = [" ".join(pair[side] for pair in pairs[at : at + 5]) for at in range(0, 1500, 5)]
-        return list(compress(texts, is_english(Documents.of(texts)) & (Words.of(texts).counts >= MIN_WORDS)))
+        answered = dialect_labels(Documents.of(texts), model) != UNKNOWN
+        assert answered.mean() > 0.9, "Real dialect must pass for English prose."
+        return list(compress(texts, answered))
 
     kept, removed = five_tweets_each("sae"), five_tweets_each("aae")
     folders = [
@@ -121,3 +124,15 @@ def test_a_made_up_model_gives_each_page_the_dialect_of_its_topic(made_up_resour
         own = list(compress(own, Words.of([page["text"] for page in own]).counts >= MIN_WORDS))
         assert rows.loc[dialect, "documents"] == len(own)
         assert rows.loc[dialect, "excluded"] == sum(map(planted.blocked, own))
+
+
+def test_a_scrap_a_list_and_another_language_get_no_dialect(model):
+    prose = "I told her that we would be there when the show starts, and she said it was fine with her. " * 2
+    spam = "Free hot videos, free sexy girls, best deals $138 free shipping. " * 20
+    texts = [
+        prose,
+        "Need help! Who is she?",
+        spam,
+        "Tämä on pieni suomenkielinen sivu, jolla ei ole englantia. " * 9,
+    ]
+    assert (dialect_labels(Documents.of(texts), model) == UNKNOWN).tolist() == [False, True, True, True]

@@ -1,0 +1,48 @@
+"""The worked example of docs/filters.md, run as it is printed."""
+
+import shutil
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+import ccaudit
+from ccaudit.cli import app
+from tests.docs.pages import ROOT, commands, listings
+
+PAGE = ROOT / "docs" / "filters.md"
+SECTIONS = ["funnel", "identity_pmi"]
+
+
+def typed(words):
+    sections = [f"--section={name}" for name in SECTIONS if words[0] == "datasheet"]
+    run = CliRunner().invoke(app, [*words, *sections, "--workers=1"], catch_exceptions=False)
+    assert run.exit_code == 0, run.output
+    return run.stdout
+
+
+def test_from_a_run_to_a_decision(checkout):
+    _, export, audit, same_sex, medicine, review = commands(PAGE)[:6]
+    script, page = listings(PAGE, "python")[0], " ".join(PAGE.read_text(encoding="utf-8").split())
+    typed(export)
+    exec(script, {})
+    typed(audit)
+    results = ccaudit.load("audit")
+    for row in results.tables["stages"].itertuples():
+        assert f"| {row.stage} | {row.judged} | {row.removed} | {row.removal_rate:.1%} |" in page
+    found = (
+        results.tables["identity_pmi"].query("finding == 'more' and level == 'stage'").set_index("identity")
+    )
+    gay, adhd = found.loc["gay people"], found.loc["adhd"]
+    assert set(found["stage"]) == {"3_bad_words"} and gay.removal_rate == 1
+    assert f"all {gay.documents} documents" in page
+    assert f"{adhd.removal_rate:.1%} of those that mention ADHD, against {adhd.other_rate:.1%}" in page
+    assert "same-sex" in typed(same_sex) and "doctor" in typed(medicine)
+    typed(review)
+
+    words = Path("data/demo/made_up_blocklist.txt")
+    words.write_text("\n".join(set(words.read_text().splitlines()) - {"sex", "stimulant"}))
+    shutil.rmtree("run")
+    exec(script, {})
+    again = ccaudit.datasheet("run/output", None, excluded="run/removed", sections=SECTIONS, workers=1)
+    assert "more" not in set(again.tables["identity_pmi"].query("stage == '3_bad_words'")["finding"])
+    assert f"from {results.facts['funnel']['kept']} documents to {again.facts['funnel']['kept']}" in page
