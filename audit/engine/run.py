@@ -17,6 +17,7 @@ from ccaudit_audit.engine.sampled_view import ViewSample
 from ccaudit_audit.engine.store import open_store
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
+from ccaudit_core.readers.fields import is_score
 from ccaudit_core.readers.selection import describe_slice
 from ccaudit_core.readers.shards import EXAMPLES_KEPT, ReadLog
 from ccaudit_core.runtime.libraries import library_versions
@@ -92,6 +93,7 @@ def describe_run(subject: Subject, logs: Sequence[ReadLog]) -> dict[str, Any]:
         "ignored_files": list(subject.corpus.ignored),
         "irregular_records": dict(sorted(counts.items())),
         "irregular_examples": sorted(examples, key=_by_file_then_line)[:EXAMPLES_KEPT],
+        "has_span_scores": any(map(is_score, subject.corpus.fields)),
         "slice": describe_slice(settings.reading.where, sum((each.slice for each in logs), Counter[str]())),
         # A rebuilt corpus has no record of what was removed, so it is described as any other corpus is.
         "manifest": None if "rebuild" in (subject.manifest or {}) else subject.manifest,

@@ -5,7 +5,7 @@ import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import IO, TYPE_CHECKING, Any, Protocol, TypeVar
@@ -121,6 +121,8 @@ class WebOrigin:
     size: int
     _found_at: str | None = None
     """Where the last request was sent on to. Going there directly spares the Hub's limit on requests."""
+    _is_reusable: bool = True
+    _was_reused: bool = False
 
     @classmethod
     def at(cls, url: str, name: str, offline: bool) -> tuple["WebOrigin", str]:
@@ -143,20 +145,26 @@ class WebOrigin:
         return with_retries(self.name, lambda: self._try(start, stop))
 
     def _try(self, start: int, stop: int) -> bytes:
+        if self._found_at and self._is_reusable:
+            with suppress(Refused, _PassingFailure):
+                if (content := self._range_from(self._found_at, start, stop)) is not None:
+                    self._was_reused = True
+                    return content
+            # It has expired or, if it never served twice, it was signed for one range alone.
+            self._found_at, self._is_reusable = None, self._was_reused
         if self.url not in _without_ranges:
-            url, self._found_at = self._found_at or self.url, None
-            try:
-                with self.server.reply(url, self.name, **_range_headers(start, stop)) as reply:
-                    if reply.status_code == 206 or stop - start == self.size:
-                        return self._body(reply, start, stop)
-            except Refused:
-                if url == self.url:
-                    raise
-                raise _PassingFailure("the file's passing address has expired") from None
+            if (content := self._range_from(self.url, start, stop)) is not None:
+                return content
             _without_ranges.add(self.url)
         whole = _whole_file(self.server, self.url, self.name, self.size)
         whole.seek(start)
         return whole.read(stop - start)
+
+    def _range_from(self, url: str, start: int, stop: int) -> bytes | None:
+        """None where the server would send the whole file."""
+        with self.server.reply(url, self.name, **_range_headers(start, stop)) as reply:
+            is_as_asked = reply.status_code == 206 or stop - start == self.size
+            return self._body(reply, start, stop) if is_as_asked else None
 
     def _body(self, reply: "httpx.Response", start: int, stop: int) -> bytes:
         stated = _RANGE.fullmatch(reply.headers.get("Content-Range", ""))
@@ -164,7 +172,7 @@ class WebOrigin:
             raise _PassingFailure("the server sent other bytes than were asked for, or the file has changed")
         if len(content := b"".join(reply.iter_raw())) != stop - start:
             raise _PassingFailure("the reply was cut short")
-        self._found_at = str(reply.url)
+        self._found_at = None if reply.url == self.url else str(reply.url)
         return content
 
 

@@ -8,6 +8,7 @@ import pytest
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import splitting, streams
 from ccaudit_core.readers.fields import field_value
+from tests.support.corpora import measure
 from tests.support.readers import lines, read, saved
 
 DOCUMENTS = [{"id": f"d{number}", "text": f"{number:020}", "source": "web"} for number in range(200)]
@@ -82,3 +83,10 @@ def test_the_real_layouts(shared):
     assert reading.field("sample__random_number_v1__random")[:2] == [0.421, 0.295]
     annotated = shared / "other-corpora/redpajama-v2-annotated.parquet"
     assert read(annotated, fields=["rps_doc_word_count"]).field("rps_doc_word_count")[0] == 501
+
+
+def test_a_datasheet_of_a_slice_by_attribute_says_how_spans_count(root, tmp_path_factory):
+    out = tmp_path_factory.mktemp("out")
+    results = measure(root, "overview", where=["mail > 0", "score < 10"], out=out)
+    assert list(results.tables["overview"].documents) == [5]
+    assert "weighted by their length" in (out / "datasheet.md").read_text(encoding="utf-8")

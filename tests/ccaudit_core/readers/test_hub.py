@@ -239,3 +239,19 @@ def test_offline_also_forbids_a_file_of_the_users_own(hub, root, monkeypatch):
     with pytest.raises(Unavailable, match="cannot be reached offline"):
         ccaudit.search(root / "owner/bare", blocklist=f"{hub.url}/store/allenai/c4/README.md", offline=True)
     assert not hub.asked
+
+
+def test_the_hub_is_asked_once_for_a_file_unless_its_store_serves_an_address_only_once(hub):
+    address = "hf://datasets/owner/long/c.parquet"
+    assert read(address).texts == TEXTS
+    assert sum("/resolve/" in path for path in hub.asked) == 1
+    refused = []
+
+    def only_after_a_redirect(path, _):
+        if path.startswith("/store/") and "/resolve/" not in hub.asked[-2]:
+            refused.append(path)
+            return 403
+        return None
+
+    hub.fault = only_after_a_redirect
+    assert (read(address).texts, len(refused)) == (TEXTS, 1)
