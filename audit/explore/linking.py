@@ -22,7 +22,7 @@ _PARAMETERS = {
         name: name
         for name in ("site", "domain", "year", "language", "dialect", "identity", "entry", "cluster")
     },
-    **{"tld": "suffix", "period": "year", "benchmark": "contaminated-by"},
+    **{"tld": "suffix", "benchmark": "contaminated-by"},
 }
 _REMOVED = ("removed", "excluded")
 _JUDGED = ("judged", "documents")
@@ -58,6 +58,8 @@ def _addresses(
 ) -> Iterator[tuple[Address, bool]]:
     """What a cell may count, and whether the search must find that very number of documents."""
     about = [(parameter, cells[name]) for name, parameter in _PARAMETERS.items() if name in cells]
+    if "period" in cells:  # A month or a day is linked where it holds all of its year's documents.
+        about.append(("year", str(cells["period"])[:4]))
     if table == "personal_data":
         kinds = ("email", "phone", "ip") if cells["kind"] == ANY else (cells["kind"],)
         about += [("personal", kind) for kind in kinds]

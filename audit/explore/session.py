@@ -18,7 +18,6 @@ from ccaudit_audit.explore.tags import Instruments
 from ccaudit_audit.search.asking import query_of
 from ccaudit_audit.search.query import Query
 from ccaudit_core.files.scratch import temporary_folder
-from ccaudit_core.filters.filter import fields_read
 from ccaudit_core.filters.reasons import ANY
 from ccaudit_core.readers.conditions import ORDERS, Condition
 from ccaudit_core.runtime.progress import log
@@ -65,6 +64,7 @@ def open_session(
     conditions = (Condition.parse(typed, "--remove-if") for typed in subject.settings.remove_if)
     thresholds = tuple(each for each in conditions if each.operator in ORDERS and each.number is not None)
     scores = tuple(each.field for each in thresholds)
+    stages = [stage for each in subject.filters for stage in each.stages]
     if (share := _share_to_index(results)) < 1:
         log.info("The corpus is large, so a random %.2g%% of its pages is indexed.", 100 * share)
     with temporary_folder() as folder:
@@ -73,7 +73,7 @@ def open_session(
             Instruments.of(subject, results),
             share,
             subject.settings.seed,
-            tuple(fields_read(subject.filters, *scores)),
+            tuple(dict.fromkeys(name for stage in stages for name in stage.record_fields)),
             scores,
         )
         measure_once(indexing, subject, work)

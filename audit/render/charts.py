@@ -50,32 +50,33 @@ def canvas(height: float = 2.8) -> tuple[Figure, Axes]:
 
 
 def ranked_bars(axes: Axes, data: pd.DataFrame, labels: str, value: Scale, series: str | None = None) -> None:
-    """One bar a row, from the top down, each with its value written at its end."""
+    """One bar a row, from the top down, with its value at its end, or in the margin if it has an interval."""
+    if value.log:
+        raise ValueError("A bar's length means nothing on a log axis. Use points_with_intervals.")
     for number, name, part, places, thickness in _rows(axes, data, labels, series):
         lengths = _floats(part[value.column])
         look: dict[str, Any] = {"color": _pick(style.COLOURS, number), "hatch": _pick(style.HATCHES, number)}
         if value.bounds and number == 0:
             look["color"] = style.LIGHT_BLUE
         axes.barh(places, lengths, 0.9 * thickness, label=name, edgecolor="white", linewidth=0, **look)
-        ends = np.fmax(lengths, 0)
         if value.bounds:
-            low, high = _bounds(part, value.bounds)
-            axes.hlines(places, low, high, style.INK, linewidth=0.9)
-            ends = np.fmax(ends, high)
-        for place, length, end in zip(places, lengths, ends, strict=True):
-            if np.isfinite(length) and (end > 0 or not value.log):
-                axes.annotate(
-                    wording.STYLES[value.kind](length),
-                    (end, place),
-                    (3, 0),
-                    textcoords="offset points",
-                    va="center_baseline",
-                    fontsize=7,
-                    in_layout=end == np.nanmax(ends),
-                )
-    axes.set_xmargin(0.18)
+            axes.hlines(places, *_bounds(part, value.bounds), style.INK, linewidth=0.9)
+        for place, length in zip(places[np.isfinite(lengths)], lengths[np.isfinite(lengths)], strict=True):
+            # Beyond an interval's end, a value would seem to stand at the wrong place on the axis.
+            in_margin = value.bounds is not None
+            axes.annotate(
+                wording.STYLES[value.kind](length),
+                (1 if in_margin else max(length, 0), place),
+                (3, 0),
+                xycoords=axes.get_yaxis_transform() if in_margin else "data",
+                textcoords="offset points",
+                va="center_baseline",
+                fontsize=7,
+                in_layout=in_margin or length == np.nanmax(lengths),
+            )
+    axes.set_xmargin(0.03 if value.bounds else 0.18)
     set_scale(axes, "x", value)
-    if not value.log and not (_floats(data[value.column]) < 0).any():
+    if not (_floats(data[value.column]) < 0).any():
         axes.set_xlim(0, None if _floats(data[value.column]).any() else 1)
     if series:
         legend(axes)

@@ -23,7 +23,7 @@ from ccaudit_core.filters.c4.as_filter import c4_recorded, c4_what_if
 from ccaudit_core.filters.c4.rules import RuleSet, rule_set
 from ccaudit_core.filters.filter import Filter, require_distinct
 from ccaudit_core.filters.study import OTHER_GROUP
-from ccaudit_core.filters.study_filter import study_filter
+from ccaudit_core.filters.study_filter import MEASURED, study_filter
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.reading import recorded_study
 from ccaudit_core.ledger.schema import SCHEMA, STUDY_VARIANT, VARIANT_TEXT
@@ -119,7 +119,12 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
     ]
     is_collected = bool(recorded_study(ledger.manifest))
     corpus = Corpus(
-        folder.name, str(folder), (), files, fields=[*SCHEMA.names, *[GROUP] * is_collected], drawn=drawn
+        folder.name,
+        str(folder),
+        (),
+        files,
+        fields=[*SCHEMA.names, *[GROUP, MEASURED] * is_collected],
+        drawn=drawn,
     )
     for condition in where:
         corpus.require_field(condition.field, "--where")

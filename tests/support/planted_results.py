@@ -58,7 +58,7 @@ The largest has {{ facts.top_tokens | plural("token") }}, or {{ facts.top_share 
 def planted_figure(results):
     data = results.tables["planted"]
     figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "word", Scale("tokens", "Tokens", "count", log=True))
+    charts.ranked_bars(axes, data, "word", Scale("tokens", "Tokens", "count"))
     return Chart(figure, data, f"Tokens of {HOSTILE[4]}.", f'Bars for "{HOSTILE[0]}".')
 
 

@@ -28,8 +28,10 @@ SECTIONS = (
 def records():
     pages = varied_pages(240)
     pages += [{"text": text, "url": f"https://odd.example.org/{n}"} for n, text in enumerate(ODD_TEXTS)]
-    pages[3]["text"] = f"{HOSTILE}\nHome | About\n{pages[3]['text']}"
-    pages[3]["url"] = "https://hostile.example.org/<script>alert(3)</script>"
+    pages[3] = {
+        "text": f"{HOSTILE}\nHome | About\n{pages[3]['text']}",
+        "url": "https://hostile.example.org/<script>alert(3)</script>",
+    }
     return [page | {"score": number % 50 / 10} if number % 7 else page for number, page in enumerate(pages)]
 
 

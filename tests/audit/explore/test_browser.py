@@ -35,7 +35,7 @@ def test_from_a_number_to_a_document(browser, explorer, viewport):
 
     page.get_by_label("Show every occurrence").check()
     press(page, "Enter")
-    assert page.locator(".concordance mark").count() > 1 and is_sound()
+    assert page.locator(".concordance mark").count() == 1 and is_sound()
 
     page.locator(".concordance a").first.focus()
     press(page, "Enter")

@@ -13,9 +13,16 @@ import pytest
 from typer.testing import CliRunner
 
 import ccaudit
+from ccaudit.arguments import audit_settings
 from ccaudit.cli import app
+from ccaudit.options.declaring import declared
+from ccaudit.options.filters import FilterOptions
 from ccaudit_audit.explore import session
-from ccaudit_audit.explore.address import NARROWING
+from ccaudit_audit.explore.address import Address
+from ccaudit_audit.search.asking import query_of
+from ccaudit_audit.sources.opening import open_subject
+from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.runtime.workers import Execution
 from tests.audit.explore.conftest import SECTIONS
 from tests.support.samples import write_corpus
 
@@ -32,10 +39,11 @@ WORDS = [
     "über",
     "absent",
 ]
+CLIENT = httpx.Client(timeout=60, trust_env=False)
 
 
 def fetch(explorer, address):
-    reply = httpx.get(explorer.address + address, timeout=60, trust_env=False)
+    reply = CLIENT.get(explorer.address + address)
     assert reply.status_code == 200, reply.text
     return lxml.html.fromstring(reply.text)
 
@@ -44,22 +52,26 @@ def total(page):
     return int(page.get_element_by_id("total").text.split()[0].replace(",", ""))
 
 
-def searched(options, address):
-    """The count of `ccaudit.search`, asked what the address asks."""
-    given = httpx.URL(address).params
-    asked = {field: given.get_list(name) for name, field in NARROWING.items()}
-    asked["years"] = list(map(int, asked["years"]))
-    words = {"pattern": given["q"]} if "pattern" in given else {"terms": given.get_list("q")}
-    return ccaudit.search(**options, **asked, **words, variant=given.get("variant"), limit=0).total
+def counting_as_search(options):
+    """Counts with the query of `search`, on a corpus that is read once."""
+    given = {each.name: options.get(each.name, each.default) for each in declared(FilterOptions)}
+    subject = open_subject(options["corpus"], audit_settings(given), Execution(1))
+    batches = [batch for source in subject.sources for batch in source.batches(ReadLog())]
+
+    def count(address):
+        query = query_of(Address.of(httpx.URL(address).params.multi_items()).asked(), subject)
+        return sum(len(query.find(batch).pages) for batch in batches)
+
+    return count
 
 
 def walk_the_facets(explorer, options, starts):
     """Follows seeded facets from each start, and compares every count on the way."""
-    chance = random.Random(5)
+    chance, searched = random.Random(5), counting_as_search(options)
     for address in starts:
         for _ in range(2):
             page = fetch(explorer, address)
-            assert total(page) == searched(options, address), address
+            assert total(page) == searched(address), address
             assert sum(int(each.text) for each in page.find_class("total")) == total(page)
             facets = [own.xpath(".//a") for own in page.xpath("//details[@class='facets']/details")]
             if links := [
@@ -117,7 +129,8 @@ def test_each_kind_of_count_in_the_datasheet_opens_its_documents(explorer):
         "cluster",
     )
     for kind in (*kinds, "language", "personal", "contaminated-by"):
-        address = next(each for each in links if re.search(f"[?&]{kind}=", each))
+        address = next((each for each in links if re.search(f"[?&]{kind}=", each)), None)
+        assert address, kind
         assert total(fetch(explorer, address)) == links[address] or kind == "cluster", address
 
 
@@ -141,7 +154,7 @@ def test_a_pipelines_stages_and_the_printed_command(records, tmp_path, monkeypat
         links = linked_counts(explorer)
         assert links["search?judged-by=2_quality"] == 90
         assert links["search?reason=2_quality%2Fb"] == 10
-        page = fetch(explorer, "search?q=the+tulip&reason=a")
+        page = fetch(explorer, "search?q=of+the&reason=a")
     program, *arguments = shlex.split(html.unescape(page.find(".//pre").text))
     printed = CliRunner().invoke(app, [*arguments, "--count", "--workers", "1"])
     assert (program, int(printed.stdout)) == ("ccaudit", total(page))

@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 import ccaudit
+from tests.docs.pages import ROOT, commands
 from tests.support.samples import write_corpus
 
 
@@ -57,18 +58,10 @@ def test_a_busy_port_is_refused(explorer):
 def test_the_command_prints_its_address_and_leaves_no_text_behind(tmp_path, monkeypatch):
     (tmp_path / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
-    corpus = write_corpus(tmp_path / "pages.jsonl", ["One page.", "Another."])
-    command = [
-        sys.executable,
-        "-m",
-        "ccaudit",
-        "explore",
-        "--corpus",
-        corpus,
-        "--no-browser",
-        "--section",
-        "overview",
-    ]
+    monkeypatch.chdir(tmp_path)
+    write_corpus(tmp_path / "corpus/pages.jsonl", ["One page.", "Another."])
+    printed = commands(ROOT / "docs/exploring.md")[0]
+    command = [sys.executable, "-m", "ccaudit", *printed, "--no-browser", "--section=overview", "--workers=1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as running:
         try:
             address = running.stdout.readline().removeprefix("Open ").strip()

@@ -79,7 +79,7 @@ def test_the_first_screen_and_the_keyboard(browser, address, viewport):
 def test_figures_tables_and_contents_on_a_phone(browser, address):
     page, _ = watched_page(browser, PHONE)
     page.goto(address)
-    figure = page.locator("figure.picture").last
+    figure = page.locator("figure.picture:visible").last
     figure.get_by_role("button", name="Enlarge").press("Enter")
     assert figure.locator("img").bounding_box()["width"] > 2 * PHONE["width"] and fits_the_screen(page)
 
