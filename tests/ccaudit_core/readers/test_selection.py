@@ -67,7 +67,7 @@ def test_the_datasheet_states_the_slice_and_its_commands_keep_it(corpus, tmp_pat
     text = " ".join((tmp_path / "out/datasheet.md").read_text(encoding="utf-8").replace("> ", "").split())
     assert f"meet `score >= 2` and `dump = a,b`: {len(CHOSEN)} of the 60 documents read." in text
     assert "no `score` to compare: 6 documents." in text
-    assert f"This slice of the corpus holds {len(CHOSEN)} documents" in text
+    assert "A slice of a corpus" in text
     assert "ccaudit lookup --corpus corpus.jsonl --where 'score >= 2' --where 'dump = a,b'" in text
 
 

@@ -72,8 +72,8 @@ def test_keys_follow_the_file_and_the_options(tmp_path, name):
         return read(tmp_path, **options).corpus.shards[0].key
 
     path = saved(tmp_path / name, '{"text": "one"}')
-    keys = [key(), key(skip_bad=True), key(encoding="cp1252")]
-    assert key() == keys[0]
+    keys = [key(), key(date_field="text"), key(encoding="cp1252")]
+    assert key() == key(skip_bad=True) == keys[0]
     os.utime(path, (1, 1))
     keys.append(key())
     os.utime(saved(path, '{"text": "three"}'), (1, 1))
