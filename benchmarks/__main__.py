@@ -20,6 +20,8 @@ def main(
     mirror: Annotated[Path | None, Option(help="A small crawl in Common Crawl's layout.")] = None,
     html: Annotated[Path | None, Option(help="JSON Lines of url and html (or html_base64).")] = None,
     growth: Annotated[list[str] | None, Option(help="Twice: a corpus, then one ten times its size.")] = None,
+    small: Annotated[str | None, Option(help="A corpus of about 10 MB, to time against --baseline.")] = None,
+    baseline: Annotated[Path | None, Option(help="The ccaudit command of an earlier version.")] = None,
     only: Annotated[list[str] | None, Option(help=f"Some of: {', '.join(CONTESTS)}.")] = None,
 ) -> None:
     print("| Work | Against | Theirs (s) | Ours (s) | Ratio | Check |\n|---|---|--:|--:|--:|---|")
@@ -34,11 +36,13 @@ def main(
             mirror,
             html,
             tuple(growth or ()),
+            small,
+            baseline,
         )
         for name in only or CONTESTS:
             try:
                 for work, against, theirs, ours, agreement in CONTESTS[name](inputs):
-                    cells = work, against, f"{theirs:.1f}", f"{ours:.1f}", f"{theirs / ours:.1f}x", agreement
+                    cells = work, against, f"{theirs:.1f}", f"{ours:.1f}", f"{theirs / ours:.2f}x", agreement
                     print(f"| {' | '.join(cells)} |", flush=True)
             except NoInput as option:
                 print(f"| {name} | | | | not measured | needs {option} |", flush=True)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.inputs import Inputs, NoInput
+from benchmarks.inputs import TINY_FILES, Inputs, NoInput
 from benchmarks.timing import Cost, run
 
 
@@ -46,8 +46,21 @@ def _out(inputs: Inputs, corpus: object, workers: int) -> Path:
 @cache
 def _datasheet(inputs: Inputs, corpus: object, workers: int, *options: str) -> Cost:
     out = _out(inputs, corpus, workers)
-    arguments = "datasheet", "--corpus", corpus, "--out", out, "--workers", workers, *options
-    return run("ccaudit", *arguments, cache=out.with_name(f"{out.name}-cache"))
+    places = "--corpus", corpus, "--out", out, "--work", f"{out}-work"
+    return run("ccaudit", "datasheet", *places, "--workers", workers, *options, cache=inputs.warm_cache)
+
+
+def _stored(inputs: Inputs, corpus: object, workers: int) -> tuple[int, float]:
+    """The files and folders that a run has left among the partial results, and their megabytes."""
+    entries = list(Path(f"{_out(inputs, corpus, workers)}-work").rglob("*"))
+    return len(entries), sum(entry.stat().st_size for entry in entries) / 1e6
+
+
+def _same_tables(first: Path, second: Path) -> str:
+    names = sorted(table.name for table in (first / "tables").iterdir())
+    return _same(
+        names, filecmp.cmpfiles(first / "tables", second / "tables", names, shallow=False)[0], "tables"
+    )
 
 
 def _table(folder: Path, name: str) -> list[dict[str, str]]:
@@ -65,6 +78,7 @@ def datasheet(inputs: Inputs) -> Iterator[Row]:
     sites = _table(_out(inputs, inputs.whole.path, 1), "tables/sites.csv")
     agreement = _same(theirs.answer, {row["site"]: int(row["tokens"]) for row in sites}, "token counts")
     work = f"The whole datasheet, {inputs.whole.megabytes:.0f} MB"
+    agreement += f"; largest process {ours.peak_bytes / 1e9:.2f} GB"
     yield Row(work, "spaCy's tokenizer alone", theirs.cpu_seconds, ours.cpu_seconds, agreement)
 
 
@@ -74,9 +88,9 @@ def recipe(inputs: Inputs) -> Iterator[Row]:
     ours, out = _datasheet(inputs, path, 1), _out(inputs, path, 1)
     removed = {row["reason"]: int(row["documents"]) for row in _table(out, "tables/exclusions.csv")}
     (size,) = _table(out, "tables/overview.csv")
-    found = int(size["tokens"]), removed["blocklist"], int(size["documents"]) - removed["language"]
-    expected = tuple(theirs.answer[name] for name in ("tokens", "blocked", "english"))
-    agreement = _same(expected, found, "tokens, blocklisted and English documents")
+    found = int(size["tokens"]), int(size["documents"]) - removed["language"]
+    expected = tuple(theirs.answer[name] for name in ("tokens", "english"))
+    agreement = _same(expected, found, "tokens and English documents")
     work = f"The whole datasheet, {inputs.slice.megabytes:.0f} MB"
     yield Row(work, "the plain recipe", theirs.cpu_seconds, ours.cpu_seconds, agreement)
 
@@ -150,9 +164,7 @@ def pages(inputs: Inputs) -> Iterator[Row]:
 def workers(inputs: Inputs) -> Iterator[Row]:
     for form, corpus in (("as given", inputs.corpus), ("one gzip file", inputs.one_gzip_file)):
         one, two = _datasheet(inputs, corpus, 1), _datasheet(inputs, corpus, 2)
-        first, second = (_out(inputs, corpus, count) / "tables" for count in (1, 2))
-        names = sorted(table.name for table in first.iterdir())
-        agreement = _same(names, filecmp.cmpfiles(first, second, names, shallow=False)[0], "tables")
+        agreement = _same_tables(_out(inputs, corpus, 1), _out(inputs, corpus, 2))
         yield Row(
             f"Two workers, {form} (wall time)", "one worker", one.wall_seconds, two.wall_seconds, agreement
         )
@@ -180,6 +192,45 @@ def rerun(inputs: Inputs) -> Iterator[Row]:
     yield Row("A rerun with a changed answer", "the first run", first.cpu_seconds, again.cpu_seconds, note)
 
 
+def tiny_files(inputs: Inputs) -> Iterator[Row]:
+    many, one = (_datasheet(inputs, corpus, 1) for corpus in inputs.tiny_files)
+    agreement = _same_tables(*(_out(inputs, corpus, 1) for corpus in inputs.tiny_files))
+    agreement += f"; {_stored(inputs, inputs.tiny_files[0], 1)[0]} entries in the cache"
+    yield Row(
+        f"{TINY_FILES} one-page files", "one file of them", one.cpu_seconds, many.cpu_seconds, agreement
+    )
+
+
+def cache_size(inputs: Inputs) -> Iterator[Row]:
+    """Of the corpus as it is given. There is no other side."""
+    cost, (entries, megabytes) = _datasheet(inputs, inputs.corpus, 2), _stored(inputs, inputs.corpus, 2)
+    text = int(_table(_out(inputs, inputs.corpus, 2), "tables/overview.csv")[0]["bytes"]) / 1e6
+    shared = sum(file.stat().st_size for file in inputs.warm_cache.rglob("*")) / 1e6
+    note = (
+        f"{megabytes:.0f} MB in {entries} entries, and {shared:.0f} MB that all corpora share; "
+        f"largest process {cost.peak_bytes / 1e9:.2f} GB"
+    )
+    yield Row(f"The cache for {text:.0f} MB, two workers", "", cost.cpu_seconds, cost.cpu_seconds, note)
+
+
+def baseline(inputs: Inputs) -> Iterator[Row]:
+    """The measures differ between versions, so only the sizes can be compared."""
+    if not (inputs.small and inputs.baseline):
+        raise NoInput("--small and --baseline")
+    out, answers = inputs.folder / "baseline", inputs.folder / "answers.yaml"
+    answers.write_text("title: A new title\n", encoding="utf-8")
+    for work, options in (
+        ("A small datasheet", ()),
+        ("Its rerun with a changed answer", (f"--answers={answers}",)),
+    ):
+        arguments = "datasheet", "--corpus", inputs.small, "--out", out, "--workers=1", *options
+        theirs = run(inputs.baseline, *arguments, cache=inputs.folder / "baseline-cache")
+        ours = _datasheet(inputs, inputs.small, 1, *options)
+        sizes = (_table(folder, "tables/overview.csv")[0] for folder in (out, _out(inputs, inputs.small, 1)))
+        agreement = _same(*(size["tokens"] for size in sizes), what="tokens")
+        yield Row(work, "the earlier version", theirs.cpu_seconds, ours.cpu_seconds, agreement)
+
+
 CONTESTS: dict[str, Callable[[Inputs], Iterator[Row]]] = {
     contest.__name__: contest
     for contest in (
@@ -194,5 +245,8 @@ CONTESTS: dict[str, Callable[[Inputs], Iterator[Row]]] = {
         workers,
         growth,
         rerun,
+        tiny_files,
+        cache_size,
+        baseline,
     )
 }

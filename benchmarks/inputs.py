@@ -11,6 +11,7 @@ from pathlib import Path
 
 from isal import igzip
 
+from benchmarks.timing import run
 from ccaudit_audit.measures.included.contamination.choice import choose_benchmarks
 from ccaudit_collect.stages.scan import scan
 from ccaudit_collect.study.reading import load_study
@@ -21,6 +22,7 @@ from ccaudit_core.readers.warc import WarcRecord, read_warc
 from ccaudit_core.text.words import plain_words
 
 EXAMPLES = 100_000
+TINY_FILES = 512
 
 
 class NoInput(Exception):
@@ -45,6 +47,8 @@ class Inputs:
     mirror: Path | None
     html: Path | None
     growth: tuple[str, ...]
+    small: str | None
+    baseline: Path | None
 
     def _as_json_lines(self, name: str, sources: Iterable[str], most_bytes: float = float("inf")) -> Sized:
         shards = (shard for each in sources for shard in open_corpus(each, ReadOptions(), 1, True).shards)
@@ -71,6 +75,26 @@ class Inputs:
     @cached_property
     def slice(self) -> Sized:
         return self._as_json_lines("slice.jsonl", [self.corpus], self.slice_megabytes * 1e6)
+
+    @cached_property
+    def tiny_files(self) -> tuple[Path, Path]:
+        """A folder of one-page files, and one file of the same pages."""
+        lines = self._as_json_lines("opening.jsonl", [self.corpus], 10e6).path.read_bytes().splitlines(True)
+        (folder := self.folder / "tiny").mkdir()
+        for number, line in enumerate(lines[:TINY_FILES]):
+            (folder / f"{number}.jsonl").write_bytes(line)
+        (self.folder / "one.jsonl").write_bytes(b"".join(lines[:TINY_FILES]))
+        return folder, self.folder / "one.jsonl"
+
+    @cached_property
+    def warm_cache(self) -> Path:
+        """As on a machine that has written a datasheet before: all is there but partial results."""
+        cache, places = (
+            self.folder / "cache",
+            (f"--{name}={self.folder / 'first'}" for name in ("out", "work")),
+        )
+        run("ccaudit", "datasheet", "--corpus", self.tiny_files[1], "--workers=1", *places, cache=cache)
+        return cache
 
     @cached_property
     def real_pages(self) -> Sized:

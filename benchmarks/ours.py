@@ -31,23 +31,22 @@ def contamination(corpus: str, examples: str) -> list[int]:
 
 
 def blocklist(corpus: str, entries: str) -> list[int]:
-    from ccaudit_core.filters.blocklist import blocklist_entries, matcher_of
+    from ccaudit_core.filters.blocklist import blocklist_entries, entries_in
     from ccaudit_core.net.resources import user_file
     from ccaudit_core.readers.corpus import open_corpus
     from ccaudit_core.readers.shards import ReadLog, ReadOptions
 
-    matcher, shards = (
-        matcher_of(blocklist_entries(user_file(entries))),
-        open_corpus(corpus, ReadOptions(), 1).shards,
-    )
+    listed, shards = blocklist_entries(user_file(entries)), open_corpus(corpus, ReadOptions(), 1).shards
     batches = (documents for shard in shards for documents in shard.read(ReadLog()))
-    held = (found for documents in batches for found in matcher.terms_in_each(documents.words))
+    held = (found for documents in batches for found in entries_in(documents, listed))
     return [row for row, found in enumerate(held) if found]
 
 
 def c4_rules(corpus: str, entries: str) -> dict[str, int]:
     with tempfile.TemporaryDirectory() as folder:
-        return dict(ccaudit.build(corpus, folder, blocklist=entries, workers=1).manifest["variants"])
+        return dict(
+            ccaudit.build(corpus, folder, blocklist=entries, rules="paper", workers=1).manifest["variants"]
+        )
 
 
 def scan(*files: str) -> dict[str, int]:

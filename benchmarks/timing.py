@@ -1,4 +1,4 @@
-"""Runs one side of a contest as a whole process, with an empty cache, and reads its cost from the system."""
+"""Runs one side of a contest as a whole process, and reads its cost from the system."""
 
 import json
 import os
@@ -27,8 +27,10 @@ class Cost:
         return json.loads(self.output.splitlines()[-1])
 
 
-def run(module: str, *arguments: object, cache: Path | None = None) -> Cost:
-    command = [sys.executable, "-m", module, *map(str, arguments)]
+def run(program: str | Path, *arguments: object, cache: Path | None = None) -> Cost:
+    """`program` is a module's name, or the path of an installed command."""
+    start = [program] if isinstance(program, Path) else [sys.executable, "-m", program]
+    command = list(map(str, [*start, *arguments]))
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as output:
         environment = os.environ | {"CCAUDIT_CACHE": str(cache or empty), "CCAUDIT_OFFLINE": "1"}
         started = time.perf_counter()

@@ -26,6 +26,8 @@ from ccaudit_core.runtime.progress import log
 PARTIALS = "partials"
 LIMIT_VARIABLE, DEFAULT_LIMIT_GB = "CCAUDIT_CACHE_GB", 5
 _COMPILED = "__pycache__"
+BENCHMARK_INDEX = "benchmark-index"
+"""In the cache. All corpora share it, and it does not grow."""
 _KEY = re.compile(r"[0-9a-f]{20}")
 # The first release also kept partial results here.
 _FORMER_FOLDERS = ("sampling/partials", "one-off")

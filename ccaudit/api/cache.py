@@ -5,8 +5,15 @@ from typing import Unpack
 
 from ccaudit.arguments import takes_options, work_folder
 from ccaudit.options.running import CacheOptions
-from ccaudit_audit.engine.store import LIMIT_VARIABLE, entries, partials_folder, prune, size_limit
-from ccaudit_core.files.storage import locate
+from ccaudit_audit.engine.store import (
+    BENCHMARK_INDEX,
+    LIMIT_VARIABLE,
+    entries,
+    partials_folder,
+    prune,
+    size_limit,
+)
+from ccaudit_core.files.storage import cache_folder, locate
 from ccaudit_core.readers.remote import reaching
 
 
@@ -18,6 +25,8 @@ class CacheUse:
     size: int
     corpora: int
     limit: int
+    index_size: int
+    """Of the benchmarks' index, which all corpora share."""
     freed: int | None
     """None unless it was cleared."""
 
@@ -30,8 +39,12 @@ class CacheUse:
             f"Partial results: {_size(self.size)} of {corpora}, in {self.folder}",
             f"After each run, the least recently used are pruned to {_size(self.limit)} ({LIMIT_VARIABLE}).",
         ]
+        if self.index_size:
+            lines.append(f"The index of the benchmarks takes {_size(self.index_size)} more.")
         if self.size and self.freed is None:
-            lines.append("They hold unmasked samples of text. `ccaudit cache --clear` removes them.")
+            lines.append(
+                "Partial results hold unmasked samples of text. `ccaudit cache --clear` removes them."
+            )
         return "\n".join([*lines, "Downloads, look-up answers and review keys are never removed."])
 
 
@@ -40,10 +53,15 @@ def cache(**options: Unpack[CacheOptions]) -> CacheUse:
     """How much room the partial results take. With `clear`, they are removed first."""
     work = work_folder(options)
     with reaching(locate(work or "."), options["offline"]):
-        freed = prune(work, limit=0) if options["clear"] else None
+        indexes = [] if work else list((cache_folder() / BENCHMARK_INDEX).glob("*.pickle"))
+        index_size, freed = sum(file.stat().st_size for file in indexes), None
+        if options["clear"]:
+            index_size, freed = 0, index_size + prune(work, limit=0)
+            for file in indexes:
+                file.unlink(missing_ok=True)
         stored = entries(work)
     size, corpora = sum(entry.size for entry in stored), len({entry.folder for entry in stored})
-    return CacheUse(str(partials_folder(work)), size, corpora, size_limit(), freed)
+    return CacheUse(str(partials_folder(work)), size, corpora, size_limit(), index_size, freed)
 
 
 def _size(size: int) -> str:

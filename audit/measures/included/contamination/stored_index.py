@@ -8,14 +8,13 @@ from pathlib import Path
 import xxhash
 from filelock import FileLock
 
-from ccaudit_audit.engine.store import code_key, is_private
+from ccaudit_audit.engine.store import BENCHMARK_INDEX, code_key, is_private
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
 from ccaudit_audit.measures.included.contamination.index import ExampleIndex
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.files.scratch import remove_abandoned_drafts
 from ccaudit_core.files.storage import atomic_write, cache_folder, key_of, locate, make_private
 
-FOLDER = "benchmark-index"
 _DIGEST_BYTES = 8
 MIN_BYTES = 1_000_000
 """Smaller files are indexed in a moment, and should not displace the index of large ones."""
@@ -23,7 +22,7 @@ MIN_BYTES = 1_000_000
 
 @lru_cache(maxsize=1)
 def example_index(fields: tuple[BenchmarkField, ...]) -> ExampleIndex:
-    folder = cache_folder() / FOLDER
+    folder = cache_folder() / BENCHMARK_INDEX
     size = sum(path.stat().st_size for path in {field.file.path for field in fields})
     if size >= MIN_BYTES and isinstance(folder, Path):
         with suppress(OSError, CcauditError):  # Without a cache, each process builds its own.
