@@ -14,6 +14,7 @@ from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import locate
 from ccaudit_core.filters.c4.as_filter import C4
 from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.filters.filter import Filter, require_distinct
@@ -95,7 +96,8 @@ def _on_a_sample(slow: Sequence[Filter], subject: Subject) -> Sequence[Filter]:
     Every such filter counts as slow: timing it would make the results depend on the machine.
     """
     size, seed = subject.settings.sample, subject.settings.seed
-    found = measure_once(_SampleLimit(size, seed), subject).facts
+    work = locate(subject.settings.work) if subject.settings.work else None
+    found = measure_once(_SampleLimit(size, seed), subject, work).facts
     if found["documents"] <= size:
         return slow
     sample = f"a random sample of {size:,} of the {found['documents']:,} documents"

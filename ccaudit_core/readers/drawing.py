@@ -14,6 +14,7 @@ from ccaudit_core.errors import InputError
 
 FEWEST_DRAWN = 2  # One unit says nothing of how much units differ.
 FEW_FAMILIES = 5
+_GOLDEN_RATIO = (5**0.5 - 1) / 2  # Its multiples fall into the widest gaps left by the earlier ones.
 _BYTES = {"b": 1, **{f"{p}b": 1000**n for n, p in enumerate("kmgt", 1)}}
 _BYTES |= {f"{p}ib": 1024**n for n, p in enumerate("kmgt", 1)}
 _AMOUNT = re.compile(rf"(\d+\.?\d*|\.\d+)\s*(%|{'|'.join(_BYTES)})")
@@ -73,7 +74,7 @@ def wanted_share(typed: str, corpus_bytes: int) -> Fraction:
 def families(names: Iterable[str]) -> list[list[str]]:
     """Units whose names differ only in their last number. They are usually one dump or one source."""
     found = defaultdict(list)
-    for name in sorted(names):
+    for name in sorted(names, key=lambda name: (len(name), name)):
         folder, _, file = name.rpartition("/")
         found[folder, _SERIAL.sub("", file)].append(name)
     return list(found.values())
@@ -88,10 +89,20 @@ def _places_in_the_draw(names: Iterable[str], seed: int) -> dict[str, float]:
     def chance(text: str) -> float:
         return xxhash.xxh3_64_intdigest(text.encode(errors="surrogateescape"), seed=seed) / 2**64
 
+    def spread(family: list[str]) -> list[str]:
+        """Neighbours often share a source, so any opening of this order lies evenly along the family."""
+        start = chance(family[0])
+        return [
+            name
+            for _, name in sorted(
+                ((start + turn * _GOLDEN_RATIO) % 1, name) for turn, name in enumerate(family)
+            )
+        ]
+
     found = families(names)
     always = FEWEST_DRAWN if len(found) <= FEW_FAMILIES else 0
     return {
         name: -1 if turn < always else (turn + chance(f"the family of {family[0]}")) / len(family)
         for family in found
-        for turn, name in enumerate(sorted(family, key=chance))
+        for turn, name in enumerate(spread(family))
     }

@@ -5,9 +5,9 @@ from ccaudit_audit.stats.scaling import Scaling
 from ccaudit_core.readers.drawing import DrawnPart
 
 
-@pytest.mark.parametrize("corpus", ["one source", "two sources, threefold apart"])
+@pytest.mark.parametrize("corpus", ["One source", "Two sources threefold apart, in folders"])
 def test_the_interval_holds_the_true_total_nineteen_times_in_twenty(corpus):
-    assert 0.92 <= coverage(corpus, "2%", trials=150) <= 0.98
+    assert 0.92 <= coverage(corpus, "2%", trials=600) <= 0.98
 
 
 def test_each_family_is_scaled_by_its_own_stored_size():

@@ -29,6 +29,18 @@ def test_a_rare_source_is_always_drawn_where_sources_are_few():
         assert Counter(name[0] for name in DrawnPart.of("1%", sizes, seed).drawn) == {"w": 2, "b": 2}
 
 
+def test_the_draw_lies_evenly_along_a_family_and_favours_no_file():
+    sizes = {f"big.parquet#{number}": 9 for number in range(100)}
+    draws = [
+        [int(name.partition("#")[2]) for name in DrawnPart.of("10%", sizes, seed).drawn]
+        for seed in range(400)
+    ]
+    assert all({number // 20 for number in drawn} == set(range(5)) for drawn in draws)
+    times = Counter(number for drawn in draws for number in drawn)
+    assert len(times) == 100
+    assert 20 <= min(times.values()) <= max(times.values()) <= 60
+
+
 def test_families_differ_in_more_than_their_last_number():
     names = [
         "c4-train.00001-of-01024.json.gz",
