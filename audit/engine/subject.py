@@ -45,8 +45,6 @@ class Subject:
     manifest: Mapping[str, Any] | None = None
     view_sample: "ViewSample | None" = None
     """Where the excluded view is shown only a part of the documents."""
-    typed: str | None = None
-    """The corpus's path as the user gave it."""
     resources: list[ResourceFile] = field(default_factory=list)
     """A measure adds each file that it uses, so that the datasheet can record its hash and licence."""
 

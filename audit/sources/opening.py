@@ -48,9 +48,9 @@ def open_subject(source: Any, settings: AuditSettings, execution: Execution, wha
         with reaching(source, settings.offline):
             ledger = Ledger.open(folder)
         if "rebuild" in ledger.manifest:
-            return replace(_open_rebuilt(ledger, settings, execution, what_if), typed=str(source))
-        return replace(with_what_ifs(_open_ledger(ledger, settings, execution)), typed=str(source))
-    return replace(with_what_ifs(_open_foreign(source, settings, execution, what_if)), typed=str(source))
+            return _open_rebuilt(ledger, settings, execution, what_if)
+        return with_what_ifs(_open_ledger(ledger, settings, execution))
+    return with_what_ifs(_open_foreign(source, settings, execution, what_if))
 
 
 def _open_foreign(source: Any, settings: AuditSettings, execution: Execution, what_if: bool) -> Subject:

@@ -39,6 +39,8 @@ class Execution:
     scheduler: Any = None
     """A Dask scheduler's address, or a Dask client or cluster."""
     offline: bool = False
+    work: Any = None
+    """`--work`: the folder for partial results, which every worker can reach."""
     cut_for: int | None = None
     """The number of workers for which the corpus was cut into shards, where that was another."""
 

@@ -16,6 +16,7 @@ from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.reconciliation import Record, reconcile
 from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, as_fact, count_rules, counted_rules
+from ccaudit_audit.measures.excluded.sampled_rates import with_intervals
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, STAGE
 from ccaudit_core.filters.reasons import describe
@@ -81,6 +82,8 @@ class Exclusions(Measure):
             "exclusions": pd.DataFrame(rows, columns=_COLUMNS).astype({"removal_rate": "float64"}),
             "exclusion_overlaps": pd.DataFrame(sorted(pairs, key=lambda pair: -pair[3]), columns=_OVERLAPS),
         }
+        if subject.view_sample:
+            tables["exclusions"] = with_intervals(tables["exclusions"], "documents")
         return Findings(tables, facts)
 
     @classmethod

@@ -33,12 +33,13 @@ def test_a_large_corpus_is_judged_on_a_sample_and_says_so(corpus):
     alone = measure(pd.DataFrame(drawn), "funnel", blocklist="list.txt", filters=["c4"]).tables["stages"]
     pd.testing.assert_frame_equal(results.tables["stages"][alone.columns], alone)
     assert results.facts["overview"]["documents"] == 1000
-    for name in ("stages",):
+    for name in ("stages", "exclusions"):
         row = results.tables[name].set_index("stage").loc["blocklist"]
         assert row["judged"] == len(drawn) and row["low"] < 0.25 < row["high"]
 
     page = (corpus.parent / "out/datasheet.md").read_text(encoding="utf-8")
     assert "In a random sample of one document in 10:" in page and "--filter c4" in page
+    assert "95% interval" in page
     assert "--filter c4" in str(ccaudit.check("out", require=["exclusions.excluded < 100"]))
 
     whole = ccaudit.datasheet(corpus, "out", filters=["c4"], **options)

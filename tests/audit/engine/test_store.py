@@ -224,3 +224,14 @@ def test_work_inside_the_corpus_hides_and_adds_no_document(tmp_path, work):
     write_corpus(tmp_path / "corpus/sub/b.jsonl", ["two"])
     for _ in range(2):
         assert measure("corpus", "ngrams", work=work).facts["overview"]["documents"] == 31
+
+
+@pytest.mark.parametrize("out", ["corpus", "corpus/sub"])
+def test_output_inside_the_corpus_hides_and_adds_no_document(tmp_path, out):
+    write_corpus(tmp_path / "corpus/a.jsonl", ["one"] * 30)
+    write_corpus(tmp_path / "corpus/sub/b.jsonl", ["two"])
+    first, second = (ccaudit.datasheet("corpus", out, sections=["overview"], workers=1) for _ in range(2))
+    assert first.facts["overview"]["documents"] == 31 and (first.facts, first.run) == (
+        second.facts,
+        second.run,
+    )

@@ -1,7 +1,7 @@
 """On real Dask processes and object storage, every result equals the local run's.
 
 By default a worker is killed during `build` alone, and few sections are measured.
-`CCAUDIT_TEST_THOROUGH=1 pytest tests/cluster` kills one in every command, and measures all sections.
+`CCAUDIT_TEST_THOROUGH=1 pytest` on this file kills one in every command, and measures all sections.
 """
 
 import os
