@@ -103,7 +103,7 @@ class Index:
 
     def _table(self, sql: str, *parameters: object) -> pa.Table:
         with self._database.cursor() as cursor:
-            return cursor.execute(sql, parameters).to_arrow_table()
+            return cursor.sql(sql, params=parameters).to_arrow_table()
 
     def _rows_of(self, forms: Ints) -> Ints:
         return self._by_form[np.searchsorted(self._sorted_forms, forms)]

@@ -27,7 +27,7 @@ FACETS = {name: name for name in TITLES if name not in ("judged-by", "suffix")} 
 }
 """By its parameter in an address, the tag that each facet counts."""
 OFFENSIVE = ("entry", "cluster")
-_PERSONAL = {"email": "e-mail address", "phone": "phone number", "ip": "IP address"}
+PERSONAL = {"email": "e-mail address", "phone": "phone number", "ip": "IP address"}
 
 
 def sides(session: Session) -> tuple[str, str]:
@@ -50,7 +50,7 @@ def label(session: Session, parameter: str, value: str) -> str:
         case "dialect":
             return wording.STYLES["dialect"](value)
         case "personal":
-            return _PERSONAL.get(value, value)
+            return PERSONAL.get(value, value)
         case "cluster":
             clusters = session.results.tables.get("clusters")
             names = (

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from ccaudit_audit.explore.address import VARIANT, Address
-from ccaudit_audit.explore.labels import reason_code
+from ccaudit_audit.explore.labels import PERSONAL, reason_code
 from ccaudit_audit.explore.session import Session
 from ccaudit_audit.render import wording
 from ccaudit_audit.render.answers import Answers
@@ -61,8 +61,10 @@ def _addresses(
     if "period" in cells:  # A month or a day is linked where it holds all of its year's documents.
         about.append(("year", str(cells["period"])[:4]))
     if table == "personal_data":
-        kinds = ("email", "phone", "ip") if cells["kind"] == ANY else (cells["kind"],)
-        about += [("personal", kind) for kind in kinds]
+        named = [kind for kind, words in PERSONAL.items() if words.lower() == cells["kind"].lower()]
+        about += [("personal", kind) for kind in named or PERSONAL]
+    if table == "country_suffixes":  # A country's ending takes in those below it, as uk does co.uk.
+        about.append(("domain", cells["suffix"]))
     if table == "contamination":
         if column == "leaked":  # It counts a benchmark's items.
             yield Address.of(about), False

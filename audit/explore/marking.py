@@ -1,5 +1,6 @@
 """Cuts text into pieces for a template to print, so that no corpus text is ever joined with markup here."""
 
+import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
@@ -28,6 +29,16 @@ def in_context(text: str, span: Span, reach: int = CONTEXT_CHARACTERS) -> InCont
     start, end = span[0], min(span[1], span[0] + MAX_MATCH_CHARACTERS)
     after = text[end : end + reach * (1 if end else 2)]
     return InContext(text[max(0, start - reach) : start], text[start:end], after)
+
+
+def in_whole_words(text: str, span: Span, reach: int = CONTEXT_CHARACTERS) -> InContext:
+    """As `in_context`, with an ellipsis for the word that each end would cut."""
+    before, match, after = in_context(text, span, reach)
+    if len(before) < span[0]:
+        before = re.sub(r"^\S{0,20}\s+|^", "… ", before, count=1)
+    if span[0] + len(match) + len(after) < len(text):
+        after = re.sub(r"\s\S{0,20}\Z|\Z", " …", after, count=1)
+    return InContext(before, match, after)
 
 
 def marked_lines(text: str, spans: Sequence[Span], dropped: Container[str] = ()) -> list[Line]:

@@ -10,7 +10,7 @@ import pandas as pd
 from ccaudit_audit.explore import labels
 from ccaudit_audit.explore.address import CONCORDANCE, NARROWING, PAGE, VARIANT, Address
 from ccaudit_audit.explore.answering import reading_text
-from ccaudit_audit.explore.marking import in_context
+from ccaudit_audit.explore.marking import in_context, in_whole_words
 from ccaudit_audit.explore.session import Session
 from ccaudit_audit.render.commands import command_words
 from ccaudit_audit.render.data_files import csv_blocks
@@ -80,10 +80,10 @@ def listed(session: Session, query: Query, records: list[dict[str, Any]]) -> lis
         | {
             "key": f"{record['page']:016x}",
             "reasons": [labels.label(session, "reason", tag) for tag in record["reason"]],
-            "passage": in_context(record["text"], _first(spans, record)),
+            "passage": in_whole_words(record["text"], _first(spans, record)),
             "occurrences": len(spans),
             "lines": [
-                in_context(record["text"], span, CONCORDANCE_REACH) for span in spans[:LINES_A_DOCUMENT]
+                in_whole_words(record["text"], span, CONCORDANCE_REACH) for span in spans[:LINES_A_DOCUMENT]
             ],
         }
         for record, spans in zip(records, _spans(query, records), strict=True)

@@ -12,8 +12,8 @@ from ccaudit_audit.render.gallery import Chart, register_figure
 STAGES_NAMED = 5
 # From dark to light and back, so that neighbours differ in grey too.
 _REMOVED_COLOURS = ("#a8380a", "#f3b562", "#d9641e", "#fbe0b0", "#6b2506", "#b9b2aa")
-_BAR_INCHES, _LEGEND_ROW_INCHES = 0.3, 0.165
-_LEGEND_CHARACTERS = 90
+_BAR_INCHES, _LEGEND_ROW_INCHES = 0.28, 0.21
+_LEGEND_CHARACTERS, _LEGEND_POINTS = 76, 10  # Large enough for a phone.
 
 
 @register_figure("kept_and_removed", section="funnel")
@@ -46,6 +46,8 @@ def kept_and_removed(results: Results) -> Chart | None:
         borderaxespad=0.1,
         borderpad=0.1,
         handlelength=1,
+        fontsize=_LEGEND_POINTS,
+        handletextpad=0.4,
         columnspacing=1.2,
     )
     verb = "would remove" if leading["hypothetical"] else "removed"

@@ -22,3 +22,10 @@ if (slider) {
   });
   if (location.hash === "#slider") slider.focus();
 }
+
+// A concordance that is wider than the screen opens at its matches.
+for (const box of document.querySelectorAll(".scroll")) {
+  const match = box.querySelector("mark")?.getBoundingClientRect();
+  if (!match) continue;
+  box.scrollLeft = match.left + match.width / 2 - box.getBoundingClientRect().left - box.clientWidth / 2;
+}
