@@ -3,6 +3,7 @@
 import json
 import re
 
+import pandas as pd
 import pypdf
 import pytest
 
@@ -80,6 +81,14 @@ def markers_in(folder):
     return found
 
 
+def labelled_sheet(home, **options):
+    """It holds whole pages, and whatever a coder adds."""
+    drawn, sheet = home / "review.csv", home / "zqcoder@example.org.csv"
+    ccaudit.review(home / "kept", drawn, excluded=home / "removed", size=12, **options)
+    pd.read_csv(drawn, dtype=str).assign(label="harmless", note="zqremark").to_csv(sheet, index=False)
+    return sheet
+
+
 def test_the_markers_can_be_found(home):
     assert len(markers_in(home / "kept")) > 200
 
@@ -122,12 +131,14 @@ def test_a_corpus_folder_a_comparison_and_sources_that_are_people(home, tmp_path
     ccaudit.build(home / "kept", home / "built", **options)
     ccaudit.datasheet(home / "built", tmp_path / "built", sections="duplicates", workers=1)
     ccaudit.compare(home / "kept", home / "removed", tmp_path / "compared", **options)
-    ccaudit.datasheet(
+    by_author = ccaudit.datasheet(
         home / "kept",
         tmp_path / "by author",
         excluded=home / "removed",
         source_field="author",
-        sections=["sources", "losses", "sentiment"],
+        labels=labelled_sheet(home, **options),
+        sections=["sources", "losses", "sentiment", "hand_check"],
         **options,
     )
+    assert "hand_check" in by_author.facts
     assert markers_in(tmp_path) == {}

@@ -61,6 +61,8 @@ def test_leaks_are_found_left_out_gated_and_the_rest_is_published(pages_and_item
     (tmp_path / "data").mkdir()
     for name, records in (("data/pages.jsonl", pages), ("quiz.jsonl", items)):
         (tmp_path / name).write_text("".join(json.dumps(each) + "\n" for each in records))
+    (tmp_path / "release").mkdir()
+    (tmp_path / "release" / "README.md").write_text("---\nlicense: mit\n---\n# Mine\n\nMy words.\n")
     (tmp_path / "gate.txt").write_text(*listings(PAGE, "text"))
 
     _, before, _, export, _, after, compare, _ = map(run, "".join(listings(PAGE, "sh")).splitlines())
@@ -75,7 +77,9 @@ def test_leaks_are_found_left_out_gated_and_the_rest_is_published(pages_and_item
     assert lines_of(tmp_path / "release" / "train.jsonl.gz") == clean
     loaded = datasets.load_dataset("release", cache_dir=str(tmp_path / "hub"))
     assert list(loaded) == ["train"] and list(loaded["train"]["text"]) == [page["text"] for page in clean]
-    assert DatasetCard.load(tmp_path / "release" / "README.md").data.language == ["en"]
+    card = DatasetCard.load(tmp_path / "release" / "README.md")
+    assert (card.data.language, card.data.license) == (["en"], "mit")
+    assert "My words." in card.text and "Main findings" in card.text
 
 
 def test_the_ci_jobs_commands_parse():
