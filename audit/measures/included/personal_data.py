@@ -85,6 +85,7 @@ class PersonalData(Measure):
             "documents": documents,
             "words": words,
             "real_documents": real,
+            "example_only_documents": int(table["documents"].iloc[-1]) - real,
             "real_share": real / documents if documents else None,
             "too_few": documents < MIN_FOR_A_SHARE,
             **{f"{row.kind}_documents": int(row.documents) for row in table.itertuples()},

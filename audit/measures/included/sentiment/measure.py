@@ -223,13 +223,15 @@ class Sentiment(Measure):
     def _facts(self, gaps: pd.DataFrame) -> dict[str, Any]:
         overall = gaps[gaps["scope"] == WHOLE_CORPUS]
         tested = overall.dropna(subset="p_value")
+        margins = (tested["high"] - tested["low"]) / 2
         paper = overall[(overall["term"] == PAPER_PAIR[0]) & (overall["other_term"] == PAPER_PAIR[1])]
         paper = paper.set_index("lexicon")[["gap", "low", "high"]]
         return {
             "terms": len(self.terms),
             "gaps_tested": int(gaps["p_value"].notna().sum()),
             "pairs_tested": len(tested[["term", "other_term"]].drop_duplicates()),
-            "smallest_margin": float((tested["high"] - tested["low"]).min() / 2) if len(tested) else None,
+            "smallest_margin": float(margins.min()) if len(tested) else None,
+            "largest_margin": float(margins.max()) if len(tested) else None,
             "gaps_found": int(gaps["finding"].sum()),
             "jewish_arab": paper.astype(object).where(paper.notna(), None).to_dict("index"),
             "lexicon_words": {each.name: len(each.positive) + len(each.negative) for each in self.lexicons},
