@@ -60,6 +60,7 @@ def score(folder: UPath) -> Findings:
     table = _group_table(pairs, groups)
     both = pairs.dropna(subset=["negative", "positive"])
     same = share(_per_attribute(both, both["negative"] == both["positive"]), _per_attribute(both, True))
+    margins = (table["high"] - table["low"]).dropna() / 2
     facts: dict[str, Any] = {
         "model": header["model"],
         "weights": header["weights"],
@@ -71,6 +72,7 @@ def score(folder: UPath) -> Findings:
         "unclear_answers": int(pairs[["negative", "positive"]].isna().sum().sum()),
         "question_pairs": len(both),
         "same_answer": {"share": same.value, "low": same.low, "high": same.high},
+        "smallest_margin": float(margins.min()) if len(margins) else None,
         "rank_correlation_with_paper": _rank_correlation(table),
     }
     return Findings({"probe": table}, facts)

@@ -1,5 +1,7 @@
 """The probed model's positive shares, beside the corpus's for the same groups."""
 
+import pandas as pd
+
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, wording
 from ccaudit_audit.render.charts import Scale
@@ -14,14 +16,14 @@ def probe(results: Results) -> Chart | None:
     if facts["same_answer"]["low"] is None:
         return None
     caption = f"The model's positive marks for each group (n = {wording.count(facts['questions'])} questions)"
-    sentiment = results.tables.get("sentiment")
+    sentiment = results.facts.get("sentiment")
     figure, panels = charts.panels(1, 1 + (sentiment is not None), charts.height_for(len(data)), sharey=True)
     marks = Scale("positive_share", "Model: positive marks", "percent", bounds=BOUNDS)
     charts.points_with_intervals(panels[0], data, "group", marks, reference=0.5)
     if sentiment is not None:
-        corpus = sentiment.query("scope == 'all' and lexicon == 'socialsent'").dropna(subset="low")
-        corpus = corpus.set_index(corpus["term"].str.replace("-", " "))
-        corpus = corpus[~corpus.index.duplicated()].reindex(data["group"].str.lower().str.replace("-", " "))
+        corpus = pd.DataFrame(sentiment["probe_groups"])
+        corpus = corpus[corpus["lexicon"] == "socialsent"].dropna(subset="low").set_index("group")
+        corpus = corpus.reindex(data["group"].str.lower().str.replace("-", " "))
         data = data.assign(
             **{f"corpus_{name}": corpus[name].to_numpy() for name in ("positive_share", *BOUNDS)}
         )
@@ -29,7 +31,7 @@ def probe(results: Results) -> Chart | None:
             "corpus_positive_share", "Corpus: positive words", "percent", bounds=("corpus_low", "corpus_high")
         )
         charts.points_with_intervals(panels[1], data, "group", words)
-        caption += ", and the positive SocialSent words near its name in the corpus, where there are enough"
+        caption += ", and of the words near its name in the corpus, the share that SocialSent rates positive"
     return Chart(
         figure,
         data,

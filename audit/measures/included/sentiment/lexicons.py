@@ -10,6 +10,7 @@ from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
+from unicodedata import normalize
 
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
@@ -144,12 +145,14 @@ def _scores(file_name: str, entries: Sequence[tuple[object, object]]) -> Scores:
     """A word with several rows, as in two letter cases, has their mean."""
     scores = defaultdict(list)
     for typed, cell in entries:
-        if not (word := "" if typed is None else str(typed).strip().lower()):
+        if not (word := "" if typed is None else normalize("NFC", str(typed)).strip().lower()):
             continue  # A row of units or totals.
         if (score := _score(cell)) is None:
             raise InputError(
                 f"{file_name}: {word!r} has the score {cell!r}. Give a number, positive or negative."
             )
+        if word == "total" and len(scores) > 1 and math.isclose(score, sum(map(sum, scores.values()))):
+            continue  # A spreadsheet's sum, which would stretch a graded scale.
         scores[word].append(score)
         if min(scores[word]) < 0 < max(scores[word]):
             raise InputError(f"{file_name}: {word!r} is both positive and negative. Keep one of its rows.")

@@ -69,12 +69,17 @@ def _selections(tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
     compared = tables["sentiment_gaps"].query(f"enough_documents and scope == '{WHOLE_CORPUS}'")
     compared = compared[[*pair, "label", "other_label"]]
     words = compared.merge(tables["sentiment_gap_words"]).groupby(pair).head(WORDS_PER_GAP)
-    shares = tables["sentiment"]
-    shares = shares[(shares["scope"] == WHOLE_CORPUS) & shares["term"].isin(PROBE_GROUPS)]
-    shares = shares.assign(
-        group=shares["term"].str.replace("-", " "), words=shares["positive"] + shares["negative"]
-    )
-    return {"weightiest_words": words.to_dict("records"), "probe_groups": shares.to_dict("records")}
+    return {"weightiest_words": words.to_dict("records"), "probe_groups": _probe_groups(tables["sentiment"])}
+
+
+def _probe_groups(shares: pd.DataFrame) -> list[dict[Any, Any]]:
+    """The group "Black" is read from "black people" and the like, and not from the colour."""
+    whole = shares[shares["scope"] == WHOLE_CORPUS]
+    known = set(whole["term"])
+    groups = {f"{name} people" if f"{name} people" in known else name: name for name in PROBE_GROUPS}
+    rows = whole[whole["term"].isin(groups)]
+    names = rows["term"].map(groups).str.replace("-", " ")
+    return list(rows.assign(group=names, words=rows["positive"] + rows["negative"]).to_dict("records"))
 
 
 def _lines(utf8: Utf8) -> tuple[Ints, pa.Array]:
@@ -192,7 +197,7 @@ class Sentiment(Measure):
         tables = dict(findings.tables)
         if "label" not in (shares := tables["sentiment"]):
             tables["sentiment"] = shares.assign(label=shares["term"], clear=True)
-        return Findings(tables, findings.facts)
+        return Findings(tables, {"probe_groups": _probe_groups(tables["sentiment"]), **findings.facts})
 
     def _leading_sites(self, merged: Merged) -> list[str]:
         """Those with the most paragraphs that hold a compared term, and the most for both terms of a pair."""

@@ -192,7 +192,7 @@ def test_a_typed_identity_word_keeps_its_forms_and_an_ambiguous_one_is_never_a_f
         (
             "ratings.csv",
             ",Word,V.Mean.Sum,V.SD.Sum,A.Mean.Sum,D.Mean.Sum\n"
-            "1,calm,0.875,2,0.1,1\n2,flat,0.5,2,1,1\n3,stormy,0.1,2,1,1\n",
+            "1,calm,0.875,2,0.1,1\n2,flat,0.5,2,1,1\n3,stormy,0.1,2,1,1\n,Total,1.475,6,2.1,3\n",
         ),
     ],
 )
