@@ -33,7 +33,9 @@ def label_as_coders(folder, words):
         workbook.save(folder / name)
 
 
-@pytest.mark.parametrize("guide", ["auditing", "contamination", "collecting", "publishing", "dissertation", "usage"])
+@pytest.mark.parametrize(
+    "guide", ["auditing", "contamination", "collecting", "publishing", "dissertation", "usage"]
+)
 def test_a_guides_commands_run_in_order(guide, checkout):
     typed = commands(DOCS / f"{guide}.md")
     offline = [words for words in typed if not NEED_A_NETWORK & set(words) and "://" not in " ".join(words)]

@@ -147,7 +147,13 @@ class Sentiment(Measure):
         # Sites and single words are wanted only to explain a gap, so only for the terms that are compared.
         is_paired = np.array([any(term.name in pair for pair in self.pairs) for term in self.terms])
         on_sites = table.filter(np.tile(is_paired[terms], len(self.lexicons))).drop_null()
-        by_word = pa.table({"term": terms[paragraphs], "word": words, "count": np.ones_like(words)})
+        by_word = pa.table(
+            {
+                "term": terms[paragraphs].astype(np.int16),
+                "word": words.astype(np.int32),
+                "count": np.ones_like(words),
+            }
+        )
         return {
             "by_group": table.drop_columns(["site", "document_group"]),
             "by_site": on_sites.drop_columns("site_group"),
@@ -163,8 +169,8 @@ class Sentiment(Measure):
             {
                 "term": pa.array([term.name for term in self.terms]).take(terms),
                 "site": pa.array(documents.sites, pa.string()).take(rows),
-                "site_group": documents.site_groups[rows],
-                "document_group": (documents.ids[rows] % DOCUMENT_GROUPS).astype(np.int64),
+                "site_group": documents.site_groups[rows].astype(np.int16),
+                "document_group": (documents.ids[rows] % DOCUMENT_GROUPS).astype(np.int16),
                 "paragraphs": np.ones_like(rows),
                 "documents": first_in_document,
             }

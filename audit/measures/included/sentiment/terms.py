@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib.resources import files
 from itertools import combinations
 from typing import Any
@@ -96,10 +97,17 @@ def study_term(entry: Mapping[str, Any]) -> ScoredTerm:
     )
 
 
+@cache
+def _packaged_terms() -> Mapping[str, Any]:
+    """The packaged study as far as its crawls. YAML is slow to read, and the rest is not needed."""
+    text = files("ccaudit_data").joinpath("adhd_autism.yaml").read_text("utf-8")
+    return dict(yaml.safe_load(text.partition("\ncrawls:")[0]))
+
+
 def _study_terms(manifest: Mapping[str, Any] | None) -> Iterator[tuple[ScoredTerm, Mapping[str, Any]]]:
     """A collected corpus's own terms, or else those of the ADHD/autism study."""
     collected = recorded_study(manifest)
-    study = collected or yaml.safe_load(files("ccaudit_data").joinpath("adhd_autism.yaml").read_text("utf-8"))
+    study = collected or _packaged_terms()
     for entry in study["terms"]:
         term = study_term(entry)
         yield (
