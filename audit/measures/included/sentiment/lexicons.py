@@ -143,7 +143,7 @@ def _columns(file: ResourceFile) -> dict[str, list[tuple[object, object]]]:
 
 def _scores(file_name: str, entries: Sequence[tuple[object, object]]) -> Scores:
     """A word with several rows, as in two letter cases, has their mean."""
-    scores = defaultdict(list)
+    scores: defaultdict[str, list[float]] = defaultdict(list)
     for typed, cell in entries:
         if not (word := "" if typed is None else normalize("NFC", str(typed)).strip().lower()):
             continue  # A row of units or totals.
@@ -151,7 +151,7 @@ def _scores(file_name: str, entries: Sequence[tuple[object, object]]) -> Scores:
             raise InputError(
                 f"{file_name}: {word!r} has the score {cell!r}. Give a number, positive or negative."
             )
-        if word == "total" and len(scores) > 1 and math.isclose(score, sum(map(sum, scores.values()))):
+        if word == "total" and len(scores) > 1 and math.isclose(score, sum(map(math.fsum, scores.values()))):
             continue  # A spreadsheet's sum, which would stretch a graded scale.
         scores[word].append(score)
         if min(scores[word]) < 0 < max(scores[word]):
