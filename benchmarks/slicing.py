@@ -36,6 +36,8 @@ def main(corpus: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         _with_fields(corpus, path := Path(folder, "corpus.jsonl"))
         command = ("ccaudit", "datasheet", "--corpus", path, "--out", Path(folder, "out"), "--workers", 1)
+        # Untimed, so that neither side pays for compiling.
+        run(*command, "--read", "1%")
         for work, sides in CONTESTS.items():
             without, with_it = (run(*command, *options).cpu_seconds for options in sides)
             print(f"| {work} | {without:.1f} | {with_it:.1f} | {with_it / without - 1:.0%} |", flush=True)
