@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -106,12 +106,14 @@ def pipeline_in_folders(
     steps = find_steps(_resolved(paths[0])) if "://" not in paths[0] else ()
     shards: list[tuple[Shard, RemovedIn | None]] = [(shard, None) for shard in corpus.shards]
     stages: list[str] = []
+    taken = _whole_paths(corpus)
     files, fields = list(corpus.files), list(corpus.fields)
     for path, part, name in zip(paths, parts, _stage_names(paths, parts), strict=True):
-        if {shard.key for shard, _ in shards} & {shard.key for shard in part.shards}:
+        if taken & (own := _whole_paths(part)):
             raise InputError(
                 f"{path}: --corpus or another --excluded holds these files too. Keep the removed text apart."
             )
+        taken |= own
         folders = _stage_folders(part, corpus, is_alone=len(paths) == 1)
         if steps and not all(map(_NUMBERED.match, folders)):
             folders = _in_reported_order(folders, steps, lambda folder: read(locate(path) / folder), field)  # noqa: B023
@@ -130,6 +132,15 @@ def pipeline_in_folders(
     )
     whole = replace(corpus, files=files, fields=list(dict.fromkeys(fields)))
     return Pipeline(pipeline_filter(stages, method, steps), whole, shards)
+
+
+def _whole_paths(corpus: Corpus) -> set[str]:
+    """Of its files, whether a file, a folder or a glob named them."""
+    parts = re.split(r"[/\\]", corpus.location)
+    root = list(takewhile(lambda part: not re.search(r"[*?[]", part), parts))
+    if len(corpus.files) == 1 and root == parts and parts[-1] == corpus.files[0].name:
+        root.pop()
+    return {"/".join([*root, file.name]) for file in corpus.files}
 
 
 def _resolved(path: str) -> UPath:

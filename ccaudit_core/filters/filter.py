@@ -8,7 +8,7 @@ import numpy as np
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.filters.pipeline_stats import Step
-from ccaudit_core.filters.reasons import ANY, describe
+from ccaudit_core.filters.reasons import ANY, SUPPLIED, describe
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
 
@@ -84,12 +84,13 @@ class Filter:
 
         What holds only one part is not listed apart from it.
         """
-        rules = [Rule(self.name, ANY, ANY, WHOLE, self.name, self.title, f"all stages ({self.name})")] * (
+        title = self._title_of_what_was_read
+        rules = [Rule(self.name, ANY, ANY, WHOLE, self.name, title, f"all stages ({self.name})")] * (
             len(self.stages) > 1
         )
         for stage in self.stages:
             reasons = stage.reasons or (met or {}).get(stage.name, ())
-            phrase = stage.title or (f"the stage “{stage.name}”" if len(self.stages) > 1 else self.title)
+            phrase = stage.title or (f"the stage “{stage.name}”" if len(self.stages) > 1 else title)
             only = reasons[0] if len(reasons) == 1 else stage.name
             rules.append(Rule(self.name, stage.name, only, STAGE, stage.name, phrase, stage.label))
             for reason in reasons if len(reasons) > 1 else ():
@@ -98,6 +99,17 @@ class Filter:
                 )
                 rules.append(Rule(self.name, stage.name, reason, REASON, code, f"the rule “{label}”", label))
         return rules
+
+    @property
+    def _title_of_what_was_read(self) -> str:
+        """A pipeline's log can hold steps whose removed text is not at hand."""
+        lacks_some = sum(step.removed > 0 for step in self.reported) > len(self.stages)
+        is_merged = [stage.name for stage in self.stages] == [SUPPLIED]
+        return (
+            "the part of the filtering whose removed text was supplied"
+            if lacks_some and not is_merged
+            else self.title
+        )
 
     @property
     def main_rule(self) -> "Rule":

@@ -29,6 +29,9 @@ def reconcile(own: Filter, rules: Sequence[Record], subject: Subject) -> Reconci
     # The log counts whole runs, so it cannot be set against a slice or a random part.
     if not own.reported or subject.settings.reading.where or subject.corpus.drawn:
         return Reconciliation(stages)
+    removing = [step.removed for step in own.reported if step.removed]
+    if len(removing) > len(stages) == 1 and stages[0]["removed"] == sum(removing):
+        return Reconciliation(stages)  # The text of all steps was given as one.
     waiting: list[Record] = list(stages)
     rows: list[Record] = []
     for step in own.reported:

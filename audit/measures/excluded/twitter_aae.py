@@ -34,7 +34,7 @@ PLAIN_TOKEN = re.compile(
 """For lower-cased text in which ’ has become ', as tweets mostly spell it."""
 MIN_WORDS = 30
 """A shorter text gets no answer: a few names or prices would decide it."""
-MIN_FUNCTION_WORD_SHARE = 0.08
+MIN_FUNCTION_WORD_SHARE = 0.1
 """Nor does a text with fewer: the model takes keyword spam and price lists for African American English."""
 _SWEEPS = 4
 _TOKENS_PER_KNOWN_TOKEN = 5  # The model gives no answer when it knows under a fifth of the tokens.

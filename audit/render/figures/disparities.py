@@ -50,7 +50,8 @@ def _pmi_axis(axes: Axes, usual: float) -> None:
     """The paper's scale for the same dots: each bit of PMI doubles the usual rate."""
     low, high = axes.get_xlim()
     bits = [bit for bit in range(-1, 12) if low <= usual * 2.0**bit <= high]
-    bits = [bit for bit in bits if bit == 0 or usual * 2.0 ** (bit - (bit > 0)) > (high - low) / 12]
+    # A tick is left out where it would touch the one at zero.
+    bits = [bit for bit in bits if bit == 0 or abs(usual * 2.0**bit - usual) > (high - low) / 7]
     above = axes.secondary_xaxis("top")
     above.set_xticks([usual * 2.0**bit for bit in bits], list(map(wording.count, bits)))
     above.set_xlabel("PMI (bits)")

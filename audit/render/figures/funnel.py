@@ -54,7 +54,7 @@ def _draw(
                 else ""
             )
             loss = f"{wording.MINUS * bool(step['removed'])}{wording.count(step['removed'])}{why}"
-            loss = textwrap.fill(wording.text(loss), characters, max_lines=3, placeholder=" …")
+            loss = textwrap.fill(wording.text(loss), characters, max_lines=4, placeholder=" …")
             axes.text(box_width + 0.05, row - 0.55, loss, va="center", fontsize=font_size)
 
 
@@ -69,7 +69,7 @@ def pipeline_flow(results: Results) -> Chart | None:
     steps = flow[flow["unit"] == "documents"]
     steps = steps[steps["track"] == steps["track"].iloc[0]]
     figure, axes = charts.canvas(INCHES_PER_STAGE * len(steps))
-    _draw(axes, steps, len(steps), box_width=0.46, font_size=7.5, characters=50)
+    _draw(axes, steps, len(steps), box_width=0.46, font_size=7.5, characters=52)
     return Chart(
         figure,
         steps.drop(columns="hits"),

@@ -231,3 +231,17 @@ def test_a_field_of_scores_is_refused_as_reasons(tmp_path):
     corpus = planted.write(tmp_path / "all", [{"text": "page", "why": n / 7} for n in range(300)])
     with pytest.raises(InputError, match="more than 200 different reasons"):
         excluded_view(corpus, [], reason_field="why")
+
+
+@pytest.mark.parametrize("removed", ["removed", "removed/2_tone/00000.jsonl.gz", "removed/*/*.gz"])
+def test_removed_text_inside_the_corpus_is_refused(run, removed, tmp_path):
+    for name in ("output", "removed"):
+        shutil.copytree(run / name, tmp_path / name)
+    with pytest.raises(InputError, match="holds these files too"):
+        excluded_view(tmp_path, [], [tmp_path / removed])
+
+
+def test_no_sentence_takes_a_part_of_the_pipeline_for_all_of_it(results):
+    text = sections_text(results)
+    assert text.count("The corpus's own filtering removed") == 1
+    assert "The part of the filtering whose removed text was supplied removed documents from" in text
