@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 from datetime import datetime, time, timedelta
 from functools import partial
 from itertools import chain, islice
 
 from htmldate import extractors, find_date
-from lxml.etree import XPath
+from lxml.etree import XPath, strip_elements
 from lxml.html import Element, HtmlElement
 
 from ccaudit_collect.pages.verdict import DateSource, FetchedPage
@@ -24,9 +25,9 @@ _DATE_TAGS = ("time", "abbr", "span", "div", "p", "h2", "li", "small", "a")
 _MAX_STATEMENTS = 20
 _MAX_STATEMENT_CHARS = 120
 
-# htmldate's last resort for a guess hands each line with digits to dateparser, which tries 200 languages.
+# htmldate's last resort for a guess hands each likely line to dateparser, which tries 200 languages.
 # That costs several times all other work on a page. The version of htmldate is bounded for this line's sake.
-extractors._external_date = lambda _text: None
+extractors.has_date_cue = lambda *_: False
 
 
 def publication_date(
@@ -49,7 +50,9 @@ def publication_date(
     for statement in chain([""], islice(_statements(tree), _MAX_STATEMENTS)):
         if found := search(_page_saying(statement), extensive_search=False):
             return found, "stated"
-    found = search(tree, extensive_search=True)
+    shown = deepcopy(tree)
+    strip_elements(shown, "script", "style", with_tail=False)  # Most of the bytes, and no date of the page.
+    found = search(shown, extensive_search=True)
     return (found, "guessed") if found else (None, None)
 
 

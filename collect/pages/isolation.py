@@ -5,7 +5,6 @@ It is a plain subprocess: a Dask worker is a daemon, and `multiprocessing` lets 
 
 import atexit
 import faulthandler
-import gc
 import os
 import pickle
 import signal
@@ -22,13 +21,13 @@ from ccaudit_collect.study.page_settings import PageSettings
 from ccaudit_collect.study.terms import Term
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.filters.study import EXTRACTION_FAILED
+from ccaudit_core.runtime.garbage import collect_garbage_seldom
 from ccaudit_core.runtime.workers import ctrl_c_held_back
 
 # The libraries' caches only grow, so a child is replaced after this many pages.
 PAGES_PER_CHILD = 20_000
 _ATTEMPTS = 2  # A child can also die of something other than its page, or be held up by a paused machine.
 _STARTED = "started"
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's default has it walk the libraries' tables over and over.
 
 
 class _Request(NamedTuple):
@@ -120,7 +119,7 @@ def serve() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not pass for a reply.
 
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_garbage_seldom()
 
     from ccaudit_collect.pages.examine import examine
 

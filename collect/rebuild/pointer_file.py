@@ -74,7 +74,7 @@ class PointerFile:
         """Of what it says, however it was saved."""
         digest = hashlib.sha256()
         for part in (self.study.as_json(), *self.pointers):
-            digest.update(json.dumps(part).encode())
+            digest.update(json.dumps(part, sort_keys=True).encode())
         return digest.hexdigest()
 
 
