@@ -30,3 +30,10 @@ def test_it_opens_whole_and_is_brought_up_to_date_without_a_new_scan(tmp_path):
         ccaudit.collect(tmp_path / "fresh", study=corpus / "study.yaml", **options)
     assert kept() == {"https://kept.example/a", "https://shop.example/a"}
     assert results(corpus) == results(tmp_path / "fresh")
+
+
+def test_a_pointers_file_of_version_1_is_rebuilt(tmp_path):
+    """Never remake the file: it stands for those that users have published."""
+    pointers = FIXTURE.parents[1] / "pointers_version_1" / "pointers.jsonl"
+    assert ccaudit.rebuild(pointers, tmp_path, source=FIXTURE / "crawl", workers=1).ok
+    assert list(table(tmp_path)["url"]) == ["https://kept.example/a", "https://shop.example/a"]
