@@ -14,7 +14,7 @@ import typer
 import ccaudit.commands
 from ccaudit.help import Program
 from ccaudit_core.errors import CcauditError
-from ccaudit_core.runtime.garbage import collect_garbage_seldom
+from ccaudit_core.runtime.memory import tune_memory
 
 INTERRUPTED = 130
 
@@ -55,7 +55,7 @@ class PlainLines(logging.Formatter):
 
 
 def main() -> None:
-    collect_garbage_seldom()
+    tune_memory()
     log = logging.getLogger("ccaudit")
     handler = logging.StreamHandler()
     handler.setFormatter(PlainLines())

@@ -74,9 +74,10 @@ class Sum(Rows):
     def checked(self, columns: Any) -> pa.Table:
         """With 64-bit counts, so that a column of flags adds up to a number."""
         table = _having(self.keys, super().checked(columns))
-        return table.cast(
-            pa.schema(f if f.name in self.keys else pa.field(f.name, pa.int64()) for f in table.schema)
-        )
+        for number, field in enumerate(table.schema):
+            if field.name not in self.keys and field.type != pa.int64():
+                table = table.set_column(number, field.name, table[number].cast(pa.int64()))
+        return table
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ class PartialWriter:
     def __init__(self, rule: Rows, pack: PackWriter, connection: duckdb.DuckDBPyConnection) -> None:
         self.rule, self._pack, self._connection = rule, pack, connection
         self._held: list[pa.Table] = []
-        self._held_bytes = 0
+        self._held_bytes = self._held_rows = 0
         self.cut: pa.Scalar | None = None
         """Once a sample is full, its highest rank. Rows above it are not kept."""
         self.spans: list[Span] = []
@@ -187,6 +188,7 @@ class PartialWriter:
             table = table.filter(pc.less_equal(table["rank"], self.cut))
         self._held.append(table)
         self._held_bytes += table.nbytes
+        self._held_rows += len(table)
         if self._held_bytes > MAX_BYTES_HELD or self._has_a_sample_twice_over():
             self._merge()
             if self._held_bytes > MAX_BYTES_HELD / 2:
@@ -198,7 +200,7 @@ class PartialWriter:
             self._write()
 
     def _has_a_sample_twice_over(self) -> bool:
-        return self._sample_size is not None and sum(map(len, self._held)) > 2 * self._sample_size
+        return self._sample_size is not None and self._held_rows > 2 * self._sample_size
 
     @property
     def _sample_size(self) -> int | None:
@@ -216,11 +218,11 @@ class PartialWriter:
             merged = self._connection.sql(self.rule.sql("held", table.column_names)).to_arrow_table()
             self._connection.unregister("held")
             table = merged.select(table.column_names).cast(table.schema)
-        self._held, self._held_bytes = [table], table.nbytes
+        self._held, self._held_bytes, self._held_rows = [table], table.nbytes, len(table)
 
     def _write(self) -> None:
         self.spans.append(self._pack.add(self._held[0]))
-        self._held, self._held_bytes = [], 0
+        self._held, self._held_bytes, self._held_rows = [], 0, 0
 
 
 class Merged:

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.runtime.cluster import on_cluster
-from ccaudit_core.runtime.garbage import collect_garbage_seldom
 from ccaudit_core.runtime.machine import default_workers
+from ccaudit_core.runtime.memory import tune_memory
 from ccaudit_core.runtime.progress import Tally, log, progress
 
 Task = TypeVar("Task")
@@ -142,6 +142,6 @@ def _follow_driver(driver: int) -> None:
         finally:
             os._exit(1)
 
-    collect_garbage_seldom()
+    tune_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

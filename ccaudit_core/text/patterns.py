@@ -14,6 +14,7 @@ from ccaudit_core.text.documents import Documents
 
 MAX_MATCH_CHARACTERS = 2000
 MAX_LOOKAHEAD_CHARACTERS = 32
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 @dataclass(frozen=True)
@@ -87,11 +88,14 @@ def _longest_match(pattern: Pattern) -> int:
 def _as_characters(documents: Documents, document: int, places: list[int]) -> list[int]:
     """Offsets in the buffer as offsets in one document's text, in order."""
     first, last = documents.utf8.offsets[document : document + 2].tolist()
-    within = np.sort(places) - first
-    if last - first != len(documents.text[document]):
-        continuation_bytes = np.flatnonzero(documents.utf8.data[first:last] >> 6 == 0b10)
-        within -= np.searchsorted(continuation_bytes, within, side="right")
-    return list(within.tolist())
+    if last - first == len(documents.text[document]):
+        return [place - first for place in sorted(places)]
+    found, characters, content = [], -1, documents.utf8.content
+    for place in sorted(places):
+        characters += len(content[first : place + 1].translate(None, _CONTINUATION_BYTES))
+        found.append(characters)
+        first = place + 1
+    return found
 
 
 def _windows(places: list[int], reach: int) -> Iterator[tuple[int, int]]:

@@ -21,7 +21,7 @@ from ccaudit_collect.study.page_settings import PageSettings
 from ccaudit_collect.study.terms import Term
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.filters.study import EXTRACTION_FAILED
-from ccaudit_core.runtime.garbage import collect_garbage_seldom
+from ccaudit_core.runtime.memory import tune_memory
 from ccaudit_core.runtime.workers import ctrl_c_held_back
 
 # The libraries' caches only grow, so a child is replaced after this many pages.
@@ -119,7 +119,7 @@ def serve() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not pass for a reply.
 
-    collect_garbage_seldom()
+    tune_memory()
 
     from ccaudit_collect.pages.examine import examine
 

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ccaudit_audit.engine.batch import Batch, holds_any
 from ccaudit_audit.engine.measure import Measure, register
@@ -48,7 +47,7 @@ class Ngrams(Measure):
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
-        utf8 = documents.utf8
+        utf8 = documents.with_text([text[:MAX_DOCUMENT_CHARACTERS] for text in documents.text]).utf8
         buffers = [None, pa.py_buffer(utf8.offsets), pa.py_buffer(utf8.content)]
         texts = pa.Array.from_buffers(pa.large_string(), len(documents), buffers)
         is_cut = pa.array([len(text) > MAX_DOCUMENT_CHARACTERS for text in documents.text], pa.bool_())
@@ -56,9 +55,7 @@ class Ngrams(Measure):
             "rank": documents.ranks(self.seed),
             "site_group": documents.site_groups,
             "hash": documents.text_hashes,
-            "text": pc.utf8_slice_codeunits(texts, 0, MAX_DOCUMENT_CHARACTERS)
-            if is_cut.true_count
-            else texts,
+            "text": texts,
             "is_cut": is_cut,
         }
         # A corpus folder's own blocklist may not be on this machine, but its ledger names the entries met.
