@@ -23,9 +23,14 @@ def _sizes(results: Results, section: str) -> str:
     return f"n = {first} {'English ' * bool(english)}documents in A and {second} in B"
 
 
+def _names(results: Results) -> dict[str, str]:
+    """A figure names the sides, so that it can stand alone."""
+    return {side: f"{side.upper()}: {name}" for side, name in results.run["compared"].items()}
+
+
 def _by_side(rows: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """A row for each label and side. The legend names the sides, so that the figure can stand alone."""
-    names = {f"share_{side}": f"{side.upper()}: {name}" for side, name in results.run["compared"].items()}
+    """A row for each label and side."""
+    names = {f"share_{side}": name for side, name in _names(results).items()}
     return rows.melt("label", list(names), var_name="side", value_name="share").replace({"side": names})
 
 
@@ -122,7 +127,7 @@ def compared_words(results: Results) -> Chart | None:
     if data.empty:
         return None
     return Chart(
-        word_panels(data, {"a": "A", "b": "B"}),
+        word_panels(data, {side: style.label(name, 32) for side, name in _names(results).items()}),
         data,
         f"The words that most mark each side ({_sizes(results, 'compared_words')}).",
         "Two bar charts of words, ranked by their weighted log-odds. The table beside them lists the words.",
