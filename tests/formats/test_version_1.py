@@ -3,6 +3,7 @@
 They come from 2022 of the demo's made-up crawl; the look-up's answers and the labels are made up too.
 """
 
+import json
 import shutil
 from pathlib import Path
 
@@ -93,6 +94,15 @@ def test_a_datasheets_results_open_whole(stored):
 def test_every_figure_of_the_stored_results_can_be_drawn(stored):
     drawn = {name for name in ccaudit.figure_names(stored) if gallery.chart(stored, name)}
     assert drawn >= set(DRAWN_BY_THE_FIRST_RELEASE.split())
+
+
+def test_a_first_rule_that_removed_too_little_gives_way_to_the_next(folder, tmp_path):
+    copy = shutil.copytree(folder / "datasheet", tmp_path / "datasheet")
+    content = json.loads((copy / "results.json").read_bytes())
+    facts = content["sections"]["distinctive_words"]["facts"]
+    facts["rules"] = {"language": {"excluded": 0, "included": 71, "too_few": True}, **facts["rules"]}
+    (copy / "results.json").write_text(json.dumps(content))
+    assert gallery.chart(ccaudit.load(copy), "distinctive_words")
 
 
 def test_the_answers_are_read():

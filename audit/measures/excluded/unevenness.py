@@ -176,7 +176,11 @@ def named_as_today(findings: Findings, results: Results, *tables: str) -> Findin
         return {"filter": results.run["filters"][0]["name"], "stage": reason, "level": STAGE, "rule": label}
 
     named = {name: findings.tables[name].assign(**names(findings.tables[name]["reason"])) for name in tables}
-    reason = findings.facts.get("reason") or next(iter(findings.facts.get("rules", ())), None)
-    leading = findings.facts.get("rules", {}).get(reason, {}) | names(reason) | {"reason": reason}
+    # That release drew the first rule that had removed enough.
+    rules = findings.facts.get("rules", {})
+    reason = findings.facts.get("reason") or min(
+        rules, key=lambda name: bool(rules[name].get("too_few")), default=None
+    )
+    leading = rules.get(reason, {}) | names(reason) | {"reason": reason}
     leading["hypothetical"] = results.run["filters"][0]["hypothetical"]
     return Findings({**findings.tables, **named}, {**findings.facts, "leading": leading})
