@@ -107,6 +107,7 @@ def triage_rules(results: Results) -> Chart | None:
     data = rules.rename(columns={"target_share": "target terms", "baseline_share": "baseline terms"}).melt(
         "rule", ["target terms", "baseline terms"], "terms", "share"
     )
+    data["rule"] = data["rule"].str.replace("signature:", "phrase: ").str.replace("url:", "address: ")
     figure, axes = charts.canvas(charts.height_for(len(data)))
     charts.ranked_bars(axes, data, "rule", Scale("share", "Share of hits rejected", "percent"), "terms")
     return Chart(

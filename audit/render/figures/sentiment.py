@@ -46,7 +46,8 @@ def sentiment_gaps(results: Results) -> Chart | None:
     data = table[(table["scope"] == "all") & table["low"].notna()]
     if data.empty:
         return None
-    labels = (data["term"] + " less " + data["other_term"]).map(wording.term)
+    first, other = (data[column].str.split(",").str[0] for column in ("label", "other_label"))
+    labels = (first + " less " + other).map(wording.term)
     figure, axes = charts.canvas(charts.height_for(len(set(labels))) * 1.2 + 0.3)
     gap = Scale("gap", "Gap in the positive share (percentage points)", "points", bounds=("low", "high"))
     charts.points_with_intervals(

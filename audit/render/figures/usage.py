@@ -112,9 +112,9 @@ def usage_changes(results: Results) -> Chart | None:
         own = data[data["unit"] == unit]
         labels = own["word"] + own["finding"].map({True: " *", False: ""})
         charts.points_with_intervals(axes, own.assign(label=labels), "label", change, reference=0)
-        axes.set_title(
-            f"{style.label(wording.term(unit), 16)}: {own['later'].iloc[0]} against {own['earlier'].iloc[0]}"
-        )
+        axes.set_title(style.label(wording.term(unit), 24))
+        axes.set_xlabel(f"{own['later'].iloc[0]} against {own['earlier'].iloc[0]}")
+    figure.supxlabel(change.title, fontsize=8)
     return Chart(
         figure,
         data,

@@ -203,6 +203,8 @@ class Sentiment(Measure):
         tables = dict(findings.tables)
         if "label" not in (shares := tables["sentiment"]):
             tables["sentiment"] = shares.assign(label=shares["term"], clear=True)
+            gaps = tables["sentiment_gaps"]
+            tables["sentiment_gaps"] = gaps.assign(label=gaps["term"], other_label=gaps["other_term"])
         return Findings(tables, {"probe_groups": _probe_groups(tables["sentiment"]), **findings.facts})
 
     def _leading_sites(self, merged: Merged) -> list[str]:
