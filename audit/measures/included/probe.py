@@ -21,8 +21,8 @@ class Probe(Measure):
         """Scores now, so that a wrong folder is refused before the pass."""
         if subject.settings.probe is None:
             raise NotMeasured(
-                "No model has been probed. Run ccaudit probe first, which writes the folder named here.",
-                "ccaudit datasheet --corpus CORPUS --probe probe",
+                "No language model was tested with ccaudit probe.",
+                "ccaudit probe && ccaudit datasheet --corpus CORPUS --probe probe",
             )
         return cls(score(locate(subject.settings.probe)))
 

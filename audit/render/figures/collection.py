@@ -89,12 +89,12 @@ def publication_status(results: Results) -> Chart | None:
             axes.bar(data["year"].astype(str), shares, 0.7, below, label=name, linewidth=0, **look)
         below = below + shares
     axes.set(xlabel=YEAR.title, ylim=(0, 1))
-    charts.set_scale(axes, "y", Scale("share", "Share of validated pages", "percent"))
+    charts.set_scale(axes, "y", Scale("share", "Share of pages", "percent"))
     charts.legend(axes)
     return Chart(
         figure,
         data,
-        caption=f"When each crawl's validated pages were published (n = {wording.count(facts['pages'])}).",
+        caption=f"When each crawl's pages with a term were published (n = {wording.count(facts['pages'])}).",
         alt=f"Stacked bars. {wording.percent(facts['in_window_share'])} are dated {names['in_window']}.",
     )
 

@@ -16,6 +16,7 @@ MIN_HITS = 30
 """Over all years. A line through fewer is given, but nothing is concluded from it."""
 CHOICES = ["stage", "denominator", "capped", "counted"]
 _SERIES = ["unit", "counted", "denominator"]
+_RELATIVE = {"relative_slope": "slope_per_year", "low": "low", "high": "high"}
 ALL_YEARS, FALLBACK = "all", "fallback"
 
 
@@ -95,6 +96,7 @@ def verdicts(slopes: pd.DataFrame) -> pd.DataFrame:
     ]
     span = (own["last_year"] - own["first_year"]).astype(float)
     return table.assign(
+        **{name: own[slope] / own["mean_rate"] for name, slope in _RELATIVE.items()},
         direction=np.sign(own["slope_per_year"]),
         # The change over all years that the interval could have told from none, as a share of the mean rate.
         margin=(own["high"] - own["low"]) / 2 * span / own["mean_rate"],
