@@ -247,12 +247,6 @@ narayan2018:
   title: "Don't Give Me the Details, Just the Summary! Topic-Aware Convolutional Neural Networks for Extreme Summarization"
   year: 2018
   url: https://arxiv.org/abs/1808.08745
-kim2019:
-  kind: misc
-  author: Kim, Byeongchang and Kim, Hyunwoo and Kim, Gunhee
-  title: "Abstractive Summarization of Reddit Posts with Multi-level Memory Networks"
-  year: 2019
-  url: https://arxiv.org/abs/1811.00783
 lebret2016:
   kind: misc
   author: Lebret, Rémi and Grangier, David and Auli, Michael
