@@ -12,8 +12,8 @@ from ccaudit_audit.render.gallery import Chart, register_figure
 STAGES_NAMED = 5
 # From dark to light and back, so that neighbours differ in grey too.
 _REMOVED_COLOURS = ("#a8380a", "#f3b562", "#d9641e", "#fbe0b0", "#6b2506", "#b9b2aa")
-_BAR_INCHES, _LEGEND_ROW_INCHES = 0.28, 0.21
-_LEGEND_CHARACTERS, _LEGEND_POINTS = 76, 10  # Large enough for a phone.
+_BAR_INCHES, _LEGEND_ROW_INCHES = 0.25, 0.19
+_LEGEND_CHARACTERS, _LEGEND_POINTS = 86, 9  # Large enough for a phone.
 
 
 @register_figure("kept_and_removed", section="funnel")
@@ -40,8 +40,9 @@ def kept_and_removed(results: Results) -> Chart | None:
         start += documents
     axes.set(xlim=(0, start), ylim=(-0.4, 0.4))
     axes.set_axis_off()
-    figure.legend(
-        loc="outside lower left",
+    axes.legend(
+        loc="upper left",
+        bbox_to_anchor=(0, -0.1),
         ncols=columns,
         borderaxespad=0.1,
         borderpad=0.1,
