@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import IO, Any
+from typing import Any
 
 import fsspec
 import pyarrow as pa
@@ -70,7 +70,6 @@ class PackWriter:
 class _SpanReader(io.RawIOBase):
     def __init__(self, span: Span) -> None:
         self._span, self._at = span, 0
-        self._pack: IO[bytes] = span.file.open("rb")
 
     def readable(self) -> bool:
         return True
@@ -80,15 +79,13 @@ class _SpanReader(io.RawIOBase):
         return self._at
 
     def read(self, size: int = -1) -> bytes:
-        left = max(0, self._span.size - self._at)
-        self._pack.seek(self._span.start + self._at)
-        content = self._pack.read(left if size < 0 else min(size, left))
+        """Asks for the bytes wanted and no more: an open file in object storage would read far ahead."""
+        file, start, left = self._span.file, self._span.start + self._at, self._span.size - self._at
+        if (wanted := left if size < 0 else min(size, left)) <= 0:
+            return b""
+        content = bytes(file.fs.cat_file(file.path, start=start, end=start + wanted))
         self._at += len(content)
         return content
-
-    def close(self) -> None:
-        self._pack.close()
-        super().close()
 
 
 class SpanFiles(fsspec.AbstractFileSystem):  # type: ignore[misc]
