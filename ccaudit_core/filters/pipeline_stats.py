@@ -45,7 +45,7 @@ def find_steps(removed_text: UPath) -> tuple[Step, ...]:
 def _filtering_steps(file: UPath) -> list[tuple[str, Counter[str]]]:
     try:
         steps = [
-            (step["name"], Counter(dict(_totals(step["stats"]))))
+            (str(step["name"]), Counter(dict(_totals(step["stats"]))))
             for step in json.loads(file.read_text("utf-8-sig"))
         ]
     except (ValueError, LookupError, TypeError, AttributeError):

@@ -36,9 +36,11 @@ class HandCheck(Measure):
         reviews = _reviews(subject)
         if not any(review.coders for review in reviews):
             lack = (
-                "The review sheets hold no label yet." if subject.settings.labels else "No labels were given."
+                "The review sheets hold no label yet."
+                if subject.settings.labels
+                else "Nobody has read and labelled a sample of kept and removed pages yet."
             )
-            raise NotMeasured(f"{lack} Draw a sample, label it, and give the sheet to --labels.", _COMMAND)
+            raise NotMeasured(f"{lack} Draw one, label it, and give the sheet to --labels.", _COMMAND)
         known = {CORPUS, *subject.reasons, *(rule.code for each in subject.filters for rule in each.rules())}
         any_reason = any(not stage.reasons for each in subject.filters for stage in each.stages)
         reasons = {code for review in reviews for code in review.key.tally if any_reason or code in known}

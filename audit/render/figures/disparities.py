@@ -24,6 +24,7 @@ _ADJUSTED = Scale(
 _KINDS: dict[str, dict[str, Any]] = {
     "A finding": {"color": style.COLOURS[4], "marker": "D"},
     "No finding": {"color": style.COLOURS[0], "marker": "o"},
+    "Not tested": {"color": style.INK, "marker": "x"},
     "Often means something else": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
 }
 
@@ -58,8 +59,12 @@ def _pmi_axis(axes: Axes, usual: float) -> None:
 
 
 def _with_kinds(rows: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
-    found, plain, ambiguous = _KINDS
-    kinds = np.select([~rows["is_clear"], rows["finding"].isin(["more", "fewer"])], [ambiguous, found], plain)
+    found, plain, untested, ambiguous = _KINDS
+    kinds = np.select(
+        [~rows["is_clear"], rows["finding"].isin(["more", "fewer"]), rows["adjusted_p"].isna()],
+        [ambiguous, found, untested],
+        plain,
+    )
     return rows.assign(kind=kinds, label=labels + " (" + rows["documents"].map(wording.count) + ")")
 
 
@@ -139,8 +144,7 @@ def dialect_removal(results: Results) -> Chart | None:
     rate = Scale("removal_rate", "Documents removed", "percent", bounds=("low", "high"))
     _dots(axes, _with_kinds(data.assign(is_clear=True), names), rate, None)
     axes.set_xlim(left=0)
-    if data["finding"].isin(["more", "fewer"]).any():
-        charts.legend(axes)
+    charts.legend(axes)
     rates = (
         f"{name} {wording.percent(rate)}" for name, rate in zip(names, data["removal_rate"], strict=True)
     )

@@ -141,7 +141,7 @@ def test_labels_of_other_verdicts_or_none_are_not_measured(sheet, ledger, tmp_pa
     (tmp_path / "other.txt").write_text("lesbian", encoding="utf-8")
     labels = fill(sheet[1], tmp_path / "a.csv", first_coder)
     for options, why in [
-        ({}, "No labels"),
+        ({}, "Nobody has read"),
         ({"labels": labels, "blocklist": tmp_path / "other.txt"}, "other"),
     ]:
         assert why in measure(ledger, "hand_check", **options).sections["hand_check"].not_measured.reason
