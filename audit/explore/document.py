@@ -57,7 +57,7 @@ def document_page(session: Session, address: Address) -> dict[str, Any]:
         "page": page,
         "id": f"{page['id']:016x}",
         "side": labels.sides(session)[not page["is_kept"]],
-        "reasons": [labels.label(session, "reason", tag) for tag in page["reason"]],
+        "reasons": labels.reasons(session, page["reason"]),
         "filters": filters,
         "lines": lines,
         "final_lines": final_lines,
@@ -79,7 +79,11 @@ def _verdicts(
                 labels.label(session, "reason", tag) for tag in page["reason"] if tag.startswith(prefix)
             ],
             "checks": [
-                {"rule": labels.label(session, "reason", prefix + check.reason), **check._asdict()}
+                {
+                    "rule": labels.label(session, "reason", prefix + check.reason),
+                    "has_failed": prefix + check.reason in page["reason"],
+                    **check._asdict(),
+                }
                 for check in checks
             ],
         }

@@ -1,5 +1,7 @@
 """The explorer's words for facets and their values."""
 
+from collections.abc import Sequence
+
 from ccaudit_audit.explore.session import Session
 from ccaudit_audit.measures.identities import IDENTITIES
 from ccaudit_audit.measures.included.language_names import NAMES
@@ -60,6 +62,19 @@ def label(session: Session, parameter: str, value: str) -> str:
             )
             return str(names.get(value, value))
     return value
+
+
+def reasons(session: Session, tags: Sequence[str]) -> list[str]:
+    """Why the leading filter removes a page. Another filter's reasons would not explain its side."""
+    stages = tuple(f"{stage.name}/" for stage in session.subject.filters[0].stages)
+    return [_rule(session, tag) for tag in tags if tag.startswith(stages)]
+
+
+def facet_label(session: Session, parameter: str, value: str) -> str:
+    """A rule of any other filter than the leading one is marked, since its pages can be on either side."""
+    is_rule = parameter in ("stage", "reason")
+    is_of_another = is_rule and not reasons(session, [f"{value}/" if parameter == "stage" else value])
+    return label(session, parameter, value) + " (for comparison)" * is_of_another
 
 
 def reason_code(session: Session, tag: str) -> str:

@@ -79,7 +79,7 @@ def listed(session: Session, query: Query, records: list[dict[str, Any]]) -> lis
         record
         | {
             "key": f"{record['page']:016x}",
-            "reasons": [labels.label(session, "reason", tag) for tag in record["reason"]],
+            "reasons": labels.reasons(session, record["reason"]),
             "passage": in_whole_words(record["text"], _first(spans, record)),
             "occurrences": len(spans),
             "lines": [
@@ -139,7 +139,7 @@ def _facets(session: Session, address: Address, found: Mask) -> Iterator[Facet]:
         commonest, different = tags[tag].commonest(among, VALUES_A_FACET)
         values = [
             FacetValue(
-                labels.label(session, name, value),
+                labels.facet_label(session, name, value),
                 documents,
                 address.changed(name, labels.reason_code(session, value) if name == "reason" else value),
             )

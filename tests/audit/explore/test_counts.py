@@ -104,7 +104,7 @@ def test_a_collected_corpus_with_its_several_texts(demo_corpus):
         walk_the_facets(explorer, options, [f"search?{start}" for start in starts])
         first = fetch(explorer, "search?stage=quality_gate").xpath("//ul[@class='documents']//a/@href")[0]
         verdicts = fetch(explorer, first).find_class("verdicts")[0]
-        assert verdicts.xpath("li[@class='removed']/strong/text()") == ["study's quality rules:"]
+        assert verdicts.xpath("li[@class='removed']/strong/text()") == ["quality rules:"]
         assert verdicts.xpath("li[@class='removed']//td")
 
 
