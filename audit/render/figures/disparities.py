@@ -25,7 +25,7 @@ _KINDS: dict[str, dict[str, Any]] = {
     "A finding": {"color": style.COLOURS[4], "marker": "D"},
     "No finding": {"color": style.COLOURS[0], "marker": "o"},
     "Not tested": {"color": style.INK, "marker": "x"},
-    "Often means something else": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
+    "Ambiguous, or not checked": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
 }
 
 
