@@ -11,7 +11,7 @@ from ccaudit_audit.engine.store import packs_in
 from ccaudit_audit.probe.scoring import PAPER_SHARES
 from ccaudit_collect.plan.job import STATE
 from ccaudit_core.files.storage import locate
-from ccaudit_core.ledger.files import SCRATCH, receipts
+from ccaudit_core.ledger.files import NEXT, SCRATCH, receipts
 from tests.support import crawl_replica as crawls
 from tests.support import made_up_pages as made_up
 from tests.support import wayback_replica as wayback
@@ -44,6 +44,7 @@ def _ledger_files(folder: Path) -> Files:
     paths = [each.path for each in receipts(locate(folder / OUT)) if each.sha256]
     # The tables for people are written anew by every run, and scratch files go at its end.
     kept = [path for path in paths if path.startswith(("ledger/", ".ccaudit/")) and SCRATCH not in path]
+    kept = [path for path in kept if not path.startswith(NEXT)]
     if any(path.startswith(STATE) for path in kept):
         # A collection's shard is several files of one name, and is finished with its mentions.
         whole = {Path(path).name for path in kept if path.startswith(f"{STATE}/mentions/")}
