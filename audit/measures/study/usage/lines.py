@@ -28,7 +28,7 @@ def slope_of(*series: pd.DataFrame) -> Estimate:
     """The least-squares change a decade. Several series share one slope, each at its own level."""
     if not (usable := _usable(series)):
         return Estimate(None)
-    return jackknife(_shared_slope, _moments(usable))
+    return _with_scatter(jackknife(_shared_slope, _moments(usable)))
 
 
 def slope_against(target: pd.DataFrame, baselines: Sequence[pd.DataFrame]) -> Estimate:
@@ -38,12 +38,19 @@ def slope_against(target: pd.DataFrame, baselines: Sequence[pd.DataFrame]) -> Es
     moments = _moments([target, *others])
     holds = moments[:, :, 0] > 0
     clusters = min(holds[:, 0].sum(), holds[:, 1:].any(axis=1).sum())
-    return jackknife(
+    shift = jackknife(
         lambda sums: _shared_slope(sums[:, :1]) - _shared_slope(sums[:, 1:]),
         moments,
         int(clusters),
         MIN_CLUSTERS,
     )
+    return _with_scatter(shift)
+
+
+def _with_scatter(slope: Estimate) -> Estimate:
+    """Where every site has the same values, the only scatter is that of rounding, which tests nothing."""
+    is_noise = slope.low is not None and slope.high is not None and slope.high - slope.low < 1e-9
+    return Estimate(slope.value) if is_noise else slope
 
 
 def _usable(series: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:

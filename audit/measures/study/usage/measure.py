@@ -40,6 +40,8 @@ class Usage(Measure):
 
     units: tuple[Unit, ...]
     rivals: tuple[Unit, ...]
+    reads_all_groups: bool
+    """With `--group`, the baseline words are still read in their own pages."""
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -47,7 +49,7 @@ class Usage(Measure):
         if not any(unit.role == TARGET for unit in units):
             raise NotApplicable
         lexicons_of(subject)  # A faulty file is refused before the pass.
-        return cls(units, rivals)
+        return cls(units, rivals, bool(subject.settings.group))
 
     @property
     def partials(self) -> Mapping[str, Rows]:
@@ -60,7 +62,7 @@ class Usage(Measure):
         }
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        documents = batch.included
+        documents = (batch.whole_ledger() if self.reads_all_groups and batch.whole_ledger else batch).included
         years = ([year or UNDATED for year in documents.field(name)] for name in ("year", "published_year"))
         places = list(zip(*years, documents.site_groups.tolist(), strict=True))
         mentions, window_sizes, words = Counter[Any](), Counter[Any](), Counter[Any]()
@@ -79,7 +81,7 @@ class Usage(Measure):
             ),
             "words": _table(words, "uses", word=pa.string()),
             "forms": _table(forms, "mentions", form=pa.int16()),
-            "english": count_english(batch),
+            "english": count_english(batch, documents),
             "sources": count_alone(documents, np.array([each.document for each in found], np.int64)),
         }
 

@@ -136,6 +136,17 @@ def test_a_guessed_date_does_not_count_as_published(demo_corpus, demo_datasheet)
     assert ours["mentions"].sum() == mentions["stated"] and mentions["guessed"] > 0
 
 
+def test_one_group_is_still_set_against_the_baselines_own_pages(demo_corpus, demo_datasheet):
+    alone = measure(demo_corpus, "usage", group="autism").tables["usage_slopes"].query("unit == 'autism'")
+    together = demo_datasheet[0].tables["usage_slopes"].query("unit == 'autism'")
+    assert list(alone["shift"]) == pytest.approx(list(together["shift"]))
+
+
+def test_pages_that_are_all_alike_get_no_test(tmp_path):
+    pages = [(site, 2014 + site % 4, "good heron") for site in range(60)]
+    assert usage(tmp_path, pages, terms=["heron"])["usage_slopes"]["p_value"].isna().all()
+
+
 def test_an_undated_corpus_says_what_would_measure_it(tmp_path):
     results = measure(write_corpus(tmp_path / "c.jsonl", ["otter" + ENGLISH]), "usage", terms=["otter"])
     assert "--date-field" in results.sections["usage"].not_measured.command
