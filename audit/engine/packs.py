@@ -4,6 +4,7 @@ A file for each table would come to millions for a large corpus. The receipt say
 """
 
 import io
+import threading
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -68,23 +69,27 @@ class PackWriter:
 
 
 class _SpanReader(io.RawIOBase):
+    """DuckDB seeks and reads in one open file from several threads at once, so each has its own position."""
+
     def __init__(self, span: Span) -> None:
-        self._span, self._at = span, 0
+        self._span = span
+        self._positions: dict[int, int] = {}
 
     def readable(self) -> bool:
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._at = offset + (0, self._at, self._span.size)[whence]
-        return self._at
+        thread = threading.get_ident()
+        self._positions[thread] = offset + (0, self._positions.get(thread, 0), self._span.size)[whence]
+        return self._positions[thread]
 
     def read(self, size: int = -1) -> bytes:
         """Asks for the bytes wanted and no more: an open file in object storage would read far ahead."""
-        file, start, left = self._span.file, self._span.start + self._at, self._span.size - self._at
+        file, start, left = self._span.file, self._span.start + self.tell(), self._span.size - self.tell()
         if (wanted := left if size < 0 else min(size, left)) <= 0:
             return b""
         content = bytes(file.fs.cat_file(file.path, start=start, end=start + wanted))
-        self._at += len(content)
+        self.seek(len(content), io.SEEK_CUR)
         return content
 
 

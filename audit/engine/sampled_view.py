@@ -26,8 +26,10 @@ class ViewSample:
     @classmethod
     def of(cls, subject: Subject) -> "ViewSample | None":
         settings = subject.settings
-        is_unasked = all(each.hypothetical for each in subject.filters) and not (
-            settings.filters or settings.remove_if
+        is_unasked = (
+            not subject.manifest
+            and all(each.hypothetical for each in subject.filters)
+            and not (settings.filters or settings.remove_if)
         )
         # Labels and breakdowns are set against every document's verdict, and a part or slice may be small.
         needs_all = settings.labels or settings.by or settings.reading.read or settings.reading.where

@@ -17,7 +17,7 @@ from upath import UPath
 import ccaudit_core
 from ccaudit_audit.engine.packs import SUFFIX
 from ccaudit_core.errors import CcauditError, InputError
-from ccaudit_core.files.scratch import folder_within, remove_abandoned_folders, remove_all_drafts
+from ccaudit_core.files.scratch import folder_within, has_drafts, remove_abandoned_folders, remove_all_drafts
 from ccaudit_core.files.storage import atomic_write, cache_folder, exclusive, key_of, make_private
 from ccaudit_core.ledger.files import WORK, StoredFile, finished, inside, receipt_of, receipts, sign
 from ccaudit_core.runtime.libraries import library_versions
@@ -174,6 +174,10 @@ def prune(work: UPath | None, limit: int, spared: set[UPath] | None = None) -> i
     root = partials_folder(work)
     remove_abandoned_folders(root)
     _remove_former_layout(root)
+    for folder in _keyed_folders(root):
+        if has_drafts(folder / WORK):  # They hold text too, and their corpus may never be audited again.
+            with suppress(CcauditError), exclusive(folder):
+                _remove_unfinished(folder)
     stored = entries(work)
     excess, freed = sum(entry.size for entry in stored) - limit, 0
     for entry in stored:

@@ -59,6 +59,10 @@ def remove_abandoned_drafts(folder: UPath) -> None:
                 draft.unlink()
 
 
+def has_drafts(folder: UPath) -> bool:
+    return any(folder.glob(_DRAFT.format("*")))
+
+
 def remove_all_drafts(folder: UPath) -> None:
     """At any depth. For a folder that only we write in, and whose lock the caller holds."""
     for draft in list(folder.glob(f"**/{_DRAFT.format('*')}")):

@@ -1,10 +1,12 @@
 import random
+import time
 from collections import Counter
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
-from ccaudit_audit.engine import partials
+from ccaudit_audit.engine import packs, partials
 from ccaudit_audit.engine.packs import PackWriter
 from ccaudit_audit.engine.partials import Lowest, Merged, PartialWriter, Rows, Sum, database
 from ccaudit_core.files.storage import locate
@@ -60,3 +62,16 @@ def test_a_sample_for_each_key(merged):
 
 def test_rows_are_all_kept(merged):
     assert merged(Rows(), ROWS) == sorted([row["key"], row["rank"]] for row in ROWS)
+
+
+def test_a_table_that_several_threads_read_at_once_is_read_rightly(tmp_path, monkeypatch):
+    """The pause lets another thread in between a seek and its read."""
+    read = packs._SpanReader.read
+    monkeypatch.setattr(packs._SpanReader, "read", lambda *given: time.sleep(0.001) or read(*given))
+    monkeypatch.setattr(packs, "ROW_GROUP_BYTES", 100_000)
+    numbers = np.random.default_rng(1).integers(0, 2**40, 200_000)
+    with PackWriter(locate(tmp_path)).writing() as pack:
+        spans = [pack.add(pa.table({"n": half})) for half in np.split(numbers, 2)]
+    with database(threads=3) as connection:
+        total = Merged(connection, {"table": Sum()}, {"table": spans}).frame("table")
+    assert total.values.tolist() == [[numbers.sum()]]

@@ -41,11 +41,14 @@ def test_workers_shards_batches_and_order_change_no_table(records, tmp_path, mon
 
 def test_a_what_ifs_variants_are_those_that_build_makes(resources, tmp_path):
     source = resources / "other-corpora/fineweb-edu.jsonl.gz"
-    ccaudit.build(source, tmp_path / "corpus", workers=1)
+    ccaudit.build(source, tmp_path / "corpus", rules="paper", workers=1)
     columns = ["variant", "documents", "tokens", "bytes"]
     built = measure(tmp_path / "corpus", "overview").tables["overview"][columns].values.tolist()
     assert (
-        measure(source, "what_if_variants").tables["what_if_variants"][columns].values.tolist()[1:] == built
+        measure(source, "what_if_variants", rules="paper")
+        .tables["what_if_variants"][columns]
+        .values.tolist()[1:]
+        == built
     )
     assert built[0][1] > built[1][1] > built[2][1] > 0
 

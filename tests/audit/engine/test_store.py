@@ -1,6 +1,5 @@
 """Stored partial results: what is reused, what is kept, and who can read it."""
 
-import json
 import os
 import random
 
@@ -13,6 +12,7 @@ from ccaudit.cli import app
 from ccaudit_audit.engine import partials, planning, single_pass
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.dependence import watched
+from ccaudit_audit.engine.store import packs_in
 from ccaudit_audit.render import gallery
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import exclusive, locate
@@ -154,8 +154,8 @@ def test_many_tiny_files_share_batches_and_packs(tmp_path):
         write_corpus(tmp_path / f"many/{number:02}.jsonl", pages[2 * number : 2 * number + 2])
     many = measure("many", "sources", "lengths", work="work")
     assert_same_tables(many, measure(write_corpus(tmp_path / "one.jsonl", pages), "sources", "lengths"))
-    (receipt,) = (tmp_path / "work").rglob("receipts/*.json")
-    assert json.loads(receipt.read_bytes())["rows"] == 1
+    (pack,) = packs_in(locate(stored(tmp_path / "work")[0].parents[1]))
+    assert pack.rows == 1, "one batch"
 
 
 def test_a_changed_answer_draws_nothing_again_and_changed_results_do(tmp_path, monkeypatch):
@@ -210,11 +210,12 @@ def test_the_cache_is_pruned_by_last_use_and_can_be_cleared(tmp_path, cache, mon
     c = run("c")
     assert set(stored(cache)) == a | c
 
-    assert "of 2 corpora" in CliRunner().invoke(app, ["cache"]).stdout
+    assert "Partial results: 0.0 MB of " in CliRunner().invoke(app, ["cache"]).stdout
     with exclusive(locate(next(iter(a)).parents[1])):
         assert "a run that is going on" in CliRunner().invoke(app, ["cache", "--clear"]).stdout
     assert set(stored(cache)) == a
-    assert ccaudit.cache(clear=True).size == 0 and not stored(cache)
+    (draft := next(iter(c)).with_name(".killed.unfinished")).write_text("text")
+    assert ccaudit.cache(clear=True).size == 0 and not stored(cache) and not draft.exists()
     assert (cache / "partials/mine.txt").exists() and (cache / "lookups/answers.jsonl").exists()
 
 

@@ -23,7 +23,7 @@ TABLE = pd.DataFrame(
 def write(folder, rows_in_json, monkeypatch):
     monkeypatch.setattr(data_files, "MAX_JSON_ROWS", rows_in_json)
     findings = ccaudit.Findings({"full": TABLE, "none": TABLE[:0]}, {"median": 3})
-    results = ccaudit.Results({"corpus": "c"}, {"own": Section("own", "metadata", findings)})
+    results = ccaudit.Results({"corpus": "c", "filters": []}, {"own": Section("own", "metadata", findings)})
     (folder / "results.json").write_bytes(data_files.results_json(results))
     (folder / "tables").mkdir()
     for name, table in results.tables.items():
