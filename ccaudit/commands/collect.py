@@ -21,4 +21,4 @@ def collect(
     collected = ccaudit.collect(corpus, **options)
     print(collected)
     if not options["dry_run"]:
-        print(f"Wrote {corpus}. ccaudit datasheet --corpus documents it.")
+        print(f"Wrote {corpus}. To document it, give that folder to ccaudit datasheet --corpus.")

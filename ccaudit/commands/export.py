@@ -37,4 +37,5 @@ def export(
         named = f": {text(unmatched[:ENTRIES_NAMED])}" + ", ..." * (len(unmatched) > ENTRIES_NAMED)
         entries = plural(len(unmatched), "list entry", "list entries")
         print(f"Left out {plural(written.left_out, 'listed document')}.")
-        print(f"{entries} matched nothing{named if unmatched else '.'}")
+        among = " among the documents that meet --where" if written.slice else ""
+        print(f"{entries} matched nothing{among}{named if unmatched else '.'}")

@@ -22,6 +22,7 @@ from ccaudit_core.text.masking import mask
 OTHER, MISSING = "other", "(missing)"
 MAX_VALUES = 200
 MAX_NUMBERS = {True: 100, False: 20}  # Different whole numbers, or other numbers, that need no bands.
+MAX_DECIMALS = 4  # A number with more, as 1.3333333333333333, makes no readable name.
 FEWEST_CUTS = 6
 # A value is named if this many sites hold it, or if it is a short name that this many different texts hold.
 MIN_SITES, MIN_TEXTS = 3, 5
@@ -77,7 +78,9 @@ def slicing_of(merged: Merged, table: str, names_sites: bool) -> Slicing:
         return _named(merged, table, distinct)
     if distinct == 1 or distinct <= min(MAX_NUMBERS[bool(is_whole)], rows / MIN_SITES):
         found = merged.query(f"SELECT DISTINCT value FROM {table} WHERE value NOT NULL ORDER BY {_NUMBER}, 1")
-        return Slicing("numbers", distinct, found["value"].tolist(), "value")
+        values = found["value"].tolist()
+        if distinct == 1 or all(len(value.partition(".")[2]) <= MAX_DECIMALS for value in values):
+            return Slicing("numbers", distinct, values, "value")
     cuts = round_cuts(percentiles_in(merged, _NUMBER, table), FEWEST_CUTS, is_whole)
     labels = _band_labels(cuts, is_whole)
     cases = (

@@ -161,3 +161,12 @@ def test_the_copy_is_never_put_into_the_corpus(tmp_path, corpus, out):
     write(tmp_path / "in" / "a.jsonl")
     with pytest.raises(ccaudit.InputError, match="among the corpus's own files"):
         export(tmp_path / corpus, tmp_path / out, overwrite=True)
+
+
+def test_an_entry_outside_the_slice_is_not_said_to_be_missing_from_the_corpus(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "in.jsonl")
+    (tmp_path / "list.txt").write_text("a.example.org\n")
+    reading = ["--corpus", "in.jsonl", "--text-field", "body", "--where", "score > 0", "--workers", "1"]
+    said = CliRunner().invoke(app, ["export", *reading, "--without", "list.txt", "--out", "out.jsonl"]).stdout
+    assert "matched nothing among the documents that meet --where: a.example.org" in said

@@ -136,3 +136,10 @@ def test_a_scrap_a_list_and_another_language_get_no_dialect(model):
         "Tämä on pieni suomenkielinen sivu, jolla ei ole englantia. " * 9,
     ]
     assert (dialect_labels(Documents.of(texts), model) == UNKNOWN).tolist() == [False, True, True, True]
+
+
+def test_documents_without_a_dialect_are_counted_out_of_a_stated_total(made_up_resources, tmp_path):
+    texts = [f"This is the whole of the page number {n}." for n in range(12)]
+    folders = [planted.write(tmp_path / name, [{"text": text} for text in texts]) for name in ("in", "out")]
+    page = sections_text(excluded_view(folders[0], ["dialect"], excluded=[folders[1]]))
+    assert "The model gives no answer for 24 of the 24 documents compared" in page

@@ -13,6 +13,7 @@ from ccaudit_audit.render import gallery
 from ccaudit_audit.render.output import write_datasheet
 from tests.support.corpora import english_page, measure, random_texts, write_corpus
 from tests.support.legibility import label_faults
+from tests.support.outputs import sections_text
 
 SECTIONS = ("personal_data", "duplicates", "near_duplicates", "languages", "ngrams")
 SECRETS = "Mail janeroe@hiddenhost.org, ring +1 202 555 0143, see http://u:hunter2@198.51.100.77/?key=sesame"
@@ -65,3 +66,15 @@ def test_what_a_part_cannot_scale_is_given_as_at_least(tmp_path):
     assert "holds at least 1 of the 1 test item" in page
     assert "At least 80 of the 80 different texts read" in page
     assert re.search(r"At least \d+ of the \d+ documents read", page)
+
+
+def test_sentences_say_what_their_counts_are_of(tmp_path):
+    questions = random_texts(2, words=20, seed=5)
+    quiz = write_corpus(tmp_path / "quiz", [dict(zip("qa", questions, strict=True))]) / "part-0.jsonl"
+    texts = [*random_texts(40, words=60), "Ring +1 202 555 0143 or mail email@example.com now.", "Too short"]
+    sections = ("contamination", "near_duplicates", "personal_data")
+    benchmarks = ["none", f"{quiz}:q", f"{quiz}:a"]
+    page = sections_text(measure(write_corpus(tmp_path / "corpus", texts), *sections, benchmarks=benchmarks))
+    assert "2 test items of 1 benchmark (each field" in page
+    assert "41 different texts of 5 words or more" in page
+    assert "Every e-mail address is an example" in page

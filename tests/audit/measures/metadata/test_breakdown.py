@@ -148,3 +148,15 @@ def test_removed_text_gives_each_slice_its_removal_rate(tmp_path):
 def test_an_unknown_field_lists_those_found(pages, tmp_path):
     with pytest.raises(ccaudit.InputError, match=r"--by.*meta\.dump"):
         measure(write_corpus(tmp_path / "pages.jsonl", pages), "breakdown", by=["dmp"])
+
+
+def test_thirds_fall_into_bands_and_a_constant_field_does_not_lead(tmp_path):
+    pages = [{"text": f"Page {n}.", "dump": "one", "score": n % 4 / 3} for n in range(40)]
+    corpus, options = write_corpus(tmp_path / "pages.jsonl", pages), {"benchmarks": ["none"], "workers": 1}
+    results = ccaudit.datasheet(
+        corpus, tmp_path / "out", by=["dump", "score"], sections=["breakdown"], **options
+    )
+    thirds = slices_by(results, "score")["documents"]
+    assert thirds.tolist() == [10] * 4 and not thirds.index.str.contains("33333").any()
+    first_screen = (tmp_path / "out/datasheet.md").read_text("utf-8").partition("This datasheet follows")[0]
+    assert "Split by `score`" in first_screen and "has the same" not in first_screen

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
+import ccaudit
 from ccaudit_audit.measures.study.usage.lines import mean_of, slope_against
 from tests.support.samples import json_lines, measure, write_corpus
 
@@ -167,3 +168,20 @@ def test_intervals_cover_the_truth():
         shift = slope_against(sites(generator, 30, 1.5, years), [sites(generator, 60, 0.5, years)] * 2)
         covered.append((mean.low <= 0 <= mean.high, shift.low <= 1 <= shift.high))
     assert all(0.92 <= share <= 0.98 for share in np.mean(covered, axis=0)), np.mean(covered, axis=0)
+
+
+def test_a_shift_between_terms_is_a_main_finding_where_sentiment_has_none(tmp_path):
+    chance = random.Random(0)
+    names = ["radio" if chance.random() * 10 < n % 10 else "wireless" for n in range(200)]
+    rows = [
+        {
+            "text": f"{chance.choice(['good', 'bad'])} {name}{ENGLISH}",
+            "url": f"https://site{n}.example.org/",
+            "timestamp": f"{2010 + n % 10}-04-01",
+        }
+        for n, name in enumerate(names)
+    ]
+    corpus = write_corpus(tmp_path / "pages.jsonl", rows)
+    ccaudit.datasheet(corpus, tmp_path / "out", sections=["usage"], terms=["radio", "wireless"], workers=1)
+    first_screen = (tmp_path / "out/datasheet.md").read_text("utf-8").partition("This datasheet follows")[0]
+    assert "the share of “radio” rose" in first_screen
