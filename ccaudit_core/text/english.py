@@ -4,6 +4,7 @@ Text that is full of English function words is English, whatever its dialect. Th
 English corpus cheaply. py3langid names the rest. C4's own rule uses another detector: see `language.py`.
 """
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -29,6 +30,8 @@ CONFIDENT, MIN_PROBABILITY = 0.5, 0.25
 # py3langid takes informal English for Nigerian Pidgin, and lists of Chinese names for Wu or Cantonese.
 _READ_AS = {"pcm": ENGLISH, "wuu": "zh", "yue": "zh"}
 _NO_LANGUAGE = "zxx"
+# It takes a jumble of scripts, such as a menu of translations, for these creoles, which use Latin letters.
+_TAKEN_FOR_A_JUMBLE, _MOST_OTHER_LETTERS = ("gcf", "gcr"), 0.1
 _CANDIDATES = 6
 
 
@@ -58,12 +61,20 @@ def _likeliest(text: str, has_english_word: bool) -> str | None:
     for code, chance in _identifier().rank(text)[:_CANDIDATES]:
         chances[_READ_AS.get(code, code)] += chance
     best = max(chances, key=chances.__getitem__)
+    if best in _TAKEN_FOR_A_JUMBLE and _share_of_other_letters(text) > _MOST_OTHER_LETTERS:
+        return None
     if chances[best] >= CONFIDENT:
         return None if best == _NO_LANGUAGE else best
     # The identifier is unsure of any few words, so weak signs of English decide here.
     if best == ENGLISH or (has_english_word and ENGLISH in chances):
         return ENGLISH
     return best if chances[best] >= MIN_PROBABILITY and best != _NO_LANGUAGE else None
+
+
+def _share_of_other_letters(text: str) -> float:
+    """The share of the letters that are not Latin."""
+    names = [unicodedata.name(letter, "") for letter in text if letter.isalpha()]
+    return sum(not name.startswith("LATIN") for name in names) / len(names)
 
 
 @cache
