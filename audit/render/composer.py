@@ -139,8 +139,8 @@ class Composer:
             self._part = None
             return SectionText(section, block("title"), findings, body, method, limit, paper, tuple(marked))
 
-    def _weigh(self, kind: str, size: float | None = None, what_if: bool = False) -> Markup:
-        return Markup(self._tickets.issue(Node("weight", detail=ranking.Weight(kind, size, what_if))))
+    def _weigh(self, kind: str, size: float | None = None, **more: Any) -> Markup:
+        return Markup(self._tickets.issue(Node("weight", detail=ranking.Weight(kind, size, **more))))
 
     def _key_figures(self, figures: Mapping[str, Any]) -> str:
         """Each figure's value, by what it counts."""

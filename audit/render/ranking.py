@@ -11,6 +11,7 @@ from ccaudit_audit.render import wording
 
 MAX_MAIN_FINDINGS = 7
 MAX_ANSWERS = 3
+MIN_DOCUMENTS = 10
 ANSWER, CONTEXT, NOT_FOUND = "answer", "context", "not_found"
 WHAT_IF_DISCOUNT = 0.5
 """What a filter would do matters less than what is in the corpus, or was done to it."""
@@ -29,6 +30,7 @@ LEVELS = {
     "leak": Levels(0.001, 0.10),  # Share of one benchmark's items.
     "uneven": Levels(1.1, 3.0),  # One group's removal rate over the others'.
     "gap": Levels(0.02, 0.20),  # A difference of two shares.
+    "shortfall": Levels(0.10, 1.0),  # Share of a study's groups and years with too few documents.
     "concentration": Levels(0.10, 0.60),  # Share of the text from one source.
 }
 
@@ -41,6 +43,8 @@ class Weight:
     size: float | None = None
     """The cautious end of its interval, so that weak evidence counts as a small effect."""
     what_if: bool = False
+    documents: int | None = None
+    """Those behind a share, where a handful could make a large one."""
 
     def __post_init__(self) -> None:
         if self.kind not in (*LEVELS, ANSWER, CONTEXT, NOT_FOUND):
@@ -50,6 +54,8 @@ class Weight:
     def severity(self) -> float | None:
         """0 at the notable size and 1 at the severe one, on a log scale. None for what is no concern."""
         if self.kind not in LEVELS or self.size is None or wording.missing(self.size):
+            return None
+        if self.documents is not None and self.documents < MIN_DOCUMENTS:
             return None
         size, (notable, severe) = abs(self.size), LEVELS[self.kind]
         if self.kind == "uneven" and 0 < size < 1:

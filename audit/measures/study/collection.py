@@ -42,6 +42,7 @@ class CrawlsAndYield(Measure):
             "targets": len(yields),
             "targets_met": int((yields["status"] == "met").sum()),
             "targets_short": int((yields["status"] == "short").sum()),
+            "short_share": float((yields["status"] == "short").mean()) if len(yields) else None,
             "outcomes": yields.assign(outcome=yields["status"].str.replace("_", " ")).to_dict("records"),
             "has_crawl_dates": bool(crawls["from"].notna().any()),
             "pending_files": collection["pending"]["files"],

@@ -22,8 +22,8 @@ def _year(results: Results, axis: str) -> Scale:
 
 def _bands(data: pd.DataFrame) -> str:
     if data["low"].isna().all():
-        return "No year has enough sites for an interval."
-    return "Bands are 95% intervals, in the years that have enough sites."
+        return "No year has enough sites or sources for an interval."
+    return "Bands are 95% intervals, in the years that have enough sites or sources."
 
 
 def _of_targets(results: Results, table: str) -> pd.DataFrame:

@@ -25,6 +25,7 @@ def test_a_what_if_counts_half_and_a_ratio_counts_either_way():
     assert Weight("uneven", 3.0).severity == pytest.approx(1)
     assert Weight("uneven", 1 / 3).severity == pytest.approx(1)
     assert Weight("uneven", 3.0, what_if=True).severity == pytest.approx(0.5)
+    assert Weight("personal", 3 / 78, documents=3).severity is None
     assert Weight("uneven", float("nan")).severity is None
 
 
