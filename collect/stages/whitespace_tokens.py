@@ -4,6 +4,9 @@ import numpy as np
 
 from ccaudit_core.text.arrays import Bytes, compiled, inlined
 
+_STRETCH = 128
+"""The bytes counted at a time. Their count fits in a byte, which keeps the loops' vectors narrow."""
+
 
 def count_tokens(data: bytes) -> int:
     """Bytes that are not UTF-8 count as the replacement character does: as part of a token."""
@@ -37,11 +40,22 @@ def _three_byte_space(first: int, second: int, third: int) -> bool:
 @compiled
 def _count(padded: Bytes) -> int:
     """A token starts where a whitespace character has just ended and none begins."""
-    starts = np.empty(len(padded) - 5, np.uint8)  # Summing in this loop would make its vectors 64 bits wide.
-    for at in range(len(starts)):
-        a, b, c = padded[at], padded[at + 1], padded[at + 2]
-        d, e, f = padded[at + 3], padded[at + 4], padded[at + 5]
-        ended = _one_byte_space(c) | _two_byte_space(b, c) | _three_byte_space(a, b, c)
-        begins = _one_byte_space(d) | _two_byte_space(d, e) | _three_byte_space(d, e, f)
-        starts[at] = ended > begins
-    return int(starts.sum())
+    tokens = 0
+    for start in range(0, len(padded) - 5, _STRETCH):
+        stretch = padded[start : start + _STRETCH + 5]
+        starts = may_be_wide = np.uint8(0)
+        for at in range(len(stretch) - 5):
+            starts = np.uint8(starts + (_one_byte_space(stretch[at + 2]) > _one_byte_space(stretch[at + 3])))
+        for at in range(len(stretch) - 2):
+            first = stretch[at]
+            may_be_wide = np.uint8(may_be_wide | (first == 0xC2) | ((first >= 0xE1) & (first <= 0xE3)))
+        if may_be_wide:  # Most stretches have no byte that can start a space of several bytes.
+            starts = np.uint8(0)
+            for at in range(len(stretch) - 5):
+                a, b, c = stretch[at], stretch[at + 1], stretch[at + 2]
+                d, e, f = stretch[at + 3], stretch[at + 4], stretch[at + 5]
+                ended = _one_byte_space(c) | _two_byte_space(b, c) | _three_byte_space(a, b, c)
+                begins = _one_byte_space(d) | _two_byte_space(d, e) | _three_byte_space(d, e, f)
+                starts = np.uint8(starts + (ended > begins))
+        tokens += int(starts)
+    return tokens

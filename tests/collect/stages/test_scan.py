@@ -95,3 +95,9 @@ def test_length_is_in_characters_and_asd_needs_autism_nearby(tmp_path):
         "4": {"autism": 197, "asd": 0},
         "5": {"autism": 198, "asd": 512},
     }
+
+
+@pytest.mark.parametrize("space", [" ", "\xa0", "\u2003", "\u3000"])
+def test_a_space_counts_wherever_it_falls_in_a_long_text(space):
+    texts = [f"{'a' * before}{space}b c" for before in range(300)]
+    assert [count_tokens(text.encode()) for text in texts] == [len(text.split()) for text in texts]
