@@ -163,8 +163,13 @@ def _summary(curve: pd.DataFrame, groups: pd.DataFrame) -> dict[str, Any]:
     )
     of_people = groups[(groups["kind"] != "domain") & groups["is_clear"]]
     found = of_people[of_people["finding"] == disparity.MORE]
-    if (at_own := found["threshold"] == points[chosen]["threshold"]).any():
-        found = found[at_own]
+    distance = (found["threshold"] - points[chosen]["threshold"]).abs()
+    # The user's own threshold if it has a finding. Of thresholds that remove the same, the nearest to it.
+    found = (
+        found[distance == 0]
+        if (distance == 0).any()
+        else found.loc[distance.sort_values(kind="stable").index]
+    )
     tested = of_people.dropna(subset="adjusted_p")
     at_chosen = tested[(tested["threshold"] == points[chosen]["threshold"]) & (tested["kind"] == "identity")]
     commonest = at_chosen.sort_values(["documents", "group"], ascending=[False, True])
