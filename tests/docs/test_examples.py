@@ -78,6 +78,8 @@ def test_a_corpus_folder_opens_without_us(checkout, monkeypatch):
 
 
 def test_the_example_answers_are_read(tmp_path):
-    (listing,) = listings(DOCS / "publishing.md", "yaml")
-    (tmp_path / "answers.yaml").write_text(listing, encoding="utf-8")
+    (tmp_path / "answers.yaml").write_text(
+        "\n".join(listings(DOCS / "publishing.md", "yaml")), encoding="utf-8"
+    )
+    assert len(read_answers(tmp_path, None)["examples"].splitlines()) == 2
     assert read_answers(tmp_path, None)["title"] == "Autism on the web, 2014 to 2026"

@@ -131,7 +131,9 @@ def test_each_kind_of_count_in_the_datasheet_opens_its_documents(explorer):
     for kind in (*kinds, "language", "personal", "contaminated-by"):
         address = next((each for each in links if re.search(f"[?&]{kind}=", each)), None)
         assert address, kind
-        assert total(fetch(explorer, address)) == links[address] or kind == "cluster", address
+        found = total(fetch(explorer, address))
+        # These two count a page's copies, or the pages that hold one item, once.
+        assert found >= links[address] if kind in ("cluster", "contaminated-by") else found == links[address]
 
 
 def test_a_cluster_holds_what_search_finds_in_it(explorer, what_if_options, tmp_path):

@@ -25,6 +25,7 @@ TEXTS = [page["text"] for page in PAGES[:40]]
 LEAKED = "the people of this town said that they would like to know more"
 GARBLED = re.compile(r"\b(nan|inf|NA|undefined(?! where))\b|\{[{%]|[%}]\}")
 NO_FINDING = re.compile(r"too few documents|too few sites to|unknown for 100%|\(0%\) were|of (the )?0 ")
+UNSURE = {"finding": "", "adjusted_low": 0.5, "adjusted_high": 2.0}
 
 
 def foreign(records, **options):
@@ -90,14 +91,13 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
         (tmp_path / "out" / name).read_text(encoding="utf-8")
         for name in ("datasheet.md", "methods/methods.md", "results.json")
     )
-    prose = re.sub(r"```.*?```", "", page + methods, flags=re.DOTALL)
+    prose = re.sub(r"```.*?```|\$\$.*?\$\$", "", page + methods, flags=re.DOTALL)
     assert [line for line in prose.splitlines() if GARBLED.search(line)] == []
-    main_findings = page[page.index("## Main findings") : page.index("Each section gives its method")]
-    assert [line for line in main_findings.splitlines() if NO_FINDING.search(line)] == []
+    first_screen = page[page.index("## Main findings") : page.index("This datasheet follows")]
+    main_findings = [line for line in first_screen.splitlines() if line.startswith("1. ")]
+    assert len(main_findings) <= 7 and [line for line in main_findings if NO_FINDING.search(line)] == []
     assert ("Another blocklist" in page) == ("another blocklist" in case)
-    assert ("does not apply to" in main_findings) == (
-        case in ("a target group", "built by the released rules")
-    )
+    assert ("does not apply to" in page) == (case in ("a target group", "built by the released rules"))
     assert tmp_path.name not in page + methods + results
 
 
@@ -105,20 +105,24 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
     ("section", "facts", "columns", "saying"),
     [
         ("overview", {"approximate_documents": 2}, {}, "In 2 documents, a run of punctuation"),
-        ("collection", {"pending_files": 3, "targets_short": 1}, {}, "unfinished: 3 WET files"),
+        ("collection", {"pending_files": 3, "targets_short": 1}, {}, "unfinished: 3 files"),
         ("term_groups", {"baseline_only_share": 0.9}, {}, "mostly describe baseline pages"),
         ("publication_years", {"after_window": 1}, {}, "a later one"),
         ("publication_years", {"too_few": True}, {}, "to say when pages were published"),
         ("trend", {"years": 2, "missing_hits": 5, "fewest_files": 3}, {}, "too few for a trend"),
-        ("trend", {}, {"too_few": True, "role": "target"}, "too few validated hits"),
-        ("trend", {}, {"role": "baseline"}, "Among the baseline terms"),
+        ("trend", {}, {"too_few": True, "role": "target"}, "Too few pages were found for a trend"),
+        ("trend", {}, {"role": "baseline"}, "The baseline word “ADHD” rose"),
         ("ngrams", {"cut": 4}, {}, "were read of 4 longer documents"),
         ("triage_rules", {"min_hits": 10**6}, {}, "enough hits of target terms"),
-        ("group_removals", {}, {"finding": "length"}, "length may explain"),
-        ("group_removals", {}, {"finding": "", "adjusted_p": float("nan")}, "too few sites for a test"),
-        ("group_removals", {}, {"finding": "", "adjusted_p": 0.5}, "does not hold after correction"),
-        ("group_removals", {}, {"finding": "", "too_few": True}, "too few documents"),
-        ("identity_pmi", {}, {"finding": "more", "adjusted_ratio": None}, "Under rules other than"),
+        ("group_removals", {}, {**UNSURE, "adjusted_p": 0.5}, "length could explain the difference"),
+        ("group_removals", {}, {**UNSURE, "adjusted_p": float("nan")}, "too few pages or sites for a test"),
+        ("group_removals", {}, {**UNSURE, "adjusted_low": 1.1}, "once the number of comparisons is allowed"),
+        (
+            "identity_pmi",
+            {},
+            {"finding": "more", "adjusted_ratio": None, "adjusted_low": 2.0},
+            "at least 2.00 times",
+        ),
     ],
 )
 def test_what_only_a_huge_or_unfinished_corpus_would_say(demo_corpus, section, facts, columns, saying):

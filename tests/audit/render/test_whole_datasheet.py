@@ -87,7 +87,8 @@ def test_the_page_shows_every_figure_and_links_only_to_what_exists(folder, resul
         assert address.startswith("http") or address[1:] in anchors or (out / address).is_file()
     assert len(page.xpath("//table")) == len(list(out.glob("methods/tables/*.tex")))
     assert "rude_$word" in page.text_content()
-    assert not page.xpath("//main//script") and len(page.xpath("//img[@alt != '']")) == len(
+    assert set(page.xpath("//main//script/@type")) == {"application/json"}  # The rows to look up.
+    assert not page.xpath("//main//script[not(@type)]") and len(page.xpath("//img[@alt != '']")) == len(
         page.xpath("//img")
     )
     assert not {"nan", "None", "undefined", "<NA>"} & {cell.text_content() for cell in page.iter("td")}

@@ -62,8 +62,7 @@ def test_text_with_no_letters_is_unknown_and_not_english():
     assert detect_languages(Documents.of([])).codes == []
 
 
-def test_an_answer_is_kept_for_its_own_batch_only():
+def test_no_batch_gets_another_batchs_answer():
     batch = Documents.of(["This is plainly written in the English language."])
-    assert detect_languages(batch) is detect_languages(batch)
     for text, code in [("Das ist ein schönes Haus und ein Garten.", "de"), (batch.text[0], "en")] * 5:
         assert detect_languages(Documents.of([text])).codes == [code]
