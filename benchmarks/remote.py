@@ -15,7 +15,7 @@ import typer
 from isal import igzip
 from typer import Option
 
-from benchmarks.timing import Cost, run
+from benchmarks.timing import run
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.shards import ReadLog, ReadOptions
 from tests.support.hub import Hub, serving_hub
@@ -47,36 +47,33 @@ def write(path: Path, records: Records) -> None:
         path.write_bytes(igzip.compress(lines) if path.suffix == ".gz" else lines)
 
 
-def datasheet(hub: Hub, name: str, *options: object) -> tuple[float, Cost]:
-    """The bytes fetched, as a share of those stored, and the cost."""
-    stored = sum(file.stat().st_size for file in (hub.root / "bench" / name).iterdir())
+def measure(hub: Hub, work: str, pattern: str, *options: object) -> None:
+    """Prints a row for a datasheet of the files that match."""
+    stored = sum(file.stat().st_size for file in (hub.root / "bench").glob(pattern))
     before, out = hub.bytes_sent, hub.root / "out"
-    cost = run("ccaudit", "datasheet", "--corpus", f"hf://datasets/bench/{name}/*", "--out", out, *options)
+    cost = run("ccaudit", "datasheet", "--corpus", f"hf://datasets/bench/{pattern}", "--out", out, *options)
     shutil.rmtree(out)
-    return (hub.bytes_sent - before) / stored, cost
+    print(f"| {work} | {(hub.bytes_sent - before) / stored:.1%} | {cost.cpu_seconds:.1f} |", flush=True)
 
 
 def main(
     corpus: Annotated[str, Option(help="Any corpus that ccaudit reads. It is repeated as needed.")],
+    one_file: Annotated[bool, Option(help="Read one file of each format with eight workers.")] = True,
     gigabytes: Annotated[float, Option(help=f"Of text, in {FILES} files, for --read; 0 skips it.")] = 5,
+    tenth: Annotated[bool, Option(help="Hold --read against a tenth of the files, to save time.")] = False,
 ) -> None:
     print("| Work | Bytes fetched, of those stored | CPU seconds |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, serving_hub(Path(folder)) as hub:
         os.environ["HF_ENDPOINT"] = hub.url
-        records = next(pieces(corpus, ONE_FILE_BYTES))
-        for ending in ("jsonl.gz", "jsonl", "parquet"):
-            write(hub.root / "bench" / ending / f"all.{ending}", records)
-            share, cost = datasheet(hub, ending, "--workers", 8, "--section", "sources")
-            print(f"| One {ending} file, eight workers | {share:.1%} | {cost.cpu_seconds:.1f} |", flush=True)
+        for ending in ("jsonl.gz", "jsonl", "parquet") if one_file else ():
+            write(hub.root / "bench" / ending / f"all.{ending}", next(pieces(corpus, ONE_FILE_BYTES)))
+            measure(hub, f"One {ending} file", f"{ending}/*", "--workers", 8, "--section", "sources")
         if gigabytes:
             for number, records in zip(range(FILES), pieces(corpus, gigabytes * 1e9 / FILES), strict=False):
                 write(hub.root / "bench" / "many" / f"{number:03}.jsonl.gz", records)
-            for work, options in (("`--read 2%`", ("--read", "2%")), ("All", ())):
-                share, cost = datasheet(hub, "many", "--workers", 1, *options)
-                print(
-                    f"| {work} of {gigabytes:g} GB | {share:.1%} | {cost.cpu_seconds:.1f} |",
-                    flush=True,
-                )
+            measure(hub, f"`--read 2%` of {gigabytes:g} GB", "many/*", "--workers", 1, "--read", "2%")
+            pattern, size = ("many/0[0-4]*", gigabytes / 10) if tenth else ("many/*", gigabytes)
+            measure(hub, f"All of {size:g} GB", pattern, "--workers", 1)
 
 
 typer.run(main)
