@@ -30,6 +30,8 @@ def machine_signs(results: Results) -> Chart | None:
     caption = f"Documents with each sign, a lower bound (n = {wording.count(facts['documents'])} examined)."
     if facts["years"] > 1:
         data = results.tables["machine_text_years"].query("sign != 'any'").dropna()
+        # The lines of signs that never occur would hide each other.
+        data = data[data["sign"].isin(data.loc[data["documents"] > 0, "sign"])]
         figure, axes = charts.canvas()
         share = Scale("share", "Share of the year's documents", "percent")
         charts.lines(axes, data, Scale("year", "Year of capture", "year"), share, series="label")

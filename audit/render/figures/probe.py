@@ -16,13 +16,13 @@ def probe(results: Results) -> Chart | None:
     if facts["same_answer"]["low"] is None:
         return None
     caption = f"The model's positive marks for each group (n = {wording.count(facts['questions'])} questions)"
-    sentiment = results.facts.get("sentiment")
-    figure, panels = charts.panels(1, 1 + (sentiment is not None), charts.height_for(len(data)), sharey=True)
+    corpus = pd.DataFrame(results.facts.get("sentiment", {}).get("probe_groups", []))
+    if len(corpus):
+        corpus = corpus[corpus["lexicon"] == "socialsent"].dropna(subset="low").set_index("group")
+    figure, panels = charts.panels(1, 2 if len(corpus) else 1, charts.height_for(len(data)), sharey=True)
     marks = Scale("positive_share", "Model: positive marks", "percent", bounds=BOUNDS)
     charts.points_with_intervals(panels[0], data, "group", marks, reference=0.5)
-    if sentiment is not None:
-        corpus = pd.DataFrame(sentiment["probe_groups"])
-        corpus = corpus[corpus["lexicon"] == "socialsent"].dropna(subset="low").set_index("group")
+    if len(corpus):
         corpus = corpus.reindex(data["group"].str.lower().str.replace("-", " "))
         data = data.assign(
             **{f"corpus_{name}": corpus[name].to_numpy() for name in ("positive_share", *BOUNDS)}
