@@ -16,6 +16,7 @@ from typing import Any
 from filelock import FileLock
 
 from ccaudit_core.errors import Unavailable
+from ccaudit_core.files.scratch import remove_abandoned_drafts
 from ccaudit_core.files.storage import cache_folder, key_of, locate, write_bytes
 from ccaudit_core.runtime.progress import log
 
@@ -183,6 +184,7 @@ def _change_in_file(file: Path, change: str, numbers: Sequence[float]) -> float:
         before = asdict(pace)
         answer = _CHANGES[change](pace, *numbers)
         if asdict(pace) != before:
+            remove_abandoned_drafts(locate(file.parent))
             write_bytes(locate(file), json.dumps(asdict(pace)).encode())
     return answer
 

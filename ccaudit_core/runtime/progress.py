@@ -1,6 +1,7 @@
 """Tells the user how far a long job has come: a bar on a terminal, plain lines elsewhere.
 
-The share counts only finished shards. Within a shard, the number of documents read shows that work goes on.
+The share counts only finished tasks, so it is given once there is one. Within a task,
+the number of documents read shows that work goes on.
 """
 
 import logging
@@ -78,7 +79,8 @@ def progress(label: str, total: float, tally: Tally | None = None) -> Iterator[C
 
     def state() -> str:
         now = time.monotonic()
-        words = f"{done / (total or 1):.0%} done after {_clock(now - started)}{tally or ''}"
+        share = f"{done / (total or 1):.0%} done after" if done else "going for"
+        words = f"{share} {_clock(now - started)}{tally or ''}"
         left = (last_advance - started) * total / done - (now - started) if done else 0
         return f"{words}, about {_clock(left)} left" if left >= 1 else words
 

@@ -64,7 +64,7 @@ def test_a_run_stopped_among_the_moves_is_mended_by_the_next(tmp_path, monkeypat
     publish(tmp_path, FIRST)
     second = dict.fromkeys(FIRST, b"second")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(destination, "_move", move_then_stop)
+        patch.setattr(destination, "move_file", move_then_stop)
         publish(tmp_path, second)
     publish(tmp_path, second)
     assert contents(tmp_path) == second

@@ -4,6 +4,7 @@ By default a worker is killed during `build` alone, and few sections are measure
 `CCAUDIT_TEST_THOROUGH=1 pytest` on this file kills one in every command, and measures all sections.
 """
 
+import io
 import os
 import pickle
 import shutil
@@ -18,6 +19,7 @@ import ccaudit
 from benchmarks.faults_commands import write_crawl
 from ccaudit_audit.engine import partials
 from ccaudit_core.errors import CcauditError
+from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.runtime import cluster as on_dask
 from ccaudit_core.runtime.workers import Execution
 from tests.audit.engine import test_plugins
@@ -81,6 +83,13 @@ def test_build(cluster, storage, local, tmp_path):
     assert not [name for name in storage.find("made-up/built") if name.endswith(".unfinished")]
 
 
+class WithoutOpenings(pickle.Pickler):
+    """The driver reads a remote file's opening to find its fields, and hands those bytes to the worker."""
+
+    def reducer_override(self, value):
+        return (str, (value.name,)) if isinstance(value, ListedFile) else NotImplemented
+
+
 def test_datasheet_keeps_text_from_the_driver(cluster, storage, local, tmp_path, monkeypatch, request):
     if THOROUGH:
         resources = request.getfixturevalue("resources")
@@ -95,7 +104,8 @@ def test_datasheet_keeps_text_from_the_driver(cluster, storage, local, tmp_path,
 
     def recorded_run(self, function, tasks, *rest):
         answers = run(self, function, tasks, *rest)
-        seen.append(pickle.dumps([tasks, answers]))
+        WithoutOpenings(sent := io.BytesIO()).dump([tasks, answers])
+        seen.append(sent.getvalue())
         return answers
 
     def recorded_merge(self, connection, rules, files):

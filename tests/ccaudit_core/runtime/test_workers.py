@@ -79,7 +79,7 @@ def test_progress_moves_within_a_shard(caplog, monkeypatch):
     with caplog.at_level(logging.INFO, "ccaudit"):
         Execution(1).run(read, [1234], "Reading")
     line = next(line for line in caplog.messages if "documents read" in line)
-    assert line.startswith("Reading: 0% done") and line.endswith(", 1,234 documents read")
+    assert line.startswith("Reading: going for") and line.endswith(", 1,234 documents read")
 
 
 def test_loops_compile_where_no_folder_can_hold_their_cache(monkeypatch):
