@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +35,7 @@ class InClusters(Criterion):
 class Answering:
     def __init__(self, index: Index, filters: Sequence[Filter]) -> None:
         self._index, self._filters = index, filters
+        self._read_as = cache(lambda reading: index.tags[READING].holding([reading]))
         self._scanned = lru_cache(SCANS_REMEMBERED)(lambda _passage: np.zeros((2, len(index)), np.bool_))
 
     def rows(self, query: Query) -> Mask:
@@ -42,7 +43,7 @@ class Answering:
         reading = AS_READ if query.every_page else IN_CORPUS
         if query.every_page and query.text_of:
             reading = self._reading_of(query.text_of)
-        found = self._index.tags[READING].holding([reading])
+        found = self._read_as(reading).copy()
         for criterion in query.criteria:
             found &= self._holding(criterion, found)
         return found

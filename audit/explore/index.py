@@ -16,7 +16,6 @@ from ccaudit_core.text.arrays import Floats, Ints, Mask
 
 DATABASE_MEMORY = "500MB"
 TEXTS_AT_ONCE = 2000
-FEW_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -34,14 +33,16 @@ class Tag:
     def where(self, is_wanted: pa.Array) -> Mask:
         """The rows that have any of the flagged values."""
         mask = np.zeros(self.size, np.bool_)
-        mask[self.rows[is_wanted.to_numpy(zero_copy_only=False)[self.numbers]]] = True
+        mask[self.rows[is_wanted.to_numpy(zero_copy_only=False).take(self.numbers)]] = True
         return mask
 
     def commonest(self, among: Mask, most: int) -> tuple[list[tuple[str, int]], int]:
         """Values with their counts, and the number of different values."""
-        counts = np.bincount(self.numbers[among[self.rows]], minlength=len(self.values))
+        counts = np.bincount(self.numbers[among.take(self.rows)], minlength=len(self.values))
         held = np.flatnonzero(counts)
-        leading = held[np.argsort(-counts[held], kind="stable")[:most]]
+        least = np.partition(counts[held], -most)[-most] if len(held) > most else 0
+        contenders = held[counts[held] >= least]
+        leading = contenders[np.argsort(-counts[contenders], kind="stable")[:most]]
         return [(self.values[each].as_py(), int(counts[each])) for each in leading], len(held)
 
 
@@ -51,8 +52,8 @@ class Index:
     def __init__(self, path: Path) -> None:
         settings: dict[str, Any] = {"memory_limit": DATABASE_MEMORY, "autoinstall_known_extensions": False}
         self._database = duckdb.connect(path, read_only=True, config=settings)
-        own = self._table("SELECT form, page, is_kept FROM forms ORDER BY rank, page, form")
-        self._forms, self.pages, self.is_kept = (column.to_numpy() for column in own.columns)
+        own = self._table("SELECT form, rowid, page, is_kept FROM forms ORDER BY rank, page, form")
+        self._forms, self._places, self.pages, self.is_kept = (column.to_numpy() for column in own.columns)
         self._by_form = np.argsort(self._forms)
         self._sorted_forms = self._forms[self._by_form]
         self.tags = {name: self._tag(name) for name in (READING, *PAGE_TAGS, *TEXT_TAGS)}
@@ -80,24 +81,17 @@ class Index:
 
     def read(self, rows: Sequence[int] | Ints) -> list[dict[str, Any]]:
         """All that is stored of a few rows, in their order."""
-        by_row = {
-            row: record
-            for own, part in self.stream(np.asarray(rows, np.int64), "* EXCLUDE (form)")
-            for row, record in zip(own.tolist(), part.to_pylist(), strict=True)
-        }
-        return [by_row[row] for row in rows]
+        # Asked for a row by its place in the file, DuckDB reads no other part of it.
+        sql = "SELECT * EXCLUDE (form) FROM forms WHERE rowid = {}"
+        return [self._table(sql.format(self._places[row])).to_pylist()[0] for row in rows]
 
     def stream(self, rows: Ints, columns: str) -> Iterator[tuple[Ints, pa.RecordBatch]]:
         """Some columns of any number of rows, in parts and in no order. Each part comes with its rows."""
         if not len(rows):
             return
         with self._database.cursor() as cursor:
-            # With the keys in the query itself, DuckDB reads only the parts of the file that hold them.
-            wanted = (
-                ", ".join(map(str, self._forms[rows].tolist())) if len(rows) <= FEW_ROWS else "FROM wanted"
-            )
             cursor.register("wanted", pa.table({"form": self._forms[rows]}))
-            found = cursor.sql(f"SELECT form, {columns} FROM forms WHERE form IN ({wanted})")
+            found = cursor.sql(f"SELECT form, {columns} FROM forms SEMI JOIN wanted USING (form)")
             for part in found.to_arrow_reader(TEXTS_AT_ONCE):
                 yield self._rows_of(part["form"].to_numpy()), part
 
