@@ -60,11 +60,11 @@ def _register_shares(name: str, section: str, what: str, label: Callable[[pd.Dat
         return Chart(
             figure,
             data,
-            f"{what}, and the difference in percentage points ({_sizes(results, section)}). {INTERVALS} "
-            "A black diamond marks a difference that the test shows.",
+            f"{what}, and the difference in percentage points ({_sizes(results, section)}). {INTERVALS}"
+            + (" A black diamond marks a difference that the test shows." if differs.any() else ""),
             f"Two dot plots. The largest difference that is shown is for {leader}."
             if leader
-            else "Two dot plots, with no difference shown.",
+            else "Two dot plots: each side's shares, and their differences.",
         )
 
 
