@@ -11,6 +11,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib import font_manager
 
+from ccaudit_core.files.scratch import remove_abandoned_drafts
 from ccaudit_core.files.storage import cache_folder, key_of, write_bytes
 
 _LETTERS = (*range(0x20, 0x100), *range(0x2010, 0x2027), 0x2212)
@@ -23,6 +24,7 @@ def latin_first(font: str) -> list[str]:
     with suppress(OSError):  # Without a cache, the whole font serves.
         if isinstance(file, Path):
             if not file.exists():
+                remove_abandoned_drafts(file.parent)
                 write_bytes(file, _cut(font))
             _register(str(file), font)
             return [_NAME.format(font), font]
