@@ -13,6 +13,7 @@ from contextlib import closing
 from functools import partial
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 import ccaudit
@@ -68,7 +69,7 @@ def fetched(storage, path, folder):
 
 
 def written(storage, path):
-    return any(name.endswith(".parquet") for name in storage.find(f"made-up/{path}"))
+    return any(name.endswith(".pack") for name in storage.find(f"made-up/{path}"))
 
 
 def test_build(cluster, storage, local, tmp_path):
@@ -123,7 +124,7 @@ def test_datasheet_keeps_text_from_the_driver(cluster, storage, local, tmp_path,
     remote = partial(datasheet, "s3://made-up/pages", **options)
     found = cluster.disturbed(remote, partial(written, storage, "work")) if THOROUGH else remote()
     assert_same_tables(expected, found)
-    assert found.facts == expected.facts
+    np.testing.assert_equal(found.facts, expected.facts)  # Takes NaN as equal to NaN.
     assert len(seen) > 4 and not any(MARK.encode() in each for each in seen)
 
 
