@@ -3,7 +3,6 @@
 import re
 import socket
 import struct
-import threading
 import time
 import zlib
 from contextlib import contextmanager, suppress
@@ -12,6 +11,7 @@ from random import Random
 from typing import NamedTuple
 
 from ccaudit_core.net.pacing import PacePlace
+from tests.support.loopback import running
 
 FAULTS = ("403", "429", "500", "503", "reset", "cut", "cut_unstated", "cut_restated", "error_page")
 RANGE_FAULTS = ("ignored_range", "shifted_range", "garbled")
@@ -64,13 +64,9 @@ class CrawlServer(ThreadingHTTPServer):
 
 @contextmanager
 def serving(root):
-    with CrawlServer(root) as server:
+    with running(CrawlServer(root)) as server:
         PacePlace.of(server.url).file.unlink(missing_ok=True)  # An earlier server may have had this port.
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server
 
 
 class _Handler(BaseHTTPRequestHandler):

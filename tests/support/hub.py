@@ -6,10 +6,10 @@ Each folder `OWNER/NAME` under its root is a data set.
 import hashlib
 import json
 import re
-import threading
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, quote, unquote, urlsplit
+
+from tests.support.loopback import running
 
 COMMIT = "c0ffee" * 6 + "1234"
 ENTRIES_A_PAGE = 100
@@ -36,15 +36,9 @@ class Hub(ThreadingHTTPServer):
         return sum(size for _, size in self.sent)
 
 
-@contextmanager
 def serving_hub(root):
     """Set `HF_ENDPOINT` to its `url`."""
-    with Hub(root) as hub:
-        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield hub
-        finally:
-            hub.shutdown()
+    return running(Hub(root))
 
 
 class _Handler(BaseHTTPRequestHandler):

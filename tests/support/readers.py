@@ -2,13 +2,13 @@
 
 import json
 import pickle
-import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.shards import Corpus, ReadLog, ReadOptions
+from tests.support.loopback import running
 
 RECORDS = [
     {
@@ -81,7 +81,5 @@ def serving(answer):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with running(ThreadingHTTPServer(("127.0.0.1", 0), Handler)) as server:
         yield f"http://127.0.0.1:{server.server_port}", asked
-        server.shutdown()
