@@ -67,8 +67,7 @@ class Sources(Measure):
         institutions = pd.DataFrame(
             [{"tld": tld, **_part(tlds[tlds["tld"] == tld], all_tokens)} for tld in INSTITUTIONAL_SUFFIXES]
         )
-        largest_tenth = domains.sort_values(["bytes", "domain"], ascending=[False, True], ignore_index=True)
-        largest_tenth = largest_tenth.head(math.ceil(len(domains) / 10))
+        largest_tenth = self._ranked(merged, "domain", all_tokens, "bytes", math.ceil(len(domains) / 10))
         largest_tenth["share_of_bytes"] = largest_tenth["bytes"] / (totals["bytes"].sum() or math.nan)
         with_url = int(sites["documents"].sum())
         return Findings(
@@ -104,7 +103,9 @@ class Sources(Measure):
             },
         )
 
-    def _ranked(self, merged: Merged, key: str, all_tokens: int) -> pd.DataFrame:
+    def _ranked(
+        self, merged: Merged, key: str, all_tokens: int, by: str = "tokens", limit: int | None = None
+    ) -> pd.DataFrame:
         documents, tokens, size, model_tokens = (
             f"sum({name})::BIGINT AS {name}" for name in ("documents", "tokens", "bytes", "model_tokens")
         )
@@ -113,8 +114,9 @@ class Sources(Measure):
         return merged.query(
             f"SELECT {', '.join([key, documents, tokens, *columns] + [model_tokens] * bool(self.tokenizer))} "
             f"FROM {'by_tld' if key == 'tld' else 'by_site'} WHERE {key} IS NOT NULL GROUP BY {key} "
-            f"ORDER BY tokens DESC, {key}",
+            f"ORDER BY {by} DESC, {key} LIMIT ?",
             all_tokens,
+            limit,
         )
 
     @classmethod
