@@ -25,6 +25,7 @@ from ccaudit_core.files.scratch import temporary_folder
 MAX_BYTES_HELD = 48_000_000
 MERGE_MEMORY = "400MB"
 MAX_MERGE_THREADS = 3  # Each needs about 125 MB of that.
+SMALL_TABLE_BYTES = 500_000  # Up to this, it is loaded once: each query would open its files anew.
 ROWS_AT_ONCE = 100_000
 # A task keeps this many times its share of a sample, and some rows more for chance.
 SAMPLE_MARGIN, SPARE_ROWS = 2.5, 200
@@ -241,7 +242,10 @@ class Merged:
         connection.register_filesystem(files)
         for name, rule in rules.items():
             parts = connection.read_parquet(files.paths(name), hive_partitioning=False, union_by_name=True)
-            parts.create_view(f"{name}_parts")
+            if sum(span.size for span in tables[name]) <= SMALL_TABLE_BYTES:
+                parts.create(f"{name}_parts")
+            else:
+                parts.create_view(f"{name}_parts")
             connection.execute(
                 f'CREATE OR REPLACE VIEW "{name}" AS {rule.sql(f"{name}_parts", parts.columns)}'
             )

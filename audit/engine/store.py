@@ -18,7 +18,7 @@ import ccaudit_core
 from ccaudit_audit.engine.packs import SUFFIX
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.files.scratch import folder_within, has_drafts, remove_abandoned_folders, remove_all_drafts
-from ccaudit_core.files.storage import atomic_write, cache_folder, exclusive, key_of, make_private
+from ccaudit_core.files.storage import atomic_write, cache_folder, exclusive, is_private, key_of, make_private
 from ccaudit_core.ledger.files import WORK, StoredFile, finished, inside, receipt_of, receipts, sign
 from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.progress import log
@@ -91,12 +91,6 @@ def _memo(key: str) -> str:
 
 def _is_ours(folder: UPath) -> bool:
     return isinstance(folder, Path) and is_private(folder.parent)
-
-
-def is_private(folder: Path) -> bool:
-    """A pickle can run code, so one is read only from a folder in which nobody else can write."""
-    status = folder.stat()
-    return not hasattr(os, "getuid") or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
 
 
 def packs_in(folder: UPath) -> list[StoredFile]:

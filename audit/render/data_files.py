@@ -1,7 +1,9 @@
 """The results for machines: CSV tables and results.json."""
 
+import csv
+import io
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -10,40 +12,41 @@ import pandas as pd
 
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
-from ccaudit_core.files.spreadsheets import inert
+from ccaudit_core.files.spreadsheets import inert_texts
 
 FORMAT_VERSION = 1
 MAX_JSON_ROWS = 1000
-ROWS_AT_ONCE = 200_000
+ROWS_AT_ONCE = 50_000
 
 
 def csv_blocks(table: pd.DataFrame) -> Iterator[bytes]:
     """Every row, a block at a time. Text that would run as a formula gets a leading apostrophe."""
-    headings = list(inert(pd.Series(table.columns)))
-    for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
+    yield _lines([inert_texts(list(map(str, table.columns)))])
+    for start in range(0, len(table), ROWS_AT_ONCE):
         block = table.iloc[start : start + ROWS_AT_ONCE]
-        cells = pd.DataFrame({number: _cells(block[name]) for number, name in enumerate(block.columns)})
-        # Twelve digits hide the last bits of a float, which differ between machines.
-        text = cells.to_csv(
-            index=False, header=headings if start == 0 else False, lineterminator="\n", float_format="%.12g"
-        )
-        yield text.encode()
+        yield _lines(zip(*(_cells(column) for _, column in block.items()), strict=True))
 
 
-def _cells(column: pd.Series) -> pd.Series:
-    column = column.reset_index(drop=True)
+def _lines(rows: Iterable[Sequence[object]]) -> bytes:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
+
+
+def _cells(column: pd.Series) -> Sequence[object]:
+    values, missing = column.tolist(), wording.missing
     match pd.api.types.infer_dtype(column):
         case "boolean":
-            return column.map({True: "true", False: "false"})
+            return ["" if missing(value) else "true" if value else "false" for value in values]
         case "integer":
-            return column.astype("Int64") if column.dtype == object else column
+            return ["" if missing(value) else value for value in values] if column.hasnans else values
         case "floating" | "mixed-integer-float" | "decimal":
-            return column.astype("Float64").astype(float).replace([np.inf, -np.inf], np.nan) + 0.0
+            # Twelve digits hide the last bits of a float, which differ between machines.
+            return ["" if missing(value) else f"{float(value):z.12g}" for value in values]
         case "string" if column.dtype != object:
-            return inert(column)
-    texts = column.astype(object).map(lambda value: "" if wording.missing(value) else wording.text(value))
-    numbers = column.astype(object).map(lambda value: isinstance(value, Real)).astype(bool)
-    return inert(texts).mask(numbers, texts)
+            return inert_texts([value if isinstance(value, str) else "" for value in values])
+    texts = ["" if missing(value) else wording.text(value) for value in values]
+    both = zip(values, texts, inert_texts(texts), strict=True)
+    return [text if isinstance(value, Real) else safe for value, text, safe in both]
 
 
 def results_json(results: Results) -> bytes:

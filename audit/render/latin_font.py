@@ -14,13 +14,14 @@ from matplotlib import font_manager
 from ccaudit_core.files.scratch import remove_abandoned_drafts
 from ccaudit_core.files.storage import cache_folder, key_of, write_bytes
 
-_LETTERS = (*range(0x20, 0x100), *range(0x2010, 0x2027), 0x2212)
+_LETTERS = (*range(0x20, 0x100), *range(0x2010, 0x2027), 0x200B, 0x2212)
 _NAME = "Latin part of {}"
 
 
 def latin_first(font: str) -> list[str]:
     """The families to set. A letter that the first lacks is taken from the second."""
-    file = cache_folder() / "fonts" / f"{key_of(font, _LETTERS, matplotlib.__version__)}.ttf"
+    key = key_of(font, Path(__file__).read_bytes(), matplotlib.__version__)
+    file = cache_folder() / "fonts" / f"{key}.ttf"
     with suppress(OSError):  # Without a cache, the whole font serves.
         if isinstance(file, Path):
             if not file.exists():
@@ -35,8 +36,9 @@ def latin_first(font: str) -> list[str]:
 def _cut(font: str) -> bytes:
     from fontTools import subset
 
-    options = subset.Options(layout_features=["kern", "liga"], glyph_names=True, name_IDs=["*"])
-    options.drop_tables += ["FFTM", "MATH"]
+    # The plain table of kerning is quicker to cut down than OpenType's, and says the same of these letters.
+    options = subset.Options(legacy_kern=True, glyph_names=True, name_IDs=["*"])
+    options.drop_tables += ["FFTM", "MATH", "GPOS", "GSUB", "GDEF"]
     whole, cutter, content = (
         subset.load_font(font_manager.findfont(font), options),
         subset.Subsetter(options),

@@ -21,6 +21,7 @@ from ccaudit_core.text.urls import bare_url, site_of
 # With at least this many files, and under two documents to a file, the files are taken for single pages.
 MANY_FILES = 10
 PAGE_BYTES = 200_000  # So are many JSON files that are smaller than this.
+FEW_ROWS = 1000  # A longer column is searched as a whole, which has a fixed cost.
 _PAGE_ENDING = re.compile(r"\.(txt|md|html?|pdf|docx?|odt|rtf|eml|msg|vcf|jpe?g|png|gif|heic)\b", re.I)
 _DESCRIBES_THE_FOLDER = re.compile(r"(.*/)?(readme|licen[cs]e|changelog|notice|requirements)(\.\w+)?", re.I)
 _ENDING = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|zst|zstd|bz2|xz))?( \(excluded\))?$", re.I)
@@ -89,20 +90,27 @@ def _public_table(table: pd.DataFrame, pages: Mapping[str, str]) -> pd.DataFrame
         sites = table["url"].map(site_of, na_action="ignore")
         table = table.assign(url=sites).drop(columns="site", errors="ignore").rename(columns={"url": "site"})
     changed = {}
-    for name in table.select_dtypes(["object", "string", "category"]):
-        values = table[name].dropna()
-        if pd.api.types.infer_dtype(values) == "string":
-            # A table can have millions of rows, so only the cells that could change are looked at one by one.
-            suspect = values.str.contains("[@/]" if _HOLDS_SITES.fullmatch(str(name)) else _MAY_BE_PERSONAL)
-            if not ((suspect & ~values.str.fullmatch(_ID)) | values.isin(list(pages))).any():
-                continue
-        public = table[name].map(lambda value, key=str(name): _public(value, pages, key), na_action="ignore")
-        changed[name] = public.astype(object) if table[name].dtype == object else public
+    for name, column in table.items():
+        if column.dtype.kind == "O" and _may_change(column, pages):
+            public = column.map(lambda value, key=str(name): _public(value, pages, key), na_action="ignore")
+            changed[name] = public.astype(object) if column.dtype == object else public
     if changed:
         table = table.copy(deep=False)
         for name, column in changed.items():
             table[name] = column
     return table.rename(columns=lambda name: _public(name, pages))
+
+
+def _may_change(column: pd.Series, pages: Mapping[str, str]) -> bool:
+    if pd.api.types.infer_dtype(column) != "string":
+        return True
+    key = str(column.name)
+    if len(column) <= FEW_ROWS:
+        return any(
+            _public(text, pages, key) != text for text in set(column.tolist()) if isinstance(text, str)
+        )
+    suspect = column.str.contains("[@/]" if _HOLDS_SITES.fullmatch(key) else _MAY_BE_PERSONAL, na=False)
+    return not column[suspect].str.fullmatch(_ID).all() or bool(pages and column.isin(list(pages)).any())
 
 
 def _public(value: Any, pages: Mapping[str, str], key: str = "") -> Any:

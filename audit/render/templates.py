@@ -1,9 +1,12 @@
 """Finds templates, in the user's folder first."""
 
+import marshal
 import re
+import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,7 +16,8 @@ from jinja2.ext import Extension
 
 from ccaudit_audit.render import wording
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.storage import PathLike
+from ccaudit_core.files.prepared import PREPARED, kept
+from ccaudit_core.files.storage import PathLike, key_of
 
 _IN_PLUGIN = "The template of the plug-in "
 _LONE_TAG = re.compile(r"^[ \t]*(\{[%#](?:(?![%#]\}).)*?)(-?[%#]\})[ \t]*\r?\n", re.MULTILINE | re.DOTALL)
@@ -24,6 +28,15 @@ class _LoneTags(Extension):
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         return _LONE_TAG.sub(r"\1\n\2", source)
+
+
+class _CompilingOnce(jinja2.Environment):
+    """Keeps each template's code on disk. Give it `optimized=False`, or filters would run as it compiles."""
+
+    def compile(self, source: Any, name: Any = None, filename: Any = None, *more: Any, **options: Any) -> Any:
+        anew = partial(super().compile, source, name, filename, *more, **options)
+        key = key_of(source, filename, Path(__file__).read_bytes(), jinja2.__version__, sys.version)
+        return marshal.loads(kept(f"{PREPARED}/templates/{key_of(name)}", key, lambda: marshal.dumps(anew())))
 
 
 class Templates:
@@ -41,8 +54,10 @@ class Templates:
             loaders.insert(0, jinja2.FileSystemLoader(self._overrides, encoding="utf-8-sig"))
         self._loaders = loaders
 
-    def _environment(self, *more: jinja2.BaseLoader, **options: Any) -> jinja2.Environment:
-        environment = jinja2.Environment(
+    def _environment(
+        self, kind: type[jinja2.Environment], *more: jinja2.BaseLoader, **options: Any
+    ) -> jinja2.Environment:
+        environment = kind(
             loader=jinja2.ChoiceLoader([*self._loaders, *more]),
             undefined=jinja2.StrictUndefined,
             extensions=[_LoneTags],
@@ -59,12 +74,19 @@ class Templates:
         """Every printed value passes through `hold`. `plugins` holds their templates, by section."""
         own = {f"sections/{name}.md.j2": (text, _IN_PLUGIN + name, None) for name, text in plugins.items()}
         finalize = jinja2.pass_context(lambda _, value: hold(value))
-        return self._environment(jinja2.FunctionLoader(own.get), autoescape=True, finalize=finalize)
+        return self._environment(
+            _CompilingOnce,
+            jinja2.FunctionLoader(own.get),
+            autoescape=True,
+            finalize=finalize,
+            optimized=False,
+        )
 
     def fill(self, name: str, **context: Any) -> str:
         """A frame around text that is already written in its format. Only HTML is escaped here."""
         with self.explained():
-            return self._environment(autoescape=name.endswith(".html.j2")).get_template(name).render(context)
+            environment = self._environment(jinja2.Environment, autoescape=name.endswith(".html.j2"))
+            return environment.get_template(name).render(context)
 
     @contextmanager
     def explained(self) -> Iterator[None]:

@@ -1,7 +1,9 @@
 """Does a rule remove one group's pages more often than others, and is that more than a matter of length?"""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,14 +43,16 @@ def tally(rule: int, verdicts: Verdicts, pages: Ints, categories: Ints) -> pa.Ta
     )
 
 
-class Counts(NamedTuple):
+@dataclass(frozen=True)
+class Counts:
     """A row for each site group and a column for each band of length."""
 
     excluded: Ints
     documents: Ints
 
+    @cached_property
     def by_site(self) -> tuple[Ints, Ints]:
-        return self.excluded.sum(axis=1), self.documents.sum(axis=1)
+        return np.einsum("ij->i", self.excluded), np.einsum("ij->i", self.documents)
 
     def without(self, part: "Counts") -> "Counts":
         return Counts(self.excluded - part.excluded, self.documents - part.documents)
@@ -81,7 +85,7 @@ def counts_of(rows: pd.DataFrame, categories: int, part: pd.Series | None = None
 
 def population(everyone: Counts, alone: int | np.integer) -> dict[str, Any]:
     """The facts about all the documents in a comparison. `alone` of them have no site or other source."""
-    excluded, documents = everyone.by_site()
+    excluded, documents = everyone.by_site
     return {
         "documents": int(documents.sum()),
         "excluded": int(excluded.sum()),
@@ -93,8 +97,10 @@ def population(everyone: Counts, alone: int | np.integer) -> dict[str, Any]:
 
 def against(group: Counts, reference: Counts, min_clusters: int) -> dict[str, Any]:
     """The ratio of the two removal rates, as they stand and among pages of the same length."""
-    crude = statistics.share_ratio(*group.by_site(), *reference.by_site(), min_clusters)
-    adjusted = statistics.adjusted_ratio(*group, *reference, min_clusters)
+    crude = statistics.share_ratio(*group.by_site, *reference.by_site, min_clusters)
+    adjusted = statistics.adjusted_ratio(
+        group.excluded, group.documents, reference.excluded, reference.documents, min_clusters
+    )
     enough = min(group.documents.sum(), reference.documents.sum()) >= MIN_TO_RANK
     return {
         **columns("ratio", crude),
@@ -109,7 +115,7 @@ def like_for_like(group: Counts, reference: Counts) -> dict[str, float]:
     """The reference's rate, and how many independent documents the comparison is worth."""
     if not (group.documents.any() and reference.documents.any()):
         return {"other_rate": np.nan, "effective_documents": np.nan}
-    sizes = [statistics.effective_trials(*each.by_site()) for each in (group, reference)]
+    sizes = [statistics.effective_trials(*each.by_site) for each in (group, reference)]
     rate = reference.excluded.sum() / reference.documents.sum()
     return {"other_rate": rate, "effective_documents": 1 / sum(1 / size for size in sizes)}
 

@@ -236,8 +236,8 @@ def _standardised(successes: ArrayLike, totals: ArrayLike, weights: Floats) -> t
     in_stratum = np.maximum(sizes.sum(axis=0), 1)
     rates, per_trial = hits.sum(axis=0) / in_stratum, weights / in_stratum
     per_trial *= weights.sum() / (weights * per_trial).sum()  # Now they add up to Kish's effective size.
-    weighted, overall = (sizes * per_trial).sum(axis=1), (rates * weights).sum() / weights.sum()
-    return overall * weighted + ((hits - sizes * rates) * per_trial).sum(axis=1), weighted
+    weighted, overall = sizes @ per_trial, (rates * weights).sum() / weights.sum()
+    return overall * weighted + (hits @ per_trial - sizes @ (rates * per_trial)), weighted
 
 
 def length_strata(words: ArrayLike) -> Ints:

@@ -49,6 +49,12 @@ def make_private(folder: UPath) -> None:
             folder.chmod(0o700)
 
 
+def is_private(folder: Path) -> bool:
+    """A pickle can run code, so one is read only from a folder in which nobody else can write."""
+    status = folder.stat()
+    return not hasattr(os, "getuid") or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
+
+
 @contextmanager
 def atomic_write(path: UPath) -> Iterator[IO[bytes]]:
     """A file that appears under its name only once it is complete."""

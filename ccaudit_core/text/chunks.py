@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from ccaudit_core.files.prepared import prepared
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled, inlined
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
 from ccaudit_core.text.utf8 import Utf8, decode_at, whitespace_table
@@ -110,7 +111,7 @@ def _split(
     return shapes[:count], starts[:count], ends[:count], first_chunks
 
 
-@cache
+@prepared("spacy")
 def _rule_tables() -> tuple[Hashes, Mask]:
     """The letter runs that spaCy's rules spell out, and the pairs of bytes that it may join across a space.
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ccaudit_core.files.prepared import prepared
 from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents, per_text
 from ccaudit_core.text.hash_index import HashIndex
@@ -50,6 +51,14 @@ def count_function_words(words: Words) -> Ints:
     return np.diff(so_far[words.offsets])
 
 
+@prepared("scikit-learn")
+def stop_words() -> frozenset[str]:
+    """scikit-learn's list, which takes half a second to import."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return frozenset(ENGLISH_STOP_WORDS)
+
+
 def is_english(documents: Documents) -> Mask:
     return np.array([code == ENGLISH for code in languages_of(documents)], np.bool_)
 
@@ -82,7 +91,7 @@ def _function_words() -> HashIndex:
     return HashIndex(Words.of(_FUNCTION_WORDS).hashes)
 
 
-@cache
+@prepared("py3langid")
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 

@@ -8,7 +8,6 @@ import math
 import random
 import sys
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from langdetect.detector import Detector
 from langdetect.detector_factory import PROFILES_DIRECTORY
 from langdetect.utils.ngram import NGram
 
+from ccaudit_core.files.prepared import prepared
 from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.documents import Documents, encoded, per_text
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
@@ -64,7 +64,7 @@ def detect_languages(documents: Documents) -> Languages:
 
 @per_text
 def _answers(documents: Documents) -> Iterable[tuple[str, float]]:
-    names, model = _load_model()
+    names, model = _profiles()
     parts = zip(map(_scored_part, documents.text), documents.text, encoded(documents), strict=True)
     scored = Utf8([whole if part == text else part.encode() for part, text, whole in parts])
     best, probabilities = _detect(scored.data, scored.offsets, model)
@@ -88,8 +88,8 @@ def _scored_part(text: str) -> str:
     return part[:SCORED_CHARACTERS]
 
 
-@cache
-def _load_model() -> tuple[list[str], _Model]:
+@prepared("langdetect")
+def _profiles() -> tuple[list[str], _Model]:
     profiles = [orjson.loads(file.read_bytes()) for file in sorted(Path(PROFILES_DIRECTORY).glob("[a-z]*"))]
     index, columns, ascii_rows = HashIndex(), [], np.full(1 << 3 * _ASCII_BITS, -1, np.int32)
     for profile in profiles:

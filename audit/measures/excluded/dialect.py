@@ -73,7 +73,7 @@ class Dialect(Measure):
         rules = []
         counted = unevenness.rules_with_language(merged, subject)
         for rule, counts, alone in unevenness.counts_by_rule(merged, counted, len(DIALECTS)):
-            everyone = Counts(*np.sum(counts, axis=0))
+            everyone = Counts(*np.sum([(each.excluded, each.documents) for each in counts], axis=0))
             rules.append(as_fact(rule) | disparity.population(everyone, alone.sum()))
             rows += _removals(rule, dict(zip(DIALECTS, counts, strict=True)), alone)
         table = unevenness.with_findings(pd.DataFrame(rows))
@@ -107,7 +107,7 @@ class Dialect(Measure):
 
 
 def _removals(rule: dict[str, Any], counts: Mapping[str, Counts], alone: Ints) -> Iterator[dict[str, Any]]:
-    min_clusters = statistics.subgroup_minimum(sum(pages.by_site()[1] for pages in counts.values()))
+    min_clusters = statistics.subgroup_minimum(sum(pages.by_site[1] for pages in counts.values()))
     nothing = counts[REFERENCE].without(counts[REFERENCE])
     for (dialect, pages), without_source in zip(counts.items(), alone, strict=True):
         reference, documents = (
@@ -118,7 +118,7 @@ def _removals(rule: dict[str, Any], counts: Mapping[str, Counts], alone: Ints) -
             "dialect": dialect,
             "documents": documents,
             "excluded": int(pages.excluded.sum()),
-            **columns("removal_rate", statistics.share(*pages.by_site(), min_clusters), ""),
+            **columns("removal_rate", statistics.share(*pages.by_site, min_clusters), ""),
             **disparity.against(pages, reference, min_clusters),
             **disparity.like_for_like(pages, reference),
             "tested": dialect in _TESTED

@@ -144,14 +144,14 @@ def _ranked(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _effects(mentioning: Counts, everyone: Counts) -> dict[str, Any]:
     """PMI is log2 of P(removed | mentions) / P(removed). With no removal it has an upper limit only."""
-    min_clusters = statistics.subgroup_minimum(everyone.by_site()[1])
-    lift = statistics.share_ratio(*mentioning.by_site(), *everyone.by_site(), min_clusters)
+    min_clusters = statistics.subgroup_minimum(everyone.by_site[1])
+    lift = statistics.share_ratio(*mentioning.by_site, *everyone.by_site, min_clusters)
     rest = everyone.without(mentioning)
     return {
         "documents": int(mentioning.documents.sum()),
         "excluded": int(mentioning.excluded.sum()),
         **columns("pmi", statistics.Estimate(*(math.log2(each) if each else None for each in lift[:3])), ""),
-        **columns("removal_rate", statistics.share(*mentioning.by_site(), min_clusters), "rate_"),
+        **columns("removal_rate", statistics.share(*mentioning.by_site, min_clusters), "rate_"),
         **disparity.against(mentioning, rest, min_clusters),
         **disparity.like_for_like(mentioning, rest),
     }

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.stats.bags import Bags, on_several_sites
+from ccaudit_core.text import english
 from ccaudit_core.text.arrays import Floats, Hashes, Ints
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.hash_index import HashIndex
@@ -21,9 +22,7 @@ _FRAGMENTS = ("ll", "ve", "don", "didn", "doesn", "isn", "wasn", "aren", "couldn
 
 
 def stop_words() -> list[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    return [*ENGLISH_STOP_WORDS, *_FRAGMENTS]
+    return [*english.stop_words(), *_FRAGMENTS]
 
 
 def sample_rows(bags: Bags, documents: Documents, seed: int) -> pa.Table:

@@ -131,7 +131,7 @@ def compared_groups(
             documents = int(groups[0].documents.sum())
             if documents < MIN_TO_RANK:
                 continue
-            min_clusters = subgroup_minimum(groups[0].by_site()[1] + others[0].by_site()[1])
+            min_clusters = subgroup_minimum(groups[0].by_site[1] + others[0].by_site[1])
             for step, (group, rest) in enumerate(zip(groups, others, strict=True)):
                 excluded = int(group.excluded.sum())
                 counts = {"documents": documents, "excluded": excluded, "removal_rate": excluded / documents}

@@ -7,7 +7,6 @@ numbers and hashtags stay whole. `PLAIN_TOKEN` is the definition. Emoticons are 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ import numpy as np
 from ccaudit_audit.engine.results import NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import Unavailable
+from ccaudit_core.files.prepared import prepared
 from ccaudit_core.net import resources
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled, inlined
@@ -174,7 +174,7 @@ class DialectModel:
         return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True), np.float64)
 
     def shares(self, words: Words) -> Floats:
-        index, likelihoods = _by_token(self)
+        index, likelihoods = _dialect_tables(self)
         tokens = tokenise(words)
         return infer(likelihoods, index.find(tokens.hashes), tokens.offsets)
 
@@ -195,8 +195,8 @@ def _labels(documents: Documents, model: DialectModel) -> list[int]:
     return list(np.where(is_prose, largest(model.shares(words)), UNKNOWN).tolist())
 
 
-@cache
-def _by_token(model: DialectModel) -> tuple[HashIndex, Floats]:
+@prepared()
+def _dialect_tables(model: DialectModel) -> tuple[HashIndex, Floats]:
     """The rows whose word is one token. Of two that are one token to us, the first and commoner is kept."""
     spellings = model.spellings()
     tokens = tokenise(Words.of(spellings))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccaudit_core.text.arrays import Hashes, Ints, Mask
+from ccaudit_core.text.arrays import Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.masking import LONGEST_VALUE, without_private_values
 from ccaudit_core.text.words import Words, joined, plain_words
@@ -15,7 +15,7 @@ MIN_SITES = 3
 """A sequence on fewer sites, or in fewer different texts, could identify its writer and is not listed."""
 MAX_PLACES_CHECKED = 30
 _CONTEXT_BYTES = 100
-_DOCUMENT_BITS = np.uint64(16)
+_BUCKETS = np.uint64(1 << 22)
 
 
 class Counted(NamedTuple):
@@ -26,7 +26,7 @@ class Counted(NamedTuple):
 
 
 class NgramCounter:
-    """Of fewer than 65,536 texts. `is_cut` marks those whose end is missing."""
+    """`is_cut` marks the texts whose end is missing."""
 
     def __init__(self, texts: Sequence[str], sites: Ints, text_hashes: Hashes, is_cut: Mask) -> None:
         self._words = words = Words.of(texts)
@@ -41,13 +41,13 @@ class NgramCounter:
         barred = np.flatnonzero(self._is_barred)
         lines = np.searchsorted(words.starts, np.flatnonzero(data == 0x0A))
         self._runs = replace(
-            words, offsets=np.unique(np.concatenate((words.offsets, lines, barred, barred + 1)))
+            words, offsets=np.sort(np.concatenate((words.offsets, lines, barred, barred + 1)))
         )
 
     def commonest(self, size: int, count: int) -> Iterator[Counted]:
         hashes, first_words = self._runs.ngrams(size)
-        usable = ~self._is_barred[first_words]
-        keys, first_words = hashes[usable] >> _DOCUMENT_BITS, first_words[usable]
+        usable = np.flatnonzero(_may_recur(hashes) & ~self._is_barred[first_words])
+        keys, first_words = hashes[usable], first_words[usable]
         owners = self._words.owners[first_words]
         ranked = _ranked(keys, owners, self._sites)[: 2 * count]
         numbers = HashIndex(ranked).find(keys)
@@ -94,18 +94,35 @@ class NgramCounter:
         return any(f" {' '.join(spelt)} " in f" {' '.join(plain_words(line))} " for line in lines)
 
 
-def _distinct(values: Hashes) -> Hashes:
-    """In order. Asked for counts, NumPy sorts, which here is many times faster than its hash table."""
-    return np.unique(values, return_counts=True)[0]
-
-
 def _ranked(keys: Hashes, owners: Ints, sites: Ints) -> Hashes:
-    """The keys that enough sites hold, with those in the most documents first."""
-    pairs = _distinct(keys << _DOCUMENT_BITS | owners.astype(np.uint64))
-    held, documents = np.unique(pairs >> _DOCUMENT_BITS, return_counts=True)
-    pairs = pairs[np.repeat(documents >= MIN_SITES, documents)]
-    common, documents = held[documents >= MIN_SITES], documents[documents >= MIN_SITES]
-    site_of_pair = sites[pairs.astype(np.uint16)].astype(np.uint64)
-    on_sites = _distinct(pairs >> _DOCUMENT_BITS << _DOCUMENT_BITS | site_of_pair) >> _DOCUMENT_BITS
-    is_spread = np.unique(on_sites, return_counts=True)[1] >= MIN_SITES
-    return common[is_spread][np.argsort(-documents[is_spread], kind="stable")]
+    """The keys that enough sites hold, with those in the most documents first. `owners` are in order."""
+    numbers, first_seen = HashIndex().add(keys)
+    documents = _documents_if_spread(numbers, len(first_seen), owners, sites)
+    held, documents = keys[first_seen[documents > 0]], documents[documents > 0]
+    return held[np.lexsort((held, -documents))]
+
+
+@compiled
+def _may_recur(keys: Hashes) -> Mask:
+    """False for most keys that occur too seldom, as nearly all long sequences do, and for no other."""
+    seen = np.zeros(_BUCKETS, np.uint8)
+    for key in keys:
+        seen[key % _BUCKETS] = min(seen[key % _BUCKETS] + 1, MIN_SITES)
+    return np.asarray(seen[keys % _BUCKETS] >= MIN_SITES)
+
+
+@compiled
+def _documents_if_spread(numbers: Ints, count: int, owners: Ints, sites: Ints) -> Ints:
+    """For each of `count` keys, the documents that hold it; or 0 if too few sites do."""
+    documents, last_owner = np.zeros(count, np.int64), np.full(count, -1)
+    first_sites = np.full((count, MIN_SITES), -1, np.int32)
+    for place in range(len(numbers)):
+        number, owner = numbers[place], owners[place]
+        if owner != last_owner[number]:
+            last_owner[number] = owner
+            documents[number] += 1
+            for known in range(MIN_SITES):
+                if first_sites[number, known] in (np.int32(-1), np.int32(sites[owner])):
+                    first_sites[number, known] = sites[owner]
+                    break
+    return documents * (first_sites[:, -1] >= 0)

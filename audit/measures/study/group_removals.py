@@ -93,7 +93,7 @@ class GroupRemovals(Measure):
                 for name, each in zip(self._categories, counts, strict=True)
                 if each.documents.any()
             }
-            minimum = subgroup_minimum(sum(each.by_site()[1] for each in counts))
+            minimum = subgroup_minimum(sum(each.by_site[1] for each in counts))
             named = {"rules": "c4" if rule == ANY_C4 or rule in C4_RULES else "study", "reason": rule}
             rates += [named | {"group": group} | _rate(each, minimum) for group, each in held.items()]
             ratios += [
@@ -138,7 +138,7 @@ def _on_corpus_track(pages: Batch) -> Mask:
 
 def _rate(counts: disparity.Counts, min_clusters: int) -> dict[str, Any]:
     sums = {"documents": int(counts.documents.sum()), "excluded": int(counts.excluded.sum())}
-    return sums | columns("removal_rate", share(*counts.by_site(), min_clusters), "")
+    return sums | columns("removal_rate", share(*counts.by_site, min_clusters), "")
 
 
 def _compared(group: disparity.Counts, other: disparity.Counts, min_clusters: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """From counts of scored words to positive shares, gaps between terms, and the words behind each gap."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -24,12 +25,12 @@ def positive_shares(
     counts: pd.DataFrame, terms: Sequence[ScoredTerm], lexicons: Sequence[str]
 ) -> pd.DataFrame:
     """`counts` has a row for each lexicon, term, scope and cluster. Terms never seen get a row of zeros."""
-    found = dict(iter(counts.groupby(["lexicon", "term", "scope"])))
+    found, numbers = counts.groupby(["lexicon", "term", "scope"]).indices, counts[_COUNTS].to_numpy()
     named = {term.name: term for term in terms}
-    unseen = {(lexicon, term, WHOLE_CORPUS): counts[:0] for lexicon in lexicons for term in named}
+    unseen: dict[Any, Any] = {(lexicon, term, WHOLE_CORPUS): [] for lexicon in lexicons for term in named}
     rows, least = [], _min_clusters(counts)
-    for (lexicon, term, scope), clusters in (unseen | found).items():
-        positive, negative, paragraphs, documents = clusters[_COUNTS].to_numpy().T
+    for (lexicon, term, scope), clusters in (unseen | dict(sorted(found.items()))).items():
+        positive, negative, paragraphs, documents = numbers[clusters].T
         estimate = statistics.share(positive, positive + negative, least[scope])
         rows.append(
             {

@@ -13,6 +13,7 @@ from scipy import special
 from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.measures.study.usage.units import Unit
 from ccaudit_audit.stats.intervals import SIGNIFICANCE
+from ccaudit_core.text.english import stop_words
 
 MIN_SITES = 5
 """A word is named only if so many sites use it near the unit in one period."""
@@ -47,9 +48,7 @@ def collocate_tables(
     merged: Merged, units: Sequence[Unit], vocabulary: Sequence[str]
 ) -> dict[str, pd.DataFrame]:
     """Reads the views `dated_mentions` and `dated_words`. Rates are per 100 mentions."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    content = {word for word in vocabulary if len(word) > 2 and "'" not in word} - ENGLISH_STOP_WORDS
+    content = {word for word in vocabulary if len(word) > 2 and "'" not in word} - stop_words()
     collocates, changes = [], []
     for number, unit in enumerate(units):
         years, wanted = merged.query(_SITES_BY_YEAR, number), content - unit.own_words(vocabulary)
