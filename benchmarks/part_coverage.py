@@ -1,4 +1,4 @@
-"""How often the 95% interval of `--read` holds the true total: python -m benchmarks.part_coverage"""
+"""How often the 95% interval of `--read` holds the true value: python -m benchmarks.part_coverage"""
 
 import numpy as np
 
@@ -21,7 +21,12 @@ CORPORA = {
 }
 
 
-def coverage(corpus: str, read: str, trials: int) -> float:
+# What is estimated: the documents in all; the share that a filter removes; that share from one document in ten.
+TOTAL, SHARE, SAMPLED_SHARE = "total", "share", "share, from one document in ten"
+REMOVAL_RATE = 0.05  # Of the first source. The others' differ as their documents per byte do.
+
+
+def coverage(corpus: str, read: str, trials: int, of: str = TOTAL) -> float:
     files, densities, layout, spread = CORPORA[corpus]
     sources = np.repeat(np.arange(len(files)), files)
     names = [f"{source * (layout == 'folders')}/part-{n:05}.jsonl" for n, source in enumerate(sources)]
@@ -30,17 +35,31 @@ def coverage(corpus: str, read: str, trials: int) -> float:
         random = np.random.default_rng(seed)
         if layout == "scattered":
             random.shuffle(sources)
-        sizes = random.lognormal(np.log(1e7), spread, FILES).astype(int)
-        counts = random.poisson(sizes / 2000 * np.array(densities)[sources] * random.lognormal(0, 0.1, FILES))
+        sizes, factors = (
+            random.lognormal(np.log(1e7), spread, FILES).astype(int),
+            np.array(densities)[sources],
+        )
+        documents = random.poisson(sizes / 2000 * factors * random.lognormal(0, 0.1, FILES))
+        removed = random.binomial(documents, REMOVAL_RATE * factors * random.lognormal(0, 0.1, FILES))
         part = DrawnPart.of(read, dict(zip(names, sizes.tolist(), strict=True)), seed)
-        truth = dict(zip(names, counts.tolist(), strict=True))
-        estimate = Scaling(part).total({name: truth[name] for name in part.drawn})
-        covered += estimate.low <= counts.sum() <= estimate.high
+        truth = documents.sum() if of == TOTAL else removed.sum() / documents.sum()
+        if of == SAMPLED_SHARE:
+            kept, removed = random.binomial(documents - removed, 0.1), random.binomial(removed, 0.1)
+            documents = kept + removed
+        wholes, parts = (
+            {name: count for name, count in zip(names, counts.tolist(), strict=True) if name in part.drawn}
+            for counts in (documents, removed)
+        )
+        scaling = Scaling(part)
+        estimate = scaling.total(wholes) if of == TOTAL else scaling.share(parts, wholes, of == SAMPLED_SHARE)
+        covered += estimate.low is not None and estimate.low <= truth <= estimate.high
     return covered / trials
 
 
 if __name__ == "__main__":
     reads = ("1%", "2%", "10%")
-    print(f"| {FILES} files | {' | '.join(reads)} |")
-    for name in CORPORA:
-        print(f"| {name} | {' | '.join(f'{coverage(name, read, 600):.1%}' for read in reads)} |", flush=True)
+    for of in (TOTAL, SHARE, SAMPLED_SHARE):
+        print(f"\n| {FILES} files: {of} | {' | '.join(reads)} |")
+        for name in CORPORA:
+            cells = (f"{coverage(name, read, 600, of):.1%}" for read in reads)
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)

@@ -6,6 +6,7 @@ from functools import partial
 
 from duckdb import DuckDBPyConnection
 
+from ccaudit_audit.engine.long_tables import any_is_long
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.partials import Merged, database, own_tables
 from ccaudit_audit.engine.planning import Observed
@@ -47,13 +48,18 @@ def finish_all(
             if name not in outcomes:
                 with own_tables(shared) as connection:
                     outcomes[name] = _finish(light if job[0].finishes_on_worker else subject, job, connection)
-    if new := {name: (keys[name], outcomes[name]) for name in keys.keys() & jobs.keys()}:
+    worth_storing = (name for name in keys.keys() & jobs.keys() if not _is_long(outcomes[name]))
+    if new := {name: (keys[name], outcomes[name]) for name in worth_storing}:
         store.remember(_MEMO, stored | new)
     return {
         each.name: each.section(None, outcome) if isinstance(outcome, NotMeasured) else each.section(outcome)
         for each in measures
         if not isinstance(outcome := outcomes[each.name], NotApplicable)
     }
+
+
+def _is_long(outcome: Outcome) -> bool:
+    return isinstance(outcome, Findings) and any_is_long(outcome.tables.values())
 
 
 def _finish_alone(subject: Subject, job: tuple[Measure, Observed | None]) -> Outcome:

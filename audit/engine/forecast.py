@@ -10,7 +10,12 @@ SECONDS_WORTH_SAYING = 300
 SECONDS_FOR_A_DRAW = 600
 
 
-def text_per_stored_byte(subject: Subject) -> float:
+def text_bytes(subject: Subject) -> float:
+    """About how much text is to be read."""
+    return sum(source.size for source in subject.sources) * _text_per_stored_byte(subject)
+
+
+def _text_per_stored_byte(subject: Subject) -> float:
     """A guess from the files' names, before any is read."""
     files, endings = subject.corpus.files, (".parquet", *COMPRESSED_SUFFIXES)
     packed = sum(file.size for file in files if file.name.lower().endswith(endings))
@@ -21,7 +26,7 @@ def announce(subject: Subject, stored_bytes: int) -> None:
     """`stored_bytes` is what is still to be read."""
     files, execution = subject.corpus.files, subject.execution
     workers = 1 if execution.scheduler is not None else min(execution.worker_count, len(subject.sources))
-    seconds = stored_bytes * text_per_stored_byte(subject) / TEXT_BYTES_A_SECOND / max(1, workers)
+    seconds = stored_bytes * _text_per_stored_byte(subject) / TEXT_BYTES_A_SECOND / max(1, workers)
     if seconds < SECONDS_WORTH_SAYING:
         return
     where = "on one core" if workers == 1 else f"with {workers} workers"

@@ -6,9 +6,10 @@ spills to disk, so no merge is limited by memory.
 
 import copy
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ccaudit_audit.engine import long_tables
 from ccaudit_audit.engine.packs import PackWriter, Span, SpanFiles
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.files.scratch import temporary_folder
@@ -262,6 +264,20 @@ class Merged:
     def query(self, sql: str, *parameters: object) -> pd.DataFrame:
         """Give the query an ORDER BY that leaves no ties, or its rows will depend on the shards."""
         reader = self.connection.sql(sql, params=parameters).to_arrow_reader(ROWS_AT_ONCE)
-        # DuckDB frees a batch only as a whole, so its text would keep a second copy of its numbers alive.
-        own = (batch.copy_to(pa.default_cpu_memory_manager()) for batch in reader)
-        return pa.Table.from_batches(own, reader.schema).to_pandas(self_destruct=True, use_threads=False)
+        return _in_memory(reader.schema, reader)
+
+    def long_table(self, sql: str, *parameters: object) -> pd.DataFrame:
+        """As `query`, for text and numbers that may run to millions of rows. Those stay on disk."""
+        reader = self.connection.sql(sql, params=parameters).to_arrow_reader(ROWS_AT_ONCE)
+        opening = []
+        for batch in reader:
+            opening.append(batch)
+            if sum(map(len, opening)) > long_tables.LONG_ROWS:
+                return long_tables.on_disk(reader.schema, chain(opening, reader))
+        return _in_memory(reader.schema, opening)
+
+
+def _in_memory(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> pd.DataFrame:
+    # DuckDB frees a batch only as a whole, so its text would keep a second copy of its numbers alive.
+    own = (batch.copy_to(pa.default_cpu_memory_manager()) for batch in batches)
+    return pa.Table.from_batches(own, schema).to_pandas(self_destruct=True, use_threads=False)

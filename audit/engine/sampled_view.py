@@ -6,13 +6,13 @@ sampled in this way.
 
 from dataclasses import dataclass
 
-from ccaudit_audit.engine.forecast import text_per_stored_byte
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.forecast import text_bytes
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_core.text.arrays import Mask
-from ccaudit_core.text.documents import Documents
 
 MAX_TEXT_BYTES_JUDGED_WHOLE = 300_000_000  # So the smallest sample is about 13,000 web pages.
+MAX_DRAWN_BYTES_JUDGED_WHOLE = 75_000_000  # Whoever gives `--read` wants an estimate soon: 3,000 pages do.
 ONE_IN = 10
 
 
@@ -31,15 +31,16 @@ class ViewSample:
             and all(each.hypothetical for each in subject.filters)
             and not (settings.filters or settings.remove_if)
         )
-        # Labels and breakdowns are set against every document's verdict, and a part or slice may be small.
-        needs_all = settings.labels or settings.by or settings.reading.read or settings.reading.where
-        text_bytes = sum(source.size for source in subject.sources) * text_per_stored_byte(subject)
-        if is_unasked and not needs_all and text_bytes > MAX_TEXT_BYTES_JUDGED_WHOLE:
+        # Labels and breakdowns are set against every document's verdict, and a slice may be small.
+        needs_all = settings.labels or settings.by or settings.reading.where
+        most = MAX_DRAWN_BYTES_JUDGED_WHOLE if subject.corpus.drawn else MAX_TEXT_BYTES_JUDGED_WHOLE
+        if is_unasked and not needs_all and text_bytes(subject) > most:
             return cls(ONE_IN, settings.seed)
         return None
 
     def is_for(self, measure: Measure) -> bool:
         return measure.view == "excluded"
 
-    def members(self, documents: Documents) -> Mask:
-        return documents.ranks(self.seed) < 2**64 // self.one_in
+    def within(self, batch: Batch) -> Batch:
+        assert batch.only is not None
+        return batch.only(batch.pages.ranks(self.seed) < 2**64 // self.one_in)

@@ -125,8 +125,7 @@ def _shown(task: PassTask, batch: Batch) -> Iterator[tuple[str, Measure, Batch]]
     sample, part = task.view_sample, None
     for key, measure in task.measures.items():
         if sample and sample.is_for(measure):
-            assert batch.only is not None
-            yield key, measure, (part := part or batch.only(sample.members(batch.pages)))
+            yield key, measure, (part := part or sample.within(batch))
         else:
             yield key, measure, batch
 

@@ -122,9 +122,8 @@ class Composer:
             weighed = [(Markup(line.strip()), marks) for line, marks in lines if line.strip()]
             is_a_part = self.results.run.get("read") and not context.vars.get("about_the_whole")
             one_in = self.results.one_in(section.name)
-            self._part = (
-                "the part read" if is_a_part else one_in and f"a random sample of one document in {one_in}"
-            )
+            parts = [one_in and f"a random sample of one document in {one_in}", is_a_part and "the part read"]
+            self._part = " of ".join(part for part in parts if part)
             if self._part:  # Any of these sentences may be quoted by itself.
                 weighed = [(Markup(f"*In {self._part}:* ") + sentence, marks) for sentence, marks in weighed]
             findings = tuple(sentence for sentence, _ in weighed)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ccaudit_audit.engine.long_tables import release_rows
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
 from ccaudit_core.files.spreadsheets import inert_texts
@@ -25,6 +26,7 @@ def csv_blocks(table: pd.DataFrame) -> Iterator[bytes]:
     for start in range(0, len(table), ROWS_AT_ONCE):
         block = table.iloc[start : start + ROWS_AT_ONCE]
         yield _lines(zip(*(_cells(column) for _, column in block.items()), strict=True))
+        release_rows()
 
 
 def _lines(rows: Iterable[Sequence[object]]) -> bytes:

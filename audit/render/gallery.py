@@ -85,12 +85,16 @@ def chart(results: Results, name: str, to_publish: bool = False) -> Chart | None
             collection = (results.run.get("manifest") or {}).get("collection", {})
             if note := results.run.get("note") or collection.get("note"):
                 style.add_note(drawn.figure, note)
-            elif part := results.run.get("read"):
-                style.add_note(drawn.figure, f"From a random {wording.percent(part['share'])} of the corpus")
-            elif one_in := results.one_in(section):
-                style.add_note(drawn.figure, f"From a random sample of one document in {one_in}")
+            elif parts := _parts_measured(results, section):
+                style.add_note(drawn.figure, f"From {' of '.join(parts)}")
             style.finish(drawn.figure)
     return drawn
+
+
+def _parts_measured(results: Results, section: str) -> list[str]:
+    one_in, part = results.one_in(section), results.run.get("read")
+    sample = [f"a random sample of one document in {one_in}"] if one_in else []
+    return sample + ([f"a random {wording.percent(part['share'])} of the corpus"] if part else [])
 
 
 def figure(results: Results, name: str) -> Figure:

@@ -13,6 +13,7 @@ from typing import Any
 
 import pandas as pd
 
+from ccaudit_audit.engine.long_tables import release_rows
 from ccaudit_audit.engine.results import NotMeasured, Results, Section
 from ccaudit_core.readers.formats import Format
 from ccaudit_core.text.masking import mask
@@ -110,6 +111,7 @@ def _may_change(column: pd.Series, pages: Mapping[str, str]) -> bool:
             _public(text, pages, key) != text for text in set(column.tolist()) if isinstance(text, str)
         )
     suspect = column.str.contains("[@/]" if _HOLDS_SITES.fullmatch(key) else _MAY_BE_PERSONAL, na=False)
+    release_rows()
     return not column[suspect].str.fullmatch(_ID).all() or bool(pages and column.isin(list(pages)).any())
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ccaudit_audit.engine.long_tables import any_is_long
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import gallery
@@ -16,8 +17,9 @@ _MEMO = "pictures"
 
 def pictures(results: Results, store: Store | None = None) -> dict[str, gallery.Picture]:
     """Every figure that the results have enough data for, by name."""
-    # A plug-in's figure may depend on anything.
-    if store is None or any(section.figure for section in results.sections.values()):
+    # A plug-in's figure may depend on anything, and a long table takes longer to compare than to draw.
+    has_plugin_figure = any(section.figure for section in results.sections.values())
+    if store is None or has_plugin_figure or any_is_long(results.tables.values()):
         return _drawn(results)
     key, (stored_key, stored) = _key(results), store.recall(_MEMO) or (None, {})
     if key != stored_key:

@@ -108,11 +108,16 @@ def term(name: str) -> str:
     return re.sub(r"\b(adhd|asd)\b", lambda acronym: acronym[0].upper(), name.replace("_", " "))
 
 
-def rows(table: pd.DataFrame, **wanted: Any) -> list[dict[Any, Any]]:
-    """The rows to print: those in which each named column has the value given, or one of a list."""
+def where(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
+    """The part in which each named column has the value given, or one of a list."""
     for column, values in wanted.items():
         table = table[table[column].isin(values if isinstance(values, list) else [values])]
-    return list(table.to_dict("records"))
+    return table
+
+
+def rows(table: pd.DataFrame, **wanted: Any) -> list[dict[Any, Any]]:
+    """As `where`, for a few rows to go through one by one."""
+    return list(where(table, **wanted).to_dict("records"))
 
 
 def interval(bounds: Any, style: str = "percent", *digits: int) -> str:
@@ -142,5 +147,5 @@ STYLES: dict[str, Callable[..., str]] = {
     for style in (text, number, count, percent, points, p_value, size, reason, dialect, lexicon, term)
 }
 FILTERS: dict[str, Callable[..., Any]] = STYLES | {
-    function.__name__: function for function in (plural, listing, rows, interval, with_interval)
+    function.__name__: function for function in (plural, listing, where, rows, interval, with_interval)
 }

@@ -1,12 +1,15 @@
 """The filters that have not run yet, as `--remove-if` and `--filter` name them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.forecast import text_bytes
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.one_off import measure_once
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
@@ -23,10 +26,13 @@ from ccaudit_core.filters.own_code import code_filter
 from ccaudit_core.filters.quality.as_filter import QUALITY_FILTERS, quality_filter
 from ccaudit_core.filters.reasons import ANY
 from ccaudit_core.readers.conditions import Condition
+from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.user_code import UserCode
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
+
+DOCUMENTS_MEASURED = 200
 
 
 @dataclass(frozen=True)
@@ -91,26 +97,43 @@ def _own_code(given: Any, taken: set[str]) -> Filter:
 
 
 def _on_a_sample(slow: Sequence[Filter], subject: Subject) -> Sequence[Filter]:
-    """Of a larger corpus, a filter that runs Python on each text judges only `--sample` documents.
+    """Of a larger corpus, a filter that runs Python on each text judges only about `--sample` documents.
 
     Every such filter counts as slow: timing it would make the results depend on the machine.
     """
-    size, seed = subject.settings.sample, subject.settings.seed
-    work = locate(subject.settings.work) if subject.settings.work else None
-    found = measure_once(_SampleLimit(size, seed), subject, work).facts
-    if found["documents"] <= size:
+    seed = subject.settings.seed
+    choose = _by_forecast if subject.corpus.is_remote and not subject.settings.reading.where else _by_counting
+    if not (chosen := choose(subject)):
         return slow
-    sample = f"a random sample of {size:,} of the {found['documents']:,} documents"
+    sample, highest_rank = chosen
     log.info("%s: judging %s. --sample sets its size.", ", ".join(each.name for each in slow), sample)
     return tuple(
         replace(
             each,
             title=f"{each.title} (tried on a sample)",
-            population=InSample(seed, found["highest_rank"]),
+            population=InSample(seed, highest_rank),
             method=f"{each.method} It judged {sample} (seed {seed}), and its counts are of that sample.",
         )
         for each in slow
     )
+
+
+def _by_counting(subject: Subject) -> tuple[str, int] | None:
+    """The sample in words, and its highest rank. It takes a pass over the corpus."""
+    size = subject.settings.sample
+    work = locate(subject.settings.work) if subject.settings.work else None
+    found = measure_once(_SampleLimit(size, subject.settings.seed), subject, work).facts
+    words = f"a random sample of {size:,} of the {found['documents']:,} documents"
+    return (words, found["highest_rank"]) if found["documents"] > size else None
+
+
+def _by_forecast(subject: Subject) -> tuple[str, int] | None:
+    """Counting would fetch a remote corpus twice, so its opening shows about how many documents it has."""
+    batches = (batch for source in subject.sources for batch in source.batches(ReadLog()))
+    sizes = next((batch.pages.sizes[:DOCUMENTS_MEASURED] for batch in batches if batch.pages), np.ones(1))
+    documents = text_bytes(subject) / max(1.0, float(sizes.mean()))
+    one_in = math.ceil(documents / subject.settings.sample)
+    return (f"a random sample of one document in {one_in:,}", 2**64 // one_in) if one_in > 1 else None
 
 
 @dataclass(frozen=True)

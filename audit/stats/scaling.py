@@ -4,6 +4,7 @@ The stored size of every unit is known, so a total is the count per stored byte 
 stored bytes of all. This is done for each family of units apart (Cochran's separate ratio estimator).
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -27,7 +28,7 @@ class _Stratum:
 
 class Scaling:
     def __init__(self, part: DrawnPart) -> None:
-        chosen = set(part.drawn)
+        chosen, self._share_drawn = set(part.drawn), part.share
 
         def drawn_of(names: list[str]) -> list[str]:
             return [name for name in names if name in chosen]
@@ -58,8 +59,13 @@ class Scaling:
             return Estimate(0)
         return Estimate(round(value), round(max(seen, value - reach)), round(value + reach))
 
-    def share(self, parts: Mapping[str, float], wholes: Mapping[str, float]) -> Estimate:
-        """One total over another. There is no interval where the part, or the rest, was seen too seldom."""
+    def share(
+        self, parts: Mapping[str, float], wholes: Mapping[str, float], is_sampled: bool = False
+    ) -> Estimate:
+        """One total over another. There is no interval where the part, or the rest, was seen too seldom.
+
+        `is_sampled` says that only some documents of each drawn unit were counted.
+        """
         whole, _ = self._scaled(wholes)
         if not whole:
             return Estimate(None)
@@ -67,7 +73,12 @@ class Scaling:
         if min(seen, sum(wholes.values()) - seen) < MIN_FOR_A_SHARE:
             return Estimate(value)
         _, reach = self._scaled({unit: parts.get(unit, 0) - value * wholes[unit] for unit in wholes})
-        return Estimate(value, max(0, value - reach / whole), min(1, value + reach / whole))
+        reach /= whole
+        if is_sampled:
+            # The jackknife takes the drawn units for known, and so lacks their part of the sample's error.
+            error = (self._share_drawn * value * (1 - value) / sum(wholes.values())) ** 0.5
+            reach = math.hypot(reach, special.ndtri(1 - SIGNIFICANCE / 2) * error)
+        return Estimate(value, max(0, value - reach), min(1, value + reach))
 
     def _scaled(self, counts: Mapping[str, float]) -> tuple[float, float]:
         """The total and half its interval, by the jackknife: each drawn unit is left out in turn."""

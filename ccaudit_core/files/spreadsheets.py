@@ -7,7 +7,7 @@ import pandas as pd
 # Where a spreadsheet would begin a formula: at the start of a cell, which for some is also after a semicolon.
 _FORMULA = r"(^|;)([\s\"]*[=+@-])"
 _CONTROL = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"  # With the marks that turn text around.
-_AT_RISK = re.compile(f"{_CONTROL}|{_FORMULA}")
+_AFTER_SEMICOLON = re.compile(_FORMULA.replace("(^|;)", ";"))
 
 
 def inert(texts: pd.Series) -> pd.Series:
@@ -19,7 +19,9 @@ def inert(texts: pd.Series) -> pd.Series:
 
 def inert_texts(texts: list[str]) -> list[str]:
     """As `inert`. Few columns need a change, and one search through all their cells tells which."""
-    return inert(pd.Series(texts)).tolist() if _AT_RISK.search(";".join(texts)) else texts
+    together = ";" + ";".join(texts)
+    is_plain = together.isprintable() and not _AFTER_SEMICOLON.search(together)
+    return texts if is_plain else inert(pd.Series(texts)).tolist()
 
 
 def as_written(texts: pd.Series) -> pd.Series:

@@ -117,6 +117,12 @@ class Corpus:
     unsliced_shards: Sequence[Shard] = ()
     """With `--where`, the shards as they were before it."""
 
+    @property
+    def is_remote(self) -> bool:
+        """Reading it again would fetch it again."""
+        protocol, is_address, _ = self.location.partition("://")
+        return bool(is_address) and protocol not in ("file", "local", "memory")
+
     def require_field(self, name: str, option: str) -> None:
         """Refuses a field that no record has, and lists those found. `option` is what named it."""
         if not self.has_field(name):

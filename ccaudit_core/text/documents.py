@@ -189,8 +189,10 @@ def per_text(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]
     @wraps(compute)
     def cached(documents: Documents, *settings: Hashable) -> list[Item]:
         known = documents._by_text.setdefault((compute, settings), {})
-        if any(is_new := [text not in known for text in documents.text]):
-            new = documents.where(np.array(is_new))
+        if rows := {text: row for row, text in enumerate(documents.text) if text not in known}:
+            is_new = np.zeros(len(documents), np.bool_)
+            is_new[list(rows.values())] = True
+            new = documents.where(is_new)
             known.update(zip(new.text, compute(new, *settings), strict=True))
         return [known[text] for text in documents.text]
 

@@ -60,8 +60,7 @@ class NearDuplicates(Measure):
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        protocol, is_address, _ = subject.corpus.location.partition("://")
-        if not is_address or protocol in ("file", "local", "memory"):
+        if not subject.corpus.is_remote:
             return cls(subject.settings.seed, "read_again")
         is_small = sum(source.size for source in subject.sources) <= MAX_REMOTE_BYTES
         return cls(subject.settings.seed, "stored_words" if is_small else "sketch_alone")

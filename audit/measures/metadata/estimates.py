@@ -11,6 +11,7 @@ from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.sampled_view import ViewSample
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.personal_data import holds_personal_data
 from ccaudit_audit.sources.what_ifs import InSample
@@ -25,12 +26,15 @@ PERSONAL_DATA = "personal_data"
 @dataclass(frozen=True)
 class WholeCorpusEstimates(Measure):
     filters: tuple[str, ...]
+    view_sample: ViewSample | None
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
         if subject.corpus.drawn is None:
             raise NotApplicable
-        return cls(tuple(each.name for each in subject.filters if not each.for_comparison))
+        return cls(
+            tuple(each.name for each in subject.filters if not each.for_comparison), subject.view_sample
+        )
 
     @property
     def record_fields(self) -> list[str]:
@@ -41,10 +45,10 @@ class WholeCorpusEstimates(Measure):
         return {"by_unit": Sum("quantity", "unit")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        included = batch.included
+        included, judged = batch.included, self.view_sample.within(batch) if self.view_sample else batch
         counts = [(included, holds_personal_data(included), batch.chosen[batch.chosen])]
         counts += [
-            (batch.pages, each.removed, each.judged) for each in map(batch.verdicts.of_filter, self.filters)
+            (judged.pages, each.removed, each.judged) for each in map(judged.verdicts.of_filter, self.filters)
         ]
         tables = (
             pa.table(
@@ -66,14 +70,16 @@ class WholeCorpusEstimates(Measure):
         for each in subject.filters:
             if each.name in self.filters:
                 label = f"{'Would be removed' if each.hypothetical else 'Removed'} by {each.title}"
-                quantities.append((f"removed_by_{each.name}", label, isinstance(each.population, InSample)))
+                label += " (tried on a sample)" if self.view_sample else ""
+                is_sampled = bool(self.view_sample) or isinstance(each.population, InSample)
+                quantities.append((f"removed_by_{each.name}", label, is_sampled))
         rows = []
         for number, (quantity, label, is_sampled) in enumerate(quantities):
             own = by_unit[by_unit["quantity"] == number]
             parts, wholes = (
                 dict(zip(own["unit"], own[name], strict=True)) for name in ("documents", "among")
             )
-            share, totals = scaling.share(parts, wholes), scaling.totals(own, ["documents"])
+            share, totals = scaling.share(parts, wholes, is_sampled), scaling.totals(own, ["documents"])
             if share.low is None:
                 totals |= {"documents_low": None, "documents_high": None}
             if is_sampled:

@@ -69,7 +69,7 @@ class Sources(Measure):
         )
         largest_tenth = self._ranked(merged, "domain", all_tokens, "bytes", math.ceil(len(domains) / 10))
         largest_tenth["share_of_bytes"] = largest_tenth["bytes"] / (totals["bytes"].sum() or math.nan)
-        with_url = int(sites["documents"].sum())
+        with_url = int(totals["documents"].sum() - without_url["documents"].sum())
         return Findings(
             {
                 "domains": domains,
@@ -111,7 +111,7 @@ class Sources(Measure):
         )
         share = "sum(tokens) / nullif(?, 0) AS share"
         columns = [size, share, "count(*) AS sites"] if key == "domain" else [share, size]
-        return merged.query(
+        return merged.long_table(
             f"SELECT {', '.join([key, documents, tokens, *columns] + [model_tokens] * bool(self.tokenizer))} "
             f"FROM {'by_tld' if key == 'tld' else 'by_site'} WHERE {key} IS NOT NULL GROUP BY {key} "
             f"ORDER BY {by} DESC, {key} LIMIT ?",

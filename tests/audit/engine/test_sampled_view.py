@@ -49,6 +49,23 @@ def test_a_large_corpus_is_judged_on_a_sample_and_says_so(corpus):
     )
 
 
+def test_a_large_drawn_part_is_judged_on_a_sample_too(corpus, monkeypatch):
+    monkeypatch.setattr(sampled_view, "MAX_DRAWN_BYTES_JUDGED_WHOLE", 1000)
+    (folder := corpus.with_name("parts")).mkdir()
+    for part in range(10):
+        write_corpus(folder / f"{part}.jsonl", [page | {"url": f"{page['url']}/{part}"} for page in PAGES])
+    options = {"sections": ["funnel", "estimates"], "blocklist": "list.txt", "workers": 1}
+    results = ccaudit.datasheet(folder, "out", read="50%", **options)
+    stages = results.tables["stages"]
+    row = results.tables["estimates"].set_index("quantity").loc["removed_by_c4"]
+    assert 0.08 < stages["judged"][0] / results.facts["overview"]["documents_read"] < 0.12
+    assert row["documents_read"] == stages["removed"].sum() and pd.isna(row["documents"])
+    whole = measure(folder, "funnel", blocklist="list.txt", filters=["c4"]).facts["funnel"]
+    assert row["low"] < 1 - whole["kept_share"] < row["high"]
+    page = (corpus.parent / "out/datasheet.md").read_text(encoding="utf-8")
+    assert "In a random sample of one document in 10 of the part read:" in page
+
+
 def test_a_recorded_filter_is_never_sampled(corpus):
     gone = write_corpus(corpus.with_name("gone.jsonl"), ["Removed."] * 7)
     assert measure(corpus, "funnel", excluded=gone).tables["stages"]["removed"].tolist() == [7]

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.part_coverage import coverage
+from benchmarks.part_coverage import SAMPLED_SHARE, SHARE, coverage
 from ccaudit_audit.stats.scaling import Scaling
 from ccaudit_core.readers.drawing import DrawnPart
 
@@ -8,6 +8,11 @@ from ccaudit_core.readers.drawing import DrawnPart
 @pytest.mark.parametrize("corpus", ["One source", "Two sources threefold apart, in folders"])
 def test_the_interval_holds_the_true_total_nineteen_times_in_twenty(corpus):
     assert 0.92 <= coverage(corpus, "2%", trials=600) <= 0.98
+
+
+@pytest.mark.parametrize(("of", "read"), [(SHARE, "2%"), (SAMPLED_SHARE, "2%"), (SAMPLED_SHARE, "80%")])
+def test_the_interval_holds_the_true_share(of, read):
+    assert 0.92 <= coverage("One source", read, trials=600, of=of) <= 0.98
 
 
 def test_each_family_is_scaled_by_its_own_stored_size():

@@ -24,6 +24,7 @@ from ccaudit_core.readers.shards import ReadOptions
 from ccaudit_core.readers.user_files import read_records
 from tests.support.hub import serving_hub
 from tests.support.readers import RECORDS, ROWS, lines, read, saved
+from tests.support.samples import measure
 
 REPOSITORY = Path(__file__).parents[3]
 C4_CARD = """---
@@ -165,6 +166,16 @@ def test_each_needed_byte_is_fetched_about_once(hub, root, name):
     assert (reading.texts, reading.field("n")) == (TEXTS, list(range(len(TEXTS))))
     assert len(reading.corpus.shards) == (1 if name.endswith(".gz") else 8)
     assert hub.bytes_sent < 1.1 * (root / "owner/long" / name.replace("wide", "c")).stat().st_size
+
+
+def test_a_slow_filter_is_tried_on_a_sample_without_fetching_the_corpus_twice(hub, root):
+    for number in range(30):
+        pages = [{"text": f"{number} {text}"} for text in TEXTS[:100]]
+        saved(root / f"owner/thirty/{number}.jsonl", lines(pages))
+    results = measure("hf://datasets/owner/thirty/*", "funnel", filters=[lambda text: True], sample=310)
+    assert "one document in 10" in results.run["filters"][0]["method"]
+    assert 240 < results.tables["stages"]["judged"][0] < 360
+    assert hub.bytes_sent < 1.1 * sum(file.stat().st_size for file in (root / "owner/thirty").iterdir())
 
 
 @pytest.mark.parametrize("honours_ranges", [True, False])
