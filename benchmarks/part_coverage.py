@@ -21,7 +21,7 @@ CORPORA = {
 }
 
 
-# What is estimated: the documents in all; the share that a filter removes; that share from one document in ten.
+# What is estimated: the documents in all, or the share of them that a filter removes.
 TOTAL, SHARE, SAMPLED_SHARE = "total", "share", "share, from one document in ten"
 REMOVAL_RATE = 0.05  # Of the first source. The others' differ as their documents per byte do.
 

@@ -30,7 +30,7 @@ LONG_DOCUMENT = Fault(
 SKIP_ADVICE = " --skip-bad goes on without it."
 
 Row = tuple[Any, ...]
-"""Text, URL, capture time, address, publication date, id, source and number; then its fields."""
+"""Text, URL, capture time, address, publication date, id, source, number and UTF-8 text; then its fields."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Intake:
 
     def _documents(self, rows: Sequence[Row]) -> Documents:
         columns: list[Any] = list(map(list, zip(*rows, strict=True)))
-        described, numbers, values = columns[:7], columns[7], columns[8:]
+        described, numbers, utf8, values = columns[:7], columns[7], columns[8], columns[9:]
         if isinstance(self.file, str):
             files = [self.file] * len(rows)
         else:
@@ -90,7 +90,7 @@ class Intake:
             numbers,
             self.positions_before,
             fields,
-        )
+        ).encoded_as(utf8)
 
     def _rows(self, records: Iterable[Numbered], counts_damage: bool) -> Iterator[Row]:
         try:
@@ -126,13 +126,13 @@ class Intake:
         url = found["url"][0] if "url" in found else None
         url = (url.strip().strip("<>") or None) if isinstance(url, str) else None
         try:
-            size = len(text) if text.isascii() else len(text.encode())
+            utf8 = text.encode()
             (url or "").encode()
         except UnicodeEncodeError:
             text, url = _mended(text), url and _mended(url)
-            size = len(text.encode())
+            utf8 = text.encode()
             self._note(MENDED, number)
-        if size > limits.MAX_DOCUMENT_BYTES:
+        if len(utf8) > limits.MAX_DOCUMENT_BYTES:
             return LONG_DOCUMENT
         if not text or text.isspace():
             self._note(EMPTY, number)
@@ -149,7 +149,7 @@ class Intake:
             source = _label(found["source"][0])
         values = [field_value(record, path, len(text)) for path in self._paths.values()]
         values = [_mended(value) if isinstance(value, str) else value for value in values]
-        return text, url, captured, address, published, record_id, source, number, *values
+        return text, url, captured, address, published, record_id, source, number, utf8, *values
 
     def _date(self, value: object, number: int, years: range = YEARS, is_named: bool = False) -> str | None:
         """The field that the user named is taken at its word: it may hold any year, or a year alone."""

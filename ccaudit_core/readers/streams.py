@@ -202,7 +202,7 @@ def whole_lines(blocks: Iterable[bytes], line_end: bytes = b"\n") -> Iterator[by
                 continue
             block, size = block.partition(line_end)[2], 0
         if end := block.rfind(line_end) + 1:
-            yield b"".join([*held, block[:end]])
+            yield b"".join([*held, memoryview(block)[:end]])
             held, size = [], 0
         held.append(block[end:])
         if (size := size + len(block) - end) > limits.MAX_RECORD_BYTES:

@@ -32,6 +32,8 @@ Alphabet = Callable[[str], Character]
 
 def part_of_a_word(letter: str) -> float:
     """1 for the first letter of an ordinary word, and less for a solo letter."""
+    if ord(letter) < _UNSPACED[0][0]:
+        return 1.0
     unspaced = (part for first, last, part in _UNSPACED if first <= ord(letter) <= last)
     return 1.0 if letter.isdigit() else next(unspaced, 1.0)
 
@@ -42,8 +44,9 @@ def _is_mark(character: str) -> bool:
 
 def _is_invisible(character: str) -> bool:
     """Soft hyphens, joiners, direction marks, variation selectors and Arabic's stretching line."""
-    is_format = unicodedata.category(character) == "Cf" and character != _ZERO_WIDTH_SPACE
-    return is_format or character == _TATWEEL or "VARIATION SELECTOR" in unicodedata.name(character, "")
+    category = unicodedata.category(character)
+    is_selector = category == "Mn" and "VARIATION SELECTOR" in unicodedata.name(character, "")
+    return is_selector or character == _TATWEEL or (category == "Cf" and character != _ZERO_WIDTH_SPACE)
 
 
 @cache

@@ -17,7 +17,7 @@ import numpy as np
 from ccaudit_core.files.prepared import prepared
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled, inlined
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
-from ccaudit_core.text.utf8 import Utf8, decode_at, whitespace_table
+from ccaudit_core.text.utf8 import Spans, Utf8, decode_at, whitespace_table
 
 _LONGEST_OUTLINED_CHUNK = 62  # spaCy's URL rule limits a label's length, so a longer chunk is its own shape.
 # spaCy's rules for IP addresses and for "<333" read a short number's digits, and only a long one's length.
@@ -66,10 +66,9 @@ def _spellings(data: Bytes, offsets: Ints) -> Hashes:
 
 @compiled
 def _split(
-    data: Bytes, offsets: Ints, whitespace: Mask, spelt_out: Hashes, joins: Mask
+    data: Bytes, offsets: Ints, whitespace: Mask, spelt_out: Hashes, joins: Mask, spans: Spans
 ) -> tuple[Hashes, Ints, Ints, Ints]:
-    room = len(data) // 2 + len(offsets)
-    shapes, starts, ends = np.empty(room, np.uint64), np.empty(room, np.int64), np.empty(room, np.int64)
+    shapes, starts, ends = spans
     first_chunks = np.zeros(len(offsets), np.int64)
     count = 0
     for text in range(len(offsets) - 1):
@@ -147,7 +146,9 @@ class Chunks:
 
     @classmethod
     def of(cls, utf8: Utf8) -> "Chunks":
-        return cls(utf8, *_split(utf8.data, utf8.offsets, whitespace_table(), *_rule_tables()))
+        return cls(
+            utf8, *_split(utf8.data, utf8.offsets, whitespace_table(), *_rule_tables(), utf8.room_for_spans())
+        )
 
 
 class ShapeAnswers:

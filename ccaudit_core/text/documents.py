@@ -94,6 +94,11 @@ class Documents:
         """The same pages at another stage of cleaning."""
         return replace(self, text=text)
 
+    def encoded_as(self, utf8: Sequence[bytes]) -> "Documents":
+        """For a reader that has encoded the texts already, to check them."""
+        self._by_text[encoded, ()] = dict(zip(self.text, utf8, strict=True))
+        return self
+
     @property
     def number(self) -> list[int | None]:
         """Each record's line, row or record number in its file, from 1."""
@@ -188,7 +193,7 @@ def per_text(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]
 
     @wraps(compute)
     def cached(documents: Documents, *settings: Hashable) -> list[Item]:
-        known = documents._by_text.setdefault((compute, settings), {})
+        known = documents._by_text.setdefault((cached, settings), {})
         if rows := {text: row for row, text in enumerate(documents.text) if text not in known}:
             is_new = np.zeros(len(documents), np.bool_)
             is_new[list(rows.values())] = True

@@ -16,6 +16,12 @@ def mix(state: np.uint64, value: np.uint64) -> np.uint64:
 
 
 @inlined
+def extended(state: np.uint64, word: np.uint64) -> np.uint64:
+    """Quicker than `mix`, for words' hashes, which are mixed already, where a find is checked afterwards."""
+    return (state << np.uint64(3)) + state + word
+
+
+@inlined
 def slot_of(slots: Hashes, key: np.uint64) -> int:
     """The row of `slots` that holds `key`, or the free row where it belongs."""
     last = len(slots) - 1

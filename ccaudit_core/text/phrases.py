@@ -1,7 +1,7 @@
 """Finds any of very many word sequences in a stream of words.
 
 Each phrase is filed under one anchor of up to four of its words. The search hashes every window of the
-text, drops nearly all of them at a small bit filter, and compares whole phrases at the rest.
+text, drops nearly all of them at a sieve, and compares whole phrases at the rest.
 """
 
 from typing import NamedTuple
@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled, inlined
-from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
+from ccaudit_core.text.hash_index import HASH_START, HashIndex, extended, slot_of
+from ccaudit_core.text.sieve import Sieve, passes
 from ccaudit_core.text.words import Words
 
 # A wider anchor proposes fewer false places but slows the scan, so only a long list of phrases gets one.
 ANCHOR_WORDS, SHORT_LIST_ANCHOR_WORDS, SHORT_LIST = 4, 1, 1000
-_FILTER_BITS_PER_PHRASE = 32
 
 
 class Occurrences(NamedTuple):
@@ -41,7 +41,7 @@ def _choose_anchors(hashes: Hashes, sizes: Bytes, offsets: Ints, widest: int) ->
                 most_letters, shifts[phrase] = letters, shift
         state = HASH_START
         for word in range(first + shifts[phrase], first + shifts[phrase] + width):
-            state = mix(state, hashes[word])
+            state = extended(state, hashes[word])
         anchors[phrase] = state
     return anchors, shifts
 
@@ -55,10 +55,28 @@ def _same_words(left: Hashes, left_start: int, right: Hashes, right_start: int, 
 
 
 @compiled
+def _proposed(hashes: Hashes, bits: Hashes, widest: int) -> Ints:
+    """The words at which an anchor may start. The loop has no branch that the processor could mispredict."""
+    places, count = np.empty(len(hashes) + 1, np.int64), np.uint64(0)
+    stop = max(0, len(hashes) - ANCHOR_WORDS)
+    for place in range(np.uint64(stop)):
+        state = extended(HASH_START, hashes[place])
+        may_start = passes(bits, state)
+        if widest > 1:
+            for word in range(np.uint64(1), np.uint64(ANCHOR_WORDS)):
+                state = extended(state, hashes[place + word])
+                may_start |= passes(bits, state)
+        places[count] = place
+        count += np.uint64(may_start)
+    return np.concatenate((places[:count], np.arange(stop, len(hashes))))
+
+
+@compiled
 def _search(
     hashes: Hashes,
     offsets: Ints,
-    bits: Bytes,
+    proposed: Ints,
+    bits: Hashes,
     slots: Hashes,
     filed: Ints,
     file_offsets: Ints,
@@ -69,29 +87,26 @@ def _search(
     found: Ints,
 ) -> int:
     """Fills `found` as far as it has room, and returns the room needed."""
-    count = 0
-    last_byte = np.uint64(len(bits) - 1)
-    for text in range(len(offsets) - 1):
-        first, stop = offsets[text], offsets[text + 1]
-        for position in range(first, stop):
-            state = HASH_START
-            for word in range(position, min(position + widest, stop)):
-                state = mix(state, hashes[word])
-                if not bits[state & last_byte] >> (state >> np.uint64(61)) & 1:
+    count = text = 0
+    for position in proposed:
+        while offsets[text + 1] <= position:
+            text += 1
+        first, stop, state = offsets[text], offsets[text + 1], HASH_START
+        for word in range(position, min(position + widest, stop)):
+            state = extended(state, hashes[word])
+            anchor = int(np.int64(slots[slot_of(slots, state), 1])) if passes(bits, state) else 0
+            if anchor == 0:
+                continue
+            for entry in range(file_offsets[anchor - 1], file_offsets[anchor]):
+                phrase = filed[entry]
+                start = position - shifts[phrase]
+                length = phrase_offsets[phrase + 1] - phrase_offsets[phrase]
+                if start < first or start + length > stop:
                     continue
-                anchor = int(np.int64(slots[slot_of(slots, state), 1]))
-                if anchor == 0:
-                    continue
-                for entry in range(file_offsets[anchor - 1], file_offsets[anchor]):
-                    phrase = filed[entry]
-                    start = position - shifts[phrase]
-                    length = phrase_offsets[phrase + 1] - phrase_offsets[phrase]
-                    if start < first or start + length > stop:
-                        continue
-                    if _same_words(hashes, start, phrase_hashes, phrase_offsets[phrase], length):
-                        if count < len(found):
-                            found[count, 0], found[count, 1], found[count, 2] = text, phrase, start
-                        count += 1
+                if _same_words(hashes, start, phrase_hashes, phrase_offsets[phrase], length):
+                    if count < len(found):
+                        found[count, 0], found[count, 1], found[count, 2] = text, phrase, start
+                    count += 1
     return count
 
 
@@ -111,9 +126,7 @@ class PhraseIndex:
         order = np.argsort(numbers, kind="stable")
         self._filed = np.flatnonzero(sought)[order]
         self._file_offsets = np.searchsorted(numbers[order], np.arange(len(self._anchors) + 1))
-        filter_bytes = 1 << max(14, (len(anchors) * _FILTER_BITS_PER_PHRASE // 8).bit_length())
-        self._bits = np.zeros(filter_bytes, np.uint8)
-        np.bitwise_or.at(self._bits, anchors % filter_bytes, (1 << (anchors >> 61)).astype(np.uint8))
+        self._bits = Sieve(anchors).bits
 
     @classmethod
     def of(cls, words: Words) -> "PhraseIndex":
@@ -122,12 +135,14 @@ class PhraseIndex:
 
     def find(self, words: Words) -> Occurrences:
         """Every occurrence, overlapping ones included. None runs from one text into the next."""
-        room = len(words.hashes) // 8
+        proposed = _proposed(words.hashes, self._bits, self._widest)
+        room = len(proposed)
         while True:
             found = np.empty((room, 3), np.int64)
             needed = _search(
                 words.hashes,
                 words.offsets,
+                proposed,
                 self._bits,
                 self._anchors.slots,
                 self._filed,

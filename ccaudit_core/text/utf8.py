@@ -6,9 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from ccaudit_core.text.arrays import Bytes, Ints, Mask, inlined
+from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, inlined
 
 LAST_WHITESPACE = 0x3000
+Spans = tuple[Hashes, Ints, Ints]
+"""A hash, a start and an end for each of some stretches of the text."""
 
 
 class Utf8:
@@ -23,6 +25,11 @@ class Utf8:
     def slice(self, start: int, end: int) -> str:
         """The text between two byte offsets, less any character that they cut."""
         return self.content[start:end].decode(errors="ignore")
+
+    def room_for_spans(self) -> Spans:
+        """For every second byte. NumPy asks the system for large pages, which a compiled loop would not."""
+        room = len(self.data) // 2 + len(self.offsets) + 1
+        return np.empty(room, np.uint64), np.empty(room, np.int64), np.empty(room, np.int64)
 
     def owners(self, positions: Ints) -> Ints:
         """The text to which each byte offset belongs."""

@@ -21,7 +21,7 @@ from ccaudit_core.text.alphabet import (
 )
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HASH_START, mix
-from ccaudit_core.text.utf8 import Utf8, decode_at
+from ccaudit_core.text.utf8 import Spans, Utf8, decode_at
 
 _WORD_BASE = np.uint64(0xAF251AF3B0F025B5)
 _ROLLING_BASE = np.uint64(0xD1342543DE82EF95)
@@ -68,6 +68,7 @@ class _Table:
         self.fill(0)
 
     def fill(self, block: int) -> None:
+        base = int(_WORD_BASE)
         for point in range(block * _BLOCK, (block + 1) * _BLOCK):
             role, spelling = self._alphabet(chr(point))
             factor, addend = 1, 0
@@ -75,7 +76,7 @@ class _Table:
                 if unicodedata.combining(part):
                     addend += pow(3, ord(part), 2**64)
                 else:
-                    factor, addend = factor * int(_WORD_BASE), addend * int(_WORD_BASE) + ord(part)
+                    factor, addend = factor * base, addend * base + ord(part)
             self.factors[point], self.addends[point] = factor % 2**64, addend % 2**64
             self.roles[point] = role
 
@@ -85,11 +86,16 @@ _table_of = cache(_Table)
 
 @compiled
 def _split(
-    data: Bytes, offsets: Ints, roles: Bytes, factors: Hashes, addends: Hashes, unknown_blocks: Mask
+    data: Bytes,
+    offsets: Ints,
+    roles: Bytes,
+    factors: Hashes,
+    addends: Hashes,
+    unknown_blocks: Mask,
+    spans: Spans,
 ) -> tuple[Hashes, Ints, Ints, Ints]:
     """Writes the open word at every character and keeps it at its end, to avoid unpredictable branches."""
-    room = len(data) // 2 + len(offsets) + 1
-    hashes, starts, ends = np.empty(room, np.uint64), np.empty(room, np.int64), np.empty(room, np.int64)
+    hashes, starts, ends = spans
     first_words = np.zeros(len(offsets), np.int64)
     count, one, nothing = np.uint64(0), np.uint64(1), np.uint64(0)
     for text in range(len(offsets) - 1):
@@ -165,9 +171,10 @@ class Words:
     @classmethod
     def of(cls, texts: Utf8 | Sequence[str], alphabet: Alphabet = every_script) -> "Words":
         utf8, table = texts if isinstance(texts, Utf8) else Utf8(texts), _table_of(alphabet)
+        spans = utf8.room_for_spans()
         while True:
             unknown = np.zeros(len(table.roles) // _BLOCK, np.bool_)
-            found = _split(utf8.data, utf8.offsets, table.roles, table.factors, table.addends, unknown)
+            found = _split(utf8.data, utf8.offsets, table.roles, table.factors, table.addends, unknown, spans)
             if not unknown.any():
                 return cls(utf8, *found, alphabet)
             for block in np.flatnonzero(unknown).tolist():

@@ -63,6 +63,31 @@ def align(
 
 
 @compiled
+def hopeful(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Mask:
+    """The rows that `confirm` might accept. The others lack too many words on all of their diagonals."""
+    sought, costs, bounds, companions = parts.hashes, parts.costs, parts.offsets, parts.companions
+    may_match = np.zeros(len(proposed), np.bool_)
+    for row in range(len(proposed)):
+        document, question, lacking = proposed[row, 0], proposed[row, 1], 0.0
+        begin, finish = bounds[question], bounds[question + 1]
+        limit = _limit(finish - begin, companions[question, 1] > companions[question, 0]) + 1e-5
+        for word in range(begin, finish):
+            first, is_there = offsets[document] + proposed[row, 2] + word - begin, False
+            for at in range(max(first, 0), min(first + proposed[row, 3], len(hashes))):
+                is_there |= hashes[np.uint64(at)] == sought[word]
+            lacking += 0.0 if is_there else costs[word]
+            if lacking > limit:
+                break
+        may_match[row] = lacking <= limit
+    return may_match
+
+
+@compiled
+def _limit(words: int, has_companions: bool) -> float:
+    return MAX_COST_IF_SHORT if has_companions and words < SHORT_WORDS else MAX_COST
+
+
+@compiled
 def place_companions(parts: Parts, question: int, text: Hashes, start: int, end: int) -> Floats:
     """`align`'s answer for each other part of the item whose question stands from `start` to `end`."""
     first, stop = parts.companions[question]
@@ -104,7 +129,7 @@ def confirm(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Floa
         begin, finish, choices = parts.offsets[question], parts.offsets[question + 1], 0
         for part in range(first, stop):
             choices += parts.is_choice[part]
-        limit = MAX_COST_IF_SHORT if stop > first and finish - begin < SHORT_WORDS else MAX_COST
+        limit = _limit(finish - begin, stop > first)
         cost, start, end = align(
             parts.hashes[begin:finish], parts.costs[begin:finish], text, origin, starts, limit
         )

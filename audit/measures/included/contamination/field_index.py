@@ -7,13 +7,13 @@ import numpy as np
 
 from ccaudit_audit.measures.included.contamination.alignment import GAP_WORDS, SHORT_WORDS, Parts
 from ccaudit_audit.measures.included.contamination.items import Item
+from ccaudit_audit.measures.included.contamination.long_runs import NGRAM_WORDS, cores_within
 from ccaudit_audit.measures.included.contamination.spellings import as_on_the_web, spellings
 from ccaudit_audit.measures.included.contamination.weights import MANY_ITEMS, holders_of, weigh
 from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.words import Words
 
-NGRAM_WORDS = 13  # As in GPT-3's study (Brown et al. 2020).
-MIN_WORDS = 8  # That study trusts no shorter overlap.
+MIN_WORDS = 8  # GPT-3's study (Brown et al. 2020) trusts no shorter overlap.
 # Eight ordinary English words weigh about 4.5. Set by reading the matches in real pages: see docs/checks.md.
 MIN_EVIDENCE = 4.0
 EDIT_PENALTY = 3
@@ -46,6 +46,7 @@ class FieldIndex(NamedTuple):
     seeds: Seeds
     ngrams: Hashes
     ngram_rows: Ints
+    ngram_cores: Hashes
     originals: Ints
     """For each item, the first item with the same words."""
     lengths: Floats
@@ -112,6 +113,7 @@ def index_field(items: Sequence[Item]) -> FieldIndex:
         _seeds(words, weights.evidence, is_question, can_convince, bounds[rows], bounds[rows + 1]),
         hashes[is_own],
         rows[holders[is_own]],
+        cores_within(words.hashes, first_words[in_question][is_own]),
         originals,
         lengths[bounds[:-1]],
         np.array([item.has_answer for item in items]),

@@ -5,20 +5,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccaudit_audit.measures.included.contamination.alignment import Parts, confirm
+from ccaudit_audit.measures.included.contamination.alignment import Parts, confirm, hopeful
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
 from ccaudit_audit.measures.included.contamination.field_index import (
     EDIT_PENALTY,
     MIN_EVIDENCE,
     MIN_WORDS,
-    NGRAM_WORDS,
     SEED_WORDS,
     Seeds,
     index_field,
 )
+from ccaudit_audit.measures.included.contamination.long_runs import LongRuns
 from ccaudit_audit.measures.included.contamination.postings import Postings
 from ccaudit_core.text.arrays import Ints, distinct_pairs
 from ccaudit_core.text.phrases import PhraseIndex
+from ccaudit_core.text.sieve import Sieve
 from ccaudit_core.text.words import Words
 
 
@@ -64,11 +65,13 @@ class ExampleIndex:
         self._seeds = Seeds(*map(np.concatenate, zip(*(one.seeds for one in each), strict=True)))._replace(
             questions=_in_a_row((one.seeds.questions for one in each), first_parts)
         )
+        self._seed_sieve = Sieve(self._seeds.keys)
         self._seed_postings = Postings(self._seeds.keys, np.arange(len(self._seeds.keys)))
         self._seeds = self._seeds._replace(keys=self._seeds.keys[:0].copy())
-        self._ngram_postings = Postings(
+        self._long_runs = LongRuns(
             np.concatenate([one.ngrams for one in each]),
             _in_a_row((one.ngram_rows for one in each), first_examples),
+            np.concatenate([one.ngram_cores for one in each]),
         )
 
         self._phrases = PhraseIndex(
@@ -88,14 +91,13 @@ class ExampleIndex:
 
     def overlaps(self, words: Words) -> tuple[Ints, Ints]:
         """Each (document, example) pair that shares a 13-gram, once. A template's 13-grams are left out."""
-        hashes, first_words = words.ngrams(NGRAM_WORDS)
-        places, examples = self._ngram_postings.find(hashes)
-        documents = np.searchsorted(words.offsets, first_words[places], side="right") - 1
-        return distinct_pairs(documents, examples)
+        return distinct_pairs(*self._long_runs.find(words))
 
     def _proposed_by_seeds(self, words: Words) -> Ints:
         hashes, first_words = words.ngrams(SEED_WORDS)
-        places, seeds = self._seed_postings.find(hashes)
+        passing = self._seed_sieve.passing(hashes)
+        found, seeds = self._seed_postings.find(hashes[passing])
+        places = passing[found]
         documents = np.searchsorted(words.offsets, first_words[places], side="right") - 1
         origins = first_words[places] - words.offsets[documents] - self._seeds.lead[seeds]
         return np.column_stack(
@@ -103,6 +105,7 @@ class ExampleIndex:
         )
 
     def _confirmed(self, words: Words, proposed: Ints) -> Iterator[Match]:
+        proposed = proposed[hopeful(self._parts, words.hashes, words.offsets, proposed)]
         found = confirm(self._parts, words.hashes, words.offsets, proposed)
         cost, length, evidence, lacking = found[:, :4].T
         needed = MIN_EVIDENCE / (1 - np.where((cost > 0) & (cost < np.inf), lacking, 0)) ** EDIT_PENALTY

@@ -15,14 +15,16 @@ from ccaudit_audit.engine.results import Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.contamination.alignment import MAX_COST
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField, choose_benchmarks
-from ccaudit_audit.measures.included.contamination.field_index import MIN_WORDS, NGRAM_WORDS
+from ccaudit_audit.measures.included.contamination.field_index import MIN_WORDS
 from ccaudit_audit.measures.included.contamination.index import ExampleIndex
 from ccaudit_audit.measures.included.contamination.known import INPUT_AND_LABEL
 from ccaudit_audit.measures.included.contamination.leaks import Found, Leak, found_in
+from ccaudit_audit.measures.included.contamination.long_runs import NGRAM_WORDS
 from ccaudit_audit.measures.included.contamination.stored_index import example_index
 from ccaudit_audit.measures.included.contamination.weights import MANY_ITEMS
 from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.urls import site_of
 
 DOCUMENTS_LISTED_PER_EXAMPLE = 100
 LONGEST_SHOWN = 8
@@ -88,7 +90,7 @@ class Contamination(Measure):
         _, overlapping = example_index(self.fields).overlaps(documents.words)
 
         def listed(chosen: Ints | Mask) -> pa.Table:
-            sites = pa.array([documents.sites[row] for row in rows[chosen]], pa.string())
+            sites = pa.array([site_of(documents.url[row]) for row in rows[chosen]], pa.string())
             return pa.table({"example": examples[chosen], "rank": documents.ids[rows[chosen]], "site": sites})
 
         contaminated = len(set(rows[flags["leaked"]]))

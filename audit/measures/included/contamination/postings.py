@@ -1,49 +1,47 @@
-"""Finds which of very many keys stand in a stream of hashes. A key may be listed more than once."""
+"""A table of very many keys, each with its values. Put a `Sieve` before it where most look-ups would fail."""
 
 import numpy as np
 
-from ccaudit_core.text.arrays import Bytes, Hashes, Ints, compiled, inlined
+from ccaudit_core.text.arrays import Hashes, Ints, compiled
 
-_FILTER_BITS_PER_KEY = 16
-
-
-@inlined
-def _two_bits(key: np.uint64) -> int:
-    return 1 << int(key >> np.uint64(61)) | 1 << int(key >> np.uint64(58) & np.uint64(7))
+_KEYS_PER_BUCKET = 4
 
 
 @compiled
-def _set_bits(keys: Hashes, bits: Bytes) -> None:
+def _in_buckets(keys: Hashes, last_bucket: np.uint64) -> tuple[Ints, Ints]:
+    """The order of the keys by their lowest bits, and where each bucket starts in it."""
+    starts, order = np.zeros(int(last_bucket) + 2, np.int64), np.empty(len(keys), np.int64)
     for key in keys:
-        bits[key & np.uint64(len(bits) - 1)] |= _two_bits(key)
+        starts[key & last_bucket] += 1
+    starts = np.cumsum(starts)
+    for place, key in enumerate(keys):
+        starts[key & last_bucket] -= 1
+        order[starts[key & last_bucket]] = place
+    return order, starts
 
 
 @compiled
-def _passing(hashes: Hashes, bits: Bytes) -> Ints:
-    places, count = np.empty(len(hashes) + 1, np.int64), 0
-    for place in range(len(hashes)):
-        places[count], wanted = place, _two_bits(hashes[place])
-        count += bits[hashes[place] & np.uint64(len(bits) - 1)] & wanted == wanted
-    return places[:count]
+def _matches(hashes: Hashes, buckets: Ints, starts: Ints, keys: Hashes) -> tuple[Ints, Ints]:
+    firsts, stops = starts[buckets], starts[buckets + 1]
+    places, entries = np.empty((2, (stops - firsts).sum() + 1), np.int64)
+    count = 0
+    for place, key in enumerate(hashes):
+        for entry in range(firsts[place], stops[place]):
+            places[count], entries[count] = place, entry
+            count += keys[entry] == key
+    return places[:count], entries[:count]
 
 
 class Postings:
-    """A small Bloom filter drops nearly every hash, and a binary search settles the rest."""
+    """Values by key. A key may be listed more than once."""
 
     def __init__(self, keys: Hashes, values: Ints) -> None:
-        self._bits = np.zeros(1 << (len(keys) * _FILTER_BITS_PER_KEY // 8).bit_length(), np.uint8)
-        _set_bits(keys, self._bits)
-        order = np.argsort(keys)
+        self._last_bucket = np.uint64((1 << (len(keys) // _KEYS_PER_BUCKET).bit_length()) - 1)
+        order, self._starts = _in_buckets(keys, self._last_bucket)
         self._keys, self._values = keys[order], values[order].astype(np.int32)
 
     def find(self, hashes: Hashes) -> tuple[Ints, Ints]:
         """Each place in `hashes` that holds a key, paired with each of that key's values."""
-        places = _passing(hashes, self._bits)
-        places = places[np.argsort(hashes[places])]  # Searching in order is kinder to the processor's cache.
-        first = np.searchsorted(self._keys, hashes[places])
-        is_key = self._keys.take(first, mode="clip") == hashes[places] if len(self._keys) else first < 0
-        places, first = places[is_key], first[is_key]
-        stop = np.searchsorted(self._keys, hashes[places], "right")
-        found = np.repeat(np.arange(len(places)), stop - first)
-        entries = np.arange(len(found)) + (stop - np.cumsum(stop - first))[found]
-        return places[found], self._values[entries].astype(np.int64)
+        buckets = (hashes & self._last_bucket).view(np.int64)
+        places, entries = _matches(hashes, buckets, self._starts, self._keys)
+        return places, self._values[entries].astype(np.int64)

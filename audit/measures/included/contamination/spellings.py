@@ -3,7 +3,7 @@
 import re
 
 _BRACKETS = re.compile(r"-[lr][rsc]b-", re.IGNORECASE)
-_TOKENISED = re.compile(r" (?:[.,?!;](?: |$)|['’][sdm]\b|n['’]t\b)|-[lr][rsc]b-", re.IGNORECASE)
+_SET_APART = re.compile(r" (?:[.,?!;](?: |$)|['’][sdm]\b|n['’]t\b)", re.IGNORECASE)
 _SPLIT_WORDS = re.compile(
     r" (?:(?=n['’]t\b)(?<=\w )|(?=not\b)(?<=\bcan )|(?=na\b)(?<=\bgon |\bwan )|(?=ta\b)(?<=\bgot )"
     r"|(?=me\b)(?<=\bgim |\blem ))",
@@ -14,10 +14,12 @@ _MARKUP = re.compile(r"\[(?:header|title|step|substeps)\]|<<[^<>]*>>|\n#### .*$"
 
 
 def as_on_the_web(text: str) -> str:
-    plain = _MARKUP.sub(" ", text)
-    return _SPLIT_WORDS.sub("", _BRACKETS.sub(" ", plain)) if _TOKENISED.search(plain) else plain
+    plain = _MARKUP.sub(" ", text) if "[" in text or "<" in text or "#" in text else text
+    is_tokenised = ("-" in plain and _BRACKETS.search(plain)) or _SET_APART.search(plain)
+    return _SPLIT_WORDS.sub("", _BRACKETS.sub(" ", plain)) if is_tokenised else plain
 
 
 def spellings(text: str) -> list[str]:
     """A page may hold a copy of the benchmark or the text that it was made from, so both are sought."""
-    return list(dict.fromkeys((as_on_the_web(text), text)))
+    plain = as_on_the_web(text)
+    return [text] if plain == text else [plain, text]
