@@ -16,7 +16,7 @@ def _tables(corpus: str, section: str, **options: Any) -> dict[str, Any]:
 
 
 def read(corpus: str) -> int:
-    """The pass that contamination is added to. It finds words, since the blocklist needs them."""
+    """The pass that contamination is added to."""
     return int(_tables(corpus, "overview")["overview"]["documents"][0])
 
 

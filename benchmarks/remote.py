@@ -1,7 +1,6 @@
 """python -m benchmarks.remote --corpus PATH: the bytes that a datasheet fetches from a loopback Hub."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 from itertools import cycle
@@ -15,7 +14,7 @@ import typer
 from isal import igzip
 from typer import Option
 
-from benchmarks.timing import run
+from benchmarks.timing import Cost, run
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.shards import ReadLog, ReadOptions
 from tests.support.hub import Hub, serving_hub
@@ -47,12 +46,17 @@ def write(path: Path, records: Records) -> None:
         path.write_bytes(igzip.compress(lines) if path.suffix == ".gz" else lines)
 
 
+def datasheet(folder: Path, corpus: object, *options: object) -> Cost:
+    """With no partial results. What all corpora share stays in the cache, as in the other contests."""
+    with tempfile.TemporaryDirectory() as own:
+        places = "--corpus", corpus, f"--out={own}/out", f"--work={own}/work"
+        return run("ccaudit", "datasheet", *places, *options, cache=folder / "cache")
+
+
 def measure(hub: Hub, work: str, pattern: str, *options: object) -> None:
     """Prints a row for a datasheet of the files that match."""
     stored = sum(file.stat().st_size for file in (hub.root / "bench").glob(pattern))
-    before, out = hub.bytes_sent, hub.root / "out"
-    cost = run("ccaudit", "datasheet", "--corpus", f"hf://datasets/bench/{pattern}", "--out", out, *options)
-    shutil.rmtree(out)
+    before, cost = hub.bytes_sent, datasheet(hub.root, f"hf://datasets/bench/{pattern}", *options)
     print(f"| {work} | {(hub.bytes_sent - before) / stored:.1%} | {cost.cpu_seconds:.1f} |", flush=True)
 
 
@@ -65,6 +69,8 @@ def main(
     print("| Work | Bytes fetched, of those stored | CPU seconds |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, serving_hub(Path(folder)) as hub:
         os.environ["HF_ENDPOINT"] = hub.url
+        write(hub.root / "first.jsonl", next(pieces(corpus, 1e6)))
+        datasheet(hub.root, hub.root / "first.jsonl", "--workers", 1)
         for ending in ("jsonl.gz", "jsonl", "parquet") if one_file else ():
             write(hub.root / "bench" / ending / f"all.{ending}", next(pieces(corpus, ONE_FILE_BYTES)))
             measure(hub, f"One {ending} file", f"{ending}/*", "--workers", 8, "--section", "sources")

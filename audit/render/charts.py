@@ -240,8 +240,9 @@ def _rows(
 def _series(data: pd.DataFrame, series: str | None) -> Mapping[str | None, pd.DataFrame]:
     if series is None:
         return {None: data}
-    # matplotlib leaves out of a legend any name that begins with an underscore.
-    return {"\u200b" + style.label(name, 44): part for name, part in data.groupby(series, sort=False)}
+    return {
+        style.INTO_LEGEND + style.label(name, 44): part for name, part in data.groupby(series, sort=False)
+    }
 
 
 def _share_of_width(axes: Axes) -> float:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import figures, style, wording
+from ccaudit_audit.render.png import png_of
 from ccaudit_core.errors import InputError
 
 
@@ -111,14 +112,12 @@ def picture(results: Results, name: str) -> Picture | None:
     drawn = chart(results, name, to_publish=True)
     if not drawn:
         return None
-    png, pdf = io.BytesIO(), io.BytesIO()
+    pdf = io.BytesIO()
     with style.applied(to_publish=True):
         if engine := drawn.figure.get_layout_engine():
-            # Laid out once, or each format would draw the figure twice.
+            # Left to itself, matplotlib would draw the whole figure once more to lay it out.
             engine.execute(drawn.figure)
             drawn.figure.set_layout_engine(None)
-        quickly = {"compress_level": 3}
-        drawn.figure.savefig(png, dpi=style.DOTS_PER_INCH, metadata={"Software": None}, pil_kwargs=quickly)
         drawn.figure.savefig(pdf, format="pdf", dpi=style.DOTS_PER_INCH, metadata={"CreationDate": None})
     caption, alt = wording.text(drawn.caption), wording.text(drawn.alt)
-    return Picture(name, caption, alt, drawn.data, png.getvalue(), pdf.getvalue())
+    return Picture(name, caption, alt, drawn.data, png_of(pdf.getvalue()), pdf.getvalue())

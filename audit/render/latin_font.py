@@ -14,7 +14,7 @@ from matplotlib import font_manager
 from ccaudit_core.files.scratch import remove_abandoned_drafts
 from ccaudit_core.files.storage import cache_folder, key_of, write_bytes
 
-_LETTERS = (*range(0x20, 0x100), *range(0x2010, 0x2027), 0x200B, 0x2212)
+_LETTERS = (*range(0x20, 0x100), *range(0x2010, 0x2027), 0x2212)
 _NAME = "Latin part of {}"
 
 

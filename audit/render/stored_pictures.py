@@ -13,6 +13,7 @@ from ccaudit_audit.render import gallery
 from ccaudit_audit.render.data_files import json_bytes
 
 _MEMO = "pictures"
+_LIBRARIES = ("matplotlib", "seaborn", "typst")
 
 
 def pictures(results: Results, store: Store | None = None) -> dict[str, gallery.Picture]:
@@ -36,7 +37,7 @@ def _key(results: Results) -> str:
     # Naming another file of answers changes no figure.
     options = {name: value for name, value in results.run["options"].items() if name != "--answers"}
     run = {**results.run, "options": options}
-    digest = hashlib.sha256(json_bytes([run, results.facts, version("matplotlib"), version("seaborn")]))
+    digest = hashlib.sha256(json_bytes([run, results.facts, *map(version, _LIBRARIES)]))
     for name, table in results.tables.items():
         digest.update(repr((name, list(table.columns))).encode())
         digest.update(pd.util.hash_pandas_object(_hashable(table), index=False, categorize=False).to_numpy())

@@ -26,6 +26,8 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", "-.", ":")
 HATCHES = ("", "////", "", "....", "xxxx", "\\\\\\\\", "++++", "oo")
 LIGHT_BLUE = "#9ccbe8"  # For bars on which an interval is drawn.
+INTO_LEGEND = "\u200b"
+"""Put before a name, since matplotlib leaves out of a legend any that begins with an underscore."""
 INK, GREY = "#1f2933", "#7b8794"
 
 _SETTINGS: dict[str, Any] = {
@@ -60,6 +62,7 @@ _SETTINGS: dict[str, Any] = {
     "figure.constrained_layout.w_pad": 0.06,
     "figure.constrained_layout.h_pad": 0.06,
     "text.parse_math": False,
+    "text.hinting": "no_hinting",  # So that text is laid out as wide as it is in the PDF.
     "pdf.fonttype": 42,
 }
 
@@ -123,6 +126,6 @@ def finish(figure: Figure) -> None:
                 axis.set_minor_locator(ticker.NullLocator())
                 axis.set_minor_formatter(ticker.NullFormatter())
     for text in figure.findobj(Text):
-        text.set_text(drawable(text.get_text()))
+        text.set_text(drawable(text.get_text().removeprefix(INTO_LEGEND)))
         if (text.get_fontweight(), text.get_fontstyle()) != ("normal", "normal"):
             text.set_fontfamily(FONT)  # Its Latin part has only the one face.

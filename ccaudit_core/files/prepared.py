@@ -28,6 +28,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PREPARED = "prepared"
 """A folder in the cache."""
 SUFFIX = ".pickle"
+LONGEST_WAIT_SECONDS = 60  # Then the other process is taken to be suspended.
 _COMPRESSION = "lz4"
 
 
@@ -68,14 +69,20 @@ def kept(place: str, key: str, make: Callable[[], Value]) -> Value:
 
 
 def _stored(folder: Path, key: str, make: Callable[[], Value]) -> Value:
-    """The lock lets one worker make it while the others wait, since that can take much memory."""
-    with FileLock(folder / "lock"):
-        for file in folder.glob(f"{key}-*{SUFFIX}"):
-            if file.stem.endswith(_checksum(file)):
-                with pa.input_stream(str(file), _COMPRESSION) as content:
-                    return cast(Value, pickle.load(content))
-        _replace(folder, key, value := make())
-        return value
+    if not (file := _whole_file(folder, key)):
+        # One worker makes it while the others wait, since that can take much memory.
+        with FileLock(folder / "lock", timeout=LONGEST_WAIT_SECONDS):
+            if not (file := _whole_file(folder, key)):
+                _replace(folder, key, value := make())
+                return value
+    with pa.input_stream(str(file), _COMPRESSION) as content:
+        return cast(Value, pickle.load(content))
+
+
+def _whole_file(folder: Path, key: str) -> Path | None:
+    return next(
+        (file for file in folder.glob(f"{key}-*{SUFFIX}") if file.stem.endswith(_checksum(file))), None
+    )
 
 
 def _checksum(file: Path) -> str:

@@ -16,7 +16,15 @@ from ccaudit_core.readers.formats import MARK_BYTES, Format, RecordFile, find_fo
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import DamagedFile, Fault, Record
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.readers.streams import UnknownEncoding, as_utf8, blocks_of, decoded, inflated, joined
+from ccaudit_core.readers.streams import (
+    UnknownEncoding,
+    as_utf8,
+    blocks_of,
+    decoded,
+    inflated,
+    joined,
+    whole_lines,
+)
 from ccaudit_core.runtime.progress import log
 
 _WITH_ENCODING = re.compile(r"(?P<path>.+)@(?P<encoding>[\w-]+)")
@@ -70,6 +78,12 @@ def read_content(path: PathLike) -> bytes:
     """The file's bytes, decompressed."""
     with _listed(path).open(to_the_end=True) as file:
         return joined(inflated(blocks_of(file), str(path)), limits.MAX_USER_FILE_BYTES, str(path))
+
+
+def first_line(path: PathLike) -> bytes:
+    """Empty where it is past the limit of a record."""
+    with _listed(path).open() as file:
+        return (next(whole_lines(inflated(blocks_of(file), str(path))), None) or b"").partition(b"\n")[0]
 
 
 def text_of(content: bytes, encoding: str | None, name: str) -> str:

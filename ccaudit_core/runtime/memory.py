@@ -10,7 +10,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 
 def tune_memory() -> None:
     # By default, Python's collector walks the libraries' objects over and over.
-    gc.set_threshold(100_000, 2, 10)
+    gc.set_threshold(100_000, 20, 10)
     atexit.register(gc.freeze)  # And several times more as the process ends, which takes most of a second.
     if platform.libc_ver()[0] == "glibc":
         # It would hand each batch's arrays back to the system, and have them cleared again for the next.

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ccaudit_audit.engine.batch import Batch, holds_any
 from ccaudit_audit.engine.measure import Measure, register
@@ -56,6 +57,7 @@ class Ngrams(Measure):
             "site_group": documents.site_groups,
             "hash": documents.text_hashes,
             "text": texts,
+            "characters": pc.utf8_length(texts),
             "is_cut": is_cut,
         }
         # A corpus folder's own blocklist may not be on this machine, but its ledger names the entries met.
@@ -110,7 +112,7 @@ class Ngrams(Measure):
 
 def _within_budget(merged: Merged) -> pd.DataFrame:
     """The documents of lowest rank that fit. Copies share a rank, so `head` drops those that do not fit."""
-    sizes = merged.query("SELECT rank, length(text) AS characters FROM texts ORDER BY rank")
+    sizes = merged.query("SELECT rank, characters FROM texts ORDER BY rank")
     ranks = sizes["rank"][sizes["characters"].cumsum() <= MAX_SAMPLE_CHARACTERS].tolist()
     lowest = merged.query("SELECT * FROM texts WHERE rank <= ? ORDER BY rank", max(ranks, default=0))
     return lowest.head(len(ranks))

@@ -31,7 +31,9 @@ def kept_and_removed(results: Results) -> Chart | None:
         parts.append(("other stages", stages["removed"].drop(named.index).sum()))
     data = pd.DataFrame(parts, columns=["part", "documents"])
 
-    labels = [f"\u200b{style.label(part, 44)}: {wording.count(documents)}" for part, documents in parts]
+    labels = [
+        f"{style.INTO_LEGEND}{style.label(part, 44)}: {wording.count(documents)}" for part, documents in parts
+    ]
     columns = max(1, min(len(labels), _LEGEND_CHARACTERS // (max(map(len, labels)) + 5)))
     figure, axes = charts.canvas(_BAR_INCHES + 0.12 + _LEGEND_ROW_INCHES * -(-len(labels) // columns))
     colours, start = cycle((style.COLOURS[0], *_REMOVED_COLOURS)), 0

@@ -182,7 +182,8 @@ def test_no_text_is_kept_from_a_data_frame_or_without_output(tmp_path, cache):
     measure(write_corpus(tmp_path / "c.jsonl", frame["text"]), "ngrams")
     ccaudit.search("c.jsonl", "private", workers=1)
     left = [file for folder in (cache, tmp_path / "work") for file in folder.rglob("*") if file.is_file()]
-    assert {file.parent.name for file in left} <= {"fonts"}
+    shared_by_all = (cache / "fonts", cache / "prepared")
+    assert not [file for file in left if not any(map(file.is_relative_to, shared_by_all))]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")

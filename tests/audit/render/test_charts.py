@@ -1,6 +1,7 @@
 import io
 
 import matplotlib
+import numpy as np
 import pandas as pd
 import pypdf
 import pytest
@@ -21,6 +22,17 @@ def test_a_figure_is_a_column_wide_with_its_fonts_embedded(sheet):
     for font in page["/Resources"]["/Font"].values():
         assert "/FontFile2" in font.get_object()["/DescendantFonts"][0].get_object()["/FontDescriptor"]
     assert (sheet / "figures/planted.csv").read_bytes() == (sheet / "tables/planted.csv").read_bytes()
+
+
+def test_the_png_looks_like_matplotlibs_own():
+    drawn, own = gallery.picture(planted_results(), "planted"), io.BytesIO()
+    with style.applied():
+        gallery.figure(planted_results(), "planted").savefig(own)
+    ours, theirs = (
+        np.asarray(Image.open(file).convert("RGB").resize((87, 40), Image.Resampling.BOX), float)
+        for file in (io.BytesIO(drawn.png), own)
+    )
+    assert np.abs(ours - theirs).sum() < (255 - theirs).sum() / 10
 
 
 @pytest.mark.filterwarnings("error")

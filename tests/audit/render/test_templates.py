@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from ccaudit_audit.render.composer import Composer
@@ -25,6 +27,13 @@ def test_a_users_template_replaces_ours(tmp_path):
         MarkdownWriter().write(composer_with(tmp_path, template).document("page.md.j2"))
         == "- Some *more*\n- 12,345\n"
     )
+
+
+def test_a_template_compiled_earlier_gives_the_same_page_until_it_is_changed(tmp_path):
+    for word in ("first", "first", "second"):
+        shutil.rmtree(tmp_path / "sections", ignore_errors=True)
+        composer = composer_with(tmp_path, '{% block findings %}{{ "' + word + '" | code }}{% endblock %}')
+        assert MarkdownWriter().write(composer.document("page.md.j2")) == f"- `{word}`\n"
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from ccaudit_core.files.storage import locate
 from ccaudit_core.net.resources import Resource, ResourceFile, find, obtain, user_file
 from ccaudit_core.readers.fields import MISSING, as_record, value_of
 from ccaudit_core.readers.records import Record
-from ccaudit_core.readers.user_files import read_content, read_records
+from ccaudit_core.readers.user_files import first_line, read_records
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.text.words import plain_words
 
@@ -161,7 +161,7 @@ def _known_fields(benchmark: KnownBenchmark, offline: bool, asked: bool) -> Iter
         raise Unavailable("It is a large download, which is made only when it is named.")
     file = file or obtain(benchmark.resource, offline)
     # Known files are JSON Lines, and parsing all of each would slow every run.
-    opening = as_record(read_content(file.path).partition(b"\n")[0].decode(errors="replace"))
+    opening = as_record(first_line(file.path).decode(errors="replace"))
     first = [opening] if opening else _records(file, benchmark.fields[0].name)[:1]
 
     def is_present(name: str) -> bool:

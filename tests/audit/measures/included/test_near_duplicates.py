@@ -5,6 +5,7 @@ import pytest
 
 from ccaudit_audit.measures.included import near_duplicates
 from ccaudit_audit.measures.included.look_alikes import MIN_AGREEING, LookAlikes, sketch
+from ccaudit_core.readers.shards import Corpus
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.words import Words, plain_words
 from tests.support.corpora import measure, random_texts, random_words, write_corpus
@@ -90,5 +91,7 @@ def test_a_small_sample_finds_the_whole_corpus_rate_and_exact_copies_count_once(
     ],
 )
 def test_a_remote_corpus_is_never_read_again(location, size, expected):
-    subject = Stub(corpus=Stub(location=location), sources=[Stub(size=size)], settings=Stub(seed=0))
+    subject = Stub(
+        corpus=Corpus("corpus", location, (), ()), sources=[Stub(size=size)], settings=Stub(seed=0)
+    )
     assert near_duplicates.NearDuplicates.prepare(subject).confirmation == expected
