@@ -2,6 +2,7 @@
 
 import csv
 import filecmp
+import json
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -145,9 +146,12 @@ def blocklist(inputs: Inputs) -> Iterator[Row]:
 
 def build(inputs: Inputs) -> Iterator[Row]:
     """DataTrove's line rules are not quite the paper's, so only the language rule can be compared."""
-    arguments = "c4_rules", inputs.real_pages.path, inputs.blocklist
-    theirs, ours = _peer(*arguments), run("benchmarks.ours", *arguments)
-    agreement = _same(theirs.answer["noclean"], ours.answer["noclean"], "count of English pages")
+    pages, corpus = inputs.real_pages.path, inputs.folder / "built"
+    theirs = _peer("c4_rules", pages, inputs.blocklist)
+    options = f"--corpus={corpus}", f"--blocklist={inputs.blocklist}", "--rules=paper", "--workers=1"
+    ours = run("ccaudit", "build", pages, *options, cache=inputs.warm_cache)
+    variants = json.loads((corpus / "manifest.json").read_bytes())["variants"]
+    agreement = _same(theirs.answer["noclean"], variants["noclean"], "count of English pages")
     work = f"`build`, {inputs.real_pages.megabytes:.0f} MB of real pages"
     yield Row(
         work, "DataTrove's C4 filters, langdetect, `re`", theirs.cpu_seconds, ours.cpu_seconds, agreement

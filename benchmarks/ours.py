@@ -1,6 +1,5 @@
 """ccaudit's side of each contest, on one worker, answering in the same form as its peer."""
 
-import tempfile
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -40,13 +39,6 @@ def blocklist(corpus: str, entries: str) -> list[int]:
     batches = (documents for shard in shards for documents in shard.read(ReadLog()))
     held = (found for documents in batches for found in entries_in(documents, listed))
     return [row for row, found in enumerate(held) if found]
-
-
-def c4_rules(corpus: str, entries: str) -> dict[str, int]:
-    with tempfile.TemporaryDirectory() as folder:
-        return dict(
-            ccaudit.build(corpus, folder, blocklist=entries, rules="paper", workers=1).manifest["variants"]
-        )
 
 
 def scan(*files: str) -> dict[str, int]:

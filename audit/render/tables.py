@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -86,16 +87,19 @@ def _column(frame: pd.DataFrame, key: Key, spec: Spec) -> Column:
     values = frame[key[0] if isinstance(key, tuple) else key]
     style, *digits = format_ or [_natural_style(values)]
     if not isinstance(key, tuple):
-        cells = [
-            wording.STYLES[style](value, *digits) if not wording.missing(value) else None for value in values
-        ]
+        worded = (
+            lru_cache(typed=True)(wording.STYLES[style])
+            if values.dtype.kind in "if"
+            else wording.STYLES[style]
+        )
+        cells = [None if wording.missing(value) else worded(value, *digits) for value in values.tolist()]
     else:
         cells = [
             None if any(map(wording.missing, bounds)) else wording.interval(bounds, style, *digits)
             for bounds in zip(values, frame[key[1]], strict=True)
         ]
     numeric = style not in WORD_STYLES
-    order = [float(value) if numeric and not wording.missing(value) else None for value in values]
+    order = [float(value) if numeric and not wording.missing(value) else None for value in values.tolist()]
     return Column(key, spec, wording.text(heading), numeric, [cell or EMPTY_CELL for cell in cells], order)
 
 

@@ -11,10 +11,11 @@ from ccaudit_core.filters.c4 import rules as codes
 from ccaudit_core.filters.c4.lines import CleanedPage, clean_page
 from ccaudit_core.filters.c4.rules import STAGES, RuleSet, variant_rules
 from ccaudit_core.filters.c4.sentences import count_sentences
+from ccaudit_core.text.alphabet import c4_blocklist
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents, per_text
 from ccaudit_core.text.language import detect_languages
-from ccaudit_core.text.terms import TermMatcher
+from ccaudit_core.text.terms import BlocklistMatcher
 from ccaudit_core.text.words import Words
 
 
@@ -104,11 +105,11 @@ def _too_few_in_whole(texts: Sequence[str], least: int) -> Mask:
 
 
 def c4_columns(
-    documents: Documents, rules: RuleSet, blocklist: TermMatcher, repeats: Repeats | None = None
+    documents: Documents, rules: RuleSet, blocklist: BlocklistMatcher, repeats: Repeats | None = None
 ) -> dict[str, Any]:
     """The ledger's `text`, `judged`, `reasons`, `blocklist_entries`, and `in_` for each C4 variant."""
     judgement = judge(documents, rules, repeats)
-    entries = blocklist.terms_in_each(Words.of(judgement.clean_text))
+    entries = blocklist.terms_in_each(Words.of(judgement.clean_text, c4_blocklist))
     failed = judgement.failed | {codes.BLOCKLIST: np.array([bool(found) for found in entries], np.bool_)}
     left = np.ones(len(documents), np.bool_)
     judged: dict[str, Mask] = {}
