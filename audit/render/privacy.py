@@ -23,6 +23,7 @@ from ccaudit_core.text.urls import bare_url, site_of
 MANY_FILES = 10
 PAGE_BYTES = 200_000  # So are many JSON files that are smaller than this.
 FEW_ROWS = 1000  # A longer column is searched as a whole, which has a fixed cost.
+_NUMBERS_AND_TIMES = "biufcmM"  # NumPy's letters for these kinds of column.
 _PAGE_ENDING = re.compile(r"\.(txt|md|html?|pdf|docx?|odt|rtf|eml|msg|vcf|jpe?g|png|gif|heic)\b", re.I)
 _DESCRIBES_THE_FOLDER = re.compile(r"(.*/)?(readme|licen[cs]e|changelog|notice|requirements)(\.\w+)?", re.I)
 _ENDING = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|zst|zstd|bz2|xz))?( \(excluded\))?$", re.I)
@@ -92,7 +93,7 @@ def _public_table(table: pd.DataFrame, pages: Mapping[str, str]) -> pd.DataFrame
         table = table.assign(url=sites).drop(columns="site", errors="ignore").rename(columns={"url": "site"})
     changed = {}
     for name, column in table.items():
-        if column.dtype.kind == "O" and _may_change(column, pages):
+        if column.dtype.kind not in _NUMBERS_AND_TIMES and _may_change(column, pages):
             public = column.map(lambda value, key=str(name): _public(value, pages, key), na_action="ignore")
             changed[name] = public.astype(object) if column.dtype == object else public
     if changed:

@@ -27,10 +27,12 @@ def merge(rule, rows, folder, shards):
         return Merged(connection, {"table": rule}, {"table": files}).frame("table").values.tolist()
 
 
-@pytest.fixture(params=[1, 7])
+@pytest.fixture(params=[(1, 10**6), (7, 10**6), (7, 0)])
 def merged(request, tmp_path, monkeypatch):
+    shards, small_table_bytes = request.param
+    monkeypatch.setattr(partials, "SMALL_TABLE_BYTES", small_table_bytes)
     monkeypatch.setattr(partials, "MAX_BYTES_HELD", 1500)
-    return lambda rule, rows: merge(rule, rows, tmp_path, request.param)
+    return lambda rule, rows: merge(rule, rows, tmp_path, shards)
 
 
 RNG = random.Random(1)
@@ -65,13 +67,14 @@ def test_rows_are_all_kept(merged):
 
 
 def test_a_table_that_several_threads_read_at_once_is_read_rightly(tmp_path, monkeypatch):
+    monkeypatch.setattr(partials, "SMALL_TABLE_BYTES", 0)
     """The pause lets another thread in between a seek and its read."""
     read = packs._SpanReader.read
     monkeypatch.setattr(packs._SpanReader, "read", lambda *given: time.sleep(0.001) or read(*given))
     monkeypatch.setattr(packs, "ROW_GROUP_BYTES", 100_000)
     numbers = np.random.default_rng(1).integers(0, 2**40, 200_000)
     with PackWriter(locate(tmp_path)).writing() as pack:
-        spans = [pack.add(pa.table({"n": half})) for half in np.split(numbers, 2)]
+        spans = [pack.add(ptable({"n": half})) for half in np.split(numbers, 2)]
     with database(threads=3) as connection:
         total = Merged(connection, {"table": Sum()}, {"table": spans}).frame("table")
     assert total.values.tolist() == [[numbers.sum()]]

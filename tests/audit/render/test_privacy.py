@@ -1,4 +1,5 @@
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from ccaudit_audit.engine.results import Findings, Results, Section
@@ -88,3 +89,11 @@ def test_files_of_one_document_are_counted_and_not_named():
 )
 def test_a_typed_path_loses_the_folders_of_the_machine(typed, short):
     assert short_path(typed) == short
+
+
+@pytest.mark.parametrize("rows", [2, 2000])
+@pytest.mark.parametrize("kind", [object, "str", "string", "category", pd.ArrowDtype(pa.string())])
+def test_a_column_of_any_length_and_kind_of_text_is_masked(rows, kind):
+    table = pd.DataFrame({"note": pd.Series(["plain"] * rows + [None, "ada@example.org"], dtype=kind)})
+    notes = published({"own": table}).tables["own"]["note"]
+    assert notes.dropna().tolist() == ["plain"] * rows + ["[e-mail]"]
