@@ -67,14 +67,14 @@ def test_rows_are_all_kept(merged):
 
 
 def test_a_table_that_several_threads_read_at_once_is_read_rightly(tmp_path, monkeypatch):
-    monkeypatch.setattr(partials, "SMALL_TABLE_BYTES", 0)
     """The pause lets another thread in between a seek and its read."""
+    monkeypatch.setattr(partials, "SMALL_TABLE_BYTES", 0)
     read = packs._SpanReader.read
     monkeypatch.setattr(packs._SpanReader, "read", lambda *given: time.sleep(0.001) or read(*given))
     monkeypatch.setattr(packs, "ROW_GROUP_BYTES", 100_000)
     numbers = np.random.default_rng(1).integers(0, 2**40, 200_000)
     with PackWriter(locate(tmp_path)).writing() as pack:
-        spans = [pack.add(ptable({"n": half})) for half in np.split(numbers, 2)]
+        spans = [pack.add(pa.table({"n": half})) for half in np.split(numbers, 2)]
     with database(threads=3) as connection:
         total = Merged(connection, {"table": Sum()}, {"table": spans}).frame("table")
     assert total.values.tolist() == [[numbers.sum()]]
