@@ -44,8 +44,6 @@ class AuditSettings:
     sections: tuple[str, ...] = ()
     """The measures to run. None given means all."""
     offline: bool = False
-    work: str | None = None
-    """For a pass that is made while the corpus is opened. On a cluster, all workers must reach it."""
 
     def __post_init__(self) -> None:
         if self.sample < 1:

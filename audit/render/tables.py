@@ -87,11 +87,9 @@ def _column(frame: pd.DataFrame, key: Key, spec: Spec) -> Column:
     values = frame[key[0] if isinstance(key, tuple) else key]
     style, *digits = format_ or [_natural_style(values)]
     if not isinstance(key, tuple):
-        worded = (
-            lru_cache(typed=True)(wording.STYLES[style])
-            if values.dtype.kind in "if"
-            else wording.STYLES[style]
-        )
+        worded = wording.STYLES[style]
+        if values.dtype.kind in "if":  # In a long table, most numbers recur.
+            worded = lru_cache(worded)
         cells = [None if wording.missing(value) else worded(value, *digits) for value in values.tolist()]
     else:
         cells = [

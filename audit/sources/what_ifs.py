@@ -17,7 +17,6 @@ from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.storage import locate
 from ccaudit_core.filters.c4.as_filter import C4
 from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.filters.filter import Filter, require_distinct
@@ -121,8 +120,7 @@ def _on_a_sample(slow: Sequence[Filter], subject: Subject) -> Sequence[Filter]:
 def _by_counting(subject: Subject) -> tuple[str, int] | None:
     """The sample in words, and its highest rank. It takes a pass over the corpus."""
     size = subject.settings.sample
-    work = locate(subject.settings.work) if subject.settings.work else None
-    found = measure_once(_SampleLimit(size, subject.settings.seed), subject, work).facts
+    found = measure_once(_SampleLimit(size, subject.settings.seed), subject).facts
     words = f"a random sample of {size:,} of the {found['documents']:,} documents"
     return (words, found["highest_rank"]) if found["documents"] > size else None
 

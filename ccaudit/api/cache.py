@@ -13,6 +13,7 @@ from ccaudit_audit.engine.store import (
     prune,
     size_limit,
 )
+from ccaudit_core.files.prepared import SUFFIX
 from ccaudit_core.files.storage import cache_folder, locate
 from ccaudit_core.readers.remote import reaching
 
@@ -53,7 +54,7 @@ def cache(**options: Unpack[CacheOptions]) -> CacheUse:
     """How much room the partial results take. With `clear`, they are removed first."""
     work = work_folder(options)
     with reaching(locate(work or "."), options["offline"]):
-        indexes = [] if work else list((cache_folder() / BENCHMARK_INDEX).glob("*.pickle"))
+        indexes = [] if work else list((cache_folder() / BENCHMARK_INDEX).glob(f"*{SUFFIX}"))
         index_size, freed = sum(file.stat().st_size for file in indexes), None
         if options["clear"]:
             index_size, freed = 0, index_size + prune(work, limit=0)

@@ -12,9 +12,8 @@ _AFTER_SEMICOLON = re.compile(_FORMULA.replace("(^|;)", ";"))
 
 def inert(texts: pd.Series) -> pd.Series:
     """On one line, with an apostrophe before whatever would run as a formula."""
-    return (
-        texts.astype("str").str.replace(_CONTROL, " ", regex=True).str.replace(_FORMULA, r"\1'\2", regex=True)
-    )
+    texts = texts.astype("str").str.replace(_CONTROL, " ", regex=True)
+    return texts.str.replace(_FORMULA, r"\1'\2", regex=True)
 
 
 def inert_texts(texts: list[str]) -> list[str]:

@@ -49,9 +49,8 @@ def _letter_run(data: Bytes, start: int, stop: int) -> tuple[int, np.uint64, int
     """The run's end, the hash of its spelling, and the little that spaCy's general rules see of it."""
     at, spelling, all_lower = start, np.uint64(0), 0x20
     while at < stop and _is_letter(data[at]):
-        spelling += (spelling << np.uint64(7)) + np.uint64(
-            data[at]
-        )  # A number in base 129: quicker than `mix`.
+        # A number in base 129, which is quicker to build than a hash by `mix`.
+        spelling += (spelling << np.uint64(7)) + np.uint64(data[at])
         all_lower &= data[at]
         at += 1
     cases = (data[start] & 0x20) | (data[at - 1] & 0x20) << 1 | (data[max(start, at - 2)] & 0x20) << 2
