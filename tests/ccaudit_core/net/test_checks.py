@@ -21,8 +21,6 @@ def replicas(tmp_path, monkeypatch):
     write_crawl(tmp_path, 2024, [[Page("https://a.example/", prose(1))]])
     (tmp_path / "openai/gsm8k/main").mkdir(parents=True)
     (tmp_path / "openai/gsm8k/main/test-0.jsonl").write_text('{"question": "Why?"}\n', encoding="utf-8")
-    card = "---\nconfigs: [{config_name: main, data_files: [{split: test, path: main/test-*}]}]\n---\n"
-    (tmp_path / "openai/gsm8k/README.md").write_text(card, encoding="utf-8")
     monkeypatch.setenv("CCAUDIT_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("HF_TOKEN", "hf_secret")
     wayback = Replica()

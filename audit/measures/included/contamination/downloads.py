@@ -1,13 +1,16 @@
 """Fetches known benchmarks from their makers, and writes them as JSON Lines."""
 
+import gzip
+import io
 import json
 import shutil
 import time
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -38,32 +41,59 @@ def _write(records: Iterable[Mapping[str, Any]], path: Path) -> None:
         file.writelines(json.dumps(record) + "\n" for record in records)
 
 
+def _table_rows(file: ListedFile) -> Iterator[Record]:
+    with temporary_folder() as folder:
+        copy = folder / PurePosixPath(file.name).name
+        with file.open() as source, copy.open("wb") as target:
+            shutil.copyfileobj(source, target, _BLOCK_BYTES)
+        return map(_for_matching, read_records(copy))
+
+
+def _for_matching(row: Record) -> dict[str, Any]:
+    """Leaves out XSum's articles, which are large and not searched for."""
+    if "endings" in row:  # HellaSwag
+        item = {"ctx": row["ctx"], "endings": row["endings"], "label": int(row["label"])}
+        return item | {"text": f"{row['ctx']} {row['endings'][item['label']]}"}
+    return {name: value for name, value in row.items() if name != "document"}
+
+
+def tifu_summaries(field: str, key: str, file: ListedFile) -> Iterator[Record]:
+    """Each post's `key`, as `field`. The published counts leave out posts with no body or no summary."""
+    with file.open(to_the_end=True) as source, gzip.open(source) as lines:
+        for post in map(json.loads, lines):
+            if post["selftext_without_tldr"].strip() and (summary := (post.get(key) or "").strip()):
+                yield {field: summary}
+
+
+def wikibio_biographies(file: ListedFile) -> Iterator[Record]:
+    """Fetches only the test split's sentences, one a line, and how many of them each biography has."""
+    with file.open() as source, zipfile.ZipFile(source) as archive:
+        lengths = archive.read("wikipedia-biography-dataset/test/test.nb").split()
+        sentences = io.BytesIO(archive.read("wikipedia-biography-dataset/test/test.sent"))
+    for length in lengths:
+        yield {"target_text": b"".join(islice(sentences, int(length))).decode()}
+
+
 @dataclass(frozen=True)
 class FromHub:
     dataset: str
-    config: str
-    split: str
-    scripted: bool = False
-    """It needs a loading script, which `datasets` no longer runs, so we read the Hub's Parquet copy."""
+    files: str
+    """A path or glob on the main branch."""
+    read: Callable[[ListedFile], Iterable[Record]] = _table_rows
 
     def __call__(self, path: Path) -> str:
-        with _minding_the_limit(), temporary_folder() as folder:
+        with _minding_the_limit():
             commit, files = self.listing()
-            _write((_for_matching(row) for file in files for row in _rows(file, folder)), path)
+            _write((row for file in files for row in self.read(file)), path)
         return commit
 
     def listing(self) -> tuple[str, list[ListedFile]]:
-        """The commit, and the split's files at that commit."""
-        revision = "refs/convert/parquet" if self.scripted else None
-        address = HubAddress(self.dataset, self.dataset, revision, "", self.config, self.split)
+        """The commit, and the files at that commit."""
+        address = HubAddress(self.dataset, self.dataset, None, self.files, None, None)
         server = Server(hub_address().rstrip("/"), offline=False, is_hub=True, waits_for_limit=False)
         repository = HubRepository(address, server)
-        if self.scripted:
-            files = repository.files(f"{self.config}/{self.split}/*.parquet")
-        else:
-            _, files = repository.split_files(repository.chosen_config()) or ("", [])
-        if not files:
-            raise Unavailable(f"{self.dataset} no longer has the split {self.split} of {self.config}")
+        if not (files := repository.files(self.files)):
+            raise Unavailable(f"{self.dataset} no longer has {self.files}")
         return repository.commit, files
 
 
@@ -78,21 +108,6 @@ def _minding_the_limit() -> Iterator[None]:
     except RateLimited:
         _limited_until[hub_address()] = time.monotonic() + LONGEST_WAIT_SECONDS
         raise limited from None
-
-
-def _rows(file: ListedFile, folder: Path) -> list[Record]:
-    copy = folder / PurePosixPath(file.name).name
-    with file.open() as source, copy.open("wb") as target:
-        shutil.copyfileobj(source, target, _BLOCK_BYTES)
-    return read_records(copy)
-
-
-def _for_matching(row: Record) -> dict[str, Any]:
-    """Leaves out the source articles, which are large and not searched for."""
-    if "endings" in row:  # HellaSwag
-        item = {"ctx": row["ctx"], "endings": row["endings"], "label": int(row["label"])}
-        return item | {"text": f"{row['ctx']} {row['endings'][item['label']]}"}
-    return {name: value for name, value in row.items() if name not in ("document", "documents", "input_text")}
 
 
 @dataclass(frozen=True)
@@ -132,7 +147,7 @@ def hub_question() -> Question:
     """For `ccaudit resources --check`."""
 
     def ask() -> str:
-        commit, files = FromHub("openai/gsm8k", "main", "test").listing()
+        commit, files = FromHub("openai/gsm8k", "main/test-*").listing()
         with files[0].open() as file:
             file.read(1)
         return f"openai/gsm8k is listed at commit {commit[:7]}, and its file can be read"

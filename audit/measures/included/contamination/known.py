@@ -2,10 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ccaudit_audit.measures.included.contamination.downloads import LAMA_ARCHIVE, FromHub, FromLama
+from ccaudit_audit.measures.included.contamination.downloads import (
+    LAMA_ARCHIVE,
+    FromHub,
+    FromLama,
+    tifu_summaries,
+    wikibio_biographies,
+)
 from ccaudit_core.net.resources import Resource
 
 INPUT_ONLY = "input_only"
@@ -16,7 +23,7 @@ WHOLE_ITEM = "whole_item"
 _SEE_SOURCE = "see its makers' terms"
 # Roughly, to say beforehand how much a run will download. LAMA's two parts come in one archive.
 _MEGABYTES = {
-    **{"lama_trex": 75, "lama_google_re": 75, "xsum": 17, "tifu_short": 130, "tifu_long": 60, "wikibio": 40},
+    **{"lama_trex": 75, "lama_google_re": 75, "xsum": 17, "tifu_short": 140, "tifu_long": 140, "wikibio": 15},
     **{
         "cola": 0.04,
         "mnli": 1.3,
@@ -50,7 +57,7 @@ class KnownBenchmark:
     fetch: Callable[[Path], str] | None
     licence: str = _SEE_SOURCE
     fetched_unasked: bool = True
-    """False for downloads of hundreds of megabytes, which are made only when the benchmark is named."""
+    """False for the largest benchmarks, which are downloaded only when they are named."""
 
     @property
     def resource(self) -> Resource:
@@ -72,7 +79,14 @@ def _whole(question: str, *answer: str) -> KnownField:
 def _glue(title: str, examples: int, split: str = "test", **found: int) -> KnownBenchmark:
     name = title.lower().replace("-", "")
     fields = tuple(KnownField(field, INPUT_ONLY, count / examples) for field, count in found.items())
-    return KnownBenchmark(name, title, "wang2018", split, fields, FromHub("nyu-mll/glue", name, split))
+    return KnownBenchmark(
+        name, title, "wang2018", split, fields, FromHub("nyu-mll/glue", f"{name}/{split}-*")
+    )
+
+
+def _tifu(field: str, key: str) -> FromHub:
+    posts = "data/tifu_all_tokenized_and_filtered.json.gz"
+    return FromHub("ctr4si/reddit_tifu", posts, partial(tifu_summaries, field, key))
 
 
 KNOWN = (
@@ -93,7 +107,7 @@ KNOWN = (
         "narayan2018",
         "test",
         _label("summary", 1756 / 11334),
-        FromHub("EdinburghNLP/xsum", "default", "test"),
+        FromHub("EdinburghNLP/xsum", "data/test-*"),
     ),
     KnownBenchmark(
         "tifu_short",
@@ -101,7 +115,7 @@ KNOWN = (
         "kim2018",
         "",
         _label("title", 19843 / 79740),
-        FromHub("ctr4si/reddit_tifu", "short", "train", scripted=True),
+        _tifu("title", "trimmed_title"),
         fetched_unasked=False,
     ),
     KnownBenchmark(
@@ -110,7 +124,7 @@ KNOWN = (
         "kim2018",
         "",
         _label("tldr", 790 / 42139),
-        FromHub("ctr4si/reddit_tifu", "long", "train", scripted=True),
+        _tifu("tldr", "tldr"),
         fetched_unasked=False,
     ),
     KnownBenchmark(
@@ -119,7 +133,7 @@ KNOWN = (
         "lebret2016",
         "test",
         _label("target_text", 2712 / 72831),
-        FromHub("michaelauli/wiki_bio", "default", "test", scripted=True),
+        FromHub("michaelauli/wiki_bio", "data/wikipedia-biography-dataset.zip", wikibio_biographies),
         fetched_unasked=False,
     ),
     KnownBenchmark(
@@ -138,7 +152,7 @@ KNOWN = (
         "clark2019",
         "test",
         (_whole("question", "answer", "label"), KnownField("passage")),
-        FromHub("aps/super_glue", "boolq", "test"),
+        FromHub("aps/super_glue", "boolq/test-*"),
     ),
     _glue("CoLA", 1063, sentence=153),
     _glue("MNLI", 9847, "test_mismatched", hypothesis=1402, premise=1494),
@@ -154,7 +168,7 @@ KNOWN = (
         "cobbe2021",
         "test",
         (_whole("question", "answer"), *_label("answer")),
-        FromHub("openai/gsm8k", "main", "test"),
+        FromHub("openai/gsm8k", "main/test-*"),
         "MIT",
     ),
     KnownBenchmark(
@@ -163,7 +177,7 @@ KNOWN = (
         "hendrycks2021",
         "test",
         (_whole("question", "answer"),),
-        FromHub("cais/mmlu", "all", "test"),
+        FromHub("cais/mmlu", "all/test-*"),
     ),
     KnownBenchmark(
         "hellaswag",
@@ -171,7 +185,7 @@ KNOWN = (
         "zellers2019",
         "validation",
         (_whole("ctx", "label"), *_label("text")),
-        FromHub("Rowan/hellaswag", "default", "validation"),
+        FromHub("Rowan/hellaswag", "data/validation-*"),
     ),
     KnownBenchmark(
         "truthfulqa",
@@ -179,7 +193,7 @@ KNOWN = (
         "lin2022",
         "",
         (_whole("question", "best_answer"), *_label("best_answer")),
-        FromHub("truthfulqa/truthful_qa", "generation", "validation"),
+        FromHub("truthfulqa/truthful_qa", "generation/validation-*"),
     ),
     # The passage's last word is the answer.
     KnownBenchmark(
@@ -188,6 +202,6 @@ KNOWN = (
         "paperno2016",
         "openai_test",
         _label("text"),
-        FromHub("EleutherAI/lambada_openai", "en", "test"),
+        FromHub("EleutherAI/lambada_openai", "en/test/en.parquet"),
     ),
 )
