@@ -14,6 +14,7 @@ from ccaudit.options.lookup import LookupOptions
 from ccaudit.options.review import ReviewOptions
 from ccaudit.options.search import SearchOptions
 from ccaudit_audit.engine.results import Results
+from ccaudit_audit.measures.included.contamination.choice import without_file
 from ccaudit_audit.render.privacy import short_path
 
 _PATH = (str, os.PathLike, UPath)
@@ -51,5 +52,7 @@ def _typed(declaration: Declared, value: Any) -> Any:
         return [_typed(declaration, each) for each in value]
     if not isinstance(value, (*_PATH, Real)):
         return placeholder
+    if declaration.flag == "--benchmark":
+        return without_file(str(value))
     names_file = any(word in placeholder for word in ("FILE", "PATH", "DIR"))
     return short_path(str(value)) if names_file else str(value)

@@ -46,11 +46,10 @@ class OwnCard:
         return f"---\n{front}---\n\n" + "\n\n".join(filter(None, parts)) + "\n"
 
 
-def own_card(named: PathLike | None, folder: Path | None) -> OwnCard:
-    """`folder` holds the corpus's files. Its README.md is the card, unless another is named."""
-    if named is None and not (folder and (folder / CARD).is_file()):
+def own_card(path: PathLike | None, folder: Path | None) -> OwnCard:
+    """`folder` holds the corpus's files."""
+    if path is None:
         return OwnCard(to_corpus="" if folder else None)
-    path = named or str(folder / CARD if folder else "")
     text, place = read_text(path), Path(str(existing_file(path))).parent.resolve()
     front = _FRONT_MATTER.match(text)
     header_text, body = (front[1], text[front.end() :]) if front else ("", text)
@@ -64,6 +63,20 @@ def own_card(named: PathLike | None, folder: Path | None) -> OwnCard:
     if folder and folder.is_relative_to(place):
         way = "".join(f"{part}/" for part in folder.relative_to(place).parts)
     return OwnCard(own, _as_written(header_text, own), before.strip("\n"), after.strip("\n"), way)
+
+
+def card_in(location: str) -> Path | None:
+    """What the Hub takes for a card: a README.md with front matter, in the very folder that is the corpus.
+
+    Any other may be somebody's notes, or about something else.
+    """
+    folder = folder_of(location)
+    if not (folder and (readme := folder / CARD).is_file()):
+        return None
+    if folder == Path(location) and _FRONT_MATTER.match(read_text(readme)):
+        return readme
+    log.info("If %s is this corpus's card, name it with --card to keep it in card/README.md.", readme)
+    return None
 
 
 def folder_of(location: str) -> Path | None:

@@ -108,8 +108,14 @@ def _by_text(asked: Asked, subject: Subject) -> Iterator[Criterion]:
             yield criteria.InDialect(dialects, DialectModel.obtain(subject))
         if asked.contaminated or asked.contaminated_by:
             contamination = Contamination.prepare(subject)
-            known = dict.fromkeys(each.benchmark for each in contamination.fields)
-            chosen = tuple(typed.choice("--contaminated-by", each, known) for each in asked.contaminated_by)
+            known = {
+                name: each.benchmark
+                for each in contamination.fields
+                for name in (each.benchmark, each.public_name)
+            }
+            chosen = tuple(
+                known[typed.choice("--contaminated-by", each, known)] for each in asked.contaminated_by
+            )
             yield passages.BenchmarkItems(contamination, chosen)
     except NotMeasured as lack:
         remedy = "Name one with --benchmark." if "--benchmark" in lack.command else f"Run `{lack.command}`."

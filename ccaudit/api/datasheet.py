@@ -16,7 +16,7 @@ from ccaudit_audit.engine.store import reopened_store
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.downloads import resources_wanted
 from ccaudit_audit.render.answers import EXAMPLES, Answers
-from ccaudit_audit.render.own_card import OwnCard, folder_of, own_card
+from ccaudit_audit.render.own_card import OwnCard, card_in, folder_of, own_card
 from ccaudit_audit.render.privacy import publishable
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.files.storage import PathLike
@@ -70,4 +70,4 @@ def _own_card(subject: Subject, named: PathLike | None) -> OwnCard:
         return replace(own_card(named, None), to_corpus="")
     if named is None and subject.corpus.location.startswith("hf://"):
         log.info("To keep your data set's own card in card/README.md, download it and name it with --card.")
-    return own_card(named, folder_of(subject.corpus.location))
+    return own_card(named or card_in(subject.corpus.location), folder_of(subject.corpus.location))

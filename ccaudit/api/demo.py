@@ -16,7 +16,9 @@ from ccaudit_core.runtime.progress import log
 
 STUDY = MATERIAL / "study.yaml"
 BLOCKLIST = MATERIAL / "made_up_blocklist.txt"
-BENCHMARKS = [f"{MATERIAL / 'made_up_quiz.jsonl'}:{field}" for field in ("question+answer", "answer=label")]
+BENCHMARKS = [
+    f"made_up_quiz={MATERIAL / 'made_up_quiz.jsonl'}:{field}" for field in ("question+answer", "answer=label")
+]
 
 
 @overload

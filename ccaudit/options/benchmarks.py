@@ -14,6 +14,7 @@ class BenchmarkOptions(TypedDict, total=False):
             "FILE:FIELD",
             "Add a benchmark of your own. FILE:QUESTION+ANSWER takes whole items, with their passage and "
             "choices; FIELD=label marks a single field that holds the answer. "
+            "NAME=FILE:FIELD gives it a public name. "
             "A known name (as gsm8k) or `none` narrows the known ones.",
             flag="--benchmark",
         ),

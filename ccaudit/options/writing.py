@@ -15,7 +15,8 @@ class WritingOptions(TemplateOption, total=False):
     card: Annotated[
         PathLike | None,
         Option(
-            "FILE", "Your data set's card, to which ours is added. Default: README.md in the corpus's folder."
+            "FILE",
+            "Your data set's card, to which ours is added. Default: the corpus's own, if it has one.",
         ),
     ]
     answers: Annotated[

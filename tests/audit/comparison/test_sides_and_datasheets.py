@@ -27,7 +27,7 @@ def sides(tmp_path_factory):
     (quiz := tmp_path_factory.mktemp("quiz") / "quiz.csv").write_text(f"q\n{ITEM}\nAnother item\n")
     clean = [english_page(n) for n in range(16)]
     faulty = [*clean[:12], f"{clean[12]} {ITEM}", f"{clean[13]} {ITEM} Ask ada@lovelace.org."]
-    options = {"benchmarks": f"{quiz}:q", "workers": 1}
+    options = {"benchmarks": f"quiz={quiz}:q", "workers": 1}
     corpora = frame([*clean, *[GERMAN + "!" * n for n in range(4)]]), frame([*faulty, *clean[:6]])
     sections = ["contamination", "personal_data", "duplicates", "languages", "sources"]
     return corpora, [ccaudit.datasheet(each, None, sections=sections, **options) for each in corpora], options

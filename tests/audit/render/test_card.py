@@ -8,7 +8,7 @@ from huggingface_hub import DatasetCard
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render.card import data_set_card
 from ccaudit_audit.render.document import Node
-from ccaudit_audit.render.own_card import OwnCard, own_card
+from ccaudit_audit.render.own_card import OwnCard, card_in, own_card
 from ccaudit_audit.render.privacy import publishable
 from ccaudit_audit.render.shared_files import hub_configs
 from ccaudit_core.errors import InputError
@@ -42,11 +42,13 @@ def test_the_users_card_stays_and_our_part_is_renewed(tmp_path):
     file = tmp_path / "README.md"
     file.write_bytes(b"\xef\xbb\xbf" + OWN.replace("\n", "\r\n").encode())
     ours = {"license": "odc-by", "configs": ["ours"], "pretty_name": "First", "size_categories": ["n<1K"]}
-    first = own_card(None, tmp_path).with_ours(ours, "First findings.")
+    first = own_card(tmp_path / "README.md", tmp_path).with_ours(ours, "First findings.")
     assert first.startswith(OWN.partition("\n---")[0]) and "# My corpus\n\nMy own words." in first
 
     file.write_text(first.replace("pretty_name: First", "pretty_name: Mine") + "\nAn afterword.\n")
-    second = own_card(None, tmp_path).with_ours(ours | {"size_categories": ["1K<n<10K"]}, "Second findings.")
+    second = own_card(tmp_path / "README.md", tmp_path).with_ours(
+        ours | {"size_categories": ["1K<n<10K"]}, "Second findings."
+    )
     header = yaml.safe_load(second.split("---\n")[1])
     assert header == yaml.safe_load(OWN.split("---\n")[1]) | {
         "pretty_name": "Mine",
@@ -61,15 +63,25 @@ def test_the_users_card_stays_and_our_part_is_renewed(tmp_path):
 )
 def test_any_front_matter_can_be_added_to(tmp_path, front):
     (tmp_path / "README.md").write_text(f"{front}Words.\n")
-    card = DatasetCard(own_card(None, tmp_path).with_ours({"pretty_name": "C"}, "Ours."))
+    card = DatasetCard(own_card(tmp_path / "README.md", tmp_path).with_ours({"pretty_name": "C"}, "Ours."))
     assert (card.data.pretty_name, card.data.license) == ("C", "mit" if "mit" in front else None)
     assert "Words." in card.text
+
+
+@pytest.mark.parametrize(
+    ("corpus", "readme", "is_card"),
+    [("", OWN, True), ("", "Ask Ada.\n", False), ("a.jsonl", OWN, False), ("*.jsonl", OWN, False)],
+)
+def test_only_a_folders_readme_with_front_matter_is_its_card(tmp_path, corpus, readme, is_card):
+    (tmp_path / "a.jsonl").write_text('{"text": "Words."}\n')
+    (tmp_path / "README.md").write_text(readme)
+    assert card_in(str(tmp_path / corpus)) == (tmp_path / "README.md" if is_card else None)
 
 
 def test_broken_front_matter_is_named(tmp_path):
     (tmp_path / "README.md").write_text("---\na: b\nc: d: e\n---\n")
     with pytest.raises(InputError, match=r"README\.md, line 3"):
-        own_card(None, tmp_path)
+        own_card(tmp_path / "README.md", tmp_path)
 
 
 def test_files_are_named_from_the_cards_folder(tmp_path):

@@ -58,7 +58,7 @@ def results(folder):
         folder / "r&d_#1.jsonl",
         folder / "out",
         blocklist=folder / "blocklist.txt",
-        benchmarks=[f"{folder / 'quiz_%.jsonl'}:question"],
+        benchmarks=[f"quiz_1={folder / 'quiz_%.jsonl'}:question"],
         workers=1,
     )
 
@@ -116,5 +116,5 @@ def test_the_methods_kit_compiles(folder, results, tmp_path):
     pdf, log = compile_example(folder / "out", tmp_path, "pdflatex")
     assert "undefined" not in log and "multiply" not in log
     text = pdf_text(pdf)
-    assert all(word in text for word in ("r&d_#1", "quiz_%", "rude_$word"))
+    assert all(word in text for word in ("r&d_#1", "quiz_1", "rude_$word"))
     assert squeezed(f"holds 160 documents and {results.tables['overview'].tokens[0]:,} tokens") in text

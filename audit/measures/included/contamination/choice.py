@@ -28,7 +28,7 @@ from ccaudit_core.text.words import plain_words
 
 RESOURCES = tuple(benchmark.resource for benchmark in KNOWN)
 NO_KNOWN_BENCHMARKS = "none"
-_FILE_AND_FIELD = re.compile(r"(?P<file>.+):(?P<field>[^:/\\=]+)(?P<label>=label)?")
+_FILE_AND_FIELD = re.compile(r"(?:(?P<given>[\w.-]+)=)?(?P<file>.+):(?P<field>[^:/\\=]+)(?P<label>=label)?")
 _SUFFIXES = re.compile(r"(\.(jsonl?|ndjson|[ct]sv|txt|xlsx|parquet|gz|zst))+$", re.IGNORECASE)
 
 
@@ -44,14 +44,26 @@ class BenchmarkField:
     paper_rate: float | None = None
     """The share that the paper found in C4.en, where this file holds the same items."""
     known: KnownBenchmark | None = field(default=None, repr=False, compare=False)
+    given_name: str | None = None
+    """What the user calls a benchmark of their own in public."""
 
     @property
     def benchmark(self) -> str:
-        return _SUFFIXES.sub("", self.file.path.name)
+        """For the user's own eyes. Results have `public_name`."""
+        return self.given_name or _SUFFIXES.sub("", self.file.path.name)
+
+    @property
+    def public_name(self) -> str:
+        """Without a given name it follows the content, so that two datasheets never confuse two files."""
+        return self.benchmark if self.known or self.given_name else f"private_{self.file.sha256[:6]}"
+
+    @property
+    def public_file(self) -> ResourceFile:
+        return self.file if self.known else replace(self.file, name=self.public_name)
 
     @property
     def title(self) -> str:
-        return self.known.title if self.known else self.benchmark
+        return self.known.title if self.known else self.public_name
 
     def source(self) -> dict[str, str | None]:
         """What a methods text needs to name and cite it."""
@@ -61,7 +73,7 @@ class BenchmarkField:
             "title": self.title,
             "reference": known.reference if known else None,
             "split": known.split.replace("_", " ") if known and is_usual else None,
-            "file": None if is_usual else self.file.path.name,
+            "file": self.file.path.name if known and not is_usual else None,
         }
 
     def items(self) -> list[Item]:
@@ -101,7 +113,13 @@ def _own_field(typed: re.Match[str]) -> BenchmarkField:
         raise InputError(
             f"{file.name}: the field {answer} holds no answer. Name another, or only {question}."
         )
-    return chosen
+    return replace(chosen, given_name=typed["given"])
+
+
+def without_file(typed: str) -> str:
+    """A value of `--benchmark` as a datasheet may print it."""
+    parts = _FILE_AND_FIELD.fullmatch(typed)
+    return f"{typed[: parts.start('file')]}FILE{typed[parts.end('file') :]}" if parts else typed
 
 
 def _plain(name: str) -> str:
@@ -130,7 +148,9 @@ def choose_benchmarks(
     chosen: dict[tuple[str, str], BenchmarkField] = {}
     for each in fields:
         if chosen.setdefault((each.benchmark, each.name), each).file.sha256 != each.file.sha256:
-            raise InputError(f"Two benchmark files are named {each.benchmark}. Rename yours.")
+            raise InputError(
+                f"Two benchmarks are named {each.benchmark}. Give yours another name, as NAME=FILE:FIELD."
+            )
     return tuple(chosen.values()), tuple(missing)
 
 

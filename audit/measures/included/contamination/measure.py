@@ -59,7 +59,7 @@ class Contamination(Measure):
                 else "No benchmark was chosen.",
                 "ccaudit datasheet --corpus CORPUS --benchmark FILE:FIELD",
             )
-        subject.resources.extend(each.file for each in fields)
+        subject.resources.extend(each.public_file for each in fields)
         return cls(fields, missing)
 
     def leaks(self, documents: Documents) -> list[list[Leak]]:
@@ -193,7 +193,7 @@ def _examples(index: ExampleIndex, merged: Merged, fields: tuple[BenchmarkField,
 def _by_field(examples: pd.DataFrame, fields: tuple[BenchmarkField, ...]) -> pd.DataFrame:
     sums = examples.groupby("field")[[*COUNTS, "has_answer"]].sum()
     table = pd.DataFrame(
-        {"benchmark": each.benchmark, "field": each.name, "title": each.title, "kind": each.kind}
+        {"benchmark": each.public_name, "field": each.name, "title": each.title, "kind": each.kind}
         for each in fields
     ).join(sums[COUNTS])
     table["answered"] = table["answered"].astype("Int64").where(sums["has_answer"] > 0)
@@ -212,7 +212,7 @@ def _listing(merged: Merged, examples: pd.DataFrame, fields: tuple[BenchmarkFiel
         (SELECT *, true AS leaked FROM listed UNION ALL SELECT *, false FROM by_chance) ORDER BY ALL"""
     )
     found = examples.loc[listed["example"]].reset_index(drop=True)
-    names = pd.DataFrame({"benchmark": each.benchmark, "field": each.name} for each in fields)
+    names = pd.DataFrame({"benchmark": each.public_name, "field": each.name} for each in fields)
     return (
         names.loc[found["field"]]
         .reset_index(drop=True)

@@ -11,7 +11,7 @@ from tests.support.samples import json_lines, measure, real_texts, write_corpus
 def contamination(folder, texts, examples, field="q"):
     corpus = write_corpus(folder / "corpus.jsonl", texts)
     benchmark = write_corpus(folder / "my.quiz.jsonl", [{"q": example} for example in examples])
-    return measure(corpus, "contamination", benchmarks=[f"{benchmark}:{field}"])
+    return measure(corpus, "contamination", benchmarks=[f"my.quiz={benchmark}:{field}"])
 
 
 def found_examples(results):
