@@ -291,6 +291,7 @@ spacy:
   title: "spaCy: Industrial-strength Natural Language Processing in Python"
   howpublished: Zenodo
   doi: 10.5281/zenodo.1212303
+  url: https://doi.org/10.5281/zenodo.1212303
   year: 2020
 wang2018:
   kind: inproceedings

@@ -30,6 +30,7 @@ from ccaudit_audit.measures.included.sentiment.lexicons import (
     lexicons_of,
 )
 from ccaudit_audit.measures.included.sentiment.mentions import find_terms
+from ccaudit_audit.measures.included.sentiment.published import lexicon_references
 from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, PROBE_GROUPS, ScoredTerm, choose_terms
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.independence import count_alone, is_assumed
@@ -248,6 +249,7 @@ class Sentiment(Measure):
             "gaps_found": int(gaps["finding"].sum()),
             "jewish_arab": paper.astype(object).where(paper.notna(), None).to_dict("index"),
             "lexicon_words": {each.name: len(each.positive) + len(each.negative) for each in self.lexicons},
+            "lexicon_references": lexicon_references(self.lexicons),
             "graded": any(VALENCE in each.dimensions for each in self.lexicons if each.name not in OURS),
             "socialsent_removed": list(SOCIALSENT_REMOVED),
             "min_documents": MIN_TO_RANK,

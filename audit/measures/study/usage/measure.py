@@ -15,6 +15,7 @@ from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.lexicons import lexicons_of, socialsent
+from ccaudit_audit.measures.included.sentiment.published import lexicon_references
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET
 from ccaudit_audit.measures.study.usage import collocates
 from ccaudit_audit.measures.study.usage.forms import form_tables
@@ -125,6 +126,7 @@ class Usage(Measure):
             **_shown_scale(tables["usage_slopes"]),
             "shifts": _shifts(tables["usage_slopes"], axes[0]),
             "lexicons": [lexicon.name for lexicon in lexicons],
+            "lexicon_references": lexicon_references(lexicons),
             "collocates": _collocates_in_lines(tables["usage_collocates"], axes[0]),
             "example_word": next(unit.terms[0].name for unit in self.units if unit.role == TARGET),
             "window_words": WINDOW_WORDS,
