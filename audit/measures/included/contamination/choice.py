@@ -178,7 +178,7 @@ def _known_fields(benchmark: KnownBenchmark, offline: bool, asked: bool) -> Iter
     file = usual or _supplied_copy(benchmark)
     is_other_copy = file is not usual
     if file is None and not (asked or benchmark.fetched_unasked):
-        raise Unavailable("It is a large download, which is made only when it is named.")
+        raise Unavailable("It is large, so it is downloaded only when it is named.")
     file = file or obtain(benchmark.resource, offline)
     # Known files are JSON Lines, and parsing all of each would slow every run.
     opening = as_record(first_line(file.path).decode(errors="replace"))
