@@ -18,7 +18,9 @@ CORPORA = {
     "A tenth that is threefold apart, in a folder": ([450, 50], [1, 3], "folders", 0.3),
     "That tenth at the end": ([450, 50], [1, 3], "in turn", 0.3),
     "That tenth scattered": ([450, 50], [1, 3], "scattered", 0.3),
+    "5 dumps that drift twofold, each file in 25 pieces": ([100] * 5, np.linspace(1, 2, 5), "pieces", 0.3),
 }
+PIECES = 25
 
 
 # What is estimated: the documents in all, or the share of them that a filter removes.
@@ -29,19 +31,24 @@ REMOVAL_RATE = 0.05  # Of the first source. The others' differ as their document
 def coverage(corpus: str, read: str, trials: int, of: str = TOTAL) -> float:
     files, densities, layout, spread = CORPORA[corpus]
     sources = np.repeat(np.arange(len(files)), files)
-    names = [f"{source * (layout == 'folders')}/part-{n:05}.jsonl" for n, source in enumerate(sources)]
+    each = PIECES if layout == "pieces" else 1
+    folders = sources * (layout in ("folders", "pieces"))
+    file_names = [f"{folder}/part-{n:05}.jsonl" for n, folder in enumerate(folders[::each])]
+    names = [f"{file}#{piece}" if each > 1 else file for file in file_names for piece in range(each)]
     covered = 0
     for seed in range(trials):
         random = np.random.default_rng(seed)
         if layout == "scattered":
             random.shuffle(sources)
-        sizes, factors = (
-            random.lognormal(np.log(1e7), spread, FILES).astype(int),
-            np.array(densities)[sources],
-        )
-        documents = random.poisson(sizes / 2000 * factors * random.lognormal(0, 0.1, FILES))
-        removed = random.binomial(documents, REMOVAL_RATE * factors * random.lognormal(0, 0.1, FILES))
-        part = DrawnPart.of(read, dict(zip(names, sizes.tolist(), strict=True)), seed)
+
+        def by_file(mean: float, sigma: float, random: np.random.Generator = random) -> np.ndarray:
+            return random.lognormal(mean, sigma, len(file_names)).repeat(each)
+
+        sizes, factors = by_file(np.log(1e7), spread).astype(int), np.array(densities)[sources]
+        documents = random.poisson(sizes / 2000 * factors * by_file(0, 0.1))
+        removed = random.binomial(documents, REMOVAL_RATE * factors * by_file(0, 0.1))
+        stored = dict(zip(file_names, (sizes[::each] * each).tolist(), strict=True))
+        part = DrawnPart.of(read, stored, seed, pieces=dict.fromkeys(stored, each))
         truth = documents.sum() if of == TOTAL else removed.sum() / documents.sum()
         if of == SAMPLED_SHARE:
             kept, removed = random.binomial(documents - removed, 0.1), random.binomial(removed, 0.1)

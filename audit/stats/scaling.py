@@ -6,7 +6,6 @@ stored bytes of all. This is done for each family of units apart (Cochran's sepa
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,43 +13,25 @@ from scipy import special
 
 from ccaudit_audit.stats.intervals import SIGNIFICANCE, Estimate
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
-from ccaudit_core.readers.drawing import FEW_FAMILIES, FEWEST_DRAWN, DrawnPart, families
-from ccaudit_core.text.arrays import Floats
-
-
-@dataclass(frozen=True)
-class _Stratum:
-    drawn: list[str]
-    drawn_sizes: Floats
-    units: int
-    size: int
+from ccaudit_core.readers.drawing import FEW_FAMILIES, FEWEST_DRAWN, DrawnPart, Family
 
 
 class Scaling:
     def __init__(self, part: DrawnPart) -> None:
-        chosen, self._share_drawn = set(part.drawn), part.share
-
-        def drawn_of(names: list[str]) -> list[str]:
-            return [name for name in names if name in chosen]
-
-        apart = sorted(families(part.sizes), key=lambda family: -len(drawn_of(family)))
+        self._share_drawn = part.share
+        self._strata = sorted(part.families, key=lambda family: -len(family.drawn))
         # Families with too few drawn units to show their own spread are taken together.
-        pool: list[str] = []
-        if len(apart) > FEW_FAMILIES:
-            while apart and len(drawn_of(apart[-1])) < FEWEST_DRAWN:
-                pool += apart.pop()
-            if pool and len(drawn_of(pool)) < FEWEST_DRAWN:
-                pool += apart.pop()
-        self._strata = [
-            _Stratum(
-                drawn_of(names),
-                np.array([part.sizes[name] for name in drawn_of(names)], np.float64),
-                len(names),
-                sum(part.sizes[name] for name in names),
+        pool: list[Family] = []
+        if len(self._strata) > FEW_FAMILIES:
+            while self._strata and len(self._strata[-1].drawn) < FEWEST_DRAWN:
+                pool.append(self._strata.pop())
+            if pool and sum(len(each.drawn) for each in pool) < FEWEST_DRAWN:
+                pool.append(self._strata.pop())
+        if pool:
+            drawn = [unit for each in pool for unit in each.drawn]
+            self._strata.append(
+                Family(sum(each.units for each in pool), sum(each.size for each in pool), drawn)
             )
-            for names in [*apart, pool]
-            if names
-        ]
 
     def total(self, counts: Mapping[str, float]) -> Estimate:
         """From the count in each drawn unit, with a 95% interval. A unit that is left out counts zero."""
@@ -84,8 +65,8 @@ class Scaling:
         """The total and half its interval, by the jackknife: each drawn unit is left out in turn."""
         value, variances, freedoms = 0.0, [], []
         for stratum in self._strata:
-            found = np.array([counts.get(name, 0) for name in stratum.drawn], np.float64)
-            sizes, drawn = stratum.drawn_sizes, len(found)
+            found = np.array([counts.get(unit.name, 0) for unit in stratum.drawn], np.float64)
+            sizes, drawn = np.array([unit.size for unit in stratum.drawn], np.float64), len(found)
             value += stratum.size * found.sum() / sizes.sum()
             if drawn < stratum.units:
                 left_out = stratum.size * (found.sum() - found) / (sizes.sum() - sizes)

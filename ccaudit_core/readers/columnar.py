@@ -54,9 +54,9 @@ def parquet_records(
 ) -> Iterator[Numbered]:
     """This part's span of the rows. Only the row groups that it touches are read.
 
-    A remote row group goes whole to the part that holds its first row, so that it is fetched once.
+    Where all parts are read, a remote row group goes whole to the one with its first row, to be fetched once.
     """
-    is_remote = isinstance(file, RemoteFile)
+    takes_whole_groups = isinstance(file, RemoteFile) and not part.is_drawn
     # One request then fetches neighbouring columns. A look at the opening needs only each one's first page.
     at_once = isinstance(file, RemoteFile) and not file.keeps
     with _checked(name, file):
@@ -67,12 +67,21 @@ def parquet_records(
     for index in range(table.num_row_groups):
         stop = start + table.metadata.row_group(index).num_rows
         wanted = range(max(start, own.start) - start, min(stop, own.stop) - start)
-        if is_remote:
+        if takes_whole_groups:
             wanted = range(stop - start if start in own else 0)
         if wanted:
             rows = _group_rows(file, table, index, columns, wanted, as_stored)
             yield from enumerate(rows, start + wanted.start + 1)
         start = stop
+
+
+def row_groups_in(file: IO[bytes]) -> int:
+    """How often its largest row group fits into a Parquet file. Damage is left for its reader to report."""
+    with suppress(DamagedFile), _checked("", file):
+        footer = pq.read_metadata(file)
+        rows = (footer.row_group(index).num_rows for index in range(footer.num_row_groups))
+        return max(1, int(footer.num_rows // max([1, *rows])))
+    return 1
 
 
 def _paths(columns: Iterable[pa.Field]) -> list[str]:

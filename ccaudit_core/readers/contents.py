@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
 
+from rich.filesize import decimal
+
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import splitting
 from ccaudit_core.readers.attachments import with_attachments
@@ -62,14 +64,16 @@ def open_listing(listing: FileListing, source: str, options: ReadOptions, worker
 def _draw(files: Sequence[ListedFile], options: ReadOptions) -> tuple[DrawnPart | None, Pieces]:
     if not options.read:
         return None, {}
-    # No file may be opened yet, so their names must tell which hold documents.
-    units = splitting.drawable_units([file for file in files if format_by_name(file.name)] or files)
-    sizes = {name: len(part.span(file.size)) for name, (file, part) in units.items()}
-    unit = "file" if all(part == WHOLE for _, part in units.values()) else "part of a file"
+    # Few files may be opened yet, so their names must tell which hold documents.
+    files = [file for file in files if format_by_name(file.name)] or files
+    cut = splitting.pieces_to_draw(files)
+    sizes = {file.name: file.size for file in files}
     pieces: Pieces = defaultdict(dict)
-    if drawn := DrawnPart.of(options.read, sizes, options.seed, unit):
-        for name in drawn.drawn:
-            pieces[units[name][0].name][name] = units[name][1]
+    if drawn := DrawnPart.of(options.read, sizes, options.seed, "part of a file" if cut else "file", cut):
+        for name, unit in drawn.drawn.items():
+            pieces[unit.file][name] = unit.part
+        size = decimal(sum(unit.size for unit in drawn.drawn.values()))
+        log.info("--read %s draws %s, or %.3g%% of the corpus.", options.read, size, 100 * drawn.share)
     else:
         log.info("--read %s leaves nothing out: a compressed or small file is drawn whole.", options.read)
     return drawn, pieces

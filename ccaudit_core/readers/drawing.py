@@ -3,14 +3,18 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
+import numpy as np
 import xxhash
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.readers.records import WHOLE, Part
+from ccaudit_core.text.arrays import Floats, Mask
 
 FEWEST_DRAWN = 2  # One unit says nothing of how much units differ.
 FEW_FAMILIES = 5
@@ -19,7 +23,28 @@ _BYTES = {"b": 1, **{f"{p}b": 1000**n for n, p in enumerate("kmgt", 1)}}
 _BYTES |= {f"{p}ib": 1024**n for n, p in enumerate("kmgt", 1)}
 _AMOUNT = re.compile(rf"(\d+\.?\d*|\.\d+)\s*(%|{'|'.join(_BYTES)})")
 # The number that tells a file from its siblings, with all that follows it: `00003-of-01024-5f3a.parquet`.
-_SERIAL = re.compile(r"\d+-of-\d+[^/#]*$|\d+[^/\d]*$")
+# DataTrove, which wrote FineWeb, numbers a file twice: `002_00031.parquet`.
+_SERIAL = re.compile(r"\d+-of-\d+.*|(^\d{3}_(?=\d{5}\.))?\d+\D*$")
+
+
+class Unit(NamedTuple):
+    """What is drawn: a file, or a piece of one."""
+
+    file: str
+    part: Part
+    size: int
+
+    @property
+    def name(self) -> str:
+        return self.file if self.part == WHOLE else f"{self.file}#{self.part.index}"
+
+
+class Family(NamedTuple):
+    """Files whose names differ only in their last number. They are usually one dump or one source."""
+
+    units: int
+    size: int
+    drawn: Sequence[Unit]
 
 
 @dataclass(frozen=True)
@@ -29,37 +54,57 @@ class DrawnPart:
     typed: str
     unit: str
     """`file`, or `part of a file`."""
-    sizes: Mapping[str, int] = field(repr=False)
-    """The stored bytes of every unit of the corpus, by name."""
-    drawn: tuple[str, ...]
+    families: Sequence[Family] = field(repr=False)
 
     @classmethod
-    def of(cls, typed: str, sizes: Mapping[str, int], seed: int, unit: str = "file") -> "DrawnPart | None":
-        """None where the part would be the whole corpus. A larger part holds all of a smaller one."""
-        sizes = {name: size for name, size in sizes.items() if size}
-        count = max(FEWEST_DRAWN, math.ceil(wanted_share(typed, sum(sizes.values())) * len(sizes)))
-        places = _places_in_the_draw(sizes, seed)
-        count = max(count, sum(place < 0 for place in places.values()))
-        if count >= len(sizes):
+    def of(
+        cls,
+        typed: str,
+        sizes: Mapping[str, int],
+        seed: int,
+        unit: str = "file",
+        pieces: Mapping[str, int] | None = None,
+    ) -> "DrawnPart | None":
+        """None where the part would be the whole corpus. A larger part holds all of a smaller one.
+
+        `sizes` has each file's stored bytes, and `pieces` the number of pieces of each that is cut.
+        """
+        counts = {name: (pieces or {}).get(name, 1) for name, size in sizes.items() if size}
+        found, units = families(counts), sum(counts.values())
+        # Where families are few, some units of each are always drawn.
+        always = FEWEST_DRAWN if len(found) <= FEW_FAMILIES else 0
+        places = [_places(files[0], sum(map(counts.__getitem__, files)), always, seed) for files in found]
+        wanted = math.ceil(wanted_share(typed, sum(sizes.values())) * units)
+        wanted = max(FEWEST_DRAWN, wanted, sum(min(always, len(each)) for each in places))
+        if wanted >= units:
             return None
-        return cls(typed, unit, sizes, tuple(sorted(sorted(places, key=places.__getitem__)[:count])))
+        last = np.partition(np.concatenate(places), wanted - 1)[wanted - 1]
+        drawn = [
+            Family(len(own), sum(sizes[name] for name in files), _units(files, sizes, counts, own <= last))
+            for files, own in zip(found, places, strict=True)
+        ]
+        return cls(typed, unit, drawn)
+
+    @cached_property
+    def drawn(self) -> Mapping[str, Unit]:
+        """By name."""
+        return {unit.name: unit for family in self.families for unit in family.drawn}
 
     @property
     def share(self) -> float:
         """Of the stored bytes."""
-        return sum(self.sizes[name] for name in self.drawn) / sum(self.sizes.values())
+        return sum(unit.size for unit in self.drawn.values()) / sum(each.size for each in self.families)
 
     def described(self) -> dict[str, Any]:
         """What the results say of it."""
-        stored, drawn = sum(self.sizes.values()), set(self.drawn)
-        unseen = (name for family in families(self.sizes) if drawn.isdisjoint(family) for name in family)
+        stored = sum(each.size for each in self.families)
         return {
             "unit": self.unit,
-            "units": len(self.sizes),
+            "units": sum(each.units for each in self.families),
             "units_read": len(self.drawn),
             "stored_bytes": stored,
             "share": self.share,
-            "share_in_unread_families": sum(self.sizes[name] for name in unseen) / stored,
+            "share_in_unread_families": sum(each.size for each in self.families if not each.drawn) / stored,
         }
 
 
@@ -72,7 +117,7 @@ def wanted_share(typed: str, corpus_bytes: int) -> Fraction:
 
 
 def families(names: Iterable[str]) -> list[list[str]]:
-    """Units whose names differ only in their last number. They are usually one dump or one source."""
+    """The files of each family, in their order."""
     found = defaultdict(list)
     for name in sorted(names, key=lambda name: (len(name), name)):
         folder, _, file = name.rpartition("/")
@@ -80,29 +125,29 @@ def families(names: Iterable[str]) -> list[list[str]]:
     return list(found.values())
 
 
-def _places_in_the_draw(names: Iterable[str], seed: int) -> dict[str, float]:
-    """Each family is shuffled and spaced evenly from 0 to 1, so the lowest places hold their share of each.
+def _places(first_file: str, units: int, always: int, seed: int) -> Floats:
+    """A place in the draw for each unit of a family. The lowest are drawn, and those below 0 always.
 
-    Where families are few, some units of each are always drawn. Those have a place below 0.
+    They are evenly spaced from 0 to 1, so the lowest places of a corpus hold their share of each family.
+    Neighbours often share a source, so the lowest of a family lie evenly along it.
     """
 
     def chance(text: str) -> float:
         return xxhash.xxh3_64_intdigest(text.encode(errors="surrogateescape"), seed=seed) / 2**64
 
-    def spread(family: list[str]) -> list[str]:
-        """Neighbours often share a source, so any opening of this order lies evenly along the family."""
-        start = chance(family[0])
-        return [
-            name
-            for _, name in sorted(
-                ((start + turn * _GOLDEN_RATIO) % 1, name) for turn, name in enumerate(family)
-            )
-        ]
+    ranks = np.argsort(np.argsort(np.arange(units) * _GOLDEN_RATIO % 1))
+    turns = (ranks + int(chance(first_file) * units)) % units  # Every unit is as likely to have each turn.
+    return np.where(turns < always, -1, (turns + chance(f"the family of {first_file}")) / units)
 
-    found = families(names)
-    always = FEWEST_DRAWN if len(found) <= FEW_FAMILIES else 0
-    return {
-        name: -1 if turn < always else (turn + chance(f"the family of {family[0]}")) / len(family)
-        for family in found
-        for turn, name in enumerate(spread(family))
-    }
+
+def _units(
+    files: Sequence[str], sizes: Mapping[str, int], counts: Mapping[str, int], is_drawn: Mask
+) -> list[Unit]:
+    """Only those that are drawn are made, as a corpus may have millions."""
+    units, start = [], 0
+    for name in files:
+        for index in np.flatnonzero(is_drawn[start : start + counts[name]]).tolist():
+            part = Part(index, counts[name], is_drawn=True) if counts[name] > 1 else WHOLE
+            units.append(Unit(name, part, len(part.span(sizes[name]))))
+        start += counts[name]
+    return units

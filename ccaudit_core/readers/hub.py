@@ -25,7 +25,7 @@ _ADDRESS = re.compile(
 )
 _CARD_HEAD = re.compile(r"\s*---\s*\n(.*?)\n---", re.DOTALL)
 # Any other setting of a config, such as `filters` or `sep`, changes what its files mean.
-_PLAIN_SETTINGS = {"config_name", "data_files", "data_dir", "default", "description", "version"}
+_PLAIN_SETTINGS = {"config_name", "data_files", "data_dir", "default", "description", "version", "features"}
 
 
 @dataclass(frozen=True)
@@ -112,15 +112,18 @@ class HubRepository:
             self._folders[folder, recursive] = entries
         return self._folders[folder, recursive]
 
-    def files(self, pattern: str, root: str = "") -> list[ListedFile]:
-        """The files that match, or lie in a folder that does, named from `root`."""
+    def files(self, pattern: str, root: str = "", with_folders: bool = True) -> list[ListedFile]:
+        """The files that match, or lie in a folder that does, named from `root`.
+
+        A card's pattern is `datasets`' own, which takes no folders.
+        """
         steps = [step for step in pattern.split("/") if step not in ("", ".")] or ["*"]
         fixed = next((index for index, step in enumerate(steps) if GLOB.search(step)), len(steps) - 1)
         is_deep = fixed < len(steps) - 1 or "**" in pattern
         wanted = re.compile(glob_translate(re.sub(r"(?<=[^/*])\*\*|\*\*(?=[^/*])", "*", "/".join(steps))))
         found: dict[str, dict[str, Any]] = {}
         for entry in self._entries("/".join(steps[:fixed]), is_deep):
-            if wanted.match(entry["path"]):
+            if wanted.match(entry["path"]) and (with_folders or entry["type"] == "file"):
                 found |= {
                     each["path"]: each for each in self._within(entry, "/".join(steps[:fixed]), is_deep)
                 }
@@ -199,7 +202,9 @@ class HubRepository:
         by_split = stated if isinstance(stated, dict) else {"train": stated}
         split = self.chosen_split(list(by_split))
         patterns = [by_split[split]] if isinstance(by_split[split], str) else by_split[split]
-        files = {file.name: file for pattern in patterns for file in self.files(in_folder(pattern))}
+        files = {
+            file.name: file for each in patterns for file in self.files(in_folder(each), with_folders=False)
+        }
         return split, [files[name] for name in sorted(files)]
 
     def _patterns_by_convention(self, in_folder: Any) -> dict[str, list[str]]:
@@ -217,6 +222,6 @@ class HubRepository:
             return list(filter(re.compile(glob_translate(in_folder(pattern).lstrip("/"))).match, names))
 
         try:
-            return dict(_get_data_files_patterns(matching))
+            return {str(split): each for split, each in _get_data_files_patterns(matching).items()}
         except (FileNotFoundError, ValueError):
             return {"train": ["**"]}

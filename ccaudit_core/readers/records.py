@@ -82,6 +82,8 @@ class Part:
 
     index: int = 0
     count: int = 1
+    is_drawn: bool = False
+    """`--read` drew it as a sample, so it must hold its share of the records, whatever that costs."""
 
     def stripe(self, items: Iterable[Item]) -> Iterator[Item]:
         return islice(items, self.index, None, self.count)

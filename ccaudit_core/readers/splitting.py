@@ -21,6 +21,9 @@ TEXT_FILES_PER_SHARD = 10_000
 DRAWN_UNITS = 500
 MIN_PIECE_BYTES, MIN_REMOTE_PIECE_BYTES = 100_000, 16_000_000
 MIN_PIECES = 4
+# A row group is fetched whole, so a piece costs about one group more than it holds.
+MIN_GROUPS_IN_A_PIECE = 10
+FOOTERS_READ = 8
 
 
 def worker_shares(stored: ListedFile, workers: int, corpus_bytes: int) -> int:
@@ -43,22 +46,36 @@ def parts_of(stored: ListedFile, seen: Inspection, options: ReadOptions, shares:
     return [Part(index, count) for index in range(count)]
 
 
-def drawable_units(files: Sequence[ListedFile]) -> dict[str, tuple[ListedFile, Part]]:
-    """What `--read` draws from, by name: files, and even pieces of large ones. No file is opened."""
+def pieces_to_draw(files: Sequence[ListedFile]) -> dict[str, int]:
+    """By name, the files that `--read` draws in even pieces, and their number of pieces."""
     even = min(sum(file.size for file in files) // DRAWN_UNITS, SHARD_BYTES)
-    units: dict[str, tuple[ListedFile, Part]] = {}
-    for file in files:
-        count = file.size // max(even, MIN_REMOTE_PIECE_BYTES if file.origin else MIN_PIECE_BYTES)
-        is_plain = not (file.name.lower().endswith(COMPRESSED_SUFFIXES) or file.attached)
-        if (
-            count >= MIN_PIECES
-            and is_plain
-            and format_by_name(file.name) in (Format.PARQUET, Format.JSON_LINES)
-        ):
-            units |= {f"{file.name}#{index}": (file, Part(index, count)) for index in range(count)}
-        else:
-            units[file.name] = file, Part()
-    return units
+
+    def count(file: ListedFile, least_bytes: int = 0) -> int:
+        return file.size // max(even, least_bytes, MIN_REMOTE_PIECE_BYTES if file.origin else MIN_PIECE_BYTES)
+
+    large = [
+        file
+        for file in files
+        if count(file) >= MIN_PIECES
+        and not (file.name.lower().endswith(COMPRESSED_SUFFIXES) or file.attached)
+        and format_by_name(file.name) in (Format.PARQUET, Format.JSON_LINES)
+    ]
+    remote_parquet = [file for file in large if file.origin and format_by_name(file.name) is Format.PARQUET]
+    least_bytes = MIN_GROUPS_IN_A_PIECE * _largest_row_group(remote_parquet)
+    counts = {file.name: count(file) for file in large}
+    counts |= {file.name: count(file, least_bytes) for file in remote_parquet}
+    return {name: pieces for name, pieces in counts.items() if pieces >= MIN_PIECES}
+
+
+def _largest_row_group(files: Sequence[ListedFile]) -> int:
+    """Its stored bytes, from the footers of a few files. A larger one elsewhere costs only more fetching."""
+    largest = 0
+    for stored in files[:: max(1, math.ceil(len(files) / FOOTERS_READ))]:
+        from ccaudit_core.readers.columnar import row_groups_in
+
+        with stored.for_a_look().open() as file:
+            largest = max(largest, stored.size // row_groups_in(file))
+    return largest
 
 
 def text_shards(files: Sequence[ListedFile], options: ReadOptions, workers: int) -> Iterator[Shard]:

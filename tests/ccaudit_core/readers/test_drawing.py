@@ -30,15 +30,12 @@ def test_a_rare_source_is_always_drawn_where_sources_are_few():
 
 
 def test_the_draw_lies_evenly_along_a_family_and_favours_no_file():
-    sizes = {f"big.parquet#{number}": 9 for number in range(100)}
-    draws = [
-        [int(name.partition("#")[2]) for name in DrawnPart.of("10%", sizes, seed).drawn]
-        for seed in range(400)
-    ]
+    parts = (DrawnPart.of("10%", {"big": 900}, seed, pieces={"big": 100}) for seed in range(400))
+    draws = [[unit.part.index for unit in part.drawn.values()] for part in parts]
     assert all({number // 20 for number in drawn} == set(range(5)) for drawn in draws)
-    times = Counter(number for drawn in draws for number in drawn)
-    assert len(times) == 100
-    assert 20 <= min(times.values()) <= max(times.values()) <= 60
+    few = {f"{number}.parquet": 9 for number in range(4)}
+    times = Counter(name for seed in range(2000) for name in DrawnPart.of("1%", few, seed).drawn)
+    assert [times[name] for name in few] == pytest.approx([1000] * 4, abs=70)
 
 
 def test_families_differ_in_more_than_their_last_number():
@@ -47,8 +44,20 @@ def test_families_differ_in_more_than_their_last_number():
         "c4-train.00002-of-01024.json.gz",
         "c4-validation.00001-of-00008.json.gz",
     ]
-    names += ["2013/0.parquet#0", "2013/0.parquet#1", "2014/0.parquet"]
-    assert sorted(map(len, families(names))) == [1, 1, 2, 2]
+    names += ["2013/000_00007.parquet", "2013/001_00000.parquet", "2014/000_00000.parquet"]
+    names += ["2013_00001.csv", "2014_00001.csv"]
+    assert sorted(map(len, families(names))) == [1, 1, 1, 1, 2, 2]
+
+
+@pytest.mark.parametrize("file_name", ["{0:03}_{1:05}.parquet", "train-{0}{1:04}-of-00050.parquet"])
+def test_pieces_of_large_files_are_spread_over_the_dumps_and_their_files(file_name):
+    names = [f"{dump}/{file_name.format(*divmod(n, 10))}" for dump in range(110) for n in range(50)]
+    sizes, pieces = dict.fromkeys(names, 2_000_000_000), dict.fromkeys(names, 31)
+    for seed in range(3):
+        part = DrawnPart.of("21.25GB", sizes, seed, pieces=pieces)
+        files = {unit.file for unit in part.drawn.values()}
+        assert set(Counter(file.partition("/")[0] for file in files).values()) == {3}
+        assert part.described()["share_in_unread_families"] == 0
 
 
 @pytest.mark.parametrize("typed", ["100%", "1TB"])

@@ -17,7 +17,7 @@ import pytest
 
 import ccaudit
 from ccaudit_core.errors import InputError, Unavailable
-from ccaudit_core.readers import remote_files, splitting
+from ccaudit_core.readers import inspection, remote_files, splitting
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.fields import UNIT
 from ccaudit_core.readers.shards import ReadOptions
@@ -38,6 +38,13 @@ configs:
 ---
 """
 FILTERED_CARD = "---\nconfigs:\n- {config_name: default, data_files: a.parquet, columns: [text]}\n---\n"
+TYPED_CARD = """---
+configs:
+- config_name: default
+  data_files: data/*
+  features: [{name: text, dtype: string}, {name: n, dtype: int64}]
+---
+"""
 # The command line, ended at the first attempt to look up any other host.
 ONLY_LOOPBACK = """
 import os, sys
@@ -66,6 +73,13 @@ def root(tmp_path_factory):
     saved(root / "allenai/c4/realnewslike/c4-train.0.json.gz", gzip.compress(lines(RECORDS[1:])))
     saved(root / "owner/bare/data/train-00000-of-00001.jsonl", lines(RECORDS[:2]))
     saved(root / "owner/bare/data/test-00000-of-00001.jsonl", lines(RECORDS[2:]))
+    saved(root / "owner/single/pages.jsonl", lines(RECORDS))
+    saved(root / "owner/named/train.jsonl", lines(RECORDS[:1]))
+    saved(root / "owner/named/dev.jsonl", lines(RECORDS[1:]))
+    saved(root / "owner/typed/README.md", TYPED_CARD)
+    saved(root / "owner/typed/data/old/0.jsonl", lines(RECORDS))
+    for number in range(10):
+        saved(root / f"owner/typed/data/{number}.jsonl", lines(LONG[number : number + 1]))
     saved(root / "owner/filtered/README.md", FILTERED_CARD)
     pq.write_table(pa.Table.from_pylist(RECORDS), root / "owner/filtered/a.parquet")
     for number in range(120):
@@ -101,6 +115,9 @@ def hub(root, monkeypatch):
         ("hf://datasets/allenai/c4/en/c4-train.0.json.gz", ROWS[:1]),
         ("hf://owner/bare", ROWS[:2]),
         ("hf://owner/bare?split=test", ROWS[2:]),
+        ("hf://owner/single", ROWS),
+        ("hf://owner/named", ROWS[:1]),
+        ("hf://owner/named?split=validation", ROWS[1:]),
     ],
 )
 def test_addresses(hub, address, rows):
@@ -113,6 +130,8 @@ def test_addresses(hub, address, rows):
         ("hf://allenai/c4", "several configs. Add config= with one of en, realnewslike"),
         ("hf://allenai/c4?config=de", "no config is named de"),
         ("hf://allenai/c4?config=en&split=dev", "train, validation"),
+        ("hf://owner/named?split=dev", "no split is named dev. Add split= with one of train, validation"),
+        ("hf://owner/single?split=test", "one of train"),
         ("hf://allenai/c4?part=1", "Write it as"),
         ("hf://datasets/allenai/c4/en/*.csv", "no file matches"),
         ("hf://datasets/allenai/c4/de/*.csv", "not found"),
@@ -225,6 +244,44 @@ def test_a_large_file_is_drawn_in_pieces(root, name):
     assert set(small.texts) < set(large.texts)
     assert len(large.texts) == len(set(large.texts)) == pytest.approx(len(TEXTS) / 2, rel=0.05)
     assert large.column("number") == [number + 1 for number in large.field("n")]
+
+
+def test_a_config_that_only_declares_types_is_read_from_the_files_that_it_names(hub):
+    assert read("hf://owner/typed").texts == TEXTS[:10]
+    assert len(read("hf://owner/typed", read="30%").texts) == 3
+
+
+@pytest.mark.parametrize(
+    ("groups", "unit"),
+    [([3000] * 4, "file"), ([1000, 50, 700, 50], "file"), ([25] * 4, "part of a file")],
+    ids=["one group a file", "uneven groups", "small groups"],
+)
+def test_a_draw_of_remote_parquet_holds_and_fetches_what_it_says(hub, root, monkeypatch, groups, unit):
+    monkeypatch.setattr(splitting, "MIN_REMOTE_PIECE_BYTES", 100_000)
+    monkeypatch.setattr(inspection, "SAMPLE_RECORDS", 10)
+    folder = root / f"owner/groups-{groups[0]}"
+    folder.mkdir()
+    for number, rows in enumerate(groups):
+        pq.write_table(pa.table({"text": TEXTS}), folder / f"{number}.parquet", rows, write_statistics=False)
+    for seed in range(5):
+        hub.sent.clear()
+        reading = read(f"hf://owner/{folder.name}", read="10%", seed=seed)
+        drawn = reading.corpus.drawn.described()
+        assert drawn["unit"] == unit
+        assert len(reading.texts) == pytest.approx(drawn["share"] * 4 * len(TEXTS), rel=0.01)
+        assert hub.bytes_sent == pytest.approx(drawn["share"] * drawn["stored_bytes"], rel=0.4)
+
+
+def test_a_piece_holds_its_rows_also_where_a_large_row_group_was_not_foreseen(hub, root, monkeypatch):
+    monkeypatch.setattr(splitting, "MIN_REMOTE_PIECE_BYTES", 100_000)
+    monkeypatch.setattr(splitting, "FOOTERS_READ", 1)
+    (root / "owner/unforeseen").mkdir()
+    for number, rows in enumerate([25, 3000]):
+        pq.write_table(pa.table({"text": TEXTS}), root / f"owner/unforeseen/{number}.parquet", rows)
+    reading = read("hf://owner/unforeseen", fields=[UNIT], read="25%")
+    rows = {name: len(unit.part.span(len(TEXTS))) for name, unit in reading.corpus.drawn.drawn.items()}
+    assert Counter(reading.field(UNIT)) == rows
+    assert any(name.startswith("1.parquet#") for name in rows)
 
 
 def test_a_file_of_the_users_own_may_be_on_the_web(hub):
