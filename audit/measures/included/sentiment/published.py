@@ -5,7 +5,8 @@ from math import isclose
 from statistics import correlation
 from typing import NamedTuple
 
-from ccaudit_audit.measures.included.sentiment.lexicons import Lexicon, Scores
+from ccaudit_audit.measures.included.sentiment.lexicon_files import Scores
+from ccaudit_audit.measures.included.sentiment.lexicons import Lexicon
 
 # A lexicon is known by its size and by these words' valences, on any scale. A file's name proves nothing.
 _WORDS = ("abandon", "abbey", "abuse", "accept", "achieve", "agenda", "aging", "airport")

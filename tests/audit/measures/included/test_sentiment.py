@@ -116,6 +116,9 @@ def test_the_shipped_socialsent_list_is_what_its_script_makes(shared, tmp_path):
     assert "jews" not in socialsent().negative
 
 
+FLAGGED_ROWS = "calm\tnegative\t0\ncalm\tpositive\t1\nstormy\tnegative\t1\nstormy\tpositive\t0\n"
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -123,6 +126,17 @@ def test_the_shipped_socialsent_list_is_what_its_script_makes(shared, tmp_path):
         ("a.csv", "\ufeffMy lexicon\r\n\r\nWord;Score\r\ncalm;1,5\r\nstormy;-0,2\r\n"),
         ("a.csv", "id,polarity,word\n1,Positive,calm\n2,negative,stormy\n"),
         ("a.json", '{"calm": 1, "stormy": -1}'),
+        ("a.csv", "word,negative,positive\nstormy,1,0\ncalm,,1\nwild,1,1\n"),
+        ("a.csv", "English (en),Positive,Negative,Joy\ncalm,1,0,0\nstormy,0,1,1\n"),
+        ("a.csv", "word,z_freq,rating\nstormy,1.2,-2\ncalm,-0.3,2\n"),
+        ("a.csv", "Nr,Wort,score\n1,stormy,-2\n2,calm,2\n"),
+        ("a.csv", "stormy,negative\ncalm,positive\n"),
+        ("a.csv", "word,polarity,slang\ncalm,positive,0\nstormy,negative,1\n"),
+        (
+            "vader.txt",
+            "d:\t-2.9\t0.9\t[-3, -2]\ncalm\t1\t1\t[0, 2]\nd:\t2.9\t1\t[1, 3]\nstormy\t-1\t0\t[-1]\n",
+        ),
+        *(("nrc.txt", top + FLAGGED_ROWS) for top in ("", "calm\tanger\t0\n", "word\tsentiment\tflag\n")),
     ],
 )
 def test_a_users_lexicon_as_people_save_it(tmp_path, name, content):
@@ -137,6 +151,14 @@ def test_a_users_lexicon_as_people_save_it(tmp_path, name, content):
         ("word,score\ncalm,7\nstormy,2\n", "both positive and negative words"),
         ("word,score\ncalm,1\ncalm,-1\n", "'calm' is both"),
         ("word,score\ncalm,1\nstormy,low\n", "'stormy' has the score 'low'"),
+        ("word,negativity\ncalm,-1\nstormy,1\n", "which of the columns word, negativity holds the sentiment"),
+        ("word,negative\ncalm,0\nstormy,1\n", "which of the columns word, negative holds the sentiment"),
+        ("term,arousal\ncalm,-1\nstormy,1\n", "holds the sentiment"),
+        ("word,score,polarity\ncalm,1,positive\nstormy,2,negative\n", "columns score, polarity holds"),
+        ("kind,entry,score\nadj,calm,1\nnoun,storm,-1\n", "columns kind, entry holds the words"),
+        ("word,positive,negative\ncalm,2009,0\nstormy,0,2009\n", "the column positive holds '2009'"),
+        ("stormy,1.2,-2\ncalm,-0.3,2\n", "with no header, we cannot tell"),
+        ("stormy,1,0\ncalm,0,1\n", "with no header, we cannot tell"),
     ],
 )
 def test_a_lexicon_that_cannot_be_scored_is_refused(tmp_path, content, cause):
