@@ -19,7 +19,6 @@ from ccaudit_core.files.storage import PathLike
 from ccaudit_core.ledger.pointers import POINTERS_FORMAT, POINTERS_VERSION
 from ccaudit_core.readers.limits import MAX_RECORD_BYTES
 from ccaudit_core.readers.user_files import read_content, read_text
-from ccaudit_core.runtime.progress import log
 
 _GET_A_COPY = "Get a sound copy of the file."
 
@@ -103,7 +102,10 @@ def read_pointers(path: PathLike) -> PointerFile:
     if not pointers:
         raise InputError(f"{path} points to no document. {_GET_A_COPY}")
     if len(pointers) != header.documents:
-        log.warning("%s was written with %d pointers, and now has %d.", path, header.documents, len(pointers))
+        raise InputError(
+            f"{path} was written with {header.documents:,} pointers, and now has {len(pointers):,}: it is "
+            f"cut off or edited. {_GET_A_COPY} To leave pages out, list them in --without."
+        )
     return PointerFile(study, list(pointers.values()), header.common_crawl, header.libraries)
 
 

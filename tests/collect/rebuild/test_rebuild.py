@@ -155,6 +155,7 @@ def test_a_pointer_can_name_nothing_outside_the_source(rebuild, pointers, server
     ("damage", "message"),
     [
         (lambda content: content[:-30], "line 6: this is damaged"),
+        (lambda content: content.rstrip().rpartition(b"\n")[0], "written with 5 pointers, and now has 4"),
         (lambda content: content.partition(b"\n")[2], "lacks the header"),
         (lambda content: content.replace(b'"version":1', b'"version":2'), "newer ccaudit"),
         (lambda content: b"PAR1" + content, "damaged"),
