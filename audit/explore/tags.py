@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.ids import id_forms
 from ccaudit_audit.engine.results import NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, DialectModel, dialect_labels
@@ -15,7 +16,6 @@ from ccaudit_audit.measures.identities import IDENTITIES, identity_mentions
 from ccaudit_audit.measures.included.contamination.measure import Contamination
 from ccaudit_audit.measures.included.languages import UNKNOWN
 from ccaudit_audit.measures.included.personal_values import personal_values
-from ccaudit_audit.search.ids import id_forms
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import is_english, languages_of
 from ccaudit_core.text.urls import suffix_of

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.ids import id_forms
 from ccaudit_audit.engine.subject import BatchSource
-from ccaudit_audit.search.ids import id_forms
-from ccaudit_core.readers.document_lists import DocumentList
+from ccaudit_core.readers.document_lists import DocumentList, Meeting
 from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.text.arrays import Mask
 
@@ -16,7 +16,7 @@ from ccaudit_core.text.arrays import Mask
 class ExportCounts:
     written: int = 0
     left_out: int = 0
-    used_entries: set[int] = field(default_factory=set)
+    used_entries: set[Meeting] = field(default_factory=set)
     irregular: Counter[str] = field(default_factory=Counter)
     slice: Counter[str] = field(default_factory=Counter)
     """What `--where` made of the documents."""
@@ -38,7 +38,7 @@ def chosen_batches(
     log = ReadLog()
     for batch in source.batches(log, fields):
         documents = batch.included
-        ids = [form[batch.chosen].tolist() for form in id_forms(batch)] if leave_out.entries else []
+        ids = [form[batch.chosen].tolist() for form in id_forms(batch)] if leave_out.has_our_ids else []
         listed, used = leave_out.judge(documents.record_id, documents.url, *ids)
         counts.left_out += int(listed.sum())
         counts.written += int((~listed).sum())

@@ -29,6 +29,7 @@ def export_pointers(
     parts = execution.run(partial(_choose, leave_out), subject.sources, "Choosing documents")
     counts = sum((counts for counts, _ in parts), ExportCounts())
     require_some(subject.corpus.name, describe_slice(subject.settings.reading.where, counts.slice))
+    leave_out.require_one_meaning(counts.used_entries)
     # A page that was captured unchanged in two years has one id.
     chosen = pa.array([key for _, keys in parts for key in keys], pa.string())
     keys = pc.binary_join_element_wise(pointers["id"], pointers["year"].cast(pa.string()), " ")

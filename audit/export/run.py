@@ -80,6 +80,7 @@ def write_copy(
         sizes = [job.source.size or 1 for job in jobs]
         counts = sum(execution.run(_PartJob.run, jobs, "Exporting", sizes), ExportCounts())
         require_some(subject.corpus.name, describe_slice(subject.settings.reading.where, counts.slice))
+        leave_out.require_one_meaning(counts.used_entries)
         with atomic_write(out) as file:
             kind.join([job.path for job in jobs], file)
     return counts

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.ids import id_forms
 from ccaudit_audit.measures.excluded.twitter_aae import (
     DIALECTS,
     DialectModel,
     dialect_labels,
 )
-from ccaudit_audit.search.ids import id_forms
 from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents

@@ -11,7 +11,7 @@ from ccaudit.options.running import RunningOptions
 class WithoutOption(TypedDict, total=False):
     without: Annotated[
         Sequence[PathLike],
-        Option("FILE", "Leave out the ids, URLs or domains in this list, or in a CSV that search wrote."),
+        Option("FILE", "Leave out the ids, URLs, paths or domains in this list, or in a CSV from search."),
     ]
 
 

@@ -21,5 +21,7 @@ class MetadataOptions(TypedDict, total=False):
     ]
     domain_lists: Annotated[
         Sequence[str],
-        Option("NAME=FILE", "The share of the text on these domains, one a line.", flag="--domain-list"),
+        Option(
+            "NAME=FILE", "The share of the text on a list of domains, paths or URLs.", flag="--domain-list"
+        ),
     ]

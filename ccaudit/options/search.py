@@ -46,7 +46,8 @@ class OriginQuery(TypedDict, total=False):
     years: Annotated[Sequence[int], Option("YEAR", "Captured in this year.", flag="--year")]
     ids: Annotated[Sequence[str], Option("ID", "Has this id: ours, or the record's own.", flag="--id")]
     id_file: Annotated[
-        PathLike | None, Option("FILE", "Is in this list or table of ids, URLs or domains.", flag="--ids")
+        PathLike | None,
+        Option("FILE", "Is in this list or table of ids, URLs, paths or domains.", flag="--ids"),
     ]
 
 

@@ -1,174 +1,181 @@
-"""Documents that a user lists by id, URL or domain, to find them or to leave them out of a copy."""
+"""Documents that a user lists by id, URL, path or domain. Every option that takes a list reads it here."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from enum import Enum, auto
+from functools import lru_cache
 
 import numpy as np
-import pandas as pd
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.spreadsheets import as_written
 from ccaudit_core.files.storage import PathLike
-from ccaudit_core.readers.fields import is_blank, listing, plain_name
-from ccaudit_core.readers.formats import Format, format_by_name
-from ccaudit_core.readers.user_files import existing_file, read_entries, read_records, read_text
+from ccaudit_core.net.resources import ResourceFile, user_file
+from ccaudit_core.readers.list_files import file_entries
+from ccaudit_core.readers.list_index import ListIndex, Match
+from ccaudit_core.readers.list_keys import BY_URL, ID, RECORD_ID, document_keys
+from ccaudit_core.readers.list_notation import NO_ADDRESS, Effect, Entry, id_keys
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.text.arrays import Mask
-from ccaudit_core.text.urls import site_of
 
-COLUMNS = ("id", "record_id", "url", "domain", "site", "host")
-"""A table is read by the first of these that it has. The earlier ones name fewer documents."""
-HEADER_LINES = 20
-_OUR_ID = re.compile(r"[0-9a-fA-F]{16}")
-_AFTER_THE_HOST = re.compile(r"(?:[A-Za-z][\w+.-]*://)?[^/?#]*([^#]*)")
-Key = tuple[str, str]
-"""What is compared (`id`, `record_id`, `url`, `site` or `domain`), and the value."""
+Texts = Sequence[str | None]
 
 
-class ListEntry(NamedTuple):
-    typed: str
-    keys: tuple[Key, ...]
-    """A document that has any of these is meant."""
+class Met(Enum):
+    """What an entry met among the documents."""
+
+    LISTED = auto()
+    BY_ID = auto()
+    BY_BOTH = auto()
+    """A document with both its address and its id."""
+    BY_ADDRESS_ALONE = auto()
+    RIVAL = auto()
+    """A document that stays, and that its other reading names."""
+    URLS = auto()
+    RECORD_IDS = auto()
+    """These two are of the corpus, and of no entry: it has some."""
+
+
+Meeting = tuple[Met, int, int]
+"""With the number of the list, and of the entry in it."""
 
 
 @dataclass(frozen=True)
 class DocumentList:
-    entries: tuple[ListEntry, ...] = ()
+    """It travels to workers as its files, which each reads once."""
+
+    files: tuple[ResourceFile, ...] = ()
+    unique_record_ids: bool = False
+    typed_ids: ListIndex | None = None
 
     @classmethod
     def read(cls, paths: Iterable[PathLike], unique_record_ids: bool = False) -> "DocumentList":
         """`unique_record_ids` holds for a corpus folder of ours. Elsewhere, two files may number alike."""
-        entries = (entry for path in paths for entry in _entries(path, unique_record_ids))
-        return cls(tuple(dict.fromkeys(entries)))
+        listed = cls(tuple(map(user_file, paths)), unique_record_ids)
+        for index in listed.indexes:
+            _describe(index)
+        return listed
 
     @classmethod
     def of_ids(cls, ids: Iterable[str], source: str) -> "DocumentList":
         """Ours, or the records' own."""
-        return cls(tuple(ListEntry(each, _keys(_unmangled(each.strip(), source), "id")) for each in ids))
+        return cls(typed_ids=ListIndex(source, (Entry(each, id_keys(each.strip(), source)) for each in ids)))
 
-    @cached_property
-    def _numbers(self) -> dict[Key, list[int]]:
-        numbers: dict[Key, list[int]] = {}
-        for number, entry in enumerate(self.entries):
-            for key in entry.keys:
-                numbers.setdefault(key, []).append(number)
-        return numbers
+    @property
+    def indexes(self) -> list[ListIndex]:
+        return (
+            [self.typed_ids]
+            if self.typed_ids
+            else [_index(each, self.unique_record_ids) for each in self.files]
+        )
 
-    @cached_property
-    def _has_urls(self) -> bool:
-        return any(kind not in ("id", "record_id") for kind, _ in self._numbers)
+    @property
+    def has_our_ids(self) -> bool:
+        """Without any, the documents' ids need not be worked out."""
+        return any(ID in index.all_kinds for index in self.indexes)
 
-    def judge(
-        self, record_ids: Sequence[str | None], urls: Sequence[str | None], *ids: Sequence[int]
-    ) -> tuple[Mask, set[int]]:
-        """Which documents are listed, and the numbers of the entries that named any.
+    def entries_for(self, record_ids: Texts, urls: Texts, *ids: Sequence[int]) -> list[Match | None]:
+        """For each document, the most specific entry that lists it.
 
         `ids` are ours: one sequence for each form of the documents' text, since an id depends on the text.
         """
-        listed, used = np.zeros(len(urls), np.bool_), set()
-        for row, (record_id, url, *own) in enumerate(zip(record_ids, urls, *ids, strict=True)):
-            for key in (
-                _document_keys(record_id, url if self._has_urls else None, own) if self.entries else ()
-            ):
-                if numbers := self._numbers.get(key):
-                    listed[row] = True
-                    used.update(numbers)
-        return listed, used
+        entries: list[Match | None] = [None] * len(urls)
+        for index in self.indexes:
+            for row, matches in _matches(index, record_ids, urls, ids).items():
+                entries[row] = entries[row] or next(iter(index.listing(matches)), None)
+        return entries
 
-    def unmatched(self, used: set[int]) -> list[str]:
-        return [entry.typed for number, entry in enumerate(self.entries) if number not in used]
+    def judge(self, record_ids: Texts, urls: Texts, *ids: Sequence[int]) -> tuple[Mask, set[Meeting]]:
+        """Which documents are listed, and what `unmatched` and `require_one_meaning` need to know."""
+        listed, rivals = np.zeros(len(urls), np.bool_), []
+        met = {(what, 0, 0) for what, own in ((Met.URLS, urls), (Met.RECORD_IDS, record_ids)) if any(own)}
+        for place, index in enumerate(self.indexes):
+            for row, matches in _matches(index, record_ids, urls, ids).items():
+                listing = index.listing(matches)
+                listed[row] |= bool(listing)
+                met.update((what, place, entry) for what, entry in _met_by(listing, matches))
+                rivals += [(row, place, each.entry) for each in matches if each.is_rival]
+        return listed, met | {(Met.RIVAL, place, entry) for row, place, entry in rivals if not listed[row]}
 
+    def require_one_meaning(self, met: set[Meeting]) -> None:
+        """Stops where another reading of a list would give another copy, or where it could not apply."""
+        for place, index in enumerate(self.indexes):
+            own = {what: {entry for *rest, entry in met if rest == [what, place]} for what in Met}
+            unclear = (own[Met.RIVAL] - own[Met.BY_ID]) | (own[Met.BY_BOTH] & own[Met.BY_ADDRESS_ALONE])
+            if unclear:
+                first, others = min(unclear), len(unclear) - 1
+                raise InputError(
+                    f"{index.name}, {index.typed_as([first])[first][:200]}: {index.doubts[first]}."
+                    + f" Other entries that are unclear: {others:,}." * bool(others)
+                )
+            if not own[Met.LISTED]:
+                _require_fields(index, met)
 
-def _document_keys(record_id: str | None, url: str | None, ids: Iterable[int]) -> Iterator[Key]:
-    yield from (("id", f"{each:016x}") for each in ids)
-    if record_id:
-        yield "record_id", record_id.strip()
-    if url and (site := site_of(url)):
-        yield "url", _plain_url(url, site)
-        yield "site", site
-        labels = site.split(".")
-        yield from (("domain", ".".join(labels[start:])) for start in range(len(labels) - 1))
-
-
-def _plain_url(url: str, site: str) -> str:
-    """Without the scheme, the fragment and a last slash, in which two spellings of one page differ."""
-    rest = _AFTER_THE_HOST.match(url.strip())
-    return site + (rest[1] if rest else "").rstrip("/")
-
-
-def _entries(path: PathLike, unique_record_ids: bool) -> Iterator[ListEntry]:
-    kind = format_by_name(existing_file(path).name)
-    if kind in (None, Format.TEXT, Format.TABLE) and not _has_header(path):
-        lines = [line for line in read_entries(path) if not line.startswith("#")]
-        # A URL may hold a comma. Anywhere else in a table, it parts columns that we cannot tell apart.
-        for line in lines[:HEADER_LINES] if kind is Format.TABLE else ():
-            if re.search("[,; ]", line) and not re.fullmatch(r"https?://\S+", line):
-                raise _no_column(path, line[:200])
-        yield from (ListEntry(line, _keys(_unmangled(line, str(path)), "")) for line in lines)
-        return
-    records = [
-        {plain_name(str(name)): cell for name, cell in row.items()} for row in read_records(path, COLUMNS)
-    ]
-    if records and not any(name in row for row in records for name in COLUMNS):
-        raise _no_column(path, listing(records))
-    yield from _table_entries(path, records, unique_record_ids)
+    def unmatched(self, met: set[Meeting]) -> list[str]:
+        """The entries that named no document. Those reported as passed over are not among them."""
+        unmatched: list[str] = []
+        for place, index in enumerate(self.indexes):
+            known = {entry for what, own, entry in met if (what, own) == (Met.LISTED, place)}
+            known |= {entry for entry, why in index.passed_over.items() if why != NO_ADDRESS}
+            known |= {entry for entry, effect in index.effects.items() if effect is Effect.EXEMPTS}
+            unmatched += (typed for entry, typed in enumerate(index.typed()) if entry not in known)
+        return list(dict.fromkeys(unmatched))
 
 
-def _has_header(path: PathLike) -> bool:
-    """It can stand under a title."""
-    if not (text := read_text(path).strip()):
-        raise InputError(
-            f"{path}: the file is empty. If a search wrote it, that search failed: run it again."
-        )
-    opening = "\n".join(text.split("\n", HEADER_LINES)[:HEADER_LINES])
-    return any(plain_name(cell.strip(' "')) in COLUMNS for cell in re.split(r"[,;\t|\n]", opening))
+@lru_cache(maxsize=256)
+def _index(file: ResourceFile, unique_record_ids: bool) -> ListIndex:
+    return ListIndex(file.name, file_entries(file, unique_record_ids))
 
 
-def _table_entries(
-    path: PathLike, records: Sequence[Mapping[str, object]], unique_record_ids: bool
-) -> Iterator[ListEntry]:
-    """Each row by the first of `COLUMNS` that it fills."""
-    filled = [[name for name in COLUMNS if not is_blank(row.get(name))] for row in records]
-    rows = [(row, names[0]) for row, names in zip(records, filled, strict=True) if names]
-    cells = as_written(pd.Series([str(row[name]) for row, name in rows], dtype="str")).str.strip()
-    if rows:
-        log.info("%s: read by its column %s.", path, " or ".join(dict.fromkeys(name for _, name in rows)))
-    for (row, name), cell in zip(rows, cells, strict=True):
-        also = [("record_id", str(row["record_id"]))] if unique_record_ids and row.get("record_id") else []
-        yield ListEntry(cell, (*_keys(_unmangled(cell, str(path)), name), *also))
-
-
-def _unmangled(cell: str, source: str) -> str:
-    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
-        raise InputError(
-            f"{source}: {cell} is no id: a spreadsheet has taken one for a number. Use the file as it was "
-            "written, or import its ids as text."
-        )
-    return cell
-
-
-def _keys(cell: str, column: str) -> tuple[Key, ...]:
-    """Under no heading, an entry may be anything. A bare name then stands for the hosts under it too."""
-    keys = []
-    if column in ("", "id") and _OUR_ID.fullmatch(cell):
-        keys.append(("id", cell.lower()))
-    if column in ("", "id", "record_id"):
-        keys.append(("record_id", cell))
-    if column not in ("id", "record_id") and (site := site_of(cell.removeprefix("*.").removeprefix("."))):
-        is_page = column == "url" or (not column and ("://" in cell or _plain_url(cell, site) != site))
-        keys.append(
-            ("url", _plain_url(cell, site))
-            if is_page
-            else ("site" if column in ("site", "host") else "domain", site)
-        )
-    return tuple(keys)
-
-
-def _no_column(path: PathLike, found: str) -> InputError:
-    return InputError(
-        f"{path}: no column is named {', '.join(COLUMNS[:-1])} or {COLUMNS[-1]}; the file has {found}. "
-        "Name one so, or give one entry a line."
+def _matches(
+    index: ListIndex, record_ids: Texts, urls: Texts, ids: Sequence[Sequence[int]]
+) -> dict[int, list[Match]]:
+    documents = zip(record_ids, urls, *ids, strict=True)
+    return index.matches(
+        [list(document_keys(own, url, ours, index.all_kinds)) for own, url, *ours in documents]
     )
+
+
+def _met_by(listing: Sequence[Match], matches: Sequence[Match]) -> Iterable[tuple[Met, int]]:
+    """Of one document."""
+    with_its_id = {each.entry for each in matches if each.is_rival and each.key[0] == RECORD_ID}
+    is_confirmed = any(each.entry in with_its_id for each in listing)
+    for entry, (kind, _), _ in listing:
+        yield Met.LISTED, entry
+        if kind not in BY_URL:
+            yield Met.BY_ID, entry
+        elif entry in with_its_id:
+            yield Met.BY_BOTH, entry
+        elif not is_confirmed:
+            yield Met.BY_ADDRESS_ALONE, entry
+
+
+def _require_fields(index: ListIndex, met: set[Meeting]) -> None:
+    if index.kinds & BY_URL:
+        if (Met.URLS, 0, 0) not in met:
+            raise InputError(
+                f"{index.name} lists addresses, and no document has a URL. Name its field with --url-field."
+            )
+    elif index.all_kinds == {RECORD_ID} and (Met.RECORD_IDS, 0, 0) not in met:
+        raise InputError(
+            f"{index.name} lists no site or page, and no record has an id. If these are ids, name their "
+            "field with --id-field."
+        )
+
+
+_KINDS = {
+    ID: "by our id",
+    RECORD_ID: "by the records' own id",
+    "page": "single pages",
+    "prefix": "paths with all under them",
+    "host": "single hosts",
+    "domain": "domains with all under them",
+}
+
+
+def _describe(index: ListIndex) -> None:
+    kinds = [words for kind, words in _KINDS.items() if kind in index.kinds]
+    if kinds:
+        log.info("%s lists %s.", index.name, "; ".join(kinds))
+    for why, count, first in index.reasons_passed_over():
+        if index.kinds & BY_URL or why != NO_ADDRESS:  # Otherwise it is a list of ids.
+            log.warning("%s: passed over %s (%s), such as %a.", index.name, f"{count:,}", why, first[:60])

@@ -97,12 +97,21 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
         return text_of(read_content(path), encoding or stated_encoding(path), str(path))
 
 
+def read_list_text(path: PathLike, encoding: str | None = None) -> str:
+    with _listed(path).open() as file:
+        if file.read(4) == b"PK\x03\x04":
+            raise InputError(f"{path}: this is a spreadsheet or archive. Save it as text, one entry a line.")
+    return read_text(path, encoding)
+
+
 def read_entries(path: PathLike, encoding: str | None = None) -> list[str]:
-    """A word list, one entry a line: in order and in its own case, with no blank lines or stray spaces."""
-    if read_content(path).startswith(b"PK\x03\x04"):
-        raise InputError(f"{path}: this is a spreadsheet or archive. Save it as text, one entry a line.")
-    lines = unicodedata.normalize("NFC", read_text(path, encoding)).split("\n")
-    return [entry for line in lines if (entry := " ".join(_cell(line.replace("\ufeff", "")).split()))]
+    """A word list, one entry a line: in order and in its own case, with no blank lines."""
+    return [entry for line in read_list_text(path, encoding).split("\n") if (entry := entry_in(line))]
+
+
+def entry_in(line: str) -> str:
+    """Without stray spaces."""
+    return " ".join(_cell(unicodedata.normalize("NFC", line).replace("\ufeff", "")).split())
 
 
 def _cell(line: str) -> str:

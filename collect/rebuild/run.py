@@ -94,6 +94,7 @@ def _listed(pointers: Sequence[Row], leave_out: DocumentList) -> tuple[set[str],
     listed, used = leave_out.judge(
         [each["id"] for each in pointers], [each["url"] for each in pointers], *ids
     )
+    leave_out.require_one_meaning(used)
     named = {each["doc_id"] for each, is_listed in zip(pointers, listed, strict=True) if is_listed}
     return named, leave_out.unmatched(used)
 

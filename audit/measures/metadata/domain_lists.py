@@ -1,5 +1,6 @@
-"""How much of the kept and of the removed text comes from the domains on a user's lists."""
+"""How much of the kept and of the removed text is on a user's lists."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -8,24 +9,30 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.ids import id_forms
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.metadata.listed_domains import entry_covering, listed_domains
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
 from ccaudit_audit.stats.too_little import no_urls
 from ccaudit_core.errors import InputError
-from ccaudit_core.net.resources import ResourceFile, user_file
+from ccaudit_core.net.resources import ResourceFile
+from ccaudit_core.readers.document_lists import DocumentList
+from ccaudit_core.readers.list_index import Match
+from ccaudit_core.readers.list_keys import BY_URL
+from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.documents import Documents
 
 KEPT, REMOVED = "kept", "removed"
+BY_ID = "(by id)"
 
 
 @register("domain_lists", view="metadata", place=12)
 @dataclass(frozen=True)
 class DomainLists(Measure):
-    lists: tuple[tuple[str, ResourceFile], ...]
+    lists: tuple[tuple[str, DocumentList], ...]
     filter: str
     tokenizer: ResourceFile | None
 
@@ -33,70 +40,92 @@ class DomainLists(Measure):
     def prepare(cls, subject: Subject) -> Self:
         if not subject.settings.domain_lists:
             raise NotApplicable
-        lists: dict[str, ResourceFile] = {}
+        lists: dict[str, DocumentList] = {}
         for typed in subject.settings.domain_lists:
             name, _, path = (part.strip() for part in typed.partition("="))
             if not (name and path):
                 raise InputError(f"--domain-list {typed}: give a name and a file, as opted_out=domains.txt.")
             if name in lists:
                 raise InputError(f"--domain-list: two lists are named {name}. Give each a name of its own.")
-            lists[name] = user_file(path)
-            listed_domains(lists[name])  # Refuses a wrong file before the pass.
-        subject.resources.extend(lists.values())
+            lists[name] = listed = DocumentList.read([path], unique_record_ids=subject.folder is not None)
+            if not listed.indexes[0].all_kinds:
+                raise InputError(f"{path}: the list holds no domain. Write one on each line, as example.org.")
+            subject.resources.extend(listed.files)
         return cls(tuple(lists.items()), subject.filters[0].name, tokenizer_of(subject))
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"listed": Sum("list", "text", "domain")}
+        return {"listed": Sum("list", "text", "domain", "entry")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        texts = {
-            KEPT: batch.included,
-            REMOVED: batch.pages.where(batch.verdicts.of_filter(self.filter).removed),
-        }
+        removed = batch.verdicts.of_filter(self.filter).removed
+        texts = {KEPT: (batch.included, batch.chosen), REMOVED: (batch.pages.where(removed), removed)}
         tables = [
             pa.table(
                 {
                     "list": pa.repeat(name, len(documents)),
                     "text": pa.repeat(text, len(documents)),
-                    "domain": pa.array(
-                        [entry_covering(site, domains) for site in documents.sites], pa.string()
-                    ),
+                    "domain": pa.array(list(map(_domain, entries, documents.sites)), pa.string()),
+                    "entry": pa.array([each and each.entry for each in entries], pa.int64()),
                     **size_columns(documents, self.tokenizer),
                     "without_url": pa.array([site is None for site in documents.sites], pa.bool_()),
                 }
             )
-            for name, file in self.lists
-            for domains in [listed_domains(file)]
-            for text, documents in texts.items()
+            for name, listed in self.lists
+            for text, (documents, pages) in texts.items()
+            for entries in [_entries(listed, batch, documents, pages)]
         ]
         return {"listed": pa.concat_tables(tables)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         rows = merged.frame("listed")
-        if rows["without_url"].sum() == rows["documents"].sum():
-            raise no_urls()
         sizes = ["documents", "tokens", *["model_tokens"] * bool(self.tokenizer)]
         summary = []
-        for name, file in self.lists:
-            for text, every in rows[rows["list"] == name].groupby("text"):
-                listed = every.dropna(subset="domain")
+        for name, listed in self.lists:
+            index, own = listed.indexes[0], rows[rows["list"] == name]
+            found = set(own["entry"].dropna())
+            if not found and index.kinds & BY_URL and own["without_url"].sum() == own["documents"].sum():
+                raise no_urls()
+            # A line that names no site or page has turned out to be a record's id.
+            ids = len(index.passed_over.keys() & found)
+            if not index.size + ids:
+                raise NotMeasured(
+                    f"No line of the list {name} names a site, a page or a record.",
+                    f"ccaudit datasheet --corpus CORPUS --domain-list {name}=FILE",
+                )
+            for text, every in own.groupby("text"):
+                on_list = every.dropna(subset="domain")
                 summary.append(
                     {
                         "list": name,
                         "text": text,
-                        **listed[sizes].sum().to_dict(),
-                        "share_of_documents": listed["documents"].sum() / every["documents"].sum(),
-                        "share_of_tokens": listed["tokens"].sum() / (every["tokens"].sum() or float("nan")),
+                        **on_list[sizes].sum().to_dict(),
+                        "share_of_documents": on_list["documents"].sum() / every["documents"].sum(),
+                        "share_of_tokens": on_list["tokens"].sum() / (every["tokens"].sum() or float("nan")),
                         "all_documents": every["documents"].sum(),
                         "without_url": every["without_url"].sum(),
-                        "entries_found": len(listed),
-                        "entries": len(listed_domains(file)),
+                        "entries_found": on_list["entry"].nunique(),
+                        "entries": index.size + ids,
+                        "passed_over": len(index.passed_over) - ids,
                     }
                 )
-        found = rows.dropna(subset="domain")[["list", "text", "domain", *sizes]]
-        found = found.sort_values(
+        matches = rows.groupby(["list", "text", "domain"], as_index=False)[sizes].sum()
+        matches = matches.sort_values(
             ["text", "tokens"], ascending=[True, False], kind="stable", ignore_index=True
         )
         facts = {name: {row["text"]: row for row in summary if row["list"] == name} for name, _ in self.lists}
-        return Findings({"domain_lists": pd.DataFrame(summary), "domain_list_matches": found}, facts)
+        return Findings({"domain_lists": pd.DataFrame(summary), "domain_list_matches": matches}, facts)
+
+
+def _entries(listed: DocumentList, batch: Batch, documents: Documents, pages: Mask) -> list[Match | None]:
+    ids = [form[pages].tolist() for form in id_forms(batch)] if listed.has_our_ids else []
+    return listed.entries_for(documents.record_id, documents.url, *ids)
+
+
+def _domain(match: Match | None, site: str | None) -> str | None:
+    """The results are published, so a path, a page or an id is not named."""
+    if match is None:
+        return None
+    kind, value = match.key
+    domain = re.split("[/?]", value)[0]
+    return domain if kind in BY_URL and f".{site}".endswith(f".{domain}") else BY_ID

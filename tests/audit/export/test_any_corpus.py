@@ -104,29 +104,6 @@ def test_the_order_does_not_depend_on_the_workers(tmp_path, monkeypatch):
     assert read_lines(tmp_path / "out.jsonl") == records
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "gone", "unmatched"),
-    [
-        ("l.txt", "-r1\n# A note\n\nnobody\n-r1\n", [1], ["nobody"]),
-        ("l.txt", "\ufeffExample.org\r\n", [0, 1, 2], []),
-        ("l.txt", "*.example.net\nexample.org/p/2\nhttp://A.example.org/p/0/#top", [0, 2, 4], []),
-        ("l.txt", "https://example.org/\norg", [], ["https://example.org/", "org"]),
-        ("l.csv", "example.net\nb.example.org\n", [1, 4], []),
-        ("l.csv", "Site;note\nexample.org;x\n", [2], []),
-        ("l.csv", "Opt-outs, May\n\nurl,note\nexample.org/p/2,x\n", [2], []),
-        ("l.csv", "domain\nexample.org\n", [0, 1, 2], []),
-        ("l.csv", "id,url\n'-r3,https://example.org/p/2\n,https://c.example.net/p/4\n", [3, 4], []),
-        ("l.csv", "id,url,match\n", [], []),
-        ("l.jsonl", '{"url": "https://notexample.org/p/3"}\n', [3], []),
-    ],
-)
-def test_a_list_names_ids_urls_or_domains(tmp_path, name, content, gone, unmatched):
-    (tmp_path / name).write_bytes(content.encode())
-    written = export(write(tmp_path / "in.jsonl"), tmp_path / "out.jsonl", without=tmp_path / name)
-    assert read_lines(tmp_path / "out.jsonl") == [each for n, each in enumerate(RECORDS) if n not in gone]
-    assert (written, written.left_out, written.unmatched) == (5 - len(gone), len(gone), unmatched)
-
-
 def test_what_search_lists_is_left_out_and_counted(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "in.jsonl", [*RECORDS, {"body": None}])
@@ -143,15 +120,6 @@ def test_what_search_lists_is_left_out_and_counted(tmp_path, monkeypatch):
         "Left out 2 listed documents.",
         "1 list entry matched nothing: gone.example",
     ]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"), [("page,note\n-r1,x\n", "no column is named id"), ("", "is empty")]
-)
-def test_what_is_no_list_is_refused(tmp_path, content, message):
-    (tmp_path / "l.csv").write_text(content)
-    with pytest.raises(ccaudit.InputError, match=message):
-        export(write(tmp_path / "in.jsonl"), tmp_path / "out.jsonl", without=tmp_path / "l.csv")
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 import pytest
 
 import ccaudit
-from ccaudit_audit.measures.metadata.listed_domains import listed_domains
-from ccaudit_core.net.resources import user_file
 from tests.support.samples import measure, write_corpus
 
 
@@ -48,39 +46,24 @@ def test_a_list_gives_its_share_of_kept_and_of_removed_text(tmp_path):
     assert "supply 2 of the 4 documents" in (tmp_path / "out/datasheet.md").read_text()
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "paper.com\nxn--bcher-kva.de",
-        "\ufeffDomain\r\n Paper.COM \r\n\r\nbücher.de.\r\n",
-        "# Opted out\nhttps://www.paper.com/  # since May\n*.bücher.de",
-        "Sites that opted out\ndomain\npaper.com\nbücher.de",
-        "Our report\n\ndomain,owner\npaper.com,Paper\nbücher.de,Books",
-        "0.0.0.0 paper.com\n||bücher.de^",
-        "name;Domain\nThe Paper;paper.com\nBooks;bücher.de",
-    ],
-)
-def test_a_list_reads_the_same_however_it_is_written(tmp_path, content):
-    (tmp_path / "list.txt").write_bytes(content.encode())
-    assert listed_domains(user_file(tmp_path / "list.txt")) == {"paper.com", "xn--bcher-kva.de"}
+def test_pages_paths_and_ids_are_counted_and_never_named(tmp_path):
+    pages = [page(f"https://diary.org/{path}", 2) for path in ("jo/1", "jo/2", "sam", "other")]
+    pages += [{"text": "A letter.", "id": "jo-smith.pdf"}, {"text": "A note.", "id": "n7"}]
+    (tmp_path / "list.txt").write_text("diary.org/jo/\nhttps://diary.org/sam\njo-smith.pdf\nn7\nadult\n")
+    corpus = write_corpus(tmp_path / "pages.jsonl", pages)
+    results = measure(corpus, "domain_lists", domain_lists=[f"x={tmp_path / 'list.txt'}"])
+    found = results.tables["domain_list_matches"].query("text == 'kept'")
+    assert found.set_index("domain")["documents"].to_dict() == {"diary.org": 3, "(by id)": 2}
+    kept = results.facts["domain_lists"]["x"]["kept"]
+    assert (kept["entries_found"], kept["entries"], kept["passed_over"]) == (4, 4, 1)
 
 
-def test_an_entry_is_never_widened_to_a_public_suffix_unless_it_names_one(tmp_path):
-    (tmp_path / "list.txt").write_text("www.gov.uk\n.mil")
-    assert listed_domains(user_file(tmp_path / "list.txt")) == {"www.gov.uk", "mil"}
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("paper.com, other.com", "is not a domain"),
-        ("The Paper", "is not a domain"),
-        ("forum.org/topics", "only a part of a site"),
-        ("https://forum.org/topics/", "only a part of a site"),
-        ("# nothing yet", "holds no domain"),
-    ],
-)
-def test_what_would_match_wrongly_in_silence_is_refused(tmp_path, content, message):
-    (tmp_path / "list.txt").write_text(content)
-    with pytest.raises(ccaudit.InputError, match=message):
-        listed_domains(user_file(tmp_path / "list.txt"))
+def test_a_list_that_names_nothing_gives_no_zero(tmp_path):
+    corpus = write_corpus(tmp_path / "pages.jsonl", [page("https://paper.com/", 2)])
+    lists = [f"x={tmp_path / 'list.txt'}"]
+    (tmp_path / "list.txt").write_text("The Paper\n")
+    lack = measure(corpus, "domain_lists", domain_lists=lists).sections["domain_lists"].not_measured
+    assert lack.reason == "No line of the list x names a site, a page or a record."
+    (tmp_path / "list.txt").write_text("# nothing yet\n")
+    with pytest.raises(ccaudit.InputError, match="holds no domain"):
+        measure(corpus, "domain_lists", domain_lists=lists)
