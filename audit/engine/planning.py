@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from upath import UPath
 
@@ -14,7 +15,6 @@ from ccaudit_audit.engine.forecast import announce
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.packs import Span
 from ccaudit_audit.engine.partials import Lowest
-from ccaudit_audit.engine.plugins import plugin_key
 from ccaudit_audit.engine.single_pass import PassTask, run_task
 from ccaudit_audit.engine.store import Store, code_key, packs_in, partials_folder, remove
 from ccaudit_audit.engine.subject import BatchSource, Subject
@@ -129,7 +129,9 @@ def make_pass(
 
 def _key_of_measure(measure: Measure, subject: Subject) -> str:
     sample = subject.view_sample if subject.view_sample and subject.view_sample.is_for(measure) else None
-    return key_of(measure.name, measure, measure.record_fields, plugin_key(type(measure)), sample)
+    # No key can tell all that a plug-in imports or opens, so its results hold for one run.
+    run = uuid4().hex if measure.is_plugin() else None
+    return key_of(measure.name, measure, measure.record_fields, run, sample)
 
 
 def _by_key(sources: Sequence[BatchSource]) -> dict[str, BatchSource]:

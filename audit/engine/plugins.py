@@ -1,12 +1,12 @@
 """The user's own measures: from a file, from a class given to the API, or from an installed package."""
 
-import inspect
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import entry_points
-from pathlib import Path
+from operator import attrgetter
 from types import ModuleType
+from typing import TypeGuard
 
 import cloudpickle
 import pandas as pd
@@ -14,9 +14,10 @@ import pandas as pd
 from ccaudit_audit.engine.measure import NAME, Measure, all_measures, in_datasheet_order
 from ccaudit_audit.engine.results import Findings, Section
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.storage import PathLike, key_of
+from ccaudit_core.files.storage import PathLike
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.user_code import UserCode
+from ccaudit_core.runtime.user_modules import run_edited_again
 
 ENTRY_POINTS = "ccaudit.plugins"
 Plugin = PathLike | type[Measure]
@@ -25,7 +26,7 @@ Plugin = PathLike | type[Measure]
 def with_plugins(plugins: Sequence[Plugin] = ()) -> list[type[Measure]]:
     """Our measures, those of installed plug-ins and those given. Nothing is remembered for the next run."""
     known = {kind.name: kind for kind in all_measures()}
-    for kind in [*_installed(), *(kind for plugin in plugins for kind in _given(plugin))]:
+    for kind in [*_installed(), *(kind for plugin in dict.fromkeys(plugins) for kind in _given(plugin))]:
         if (holder := known.setdefault(kind.name, kind)) is not kind:
             raise InputError(
                 f"{origin(kind)}: the name {kind.name} is taken by {origin(holder)}. Register another name."
@@ -57,19 +58,6 @@ def check_findings(measures: Sequence[type[Measure]], sections: Mapping[str, Sec
                 raise InputError(f"{origin(kind)}: the table {name} is taken by {origin(holder)}. Rename it.")
 
 
-def plugin_key(kind: type[Measure]) -> str | None:
-    """Changes with a plug-in's code: its file, its package, or else the class and all that it refers to."""
-    if not kind.is_plugin():
-        return None
-    if kind.code:
-        return kind.code.key
-    top = sys.modules.get(kind.__module__.partition(".")[0])
-    if top is None or top.__name__ == "__main__" or "<locals>" in kind.__qualname__:
-        return key_of(cloudpickle.dumps(kind))
-    files = [file for folder in getattr(top, "__path__", ()) for file in Path(folder).rglob("*.py")]
-    return key_of([file.read_bytes() for file in sorted(files) or [Path(inspect.getfile(kind))]])
-
-
 def _given(plugin: Plugin) -> list[type[Measure]]:
     if isinstance(plugin, str | os.PathLike):
         code = UserCode.read(plugin)
@@ -80,12 +68,16 @@ def _given(plugin: Plugin) -> list[type[Measure]]:
         return kinds
     if not _is_registered(plugin):
         raise InputError(f"plugins: {plugin!r} is neither a file nor a class marked with @ccaudit.register.")
-    return [plugin]  # type: ignore[list-item]
+    module = plugin.__module__
+    if module in run_edited_again(cloudpickle.dumps(plugin)) and "<locals>" not in plugin.__qualname__:
+        return [attrgetter(plugin.__qualname__)(sys.modules[module])]  # The one that a worker would import.
+    return [plugin]
 
 
 def _installed() -> Iterable[type[Measure]]:
     for point in sorted(entry_points(group=ENTRY_POINTS)):
         try:
+            run_edited_again(point.value.encode())
             loaded = point.load()
         except Exception as error:
             raise InputError(
@@ -102,5 +94,5 @@ def _defined_in(module: ModuleType, shown: str) -> list[type[Measure]]:
     raise InputError(f"{shown} holds no measure. Mark a subclass of ccaudit.Measure with @ccaudit.register.")
 
 
-def _is_registered(value: object) -> bool:
+def _is_registered(value: object) -> TypeGuard[type[Measure]]:
     return isinstance(value, type) and issubclass(value, Measure) and "name" in vars(value)

@@ -17,6 +17,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.filters.filter import Failures, Filter, Stage, failures_of
 from ccaudit_core.readers.fields import WHOLE_RECORD
 from ccaudit_core.runtime.user_code import UserCode
+from ccaudit_core.runtime.workers import use_new_workers
 from ccaudit_core.text.documents import Documents
 
 _CONTRACT = (
@@ -125,6 +126,7 @@ def code_filter(given: Any, name: str, label: str) -> Filter:
 
     `label` tells it from the run's other filters.
     """
+    use_new_workers()  # Those of an earlier run may hold the code as it was before an edit.
     judge = _Judge(name, given)
     judge.rule  # noqa: B018 - Refuses what is no filter before the corpus is read.
     origin = (

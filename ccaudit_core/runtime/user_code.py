@@ -1,6 +1,7 @@
 """Runs a Python file of the user's own, here and on workers that cannot see the file."""
 
 import sys
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from types import ModuleType
 
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.files.storage import PathLike, key_of, locate
+from ccaudit_core.runtime.user_modules import run_edited_again
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class UserCode:
 
     path: str
     source: bytes = field(repr=False)
+    read_at: int = field(default_factory=time.time_ns)
 
     @classmethod
     def read(cls, path: PathLike) -> "UserCode":
@@ -25,18 +28,15 @@ class UserCode:
             raise InputError(f"{path}: no such file. Give a Python file on this machine.")
         return cls(str(file), file.read_bytes())
 
-    @property
-    def key(self) -> str:
-        return key_of(self.source)
-
     def module(self) -> ModuleType:
-        """Runs once in each process, under a made-up name that cannot hide another module."""
+        """Runs in each process once for each `read`, under a made-up name that cannot hide another module."""
         name = f"ccaudit_user_code_{key_of(self.path, self.source)}"
-        if name not in sys.modules:
+        if getattr(sys.modules.get(name), "__read_at__", 0) < self.read_at:
             module = sys.modules[name] = ModuleType(name)
-            module.__file__ = self.path
+            vars(module).update(__file__=self.path, __read_at__=self.read_at)
             try:
                 with self.explained():
+                    run_edited_again(self.source)
                     exec(compile(self.source, self.path, "exec", dont_inherit=True), vars(module))
             except BaseException:
                 del sys.modules[name]
@@ -54,7 +54,8 @@ class UserCode:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == self.path]
             if isinstance(error, SyntaxError) and not lines:
-                raise InputError(f"{self.path}, line {error.lineno or 1}: {error.msg}. Mend it.") from error
+                place = f"{error.filename or self.path}, line {error.lineno or 1}"
+                raise InputError(f"{place}: {error.msg}. Mend it.") from error
             if not lines:
                 raise
             what = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".")

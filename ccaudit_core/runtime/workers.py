@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.runtime.cluster import on_cluster
@@ -28,6 +29,11 @@ _WORKER_ENVIRONMENT = {
     # loky replaces a worker that grows by 300 MB, which loading spaCy and filling our caches can do.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1.5e9",
 }
+
+
+def use_new_workers() -> None:
+    """From the next task on. loky keeps its workers for as long as their environment is the same."""
+    _WORKER_ENVIRONMENT["CCAUDIT_POOL"] = uuid4().hex
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,4 @@
+import importlib
 import json
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from ccaudit.cli import app
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import batching
 from tests.docs.pages import ROOT, commands, listings
+from tests.support.readers import saved
 from tests.support.samples import measure, write_corpus
 
 MANUAL = ROOT / "docs" / "plugins.md"
@@ -53,6 +55,87 @@ def test_an_edit_is_never_served_stored_results(here):
     assert counts(work="work") == COUNTS
     edited(here, "[1] * len", "[2] * len")
     assert counts(work="work") == [[name, 2 * count] for name, count in COUNTS]
+
+
+WEIGHED = """
+import ccaudit
+{top}
+
+@ccaudit.register("weighed", view="metadata")
+class Weighed(ccaudit.Measure):
+    partials = {{"sum": ccaudit.Sum()}}
+
+    def observe(self, batch):
+        {late}
+        return {{"sum": {{"n": [WEIGHT * len(batch.included)]}}}}
+
+    def finish(self, merged, subject):
+        return ccaudit.Findings({{"weighed": merged.frame("sum")}}, {{}})
+"""
+
+
+@pytest.mark.parametrize(
+    ("way", "top", "late", "workers"),
+    [
+        ("file", "from mine.weights import WEIGHT", "", 1),
+        ("file", "from between import WEIGHT", "", 1),
+        ("file", "", "from mine import WEIGHT", 1),
+        ("file", "WEIGHT = int(open('mine/weights.py').read().split()[-1])", "", 1),
+        ("class", "from between import WEIGHT", "", 1),
+        ("class", "", "from between import WEIGHT", 2),
+        ("notebook", "import between", "WEIGHT = between.WEIGHT", 1),
+        ("installed", "from between import WEIGHT", "", 1),
+    ],
+)
+def test_a_second_run_in_one_process_sees_an_edit_to_what_a_plug_in_uses(
+    here, monkeypatch, request, way, top, late, workers
+):
+    names = ("mine", "mine.weights", "between", "weighed")
+    request.addfinalizer(lambda: [sys.modules.pop(name, None) for name in names])
+    write_corpus(here / "two/a.jsonl", PAGES[:4])
+    write_corpus(here / "two/b.jsonl", PAGES[4:])
+    saved(here / "mine/weights.py", "WEIGHT = 1")
+    saved(here / "mine/__init__.py", "from .weights import WEIGHT")
+    saved(here / "between.py", "from mine import WEIGHT")
+    saved(here / "weighed.py", source := WEIGHED.format(top=top, late=late))
+    monkeypatch.syspath_prepend(here)
+    plugins = ["weighed.py"]
+    if way == "class":
+        plugins = [importlib.import_module("weighed").Weighed]
+    elif way == "notebook":
+        exec(source, cell := {"__name__": "__main__"})
+        plugins = [cell["Weighed"]]
+    elif way == "installed":
+        saved(here / "mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
+        saved(here / "mine-1.dist-info/entry_points.txt", "[ccaudit.plugins]\nweighed = weighed:Weighed\n")
+        plugins = []
+
+    def total():
+        results = ccaudit.datasheet("two", None, plugins=plugins, sections=["weighed"], workers=workers)
+        return results.tables["weighed"]["n"].item()
+
+    assert total() == 6
+    saved(here / "mine/weights.py", "WEIGHT = 10")
+    assert total() == 60
+
+
+def test_only_what_an_edit_reaches_is_run_again(here):
+    saved(here / "base.py", "VALUE = 1")
+    saved(here / "above.py", "from base import VALUE")
+    saved(here / "beside.py", "VALUE = 1")
+    saved(here / "unrelated.py", "VALUE = 1")
+    script = """
+import os, above, beside, unrelated, psutil
+from ccaudit_core.runtime.user_modules import run_edited_again
+newest = max(os.stat(name).st_ctime for name in os.listdir())
+psutil.Process.create_time = lambda _: newest
+print(sorted(run_edited_again(b"import above, beside")))
+for name in ("base.py", "unrelated.py"):
+    open(name, "w").write("VALUE = 22")
+print(sorted(run_edited_again(b"import above, beside")), above.VALUE, unrelated.VALUE)
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert printed.stdout == "[]\n['above', 'base'] 22 1\n", printed.stderr
 
 
 def test_batches_in_which_a_column_has_no_value_still_merge(here, monkeypatch):
