@@ -1,5 +1,6 @@
 """Fields in files of their own beside `documents/`: Dolma's attributes and RedPajama's quality signals."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,27 +12,37 @@ from ccaudit_core.readers.records import DamagedFile, Fault, Joined, Numbered, R
 from ccaudit_core.readers.spans import SCORE_HOLDERS
 
 DOCUMENTS = "documents/"
+_FOLDERS = re.compile(rf"(?:^|(?<=/))(?:{DOCUMENTS}|{'/|'.join(SCORE_HOLDERS)}/)")
 _REMEDY = "Make it again from these documents, or give the documents/ folder alone."
 
 
 def with_attachments(files: Sequence[ListedFile]) -> tuple[list[ListedFile], list[ListedFile]]:
-    """The documents with their attachments, and the files that are neither. In other layouts, every file."""
-    tops = {file.name.partition("/")[0] + "/" for file in files}
-    if DOCUMENTS not in tops or not tops & {f"{holder}/" for holder in SCORE_HOLDERS}:
-        return list(files), []
+    """The files to read, each with its attachments, and those that only stand beside such a layout."""
+    roots = _roots(files)
+    inside = [(file, root) for file in files for root in roots if file.name.startswith(root)]
     by_documents = defaultdict(list)
-    for file in files:
-        if file.name.startswith("attributes/"):  # attributes/TAGGER/PATH
-            by_documents[stem_of(file.name.split("/", 2)[-1])].append(file)
-        elif file.name.startswith("quality_signals/"):  # quality_signals/PATH.signals.json.gz
-            by_documents[stem_of(file.name.partition("/")[2]).removesuffix(".signals")].append(file)
-    documents = [
-        replace(file, attached=tuple(by_documents[stem_of(file.name.removeprefix(DOCUMENTS))]))
+    for file, root in inside:
+        folder, _, path = file.name.removeprefix(root).partition("/")
+        if folder == "attributes":  # attributes/TAGGER/PATH
+            by_documents[root + DOCUMENTS + stem_of(path.split("/", 1)[-1])].append(file)
+        elif folder == "quality_signals":  # quality_signals/PATH.signals.json.gz
+            by_documents[root + DOCUMENTS + stem_of(path).removesuffix(".signals")].append(file)
+    read = [
+        replace(file, attached=tuple(by_documents[stem_of(file.name)])) if roots else file
         for file in files
-        if file.name.startswith(DOCUMENTS)
+        if not file.name.startswith(roots) or file.name.startswith(tuple(root + DOCUMENTS for root in roots))
     ]
-    used = {each.name for file in documents for each in (file, *file.attached)}
-    return documents, [file for file in files if file.name not in used]
+    used = {each.name for file in read for each in (file, *file.attached)}
+    return read, [file for file in files if file.name not in used]
+
+
+def _roots(files: Sequence[ListedFile]) -> tuple[str, ...]:
+    """The folders, at any depth, that hold `documents/` beside a folder of scores."""
+    held = defaultdict(set)
+    for file in files:
+        for found in _FOLDERS.finditer(file.name):
+            held[file.name[: found.start()]].add(found[0])
+    return tuple(root for root, folders in held.items() if DOCUMENTS in folders and len(folders) > 1)
 
 
 def joined_with(records: Iterable[Numbered], file: RecordFile) -> Iterator[Numbered]:

@@ -13,7 +13,7 @@ from ccaudit_core.readers.fields import MISSING, UNIT, field_value, value_of
 from ccaudit_core.readers.layout import Layout
 from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Numbered, Record
 from ccaudit_core.readers.shards import ReadLog
-from ccaudit_core.readers.texts import as_text
+from ccaudit_core.readers.texts import as_text, mended
 from ccaudit_core.text.documents import BATCH_BYTES, BATCH_DOCUMENTS, Documents
 
 NO_TEXT = "null or missing text, skipped"
@@ -129,7 +129,7 @@ class Intake:
             utf8 = text.encode()
             (url or "").encode()
         except UnicodeEncodeError:
-            text, url = _mended(text), url and _mended(url)
+            text, url = mended(text), url and mended(url)
             utf8 = text.encode()
             self._note(MENDED, number)
         if len(utf8) > limits.MAX_DOCUMENT_BYTES:
@@ -148,7 +148,7 @@ class Intake:
         if "source" in found and (url is None or "source" in self.layout.named):
             source = _label(found["source"][0])
         values = [field_value(record, path, len(text)) for path in self._paths.values()]
-        values = [_mended(value) if isinstance(value, str) else value for value in values]
+        values = [mended(value) if isinstance(value, str) else value for value in values]
         return text, url, captured, address, published, record_id, source, number, utf8, *values
 
     def _date(self, value: object, number: int, years: range = YEARS, is_named: bool = False) -> str | None:
@@ -162,14 +162,7 @@ class Intake:
 
 def _label(value: object) -> str:
     """pandas turns a column of whole numbers into floats where one is missing."""
-    return _mended(str(int(value) if isinstance(value, float) and value.is_integer() else value))
-
-
-def _mended(text: str) -> str:
-    """Joins surrogates that belong together, and puts U+FFFD for each lone one."""
-    return (
-        text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    )
+    return mended(str(int(value) if isinstance(value, float) and value.is_integer() else value))
 
 
 @lru_cache(maxsize=10_000)

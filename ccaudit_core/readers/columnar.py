@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.records import (
     FEATHER_MARK,
+    IMPOSSIBLE_VALUE,
     WRONG_ENCODING,
     ChooseColumns,
     DamagedFile,
@@ -19,6 +20,7 @@ from ccaudit_core.readers.records import (
     Original,
     Part,
     Record,
+    RepeatedKeys,
 )
 from ccaudit_core.readers.remote_files import RemoteFile
 
@@ -160,8 +162,9 @@ def _value(cell: pa.Scalar) -> Any:
         if pa.types.is_struct(cell.type):
             return {name: _value(cell[name]) for name in cell}
         if pa.types.is_map(cell.type):
-            return {_value(pair[0]): _value(pair[1]) for pair in cell.values}
-        return list(map(_value, cell.values)) if isinstance(cell, pa.ListScalar) else "impossible value"
+            items = {_value(pair[0]): _value(pair[1]) for pair in cell.values}
+            return items if len(items) == len(cell) else RepeatedKeys(items)
+        return list(map(_value, cell.values)) if isinstance(cell, pa.ListScalar) else IMPOSSIBLE_VALUE
 
 
 def arrow_records(file: IO[bytes], choose: ChooseColumns, name: str, as_stored: bool) -> Iterator[Numbered]:

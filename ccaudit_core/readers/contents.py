@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import PurePosixPath
 
 from rich.filesize import decimal
@@ -14,13 +13,15 @@ from ccaudit_core.readers.attachments import with_attachments
 from ccaudit_core.readers.discovery import FileListing
 from ccaudit_core.readers.drawing import DrawnPart
 from ccaudit_core.readers.file_shards import NO_RECORDS, FileShard, UnreadableShard
+from ccaudit_core.readers.folder_fields import with_folder_fields
 from ccaudit_core.readers.formats import Format, format_by_name, is_named_as_data
-from ccaudit_core.readers.inspection import DESCRIPTION, Inspection, inspect, opening_of, say_fields
+from ccaudit_core.readers.inspection import DESCRIPTION, Inspection, inspect, say_fields
 from ccaudit_core.readers.layout import NoTextField
-from ccaudit_core.readers.leftovers import without_leftovers
+from ccaudit_core.readers.leftovers import UNPROVEN, without_leftovers
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import WHOLE, DamagedFile, Part
 from ccaudit_core.readers.shards import Corpus, InputFile, ReadOptions, Shard
+from ccaudit_core.readers.side_files import may_hold_documents
 from ccaudit_core.runtime.progress import log
 
 # So many files of each kind are looked at before the work starts; the others, by the worker that reads them.
@@ -33,7 +34,8 @@ Pieces = dict[str, dict[str, Part]]
 
 def open_listing(listing: FileListing, source: str, options: ReadOptions, workers: int) -> Corpus:
     files, strays = with_attachments(listing.files)
-    files, leftovers = without_leftovers(files, partial(opening_of, options=options))
+    files, leftovers = without_leftovers(files, options)
+    files = with_folder_fields(files)
     drawn, pieces = _draw(files, options)
     if drawn:
         files = [file for file in files if file.name in pieces]
@@ -46,7 +48,9 @@ def open_listing(listing: FileListing, source: str, options: ReadOptions, worker
     contents.set_aside_notes()
     contents.check(source)
     contents.say()
+    doubtful = contents.doubtful()
     for why, names in leftovers.items():
+        doubtful += names if why in UNPROVEN else []
         log.info("Not read, as %s: %s", why, _some(names))
         ignored += names
     shards = contents.shards(pieces)
@@ -58,6 +62,7 @@ def open_listing(listing: FileListing, source: str, options: ReadOptions, worker
         sorted(ignored),
         contents.fields(),
         drawn,
+        doubtful=sorted(doubtful),
     )
 
 
@@ -101,10 +106,14 @@ class _Contents:
     """Each with what was seen in the last file of its kind."""
     texts: list[ListedFile] = field(default_factory=list)
     unreadable: list[UnreadableShard] = field(default_factory=list)
+    _without_documents: set[str] = field(default_factory=set)
+    """Those of `ignored` that a look showed to hold none."""
     _last_of_kind: dict[str, Inspection | None] = field(default_factory=dict)
     _looks: Counter[str] = field(default_factory=Counter)
 
     def add(self, stored: ListedFile) -> None:
+        if not stored.size:
+            self._without_documents.add(stored.name)
         kind = format_by_name(stored.name) or PurePosixPath(stored.name).suffix
         if not self._must_look(stored, kind):
             if (like := self._last_of_kind[kind]) is None:
@@ -119,6 +128,8 @@ class _Contents:
         except NoTextField as refusal:
             if self.is_one_file or not refusal.describes_corpus:
                 raise
+            if refusal.is_own_output:
+                self._without_documents.add(stored.name)
             self.ignored.append(stored.name)
         except DamagedFile as damage:
             if not (self.is_one_file or is_named_as_data(stored.name)):
@@ -148,6 +159,7 @@ class _Contents:
             self.unreadable.append(UnreadableShard(stored, NO_RECORDS))
             return
         if seen and seen.is_own_output and not self.is_one_file:
+            self._without_documents.add(stored.name)
             self.ignored.append(stored.name)
             return
         self._looks[kind] += 1
@@ -206,8 +218,15 @@ class _Contents:
             shards += [FileShard(stored, self.options, part, unit, seen, usual) for part, unit in parts]
         return shards
 
+    def doubtful(self) -> list[str]:
+        return [
+            name for name in self.ignored if may_hold_documents(name) and name not in self._without_documents
+        ]
+
     def fields(self) -> list[str]:
-        return list(dict.fromkeys(name for _, seen in self.inspected for name in seen.layout.names))
+        files = [*self.texts, *(stored for stored, _ in self.inspected + self.not_inspected)]
+        own = (name for _, seen in self.inspected for name in seen.layout.names)
+        return list(dict.fromkeys([*own, *(name for stored in files for name in stored.folder_fields)]))
 
     def input_files(self) -> list[InputFile]:
         files = [

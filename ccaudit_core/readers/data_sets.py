@@ -5,7 +5,7 @@ import math
 import pickle
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -18,10 +18,11 @@ from ccaudit_core.net.downloads import hub_address
 from ccaudit_core.net.network import is_loopback, is_offline
 from ccaudit_core.readers.batching import Intake
 from ccaudit_core.readers.drawing import DrawnPart
+from ccaudit_core.readers.fields import WHOLE_RECORD
 from ccaudit_core.readers.hub import ADDRESS_FORM, HubRepository
 from ccaudit_core.readers.inspection import SAMPLE_RECORDS, fields_in_use, say_fields
 from ccaudit_core.readers.layout import Layout, find_layout
-from ccaudit_core.readers.records import Part, Record
+from ccaudit_core.readers.records import Original, Part, Record
 from ccaudit_core.readers.remote_files import in_one_line
 from ccaudit_core.readers.shards import Corpus, InputFile, ReadLog, ReadOptions
 from ccaudit_core.text.documents import Documents
@@ -54,7 +55,10 @@ class RowsShard:
         intake = Intake(
             self.layout, log, self.options.skip_bad, fields, lambda n: f"{name}, row {n}", name, unit=unit
         )
-        return intake.batches(enumerate(_records(self.rows, name, self.offline), self.first_row))
+        records = _records(self.rows, name, self.offline)
+        if WHOLE_RECORD in fields:
+            records = _with_their_types(records, self.rows)
+        return intake.batches(enumerate(records, self.first_row))
 
 
 def _is_frame(rows: Any) -> bool:
@@ -74,6 +78,36 @@ def _records(rows: Any, name: str, offline: bool = False) -> Iterator[Record]:
     else:
         with _explained(name), _hub_forbidden(is_offline(offline) and not is_loopback(hub_address())):
             yield from rows.with_format(None)
+
+
+def _with_their_types(records: Iterator[Record], rows: Any) -> Iterator[Record]:
+    """Each record with its row as Arrow, where the rows declare types, so that a copy keeps them."""
+    import pyarrow as pa
+
+    start = 0
+    while some := list(islice(records, _ROWS_AT_A_TIME)):
+        if _is_frame(rows):
+            stored = _typed_columns(rows.iloc[start : start + len(some)].rename(columns=str))
+        elif rows.features:
+            encoded = list(map(rows.features.encode_example, some))
+            stored = pa.RecordBatch.from_pylist(encoded, rows.features.arrow_schema)
+        else:
+            stored = pa.record_batch({})
+        yield from (Original(record, stored.slice(row, 1)) for row, record in enumerate(some))
+        start += len(some)
+
+
+def _typed_columns(frame: Any) -> Any:
+    """Those whose type Arrow has too. It would guess one for a column of objects."""
+    import pyarrow as pa
+
+    names = []
+    for name, column in frame.items():
+        with suppress(pa.ArrowException, TypeError):
+            if column.dtype != object:
+                pa.array(column)
+                names.append(name)
+    return pa.RecordBatch.from_pandas(frame[names], preserve_index=False)
 
 
 @contextmanager
@@ -125,6 +159,10 @@ def stream_from_hub(repository: HubRepository, config: str, options: ReadOptions
 
 def open_rows(rows: Any, options: ReadOptions, workers: int, offline: bool) -> Corpus:
     if _is_frame(rows) and rows.ndim == 2:
+        if rows.columns.map(str).has_duplicates:
+            raise InputError("The DataFrame has two columns of one name. Rename one.")
+        if index := [name for name in rows.index.names if name is not None and name not in rows.columns]:
+            rows = rows.reset_index(index)  # An index with a name is a field.
         digest = hashlib.sha256()
         for record in _records(rows, "DataFrame"):
             digest.update(pickle.dumps(record))

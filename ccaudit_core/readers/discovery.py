@@ -1,12 +1,12 @@
 """Finds the files that a path or glob names, and sets aside those that are no part of a corpus."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatch
 from functools import cache
 from itertools import accumulate, islice
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from upath import UPath
 
@@ -17,25 +17,10 @@ from ccaudit_core.ledger.reading import STARTED
 from ccaudit_core.readers.formats import format_by_name, stem_of
 from ccaudit_core.readers.hub import GLOB, HubRepository
 from ccaudit_core.readers.listed_files import ListedFile, printable
+from ccaudit_core.readers.side_files import is_side_file, is_side_folder
 
 OUTPUT_MARK = ".ccaudit-output.json"
 ANSWERS = "answers.yaml"
-_SIDE_FILE = re.compile(
-    r"[.~].*|__.*__|__MACOSX|_SUCCESS|_(common_)?metadata|thumbs\.db|desktop\.ini"
-    r"|(read[ _-]?me|licen[cs]e|copying|notice|notes|citation|changelog|(check|md5|sha\d*)sums?)"
-    r"(\.\w+)?\.(md|txt|rst|cff)"
-    r"|readme.*|licen[cs]e|copying|notice"
-    r"|(dataset_infos?|dataset_dict|state|croissant)\.json"
-    r"|.*\.(wat|cdx|cdxj|paths)(\.gz)?"
-    # Unfinished or superseded files, of downloaders, editors, Spark, Beam and `datasets`.
-    r"|.*\.(part|partial|crdownload|download|incomplete|inprogress|aria2|_COPYING_)"
-    r"|.*\.(tmp|temp|bak|orig|old|lock|crc)|.*~"
-    r"|_temporary|_tmp.*|_delta_log|_spark_metadata|_(started|committed)_.*|beam-temp-.*|.*\.tmp[-_]\w+"
-    r"|.*\.incomplete\w*|cache-[0-9a-f]{16}.*\.arrow"
-    # Common Crawl's records of what is not a page.
-    r"|crawldiagnostics|robotstxt",
-    re.IGNORECASE,
-)
 
 
 @dataclass
@@ -64,8 +49,8 @@ def list_files(source: PathLike, offline: bool) -> FileListing:
         if not (matches := list(root.glob(pattern))):
             raise InputError(f"{source}: no file matches. Check the pattern.")
     listing, is_side = FileListing(_title(root), _canonical(location)), cache(_is_side)
-    for path, wanted in _walk(matches, {root.resolve()}):
-        name = _relative(path, root)
+    for path, is_file in _walk(matches, {root.resolve()}):
+        name, wanted = _relative(path, root), is_file and _is_wanted(path.name, source)
         is_pipe = path.is_fifo() or path.is_socket()
         if wanted and not is_pipe and not any(map(is_side, islice(path.parents, name.count("/")))):
             listing.files.append(ListedFile.at(path, name))
@@ -168,14 +153,13 @@ def listing_of(title: str, location: str, files: Iterable[ListedFile], source: s
     ledgers = {file.name.removesuffix(f"/{STARTED}") for file in files if file.name.endswith(f"/{STARTED}")}
     listing, ignored = FileListing(title, location), {}
     for file in files:
-        paths = accumulate(file.name.split("/"), "{}/{}".format)
-        side = next(
-            (path for path in paths if path in ledgers or _SIDE_FILE.fullmatch(path.rpartition("/")[2])), None
-        )
-        if side is None:
+        *folders, name = file.name.split("/")
+        paths = zip(accumulate(folders, "{}/{}".format), folders, strict=True)
+        side = next((f"{path}/" for path, folder in paths if path in ledgers or is_side_folder(folder)), None)
+        if side is None and _is_wanted(name, source):
             listing.files.append(file)
         else:
-            ignored[side if side == file.name else f"{side}/"] = True
+            ignored[side or file.name] = True
     listing.ignored = list(ignored)
     marks = {file.name.rpartition("/")[0]: file for file in files if file.path.name == OUTPUT_MARK}
     return _without_our_output(listing, marks.get, source)
@@ -185,12 +169,20 @@ def _relative(path: UPath, root: UPath) -> str:
     return "/".join(path.parts[len(root.parts) :])
 
 
+def _is_wanted(name: str, source: PathLike) -> bool:
+    """A glob such as `*.bak` asks for side files by their ending."""
+    if not is_side_file(name):
+        return True
+    pattern = PurePath(str(source)).name
+    return is_side_file(pattern) and fnmatch(name, pattern) and not name.startswith(".")
+
+
 def _is_side(folder: UPath) -> bool:
-    return bool(_SIDE_FILE.fullmatch(folder.name)) or is_ledger(folder)
+    return is_side_folder(folder.name) or is_ledger(folder)
 
 
 def _walk(paths: list[UPath], seen: set[UPath]) -> Iterator[tuple[UPath, bool]]:
-    """Each file once, and each folder that is passed over. Links are followed."""
+    """Each file once, with True, and each folder that is passed over. Links are followed."""
     for path in sorted(paths, key=str):
         is_folder = path.is_dir()
         identity = path.resolve() if is_folder else path
@@ -200,4 +192,4 @@ def _walk(paths: list[UPath], seen: set[UPath]) -> Iterator[tuple[UPath, bool]]:
         if is_folder and not _is_side(path):
             yield from _walk(list(path.iterdir()), seen)
         else:
-            yield path, not is_folder and not _SIDE_FILE.fullmatch(path.name)
+            yield path, not is_folder

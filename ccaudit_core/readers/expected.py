@@ -17,6 +17,8 @@ class Expected:
     """These are only the usual names. The user has named none."""
     say: Callable[[str], None] = field(default=say_nothing, repr=False)
     """Is told of each choice that the file's format leaves open, as "the header is on line 3"."""
+    pass_over: Callable[[str], None] = field(default=say_nothing, repr=False)
+    """Is told of each part of the file that is not read, though it could hold records."""
 
     def among(self, cells: Iterable[object]) -> set[str]:
         """The expected names that are there. A nested field is there if its first part is."""

@@ -10,6 +10,7 @@ from ccaudit_core.readers import limits
 from ccaudit_core.readers.attachments import joined_with
 from ccaudit_core.readers.batching import Intake
 from ccaudit_core.readers.fields import WHOLE_RECORD, is_score
+from ccaudit_core.readers.folder_fields import in_their_folders
 from ccaudit_core.readers.formats import Format, RecordFile, is_named_as_data, refuse_pointer
 from ccaudit_core.readers.inspection import Inspection, inspect, kind_of_text
 from ccaudit_core.readers.json_records import line_records
@@ -22,6 +23,7 @@ from ccaudit_core.readers.user_files import text_of
 from ccaudit_core.text.documents import Documents
 
 NO_RECORDS = "file with no records"
+OTHER_TEXT_FIELD = "file whose text is in another field than the first file's, read"
 NO_DOCUMENTS = "file that holds no documents, passed over"
 _LINE_SEARCH_BYTES = 1 << 14
 _NOT_ONE_TEXT = Fault(
@@ -56,8 +58,11 @@ class FileShard:
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         if self.seen is None:
             return self._look_and_read(log, fields)
-        file = RecordFile(self.stored, self.seen.format, self.options.encoding, expected_of(self.options))
-        layout = self.seen.layout
+        expected = expected_of(self.options)
+        if self.part.index == 0:
+            expected = replace(expected, pass_over=partial(log.note, place=self.stored.name))
+        file = RecordFile(self.stored, self.seen.format, self.options.encoding, expected)
+        layout = _with_folder_names(self.seen.layout, [self.stored])
         intake = Intake(
             layout, log, self.options.skip_bad, fields, file.place, self.stored.name, unit=self.unit
         )
@@ -66,6 +71,10 @@ class FileShard:
         records = file.records(
             self.part, partial(useful_columns, layout=layout, fields=fields), WHOLE_RECORD in fields
         )
+        if self.seen.format is Format.EXCEL and WHOLE_RECORD in fields:
+            records = _with_nulls(records, layout.text_field)
+        if self.stored.folder_fields:
+            records = in_their_folders(records, self.stored)
         paths = [*layout.stored(fields).values(), *layout.named.values()]
         if self.stored.attached and any(
             is_score(path) or path not in (*layout.names, WHOLE_RECORD) for path in paths
@@ -94,7 +103,7 @@ class FileShard:
                 log.note(NO_RECORDS if seen and seen.is_empty else what, stored.name)
             return iter(())
         if self.part.index == 0 and self.usual_text_field not in (None, seen.layout.text_field):
-            log.note("file whose text is in another field than the first file's, read", stored.name)
+            log.note(OTHER_TEXT_FIELD, stored.name)
         return replace(self, stored=stored, seen=seen).read(log, fields)
 
     def _read_lines(self, intake: Intake) -> Iterator[Documents]:
@@ -113,7 +122,24 @@ class FileShard:
             records = line_records(
                 blocks if start else as_utf8(blocks, None, name), WHOLE, WHOLE_RECORD in intake.fields
             )
+            if self.stored.folder_fields:
+                records = in_their_folders(records, self.stored)
             yield from replace(intake, place=place, positions_before=lines_before).batches(records)
+
+
+def _with_folder_names(layout: Layout, files: Sequence[ListedFile]) -> Layout:
+    in_folders = (name for file in files for name in file.folder_fields)
+    return replace(layout, names=tuple(dict.fromkeys([*layout.names, *in_folders])))
+
+
+def _with_nulls(records: Iterator[Numbered], text_field: str) -> Iterator[Numbered]:
+    """A workbook's empty cell is no text: among numbers, it would give its column two types."""
+    for number, record in records:
+        if not isinstance(record, Fault):
+            record = {
+                name: None if cell == "" and name != text_field else cell for name, cell in record.items()
+            }
+        yield number, record
 
 
 def has_line_spans(stored: ListedFile, seen: Inspection, options: ReadOptions) -> bool:
@@ -169,7 +195,8 @@ class TextFilesShard:
         return key_of(self)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
-        layout, names = Layout(named=self.options.named_fields), [file.name for file in self.files]
+        layout = _with_folder_names(Layout(named=self.options.named_fields), self.files)
+        names = [file.name for file in self.files]
         intake = Intake(layout, log, self.options.skip_bad, fields, names.__getitem__, names)
         return intake.batches(self._records())
 
@@ -185,7 +212,8 @@ class TextFilesShard:
                     Format.TABLE,
                 ):
                     raise DamagedFile("", _NOT_ONE_TEXT)
-                yield number, {"text": text_of(content, self.options.encoding, "")}
+                record = {"text": text_of(content, self.options.encoding, "")}
+                yield from in_their_folders([(number, record)], stored)
             except DamagedFile as damage:
                 yield number, damage.fault
 

@@ -23,6 +23,7 @@ from ccaudit_core.readers.records import (
     Part,
 )
 from ccaudit_core.readers.responses import page_records
+from ccaudit_core.readers.side_files import DASK_PART
 from ccaudit_core.readers.streams import (
     COMPRESSED_SUFFIXES,
     as_utf8,
@@ -76,7 +77,7 @@ def format_by_name(name: str) -> Format | None:
     for suffix in COMPRESSED_SUFFIXES:
         name = name.removesuffix(suffix)
     stem, dot, ending = name.rpartition(".")
-    found = SUFFIXES.get(dot + ending)
+    found = Format.JSON_LINES if DASK_PART.fullmatch(name) else SUFFIXES.get(dot + ending)
     # Notepad adds .txt to whatever name it is given.
     return (format_by_name(stem) or found) if found is Format.TEXT else found
 
@@ -126,6 +127,8 @@ def find_format(stored: ListedFile, encoding: str | None) -> Format | None:
     if named in (Format.PARQUET, Format.ARROW, Format.WET, Format.WARC):
         return named
     head = next(as_utf8(iter([head]), encoding, name))
+    if DASK_PART.fullmatch(name) and not head.lstrip().startswith((b"{", b"[")):  # Dask names CSV so too.
+        return Format.TABLE
     if named in (Format.JSON, Format.JSON_LINES) or _JSON_START.match(head):
         one_line = named is Format.JSON_LINES and head.lstrip().startswith(b"{") and b"}\r{" not in head
         lines = json_records.holds_lines(head) if b"\n" in head.strip() else one_line

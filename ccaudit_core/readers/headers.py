@@ -69,10 +69,10 @@ def _holds_only_names(cells: Sequence[Any]) -> bool:
     )
 
 
-def column_names(header: Sequence[Any]) -> list[str]:
+def column_names(header: Sequence[Any], width: int = 0) -> list[str]:
     """An empty or repeated heading gets its column's number."""
     names: list[str] = []
-    for column, cell in enumerate(header[: width_of(header)], 1):
+    for column, cell in enumerate(header[: width or width_of(header)], 1):
         heading = "" if is_empty(cell) else str(cell).strip()
         names.append(heading if heading and heading not in names else f"{heading} (column {column})".strip())
     return names

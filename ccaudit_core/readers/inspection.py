@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.attachments import joined_with
@@ -58,44 +57,38 @@ class Inspection:
     """A review sheet or search results, which only quote a corpus."""
 
 
-class Opening(NamedTuple):
-    texts: Sequence[int]
-    """A hash of each of the first documents."""
-    is_whole: bool
-
-
 def inspect(stored: ListedFile, options: ReadOptions) -> Inspection | None:
     """None for a file of no format that we read."""
     return _look(stored, options)[0]
 
 
-def opening_of(stored: ListedFile, options: ReadOptions) -> Opening | None:
-    """What tells a copy. None for a file that gives no document, which is dealt with in its turn."""
+def opening_of(stored: ListedFile, options: ReadOptions) -> list[int]:
+    """A hash of each of the first documents. A file that gives none is dealt with in its turn."""
     with suppress(DamagedFile, NoTextField):
-        seen, sample, is_whole = _look(stored, options)
+        seen, sample = _look(stored, options)
         if seen and sample:
-            return Opening([hash(str(value_of(each, seen.layout.text_field))) for each in sample], is_whole)
+            return [hash(str(value_of(each, seen.layout.text_field))) for each in sample]
         if seen and not seen.is_empty and stored.size:
             with stored.for_a_look().open() as file:
-                return Opening([hash(next(inflated(blocks_of(file), stored.name), b"")[:BLOCK_BYTES])], False)
-    return None
+                return [hash(next(inflated(blocks_of(file), stored.name), b"")[:BLOCK_BYTES])]
+    return []
 
 
-def _look(stored: ListedFile, options: ReadOptions) -> tuple[Inspection | None, list[Record], bool]:
-    """Also gives the opening records, and whether they are all that the file has."""
+def _look(stored: ListedFile, options: ReadOptions) -> tuple[Inspection | None, list[Record]]:
+    """Also gives the opening records."""
     stored = stored.for_a_look()
     is_txt = format_by_name(stored.name) is Format.TEXT
     kind = _kind_of_txt(stored, options) if is_txt else find_format(stored, options.encoding)
     if kind is None or kind is Format.TEXT:
-        return Inspection(kind) if kind else None, [], False
+        return Inspection(kind) if kind else None, []
     if kind in (Format.WET, Format.WARC):
         layout = Layout("text", options.named_fields, names=PAGE_FIELDS)
-        return Inspection(kind, layout, {"text": "text", "url": "WARC-Target-URI"}), [], False
+        return Inspection(kind, layout, {"text": "text", "url": "WARC-Target-URI"}), []
     try:
         return _look_at_records(stored, kind, options)
     except (NoTextField, DamagedFile):
         if is_txt and kind is Format.JSON:  # A page may start with a brace.
-            return Inspection(Format.TEXT), [], False
+            return Inspection(Format.TEXT), []
         raise
 
 
@@ -127,7 +120,7 @@ def kind_of_text(head: bytes, stored: ListedFile, options: ReadOptions) -> Forma
 
 def _look_at_records(
     stored: ListedFile, kind: Format, options: ReadOptions
-) -> tuple[Inspection, list[Record], bool]:
+) -> tuple[Inspection, list[Record]]:
     choices: list[str] = []
     columns: list[str] = []
 
@@ -137,7 +130,7 @@ def _look_at_records(
 
     file = RecordFile(stored, kind, options.encoding, replace(expected_of(options), say=choices.append))
     sample: list[Record] = []
-    size, has_faults, is_whole = 0, False, False
+    size, has_faults = 0, False
     try:
         records = file.records(columns=choose)
         for count, (number, record) in enumerate(
@@ -151,8 +144,6 @@ def _look_at_records(
             has_faults |= isinstance(record, Fault)
             if size > SAMPLE_CHARACTERS or count == SAMPLE_RECORDS:
                 break
-        else:
-            is_whole = True
     except DamagedFile:
         if not sample:  # Otherwise the shard that meets the damage reports it.
             raise
@@ -160,7 +151,7 @@ def _look_at_records(
         seen = Inspection(kind, choices=choices, is_compressed=is_compressed(opened.read(MARK_BYTES)))
     if not sample:
         layout = Layout(options.text_field or "text", options.named_fields)
-        return replace(seen, layout=layout, is_empty=not has_faults), [], is_whole
+        return replace(seen, layout=layout, is_empty=not has_faults), []
     first = sample[0]
     if first.keys() >= _SEARCH_COLUMNS or _REVIEW_ITEM.fullmatch(str(value_of(first, "item"))):
         seen = replace(seen, is_own_output=True)
@@ -169,11 +160,13 @@ def _look_at_records(
     except NoTextField as refusal:
         # In a folder, such a file is no part of the corpus.
         is_one_object = kind is Format.JSON and len(sample) == 1
+        refusal.is_own_output = seen.is_own_output
         refusal.describes_corpus = (
             seen.is_own_output or is_one_object or bool(DESCRIPTION.fullmatch(stored.name))
         )
         raise
-    return replace(seen, layout=layout, in_use=fields_in_use(sample, layout)), sample, is_whole
+    in_use = fields_in_use([{**stored.folder_fields, **record} for record in sample], layout)
+    return replace(seen, layout=layout, in_use=in_use), sample
 
 
 def _characters(value: object, depth: int = 4) -> int:

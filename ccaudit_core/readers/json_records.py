@@ -61,11 +61,18 @@ def line_records(blocks: Iterable[bytes], part: Part, as_stored: bool = False) -
 
 
 def _parse_original(line: bytes) -> Record | Fault:
-    record = parse_object(line)
-    if not isinstance(record, Fault) and _LONG_NUMBER.search(line):  # orjson would round it.
+    """Only a line that every parser accepts is kept as it is stored. NaN, for one, is not JSON."""
+    stored = line.removeprefix(BOM_UTF8).strip()
+    try:
+        record = orjson.loads(stored)
+    except orjson.JSONDecodeError:
+        return parse_object(line)
+    if not isinstance(record, dict):
+        return NO_OBJECT
+    if _LONG_NUMBER.search(stored):  # orjson would round it.
         with suppress(ValueError, RecursionError):
-            record = json.loads(line.decode("utf-8-sig"), strict=False)
-    return record if isinstance(record, Fault) else Original(record, line.removeprefix(BOM_UTF8).strip())
+            record = json.loads(stored)
+    return record if b"\r" in stored else Original(record, stored)  # To some readers, that ends a line.
 
 
 def parse_object(line: bytes) -> Record | Fault:

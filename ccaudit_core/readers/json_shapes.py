@@ -5,6 +5,7 @@ from ccaudit_core.readers.fields import plain_name
 from ccaudit_core.readers.records import DamagedFile, Fault, Record
 from ccaudit_core.readers.texts import is_chat, is_prose
 
+OTHER_LIST = "list of objects beside that of the records, skipped"
 # Under such a name, a list holds the file's records, whatever describes them beside it.
 WRAPPER_NAMES = (
     *("data", "rows", "records", "items", "results", "examples", "instances", "questions"),
@@ -20,6 +21,8 @@ def unwrapped(whole: Record, expected: Expected, name: str) -> list[Record]:
         return [whole]
     if key := _key_of_records(whole, expected, name):
         expected.say(f"the records are those under {key!r}")
+        for _ in range(sum(map(_holds_records, values)) - 1):
+            expected.pass_over(OTHER_LIST)
         return list(whole[key])
     if values and all(isinstance(each, list) and len(each) == len(values[0]) for each in values):
         expected.say("each list is read as a column, with a record for each of its items")
@@ -27,7 +30,7 @@ def unwrapped(whole: Record, expected: Expected, name: str) -> list[Record]:
     if values and all(isinstance(each, dict) and each.keys() == values[0].keys() for each in values):
         if all(map(str.isdecimal, values[0])):  # What pandas writes by default.
             return [{column: cells[row] for column, cells in whole.items()} for row in values[0]]
-        return values
+        return [record if "id" in record else {"id": key, **record} for key, record in whole.items()]
     return [whole]
 
 

@@ -87,6 +87,7 @@ class NoTextField(InputError):
 
     describes_corpus = False
     """Whether the file seems to describe a corpus, and to hold no documents."""
+    is_own_output = False
 
 
 class Place(NamedTuple):
@@ -233,6 +234,10 @@ def find_layout(
     found = map(Layout(text_field, named).metadata, sample)
     dates = (each[role][0] for each in found for role in ("captured", "published") if role in each)
     return Layout(text_field, named, day_comes_first(dates), tuple(names))
+
+
+def is_usual_text_name(name: str) -> bool:
+    return bool(_by_usual_name([name]))
 
 
 def _by_usual_name(names: Sequence[str]) -> list[str]:

@@ -1,38 +1,47 @@
-"""Files that hold a corpus's pages a second time, because of the tool that wrote or fetched the folder."""
+"""Files that the tool which wrote or fetched a folder left in it: pages a second time, or its own records."""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.readers.copies import SAME_OPENING, SAME_TEXTS, copies
 from ccaudit_core.readers.formats import Format, format_by_name, stem_of
-from ccaudit_core.readers.inspection import Opening
 from ccaudit_core.readers.listed_files import ListedFile
-from ccaudit_core.readers.streams import COMPRESSED_SUFFIXES
+from ccaudit_core.readers.shards import ReadOptions
 
-# Of copies in two formats, the one that keeps its types best is read.
-_BEST_FIRST = (Format.PARQUET, Format.ARROW, Format.JSON_LINES, Format.JSON, Format.TABLE, Format.EXCEL)
+_WARC_BESIDE_WET = "a WARC whose WET is read instead"
+UNPROVEN = (SAME_TEXTS, SAME_OPENING, _WARC_BESIDE_WET)
+"""The reasons that leave open whether a file holds records or fields that no other does."""
 _SNAPSHOT = re.compile(r"((?:.*/)?)snapshots/([0-9a-f]{40})/")
-# What browsers, Windows and macOS add to the name of a second copy.
-_COPY_MARK = re.compile(r"( ?\(\d+\)| - copy| copy( \d+)?)+(?=\.|$)", re.IGNORECASE)
 _CRAWL_FOLDER = re.compile(r"(^|/)(warc|wet)/(?=[^/]*$)")
+# Data-Juicer's work folder is that of its result or, in later versions, one within it for each job.
+_JUICER_MARK = re.compile(
+    r"((?:.*/)?)(logs?/export_.*_time_\d{14}\w*\.txt(\.gz)?"
+    r"|trace/(sample_trace-\w+|(mapper|filter|duplicate)-\w+_(mapper|filter|deduplicator))\.jsonl)"
+)
+_JUICER_WORK = re.compile(
+    r"(trace|logs?|monitor|ckpt|checkpoints|partitions|metadata|analysis|insight_mining)/.*"
+    r"|events(_\d{8}_\d{6})?\.jsonl|(job_summary|dag_execution_plan|insight_mining)\.json"
+)
+_JUICER_STATS = re.compile(r'\s*\{\s*"__dj__(stats|meta)__"')
 
 Found = Iterator[tuple[ListedFile, str]]
 """Each file to leave out, with the reason."""
 
 
 def without_leftovers(
-    files: Sequence[ListedFile], opening_of: Callable[[ListedFile], Opening | None]
+    files: Sequence[ListedFile], options: ReadOptions
 ) -> tuple[list[ListedFile], dict[str, list[str]]]:
     """The files to read, and by reason the names of the others."""
     kept, reasons = list(files), defaultdict(list)
-    copies = partial(_copies, opening_of=opening_of)
-    for find in (_in_hub_cache, _not_in_saved_state, _deleted_from_delta, _links, _warcs_beside_wets, copies):
+    of_tools = (_in_hub_cache, _not_in_saved_state, _deleted_from_delta, _of_data_juicer)
+    for find in (*of_tools, _links, _warcs_beside_wets, partial(copies, options=options)):
         found = {file.name: why for file, why in find(kept)}
         for name, why in found.items():
             reasons[why].append(name)
@@ -91,13 +100,35 @@ def _deleted_from_delta(files: Sequence[ListedFile]) -> Found:
         folder for parent in {path.parent for path in parquet} for folder in (parent, *parent.parents)
     }:
         deleted: dict[Path, bool] = {}
+        in_part: dict[Path, bool] = {}
         for commit in sorted((table / "_delta_log").glob("*.json")):
-            for action in map(json.loads, commit.read_bytes().splitlines()):
+            actions = map(json.loads, commit.read_bytes().splitlines())
+            for action in sorted(
+                actions, key=lambda each: "add" in each
+            ):  # One commit may do both to a file.
                 for kind in action.keys() & {"add", "remove"}:
-                    deleted[table / unquote(action[kind]["path"])] = kind == "remove"
-        yield from (
-            (file, "deleted from its Delta table") for path, file in parquet.items() if deleted.get(path)
-        )
+                    path = table / unquote(action[kind]["path"])
+                    deleted[path] = kind == "remove"
+                    in_part[path] = kind == "add" and bool(action[kind].get("deletionVector"))
+        for path in sorted(parquet.keys() & deleted.keys()):
+            if in_part[path]:
+                raise InputError(
+                    f"{parquet[path].name}: its Delta table has deleted some of its rows, but not from the "
+                    "file. Run REORG TABLE ... APPLY (PURGE) on the table first."
+                )
+            if deleted[path]:
+                yield parquet[path], "deleted from its Delta table"
+
+
+def _of_data_juicer(files: Sequence[ListedFile]) -> Found:
+    """Its traces hold samples that it removed or changed, and its checkpoints the corpus half done."""
+    work_folders = {found[1] for file in files if (found := _JUICER_MARK.fullmatch(file.name))}
+    for file in files:
+        within = (file.name.removeprefix(each) for each in work_folders if file.name.startswith(each))
+        if any(map(_JUICER_WORK.fullmatch, within)):
+            yield file, "Data-Juicer's record of its work"
+        elif file.name.endswith("_stats.jsonl") and _JUICER_STATS.match(_text(file)):
+            yield file, "Data-Juicer's statistics"
 
 
 def _links(files: Sequence[ListedFile]) -> Found:
@@ -116,39 +147,4 @@ def _warcs_beside_wets(files: Sequence[ListedFile]) -> Found:
     wets = {segment(file) for file in files if format_by_name(file.name) is Format.WET}
     for file in files:
         if format_by_name(file.name) is Format.WARC and segment(file) in wets:
-            yield file, "a WARC whose WET is read instead"
-
-
-def _copies(files: Sequence[ListedFile], opening_of: Callable[[ListedFile], Opening | None]) -> Found:
-    """Files that open with the same documents, and share a name but for its ending or a mark of copying."""
-    alike = defaultdict(list)
-    for file in files:
-        if format_by_name(file.name):
-            alike[stem_of(_COPY_MARK.sub("", file.name))].append(file)
-    for group in (sorted(group, key=_preference) for group in alike.values() if len(group) > 1):
-        originals: dict[int, list[tuple[ListedFile, Opening]]] = defaultdict(list)
-        for file in group:
-            if opening := opening_of(file):
-                rivals = originals[opening.texts[0]]
-                if any(_is_copy(file, opening, *rival) for rival in rivals):
-                    yield file, "a copy of a file that is read"
-                else:
-                    rivals.append((file, opening))
-
-
-def _preference(file: ListedFile) -> tuple[int, bool, bool]:
-    kind = format_by_name(file.name)
-    rank = _BEST_FIRST.index(kind) if kind in _BEST_FIRST else len(_BEST_FIRST)
-    return rank, file.name.lower().endswith(COMPRESSED_SUFFIXES), bool(_COPY_MARK.search(file.name))
-
-
-def _is_copy(file: ListedFile, opening: Opening, other: ListedFile, others: Opening) -> bool:
-    shorter, longer = sorted((opening, others), key=lambda each: len(each.texts))
-    if longer.texts[: len(shorter.texts)] != shorter.texts:
-        return False
-    if shorter.is_whole and len(shorter.texts) < len(longer.texts):
-        raise InputError(
-            f"{other.name} and {file.name} start with the same documents, but one holds more. "
-            "Move one away, or name the files to read with a glob."
-        )
-    return True
+            yield file, _WARC_BESIDE_WET

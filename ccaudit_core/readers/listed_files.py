@@ -29,6 +29,8 @@ class ListedFile:
     """Changes when the file does."""
     attached: tuple["ListedFile", ...] = ()
     """Files that hold more fields of the same records, row by row."""
+    folder_fields: Mapping[str, str | int | None] = field(default_factory=dict, hash=False)
+    """What the names of its folders say of all its records, as `lang=en/` does."""
     origin: Origin | None = field(default=None, repr=False, compare=False)
     """None for a file on this machine."""
     fetched: dict[int, bytes] = field(default_factory=dict, repr=False, compare=False)

@@ -9,6 +9,8 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.readers.limits import MAX_RECORD_BYTES, megabytes
 
 FEATHER_MARK = b"ARROW1"
+IMPOSSIBLE_VALUE = "impossible value"
+"""Stands for one that has no form in Python, such as a date in the year 50,000."""
 
 Item = TypeVar("Item")
 Record = dict[str, Any]
@@ -35,10 +37,23 @@ class Original(Record):
 
     stored: Any
     """The bytes of a JSON line, without the line end; or a Parquet or Arrow row, as a batch of one."""
+    added: tuple[str, ...] = ()
+    """The fields that `stored` lacks."""
 
     def __init__(self, record: Record, stored: Any) -> None:
         super().__init__(record)
         self.stored = stored
+
+
+def add_field(record: Record, name: str, value: Any) -> None:
+    """Gives a record a field that it lacks, so that a copy of it holds that too."""
+    record[name] = value
+    if isinstance(record, Original):
+        record.added += (name,)
+
+
+class RepeatedKeys(dict[Any, Any]):
+    """A Parquet map that has a key twice, with that key's last value."""
 
 
 class Joined(Record):

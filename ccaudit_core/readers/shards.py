@@ -117,6 +117,9 @@ class Corpus:
     unsliced_shards: Sequence[Shard] = ()
     """With `--where`, the shards as they were before it."""
 
+    doubtful: Sequence[str] = ()
+    """Those of `ignored` that may hold documents all the same."""
+
     @property
     def is_remote(self) -> bool:
         """Reading it again would fetch it again."""

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.expected import Expected
-from ccaudit_core.readers.headers import Row, column_names, find_header, width_of
+from ccaudit_core.readers.headers import Row, column_names, find_header, is_empty, width_of
 from ccaudit_core.readers.records import TOO_LARGE, WRONG_ENCODING, DamagedFile, Fault, Numbered
 from ccaudit_core.readers.streams import BLOCK_BYTES, whole_lines
 
 SAMPLE_ROWS = 300
 _QUOTING_ADVICE = "Put a cell that holds the separator, a quote or a line break in double quotes."
+ROW_ABOVE_HEADER = "full row above the header, skipped"
 BAD_QUOTES = Fault("a quoted cell is not closed properly", _QUOTING_ADVICE)
 LONG_ROW = Fault("the row has more cells than the header", _QUOTING_ADVICE)
 SHORT_ROW = Fault("the row has fewer cells than the header", _QUOTING_ADVICE)
@@ -185,6 +186,9 @@ def table_records(rows: Iterator[Row], expected: Expected, name: str, *, pad: bo
         if above:
             expected.say(f"row {header.number} is the header, and what stands above it is not read")
         names = column_names(header.cells)
+        for _, cells in above:
+            if not isinstance(cells, Fault) and sum(not is_empty(cell) for cell in cells) >= len(names):
+                expected.pass_over(ROW_ABOVE_HEADER)
         for number, cells in chain(opening[header.position + 1 :], rows):
             if isinstance(cells, Fault):
                 yield number, cells
@@ -192,6 +196,8 @@ def table_records(rows: Iterator[Row], expected: Expected, name: str, *, pad: bo
                 yield number, LONG_ROW
             elif len(cells) < len(names) and not pad:
                 yield number, SHORT_ROW
+            elif width_of(cells) > len(names):  # A workbook's cells under no heading.
+                yield number, dict(zip(column_names(header.cells, width_of(cells)), cells, strict=False))
             else:
                 yield number, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
     if damage:

@@ -40,6 +40,13 @@ def _part(item: Any) -> str | None:
     return "" if any(key in item for key in (*_SPEAKER_KEYS, *_SAID_KEYS, "type")) else None
 
 
+def mended(text: str) -> str:
+    """Joins surrogates that belong together, and puts U+FFFD for each lone one."""
+    return (
+        text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    )
+
+
 def is_chat(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(map(_is_turn, value))
 

@@ -12,6 +12,7 @@ from ccaudit_core.readers.headers import Row, column_names, find_header, width_o
 from ccaudit_core.readers.records import DamagedFile, Fault, Numbered
 from ccaudit_core.readers.tables import SAMPLE_ROWS, table_records
 
+SHEET_NOT_READ = "sheet that is hidden or has other columns, skipped"
 NOT_A_WORKBOOK = Fault("the file is not an Excel workbook that can be read", "Save it as .xlsx or CSV.")
 
 
@@ -60,6 +61,8 @@ def _chosen_sheets(sheets: list[Any], expected: Expected) -> list[Any]:
     expected.say(
         f"sheets read: {read}" + (f"; not read, being hidden or of other columns: {others}" if others else "")
     )
+    for _ in range(len(columns) - len(chosen)):
+        expected.pass_over(SHEET_NOT_READ)
     return chosen
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.readers import copies
 from tests.support.readers import RECORDS, ROWS, lines, read, saved
 
 LINES = lines(RECORDS)
@@ -54,6 +55,29 @@ def test_a_copy_that_lacks_some_pages_is_a_real_choice(tmp_path):
     saved(tmp_path / "a.jsonl.gz", gzip.compress(LINES))
     with pytest.raises(InputError, match="same documents, but one holds more"):
         read(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["a (1).jsonl", "a.jsonl.gz", "a.csv", "a.parquet"])
+@pytest.mark.parametrize("numbers", [range(1500), range(1100), [*range(1199), 0]])
+def test_files_that_differ_only_far_from_their_start(tmp_path, name, numbers):
+    saved(tmp_path / "a.jsonl", lines({"text": f"Page {n}"} for n in range(1200)))
+    frame = pd.DataFrame({"text": [f"Page {n}" for n in numbers]})
+    if "jsonl" in name:
+        frame.to_json(tmp_path / name, orient="records", lines=True)
+    else:
+        getattr(frame, f"to_{name[2:]}")(tmp_path / name, index=False)
+    with pytest.raises(InputError, match="same documents, but one holds more or other ones"):
+        read(tmp_path)
+
+
+def test_large_files_are_not_read_whole_for_a_draw_and_stay_in_doubt(tmp_path, monkeypatch):
+    monkeypatch.setattr(copies, "MAX_BYTES_COMPARED", 10)
+    for name in ("a.jsonl", "a (1).jsonl"):
+        saved(tmp_path / name, LINES)
+    assert (read(tmp_path).corpus.doubtful, read(tmp_path, read="50%").corpus.doubtful) == (
+        [],
+        ["a (1).jsonl"],
+    )
 
 
 def test_a_saved_data_set_that_was_mapped_and_shuffled(tmp_path):
