@@ -60,12 +60,37 @@ PATTERNS = (
 )
 _FEWEST_PHONE_DIGITS = 9
 _NUMBER_START = re.compile(r"[+(\d]")
-_DOMAIN = re.compile(rf"(?P<user>.*){_AT}(?P<domain>.*)")
+_DOMAIN = re.compile(rf".*{_AT}(?P<domain>.*)")
 _RESERVED_ENDINGS = ("example", "invalid", "test")  # RFC 2606. The list of public suffixes lacks them.
 _GLUED_ENDING = re.compile(r"(?:com|org|net|edu|gov)(?=[A-Z][a-z])")
-_VERSIONED = re.compile(r"\d+\.\d+|\dx\.")  # As left-pad@1.3.0 and logo@2x.png.
-_REMOTE_PATH = re.compile(r":[\w.~-]*/")  # As in user@host.org:team/repo.
-_BEFORE_A_VERSION = re.compile(r"(?i)(?:\b(?:version|ver|v|build|firmware|release)\W{0,2}|[a-z]/|==)\Z")
+# Technical text is full of names that are shaped like these values. The lists come from reading the hits in
+# source code, change logs and manuals.
+_NO_MAILBOX = re.compile(
+    r"""
+      (?:git|hg|svn)@                                             # A repository.
+    | (?:\d{14}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3})\S*@               # A message's id.
+    | .*@(?:v?\d+\.\d|\dx\.)                                      # left-pad@1.3.0, logo@2x.png
+    | .*@(?:self|np|torch)\.(?!com|org|net|edu|gov)[a-z]{3,}$     # A product of matrices.
+    | .*@lib.*\.so$                                               # A symbol of a shared library.
+    | .*\.(?:service|socket|target|timer|mount|slice|scope|path)$ # A unit of systemd.
+    | .*\.gserviceaccount\.com$
+    | (?:.*-.*|zlib)@(?:openssh\.com|libssh\.org)$                # An algorithm of SSH.
+    """,
+    re.VERBOSE,
+)
+# As in `ssh -p 22 user@host.org` and `https://user:password@host.org`.
+_BEFORE_A_LOGIN = re.compile(
+    r"(?:\b(?:ssh|ssh-copy-id|sftp|mosh)(?: +-\w+(?: +[^\s-]\S*)?)* +|://[\w.%-]*:)\Z"
+)
+_AFTER_A_LOGIN = re.compile(r":(?:~|[\w.-]*/)")  # As in user@host.org:team/repo, or a shell's prompt.
+_BEFORE_A_VERSION = re.compile(
+    r"(?i)(?:\b(?:version|ver|v|build|firmware|release|section|clause)\W{0,2}|[a-z]/|==|[<>~]= ?|§ ?)\Z"
+)
+_BEFORE_AN_ADDRESS = re.compile(
+    r"(?i)(?:(?<![a-z])(?:ip(?:v4)?|addr\w*|host\w*|dns|ping|\w*server)\W{0,4}|://|@)\Z"
+)
+# A decimal, as no country's code is one of these digits; a date; a version.
+_NO_PHONE = re.compile(r"\+[2-689]\.|.*\b(?:19|20)\d\d-[01]\d-[0-3]\d\b|[1-9]\d{0,2}\.\d\.")
 _CONTEXT_CHARACTERS = 40
 
 
@@ -93,13 +118,17 @@ def _values(documents: Documents) -> Iterator[list[tuple[str, int, int]]]:
     return iter(found)
 
 
+def _follows(cue: re.Pattern[str], text: str, start: int) -> bool:
+    return bool(cue.search(text, max(0, start - _CONTEXT_CHARACTERS), start))
+
+
 def _email(text: str, start: int, end: int) -> Span | None:
     """The address ends at its last real top-level domain, since the next sentence may follow unspaced."""
     parts = _DOMAIN.fullmatch(text, start, end)
     assert parts is not None
-    if parts["user"] == "git" or _VERSIONED.match(parts["domain"]):
+    if _NO_MAILBOX.match(text, start, end) or _follows(_BEFORE_A_LOGIN, text, start):
         return None
-    if _REMOTE_PATH.match(text, end, end + _CONTEXT_CHARACTERS):
+    if _AFTER_A_LOGIN.match(text, end, end + _CONTEXT_CHARACTERS):
         return None
     labels = parts["domain"].split(".")
     if glued := _GLUED_ENDING.match(labels[-1]):
@@ -115,17 +144,20 @@ def _email(text: str, start: int, end: int) -> Span | None:
 def _phone(text: str, start: int, end: int) -> Span | None:
     number = _NUMBER_START.search(text, start, end)
     assert number is not None
+    if _NO_PHONE.match(text, number.start(), end):
+        return None
     return (number.start(), end) if sum(map(str.isdigit, text[start:end])) >= _FEWEST_PHONE_DIGITS else None
 
 
 def _ip_address(text: str, start: int, end: int) -> Span | None:
     parts = [int(part) for part in text[start:end].split(".")]
+    large = sum(part > 31 for part in parts)
     # Section and version numbers, as 3.1.2.4, have small parts; nearly every real address has a large one.
-    if max(parts) <= 31 or parts[0] == 0:
+    if not large or parts[0] == 0 or _follows(_BEFORE_A_VERSION, text, start):
         return None
-    return (
-        None if _BEFORE_A_VERSION.search(text, max(0, start - _CONTEXT_CHARACTERS), start) else (start, end)
-    )
+    # One real address in 200 is shaped like 2.6.38.6, and most things of that shape are versions.
+    is_like_a_version = large == 1 and parts[0] <= 31 and parts[0] != 10
+    return None if is_like_a_version and not _follows(_BEFORE_AN_ADDRESS, text, start) else (start, end)
 
 
 _CHECKS = {

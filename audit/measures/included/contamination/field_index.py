@@ -8,6 +8,7 @@ import numpy as np
 from ccaudit_audit.measures.included.contamination.alignment import GAP_WORDS, SHORT_WORDS, Parts
 from ccaudit_audit.measures.included.contamination.items import Item
 from ccaudit_audit.measures.included.contamination.long_runs import NGRAM_WORDS, cores_within
+from ccaudit_audit.measures.included.contamination.signs import sign_hashes
 from ccaudit_audit.measures.included.contamination.spellings import as_on_the_web, spellings
 from ccaudit_audit.measures.included.contamination.weights import MANY_ITEMS, holders_of, weigh
 from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled
@@ -42,13 +43,15 @@ class FieldIndex(NamedTuple):
     is_question: Mask
     can_convince: Mask
     """For each part, whether its whole item says enough to be told from chance."""
+    signs: Hashes
+    """For each part, a hash of its signs of arithmetic."""
     word_bytes: Bytes
     seeds: Seeds
     ngrams: Hashes
     ngram_rows: Ints
     ngram_cores: Hashes
     originals: Ints
-    """For each item, the first item with the same words."""
+    """For each item, the first item with the same words and signs."""
     lengths: Floats
     """For each item, the words in its question."""
     has_answer: Mask
@@ -71,16 +74,20 @@ def index_field(items: Sequence[Item]) -> FieldIndex:
     (rows, roles), words = np.array(numbers), Words.of(texts)
     is_question, bounds = roles == _QUESTION, np.searchsorted(rows, np.arange(len(items) + 1))
     first_with: dict[bytes, int] = {}
-    # The last spelling is the question as written.
+    # The last spelling stands for the question.
     after_questions = bounds[:-1] + np.bincount(rows, is_question).astype(np.int64)
     spans = zip(words.offsets[after_questions - 1].tolist(), words.offsets[bounds[1:]].tolist(), strict=True)
-    originals = np.array(
+    alike = np.array(
         [
             first_with.setdefault(words.hashes[start:end].tobytes(), row)
             for row, (start, end) in enumerate(spans)
         ]
     )
-    is_original = originals == np.arange(len(items))
+    is_original = alike == np.arange(len(items))
+    signs = sign_hashes(words, np.arange(len(texts)), words.offsets[:-1], words.counts)
+    first_signed: dict[tuple[int, int], int] = {}
+    keys = zip(alike.tolist(), signs[bounds[:-1]].tolist(), strict=True)
+    originals = np.array([first_signed.setdefault(key, row) for row, key in enumerate(keys)])
     weights = weigh(words, rows, is_original)
     lengths, evidence, cost = (np.bincount(words.owners, each, len(rows)).astype(float) for each in weights)
     parts = Parts(
@@ -109,6 +116,7 @@ def index_field(items: Sequence[Item]) -> FieldIndex:
         rows,
         is_question,
         can_convince,
+        signs,
         np.minimum(words.ends - words.starts, 255).astype(np.uint8),
         _seeds(words, weights.evidence, is_question, can_convince, bounds[rows], bounds[rows + 1]),
         hashes[is_own],

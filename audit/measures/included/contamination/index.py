@@ -17,7 +17,8 @@ from ccaudit_audit.measures.included.contamination.field_index import (
 )
 from ccaudit_audit.measures.included.contamination.long_runs import LongRuns
 from ccaudit_audit.measures.included.contamination.postings import Postings
-from ccaudit_core.text.arrays import Ints, distinct_pairs
+from ccaudit_audit.measures.included.contamination.signs import sign_hashes
+from ccaudit_core.text.arrays import Ints, Mask, distinct_pairs
 from ccaudit_core.text.phrases import PhraseIndex
 from ccaudit_core.text.sieve import Sieve
 from ccaudit_core.text.words import Words
@@ -56,6 +57,7 @@ class ExampleIndex:
 
         self._examples = _in_a_row((one.rows for one in each), first_examples)
         self._can_convince = np.concatenate([one.can_convince for one in each])
+        self._signs = np.concatenate([one.signs for one in each])
         self._parts = Parts(*map(np.concatenate, zip(*(one.parts for one in each), strict=True)))._replace(
             offsets=np.append(
                 _in_a_row((one.parts.offsets[:-1] for one in each), first_words), first_words[-1]
@@ -87,11 +89,18 @@ class ExampleIndex:
         origins = first_words - words.offsets[documents]
         verbatim = np.column_stack((documents, questions, origins, np.ones_like(origins)))
         proposed = np.concatenate((verbatim[self._can_convince[questions]], self._proposed_by_seeds(words)))
-        return distinct_pairs(documents, self._examples[questions]), self._confirmed(words, proposed)
+        same = self._has_signs(words, documents, questions, first_words)
+        pairs = distinct_pairs(documents[same], self._examples[questions[same]])
+        return pairs, self._confirmed(words, proposed)
 
     def overlaps(self, words: Words) -> tuple[Ints, Ints]:
         """Each (document, example) pair that shares a 13-gram, once. A template's 13-grams are left out."""
         return distinct_pairs(*self._long_runs.find(words))
+
+    def _has_signs(self, words: Words, documents: Ints, questions: Ints, first_words: Ints) -> Mask:
+        """Whether each question, whose words stand at these places, has its own signs there."""
+        counts = self._parts.offsets[questions + 1] - self._parts.offsets[questions]
+        return np.equal(sign_hashes(words, documents, first_words, counts), self._signs[questions])
 
     def _proposed_by_seeds(self, words: Words) -> Ints:
         hashes, first_words = words.ngrams(SEED_WORDS)
@@ -110,8 +119,10 @@ class ExampleIndex:
         cost, length, evidence, lacking = found[:, :4].T
         needed = MIN_EVIDENCE / (1 - np.where((cost > 0) & (cost < np.inf), lacking, 0)) ** EDIT_PENALTY
         real = (cost < np.inf) & (length >= MIN_WORDS) & (evidence >= needed)
-        documents, examples = proposed[real, 0], self._examples[proposed[real, 1]]
-        rows = np.column_stack((documents, examples, cost[real] == 0, found[real, 4:])).astype(np.int64)
+        documents, questions, places = proposed[real, 0], proposed[real, 1], found[real, 4:].astype(np.int64)
+        exact, first_words = cost[real] == 0, words.offsets[documents] + places[:, 0]
+        exact[exact] = self._has_signs(words, documents[exact], questions[exact], first_words[exact])
+        rows = np.column_stack((documents, self._examples[questions], exact, places))
         for document, example, verbatim, start, end, choices_end in np.unique(rows, axis=0).tolist():
             first = int(words.offsets[document])
             yield Match(document, example, first + start, first + end - 1, bool(verbatim), choices_end)

@@ -1,4 +1,4 @@
-"""How a benchmark's text was spelt before its makers tokenised it or marked it up."""
+"""The ways in which a page may spell a benchmark's text."""
 
 import re
 
@@ -11,6 +11,8 @@ _SPLIT_WORDS = re.compile(
 )
 # HellaSwag's section markers; GSM8K's calculator notes and last line.
 _MARKUP = re.compile(r"\[(?:header|title|step|substeps)\]|<<[^<>]*>>|\n#### .*$")
+_GROUPED = re.compile(r"\d(?<![\d.,]\d)\d{0,2}(?:(?:,\\!|\{,\}|\\,|[,' \xa0\u2009\u202f])\d{3})+(?!\d)")
+_UNGROUPED = re.compile(r"[1-9](?<![\w.,].)\d{3,11}(?<!\b(?:1[5-9]|20)\d\d)\b")  # Less what may be a year.
 
 
 def as_on_the_web(text: str) -> str:
@@ -20,6 +22,11 @@ def as_on_the_web(text: str) -> str:
 
 
 def spellings(text: str) -> list[str]:
-    """A page may hold a copy of the benchmark or the text that it was made from, so both are sought."""
+    """A page may hold a copy of the benchmark or the text that it was made from, so both are sought.
+
+    So are its numbers with and without thousands separators. The plain form is first.
+    """
     plain = as_on_the_web(text)
-    return [text] if plain == text else [plain, text]
+    joined = _GROUPED.sub(lambda number: re.sub(r"\D", "", number[0]), plain)
+    grouped = _UNGROUPED.sub(lambda number: f"{int(number[0]):,}", plain)
+    return list(dict.fromkeys((plain, joined, grouped, text)))

@@ -40,6 +40,12 @@ def test_look_alikes_are_not_counted():
         "key 77aa01fe-0655-1234-5678-00ff00ff00ff, part AB-303-555-0188",
         "Chrome/91.0.44.12, version 10.0.45.2",
         "section 3.1.2.4, version 1.2.300.4, 1.2.3.44.5",
+        "systemctl start vpn@office.target certbot@shop.example.org.timer; hg@code.example.org/mill/wheel",
+        "ssh -i key.pem -v admin@db.example.org, root@db.example.org:~# ftp://jo:secret@example.org/a",
+        "aes128-gcm@openssh.com, ci@mill.iam.gserviceaccount.com, y = x@self.data, tool@v2.1-rc.io",
+        "json_pack@libjansson.so.4, <20150811100527.GW14466@example.org>",
+        "Linux 2.6.38.6, bump to 1.2.99.1, mill >= 91.0.44.12, OID 2.5.29.35, § 43.4.2.2",
+        "[+2.55112945, 3], fix the close call\n\n2.1.1 (2022-02-10), Mobile 12.4.1.20301",
     ]
     assert personal_values(Documents.of(texts)) == []
 
@@ -51,6 +57,10 @@ def test_look_alikes_are_not_counted():
         ("Tel.: 0531 - 990 0123", ["0531 - 990 0123"]),
         ("Tel. 303-555-0188/303-555-0189", ["303-555-0188", "303-555-0189"]),
         ("303-555-0188ext. 4", ["303-555-0188"]),
+        ("For ssh access, write to jo@example.org: she knows.", ["jo@example.org"]),
+        ("jo@example.org/al@library.example.so.test", ["jo@example.org", "al@library.example.so.test"]),
+        ("IP: 5.9.144.2, http://5.9.144.3/ and 10.0.0.200", ["5.9.144.2", "5.9.144.3", "10.0.0.200"]),
+        ("Phone: +1.2025550143, Tel. 01.99.00.12.34", ["+1.2025550143", "01.99.00.12.34"]),
         ("jo@example.org.Thanks, al@example.comPhone", ["jo@example.org", "al@example.com"]),
     ],
 )
