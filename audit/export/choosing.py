@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.ids import id_forms
 from ccaudit_audit.engine.subject import BatchSource
+from ccaudit_audit.export.doubts import StrictLog
 from ccaudit_core.readers.document_lists import DocumentList, Meeting
-from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.text.arrays import Mask
 
 
@@ -32,10 +32,14 @@ class ExportCounts:
 
 
 def chosen_batches(
-    source: BatchSource, leave_out: DocumentList, counts: ExportCounts, fields: Sequence[str] = ()
+    source: BatchSource,
+    leave_out: DocumentList,
+    counts: ExportCounts,
+    fields: Sequence[str] = (),
+    skip_bad: bool = False,
 ) -> Iterator[tuple[Batch, Mask]]:
     """Each batch, with a flag for each of its included documents that stays. Adds to `counts` as it goes."""
-    log = ReadLog()
+    log = StrictLog(skip_bad=skip_bad)
     for batch in source.batches(log, fields):
         documents = batch.included
         ids = [form[batch.chosen].tolist() for form in id_forms(batch)] if leave_out.has_our_ids else []

@@ -1,38 +1,66 @@
 """The file formats of a copy. Workers each write a part, and the parts are then joined in order."""
 
-import base64
 import gzip
-import json
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
-from datetime import date, time
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from upath import UPath
 
+from ccaudit_audit.export.columns import conformed, table_of
+from ccaudit_audit.export.json_values import JsonWriter
+from ccaudit_audit.export.schemas import classes_in, common_schema
+from ccaudit_audit.export.values import Changes, Unfit
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.records import Record
 
 # C4's own files are JSON Lines under the name `.json.gz`.
 _JSON_LINES = (".jsonl", ".json", ".ndjson")
 _GZIP_LEVEL = 4
+_COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4")
+
+
+class Rows(NamedTuple):
+    """Some records of one file. There is at least one."""
+
+    records: list[Record]
+    places: list[Any]
+    """The file and line of each, once made a string."""
+    text_fields: Collection[str]
+    """Those that hold the text and the URL."""
 
 
 @dataclass(frozen=True)
 class JsonLinesCopy:
     compressed: bool
 
-    def write_part(self, batches: Iterable[list[Record]], schema: pa.Schema | None, file: IO[bytes]) -> None:
+    def write_part(
+        self, batches: Iterable[Rows], schema: pa.Schema | None, file: IO[bytes], changes: Changes
+    ) -> None:
         # No name or time in the header, so that equal corpora give equal files.
         with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, 0) if self.compressed else nullcontext(file) as lines:
-            for records in batches:
-                lines.write(b"".join(_json_line(record) + b"\n" for record in records))
+            for rows in batches:
+                lines.write(b"".join(self._lines(rows, changes)))
 
-    def join(self, parts: Sequence[UPath], file: IO[bytes]) -> None:
+    def _lines(self, rows: Rows, changes: Changes) -> Iterator[bytes]:
+        if isinstance(stored := getattr(rows.records[0], "stored", None), pa.RecordBatch):
+            for name in classes_in(stored.schema):
+                changes.note((name,), "class", "its number, without its name", len(rows.records))
+        writer = JsonWriter(changes, rows.text_fields)
+        for row, record in enumerate(rows.records):
+            try:
+                yield writer.line(record) + b"\n"
+            except Unfit as unfit:
+                raise unfit.at(str(rows.places[row])) from None
+
+    def join(
+        self, parts: Sequence[UPath], schema: pa.Schema | None, file: IO[bytes], changes: Changes
+    ) -> None:
         for part in parts:
             with part.open("rb") as content:
                 shutil.copyfileobj(content, file, 1 << 20)
@@ -41,28 +69,41 @@ class JsonLinesCopy:
 
 @dataclass(frozen=True)
 class ParquetCopy:
-    def write_part(self, batches: Iterable[list[Record]], schema: pa.Schema | None, file: IO[bytes]) -> None:
-        """A run of Arrow streams, since records with no `schema` can bring new fields in any batch."""
-        with _as_columns():
-            for records in batches if schema is None else _at_least_one(batches):
-                if schema is not None or records:
-                    table = _as_table(records, schema)
-                    with pa.ipc.new_stream(file, table.schema, options=_COMPRESSED) as stream:
-                        stream.write_table(table)
+    def write_part(
+        self, batches: Iterable[Rows], schema: pa.Schema | None, file: IO[bytes], changes: Changes
+    ) -> None:
+        """A run of Arrow streams, since records with no `schema` can bring new fields in any batch.
 
-    def join(self, parts: Sequence[UPath], file: IO[bytes]) -> None:
-        with _as_columns():
-            schemas = list(dict.fromkeys(table.schema for part in parts for table in _tables(part)))
-            schema = pa.unify_schemas(
-                schemas or [pa.schema({"text": "string"})], promote_options="permissive"
-            )
-            with pq.ParquetWriter(file, schema, compression="zstd") as writer:
-                for part in parts:
-                    for table in filter(len, _tables(part)):
-                        writer.write(
-                            pa.concat_tables([schema.empty_table(), table], promote_options="permissive")
-                        )
-                    part.unlink()
+        Each table is followed by its records' places, for a refusal when the parts are joined.
+        """
+        for rows in batches:
+            places = list(map(str, rows.places))
+            if schema is None:
+                table = _naming_the_unfit(table_of, rows.records, places, changes)
+            else:
+                table = pa.Table.from_pylist(rows.records, schema)
+            for each in (table, pa.table({"place": places})):
+                with pa.ipc.new_stream(file, each.schema, options=_COMPRESSED) as stream:
+                    stream.write_table(each)
+
+    def join(
+        self, parts: Sequence[UPath], schema: pa.Schema | None, file: IO[bytes], changes: Changes
+    ) -> None:
+        distinct: dict[bytes, tuple[str, pa.Schema]] = {}
+        for table, places in (each for part in parts for each in _tables(part)):
+            distinct.setdefault(table.schema.serialize().to_pybytes(), (places[0], table.schema))
+        if distinct:
+            schema = common_schema(dict(distinct.values()), changes)
+        whole = schema or pa.schema({"text": "string"})
+
+        def conform(table: pa.Table, changes: Changes) -> pa.Table:
+            return conformed(table, whole, changes)
+
+        with pq.ParquetWriter(file, whole, compression="zstd") as writer:
+            for part in parts:
+                for table, places in _tables(part):
+                    writer.write(_naming_the_unfit(conform, table, places, changes))
+                part.unlink()
 
 
 def copy_format(out: UPath) -> JsonLinesCopy | ParquetCopy:
@@ -74,56 +115,28 @@ def copy_format(out: UPath) -> JsonLinesCopy | ParquetCopy:
     return JsonLinesCopy(name.endswith(".gz"))
 
 
-def _json_line(record: Record) -> bytes:
-    if isinstance(line := getattr(record, "stored", None), bytes):
-        return line
-    # Python's own encoder keeps what faster ones alter: NaN, very long numbers and lone surrogates.
-    return _ENCODER.encode(record).encode(errors="backslashreplace")
+def _naming_the_unfit(
+    convert: Callable[..., pa.Table], rows: pa.Table | list[Record], places: Sequence[str], changes: Changes
+) -> pa.Table:
+    """Whole columns are converted at once. The record at fault ends the shortest opening that fails."""
+
+    def fault_up_to(last: int) -> Unfit | None:
+        try:
+            convert(rows[: last + 1], Changes())
+        except Unfit as unfit:
+            return unfit
+        return None
+
+    try:
+        return convert(rows, changes)
+    except Unfit as unfit:
+        row = bisect_left(range(len(rows) - 1), True, key=lambda last: fault_up_to(last) is not None)
+        raise (fault_up_to(row) or unfit).at(places[row]) from None
 
 
-def _as_table(records: list[Record], schema: pa.Schema | None) -> pa.Table:
-    """Rows of a Parquet or Arrow file keep their types. A batch's records all come from one file."""
-    if records and isinstance(getattr(records[0], "stored", None), pa.RecordBatch):
-        rows = pa.Table.from_batches(getattr(record, "stored", None) for record in records)
-        return rows.combine_chunks().replace_schema_metadata()
-    return pa.Table.from_struct_array(pa.array(records, None if schema is None else pa.struct(schema)))
-
-
-def _as_json_text(value: Any) -> str:
-    """Values of Parquet or Excel for which JSON has no type."""
-    if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
-    return value.isoformat() if isinstance(value, date | time) else str(value)
-
-
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_as_json_text)
-_COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4")
-
-
-def _at_least_one(batches: Iterable[list[Record]]) -> Iterator[list[Record]]:
-    """So that a copy with no rows still has its columns."""
-    yield []
-    yield from batches
-
-
-def _tables(part: UPath) -> Iterator[pa.Table]:
+def _tables(part: UPath) -> Iterator[tuple[pa.Table, list[str]]]:
     size = part.stat().st_size
     with part.open("rb") as file:
         while file.tell() < size:
-            yield pa.ipc.open_stream(file).read_all()
-
-
-@contextmanager
-def _as_columns() -> Iterator[None]:
-    try:
-        yield
-    except (
-        pa.ArrowInvalid,
-        pa.ArrowTypeError,
-        pa.ArrowNotImplementedError,
-        OverflowError,
-        UnicodeError,
-    ) as error:
-        raise InputError(
-            f"The records do not fit Parquet's columns ({str(error)[:200]}). End --out in .jsonl.gz."
-        ) from None
+            table, places = (pa.ipc.open_stream(file).read_all() for _ in range(2))
+            yield table, places["place"].to_pylist()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,9 @@ from upath import UPath
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.subject import BatchSource, Subject
 from ccaudit_audit.export.choosing import ExportCounts, chosen_batches
-from ccaudit_audit.export.parts import JsonLinesCopy, ParquetCopy, copy_format
+from ccaudit_audit.export.doubts import FILE_NOT_READ, require_distinct_columns, require_no_doubt
+from ccaudit_audit.export.parts import JsonLinesCopy, ParquetCopy, Rows, copy_format
+from ccaudit_audit.export.values import Changes
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.scratch import folder_within, remove_abandoned_drafts
 from ccaudit_core.files.storage import atomic_write, locate, require_shared
@@ -20,7 +23,7 @@ from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.files import MANIFEST, SHARDS
 from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.readers.document_lists import DocumentList
-from ccaudit_core.readers.fields import WHOLE_RECORD
+from ccaudit_core.readers.fields import PLACE, WHOLE_RECORD
 from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.selection import describe_slice, require_some
 from ccaudit_core.runtime.workers import Execution
@@ -36,19 +39,29 @@ class _PartJob:
     """The columns that a corpus folder of ours is written with. Other corpora keep their own."""
     format: JsonLinesCopy | ParquetCopy
     path: UPath
+    skip_bad: bool
+    text_fields: frozenset[str]
 
     def run(self) -> ExportCounts:
         require_shared(self.path.parent)
-        counts = ExportCounts()
+        counts, changes = ExportCounts(), Changes()
         with atomic_write(self.path) as file:
-            self.format.write_part(self._records(counts), self.ledger_schema, file)
+            self.format.write_part(self._rows(counts), self.ledger_schema, file, changes)
+        counts.irregular += changes
         return counts
 
-    def _records(self, counts: ExportCounts) -> Iterator[list[Record]]:
-        fields = [] if self.ledger_schema else [WHOLE_RECORD]
-        for batch, stays in chosen_batches(self.source, self.leave_out, counts, fields):
-            records = self._ledger_rows(batch) if self.ledger_schema else batch.included.field(WHOLE_RECORD)
-            yield [records[row] for row in np.flatnonzero(stays).tolist()]
+    def _rows(self, counts: ExportCounts) -> Iterator[Rows]:
+        fields = [] if self.ledger_schema else [WHOLE_RECORD, PLACE]
+        for batch, stays in chosen_batches(self.source, self.leave_out, counts, fields, self.skip_bad):
+            if not stays.any():
+                continue
+            documents = batch.included
+            if self.ledger_schema:
+                records, places = self._ledger_rows(batch), documents.file
+            else:
+                records, places = list(documents.field(WHOLE_RECORD)), documents.field(PLACE)
+                require_distinct_columns(records[0], places[0])
+            yield Rows(list(compress(records, stays)), list(compress(places, stays)), self.text_fields)
 
     def _ledger_rows(self, batch: Batch) -> list[Record]:
         assert self.ledger_schema is not None and batch.ledger is not None
@@ -71,18 +84,27 @@ def write_copy(
     work: UPath | None,
 ) -> ExportCounts:
     kind, schema = copy_format(out), _ledger_schema(subject, ledger_columns)
+    corpus, reading = subject.corpus, subject.settings.reading
+    require_no_doubt(corpus, reading)
+    text_fields = frozenset(
+        name for file in corpus.files for name in (file.text_field, file.url_field) if name
+    )
     remove_abandoned_drafts(out.parent)
     with folder_within(work or out.parent) as folder:
         jobs = [
-            _PartJob(source, leave_out, schema, kind, folder / f"{number}.part")
+            _PartJob(
+                source, leave_out, schema, kind, folder / f"{number}.part", reading.skip_bad, text_fields
+            )
             for number, source in enumerate(subject.sources)
         ]
         sizes = [job.source.size or 1 for job in jobs]
         counts = sum(execution.run(_PartJob.run, jobs, "Exporting", sizes), ExportCounts())
-        require_some(subject.corpus.name, describe_slice(subject.settings.reading.where, counts.slice))
+        require_some(corpus.name, describe_slice(reading.where, counts.slice))
         leave_out.require_one_meaning(counts.used_entries)
+        changes = Changes({FILE_NOT_READ: len(corpus.doubtful)})
         with atomic_write(out) as file:
-            kind.join([job.path for job in jobs], file)
+            kind.join([job.path for job in jobs], schema, file, changes)
+    counts.irregular += changes
     return counts
 
 

@@ -4,12 +4,12 @@ import ipaddress
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.dates import WRITING_YEARS, YEARS, is_ambiguous, start_of_period, timestamp
-from ccaudit_core.readers.fields import MISSING, UNIT, field_value, value_of
+from ccaudit_core.readers.fields import MISSING, PLACE, UNIT, field_value, value_of
 from ccaudit_core.readers.layout import Layout
 from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Numbered, Record
 from ccaudit_core.readers.shards import ReadLog
@@ -31,6 +31,16 @@ SKIP_ADVICE = " --skip-bad goes on without it."
 
 Row = tuple[Any, ...]
 """Text, URL, capture time, address, publication date, id, source, number and UTF-8 text; then its fields."""
+
+
+class _Place(NamedTuple):
+    """Put into words only on demand, since that may have to count a file's lines."""
+
+    name: Callable[[int], str]
+    number: int
+
+    def __str__(self) -> str:
+        return self.name(self.number)
 
 
 @dataclass(frozen=True)
@@ -70,11 +80,13 @@ class Intake:
     def _documents(self, rows: Sequence[Row]) -> Documents:
         columns: list[Any] = list(map(list, zip(*rows, strict=True)))
         described, numbers, utf8, values = columns[:7], columns[7], columns[8], columns[9:]
+        fields = dict(zip(self._paths, values, strict=True))
+        if PLACE in self.fields:
+            fields[PLACE] = [_Place(self.place, number) for number in numbers]
         if isinstance(self.file, str):
             files = [self.file] * len(rows)
         else:
             files, numbers = [self.file[number] for number in numbers], [1] * len(rows)
-        fields = dict(zip(self._paths, values, strict=True))
         if UNIT in self.fields:
             fields[UNIT] = [self.unit] * len(rows) if self.unit else files
         text, url, captured, address, published, record_id, source = described

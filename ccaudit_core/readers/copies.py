@@ -30,7 +30,7 @@ _COPY_MARK = re.compile(r"( ?\(\d+\)| - copy| copy( \d+)?)+(?=\.|$)", re.IGNOREC
 
 
 def copies(files: Sequence[ListedFile], options: ReadOptions) -> Iterator[tuple[ListedFile, str]]:
-    """Each file to leave out, with how it is like another. Only an ending or a mark sets their names apart."""
+    """Each file to leave out, with how it is like another. Their names differ only in an ending or mark."""
     alike = defaultdict(list)
     for file in files:
         if format_by_name(file.name):

@@ -18,6 +18,8 @@ WHOLE_RECORD = "*"
 """Asked for as a field, this gives each record with all its fields."""
 UNIT = "@unit"
 """Asked for as a field, this names the file, or the piece of one, that `--read` draws as a whole."""
+PLACE = "@place"
+"""Asked for as a field, this gives what names each record's file and line in a message."""
 # Other nested records describe something else: `author.url` is not the page's URL.
 METADATA_NAMES = ("metadata", "meta", "warc_headers")
 _GAPS = re.compile(r"[\s_-]+")

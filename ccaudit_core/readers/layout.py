@@ -16,6 +16,7 @@ from ccaudit_core.readers.fields import (
     MAX_LISTED_FIELDS,
     METADATA_NAMES,
     MISSING,
+    PLACE,
     UNIT,
     as_record,
     field_names,
@@ -109,7 +110,7 @@ class Layout:
 
     def stored(self, fields: Sequence[str]) -> dict[str, str]:
         """Those of the fields that are taken from the records, each with its path where that is known."""
-        paths = {name: only_path(name, self.names) for name in fields if name != UNIT}
+        paths = {name: only_path(name, self.names) for name in fields if name not in (UNIT, PLACE)}
         return {
             name: path or name
             for name, path in paths.items()

@@ -23,7 +23,8 @@ SWALLOWED_ROWS = Fault(
     "a quotation mark seems to run over whole rows, in a file whose earlier cells were quoted",
     _QUOTING_ADVICE,
 )
-# Excel's hint at the separator, and the fence around a table copied from Markdown.
+# Excel's hint at the separator, and the fence around a table copied from Markdown. Both start in the
+# first three lines: further down, such a row is a document.
 _NO_ROW = re.compile(r"sep=.?|```\w*")
 _QUOTED_CELL = re.compile(rb'(?<![^\t\r\n])"(?:[^"]++|"")*+"(?![^\t\r\n])')
 
@@ -116,7 +117,7 @@ def _swallows_rows(cells: Any, tabs: int) -> bool:
 
 
 def _rows(lines: Iterable[bytes], style: TableStyle, name: str, lines_before: int = 0) -> Iterator[Row]:
-    undecodable = False
+    undecodable = is_fenced = False
 
     def texts() -> Iterator[str]:
         nonlocal undecodable
@@ -142,7 +143,9 @@ def _rows(lines: Iterable[bytes], style: TableStyle, name: str, lines_before: in
             continue
         if undecodable:
             yield number, WRONG_ENCODING
-        elif (width := width_of(cells)) > 1 or (width and not _NO_ROW.fullmatch(cells[0])):
+        elif (width := width_of(cells)) == 1 and (number <= 3 or is_fenced) and _NO_ROW.fullmatch(cells[0]):
+            is_fenced |= cells[0].startswith("`")
+        elif width:
             yield number, cells
 
 
