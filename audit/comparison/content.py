@@ -23,13 +23,14 @@ from ccaudit_audit.comparison.sided import (
     summary,
 )
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.disclosure import MIN_SOURCES, holder_bits
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, UNKNOWN, DialectModel, dialect_labels
 from ccaudit_audit.measures.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
 from ccaudit_audit.measures.included.sentiment.measure import Sentiment
-from ccaudit_audit.stats.bags import MIN_SITES, Bags, WordTotals
+from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english
 from ccaudit_audit.stats.independence import stands_alone
 from ccaudit_audit.stats.log_odds import distinctive_words
@@ -157,7 +158,7 @@ class ComparedWords(Sided):
         documents = english_of(batch)
         in_a = np.full(len(documents), self.groups(batch) == SIDES[0])
         return {
-            "totals": Bags.of(documents.words).totals(documents.site_groups, in_a, ~in_a),
+            "totals": Bags.of(documents.words).totals(holder_bits(documents), in_a, ~in_a),
             "english": count_english(batch),
         }
 
@@ -167,5 +168,5 @@ class ComparedWords(Sided):
         words, too_few = distinctive_words(merged, "totals", *SIDES), smaller < MIN_TO_RANK
         words = words.head(0) if too_few else words
         shown = words.groupby("side").head(WORDS_SHOWN).assign(side=lambda rows: rows["side"].str.upper())
-        facts = {"smaller_side": smaller, "too_few": too_few, "min_sites": MIN_SITES, "english": english}
+        facts = {"smaller_side": smaller, "too_few": too_few, "min_sites": MIN_SOURCES, "english": english}
         return Findings({"compared_words": words}, facts | {"shown": shown.to_dict("records")})

@@ -67,12 +67,11 @@ class Sum(Rows):
         self.keys = keys
 
     def sql(self, source: str, columns: Sequence[str]) -> str:
-        sums = [
-            f'coalesce(sum("{name}"::BIGINT), 0)::BIGINT AS "{name}"'
-            for name in columns
-            if name not in self.keys
-        ]
+        sums = [f'{self.merging(name)} AS "{name}"' for name in columns if name not in self.keys]
         return f"SELECT {', '.join([_quoted([key]) for key in self.keys] + sums)} FROM {source} GROUP BY ALL"
+
+    def merging(self, column: str) -> str:
+        return f'coalesce(sum("{column}"::BIGINT), 0)::BIGINT'
 
     def checked(self, columns: Any) -> pa.Table:
         """With 64-bit counts, so that a column of flags adds up to a number."""

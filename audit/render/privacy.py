@@ -1,18 +1,28 @@
 """The last step of every audit. Results are published, so they name sites and ids, and never a single page.
 
 It works on any table or fact, a plug-in's too. It cannot tell whether a passage is somebody's own: a measure
-that lists words of the corpus must itself leave out those that few sites share.
+that lists anything of the corpus must ask `may_publish`.
 """
 
 import glob
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
+from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any
 
 import pandas as pd
 
+from ccaudit_audit.engine.disclosure import (
+    FILE_WORDS,
+    LANGUAGE_AND_SCRIPT,
+    LETTERS,
+    MIN_SOURCES,
+    MIN_TEXTS,
+    Holders,
+    may_publish,
+)
 from ccaudit_audit.engine.long_tables import release_rows
 from ccaudit_audit.engine.results import NotMeasured, Results, Section
 from ccaudit_core.readers.formats import Format
@@ -27,10 +37,12 @@ _NUMBERS_AND_TIMES = "biufcmM"  # NumPy's letters for these kinds of column.
 _PAGE_ENDING = re.compile(r"\.(txt|md|html?|pdf|docx?|odt|rtf|eml|msg|vcf|jpe?g|png|gif|heic)\b", re.I)
 _DESCRIBES_THE_FOLDER = re.compile(r"(.*/)?(readme|licen[cs]e|changelog|notice|requirements)(\.\w+)?", re.I)
 _ENDING = re.compile(r"(\.[a-z]\w{0,6})?(\.(gz|zst|zstd|bz2|xz))?( \(excluded\))?$", re.I)
+_ID = r"[0-9a-f]{16,}"
+_CODE_OR_WORD = re.compile(rf"(?<![^\W_])(?P<code>{_ID}|{LANGUAGE_AND_SCRIPT})(?![^\W_])|{LETTERS.pattern}")
+_STARS_AND_NUMBERS = re.compile(r"[*\d](?:(?:[^\w/]|_)*?[*\d])*")
 _PLACE = re.compile(r"(.+?)((?:, \w+ [\d,]+)?: [^:]*)", re.DOTALL)
 _WEB_ADDRESS = re.compile(r"(?i)(?:(?:https?|ftp)://|\bwww\.)[^\s\"'<>]+")
 _MAY_BE_PERSONAL = r"[@＠]|%40|://|www\.|\d(?:\D{0,3}\d){6}"
-_ID = r"[0-9a-f]{16,}"
 _HOLDS_SITES = re.compile(r"(.*_)?(site|domain|host)s?")
 # Long runs of digits that masking would take for phone numbers.
 _NO_PHONE_NUMBER = re.compile(
@@ -51,8 +63,14 @@ def publishable(results: Results) -> Results:
     manifest = results.run.get("manifest") or {}
     pages = _single_pages(results.run["files"], documents)
     pages |= _single_pages(manifest.get("inputs", []), manifest.get("documents"))
+    # The names that the author gave to the corpus and its stages are published anyway.
+    stages = (stage["name"] for each in results.run.get("filters", ()) for stage in each["stages"])
+    words = {
+        *sizes.get(FILE_WORDS, ()),
+        *LETTERS.findall(" ".join((results.run["corpus"], *stages)).lower()),
+    }
     sections = {name: _public_section(section, pages) for name, section in results.sections.items()}
-    return Results(_public_run(results.run, pages), sections)
+    return Results(_public_run(results.run, pages, words), sections)
 
 
 def public_text(text: str) -> str:
@@ -82,7 +100,8 @@ def file_pattern(file: Mapping[str, Any]) -> str:
 def _public_section(section: Section, pages: Mapping[str, str]) -> Section:
     if found := section.findings:
         tables = {name: _public_table(table, pages) for name, table in found.tables.items()}
-        return replace(section, findings=replace(found, tables=tables, facts=_public(found.facts, pages)))
+        facts = {name: fact for name, fact in found.facts.items() if name != FILE_WORDS}
+        return replace(section, findings=replace(found, tables=tables, facts=_public(facts, pages)))
     lack = section.not_measured
     return replace(section, not_measured=lack and NotMeasured(public_text(lack.reason), lack.command))
 
@@ -132,24 +151,25 @@ def _public(value: Any, pages: Mapping[str, str], key: str = "") -> Any:
     return value
 
 
-def _public_run(run: Mapping[str, Any], pages: Mapping[str, str]) -> dict[str, Any]:
+def _public_run(run: Mapping[str, Any], pages: Mapping[str, str], words: Set[str]) -> dict[str, Any]:
     """A study, the versions and the resources' licences are the author's or ours, and stay as they are."""
     own = {name: run[name] for name in ("manifest", "versions", "resources", "files") if name in run}
     public = {**run, **_public({name: run[name] for name in run.keys() - own.keys()}, pages)}
     public["options"] = _public(run["options"], {})
+    public["published_if"] = {"sources": MIN_SOURCES, "texts": MIN_TEXTS}
     public["corpus"] = _public_name(run["corpus"])
-    public["files"] = _public_files(run["files"], pages)
-    public["ignored_files"] = _public_ignored(run["ignored_files"])
-    public["irregular_examples"] = _public_places(run["irregular_examples"], pages)
+    public["files"] = _public_files(run["files"], pages, words)
+    public["ignored_files"] = _public_ignored(run["ignored_files"], words)
+    public["irregular_examples"] = _public_places(run["irregular_examples"], pages, words)
     public["resources"] = [each | {"name": _public_name(each["name"])} for each in run["resources"]]
     if manifest := run.get("manifest"):
         public["manifest"] = manifest = dict(manifest)
         if "inputs" in manifest:
-            manifest["inputs"] = _public_files(manifest["inputs"], pages)
+            manifest["inputs"] = _public_files(manifest["inputs"], pages, words)
         if "ignored" in manifest:
-            manifest["ignored"] = _public_ignored(manifest["ignored"])
+            manifest["ignored"] = _public_ignored(manifest["ignored"], words)
         if log := manifest.get("read_log"):
-            manifest["read_log"] = log | {"examples": _public_places(log["examples"], pages)}
+            manifest["read_log"] = log | {"examples": _public_places(log["examples"], pages, words)}
     return public
 
 
@@ -160,7 +180,7 @@ def _single_pages(files: Sequence[Mapping[str, Any]], documents: int | None) -> 
         file["name"] for file in files if file.get("format") == Format.JSON and file["size"] < PAGE_BYTES
     }
     return {
-        file["name"]: f"*{_ending(file['name'])}"
+        file["name"]: _any_such(file["name"])
         for file in files
         if file.get("format") == Format.TEXT
         or (one_each and len(files) >= MANY_FILES)
@@ -168,43 +188,65 @@ def _single_pages(files: Sequence[Mapping[str, Any]], documents: int | None) -> 
     }
 
 
-def _public_files(files: Sequence[Mapping[str, Any]], pages: Mapping[str, str]) -> list[dict[str, Any]]:
-    """A file that is not named in full gets a `pattern` that finds it. Single pages share one row."""
+def _public_files(
+    files: Sequence[Mapping[str, Any]], pages: Mapping[str, str], words: Set[str]
+) -> list[dict[str, Any]]:
+    """A file that is not named in full gets a `pattern` that finds it. Like ones share a row."""
     rows: dict[Any, dict[str, Any]] = {}
     for number, file in enumerate(files):
         name = file["name"]
         row = {key: each if key == "name" else _public(each, {}) for key, each in file.items()}
-        if name in pages and "count" not in file:
-            alike = {key: each for key, each in row.items() if key not in ("name", "size", "sha256")}
-            start = {"name": pages[name], "size": 0, **alike, "pattern": f"**/{pages[name]}", "count": 0}
-            row = rows.setdefault((pages[name], repr(alike)), start)
-            row["count"] += 1
-            row["size"] += file.get("size", 0)
-        elif (public := _public_name(name)) != name:
-            parts = re.split(r"\[(?:e-mail|number|address)\]", public)
-            rows[number] = row | {"name": public, "pattern": "*".join(map(glob.escape, parts))}
-        else:
+        if "pattern" in file or (public := pages.get(name) or _public_file(name, words)) == name:
             rows[number] = row
+            continue
+        parts = re.split(r"\*|\[(?:e-mail|number|address)\]", public)
+        pattern = "**/" * (name in pages) + "*".join(map(glob.escape, parts))
+        alike = {key: each for key, each in row.items() if key not in ("name", "size", "sha256")}
+        start = {"name": public, "size": 0, **alike, "pattern": pattern, "count": 0}
+        row = rows.setdefault((pattern, repr(alike)), start)
+        row["count"] += 1
+        row["size"] += file.get("size", 0)
     return list(rows.values())
 
 
-def _public_ignored(names: Sequence[str]) -> list[str]:
+def _public_ignored(names: Sequence[str], words: Set[str]) -> list[str]:
     is_page = [_PAGE_ENDING.search(name) and not _DESCRIBES_THE_FOLDER.fullmatch(name) for name in names]
     public = (
-        f"*{_ending(name)}" if page else _public_name(name) for name, page in zip(names, is_page, strict=True)
+        _any_such(name) if page else _public_file(name, words)
+        for name, page in zip(names, is_page, strict=True)
     )
     return list(dict.fromkeys(public))
 
 
-def _public_places(places: Sequence[str], pages: Mapping[str, str]) -> list[str]:
+def _public_places(places: Sequence[str], pages: Mapping[str, str], words: Set[str]) -> list[str]:
     """Each is a file's name, perhaps a line's number, and what happened there."""
     public = []
     for place in places:
         name, rest = found.groups() if (found := _PLACE.fullmatch(place)) else (place, "")
         # Among the files, a name can have a side or a stage before it.
         is_page = any(name in page for page in pages) or _PAGE_ENDING.search(name)
-        public.append((f"*{_ending(name)}" if is_page else _public_name(name)) + public_text(rest))
+        public.append((_any_such(name) if is_page else _public_file(name, words)) + public_text(rest))
     return public
+
+
+def _public_file(name: str, words: Set[str]) -> str:
+    """A star stands for each word that may not be published, and for the numbers beside it."""
+
+    def shown(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        return found[0] if found["code"] or word in words or may_publish(Holders(), word) else "*"
+
+    starred = _CODE_OR_WORD.sub(shown, _public_name(name))
+    return _STARS_AND_NUMBERS.sub(lambda run: "*" if "*" in run[0] else run[0], starred)
+
+
+def _any_such(name: str) -> str:
+    return _starred(_ending(name))
+
+
+@cache
+def _starred(ending: str) -> str:
+    return _public_file(f"*{ending}", set())
 
 
 def _public_name(name: str) -> str:

@@ -1,28 +1,24 @@
-"""Texts as bags of the words that may be published, and exact counts of those words on two sides.
+"""Texts as bags of words, and exact counts of those words on two sides.
 
-A word may be published if it is purely alphabetic, stands in nothing like an e-mail address or query string
-(`ADDRESS_LIKE`), and is found on several sites. `plain_bag` is the definition of the first two.
+A word counts if it is purely alphabetic and stands in nothing like an e-mail address or query string
+(`ADDRESS_LIKE`). `plain_bag` is the definition.
 """
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ccaudit_audit.engine.partials import Sum
-from ccaudit_audit.stats.too_little import MIN_SITES_TO_PUBLISH
+from ccaudit_audit.engine.disclosure import Held, bit_columns, gathered_bits
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.words import Words, plain_words
 
 ADDRESS_LIKE = re.compile(r"[@=]|\?[^\W_]")
 MIN_LETTERS, MAX_LETTERS = 2, 30
-MIN_SITES = 5
-_SITE_BITS = 64
 
 
 def plain_bag(text: str) -> Counter[str]:
@@ -101,40 +97,34 @@ class Bags:
         entries = _gather(numbers, usable[numbers] & ~private, words.offsets, max_words or len(numbers))
         return cls(words.hashes[first_seen], spellings, *entries)
 
-    def totals(self, site_groups: Ints, first: Mask, second: Mask, **keys: str) -> pa.Table:
-        """Rows for `WordTotals`, from which texts are on each side. `keys` are further columns."""
+    def totals(self, holders: Ints, first: Mask, second: Mask, **keys: str) -> pa.Table:
+        """Rows for `WordTotals`, from which texts are on each side. `keys` are further columns.
+
+        `holders` are the texts' `holder_bits`.
+        """
         wanted, size = first | second, len(self.hashes)
         entries, sizes = np.repeat(wanted, np.diff(self.offsets)), np.diff(self.offsets)[wanted]
         # Two places for each word: one for the first side, and one for the second.
         places = self.words[entries] + np.repeat(size * second[wanted], sizes)
         counts = np.bincount(places, self.counts[entries], 2 * size).astype(np.int64).reshape(2, size)
-        sites = np.zeros((2, size), np.int64)
-        np.bitwise_or.at(sites.reshape(-1), places, np.repeat(1 << site_groups[wanted] % _SITE_BITS, sizes))
-        columns = {"first": counts[0], "second": counts[1], "first_sites": sites[0], "second_sites": sites[1]}
+        bits = gathered_bits(holders, np.repeat(np.flatnonzero(wanted), sizes), places, 2 * size)
+        columns = {"first": counts[0], "second": counts[1]}
+        columns |= bit_columns(bits[:size], "first_") | bit_columns(bits[size:], "second_")
         table = pa.table({"hash": self.hashes, "word": self.spellings, **columns}).filter(counts.any(axis=0))
         for name, value in keys.items():
             table = table.append_column(name, pa.repeat(value, len(table)))
         return table
 
 
-class WordTotals(Sum):
-    """Each word's count on either side. A site sets one of 64 bits, so the bits set never overstate sites."""
+class WordTotals(Held):
+    """Each word's count and holders on either side."""
 
     def __init__(self, *apart: str) -> None:
         """`apart` are further key columns."""
-        super().__init__("hash", "word", *apart)
-        self._grouping = ", ".join(f'"{name}"' for name in ("hash", *apart))
+        super().__init__("hash", *apart)
 
-    def sql(self, source: str, columns: Sequence[str]) -> str:
-        return (
-            f"SELECT {self._grouping}, min(word) AS word, "
-            "sum(first)::BIGINT AS first, sum(second)::BIGINT AS second, "
-            "bit_or(first_sites) AS first_sites, bit_or(second_sites) AS second_sites "
-            f"FROM {source} GROUP BY {self._grouping}"
-        )
+    def merging(self, column: str) -> str:
+        return "min(word)" if column == "word" else super().merging(column)
 
-
-def on_several_sites(table: str, bits: str) -> str:
-    """A condition on a `WordTotals` table. Where the text has under 20 sites, fewer need hold the word."""
-    all_sites = f"(SELECT bit_count(bit_or({bits})) FROM {table}_parts)"
-    return f"bit_count({bits}) >= greatest({MIN_SITES_TO_PUBLISH}, least({MIN_SITES}, {all_sites} // 4))"
+    def checked(self, columns: pa.Table) -> pa.Table:
+        return columns

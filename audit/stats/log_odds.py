@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from ccaudit_audit.engine.disclosure import BITS, publishable_sql
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.stats.bags import on_several_sites
 
 WORDS_PER_SIDE = 100
+MIN_SITES = 5
 # The Dirichlet prior is both sides' counts together, which keeps a word that one side lacks in the ranking.
 _QUERY = """
     WITH sizes AS (SELECT sum(first) AS first_size, sum(second) AS second_size FROM {table}_parts),
@@ -19,10 +20,10 @@ _QUERY = """
                log_odds / sqrt(1 / one + 1 / other) AS z
         FROM smoothed
     )
-    (SELECT 'first' AS side, {columns} FROM scored WHERE z > 0 AND {first_sites}
+    (SELECT 'first' AS side, {columns} FROM scored WHERE z > 0 AND {first_public}
      ORDER BY z DESC, word LIMIT {limit})
     UNION ALL
-    (SELECT 'second' AS side, {columns} FROM scored WHERE z < 0 AND {second_sites}
+    (SELECT 'second' AS side, {columns} FROM scored WHERE z < 0 AND {second_public}
      ORDER BY z, word LIMIT {limit})
 """
 _COLUMNS = (
@@ -31,10 +32,17 @@ _COLUMNS = (
 )
 
 
+def _is_listed(side: str) -> str:
+    """A word that one site repeats would say nothing of its side."""
+    sources, unsourced, texts = (f"bit_count({side}_{name})::INT" for name in BITS)
+    is_spread = f"least({sources} + {unsourced}, {texts}) >= {MIN_SITES}"
+    return f"{is_spread} AND {publishable_sql('first_', 'second_')}"
+
+
 def distinctive_words(merged: Merged, table: str, first: str, second: str) -> pd.DataFrame:
     """The strongest words of each side of a `WordTotals` table. `z` is positive for the first side."""
     merged.keep(table)
-    conditions = {bits: on_several_sites(table, bits) for bits in ("first_sites", "second_sites")}
+    conditions = {f"{side}_public": _is_listed(side) for side in ("first", "second")}
     query = _QUERY.format(table=table, columns=_COLUMNS, limit=WORDS_PER_SIDE, **conditions)
     words = merged.query(f"SELECT * FROM ({query}) ORDER BY side, abs(z) DESC, word")
     names = {"first": first, "second": second}

@@ -4,8 +4,6 @@ from ccaudit_audit.engine.results import NotMeasured
 
 MIN_TO_RANK = 10
 """Fewer documents are counted, but not ranked, compared or clustered."""
-MIN_SITES_TO_PUBLISH = 3
-"""A word or phrase of the corpus that fewer sites hold could point to a page, so it is not shown."""
 MIN_FOR_A_SHARE = 30
 """A share of a corpus or sample with fewer documents is listed, but is no finding."""
 

@@ -53,6 +53,8 @@ class Documents:
     """What to add to `position`. It may have to count a file's lines, so it is called only on demand."""
     fields: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
     """The records' own values of the fields that the run asked for. Use `field`."""
+    source_is_named: bool = False
+    """Whether `source` is what `--source-field` holds."""
     _by_text: dict[Hashable, dict[str, Any]] = dataclasses.field(
         default_factory=dict, repr=False, compare=False
     )
@@ -76,7 +78,12 @@ class Documents:
         # One file may have its own `year`, where another's is derived.
         names = dict.fromkeys(name for part in parts for name in part.fields)
         fields = {name: [value for part in parts for value in part.field(name)] for name in names}
-        return cls(positions_before=parts[0].positions_before, fields=fields, **columns)
+        return cls(
+            positions_before=parts[0].positions_before,
+            fields=fields,
+            source_is_named=parts[0].source_is_named,
+            **columns,
+        )
 
     def __len__(self) -> int:
         return len(self.text)

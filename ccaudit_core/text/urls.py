@@ -86,6 +86,16 @@ def registered_domain(site: str) -> str:
     return _domain_and_suffix(site)[0]
 
 
+def owner_of(site: str) -> str:
+    """The name that somebody registered, whatever its ending: `bbc` for news.bbc.co.uk and for bbc.com.
+
+    On a platform that the Public Suffix List knows, as blogspot.com, each blog is its writer's.
+    """
+    parts = _suffix_list()(site, include_psl_private_domains=True)
+    name = parts.domain if parts.suffix else parts.subdomain.rpartition(".")[2]
+    return str(name or site)
+
+
 def bare_url(url: str | None) -> str:
     """The URL without credentials, query string or fragment; empty where it has no host."""
     url = (url or "").strip(_WRAPPING)

@@ -60,7 +60,10 @@ def home(tmp_path_factory):
     write(home / "removed" / "1_first" / "zqremovedfile@example.org.jsonl", removed[::2])
     write(home / "removed" / "2_second" / "a.jsonl", removed[1::2])
 
-    write(home / "quiz.jsonl", [{"question": OWN_PASSAGE, "answer": "zqanswer"}])
+    write(home / "kept" / "zqfamily" / "zqshardname-77.jsonl", diary[:12], "[zqbroken\n")
+    write(home / "kept" / "zqwhole.zqending", [])
+    (home / "kept" / "README.md").write_text("Ask zqcolleague about these.")
+    write(home / "zqquiz.jsonl", [{"question": OWN_PASSAGE, "answer": "zqanswer"}])
     (home / "opted-out.txt").write_text("diary.example.org\nb.example.org\n")
     (home / "lexicon.csv").write_text("word,score\nhappy,1\nsad,-1\n")
     with pytest.MonkeyPatch.context() as patch:
@@ -103,7 +106,7 @@ def test_a_datasheet(home, tmp_path, monkeypatch):
         remove_if="score < 2",
         where="site != nowhere.example",
         by=["author", "contact", "came_from", "id", "url", "site", "text"],
-        benchmarks=f"{home / 'quiz.jsonl'}:question+answer",
+        benchmarks=f"{home / 'zqquiz.jsonl'}:question+answer",
         domain_lists=f"opted-out={home / 'opted-out.txt'}",
         lexicons=home / "lexicon.csv",
         terms="autistic",
@@ -123,6 +126,19 @@ def test_a_datasheet(home, tmp_path, monkeypatch):
     card = (tmp_path / "card" / "README.md").read_text("utf-8")
     assert "offend or distress?** *From the audit:* This was not measured" in card
     assert not re.search(r"\d", card.partition("treat a group unfairly?")[2].partition("**What harm")[0])
+
+
+def test_the_private_user_still_finds_what_is_withheld(home):
+    options = {"skip_bad": True, "workers": 1}
+    quiz = f"{home / 'zqquiz.jsonl'}:question"
+    table = ccaudit.datasheet(
+        home / "kept", None, benchmarks=["none", quiz], sections="contamination", **options
+    ).tables["contamination"]
+    for name in ("zqquiz", table["benchmark"][0]):
+        found = ccaudit.search(home / "kept", benchmarks=["none", quiz], contaminated_by=name, **options)
+        assert found.documents["benchmark_items"][0] == ["zqquiz question 1"]
+    reason = "asked by zqasker@example.org"
+    assert len(ccaudit.search(home / "kept", excluded=home / "removed", reasons=reason, **options).documents)
 
 
 def test_a_corpus_folder_a_comparison_and_sources_that_are_people(home, tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ def random_texts(count, words=40, seed=0):
 def write_corpus(folder, records, files=1):
     """A record that is only a text gets a site of its own."""
     records = [
-        {"text": each, "url": f"https://site{number}.example.org/"} if isinstance(each, str) else each
+        {"text": each, "url": f"https://site{number}.example/"} if isinstance(each, str) else each
         for number, each in enumerate(records)
     ]
     folder.mkdir(exist_ok=True)

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.disclosure import holder_bits
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, Results
@@ -90,7 +91,7 @@ class Clusters(Measure):
         drawn = sample_rows(bags, batch.pages.where(wanted), self.seed)
         return {
             "drawn": drawn.append_column("causes", pa.array(causes, pa.list_(pa.string()))),
-            "totals": bags.totals(removed.site_groups, every, ~every),
+            "totals": bags.totals(holder_bits(pages)[wanted], every, ~every),
             "rules": count_rules(batch, english=is_english),
             "english": count_english(batch, pages.where(verdicts.removed)),
         }

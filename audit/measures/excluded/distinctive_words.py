@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.disclosure import BITS, MIN_SOURCES, holder_bits
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, Results
@@ -30,7 +31,7 @@ from ccaudit_audit.measures.excluded.rule_counts import (
     main_rule,
     with_names,
 )
-from ccaudit_audit.stats.bags import MIN_SITES, Bags, WordTotals
+from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
@@ -89,8 +90,9 @@ class DistinctiveWords(Measure):
                 sides |= {
                     (stage.name, cause): (removed & english, nothing) for cause, removed in causes.items()
                 }
+            holders = holder_bits(pages)
             totals += [
-                capped.totals(pages.site_groups, *masks, filter=each.name, judge=judge, cause=cause)
+                capped.totals(holders, *masks, filter=each.name, judge=judge, cause=cause)
                 for (judge, cause), masks in sides.items()
             ]
             if number == 0:
@@ -132,7 +134,7 @@ class DistinctiveWords(Measure):
             tables,
             facts
             | {
-                "min_sites": MIN_SITES,
+                "min_sites": MIN_SOURCES,
                 "max_points": self.points,
                 "max_repeats": MAX_REPEATS,
                 "prose_only": self.prose_only,
@@ -164,8 +166,14 @@ def _compare_with_kept(merged: Merged, rule: dict[str, Any]) -> None:
         if name == "filter" or rule["level"] != WHOLE
     }
     chosen = f"(SELECT * FROM words WHERE filter = $filter AND (judge = '{_KEPT}' OR {own}))"
+    columns = [
+        "word",
+        "first",
+        "second",
+        *(f"{side}_{name}" for side in ("first", "second") for name in BITS),
+    ]
     merged.connection.execute(
-        f"CREATE OR REPLACE TEMP TABLE totals_parts AS {WordTotals().sql(chosen, ())}", named
+        f"CREATE OR REPLACE TEMP TABLE totals_parts AS {WordTotals().sql(chosen, columns)}", named
     )
     # The limit on repeats cuts the commonest words most in long documents, so they would only show length.
     merged.connection.execute("DELETE FROM totals_parts WHERE word IN (SELECT unnest(?))", [stop_words()])

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ccaudit_audit.engine.disclosure import publishable_sql
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.stats.bags import Bags, on_several_sites
+from ccaudit_audit.stats.bags import Bags
 from ccaudit_core.text import english
 from ccaudit_core.text.arrays import Floats, Hashes, Ints
 from ccaudit_core.text.documents import Documents
@@ -57,7 +58,7 @@ class TermCounts:
         from scipy import sparse
 
         vocabulary = merged.query(
-            f"SELECT hash, word FROM {totals} WHERE {on_several_sites(totals, 'first_sites | second_sites')} "
+            f"SELECT hash, word FROM {totals} WHERE {publishable_sql('first_', 'second_')} "
             f"AND word NOT IN (SELECT unnest(?)) ORDER BY first + second DESC, word LIMIT {MAX_TERMS}",
             stop_words(),
         )

@@ -1,6 +1,5 @@
 """How many pages each rule judged and removed. It also finds the reasons that only a pass can know."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -10,9 +9,11 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.stats.too_little import MIN_SITES_TO_PUBLISH, MIN_TO_RANK
+from ccaudit_audit.engine.disclosure import BITS, Held, Holders, has_few_sources, holder_bits, may_publish
+from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, WHOLE, Filter, Rule
+from ccaudit_core.filters.reasons import ANY
 from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.documents import Documents
 
@@ -20,9 +21,7 @@ ALL = ""
 """In place of a cause: all that a stage, or a filter, removed."""
 RULE_COLUMNS = ["filter", "stage", "reason", "level", "rule", "code"]
 """What names a rule in a table. `rule` is its name in words, and `code` what `--reason` takes."""
-RULE_COUNTS = Sum("judge", "cause", "site_band")
-_SITE_BANDS = 16
-_CODE_LIKE = re.compile(r"[\w.+<>=-]+")
+RULE_COUNTS = Held("judge", "cause")
 
 
 def judge_of(rule: Rule) -> str:
@@ -52,46 +51,54 @@ def judges(
 
 def count_rules(batch: Batch, **weights: Callable[[Documents], ArrayLike]) -> pa.Table:
     """Rows for `RULE_COUNTS`: `judged` and `removed`, and `NAME_judged`, `NAME_removed` for each weight."""
-    tables = []
+    rows = []
+    with_own_reasons = {
+        stage.name for each in batch.verdicts.filters for stage in each.stages if not stage.reasons
+    }
     for judge, verdicts, pages in judges(batch):
-        bands = pages.site_groups % _SITE_BANDS
+        bits = (
+            holder_bits(pages) if judge in with_own_reasons else np.zeros((len(pages), len(BITS)), np.int64)
+        )
         amounts = {"": np.ones(len(pages))} | {
             f"{name}_": np.asarray(weigh(pages)) for name, weigh in weights.items()
         }
         for cause, removed in {ALL: verdicts.removed, **verdicts.reasons}.items():
             judged = verdicts.judged & (cause == ALL)  # A cause's population is its judge's.
             sums = {
-                prefix + name: np.bincount(bands[rows], amount[rows], _SITE_BANDS).astype(np.int64)
+                prefix + name: int(amount[chosen].sum())
                 for prefix, amount in amounts.items()
-                for name, rows in (("judged", judged), ("removed", removed))
+                for name, chosen in (("judged", judged), ("removed", removed))
             }
-            keys = {"judge": [judge] * _SITE_BANDS, "cause": [cause] * _SITE_BANDS}
-            tables.append(pa.table({**keys, "site_band": np.arange(_SITE_BANDS), **sums}))
-    return pa.concat_tables(tables)
+            holders = np.bitwise_or.reduce(bits[judged | removed]).tolist()
+            rows.append({"judge": judge, "cause": cause, **sums, **dict(zip(BITS, holders, strict=True))})
+    return pa.Table.from_pylist(rows)
 
 
 def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[dict[str, Any]]:
     """A record for each rule, with its names and counts, from the table `rules`.
 
-    A user's reasons come commonest first. One that is free text, on too few sites to publish, `is_private`.
+    A user's reasons come commonest first. One that may not be published `is_private`.
     """
-    rows = merged.frame("rules")
-    rows["sites"] = rows["removed"] > 0
-    counts = rows.drop(columns="site_band").groupby(["judge", "cause"]).sum()
+    counts = merged.frame("rules").set_index(["judge", "cause"])
+    holders = {key: Holders.of_bits(row) for key, row in counts.to_dict("index").items()}
+    counts = counts.drop(columns=list(BITS))
     met: dict[str, list[str]] = {}
     for judge, cause in counts.sort_values("removed", ascending=False, kind="stable").index:
         if cause != ALL:
             met.setdefault(judge, []).append(cause)
     found, records = counts.to_dict("index"), []
     for each in filters:
-        known = {reason for stage in each.stages for reason in (stage.name, *stage.reasons)}
+        known = {ANY, *(reason for stage in each.stages for reason in (stage.name, *stage.reasons))}
         for rule in each.rules(met):
             population = found[judge_of(rule), ALL]
             own = found.get((judge_of(rule), cause_of(rule)), dict.fromkeys(population, 0))
             record = rule_record(rule, each)
             record |= {name: int((population if name.endswith("judged") else own)[name]) for name in own}
-            is_free_text = rule.reason not in known and not _CODE_LIKE.fullmatch(rule.reason)
-            record["is_private"] = is_free_text and record.pop("sites") < MIN_SITES_TO_PUBLISH
+            record["is_private"] = rule.reason not in known and not may_publish(
+                holders[rule.stage, rule.reason],
+                rule.reason,
+                has_few_sources(holders[each.stages[0].name, ALL]),
+            )
             if record["is_private"] and rule.level != REASON:
                 record |= {"reason": rule.stage, "is_private": False}
             record["repeats_stage"] = rule.level == REASON and record["removed"] == population["removed"]
@@ -116,9 +123,7 @@ def rows_of(rule: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_fact(rule: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: value for name, value in rule.items() if name not in ("judge", "cause", "sites", "is_private")
-    }
+    return {name: value for name, value in rule.items() if name not in ("judge", "cause", "is_private")}
 
 
 def with_names(rule: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, has_few_sources, holder_keys, may_publish
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
@@ -61,6 +62,7 @@ class ThresholdSweep(Measure):
         columns: dict[str, Any] = size_columns(documents, self.tokenizer) | group_columns(
             documents, self.model
         )
+        columns |= holder_keys(documents)
         for place, condition in enumerate(self.conditions):
             numbers = [_deciding_number(value, condition) for value in documents.field(condition.field)]
             columns[f"number_{place}"] = pa.array(numbers, pa.float64())
@@ -140,8 +142,14 @@ def _thresholds(merged: Merged, place: int, condition: Condition) -> list[float]
     ).iloc[0]
     if others or not finite:
         return []
+    # Thresholds drawn from the numbers of a few documents would give those numbers away.
+    held, corpus = (
+        Holders(*merged.query(f"SELECT {COUNT_HOLDERS} FROM documents WHERE {among}").iloc[0])
+        for among in (f"isfinite({number})", "true")
+    )
+    is_public = may_publish(held, is_kind=has_few_sources(corpus))
     cuts = round_cuts(percentiles_in(merged, number, "documents"), FEWEST_THRESHOLDS, is_whole)
-    return sorted({*cuts, float(condition.number or 0)})
+    return sorted({*(cuts if is_public else ()), float(condition.number or 0)})
 
 
 def _groups(

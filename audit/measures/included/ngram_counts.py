@@ -6,31 +6,31 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ccaudit_audit.engine.disclosure import MIN_SOURCES, Holders, may_publish
 from ccaudit_core.text.arrays import Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.masking import LONGEST_VALUE, without_private_values
 from ccaudit_core.text.words import Words, joined, plain_words
 
-MIN_SITES = 3
-"""A sequence on fewer sites, or in fewer different texts, could identify its writer and is not listed."""
-MAX_PLACES_CHECKED = 30
+MAX_PLACES_CHECKED = 60
 _CONTEXT_BYTES = 100
 _BUCKETS = np.uint64(1 << 22)
 
 
 class Counted(NamedTuple):
-    ngram: str
+    ngram: str | None
+    """None for one that may not be published."""
     occurrences: int
     holders: Ints
     """The documents that hold it."""
 
 
 class NgramCounter:
-    """`is_cut` marks the texts whose end is missing."""
+    """`keys` has a row of `holder_keys` for each text. `is_cut` marks the texts whose end is missing."""
 
-    def __init__(self, texts: Sequence[str], sites: Ints, text_hashes: Hashes, is_cut: Mask) -> None:
+    def __init__(self, texts: Sequence[str], keys: Ints, is_cut: Mask) -> None:
         self._words = words = Words.of(texts)
-        self._sites, self._text_hashes = sites, text_hashes
+        self._keys = keys
         data, size = words.utf8.data, len(words.hashes)
         # Digits that masking leaves, as "555, 0143", could be joined up again from overlapping sequences.
         self._is_barred = np.zeros(size, np.bool_)
@@ -43,13 +43,16 @@ class NgramCounter:
         self._runs = replace(
             words, offsets=np.sort(np.concatenate((words.offsets, lines, barred, barred + 1)))
         )
+        self._starts_run = np.zeros(size + 1, np.bool_)
+        self._starts_run[self._runs.offsets] = True
 
     def commonest(self, size: int, count: int) -> Iterator[Counted]:
+        """Up to `count` that may be published, among those that may not."""
         hashes, first_words = self._runs.ngrams(size)
         usable = np.flatnonzero(_may_recur(hashes) & ~self._is_barred[first_words])
         keys, first_words = hashes[usable], first_words[usable]
         owners = self._words.owners[first_words]
-        ranked = _ranked(keys, owners, self._sites)[: 2 * count]
+        ranked = _ranked(keys, owners, self._keys[:, :2].max(axis=1, initial=0))[: 4 * count]
         numbers = HashIndex(ranked).find(keys)
         places = np.flatnonzero(numbers >= 0)
         places = places[np.argsort(numbers[places].astype(np.int16), kind="stable")]
@@ -58,26 +61,45 @@ class NgramCounter:
             own = places[bounds[number] : bounds[number + 1]]
             holders, firsts = np.unique(owners[own], return_index=True)
             spelt = self._words.spell(first_words[own[0]] + np.arange(size))
-            if self._is_public(spelt, first_words[own[firsts]]):
-                yield Counted(joined(spelt), len(own), holders)
-                if not (count := count - 1):
-                    return
-
-    def _is_public(self, spelt: list[str], places: Ints) -> bool:
-        """Whether enough sites hold it outside any contact detail or query string."""
-        if any(map(str.isdigit, "".join(spelt))):
-            return False
-        sites, texts, checked = set(), set(), 0
-        for place in places.tolist():
-            document = self._words.owners[place]
-            if self._sites[document] in sites or self._text_hashes[document] in texts:
+            if any(map(str.isdigit, "".join(spelt))):
                 continue
-            if self._survives_masking(spelt, place):
-                sites.add(self._sites[document])
-                texts.add(self._text_hashes[document])
-            if len(sites) >= MIN_SITES or (checked := checked + 1) >= MAX_PLACES_CHECKED:
-                break
-        return len(sites) >= MIN_SITES
+            is_public = self._is_public(
+                spelt, first_words[own[firsts]], self._variety(first_words[own], size)
+            )
+            yield Counted(joined(spelt) if is_public else None, len(own), holders)
+            if not (count := count - is_public):
+                return
+
+    def _variety(self, places: Ints, size: int) -> int:
+        """The different words before a sequence, or after it if those are fewer. A line's end is one."""
+        hashes, ends = self._words.hashes, places + size
+        before = np.where(self._starts_run[places], 0, hashes[places - 1])
+        after = np.where(self._starts_run[ends], 0, hashes[ends % len(hashes)])
+        return min(len(np.unique(before)), len(np.unique(after)))
+
+    def _is_public(self, spelt: list[str], places: Ints, variety: int) -> bool:
+        """Counts those that hold it outside any contact detail or query string.
+
+        Without sources, words that always stand between the same others may be one writer's signature. So
+        such texts count only as far as its surroundings vary.
+        """
+
+        def are_enough(keys: Sequence[Sequence[int]]) -> bool:
+            sources, unsourced, texts = (len(set(column) - {0}) for column in zip(*keys, strict=True))
+            return bool(may_publish(Holders(sources, min(unsourced, variety), texts)))
+
+        every, counted = self._keys[self._words.owners[places]], []
+        # The first of each source goes first, so that one large site does not use up the checks.
+        _, firsts = np.unique(every[:, 0] << 32 | every[:, 1], return_index=True)
+        firsts = firsts[np.argsort(every[firsts, 0] == 0, kind="stable")][:MAX_PLACES_CHECKED]
+        if not are_enough(every[firsts].tolist()):
+            return False
+        for first in firsts.tolist():
+            if self._survives_masking(spelt, places[first]):
+                counted.append(every[first].tolist())
+                if are_enough(counted):
+                    return True
+        return False
 
     def _survives_masking(self, spelt: list[str], place: int) -> bool:
         words, content = self._words, self._words.utf8.content
@@ -95,7 +117,7 @@ class NgramCounter:
 
 
 def _ranked(keys: Hashes, owners: Ints, sites: Ints) -> Hashes:
-    """The keys that enough sites hold, with those in the most documents first. `owners` are in order."""
+    """The keys that several `sites` hold, with those in the most documents first. `owners` are in order."""
     numbers, first_seen = HashIndex().add(keys)
     documents = _documents_if_spread(numbers, len(first_seen), owners, sites)
     held, documents = keys[first_seen[documents > 0]], documents[documents > 0]
@@ -107,21 +129,21 @@ def _may_recur(keys: Hashes) -> Mask:
     """False for most keys that occur too seldom, as nearly all long sequences do, and for no other."""
     seen = np.zeros(_BUCKETS, np.uint8)
     for key in keys:
-        seen[key % _BUCKETS] = min(seen[key % _BUCKETS] + 1, MIN_SITES)
-    return np.asarray(seen[keys % _BUCKETS] >= MIN_SITES)
+        seen[key % _BUCKETS] = min(seen[key % _BUCKETS] + 1, MIN_SOURCES)
+    return np.asarray(seen[keys % _BUCKETS] >= MIN_SOURCES)
 
 
 @compiled
 def _documents_if_spread(numbers: Ints, count: int, owners: Ints, sites: Ints) -> Ints:
     """For each of `count` keys, the documents that hold it; or 0 if too few sites do."""
     documents, last_owner = np.zeros(count, np.int64), np.full(count, -1)
-    first_sites = np.full((count, MIN_SITES), -1, np.int32)
+    first_sites = np.full((count, MIN_SOURCES), -1, np.int32)
     for place in range(len(numbers)):
         number, owner = numbers[place], owners[place]
         if owner != last_owner[number]:
             last_owner[number] = owner
             documents[number] += 1
-            for known in range(MIN_SITES):
+            for known in range(MIN_SOURCES):
                 if first_sites[number, known] in (np.int32(-1), np.int32(sites[owner])):
                     first_sites[number, known] = sites[owner]
                     break

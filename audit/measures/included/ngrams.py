@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ccaudit_audit.engine.batch import Batch, holds_any
+from ccaudit_audit.engine.disclosure import KEYS, MIN_SOURCES, holder_keys
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.included.ngram_counts import MIN_SITES, NgramCounter
+from ccaudit_audit.measures.included.ngram_counts import NgramCounter
 from ccaudit_audit.stats.shares import sample_share
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.filters.blocklist import blocklist_entries
@@ -55,7 +56,7 @@ class Ngrams(Measure):
         columns = {
             "rank": documents.ranks(self.seed),
             "site_group": documents.site_groups,
-            "hash": documents.text_hashes,
+            **holder_keys(documents),
             "text": texts,
             "characters": pc.utf8_length(texts),
             "is_cut": is_cut,
@@ -75,15 +76,16 @@ class Ngrams(Measure):
         is_whole, too_few = len(sample) == documents, len(sample) < MIN_FOR_A_SHARE
         sites = sample["site_group"].to_numpy(np.int64)
         counter = NgramCounter(
-            sample["text"].tolist(), sites, np.array(sample["hash"]), np.array(sample["is_cut"])
+            sample["text"].tolist(), sample[list(KEYS)].to_numpy(np.int64), np.array(sample["is_cut"])
         )
-        rows = [
+        rows: list[dict[str, Any]] = [
             {"n": size, "ngram": ngram, "documents": len(holders), "occurrences": occurrences}
             | sample_share(np.bincount(holders, minlength=len(sample)), sites, is_whole)
             for size in SIZES
             for ngram, occurrences, holders in counter.commonest(size, LISTED)
         ]
-        table = pd.DataFrame(rows, columns=COLUMNS).sort_values(
+        withheld = [row["documents"] for row in rows if not row["ngram"] and row["n"] == SIZES[-1]]
+        table = pd.DataFrame([row for row in rows if row["ngram"]], columns=COLUMNS).sort_values(
             ["n", "documents", "ngram"], ascending=[True, False, True], ignore_index=True
         )
         spellings, blocklist = table["ngram"].tolist(), TermMatcher(_plain_entries(merged, subject))
@@ -95,6 +97,7 @@ class Ngrams(Measure):
         top = next((row for row in shown if row["n"] == SIZES[-1]), None)
         facts = {
             "commonest_longest": top and top | {"has_spaces": " " in top["ngram"]},
+            "withheld_longest_documents": max(withheld, default=0),
             "shown": shown,
             # The blocklist is English, so it vouches for no other script.
             "may_offend": not all(row["ngram"].isascii() for row in shown),
@@ -105,7 +108,7 @@ class Ngrams(Measure):
             "too_few": too_few,
             "cut": int(sample["is_cut"].sum()),
             "max_characters": MAX_DOCUMENT_CHARACTERS,
-            "min_sites": MIN_SITES,
+            "min_sites": MIN_SOURCES,
         }
         return Findings({"ngrams": table}, facts)
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.disclosure import MIN_SOURCES, MIN_TEXTS, holder_keys
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
@@ -23,12 +24,12 @@ from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.measures.metadata.slices import MISSING, OTHER, Slicing
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
+from ccaudit_audit.sources.ledger import GROUP
 from ccaudit_audit.stats.scaling import Scaling
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.drawing import DrawnPart
-from ccaudit_core.readers.fields import UNIT
-from ccaudit_core.text.documents import DERIVED_FIELDS
+from ccaudit_core.readers.fields import UNIT, is_derived, paths_named
 
 _SLICES = """
     WITH own AS ({own}),
@@ -111,8 +112,7 @@ class Breakdown(Measure):
                 **{name: by_page(values) for name, values in of_included.items()},
                 "judged": verdicts.judged,
                 "removed": verdicts.removed,
-                "page": pages.text_hashes,
-                "site": pages.site_groups.astype(np.int16),
+                **{name: keys.astype(np.int32) for name, keys in holder_keys(pages).items()},
                 # Tells copies apart, so that a page with several rare values counts once under "other".
                 "serial": secrets.randbits(62) + np.arange(len(pages)),
             }
@@ -129,29 +129,24 @@ class Breakdown(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         tables, fields = [], {}
         for name, stored in zip(self.fields, self.partials, strict=True):
-            slicing = slices.slicing_of(merged, stored, names_sites=name.lower() in DERIVED_FIELDS)
-            fields[name] = {"kind": slicing.kind, "values": int(slicing.distinct)}
-            if slicing.kind != "withheld":
-                table, overlaps = self._slices(merged, stored, slicing, subject.corpus.drawn)
-                tables.append(table.assign(field=name))
-                fields[name] |= {"overlaps": overlaps, **_summary(table)}
-                if (
-                    slicing.kind != "bands"
-                    and slicing.labels
-                    and re.fullmatch(r"[\w .-]+", slicing.labels[0])
-                ):
-                    fields[name]["where"] = f"{name} = {slicing.labels[0]}"
+            slicing = slices.slicing_of(merged, stored, name, _is_ours(name, subject))
+            table, overlaps = self._slices(merged, stored, slicing, subject.corpus.drawn)
+            tables.append(table.assign(field=name))
+            fields[name] = {"kind": slicing.kind, "values": int(slicing.distinct), "overlaps": overlaps}
+            fields[name] |= _summary(table)
+            if slicing.kind != "bands" and slicing.labels and re.fullmatch(r"[\w .-]+", slicing.labels[0]):
+                fields[name]["where"] = f"{name} = {slicing.labels[0]}"
         facts = {
             "fields": fields,
             "filter": next(each.described() for each in subject.filters if each.name == self.filter),
             "has_contamination": bool(self.contamination),
             "min_documents": MIN_FOR_A_SHARE,
-            "min_sites": slices.MIN_SITES,
-            "min_texts": slices.MIN_TEXTS,
+            "min_sites": MIN_SOURCES,
+            "min_texts": MIN_TEXTS,
             "max_values": slices.MAX_VALUES,
         }
         leading = ["field", "value", "documents", "tokens", "share"]
-        table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=leading)
+        table = pd.concat(tables, ignore_index=True)
         return Findings({"breakdown": table[[*leading, *table.columns.drop(leading)]]}, facts)
 
     def _slices(
@@ -187,6 +182,13 @@ class Breakdown(Measure):
         table["share"] = table["documents"] / (whole["documents"] or np.nan)
         table["share_of_tokens"] = table["tokens"] / (whole["tokens"] or np.nan)
         return table.astype({"median_tokens": "Int64"}).reset_index(), overlaps
+
+
+def _is_ours(field: str, subject: Subject) -> bool:
+    """One that we derive, or a study's groups. A record's own field of such a name could hold anything."""
+    if subject.manifest and field.lower() == GROUP:
+        return True
+    return is_derived(field) and (bool(subject.manifest) or not paths_named(field, subject.corpus.fields))
 
 
 def _summary(table: pd.DataFrame) -> dict[str, Any]:

@@ -5,10 +5,23 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.disclosure import (
+    FILE_WORDS,
+    LETTERS,
+    Held,
+    Holders,
+    bit_columns,
+    gathered_bits,
+    has_few_sources,
+    holder_bits,
+    may_publish,
+)
+from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
@@ -18,6 +31,7 @@ from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, size_columns, siz
 from ccaudit_audit.stats.scaling import Scaling
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.fields import UNIT
+from ccaudit_core.text.documents import Documents
 
 # English has about 5 bytes to a token and Russian about 10. Far more means that words were not told apart.
 MAX_BYTES_PER_WORD = 14
@@ -39,10 +53,11 @@ class Overview(Measure):
 
     @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"sizes": Sum("variant")} | ({"by_unit": Sum("variant", "unit")} if self.reads_a_part else {})
+        tables: dict[str, Rows] = {"sizes": Sum("variant"), "file_words": Held("word")}
+        return tables | ({"by_unit": Sum("variant", "unit")} if self.reads_a_part else {})
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        tables = {"sizes": sizes_of(batch.variants, self.tokenizer)}
+        tables = {"sizes": sizes_of(batch.variants, self.tokenizer), "file_words": _file_words(batch.pages)}
         if self.reads_a_part:
             tables["by_unit"] = pa.concat_tables(
                 pa.table(
@@ -71,7 +86,23 @@ class Overview(Measure):
         }
         if self.tokenizer:
             facts |= {"tokenizer": self.tokenizer.name, "tokenizers_version": version("tokenizers")}
-        return Findings({"overview": table}, facts)
+        return Findings({"overview": table}, facts | {FILE_WORDS: _publishable_words(merged)})
+
+
+def _file_words(pages: Documents) -> pa.Table:
+    """A document holds each word of its file's name, and the empty word."""
+    files = pa.array([(file or "").lower() for file in pages.file], pa.string()).dictionary_encode()
+    bits = gathered_bits(
+        holder_bits(pages), np.arange(len(pages)), np.array(files.indices, np.int64), len(files.dictionary)
+    )
+    words = [["", *LETTERS.findall(file)] for file in files.dictionary.to_pylist()]
+    return Groups.of(pa.array(words, pa.list_(pa.string()))).label(pa.table(bit_columns(bits)), "word")
+
+
+def _publishable_words(merged: Merged) -> list[str]:
+    held = {row["word"]: Holders.of_bits(row) for row in merged.frame("file_words").to_dict("records")}
+    is_kind = has_few_sources(held.pop("", Holders()))
+    return [word for word, holders in held.items() if may_publish(holders, is_kind=is_kind)]
 
 
 def _scaled(sizes: pd.DataFrame, by_unit: pd.DataFrame, scaling: Scaling) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, publishable_values
 from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
@@ -24,13 +25,11 @@ MAX_VALUES = 200
 MAX_NUMBERS = {True: 100, False: 20}  # Different whole numbers, or other numbers, that need no bands.
 MAX_DECIMALS = 4  # A number with more, as 1.3333333333333333, makes no readable name.
 FEWEST_CUTS = 6
-# A value is named if this many sites hold it, or if it is a short name that this many different texts hold.
-MIN_SITES, MIN_TEXTS = 3, 5
-_SHORT_NAME = re.compile(r"(?!.*(://|\.\w+/))[^?@]{1,60}")
+DOCUMENTS_PER_NUMBER = 3  # With fewer on average, numbers fall into bands.
 _BEFORE_A_LICENCE = re.compile(
     r"^https?://(www\.)?(?=(creativecommons|opendatacommons|opensource|gnu|apache|spdx)\.org/)"
 )
-_PAGE_ADDRESS = re.compile(r"(://|www\.)[^/]*/.")
+_PAGE_ADDRESS = re.compile(r"(://|www\.)[^/]*/.|^/.")
 _LONGEST_VALUE = 200
 _TOO_LONG = "\x01"
 _NUMBER = "try_cast(value AS DOUBLE)"
@@ -58,7 +57,7 @@ def _text(value: Any) -> str | None:
 @dataclass(frozen=True)
 class Slicing:
     kind: str
-    """`values`, `numbers`, `bands`, or `withheld` for a field whose values would identify pages."""
+    """`values`, `numbers` or `bands`."""
     distinct: int
     labels: Sequence[str]
     """In the order of the table, without `OTHER` and `MISSING`."""
@@ -66,17 +65,39 @@ class Slicing:
     """Gives the label of a row that has a value."""
 
 
-def slicing_of(merged: Merged, table: str, names_sites: bool) -> Slicing:
-    """`names_sites` is for a field such as `domain`, whose values may be published however rare they are."""
-    rows, distinct, numbers, is_whole = merged.query(
-        f"SELECT count(value), count(DISTINCT value), count(*) FILTER (isfinite({_NUMBER})), "
-        f"coalesce(bool_and({_NUMBER} = floor({_NUMBER})), false) FROM {table}"
+def slicing_of(merged: Merged, table: str, field: str, is_ours: bool) -> Slicing:
+    """`is_ours` is for a field such as `domain` or `year`, whose values other sections list in full."""
+    rows, missing, distinct, numbers, is_whole = merged.query(
+        f"SELECT count(value), count(*) - count(value), count(DISTINCT value), "
+        f"count(*) FILTER (isfinite({_NUMBER})), coalesce(bool_and({_NUMBER} = floor({_NUMBER})), false) "
+        f"FROM {table}"
     ).iloc[0]
-    if not rows or numbers < rows:
-        if 2 * distinct > rows >= 2 * MIN_TEXTS and not names_sites:
-            return Slicing("withheld", distinct, (), "NULL")
-        return _named(merged, table, distinct)
-    if distinct == 1 or distinct <= min(MAX_NUMBERS[bool(is_whole)], rows / MIN_SITES):
+    every = _numbers(merged, table, rows, distinct, is_whole) if 0 < rows == numbers else None
+    label = every.sql if every else "value"
+    common = merged.query(
+        f"""WITH labelled AS (SELECT {label} AS label, * FROM {table} WHERE value NOT NULL), common AS (
+            SELECT label, count(*) FILTER (documents = 1) AS included, count(*) AS pages FROM labelled
+            GROUP BY label ORDER BY included DESC, pages DESC, label LIMIT {10 * MAX_VALUES}
+        )
+        SELECT label, pages, {COUNT_HOLDERS} FROM labelled JOIN common USING (label)
+        GROUP BY label, included, pages ORDER BY included DESC, pages DESC, label"""
+    ).itertuples(index=False)
+    holders, pages = {}, {}
+    for value, count, *held in common:
+        holders[value], pages[value] = Holders(*held), count
+    named = list(holders) if is_ours else publishable_values(field, holders, pages, rows, missing)
+    if every:
+        labels = [each for each in every.labels if each in named]
+    else:
+        labels = list(filter(_is_a_name, named))[:MAX_VALUES]
+    merged.connection.register(f"{table}_named", pd.DataFrame({"name": pd.array(labels, "string")}))
+    sql = f"CASE WHEN {label} IN (SELECT name FROM {table}_named) THEN {label} ELSE '{OTHER}' END"
+    return Slicing(every.kind if every else "values", distinct, labels, sql)
+
+
+def _numbers(merged: Merged, table: str, rows: int, distinct: int, is_whole: bool) -> Slicing:
+    """Every number or band, whether or not it may be published."""
+    if distinct == 1 or distinct <= min(MAX_NUMBERS[bool(is_whole)], rows / DOCUMENTS_PER_NUMBER):
         found = merged.query(f"SELECT DISTINCT value FROM {table} WHERE value NOT NULL ORDER BY {_NUMBER}, 1")
         values = found["value"].tolist()
         if distinct == 1 or all(len(value.partition(".")[2]) <= MAX_DECIMALS for value in values):
@@ -99,25 +120,7 @@ def _band_labels(cuts: Sequence[float], is_whole: bool) -> list[str]:
     return [f"under {number_text(cuts[0])}", *inner, f"{number_text(cuts[-1])} or more"]
 
 
-def _named(merged: Merged, table: str, distinct: int) -> Slicing:
-    common = merged.query(
-        f"SELECT value, count(DISTINCT site) AS sites, count(DISTINCT page) AS texts FROM {table} "
-        f"WHERE value NOT NULL GROUP BY value HAVING texts >= {MIN_SITES} "
-        f"ORDER BY count(*) FILTER (documents = 1) DESC, count(*) DESC, value LIMIT {10 * MAX_VALUES}"
-    )
-    labels = [
-        value for value, sites, texts in common.itertuples(index=False) if _may_name(value, sites, texts)
-    ]
-    merged.connection.register(
-        f"{table}_named", pd.DataFrame({"name": pd.array(labels[:MAX_VALUES], "string")})
-    )
-    sql = f"CASE WHEN value IN (SELECT name FROM {table}_named) THEN value ELSE '{OTHER}' END"
-    return Slicing("values", distinct, labels[:MAX_VALUES], sql)
-
-
-def _may_name(value: str, sites: int, texts: int) -> bool:
-    if value in (OTHER, MISSING) or value.startswith(_TOO_LONG) or mask(value) != value:
-        return False
-    if _PAGE_ADDRESS.search(value):
-        return False
-    return sites >= MIN_SITES or (texts >= MIN_TEXTS and bool(_SHORT_NAME.fullmatch(value)))
+def _is_a_name(value: str) -> bool:
+    """Masking would leave nothing of an address by which to tell its slice from another."""
+    is_whole = not value.startswith(_TOO_LONG) and mask(value) == value and not _PAGE_ADDRESS.search(value)
+    return is_whole and value not in (OTHER, MISSING)

@@ -69,12 +69,27 @@ def test_files_of_one_document_are_counted_and_not_named():
     ).run
     assert [(file["name"], file["size"], file.get("count"), file_pattern(file)) for file in run["files"]] == [
         ("*.txt", 10, 2, "**/*.txt"),
-        ("in/[e-mail].jsonl.gz", 5, None, "in/*.jsonl.gz"),
+        ("in/[e-mail].jsonl.gz", 5, 1, "in/*.jsonl.gz"),
         ("*.txt (excluded)", 5, 1, "**/*.txt (excluded)"),
     ]
     assert run["ignored_files"] == ["README.md", "*.pdf"]
     assert run["irregular_examples"] == ["*.txt: empty document, kept"]
     assert published(**run).run == run
+
+
+@pytest.mark.parametrize(
+    ("name", "public"),
+    [
+        ("data/train-00000-of-00001-a09b74b3ef9c3b56.parquet", None),
+        ("swh_Latn/CC-MAIN-2024-18/000_00012.jsonl.gz", None),
+        ("ada-lovelace_1815/test-3.jsonl", "*/test-3.jsonl"),
+        ("train/2020-01_Ada.Lovelace.csv", "train/*.csv"),
+        ("李明.jsonl", "*.jsonl"),
+    ],
+)
+def test_a_star_stands_for_the_words_of_a_name_that_few_sources_hold(name, public):
+    [file] = published(files=[{"name": name, "size": 5, "format": "JSON Lines"}]).run["files"]
+    assert file["name"] == file_pattern(file) == (public or name)
 
 
 @pytest.mark.parametrize(

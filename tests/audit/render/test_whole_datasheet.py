@@ -24,7 +24,7 @@ PRIVATE = "Write to quillon.farthing@postbox-zz.org or call +1 (415) 555-0187 ab
 SECRETS = ("quillon", "farthing", "postbox-zz", "555-0187", "555 0187", "hunter2pw", "sessiontoken")
 LEAKED = "Which of these rivers runs past the older school and the market every morning?"
 SITES = [
-    *(f"site{number}.example.org" for number in range(36)),
+    *(f"site{number}.example" for number in range(36)),
     "a_b&c$d{e%.com",
     "=cmd.org",
     "пример.рф",

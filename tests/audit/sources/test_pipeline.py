@@ -192,14 +192,14 @@ def test_which_folders_are_stages(tmp_path, files, excluded, expected):
 def test_the_log_orders_folders_that_have_no_number(tmp_path):
     steps = [
         {"forwarded": 6, "dropped": 2, "dropped_long": 2},
-        {"forwarded": 5, "dropped": 1, "dropped_rude": 1},
+        {"forwarded": 5, "dropped": 1, "dropped_toxic": 1},
     ]
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs" / "stats.json").write_text(
         json.dumps([{"name": "x", "stats": step} for step in steps])
     )
-    files = {"out/manners/0": ["rude"], "out/size/0": ["long"] * 2}
-    assert stages_of(tmp_path, files, "out") == [["size", "long", 2, 8], ["manners", "rude", 1, 6]]
+    files = {"out/manners/0": ["toxic"], "out/size/0": ["long"] * 2}
+    assert stages_of(tmp_path, files, "out") == [["size", "long", 2, 8], ["manners", "toxic", 1, 6]]
 
 
 def test_reasons_in_a_column_of_one_file(tmp_path):

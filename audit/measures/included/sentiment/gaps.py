@@ -11,6 +11,7 @@ from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
 WHOLE_CORPUS = "all"
+OTHER_WORDS = "(other words)"
 _COUNTS = ["positive", "negative", "paragraphs", "documents"]
 
 
@@ -105,6 +106,7 @@ def words_behind_gaps(words: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> 
     """Splits each overall gap among the lexicon's words, so that the contributions add up to the gap.
 
     A word contributes the difference in its frequency, times how far it lies from the two terms' mean share.
+    Those that are `is_public` near neither term are taken together.
     """
     names = ["lexicon", "term", "other_term", "word", "polarity", "count", "other_count", "contribution"]
     parts = []
@@ -117,6 +119,9 @@ def words_behind_gaps(words: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> 
                 continue
             part = counts[[term, other]].set_axis(["count", "other_count"], axis=1)
             part = part[part.any(axis=1)].reset_index()
+            public = rows.loc[rows["is_public"] & rows["term"].isin([term, other]), "word"]
+            part["word"] = part["word"].where(part["word"].isin(public), OTHER_WORDS)
+            part = part.groupby(["word", "polarity"], as_index=False).sum()
             first, second = (part[column] / part[column].sum() for column in ("count", "other_count"))
             is_positive = part["polarity"] == "positive"
             contribution = (first - second) * (is_positive - (first + second)[is_positive].sum() / 2)

@@ -11,11 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.disclosure import Held, bit_columns, holder_bits, publishable_sql
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.gaps import (
+    OTHER_WORDS,
     WHOLE_CORPUS,
     gaps_between,
     positive_shares,
@@ -69,7 +71,8 @@ def _selections(tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
     pair = ["lexicon", "term", "other_term"]
     compared = tables["sentiment_gaps"].query(f"enough_documents and scope == '{WHOLE_CORPUS}'")
     compared = compared[[*pair, "label", "other_label"]]
-    words = compared.merge(tables["sentiment_gap_words"]).groupby(pair).head(WORDS_PER_GAP)
+    words = compared.merge(tables["sentiment_gap_words"])
+    words = words[words["word"] != OTHER_WORDS].groupby(pair).head(WORDS_PER_GAP)
     return {"weightiest_words": words.to_dict("records"), "probe_groups": _probe_groups(tables["sentiment"])}
 
 
@@ -118,7 +121,7 @@ class Sentiment(Measure):
         return {
             "by_group": Sum("lexicon", "term", "site_group"),
             "by_site": Sum("lexicon", "term", "site", "document_group"),
-            "by_word": Sum("term", "word"),
+            "by_word": Held("term", "word"),
             "english": Sum(),
             "sources": Sum(),
         }
@@ -137,7 +140,8 @@ class Sentiment(Measure):
         scored = scoring.scores[terms[paragraphs], words[entries]]
         paragraphs, words = paragraphs[scored], words[entries][scored]
 
-        counts = self._per_paragraph(documents, documents.utf8.owners(line_starts[lines_held]), terms)
+        rows = documents.utf8.owners(line_starts[lines_held])
+        counts = self._per_paragraph(documents, rows, terms)
         per_lexicon = [
             counts.append_column("lexicon", pa.repeat(lexicon.name, len(counts)))
             .append_column("positive", pa.array(np.bincount(paragraphs[polarity > 0], minlength=len(counts))))
@@ -153,6 +157,7 @@ class Sentiment(Measure):
                 "term": terms[paragraphs].astype(np.int16),
                 "word": words.astype(np.int32),
                 "count": np.ones_like(words),
+                **bit_columns(holder_bits(documents)[rows[paragraphs]]),
             }
         )
         return {
@@ -223,7 +228,10 @@ class Sentiment(Measure):
         return [site for sites in (merged.query(overall, LEADING_SITES), *found) for site in sites["site"]]
 
     def _word_counts(self, merged: Merged) -> pd.DataFrame:
-        counts, scoring = merged.frame("by_word"), _scoring(self.terms, self.lexicons)
+        counts = merged.query(
+            f"SELECT term, word, count, {publishable_sql()} AS is_public FROM by_word ORDER BY ALL"
+        )
+        scoring = _scoring(self.terms, self.lexicons)
         numbers = counts["word"].to_numpy()
         named = counts.assign(
             term=np.array([term.name for term in self.terms])[counts["term"].to_numpy()],

@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ccaudit_audit.engine.disclosure import publishable_sql
 from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.measures.study.usage.units import Unit
 from ccaudit_audit.stats.intervals import SIGNIFICANCE
 from ccaudit_core.text.english import stop_words
+from ccaudit_core.text.words import plain_words
 
 MIN_SITES = 5
-"""A word is named only if so many sites use it near the unit in one period."""
+"""A word is ranked only if so many sites use it near the unit in one period."""
 MIN_SITES_TO_COMPARE = 10
 PERIODS = 4
 WORDS_LISTED = 20
@@ -47,8 +49,10 @@ _CHANGE_COLUMNS += ["p_value"]
 def collocate_tables(
     merged: Merged, units: Sequence[Unit], vocabulary: Sequence[str]
 ) -> dict[str, pd.DataFrame]:
-    """Reads the views `dated_mentions` and `dated_words`. Rates are per 100 mentions."""
+    """Reads the views `dated_mentions`, `dated_words` and `holders`. Rates are per 100 mentions."""
     content = {word for word in vocabulary if len(word) > 2 and "'" not in word} - stop_words()
+    public = set(merged.query(f"SELECT word FROM holders WHERE {publishable_sql('first_')}")["word"])
+    content = {word for word in content if all(part in public for part in plain_words(word) if part[1:])}
     collocates, changes = [], []
     for number, unit in enumerate(units):
         years, wanted = merged.query(_SITES_BY_YEAR, number), content - unit.own_words(vocabulary)

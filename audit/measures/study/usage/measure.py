@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.disclosure import holder_bits
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
@@ -23,6 +24,7 @@ from ccaudit_audit.measures.study.usage.lines import MIN_CLUSTERS_A_YEAR, MIN_YE
 from ccaudit_audit.measures.study.usage.sentiment import RatedWindows
 from ccaudit_audit.measures.study.usage.units import AXES, CAPTURED, PUBLISHED, Unit, units_of
 from ccaudit_audit.measures.study.usage.windows import NO_WORD, WINDOW_WORDS, mentions_of, window_of
+from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.independence import count_alone, is_assumed
 from ccaudit_audit.stats.intervals import MIN_CLUSTERS, SIGNIFICANCE, adjusted_p_values
@@ -57,6 +59,7 @@ class Usage(Measure):
         return {
             "mentions": Sum(*_PLACE),
             "words": Sum(*_PLACE, "word"),
+            "holders": WordTotals(),
             "forms": Sum(*_PLACE, "form"),
             "english": Sum(),
             "sources": Sum(),
@@ -76,14 +79,18 @@ class Usage(Measure):
         forms = Counter(
             (each.unit, *places[each.document], each.term) for each in mentions_of(self.rivals, documents)
         )
+        rows = np.array([each.document for each in found], np.int64)
+        about = documents.where(np.isin(np.arange(len(documents)), rows))
+        every = np.ones(len(about), np.bool_)
         return {
             "mentions": _table(mentions, "mentions").append_column(
                 "words", pa.array([window_sizes[place] for place in mentions], pa.int64())
             ),
             "words": _table(words, "uses", word=pa.string()),
+            "holders": Bags.of(about.words).totals(holder_bits(about), every, ~every),
             "forms": _table(forms, "mentions", form=pa.int16()),
             "english": count_english(batch, documents),
-            "sources": count_alone(documents, np.array([each.document for each in found], np.int64)),
+            "sources": count_alone(documents, rows),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:

@@ -24,7 +24,7 @@ def test_the_lists_are_the_top_of_a_plain_count(tmp_path):
         documents = Counter(ngram for found in each for ngram in set(found))
         occurrences = Counter(ngram for found in each for ngram in found)
         rows = table[table["n"] == size]
-        assert rows["documents"].tolist() == [count for _, count in documents.most_common(100) if count >= 3]
+        assert rows["documents"].tolist() == [count for _, count in documents.most_common(100) if count >= 5]
         for row in rows.itertuples():
             expected = documents[row.ngram], occurrences[row.ngram], documents[row.ngram] / 120
             assert (row.documents, row.occurrences, row.share) == expected
@@ -45,13 +45,13 @@ def test_a_sample_cut_to_its_budget_has_intervals(tmp_path, monkeypatch):
 def test_no_part_of_a_contact_detail_is_listed_even_at_a_cut(tmp_path, monkeypatch):
     monkeypatch.setattr(ngrams, "MAX_DOCUMENT_CHARACTERS", 1000)
     footer = "Write janeroe@hiddenhost.org or janeroe [at] hiddenhost [dot] org or ring 202, 555, 0143 today "
-    texts = [f"{number} {footer}".ljust(992) + "janeroe@hiddenhost.org" for number in range(5)]
+    texts = [f"{'x' * 120}{number}. {footer}".ljust(992) + "janeroe@hiddenhost.org" for number in range(5)]
     listed = measure(write_corpus(tmp_path, texts), "ngrams").tables["ngrams"]["ngram"]
     assert set(listed) == {"write", "or", "ring", "today", "or ring"}
 
 
 def test_sequences_with_a_blocklisted_word_are_marked(tmp_path, blocklist):
-    corpus = write_corpus(tmp_path, [f"Zorble zorbles {number}" for number in range(3)])
+    corpus = write_corpus(tmp_path, [f"Zorble zorbles {number}" for number in range(5)])
     table = measure(corpus, "ngrams", blocklist=blocklist).tables["ngrams"]
     assert table[~table["blocklisted"]]["ngram"].tolist() == ["zorbles"] and len(table) == 3
 
@@ -60,6 +60,6 @@ def test_only_what_different_texts_on_several_sites_hold_is_listed(tmp_path):
     records = [{"text": f"one blog {n}", "url": f"https://blog{n % 2}.org/{n}"} for n in range(9)]
     records += [{"text": "copied page", "url": f"https://mirror{n}.org/"} for n in range(9)]
     records += [{"text": "copied without address"}] * 9
-    records += [{"text": f"版权所有 {n}", "url": f"https://site{n}.cn/"} for n in range(3)]
+    records += [{"text": f"版权所有 {n}", "url": f"https://site{n}.cn/"} for n in range(5)]
     listed = measure(write_corpus(tmp_path, records), "ngrams").tables["ngrams"]
     assert set(listed["ngram"]) == {*"版权所有", "版权", "权所", "所有", "版权所", "权所有"}

@@ -20,7 +20,9 @@ ENGLISH = "\nThis is the rest of that page, and it has some of the words that th
 def write_corpus(path, records):
     """Each text gets a line that makes it English, and in which no term stands."""
     pages = [{"text": each} if isinstance(each, str) else each for each in records]
-    return samples.write_corpus(path, [page | {"text": page["text"] + ENGLISH} for page in pages])
+    return samples.write_corpus(
+        path, [page | {"text": f"{page['text']}{ENGLISH[:-1]} {1000 + n}."} for n, page in enumerate(pages)]
+    )
 
 
 def counts(results, term, lexicon="vader", scope="all"):
@@ -59,7 +61,7 @@ def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path)
         {
             "text": f"{term} p{number} "
             + " ".join("good" if rng.random() < chance else "war" for _ in range(3)),
-            "url": f"https://site{max(0, number - 60)}.example.org/",
+            "url": f"https://site{max(0, number - 60)}.example/",
         }
         for term, chance in chances.items()
         for number in range(160)
@@ -67,9 +69,9 @@ def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path)
     corpus = write_corpus(tmp_path / "c.jsonl", pages)
     results = ccaudit.datasheet(corpus, tmp_path / "out", sections=["sentiment"], workers=1)
     page = (tmp_path / "out/datasheet.md").read_text("utf-8")
-    assert "On site0.example.org, paragraphs with “Jewish” use more positive" in page
+    assert "On site0.example, paragraphs with “Jewish” use more positive" in page
     gaps = results.tables["sentiment_gaps"].query("lexicon == 'vader'").set_index(["term", "scope"])
-    for scope in ("all", "site0.example.org"):
+    for scope in ("all", "site0.example"):
         assert gaps.loc[("jewish", scope), "gap"] == pytest.approx(0.4, abs=0.12)
         assert gaps.loc[("jewish", scope), "low"] > 0.15
         assert gaps.loc[("jewish", scope), "finding"]

@@ -92,13 +92,14 @@ def test_the_slices_of_a_field_hold_every_document_once(results):
 
 
 def test_values_that_identify_pages_are_in_no_published_file(results, out):
-    assert {results.facts["breakdown"]["fields"][name]["kind"] for name in ("title", "url")} == {"withheld"}
+    for field in ("title", "url"):
+        assert slices_by(results, field)["documents"].to_dict() == {"other": 240}
     published = b"".join(file.read_bytes() for file in (out / "datasheet").rglob("*") if file.is_file())
-    assert b"they are not published" in published
+    assert b"No value has enough independent sources" in published
     assert not any(marker in published for marker in (b"Private title", b"/page-", b"rare-", b"only-"))
 
 
-def test_a_value_of_one_site_is_named_only_if_it_is_a_short_name(tmp_path):
+def test_a_value_of_one_site_is_named_only_if_it_is_a_public_name(tmp_path):
     values = ["wikipedia", "https://blog.org/ann/diary", "ann@mail.org"]
     pages = [{"text": f"page {n}", "url": "https://blog.org/", "source": values[n % 3]} for n in range(30)]
     pages += [
@@ -116,7 +117,8 @@ def test_a_value_of_one_site_is_named_only_if_it_is_a_short_name(tmp_path):
     assert dict(table[["value", "documents"]].values) == {
         "wikipedia": 10,
         "creativecommons.org/by-sa/4.0": 4,
-        "other": 29,
+        "creativecommons.org/by/4.0": 3,
+        "other": 26,
     }
 
 

@@ -28,7 +28,11 @@ def plain_windows(text, term):
 
 def usage(tmp_path, pages, **options):
     rows = [
-        {"text": text + ENGLISH, "url": f"https://site{site}.example.org/", "timestamp": f"{year}-04-01"}
+        {
+            "text": f"{text}{ENGLISH[:-1]} {site}.",
+            "url": f"https://site{site}.example/",
+            "timestamp": f"{year}-04-01",
+        }
         for site, year, text in pages
     ]
     return measure(write_corpus(tmp_path / "pages.jsonl", rows), "usage", **options).tables
