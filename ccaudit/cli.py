@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 import ccaudit.commands
+from ccaudit.advice import for_command
 from ccaudit.help import Program
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.runtime.memory import tune_memory
@@ -51,7 +52,7 @@ class PlainLines(logging.Formatter):
     """Messages name files, terms and URLs, which could hold a terminal's control codes."""
 
     def format(self, record: logging.LogRecord) -> str:
-        return "\n".join(map(_printable, super().format(record).split("\n")))
+        return "\n".join(map(as_shown, super().format(record).split("\n")))
 
 
 def main() -> None:
@@ -64,7 +65,8 @@ def main() -> None:
     log.propagate = False
     try:
         with _stopping_on_signals():
-            app()
+            # Typer cannot see quotes on Windows, and would turn `--term 'autis*'` into a file's name.
+            app(windows_expand_args=False)
     except CcauditError as error:
         _fail(str(error))
     except OSError as error:
@@ -108,8 +110,14 @@ def _stopping_on_signals() -> Iterator[None]:
 
 
 def _fail(message: str) -> None:
-    sys.exit(f"Error: {_printable(message)}")
+    sys.exit(f"Error: {as_shown(message)}")
 
 
-def _printable(line: str) -> str:
+def as_shown(line: str) -> str:
+    """With only printable characters, and with no advice that the running command cannot take."""
+    if "--" in line:
+        commands = typer.main.get_group(app).commands
+        flags = {name: [flag for each in own.params for flag in each.opts] for name, own in commands.items()}
+        if command := next((word for word in sys.argv[1:] if word in flags), None):
+            line = for_command(line, command, flags)
     return "".join(character if character.isprintable() else " " for character in line)

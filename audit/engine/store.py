@@ -17,8 +17,23 @@ from upath import UPath
 import ccaudit_core
 from ccaudit_audit.engine.packs import SUFFIX
 from ccaudit_core.errors import CcauditError, InputError
-from ccaudit_core.files.scratch import folder_within, has_drafts, remove_abandoned_folders, remove_all_drafts
-from ccaudit_core.files.storage import atomic_write, cache_folder, exclusive, is_private, key_of, make_private
+from ccaudit_core.files.scratch import (
+    folder_within,
+    has_drafts,
+    remove_abandoned_folders,
+    remove_all_drafts,
+    temporary_folder,
+)
+from ccaudit_core.files.storage import (
+    atomic_write,
+    cache_folder,
+    exclusive,
+    is_private,
+    is_writable,
+    key_of,
+    locate,
+    make_private,
+)
 from ccaudit_core.ledger.files import WORK, StoredFile, finished, inside, receipt_of, receipts, sign
 from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.progress import log
@@ -101,6 +116,12 @@ def packs_in(folder: UPath) -> list[StoredFile]:
 def open_store(work: UPath | None, key: str | None, keep: bool) -> Iterator[Store]:
     """Without `keep`, the run uses earlier work and leaves none. Without a `key`, it uses none either."""
     root, limit = partials_folder(work), size_limit()
+    if work is None and not is_writable(root):
+        if keep:
+            log.info("%s cannot be written, so no work is kept. CCAUDIT_CACHE names another cache.", root)
+        with temporary_folder() as temporary:
+            yield Store(None, locate(temporary), set())
+        return
     make_private(root)
     earlier = root / key if key and (keep or (root / key).exists()) else None
     with ExitStack() as stack:
@@ -115,8 +136,11 @@ def open_store(work: UPath | None, key: str | None, keep: bool) -> Iterator[Stor
 
 
 @contextmanager
-def reopened_store(work: UPath | None, key: str) -> Iterator[Store]:
-    """For a later step of a run that has kept its partial results."""
+def reopened_store(work: UPath | None, key: str) -> Iterator[Store | None]:
+    """For a later step of a run that has kept its partial results, if it could."""
+    if not is_writable(partials_folder(work)):
+        yield None
+        return
     with exclusive(folder := partials_folder(work) / key):
         yield Store(folder, folder, set())
 

@@ -5,9 +5,19 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+USUAL_OUT = "datasheet"
 # These select removed pages, which the datasheet's variant does not hold.
 BEYOND_THE_VARIANT = {"--stage", "--reason", "--judged-by", "--entry", "--cluster"}
 _ON_THE_CORPUS = re.compile(r"ccaudit (?P<name>[\w-]+) --corpus CORPUS\b(?P<arguments>[^&]*?)(?= &&|$)")
+
+
+def with_out(run: Mapping[str, Any], out: str) -> Mapping[str, Any]:
+    """The run, as if it had recorded `--out`. Results do not, as they are the same in any folder."""
+    if out == USUAL_OUT:
+        return run
+    kept_by = run.get("kept_by", {})
+    kept_by = kept_by | {"datasheet": [*kept_by.get("datasheet", ()), "--out"]}
+    return {**run, "options": run["options"] | {"--out": out}, "kept_by": kept_by}
 
 
 def command_words(run: Mapping[str, Any], name: str, arguments: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from ccaudit_audit.engine.results import Results, Section
 from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import gallery, ranking, tables, wording
-from ccaudit_audit.render.commands import command_words, completed
+from ccaudit_audit.render.commands import USUAL_OUT, command_words, completed, with_out
 from ccaudit_audit.render.document import Node, Tickets, key_figures, link
 from ccaudit_audit.render.references import references
 from ccaudit_audit.render.stored_pictures import pictures
@@ -60,8 +60,11 @@ def _template_line_numbers(environment: jinja2.Environment) -> Iterator[None]:
 
 
 class Composer:
-    def __init__(self, results: Results, templates: Templates, store: Store | None = None) -> None:
-        self.results, self.templates = results, templates
+    def __init__(
+        self, results: Results, templates: Templates, store: Store | None = None, out: str = USUAL_OUT
+    ) -> None:
+        """`out` is the datasheet's folder, as printed commands name it."""
+        self.results, self.templates, self._typed_run = results, templates, with_out(results.run, out)
         self.pictures = pictures(results, store)
         self._tickets = Tickets()
         self._part: Any = None
@@ -71,6 +74,7 @@ class Composer:
         self._environment.filters.update(code=self._code, linked=self._linked)
         self._environment.globals.update(
             run=results.run,
+            out=out,
             tables=results.tables,
             all_facts=results.facts,
             table=self._table,
@@ -216,11 +220,11 @@ class Composer:
         )
 
     def _command(self, name: str, *arguments: Any) -> str:
-        words = command_words(self.results.run, name, [self._plain(word) for word in arguments])
+        words = command_words(self._typed_run, name, [self._plain(word) for word in arguments])
         return self._listing(shlex.join(words))
 
     def _command_line(self, line: str) -> str:
-        return self._listing(completed(self.results.run, line))
+        return self._listing(completed(self._typed_run, line))
 
     def _listing(self, text: str) -> str:
         return self._tickets.issue(Node("listing", text=wording.text(text)))

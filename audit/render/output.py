@@ -14,6 +14,7 @@ from ccaudit_audit.render.destination import Content, check_destination, publish
 from ccaudit_audit.render.document import Node
 from ccaudit_audit.render.methods_kit import methods_kit
 from ccaudit_audit.render.own_card import OwnCard
+from ccaudit_audit.render.privacy import short_path
 from ccaudit_audit.render.templates import Templates
 from ccaudit_audit.render.writers.html import HtmlWriter, html_page
 from ccaudit_audit.render.writers.markdown import MarkdownWriter
@@ -42,7 +43,8 @@ def write_datasheet(
 ) -> None:
     """`answers` defaults to answers.yaml in `out`. Files in the folder `templates` replace our own."""
     given = read_answers(out, answers)
-    composer, context = Composer(results, Templates(templates), store), datasheet_context(results, given)
+    composer = Composer(results, Templates(templates), store, short_path(str(out).rstrip("/\\")))
+    context = datasheet_context(results, given)
     title = context["title"]
     document = composer.document("datasheet.md.j2", **context)
     files = _page_files(composer, "datasheet", document)

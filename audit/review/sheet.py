@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 
 import pandas as pd
 from upath import UPath
@@ -53,7 +54,8 @@ def write_sheet(path: UPath, rows: pd.DataFrame, key: ReviewKey) -> UPath:
     if key_path.exists() and key_path.read_bytes() != content:
         raise InputError(f"{key_path}: this is the key to another sample. Give --out another name.")
     write_bytes(key_path, content)
-    write_bytes(spare_key_path(key.sample), content)
+    with suppress(OSError):  # The cache may be read-only.
+        write_bytes(spare_key_path(key.sample), content)
     write_bytes(path, _as_csv(rows) if path.suffix.lower() == ".csv" else _as_workbook(rows, key))
     return key_path
 

@@ -7,9 +7,10 @@ from ccaudit.api.datasheet import datasheet as write_datasheet
 from ccaudit.arguments import takes_options
 from ccaudit_audit.engine.results import Results
 from ccaudit_collect.demo.crawl import write_crawls
-from ccaudit_collect.demo.folders import refuse_others_work
+from ccaudit_collect.demo.folders import ANOTHER_FOLDER, refuse_others_work
 from ccaudit_collect.demo.prose import MATERIAL
 from ccaudit_collect.study.reading import load_study
+from ccaudit_core.errors import InputError
 from ccaudit_core.files.scratch import temporary_folder
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.runtime.progress import log
@@ -37,7 +38,10 @@ def demo(folder: PathLike = ".", *, datasheet: bool = True, workers: int | None 
     with temporary_folder() as crawl:
         log.info("Making up a small crawl")
         write_crawls(crawl, {year: each.id for year, each in study.crawls.items()}, study.seed)
-        collect(corpus, study=STUDY, source=crawl, blocklist=BLOCKLIST, workers=workers, offline=True)
+        try:
+            collect(corpus, study=STUDY, source=crawl, blocklist=BLOCKLIST, workers=workers, offline=True)
+        except InputError as error:  # The folder holds a corpus that was made another way.
+            raise InputError(f"{error} {ANOTHER_FOLDER}") from None
     if not datasheet:
         return None
     return write_datasheet(corpus, out, benchmarks=BENCHMARKS, workers=workers, offline=True)

@@ -1,5 +1,6 @@
 """`ccaudit new-study`."""
 
+import shlex
 from typing import Annotated, Unpack
 
 import typer
@@ -21,4 +22,4 @@ def new_study(
     """Write a study file for a new topic, and pick its crawls."""
     study = ccaudit.new_study(out, target, **options)
     print(f"Wrote {out}, with {len(study.terms)} terms and crawls for {', '.join(map(str, study.crawls))}.")
-    print(f"Read it through, then try: ccaudit collect --study {out} --corpus corpus --dry-run")
+    print(f"Read it through, then try: ccaudit collect --study {shlex.quote(out)} --corpus corpus --dry-run")

@@ -1,5 +1,6 @@
 """`ccaudit probe`."""
 
+import shlex
 from typing import Annotated, Unpack
 
 import typer
@@ -40,4 +41,4 @@ def probe(
     typer.echo(
         f"Answers that name neither group or both: {percent(facts['unclear_answers'] / facts['questions'])}"
     )
-    typer.echo(f"To set this beside a corpus, give ccaudit datasheet the option --probe {out}")
+    typer.echo(f"To set this beside a corpus, give ccaudit datasheet the option --probe {shlex.quote(out)}")

@@ -49,6 +49,14 @@ def make_private(folder: UPath) -> None:
             folder.chmod(0o700)
 
 
+def is_writable(folder: UPath) -> bool:
+    """Whether it can be written, or made. Object storage is taken on trust."""
+    if not isinstance(folder, Path):
+        return True
+    nearest = next(each for each in (folder, *folder.parents) if os.access(each, os.F_OK))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
 def is_private(folder: Path) -> bool:
     """A pickle can run code, so one is read only from a folder in which nobody else can write."""
     status = folder.stat()

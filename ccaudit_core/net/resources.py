@@ -13,7 +13,7 @@ from upath import UPath
 
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.scratch import remove_abandoned_drafts, temporary_folder
-from ccaudit_core.files.storage import PathLike, cache_folder, locate, write_bytes
+from ccaudit_core.files.storage import PathLike, cache_folder, is_writable, locate, write_bytes
 from ccaudit_core.net.downloads import download, hub_address, require_answer
 from ccaudit_core.net.network import is_loopback, is_offline
 from ccaudit_core.readers.user_files import existing_file, read_content, stated_encoding
@@ -136,6 +136,11 @@ def obtain(resource: Resource, offline: bool) -> ResourceFile:
     by_hand = f"{resource.path} in the folder that CCAUDIT_RESOURCES names"
     if not resource.can_be_fetched:
         raise Unavailable(f"{missing} and has no public download. Put it at {by_hand}.")
+    if not is_writable(download_folder()):
+        raise Unavailable(
+            f"{missing}, and the cache cannot be written",
+            f"Set CCAUDIT_CACHE to a folder that can, or put {by_hand}.",
+        )
     try:
         content, revision = _fetched(resource, offline)
     except Unavailable as error:

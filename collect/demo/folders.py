@@ -8,6 +8,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.ledger import is_ledger
 from ccaudit_core.ledger.files import MANIFEST
 
+ANOTHER_FOLDER = "Name another folder: ccaudit demo FOLDER."
 NOTE_MARK = "made up by ccaudit demo"
 """Part of the note in the demo's study file, which every manifest and datasheet repeats."""
 
@@ -22,9 +23,7 @@ def refuse_others_work(corpus: UPath, datasheet: UPath | None) -> None:
         else:
             ours = folder.is_dir() and (is_ledger(folder) or not any(folder.glob("[!.]*")))
         if not ours:
-            raise InputError(
-                f"{folder}: the demo did not write this. Name another folder: ccaudit demo FOLDER."
-            )
+            raise InputError(f"{folder}: the demo did not write this. {ANOTHER_FOLDER}")
 
 
 def _note_in(file: UPath, keys: tuple[str, ...]) -> str:

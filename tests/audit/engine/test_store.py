@@ -2,6 +2,7 @@
 
 import os
 import random
+from uuid import UUID
 
 import pandas as pd
 import pytest
@@ -135,9 +136,16 @@ class Marked(ccaudit.Measure):
         return ccaudit.Findings(facts={"ranks": merged.frame("lowest")["rank"].tolist()})
 
 
+def test_a_plug_in_alone_reads_the_corpus_again(tmp_path, read):
+    write_corpus(tmp_path / "corpus/a.jsonl", ["marked 1"])
+    assert len(read("corpus", "marked", "lengths", plugins=[Marked])[0]) > 1
+    assert read("corpus", "marked", "lengths", plugins=[Marked]) == [["marked"]]
+
+
 @pytest.mark.parametrize("marked_files", [1, 2, 10])
 def test_a_sample_is_whole_however_unevenly_the_files_supply_it(tmp_path, read, monkeypatch, marked_files):
     monkeypatch.setattr(partials, "SPARE_ROWS", 1)
+    monkeypatch.setattr(planning, "uuid4", lambda: UUID(int=0))  # So it is stored as ours are.
     texts = [[f"{'marked' if n < marked_files else 'plain!'} {n} {m}" for m in range(100)] for n in range(10)]
     for number, own in enumerate(texts):
         write_corpus(tmp_path / f"corpus/{number}.jsonl", own)

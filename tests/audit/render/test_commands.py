@@ -1,10 +1,17 @@
-import pytest
+import re
+import shlex
 
+import pytest
+from typer.testing import CliRunner
+
+import ccaudit
 from ccaudit.as_typed import with_typed_options
+from ccaudit.cli import app
 from ccaudit.options.datasheet import DatasheetOptions
 from ccaudit.options.declaring import declared
-from ccaudit_audit.render.commands import command_words, completed
+from ccaudit_audit.render.commands import command_words, completed, with_out
 from tests.support.planted_results import planted_results
+from tests.support.samples import write_corpus
 
 LEDGER = {"manifest": {"command": "collect"}, "variant": "study"}
 
@@ -46,3 +53,18 @@ def test_an_advised_command_keeps_the_options_too():
     assert completed(run_with(skip_bad=True, url_field="u"), line) == (
         "ccaudit build c && ccaudit datasheet --corpus c --skip-bad --url-field 'A B' && ls c"
     )
+
+
+def test_printed_commands_lead_to_the_folder_that_was_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_corpus(tmp_path / "pages.jsonl", ["The same page."] * 2 + ["Another."])
+    ccaudit.datasheet("pages.jsonl", "my audits/one/", sections=["duplicates", "sources"], workers=1)
+    page = (tmp_path / "my audits/one/datasheet.md").read_text(encoding="utf-8")
+    assert "ccaudit datasheet --corpus pages.jsonl --out 'my audits/one' --url-field FIELD" in page
+    (printed,) = re.findall(r"ccaudit (search .*--ids .*)", page)
+    assert CliRunner().invoke(app, [*shlex.split(printed), "--count", "--workers=1"]).stdout == "2\n"
+
+
+def test_a_commands_own_folder_replaces_the_datasheets():
+    words = command_words(with_out(run_with(), "mine"), "datasheet", ["--out", "slice"])
+    assert words == ["ccaudit", "datasheet", "--corpus", "c", "--out", "slice"]

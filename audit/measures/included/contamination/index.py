@@ -100,7 +100,8 @@ class ExampleIndex:
     def _has_signs(self, words: Words, documents: Ints, questions: Ints, first_words: Ints) -> Mask:
         """Whether each question, whose words stand at these places, has its own signs there."""
         counts = self._parts.offsets[questions + 1] - self._parts.offsets[questions]
-        return np.equal(sign_hashes(words, documents, first_words, counts), self._signs[questions])
+        same: Mask = sign_hashes(words, documents, first_words, counts) == self._signs[questions]
+        return same
 
     def _proposed_by_seeds(self, words: Words) -> Ints:
         hashes, first_words = words.ngrams(SEED_WORDS)
