@@ -98,7 +98,9 @@ def _line_entries(text: str, name: str, is_table: bool) -> Iterator[Entry]:
 def _table_entries(
     records: Iterable[Mapping[str, object]], name: str, unique_record_ids: bool
 ) -> Iterator[Entry]:
-    filled = ({column: _text(cell) for column, cell in row.items() if not is_blank(cell)} for row in records)
+    filled = (
+        {column: str(cell).strip() for column, cell in row.items() if not is_blank(cell)} for row in records
+    )
     rows = [row for row in filled if any(row.values()) and not _is_remark(row)]
     for column in COLUMNS:
         own = [row for row in rows if row.get(column)]
@@ -109,11 +111,6 @@ def _table_entries(
     ids_may_number_rows = any(row.get("id") and _address_columns(row) for row in rows)
     for row in rows:
         yield _row_entry(row, name, unique_record_ids, ids_may_number_rows)
-
-
-def _text(cell: object) -> str:
-    """pandas turns a column of whole numbers into floats where one is missing."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
 def _is_remark(row: Mapping[str, str]) -> bool:

@@ -59,7 +59,11 @@ def id_keys(typed: str, source: str) -> tuple[Key, ...]:
             f"{source}: {typed} is no id: a spreadsheet has taken one for a number. Use the file as it was "
             "written, or import its ids as text."
         )
-    return ((ID, typed.lower()),) * bool(OUR_ID.fullmatch(typed)) + ((RECORD_ID, typed),)
+    if OUR_ID.fullmatch(typed):
+        return (ID, typed.lower()), (RECORD_ID, typed)
+    if re.fullmatch(r"\d+\.0", typed):  # pandas writes whole numbers so where one is missing.
+        return (RECORD_ID, typed), (RECORD_ID, typed.removesuffix(".0"))
+    return ((RECORD_ID, typed),)
 
 
 def is_comment(line: str) -> bool:

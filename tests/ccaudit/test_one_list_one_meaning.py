@@ -120,7 +120,7 @@ def test_a_table_in_any_format(tmp_path, name):
         "l.jsonl": lambda: table.to_json(path, orient="records", lines=True),
         "l.xlsx": lambda: table.to_excel(path, index=False),
         "l.parquet": lambda: table.to_parquet(path),
-        "l.tsv.gz": lambda: table.to_csv(path, sep="\t", float_format="%d"),
+        "l.tsv.gz": lambda: table.to_csv(path, sep="\t"),
     }[name]()
     assert listed(path) == [7, 9]
 

@@ -69,7 +69,7 @@ def _flagged_rows(columns: Sequence[Column]) -> tuple[Column, dict[str, Column]]
     """NRC's Emotion Lexicon has a row for every word and category, with 1 where the category applies."""
     flags: dict[str, dict[object, object]] = {POSITIVE: {}, NEGATIVE: {}}
     for word, category, flag in zip(*columns, strict=True) if len(columns) == 3 else ():
-        if _plain(category) in flags and _score(flag) in (0, 1) and not _plain(flag):
+        if _plain(category) in flags and _score(flag) in (0, 1):
             flags[_plain(category)][word] = flag
     if not flags[POSITIVE] or flags[POSITIVE].keys() != flags[NEGATIVE].keys():
         return None

@@ -8,8 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.included.sentiment.lexicon_files import TOKEN, Scores, read_scores
-from ccaudit_audit.measures.included.sentiment.lexicon_files import VALENCE as VALENCE
+from ccaudit_audit.measures.included.sentiment.lexicon_files import TOKEN, VALENCE, Scores, read_scores
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import ResourceFile, user_file
 from ccaudit_core.runtime.progress import log

@@ -24,10 +24,10 @@ from ccaudit_audit.measures.included.sentiment.gaps import (
     with_findings,
     words_behind_gaps,
 )
+from ccaudit_audit.measures.included.sentiment.lexicon_files import VALENCE
 from ccaudit_audit.measures.included.sentiment.lexicons import (
     OURS,
     SOCIALSENT_REMOVED,
-    VALENCE,
     Lexicon,
     lexicons_of,
 )
