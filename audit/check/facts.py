@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ccaudit_audit.check.unseen import UNSEEN, all_unseen
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
 
@@ -14,16 +15,27 @@ class NoValue(Exception):
     """The name gives nothing to test. The message says why."""
 
 
+class Cell(NamedTuple):
+    row: str
+    """A table's rows go by the text in their first columns. A fact has none."""
+    name: str
+    beside: Mapping[str, Any]
+    """Its row, or the facts that stand with it."""
+
+    @property
+    def value(self) -> Any:
+        return self.beside[self.name]
+
+
 class Values(NamedTuple):
     section: str
-    by_row: dict[str, Any]
-    """A fact has one value, under an empty name. A table's rows go by the text in their first columns."""
+    cells: list[Cell]
 
 
 def values_named(results: Results, name: str) -> Values:
     start, _, rest = name.partition(".")
     if name in (facts := all_facts(results)):
-        return Values(start, {"": facts[name]})
+        return Values(start, [facts[name]])
     for section in results.sections.values():
         if section.name == start and section.not_measured:
             raise NoValue(f"not measured. {section.not_measured.reason}")
@@ -31,7 +43,7 @@ def values_named(results: Results, name: str) -> Values:
             row, _, column = rest.rpartition(".")
             if column in table:
                 return Values(section.name, _cells(table, start, row, column))
-    if start not in results.sections and start not in results.tables:
+    if start not in (UNSEEN, *results.sections, *results.tables):
         near = difflib.get_close_matches(name, facts, 1, 0.85)
         raise NoValue(f"this datasheet has no section or table {start}. {_advice(near)}")
     own = [each for each in (*facts, *all_columns(results)) if each.startswith(f"{start}.")]
@@ -39,8 +51,9 @@ def values_named(results: Results, name: str) -> Values:
     raise NoValue(f"there is no such fact. {_advice(near)}")
 
 
-def all_facts(results: Results) -> dict[str, Any]:
-    return dict(_leaves(results.facts, ""))
+def all_facts(results: Results) -> dict[str, Cell]:
+    unseen = {each.name: each.amount for each in all_unseen(results)}
+    return dict(_leaves({**results.facts, UNSEEN: unseen}, ""))
 
 
 def all_columns(results: Results) -> list[str]:
@@ -50,15 +63,15 @@ def all_columns(results: Results) -> list[str]:
     ]
 
 
-def _leaves(facts: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+def _leaves(facts: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Cell]]:
     for key, value in facts.items():
         if isinstance(value, Mapping):
             yield from _leaves(value, f"{prefix}{key}.")
         elif not isinstance(value, list | tuple):
-            yield f"{prefix}{key}", value
+            yield f"{prefix}{key}", Cell("", key, facts)
 
 
-def _cells(table: pd.DataFrame, name: str, row: str, column: str) -> dict[str, Any]:
+def _cells(table: pd.DataFrame, name: str, row: str, column: str) -> list[Cell]:
     """`row` is a value of the first column, as a benchmark's name. It can stand in several rows."""
     if table.empty:
         raise NoValue(f"the table {name} has no rows.")
@@ -76,7 +89,7 @@ def _cells(table: pd.DataFrame, name: str, row: str, column: str) -> dict[str, A
     )
     keys = chosen.iloc[:, :width].itertuples(index=False) if width else ([n + 1] for n in chosen.index)
     labels = (" ".join(wording.text(cell) for cell in key if not wording.missing(cell)) for key in keys)
-    return dict(zip(labels, chosen[column].astype(object), strict=True))
+    return [Cell(label, column, each) for label, each in zip(labels, chosen.to_dict("records"), strict=True)]
 
 
 def _advice(near: list[str]) -> str:
@@ -84,8 +97,8 @@ def _advice(near: list[str]) -> str:
 
 
 def listing(results: Results) -> Iterator[str]:
-    for name, value in all_facts(results).items():
-        if not wording.missing(value):
+    for name, cell in all_facts(results).items():
+        if not wording.missing(value := cell.value):
             yield wording.text(f"{name} = {str(value).lower() if isinstance(value, bool) else value}")[:110]
     yield "\nTables. TABLE.COLUMN must hold in every row; TABLE.ROW.COLUMN names a row by its first cell."
     for name, table in results.tables.items():

@@ -2,14 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from ccaudit_audit.check.facts import NoValue, values_named
+from ccaudit_audit.check.estimates import bounds
+from ccaudit_audit.check.facts import Cell, NoValue, values_named
+from ccaudit_audit.check.ranges import is_count, is_number, is_share, possible
+from ccaudit_audit.check.unseen import UNSEEN, Unseen, bearing_on, failed_downloads
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
 from ccaudit_core.errors import InputError
@@ -20,8 +23,6 @@ from ccaudit_core.readers.user_files import read_text
 CHANGES = ("change", "ratio")
 """Before a fact's name, these mean the new value less the old, and the new value over the old."""
 ROWS_NAMED = 3
-NEED_THE_WHOLE = ("contamination", "duplicates", "near_duplicates")
-"""Even their shares grow with the part that is read."""
 _PERCENT = re.compile(r"(?<=[<>=])\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*%$")
 
 
@@ -33,6 +34,13 @@ class Outcome(NamedTuple):
 
     def __str__(self) -> str:
         return wording.text(f"{'pass' if self.passed else 'FAIL'}  {self.condition}: {self.found}")
+
+
+class _Reading(NamedTuple):
+    row: str
+    value: Any
+    interval: tuple[Any, Any] | None
+    """Of an estimate."""
 
 
 @dataclass(frozen=True)
@@ -60,66 +68,138 @@ class Requirement:
             )
         return cls(typed, replace(condition, field=fact), change, bool(percents))
 
-    def judge(self, new: Results, old: Results | None) -> Outcome:
+    def judge(self, new: Results, old: Results | None, gate: Sequence["Requirement"]) -> Outcome:
+        """`gate` is all the conditions, since one on `unseen` may accept what was not seen."""
         try:
-            values = self._values(new)
+            values = self._readings(new)
             earlier = self._earlier(old, values) if self.change else {}
         except NoValue as lack:
             return Outcome(self.typed, False, str(lack))
         if old is not None and not self.change:
             with suppress(NoValue):  # It is only shown, so the condition does not need it.
-                earlier = self._values(old)
-        tested = {
-            row: self._changed(value, earlier[row]) if self.change else value for row, value in values.items()
-        }
-        failing = [row for row, value in tested.items() if not self.condition.holds(value)]
+                earlier = {each.row: each for each in self._readings(old)}
+        passed, found = self._tested(values, earlier)
+        if passed and (lack_of_sight := self._not_seen(new, old if self.change else None, gate)):
+            return Outcome(self.typed, False, f"{found}, but {lack_of_sight}")
+        if passed and self._is_over_all_benchmarks and (missing := failed_downloads(new)):
+            found += f", without {wording.plural(len(missing), 'known benchmark')} that could not be had"
+        return Outcome(self.typed, passed, found)
 
-        def worded(row: str) -> str:
-            both = f" (from {_shown(earlier[row])} to {_shown(values[row])})" if self.change else ""
-            if row in earlier and not self.change:
-                both = f" (was {_shown(earlier[row], self.in_percent)})"
-            return _shown(tested[row], self.in_percent) + both + (f" for {row}" if len(values) > 1 else "")
+    @property
+    def _is_over_all_benchmarks(self) -> bool:
+        return self.condition.field.rpartition(".")[0] == "contamination"
+
+    def _tested(self, values: list[_Reading], earlier: dict[str, _Reading]) -> tuple[bool, str]:
+        tested = [self._change_in(each, earlier[each.row]) if self.change else each for each in values]
+        failing = [pair for pair in zip(tested, values, strict=True) if not self._holds(pair[0])]
+
+        def worded(each: _Reading, now: _Reading) -> str:
+            words = _shown(each.value, self.in_percent)
+            if each.interval:
+                low, high = (_shown(end, self.in_percent) for end in each.interval)
+                words += f", an estimate between {low} and {high}"
+            if self.change:
+                words += f" (from {_shown(earlier[each.row].value)} to {_shown(now.value)})"
+            elif each.row in earlier:
+                words += f" (was {_shown(earlier[each.row].value, self.in_percent)})"
+            return words + (f" for {each.row}" if len(values) > 1 else "")
 
         if len(values) == 1:
-            return Outcome(
-                self.typed, not failing, worded(*values) + ", an estimate" * bool(new.run.get("read"))
-            )
+            return not failing, worded(tested[0], values[0])
         if not failing:
-            return Outcome(self.typed, True, f"holds in all {len(values):,} rows")
-        named = "; ".join(map(worded, failing[:ROWS_NAMED]))
-        return Outcome(self.typed, False, f"fails in {len(failing):,} of {len(values):,} rows: {named}")
+            return True, f"holds in all {len(values):,} rows"
+        named = "; ".join(worded(*pair) for pair in failing[:ROWS_NAMED])
+        return False, f"fails in {len(failing):,} of {len(values):,} rows: {named}"
 
-    def _values(self, results: Results) -> dict[str, Any]:
-        section, values = values_named(results, self.condition.field)
-        for row, value in values.items():
-            is_count = isinstance(value, Integral) and not isinstance(value, bool)
-            if results.run.get("read") and (
-                section in NEED_THE_WHOLE or (is_count and section != "overview")
-            ):
-                raise NoValue("not measured for the whole corpus, since --read took only a part.")
-            if results.one_in(section) and (is_count or value == 0):
-                raise NoValue("not counted for the whole corpus. Write the datasheet with --filter c4.")
-            if wording.missing(value):
-                raise NoValue(f"the datasheet gives no value{row and f' for {row}'}.")
-            is_number = isinstance(value, Real) and not isinstance(value, bool)
-            if self.change and not is_number:
+    def _holds(self, reading: _Reading) -> bool:
+        holds = bool(self.condition.holds(reading.value))
+        return holds and (reading.interval is None or self._holds_throughout(*reading.interval))
+
+    def _holds_throughout(self, low: float, high: float, is_whole: bool = False) -> bool:
+        named = (number for number in map(as_number, self.condition.values) if number is not None)
+        within = [each for each in named if low <= each <= high and not (is_whole and each % 1)]
+        return self.condition.operator != "=" and all(map(self.condition.holds, (low, high, *within)))
+
+    def _readings(self, results: Results) -> list[_Reading]:
+        section, cells = values_named(results, self.condition.field)
+        for cell in cells:
+            if wording.missing(cell.value):
+                raise NoValue(f"the datasheet gives no value{cell.row and f' for {cell.row}'}.")
+            if _was_not_tested(cell):
+                raise NoValue(f"there was too little to test{cell.row and f' for {cell.row}'}.")
+            self._require_a_test(cell)
+        return [
+            _Reading(each.row, each.value, None if section == UNSEEN else bounds(results, section, each))
+            for each in cells
+        ]
+
+    def _require_a_test(self, cell: Cell) -> None:
+        """Refuses a comparison that could not fail, or that is not the one that was meant."""
+        value, typed = cell.value, self.condition.values
+        if not is_number(value):
+            words = {each.casefold() for each in typed}
+            if self.change:
                 raise NoValue(f"{_shown(value)} is no number, so it has no {self.change}.")
-            if is_number and not all(map(_is_number, self.condition.values)):
-                raise NoValue(f"it is a number, {_shown(value)}. Compare it with one.")
-            if self.in_percent and not self.change and is_count and value > 1:
-                raise NoValue(f"it is a count, {_shown(value)}, and no share. Leave out the %.")
-        return values
+            if isinstance(value, bool) and words not in ({"true"}, {"false"}):
+                raise NoValue(f"it is {_shown(value)}. Compare it with true or with false.")
+            if isinstance(value, str) and value not in typed and value.casefold() in words:
+                raise NoValue(f"it is {value}. Write it in the same letter case.")
+            return
+        if any(as_number(each) is None for each in typed):
+            raise NoValue(f"it is a number, {_shown(value)}. Compare it with one.")
+        if self.in_percent and not self.change and is_count(cell):
+            raise NoValue(f"it is a count, {_shown(value)}, and no share. Leave out the %.")
+        if is_share(cell) and self.change != "ratio" and not self.in_percent:
+            limit = max(abs(as_number(each) or 0) for each in typed)
+            if limit > 1 or (limit == 1 and self.condition.operator == "<"):
+                meant = f"{limit / 100:g}" if self.change else f"{limit:g}%"
+                raise NoValue(
+                    f"it is a share, {_shown(value)}, and shares run from 0 to 1. Is {meant} meant?"
+                )
+        if self._holds_throughout(*possible(cell, self.change), is_count(cell) and self.change != "ratio"):
+            raise NoValue("this holds whatever the value is, so it tests nothing.")
 
-    def _earlier(self, old: Results | None, values: dict[str, Any]) -> dict[str, Any]:
+    def _earlier(self, old: Results | None, values: list[_Reading]) -> dict[str, _Reading]:
         if old is None:
             raise NoValue("give the earlier datasheet with --against.")
         try:
-            earlier = self._values(old)
-            for row in values.keys() ^ earlier.keys():
+            earlier = {each.row: each for each in self._readings(old)}
+            for row in {each.row for each in values} ^ earlier.keys():
                 raise NoValue(f"the rows are not the same: only one of the two has {row}.")
         except NoValue as lack:
             raise NoValue(f"in the earlier datasheet, {lack}") from None
         return earlier
+
+    def _not_seen(self, new: Results, old: Results | None, gate: Sequence["Requirement"]) -> str | None:
+        fact = self.condition.field
+        section = values_named(new, fact).section
+        if section == UNSEEN:
+            return None
+        # Its figures come from two audits, whose notes on what they did not see are not kept.
+        if "separating" in new.run and ("irregular_records" not in new.run or "contaminat" in fact):
+            return "a comparison cannot tell what was not seen. Check each datasheet, with --against."
+        for title, results in (("the datasheet", new), ("the earlier datasheet", old)):
+            for unseen in bearing_on(results, section, fact) if results else ():
+                if not any(each._accepts(unseen) for each in gate):
+                    return (
+                        f"{title} did not see {unseen.what}. "
+                        f"To accept that, add the condition {UNSEEN}.{unseen.name} <= {unseen.amount}."
+                    )
+        if old and self._is_over_all_benchmarks:
+            before, now = (set(each.tables[section]["benchmark"]) for each in (old, new))
+            if dropped := sorted(before - now):
+                return f"only the earlier datasheet looked for {', '.join(dropped)}."
+        return None
+
+    def _accepts(self, unseen: Unseen) -> bool:
+        is_about_it = self.condition.field == f"{UNSEEN}.{unseen.name}" and not self.change
+        return is_about_it and bool(self.condition.holds(unseen.amount))
+
+    def _change_in(self, new: _Reading, old: _Reading) -> _Reading:
+        now, before = (each.interval or (each.value,) for each in (new, old))
+        ends = [self._changed(one, other) for one in now for other in before]
+        interval = (min(ends), max(ends)) if len(ends) > 1 else None
+        return _Reading(new.row, self._changed(new.value, old.value), interval)
 
     def _changed(self, new: float, old: float) -> float:
         """Rounded, so that 0.3 less 0.2 is 0.1. From zero to zero is no change, so its ratio is 1."""
@@ -136,8 +216,11 @@ def requirements_in(path: PathLike) -> Iterator[Requirement]:
     return (Requirement.parse(line, f"{path}, line {n}:") for n, line in enumerate(lines, 1) if line)
 
 
-def _is_number(typed: str) -> bool:
-    return as_number(typed) is not None
+def _was_not_tested(cell: Cell) -> bool:
+    """Then nothing was found, whatever is so."""
+    if cell.name == "finding" and "adjusted_p_value" in cell.beside:
+        return wording.missing(cell.beside["adjusted_p_value"])
+    return cell.name.endswith("_found") and cell.beside.get(cell.name.replace("_found", "_tested")) == 0
 
 
 def _shown(value: Any, in_percent: bool = False) -> str:

@@ -91,6 +91,7 @@ def describe_run(subject: Subject, logs: Sequence[ReadLog]) -> dict[str, Any]:
         "excluded_view_one_in": subject.view_sample and subject.view_sample.one_in,
         "files": [asdict(file) for file in subject.corpus.files],
         "ignored_files": list(subject.corpus.ignored),
+        "doubtful_files": len(subject.corpus.doubtful),
         "irregular_records": dict(sorted(counts.items())),
         "irregular_examples": sorted(examples, key=_by_file_then_line)[:EXAMPLES_KEPT],
         "has_span_scores": any(map(is_score, subject.corpus.fields)),

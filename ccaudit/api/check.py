@@ -40,8 +40,8 @@ class Checked:
 def check(datasheet: PathLike | Results, **options: Unpack[CheckOptions]) -> Checked:
     """Test conditions on the facts of a finished datasheet: its folder, or the results themselves.
 
-    A fact that is misspelt or was not measured fails. The result's `.ok` is true if every condition holds,
-    and its `.table` has a row for each.
+    A fact that is misspelt, was not measured or rests on something unseen fails. The result's `.ok` is true
+    if every condition holds, and its `.table` has a row for each.
     """
     required = [Requirement.parse(each, "--require") for each in options["require"]]
     required += [each for path in options["require_files"] for each in requirements_in(path)]
@@ -57,7 +57,7 @@ def check(datasheet: PathLike | Results, **options: Unpack[CheckOptions]) -> Che
             "as --require 'ratio.overview.documents >= 95%'."
         )
     new, old = _results(datasheet), None if against is None else _results(against)
-    return Checked([each.judge(new, old) for each in required])
+    return Checked([each.judge(new, old, required) for each in required])
 
 
 def _results(datasheet: PathLike | Results) -> Results:

@@ -21,8 +21,8 @@ def check(
 ) -> None:
     """Test conditions on a datasheet, as a gate for a release.
 
-    Prints a line for each, and exits with status 1 if any fails. A fact that is misspelt or was not measured
-    fails.
+    Prints a line for each, and exits with status 1 if any fails. A fact that is misspelt, was not measured
+    or rests on something unseen fails.
     """
     if list_facts:
         from ccaudit_audit.check.facts import listing

@@ -87,14 +87,72 @@ def test_changes_against_an_earlier_datasheet(condition, passed, found):
     assert checked.table.values.tolist() == [[condition, passed, found]]
 
 
-def test_of_a_part_only_shares_are_tested():
-    part = Results({"read": {"share": 0.02}}, results(matched=(0, 0, 0)).sections)
-    assert ccaudit.check(part, require=["leaks.found = 0", "size.share < 1"]).table.values[
-        :, 1:
-    ].tolist() == [
-        [False, "not measured for the whole corpus, since --read took only a part."],
-        [True, "0.3, an estimate"],
-    ]
+@pytest.mark.parametrize(
+    ("share", "files", "condition", "passed", "found"),
+    [
+        (
+            0.3,
+            100,
+            "leaks.found = 0",
+            False,
+            "not measured for the whole corpus, since --read took only a part.",
+        ),
+        (0.3, 100, "size.top.site != b.org", False, "since --read took only a part."),
+        # Wilson's limits for 30 of 100 and for 0 of 100.
+        (0.3, 100, "size.share < 40%", True, "30%, an estimate between 21.8949% and 39.5849%"),
+        (0.3, 100, "size.share < 35%", False, "39.5849%"),
+        (0.3, 100, "size.share != 25%", False, "39.5849%"),
+        (0.0, 100, "size.share = 0", False, "0, an estimate between 0 and 0.0369935"),
+        (0.0, 100, "size.share < 4%", True, "3.69935%"),
+        (0.0, 2, "size.share < 4%", False, "%"),
+        (1.0, 2, "size.share >= 90%", False, "100%"),
+        (0.0, 5000, "size.share = 0", True, "0"),
+    ],
+)
+def test_an_estimate_must_hold_over_its_whole_interval(share, files, condition, passed, found):
+    part = Results({"read": {"units": 5000, "units_read": files}}, results(1200, share, (0, 0, 0)).sections)
+    [outcome] = ccaudit.check(part, require=condition).outcomes
+    assert outcome.passed == passed and outcome.found.endswith(found)
+
+
+def test_a_change_between_estimates_has_both_their_errors():
+    part = Results({"read": {"units": 5000, "units_read": 100}}, results().sections)
+    assert not ccaudit.check(part, require="change.size.share <= 0.1", against=part)
+    assert ccaudit.check(part, require="change.size.share <= 0.1", against=results())
+
+
+@pytest.mark.parametrize(
+    ("condition", "why"),
+    [
+        *((f"size.share {test}", "Is 5% meant?") for test in ("< 5", "<= 5", "!= 5", ">= 5")),
+        ("size.share < 1", "Is 1% meant?"),
+        ("change.size.share < 2", "Is 0.02 meant?"),
+        *((f"size.share {test}", "tests nothing") for test in ("<= 1", ">= 0", "< 150%", "> -1")),
+        *((f"size.documents {test}", "tests nothing") for test in (">= 0", "!= -1", "!= 0.5", "< 1e999")),
+        ("change.size.share <= 1", "tests nothing"),
+        ("ratio.size.documents >= 0", "tests nothing"),
+        ("leaks.v1.0.matched < 5%", "it is a count"),
+        *((f"size.whole {test}", "with true or with false") for test in ("!= no", "= true,false")),
+        ("size.top.site != A.org", "same letter case"),
+    ],
+)
+def test_a_condition_that_could_not_fail_does_not_pass(condition, why):
+    [outcome] = ccaudit.check(results(), require=condition, against=results()).outcomes
+    assert not outcome.passed and why in outcome.found
+
+
+def test_no_finding_where_nothing_was_tested_is_no_pass():
+    table = pd.DataFrame({"pair": ["a", "b"], "adjusted_p_value": [0.4, None], "finding": False})
+    gaps = Section("gaps", "included", Findings({"gaps": table}, {"gaps_tested": 0, "gaps_found": 0}))
+    conditions = ["gaps.a.finding = false", "gaps.finding = false", "gaps.gaps_found = 0"]
+    checked = ccaudit.check(Results({}, {"gaps": gaps}), require=conditions)
+    assert checked.table["passed"].tolist() == [True, False, False]
+
+
+def test_rows_with_one_label_are_all_tested():
+    table = pd.DataFrame({"one": ["a b", "a", "a"], "two": ["c", "b c", "d"], "count": [9, 0, 0]})
+    found = Results({}, {"rows": Section("rows", "included", Findings({"rows": table}))})
+    assert not ccaudit.check(found, require="rows.count = 0")
 
 
 def test_conditions_in_a_file(tmp_path):
@@ -126,4 +184,4 @@ def test_what_could_be_misread_is_refused(options, message):
 
 def test_every_listed_fact_holds_as_a_condition():
     facts = [line for line in listing(results()) if " = " in line]
-    assert len(facts) == 5 and ccaudit.check(results(), require=facts)
+    assert len(facts) == 10 and ccaudit.check(results(), require=facts)
