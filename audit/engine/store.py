@@ -118,7 +118,7 @@ def open_store(work: UPath | None, key: str | None, keep: bool) -> Iterator[Stor
     root, limit = partials_folder(work), size_limit()
     if work is None and not is_writable(root):
         if keep:
-            log.info("%s cannot be written, so no work is kept. CCAUDIT_CACHE names another cache.", root)
+            _say_nothing_is_kept(root)
         with temporary_folder() as temporary:
             yield Store(None, locate(temporary), set())
         return
@@ -133,6 +133,11 @@ def open_store(work: UPath | None, key: str | None, keep: bool) -> Iterator[Stor
         remove_all_drafts(folder)  # Of workers that died.
     if keep:
         prune(work, limit, store.used)
+
+
+@cache
+def _say_nothing_is_kept(root: UPath) -> None:
+    log.info("%s cannot be written, so no work is kept. CCAUDIT_CACHE names another cache.", root)
 
 
 @contextmanager
