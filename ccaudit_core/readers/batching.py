@@ -102,6 +102,7 @@ class Intake:
             numbers,
             self.positions_before,
             fields,
+            source_is_named="source" in self.layout.named,
         ).encoded_as(utf8)
 
     def _rows(self, records: Iterable[Numbered], counts_damage: bool) -> Iterator[Row]:

@@ -120,6 +120,14 @@ def test_a_signature_under_many_posts_is_counted_and_not_quoted(tmp_path):
     assert "people" in set(results.tables["ngrams"]["ngram"])
 
 
+@pytest.mark.parametrize("source_field", [None, "thread_id"])
+def test_threads_are_sources_only_on_the_users_word(tmp_path, source_field):
+    posts = [{"text": f"{longer(number)}\n{NOTICE}", "thread_id": number} for number in range(8)]
+    corpus = write_corpus(tmp_path / "c.jsonl", posts)
+    results = ccaudit.datasheet(corpus, None, sections="ngrams", source_field=source_field, workers=1)
+    assert ("cookies" in set(results.tables["ngrams"]["ngram"])) == bool(source_field)
+
+
 def test_a_comparison_and_a_filter_of_ones_own(tmp_path):
     own = [SPREADS["hosts of one domain"](number) for number in range(40)]
     with_diary = write_corpus(tmp_path / "a.jsonl", PAGES[:200] + own)
