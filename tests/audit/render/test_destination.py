@@ -87,6 +87,7 @@ def test_object_storage(tmp_path):
 
 
 def test_the_same_input_gives_the_same_bytes(sheet, tmp_path, templates):
-    write_datasheet(planted_results(), tmp_path, sheet / "answers.yaml", templates)
-    again, first = contents(tmp_path), contents(sheet)
+    out = tmp_path / sheet.name  # Printed commands name the folder.
+    write_datasheet(planted_results(), out, sheet / "answers.yaml", templates)
+    again, first = contents(out), contents(sheet)
     assert [name for name in first if first[name] != again.get(name)] == ["answers.yaml"]
