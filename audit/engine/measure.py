@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import Finding, Search
 from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Results, Section
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results, Row, Section
 from ccaudit_core.errors import InputError
 from ccaudit_core.runtime.user_code import UserCode
 
@@ -69,6 +70,16 @@ class Measure(ABC):
     def finish(self, merged: Merged, subject: "Subject") -> Findings:
         """Runs once, after the pass. May raise `NotMeasured` or `NotApplicable`."""
 
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterable[Finding]:
+        """Decides what the numbers show, the chief finding first. It sees only what may be published."""
+        return ()
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        """For a row of one of its tables: by column, the search for the documents that the cell counts."""
+        return {}
+
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:
         """Stored findings, of this release or an earlier one, with all that today's figures need."""
@@ -77,7 +88,12 @@ class Measure(ABC):
     @classmethod
     def section(cls, findings: Findings | None, lack: NotMeasured | None = None) -> Section:
         figure = cls.figure and cls.code.explained()(cls.figure) if cls.code else cls.figure
-        return Section(cls.name, cls.view, findings, lack, cls.template, figure)
+        return Section(cls.name, cls.view, findings, lack, cls.template, figure, cls._conclude, cls.searches)
+
+    @classmethod
+    def _conclude(cls, facts: Facts, results: Results) -> list[Finding]:
+        with cls.explained():
+            return list(cls.conclude(facts, results))
 
     @classmethod
     def is_plugin(cls) -> bool:

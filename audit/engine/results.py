@@ -1,19 +1,23 @@
 """The results of an audit: all that rendering is given."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from ccaudit_audit.engine.finding import Finding, Search
 from ccaudit_core.runtime.notebook import notebook_html
 
 SIZE_TABLES = ("overview", "compared_sizes")
+Facts = Mapping[str, Any]
+Row = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Findings:
-    """What one measure found."""
+    """What one measure counted."""
 
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """Each becomes `tables/NAME.csv`, so names are unique across measures."""
@@ -49,6 +53,9 @@ class Section:
     template: str | None = None
     """A plug-in's own, as is `figure`."""
     figure: "Callable[[Results], Any] | None" = None
+    conclude: "Callable[[Facts, Results], Iterable[Finding]] | None" = None
+    """Its measure's, as is `searches`."""
+    searches: Callable[[str, Row], Mapping[str, Search]] | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,16 @@ class Results:
     def facts(self) -> dict[str, Mapping[str, Any]]:
         """By section, for the sections that were measured."""
         return {name: section.findings.facts for name, section in self.sections.items() if section.findings}
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What the tables and facts show, section by section."""
+        return [
+            replace(finding, section=name)
+            for name, section in self.sections.items()
+            if section.findings and section.conclude
+            for finding in section.conclude(section.findings.facts, self)
+        ]
 
     def one_in(self, section: str) -> int | None:
         """Where this section was shown only a random part of the documents: 10 for one in ten."""

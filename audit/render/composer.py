@@ -2,69 +2,90 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jinja2
 import pandas as pd
 from markupsafe import Markup
 
+from ccaudit_audit.engine.finding import (
+    CONTEXT,
+    DETAIL,
+    NOT_FOUND,
+    NOTE,
+    Finding,
+    Population,
+    Search,
+    Weight,
+    main_findings,
+    null_results,
+)
 from ccaudit_audit.engine.results import Results, Section
 from ccaudit_audit.engine.store import Store
-from ccaudit_audit.render import gallery, ranking, tables, wording
+from ccaudit_audit.render import gallery, tables, wording
 from ccaudit_audit.render.commands import USUAL_OUT, command_words, completed, with_out
 from ccaudit_audit.render.document import Node, Tickets, key_figures, link
 from ccaudit_audit.render.references import references
+from ccaudit_audit.render.section_template import SectionTemplate
 from ccaudit_audit.render.stored_pictures import pictures
 from ccaudit_audit.render.templates import Templates
 
 SHOWN_ROWS = 15
 NOTHING = Markup()
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]*[\w/]")
-PLAIN_SECTION = "plain_section.md.j2"
 CONTENT_NOTE = (
     "This part shows words that the blocklist holds, or text that it removes. Much of it is offensive."
 )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Worded(Finding):
+    sentence: Markup
+
+
 @dataclass(frozen=True)
 class SectionText:
-    """The blocks of a section's template, as Markdown. A block that the template lacks is empty."""
+    """A section's findings and the blocks of its template, as Markdown. A block that it lacks is empty."""
 
     section: Section
     title: Markup
-    findings: tuple[Markup, ...] = ()
+    findings: Sequence[Worded] = ()
+    notes: Sequence[Worded] = ()
     body: Markup = NOTHING
     method: Markup = NOTHING
     limit: Markup = NOTHING
     paper: Markup = NOTHING
-    marked: tuple[ranking.Finding, ...] = ()
-    """The findings that may open the datasheet."""
 
     @property
     def has_little_to_say(self) -> bool:
         """It shrinks to a line on screen."""
-        nulls = [each for each in self.marked if each.weight.kind == ranking.NOT_FOUND]
-        return len(nulls) == len(self.findings) and bool(self.findings or self.method)
+        return all(each.weight == NOT_FOUND for each in self.findings) and bool(self.findings or self.method)
 
 
-@contextmanager
-def _template_line_numbers(environment: jinja2.Environment) -> Iterator[None]:
-    """Jinja does this for a whole template, but not for a block that is run by itself."""
-    try:
-        yield
-    except Exception:
-        environment.handle_exception()
+def _part_counted(results: Results, section: str) -> str:
+    """In words, where a section's counts are not of the whole corpus."""
+    one_in = results.one_in(section)
+    parts = [
+        one_in and f"a random sample of one document in {one_in}",
+        results.run.get("read") and "the part read",
+    ]
+    return " of ".join(part for part in parts if part)
 
 
 class Composer:
     def __init__(
-        self, results: Results, templates: Templates, store: Store | None = None, out: str = USUAL_OUT
+        self,
+        results: Results,
+        templates: Templates,
+        store: Store | None = None,
+        out: str = USUAL_OUT,
+        address_of: Callable[[Search], str | None] | None = None,
     ) -> None:
-        """`out` is the datasheet's folder, as printed commands name it."""
+        """`out` is the datasheet's folder, as printed commands name it. `address_of` is the explorer's."""
         self.results, self.templates, self._typed_run = results, templates, with_out(results.run, out)
+        self._address_of = address_of
         self.pictures = pictures(results, store)
         self._tickets = Tickets()
         self._part: Any = None
@@ -85,7 +106,8 @@ class Composer:
             details=self._details,
             key_figures=self._key_figures,
             weigh=self._weigh,
-            not_found=lambda: self._weigh(ranking.NOT_FOUND),
+            not_found=lambda: self._weigh(NOT_FOUND.role),
+            documents_link=self._documents_link,
             cite=self._cite,
             link=self._link,
             anchor=self._anchor,
@@ -93,9 +115,9 @@ class Composer:
             bibliography=lambda: self._tickets.issue(Node("bibliography")),
         )
         self.sections = {name: self._section_text(section) for name, section in results.sections.items()}
-        marked = [finding for text in self.sections.values() for finding in text.marked]
+        findings = [finding for text in self.sections.values() for finding in text.findings]
         self._environment.globals.update(
-            main_findings=ranking.main_findings(marked), null_results=ranking.null_results(marked)
+            main_findings=main_findings(findings), null_results=null_results(findings)
         )
 
     def document(self, template: str, **context: Any) -> Node:
@@ -107,43 +129,43 @@ class Composer:
         """What a template prints to put this node in its document."""
         return self._tickets.issue(node)
 
+    def plain(self, markdown: str) -> str:
+        """A sentence without its markup."""
+        return " ".join(self._tickets.parse(markdown).plain.split())
+
     def _section_text(self, section: Section) -> SectionText:
-        with self.templates.explained(), _template_line_numbers(self._environment):
-            template = self._environment.select_template([f"sections/{section.name}.md.j2", PLAIN_SECTION])
-            facts = section.findings.facts if section.findings else {}
-            context = template.new_context({"section": section, "facts": facts})
-
-            def block(name: str) -> Markup:
-                return Markup(
-                    "".join(template.blocks[name](context)).strip() if name in template.blocks else ""
-                )
-
+        with self.templates.explained():
+            template = SectionTemplate(self._environment, section)
             if not section.findings:
-                return SectionText(section, block("title"))
-            # Runs the template's own `set` and `macro` lines, so that its blocks can use them.
-            "".join(template.root_render_func(context))
-            lines = [self._tickets.take(line, "weight") for line in block("findings").splitlines()]
-            weighed = [(Markup(line.strip()), marks) for line, marks in lines if line.strip()]
-            is_a_part = self.results.run.get("read") and not context.vars.get("about_the_whole")
-            one_in = self.results.one_in(section.name)
-            parts = [one_in and f"a random sample of one document in {one_in}", is_a_part and "the part read"]
-            self._part = " of ".join(part for part in parts if part)
+                return SectionText(section, template.block("title"))
+            self._part = None if template.is_about_the_whole else _part_counted(self.results, section.name)
+            found = [each for each in self.results.findings if each.section == section.name]
+            worded = [Worded(**vars(each), sentence=template.sentence(each)) for each in found]
+            findings = [*(each for each in worded if each.weight != NOTE), *self._lines(template)]
+            notes = [each for each in worded if each.weight == NOTE]
             if self._part:  # Any of these sentences may be quoted by itself.
-                weighed = [(Markup(f"*In {self._part}:* ") + sentence, marks) for sentence, marks in weighed]
-            findings = tuple(sentence for sentence, _ in weighed)
-            marked = [
-                ranking.Finding(section.name, sentence, mark.detail)
-                for sentence, marks in weighed
-                for mark in marks
-            ]
-            if findings and not marked and context.vars.get("is_main_finding", True):
-                marked = [ranking.Finding(section.name, findings[0], ranking.Weight(ranking.CONTEXT))]
-            body, method, limit, paper = map(block, ("body", "method", "limit", "paper"))
+                opening = Markup(f"*In {self._part}:* ")
+                findings = [replace(each, sentence=opening + each.sentence) for each in findings]
+            blocks = list(map(template.block, ("body", "method", "limit", "paper")))
             self._part = None
-            return SectionText(section, block("title"), findings, body, method, limit, paper, tuple(marked))
+            return SectionText(section, template.block("title"), findings, notes, *blocks)
 
-    def _weigh(self, kind: str, size: float | None = None, **more: Any) -> Markup:
-        return Markup(self._tickets.issue(Node("weight", detail=ranking.Weight(kind, size, **more))))
+    def _lines(self, template: SectionTemplate) -> Iterator[Worded]:
+        """A plug-in may word its findings itself, one to a line. If it weighs none, the first is context."""
+        taken = (self._tickets.take(line, "weight") for line in template.block("findings").splitlines())
+        lines = [(line.strip(), marks) for line, marks in taken if line.strip()]
+        offers_first = template.offers_a_main_finding and not any(marks for _, marks in lines)
+        for number, (line, marks) in enumerate(lines):
+            weight = marks[0].detail if marks else CONTEXT if offers_first and number == 0 else DETAIL
+            yield Worded("line", weight, Population(0), section=template.section.name, sentence=Markup(line))
+
+    def _weigh(self, role: str, size: float | None = None, **more: Any) -> Markup:
+        return Markup(self._tickets.issue(Node("weight", detail=Weight(role, size, **more))))
+
+    def _documents_link(self, finding: Finding) -> str:
+        address = finding.search and self._address_of and self._address_of(finding.search)
+        words = [Node("text", text="Documents")]
+        return " " + self._tickets.issue(Node("link", words, detail=address)) if address else ""
 
     def _key_figures(self, figures: Mapping[str, Any]) -> str:
         """Each figure's value, by what it counts."""
@@ -154,6 +176,8 @@ class Composer:
         """What `{{ value }}` prints. Markup comes from a block or macro, whose values are held already."""
         if isinstance(value, Markup):
             return value
+        if isinstance(value, Worded):
+            return value.sentence
         text = wording.text(value)
         return Markup(text and self._tickets.issue(Node("text", text=text)))
 

@@ -1,7 +1,9 @@
 """Writes results to a folder: a whole datasheet, or a single page."""
 
+from collections.abc import Callable
 from typing import Any
 
+from ccaudit_audit.engine.finding import Search
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import wording
@@ -71,10 +73,13 @@ def write_page(
     name: str,
     templates: Templates | PathLike | None = None,
     writer: HtmlWriter | None = None,
+    address_of: Callable[[Search], str | None] | None = None,
     **context: Any,
 ) -> None:
     """Writes NAME.html and NAME.md from the template NAME.md.j2, with the results, tables and figures."""
-    composer = Composer(results, templates if isinstance(templates, Templates) else Templates(templates))
+    composer = Composer(
+        results, templates if isinstance(templates, Templates) else Templates(templates), address_of=address_of
+    )
     publish(out, _page_files(composer, name, composer.document(f"{name}.md.j2", **context), writer))
 
 

@@ -33,7 +33,7 @@ def text(value: Any) -> str:
         return UNDEFINED
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    if isinstance(value, list | tuple | np.ndarray):
+    if type(value) in (list, tuple, np.ndarray):
         return ", ".join(map(text, value))
     if isinstance(value, float | np.floating):
         return f"{value:.12g}"
@@ -82,6 +82,11 @@ def size(byte_count: Any) -> str:
 
 def plural(amount: Any, one: str, many: str | None = None) -> str:
     return f"{count(amount)} {one if not missing(amount) and amount == 1 else many or one + 's'}"
+
+
+def agreeing(amount: Any, one: str, many: str) -> str:
+    """The words that go with a count, as "holds" or "hold"."""
+    return one if amount == 1 else many
 
 
 def listing(items: Iterable[Any], conjunction: str = "and") -> str:
@@ -147,5 +152,6 @@ STYLES: dict[str, Callable[..., str]] = {
     for style in (text, number, count, percent, points, p_value, size, reason, dialect, lexicon, term)
 }
 FILTERS: dict[str, Callable[..., Any]] = STYLES | {
-    function.__name__: function for function in (plural, listing, where, rows, interval, with_interval)
+    function.__name__: function
+    for function in (plural, agreeing, listing, where, rows, interval, with_interval)
 }

@@ -8,7 +8,9 @@ import lxml.html
 import pypdf
 import pytest
 from markdown_it import MarkdownIt
+from typer.testing import CliRunner
 
+from ccaudit.cli import app
 from ccaudit_audit.render import gallery
 from ccaudit_audit.render.composer import Composer
 from ccaudit_audit.render.templates import Templates
@@ -52,3 +54,21 @@ def compile_example(sheet, folder, engine):
         done = subprocess.run(command, cwd=methods, capture_output=True, encoding="utf-8", errors="replace")
         assert done.returncode == 0, done.stdout[-2000:]
     return methods / "example.pdf", done.stdout
+
+
+def sentences(results, section):
+    """A section's findings and notes as a reader sees them, by kind. Those of one kind are joined."""
+    with patch.object(gallery, "picture", lambda *_: None):
+        composer = Composer(results, Templates())
+    text, worded = composer.sections[section], {}
+    for finding in (*text.findings, *text.notes):
+        worded.setdefault(finding.kind, []).append(composer.plain(finding.sentence))
+    return {kind: " ".join(each) for kind, each in worded.items()}
+
+
+def listed(corpus, finding, *options):
+    """How many documents the finding's own search lists, through the command line."""
+    arguments = ["--corpus", str(corpus), "--count", "--workers", "1", *options, *finding.search.arguments]
+    done = CliRunner().invoke(app, ["search", *arguments])
+    assert done.exit_code == 0, done.output
+    return int(done.stdout)

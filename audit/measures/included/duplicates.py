@@ -1,6 +1,6 @@
 """Documents with the very same text, and URLs that occur more than once. Blank texts are no copies."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +9,10 @@ import pyarrow as pa
 import xxhash
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Weight
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 
@@ -60,6 +61,35 @@ class Duplicates(Measure):
             "largest_groups": groups.head(GROUPS_SHOWN).replace(LABELS).to_dict("records"),
         }
         return Findings(tables, facts | shown | {"too_few": too_few, "groups_listed": LARGEST_GROUPS})
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        texts = Population(facts["text_documents"], "non-empty document" if facts["blank"] else "document")
+        with_url = Population(facts["url_documents"])
+        if not with_url.size:
+            yield Finding("no_urls", NOTE, texts)
+        if facts["too_few"]:
+            yield Finding("too_few", NOTE, texts)
+            return
+
+        # In a part of a corpus, a copy is seen only if both documents were drawn.
+        at_least = bool(results.run["read"])
+        if copies := facts["text_surplus"]:
+            share = facts["text_surplus_share"]
+            numbers = {
+                "copies": copies,
+                "share": share,
+                "bytes": facts["text_surplus_bytes"],
+                "at_least": at_least,
+            }
+            yield Finding("copies", Weight("fault", share), texts, numbers)
+        else:
+            yield Finding("no_copies", NOT_FOUND, texts)
+        if repeats := facts["url_surplus"]:
+            numbers = {"repeats": repeats, "share": facts["url_surplus_share"], "at_least": at_least}
+            yield Finding("repeated_urls", DETAIL, with_url, numbers)
+        elif with_url.size:
+            yield Finding("no_repeated_urls", DETAIL, with_url)
 
 
 def _groups(merged: Merged, same: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 
 from tests.support.corpora import measure, write_corpus
+from tests.support.outputs import sentences
 
 
 def test_counts_equal_a_plain_tally_across_files(tmp_path):
@@ -37,3 +38,31 @@ def test_without_urls_there_is_no_zero_for_them(tmp_path):
 def test_blank_texts_are_no_copies_of_each_other(tmp_path):
     facts = measure(write_corpus(tmp_path, ["", "", " ", " ", "a", "a"]), "duplicates").facts["duplicates"]
     assert (facts["text_documents"], facts["text_surplus"], facts["blank"]) == (2, 1, 4)
+
+
+def test_copies_and_repeated_urls_are_worded(tmp_path):
+    records = [{"text": f"Text {n % 34:03}", "url": f"https://a.org/{n % 37}"} for n in range(40)]
+    results = measure(write_corpus(tmp_path, records), "duplicates")
+    assert sentences(results, "duplicates") == {
+        "copies": "6 of 40 documents (15.0%) are exact copies of another. "
+        "Removing the copies would save 48 bytes.",
+        "repeated_urls": "Keeping one document for each URL would remove 3 of the 40 documents "
+        "that have a URL (7.5%).",
+    }
+    assert [each.weight.size for each in results.findings if each.kind == "copies"] == [0.15]
+
+
+def test_a_corpus_without_copies_says_so(tmp_path):
+    records = [{"text": f"Text {n}" if n else "", "url": f"https://a.org/{n}"} for n in range(41)]
+    assert sentences(measure(write_corpus(tmp_path, records), "duplicates"), "duplicates") == {
+        "no_copies": "No two of the 40 non-empty documents have the same text.",
+        "no_repeated_urls": "No URL occurs twice.",
+    }
+
+
+def test_a_few_documents_without_urls_give_only_notes(tmp_path):
+    assert sentences(measure(write_corpus(tmp_path, [{"text": "same"}] * 3), "duplicates"), "duplicates") == {
+        "no_urls": "Repeated URLs were not measured: the corpus records no URLs. "
+        "If it has them under another name:",
+        "too_few": "With only 3 documents, there is too little for a finding.",
+    }

@@ -2,11 +2,13 @@
 
 import pytest
 
-from ccaudit_audit.render.ranking import Finding, Weight, main_findings, null_results
+from ccaudit_audit.engine.finding import Finding, Population, Weight, main_findings, null_results
 
 
 def order(**weights):
-    findings = [Finding(section, section, Weight(*weight)) for section, weight in weights.items()]
+    findings = [
+        Finding("any", Weight(*weight), Population(9), section=section) for section, weight in weights.items()
+    ]
     return [(finding.section, finding.is_concern) for finding in main_findings(findings)]
 
 
@@ -36,6 +38,6 @@ def test_seven_at_most_and_an_answer_is_never_crowded_out():
 
 def test_a_section_gives_its_gravest_concern_and_its_first_null_result():
     weights = [Weight("fault", 0.05), Weight("fault", 0.2), Weight("not_found"), Weight("not_found")]
-    findings = [Finding("copies", str(number), weight) for number, weight in enumerate(weights)]
-    assert [finding.sentence for finding in main_findings(findings)] == ["1"]
-    assert [finding.sentence for finding in null_results(findings)] == ["2"]
+    findings = [Finding(str(number), weight, Population(9)) for number, weight in enumerate(weights)]
+    assert [finding.kind for finding in main_findings(findings)] == ["1"]
+    assert [finding.kind for finding in null_results(findings)] == ["2"]
