@@ -78,7 +78,9 @@ def write_page(
 ) -> None:
     """Writes NAME.html and NAME.md from the template NAME.md.j2, with the results, tables and figures."""
     composer = Composer(
-        results, templates if isinstance(templates, Templates) else Templates(templates), address_of=address_of
+        results,
+        templates if isinstance(templates, Templates) else Templates(templates),
+        address_of=address_of,
     )
     publish(out, _page_files(composer, name, composer.document(f"{name}.md.j2", **context), writer))
 

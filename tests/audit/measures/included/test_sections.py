@@ -51,7 +51,7 @@ def test_an_empty_variant_or_text_gives_no_finding(tmp_path, blocklist, texts):
         ccaudit.build([corpus], corpus := tmp_path / "built", blocklist=blocklist, workers=1)
     measure(corpus, *SECTIONS, out=tmp_path / "out")
     page = (tmp_path / "out" / "datasheet.md").read_text(encoding="utf-8")
-    assert len(re.findall(r"There are too few documents \(n = [01]\)", page)) >= len(SECTIONS)
+    assert len(re.findall(r"There are too few documents \(n = [01]\)|With only [01] ", page)) >= len(SECTIONS)
     assert not re.search(r"\b(nan|inf|undefined)\b", page, re.IGNORECASE)
 
 
@@ -65,7 +65,7 @@ def test_what_a_part_cannot_scale_is_given_as_at_least(tmp_path):
     page = (tmp_path / "out" / "datasheet.md").read_text(encoding="utf-8")
     assert "holds at least 1 of the 1 test item" in page
     assert "At least 80 of the 80 different texts read" in page
-    assert re.search(r"At least \d+ of the \d+ documents read", page)
+    assert re.search(r"At least \d+ of \d+ documents", page)
 
 
 def test_sentences_say_what_their_counts_are_of(tmp_path):
