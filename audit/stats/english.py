@@ -1,12 +1,15 @@
 """Instruments made for English speak only about English documents. This counts those that they set aside.
 
 A measure declares `"english": Sum()`, observes `count_english(batch)`, and gives `english_facts(...)` as its
-fact `english`. Its template prints `set_aside(facts.english)` from `macros/english.md.j2`.
+fact `english`. Its `conclude` has `yield from english_only(facts["english"])`.
 """
+
+from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import NOTE, Finding, Population
 from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.engine.results import NotApplicable, NotMeasured
 from ccaudit_audit.engine.subject import Subject
@@ -50,3 +53,9 @@ def english_facts(merged: Merged, subject: Subject) -> dict[str, int]:
         )
     own = {name: counts[name] for name in ("english", "other_language", "undetermined")}
     return own | {"documents": sum(own.values()), "set_aside": own["other_language"] + own["undetermined"]}
+
+
+def english_only(counts: Mapping[str, int]) -> Iterator[Finding]:
+    """A note on the documents that were set aside, if any were."""
+    if counts["set_aside"]:
+        yield Finding("english_only", NOTE, Population(counts["english"], "English document"), counts)
