@@ -94,6 +94,10 @@ def listing(items: Iterable[Any], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
+def quoted(items: Iterable[Any], conjunction: str = "and") -> str:
+    return listing((f"“{text(item)}”" for item in items), conjunction)
+
+
 def reason(code: str) -> str:
     from ccaudit_core.filters.reasons import describe
 
@@ -153,5 +157,5 @@ STYLES: dict[str, Callable[..., str]] = {
 }
 FILTERS: dict[str, Callable[..., Any]] = STYLES | {
     function.__name__: function
-    for function in (plural, agreeing, listing, where, rows, interval, with_interval)
+    for function in (plural, agreeing, listing, quoted, where, rows, interval, with_interval)
 }
