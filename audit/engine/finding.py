@@ -102,6 +102,12 @@ class Search:
             )
         )
 
+    def within(self, folder: str) -> Self:
+        """A measure gives `ids` as "tables/NAME.csv", since it does not know the datasheet's folder."""
+        return type(self)(
+            tuple((key, f"{folder}/{each}" if key == "ids" else each) for key, each in self.options)
+        )
+
     @property
     def arguments(self) -> list[str]:
         """The name `pattern` stands for the command's own argument."""

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
@@ -80,6 +81,11 @@ class Measure(ABC):
         """For a row of one of its tables: by column, the search for the documents that the cell counts."""
         return {}
 
+    @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        """By the name under which its template prints a table: the rows, if they are sorted or joined."""
+        return {}
+
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:
         """Stored findings, of this release or an earlier one, with all that today's figures need."""
@@ -88,7 +94,8 @@ class Measure(ABC):
     @classmethod
     def section(cls, findings: Findings | None, lack: NotMeasured | None = None) -> Section:
         figure = cls.figure and cls.code.explained()(cls.figure) if cls.code else cls.figure
-        return Section(cls.name, cls.view, findings, lack, cls.template, figure, cls._conclude, cls.searches)
+        methods = cls._conclude, cls.searches, cls.shown
+        return Section(cls.name, cls.view, findings, lack, cls.template, figure, *methods)
 
     @classmethod
     def _conclude(cls, facts: Facts, results: Results) -> list[Finding]:

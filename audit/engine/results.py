@@ -54,8 +54,9 @@ class Section:
     """A plug-in's own, as is `figure`."""
     figure: "Callable[[Results], Any] | None" = None
     conclude: "Callable[[Facts, Results], Iterable[Finding]] | None" = None
-    """Its measure's, as is `searches`."""
+    """Its measure's, as are `searches` and `shown`."""
     searches: Callable[[str, Row], Mapping[str, Search]] | None = None
+    shown: "Callable[[Results], Mapping[str, pd.DataFrame]] | None" = None
 
 
 @dataclass(frozen=True)

@@ -90,6 +90,7 @@ class Composer:
         self._tickets = Tickets()
         self._part: Any = None
         """While a section is filled whose counts are not of the whole corpus: what they are of."""
+        self._shown: Mapping[str, pd.DataFrame] = {}
         own = {name: section.template for name, section in results.sections.items() if section.template}
         self._environment = templates.markdown_environment(self._hold, own)
         self._environment.filters.update(code=self._code, linked=self._linked)
@@ -139,6 +140,7 @@ class Composer:
             if not section.findings:
                 return SectionText(section, template.block("title"))
             self._part = None if template.is_about_the_whole else _part_counted(self.results, section.name)
+            self._shown = section.shown(self.results) if section.shown else {}
             found = [each for each in self.results.findings if each.section == section.name]
             worded = [Worded(**vars(each), sentence=template.sentence(each)) for each in found]
             findings = [*(each for each in worded if each.weight != NOTE), *self._lines(template)]
@@ -147,7 +149,7 @@ class Composer:
                 opening = Markup(f"*In {self._part}:* ")
                 findings = [replace(each, sentence=opening + each.sentence) for each in findings]
             blocks = list(map(template.block, ("body", "method", "limit", "paper")))
-            self._part = None
+            self._part, self._shown = None, {}
             return SectionText(section, template.block("title"), findings, notes, *blocks)
 
     def _lines(self, template: SectionTemplate) -> Iterator[Worded]:
@@ -215,7 +217,7 @@ class Composer:
 
         With `look_up`, a reader of the web page can search the rows that are not shown.
         """
-        known = self.results.tables
+        known, rows = self.results.tables, self._shown.get(name, rows)
         frame = known[csv or name] if rows is None else pd.DataFrame(rows)
         if frame.empty:
             return ""
