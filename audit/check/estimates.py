@@ -6,6 +6,7 @@ from ccaudit_audit.check.facts import Cell, NoValue
 from ccaudit_audit.check.ranges import is_count, is_share
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
+from ccaudit_audit.stats.intervals import wilson
 
 NEED_THE_WHOLE = ("contamination", "duplicates", "near_duplicates")
 """Even their shares grow with the part that is read."""
@@ -33,11 +34,12 @@ def bounds(results: Results, section: str, cell: Cell) -> tuple[Any, Any] | None
     trials = [each.trials for each in parts]
     if not (is_share(cell) and all(trials)):
         raise NoValue(parts[0].why)
-    return _wilson(cell.value, min(each for each in trials if each))
+    low, high = wilson(cell.value, min(each for each in trials if each))
+    return round(low, 12), round(high, 12)
 
 
 def _is_read_in_part(results: Results) -> bool:
-    drawn = results.run.get("read")
+    drawn = results.run["read"]
     return bool(drawn and drawn["units_read"] < drawn["units"])
 
 
@@ -45,7 +47,7 @@ def _parts(results: Results, section: str, cell: Cell) -> list[_Part]:
     run, facts, parts = results.run, results.facts[section], []
     sizes = (cell.beside[name] for name in ("judged", "sampled", "texts", "documents") if name in cell.beside)
     documents = next((int(each) for each in sizes if not wording.missing(each)), None)
-    if _is_read_in_part(results):
+    if run["read"] and _is_read_in_part(results):
         # The documents of one file may all be alike, so each file counts as one draw.
         parts.append(_Part(_NOT_READ, run["read"]["units_read"]))
     if results.one_in(section):
@@ -67,7 +69,7 @@ def _parts(results: Results, section: str, cell: Cell) -> list[_Part]:
 
 
 def _is_judged_on_a_sample(results: Results, section: str, cell: Cell) -> bool:
-    sampled = {each["name"] for each in results.run.get("filters", ()) if "on a sample" in each["title"]}
+    sampled = {each["name"] for each in results.run["filters"] if "on a sample" in each["title"]}
     is_verdict = results.sections[section].view == "excluded" or cell.name in ("removed", "removal_rate")
     owner = cell.beside.get("filter")
     return bool(sampled) and is_verdict and (not isinstance(owner, str) or owner in sampled)
@@ -87,10 +89,3 @@ def _stated(cell: Cell) -> tuple[Any, Any] | None:
         if low != high or (is_count(cell) and cell.value):
             return low, high
     return None
-
-
-def _wilson(share: float, trials: int) -> tuple[float, float]:
-    from statsmodels.stats.proportion import proportion_confint
-
-    low, high = proportion_confint(share * trials, trials, method="wilson")
-    return round(float(low), 12), round(float(high), 12)

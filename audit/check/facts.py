@@ -46,6 +46,8 @@ def values_named(results: Results, name: str) -> Values:
     if start not in (UNSEEN, *results.sections, *results.tables):
         near = difflib.get_close_matches(name, facts, 1, 0.85)
         raise NoValue(f"this datasheet has no section or table {start}. {_advice(near)}")
+    if start in results.sections and results.sections[start].earlier_method is not None:
+        raise NoValue(f"there is no such fact, and {start} was measured by an earlier method. {_advice([])}")
     own = [each for each in (*facts, *all_columns(results)) if each.startswith(f"{start}.")]
     near = difflib.get_close_matches(name, own, 1, 0.8)
     raise NoValue(f"there is no such fact. {_advice(near)}")

@@ -13,6 +13,7 @@ from ccaudit_audit.check.estimates import bounds
 from ccaudit_audit.check.facts import Cell, NoValue, values_named
 from ccaudit_audit.check.ranges import is_count, is_number, is_share, possible
 from ccaudit_audit.check.unseen import UNSEEN, Unseen, bearing_on, failed_downloads
+from ccaudit_audit.engine.migrations import are_comparable
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
 from ccaudit_core.errors import InputError
@@ -176,8 +177,10 @@ class Requirement:
         if section == UNSEEN:
             return None
         # Its figures come from two audits, whose notes on what they did not see are not kept.
-        if "separating" in new.run and ("irregular_records" not in new.run or "contaminat" in fact):
+        if new.run["sides"] and (new.run["variant"] is None or "contaminat" in fact):
             return "a comparison cannot tell what was not seen. Check each datasheet, with --against."
+        if old and not are_comparable(new.sections[section], old.sections[section]):
+            return "one of the two datasheets was measured by an earlier method. Write it again."
         for title, results in (("the datasheet", new), ("the earlier datasheet", old)):
             for unseen in bearing_on(results, section, fact) if results else ():
                 if not any(each._accepts(unseen) for each in gate):

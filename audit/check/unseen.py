@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.measures.included.contamination.known import KNOWN
 from ccaudit_audit.render.wording import plural
-from ccaudit_core.readers.side_files import may_hold_documents
 
 UNSEEN = "unseen"
 _OF_A_FILE = ("file skipped", "passed over")
@@ -46,23 +45,21 @@ def bearing_on(results: Results, section: str, fact: str) -> list[Unseen]:
 def _of_the_corpus(results: Results) -> Iterator[Unseen]:
     run = results.run
     # What was skipped while a corpus folder was built is not in that corpus.
-    at_build = (run.get("manifest") or {}).get("read_log", {}).get("counts", {})
-    counts = {what: count - at_build.get(what, 0) for what, count in run.get("irregular_records", {}).items()}
+    at_build = (run["manifest"] or {}).get("read_log", {}).get("counts", {})
+    counts = {what: count - at_build.get(what, 0) for what, count in run["irregular_records"].items()}
     files = sum(count for what, count in counts.items() if what.endswith(_OF_A_FILE))
     skipped = sum(count for what, count in counts.items() if what.endswith(("skipped", *_OF_A_FILE)))
-    # Earlier releases stored only the names.
-    unread = run.get("doubtful_files", sum(map(may_hold_documents, run.get("ignored_files", ()))))
-    chosen = run.get("slice") or {"read": 0, "chosen": 0}
+    unread, chosen = run["doubtful_files"], run["slice"] or {"read": 0, "chosen": 0}
     yield Unseen("records", skipped - files, plural(skipped - files, "skipped record"))
     yield Unseen("files", files + unread, f"all of {plural(files + unread, 'file')} that may hold documents")
     outside = chosen["read"] - chosen["chosen"]
     yield Unseen("outside_slice", outside, f"the {plural(outside, 'document')} that --where left out")
-    yield Unseen("groups", int(bool(run.get("group"))), "the groups outside --group")
+    yield Unseen("groups", int(bool(run["group"])), "the groups outside --group")
 
 
 def _benchmarks(results: Results, row: str = "") -> Unseen:
     """Those that were asked for and could not be had. With no `--benchmark`, the usual ones are asked for."""
-    missing, typed = _missing_benchmarks(results), results.run.get("options", {}).get("--benchmark")
+    missing, typed = _missing_benchmarks(results), results.run["options"].get("--benchmark")
     if row:  # As `lama`, which stands for two.
         missing = [name for name in missing if f"{name}_".startswith(f"{row.casefold()}_")]
     elif not typed:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ccaudit_audit.comparison.pair import SIDES
+from ccaudit_audit.engine.migrations import are_comparable
 from ccaudit_audit.engine.results import Findings, NotMeasured, Results, Section
 
 Audits = Mapping[str, Results]
@@ -24,7 +25,7 @@ def compared_sizes(audits: Audits) -> Findings:
 
 
 def compared_contamination(audits: Audits) -> Findings:
-    found = _findings(audits, "contamination", "contaminated_documents", needs_all=True)
+    found = _findings(audits, "contamination", needs_all=True)
     tables = [each.tables["contamination"] for each in found]
     table = _joined(
         tables, ["benchmark", "field"], {"leaked": "leaked", "distinct": "items"}, "leaked_rate", "inner"
@@ -55,7 +56,7 @@ def compared_contamination(audits: Audits) -> Findings:
 
 
 def compared_personal_data(audits: Audits) -> Findings:
-    found = _findings(audits, "personal_data", "real_documents")
+    found = _findings(audits, "personal_data")
     table = _joined(
         [each.tables["personal_data"] for each in found], ["kind"], {"documents": "documents"}, "share"
     )
@@ -79,7 +80,7 @@ def compared_duplicates(audits: Audits) -> Findings:
 
 
 def compared_languages(audits: Audits) -> Findings:
-    tables = [each.tables["languages"] for each in _findings(audits, "languages", "undetermined")]
+    tables = [each.tables["languages"] for each in _findings(audits, "languages")]
     table = _joined(tables, ["language", "name"], {"documents": "documents"}, "share")
     return Findings({"compared_languages": table}, _widest(table[table["language"] != "unknown"]))
 
@@ -124,13 +125,8 @@ def sections_of(audits: Audits, parts: Sequence[Callable[[Audits], Findings]]) -
     return sections
 
 
-def _findings(
-    audits: Audits, name: str, newer_fact: str | None = None, needs_all: bool = False
-) -> list[Findings]:
-    """`newer_fact` is one that the present method gives and the first release's did not.
-
-    With `needs_all`, the counts of a random part of a corpus say too little about the whole.
-    """
+def _findings(audits: Audits, name: str, needs_all: bool = False) -> list[Findings]:
+    """With `needs_all`, the counts of a random part of a corpus say too little about the whole."""
     found = []
     lacks = [each.sections[name].not_measured for each in audits.values() if name in each.sections]
     is_shared = len(lacks) == len(SIDES) and all(lacks)
@@ -144,9 +140,10 @@ def _findings(
                 lack.command.replace("CORPUS", side.upper()),
             )
         assert section.findings
-        if newer_fact and newer_fact not in section.findings.facts:
+        others = (other.sections[name] for other in audits.values() if name in other.facts)
+        if section.earlier_method is not None and not all(are_comparable(section, other) for other in others):
             raise NotMeasured(f"The datasheet of {side.upper()} was measured by an earlier method.", again)
-        if needs_all and each.run.get("read"):
+        if needs_all and each.run["read"]:
             raise NotMeasured(f"Only a part of {side.upper()} was read, which cannot give this count.", again)
         found.append(section.findings)
     return found

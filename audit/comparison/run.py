@@ -25,6 +25,7 @@ from ccaudit_audit.comparison.sides import VARIANTS, Side, describe, separating
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.results import NotMeasured, Results, Section
 from ccaudit_audit.engine.run import audit
+from ccaudit_audit.engine.run_record import Run, blank_run
 from ccaudit_audit.measures.excluded.clusters import Clusters
 from ccaudit_audit.measures.excluded.dialect import Dialect
 from ccaudit_audit.measures.excluded.distinctive_words import DistinctiveWords
@@ -62,45 +63,38 @@ def compare_pair(pair: Pair, work: UPath | None = None, keep: bool = True) -> Re
     if isinstance(overlap, OverlapFindings) and overlap.removed:
         sections |= audit(with_removals(pair, overlap), work, EXCLUDED_VIEW, keep=keep).sections
     used = {each["name"]: each for one in (results, *audits.values()) for each in one.run["resources"]}
-    run = {**results.run, **_sides({name: side.described for name, side in pair.chosen.items()})}
+    run = _with_sides(results.run, {name: side.described for name, side in pair.chosen.items()})
     run |= {"separating": separating(list(pair.chosen.values())), "resources": list(used.values())}
     return Results(run, {name: _for_comparison(section) for name, section in sections.items()})
 
 
-def as_datasheet(side: Side, work: UPath | None, keep: bool) -> Results:
-    """As much of one as a comparison with a finished datasheet needs."""
-    results = audit(side.subject, work, (*OF_EACH_SIDE, Sources), keep=keep)
-    return Results({**results.run, "side": side.described}, results.sections)
-
-
-def compare_datasheets(audits: Mapping[str, Results]) -> Results:
-    for name, each in audits.items():
-        if "overview" not in each.facts:
+def compare_datasheets(given: Mapping[str, Results | Side], work: UPath | None, keep: bool) -> Results:
+    """A side that is no finished datasheet gets as much of one as the comparison needs."""
+    audits, sides = {}, {}
+    for name, each in given.items():
+        if isinstance(each, Side):
+            audits[name] = audit(each.subject, work, (*OF_EACH_SIDE, Sources), keep=keep)
+            sides[name] = each.described
+        elif each.run["sides"]:
             raise InputError(
                 f"{name.upper()} is a comparison, and no datasheet. Give a datasheet or a corpus."
             )
-    sides = {name: each.run.get("side") or _described(each.run) for name, each in audits.items()}
-    corpus = " and ".join(side["name"] for side in sides.values())
-    run: dict[str, Any] = {
-        "corpus": corpus,
-        "options": {"--corpus": corpus},
-        "manifest": None,
-        "separating": None,
-    }
-    run |= {name: [] for name in ("files", "ignored_files", "irregular_examples", "resources")}
-    return Results(run | _sides(sides), sections_of(audits, OF_DATASHEETS))
+        else:
+            audits[name], sides[name] = each, _described(each.run)
+    run = blank_run(" and ".join(side["name"] for side in sides.values()))
+    return Results(_with_sides(run, sides), sections_of(audits, OF_DATASHEETS))
 
 
-def _described(run: Mapping[str, Any]) -> dict[str, Any]:
+def _described(run: Run) -> dict[str, Any]:
     """The side that a datasheet documents."""
     name = f"{run['corpus']}:{run['variant']}" if run["manifest"] else run["corpus"]
-    where = [each["condition"] for each in (run.get("slice") or {}).get("conditions", ())]
+    where = [each["condition"] for each in (run["slice"] or {}).get("conditions", ())]
     where += [f"group = {run['group']}"] if run["group"] else []
-    described = describe(name, run["corpus"], VARIANTS.get(run["variant"]), run["manifest"], where)
-    return described | {"is_estimated": bool(run.get("read"))}
+    described = describe(name, run["corpus"], VARIANTS.get(run["variant"] or ""), run["manifest"], where)
+    return described | {"is_estimated": bool(run["read"])}
 
 
-def _sides(sides: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+def _with_sides(run: Run, sides: Mapping[str, dict[str, Any]]) -> Run:
     """A study's note, such as that its pages are made up, is the comparison's note too."""
     notes = {name.upper(): side["note"] for name, side in sides.items() if side["note"]}
     is_shared = len(notes) == len(sides) and len(set(notes.values())) == 1
@@ -108,6 +102,7 @@ def _sides(sides: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
         next(iter(notes.values())) if is_shared else " ".join(f"{name}: {own}" for name, own in notes.items())
     )
     return {
+        **run,
         "sides": dict(sides),
         "compared": {name: side["name"] for name, side in sides.items()},
         "note": note or None,

@@ -87,11 +87,6 @@ class Measure(ABC):
         return {}
 
     @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        """Stored findings, of this release or an earlier one, with all that today's figures need."""
-        return findings
-
-    @classmethod
     def section(cls, findings: Findings | None, lack: NotMeasured | None = None) -> Section:
         figure = cls.figure and cls.code.explained()(cls.figure) if cls.code else cls.figure
         methods = cls._conclude, cls.searches, cls.shown

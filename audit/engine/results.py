@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ccaudit_audit.engine.finding import Finding, Search
+from ccaudit_audit.engine.run_record import Run
 from ccaudit_core.runtime.notebook import notebook_html
 
 SIZE_TABLES = ("overview", "compared_sizes")
@@ -57,14 +58,15 @@ class Section:
     """Its measure's, as are `searches` and `shown`."""
     searches: Callable[[str, Row], Mapping[str, Search]] | None = None
     shown: "Callable[[Results], Mapping[str, pd.DataFrame]] | None" = None
+    earlier_method: int | None = None
+    """In stored results whose method has changed since: the last format version that had it."""
 
 
 @dataclass(frozen=True)
 class Results:
     """What `datasheet` and `compare` measured: `tables` as DataFrames, and `facts` as plain numbers."""
 
-    run: Mapping[str, Any]
-    """What was read and how, as plain JSON values: see `ccaudit_audit.engine.run.describe_run`."""
+    run: Run
     sections: Mapping[str, Section]
     """In the order of the datasheet."""
 
@@ -92,7 +94,7 @@ class Results:
     def one_in(self, section: str) -> int | None:
         """Where this section was shown only a random part of the documents: 10 for one in ten."""
         is_excluded = section in self.sections and self.sections[section].view == "excluded"
-        return self.run.get("excluded_view_one_in") if is_excluded else None
+        return self.run["excluded_view_one_in"] if is_excluded else None
 
     @property
     def contents(self) -> pd.DataFrame:
@@ -111,10 +113,10 @@ class Results:
     def __str__(self) -> str:
         overview = self.facts.get("overview")
         size = f": {overview['documents']:,} documents, {overview['tokens']:,} tokens" if overview else ""
-        if overview and self.run.get("read"):
+        if overview and self.run["read"]:
             size += f", as estimated from the {overview['documents_read']:,} documents that were read"
         lines = [f"{self.run['corpus']}{size}."]
-        lines += [f"  {count:,} x {what}" for what, count in self.run.get("irregular_records", {}).items()]
+        lines += [f"  {count:,} x {what}" for what, count in self.run["irregular_records"].items()]
         if missing := [name for name, section in self.sections.items() if section.not_measured]:
             lines.append(f"Not measured (the datasheet says why): {', '.join(missing)}.")
         return "\n".join(lines)

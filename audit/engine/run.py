@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
 
 from upath import UPath
 
@@ -13,6 +12,7 @@ from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.planning import make_pass, store_key
 from ccaudit_audit.engine.plugins import Plugin, check_findings, with_plugins
 from ccaudit_audit.engine.results import NotApplicable, NotMeasured, Results, Section
+from ccaudit_audit.engine.run_record import Run, blank_run
 from ccaudit_audit.engine.sampled_view import ViewSample
 from ccaudit_audit.engine.store import open_store
 from ccaudit_audit.engine.subject import Subject
@@ -56,10 +56,9 @@ def audit(
     with open_store(work, store_key(subject), keep) as store:
         reading = [measure for measure in prepared if measure.partials]
         observed = make_pass(subject, reading, store, is_datasheet=not measures)
-        run = describe_run(subject, observed[chosen[0].name].logs)
         sections |= finish_all(prepared, observed, subject, store)
     check_findings(chosen, sections)
-    run["resources"] = _describe_resources(subject)
+    run = _describe_run(subject, observed[chosen[0].name].logs)
     return Results(run, {kind.name: sections[kind.name] for kind in chosen if kind.name in sections})
 
 
@@ -70,15 +69,13 @@ def _chosen_measures(names: Sequence[str], plugins: Sequence[Plugin]) -> list[ty
     return [kind for name, kind in known.items() if not names or name in (*names, ALWAYS_MEASURED)]
 
 
-def describe_run(subject: Subject, logs: Sequence[ReadLog]) -> dict[str, Any]:
-    """What `Results.run` holds. It is published, so it has no path of the user's machine."""
+def _describe_run(subject: Subject, logs: Sequence[ReadLog]) -> Run:
     settings = subject.settings
     at_build = (subject.manifest or {}).get("read_log", {})
     counts = sum((each.counts for each in logs), Counter(at_build.get("counts")))
     examples = [*at_build.get("examples", ()), *(line for each in logs for line in each.examples)]
     return {
-        "corpus": subject.corpus.name,
-        "options": {"--corpus": subject.corpus.name},
+        **blank_run(subject.corpus.name),
         "variant": subject.variant,
         "group": settings.group,
         "filters": [each.described() for each in subject.filters],
@@ -87,8 +84,8 @@ def describe_run(subject: Subject, logs: Sequence[ReadLog]) -> dict[str, Any]:
         "blocklist": subject.blocklist.name if subject.blocklist else None,
         "seed": settings.seed,
         "sample": settings.sample,
-        "read": subject.corpus.drawn and subject.corpus.drawn.described(),
-        "excluded_view_one_in": subject.view_sample and subject.view_sample.one_in,
+        "read": subject.corpus.drawn.described() if subject.corpus.drawn else None,
+        "excluded_view_one_in": subject.view_sample.one_in if subject.view_sample else None,
         "files": [asdict(file) for file in subject.corpus.files],
         "ignored_files": list(subject.corpus.ignored),
         "doubtful_files": len(subject.corpus.doubtful),
@@ -99,6 +96,7 @@ def describe_run(subject: Subject, logs: Sequence[ReadLog]) -> dict[str, Any]:
         # A rebuilt corpus has no record of what was removed, so it is described as any other corpus is.
         "manifest": None if "rebuild" in (subject.manifest or {}) else subject.manifest,
         "versions": library_versions(),
+        "resources": _describe_resources(subject),
     }
 
 

@@ -44,8 +44,6 @@ _COMPILED = "__pycache__"
 BENCHMARK_INDEX = "benchmark-index"
 """In the cache. All corpora share it, and it does not grow."""
 _KEY = re.compile(r"[0-9a-f]{20}")
-# The first release also kept partial results here.
-_FORMER_FOLDERS = ("sampling/partials", "one-off")
 
 
 @cache
@@ -196,7 +194,6 @@ def prune(work: UPath | None, limit: int, spared: set[UPath] | None = None) -> i
     """
     root = partials_folder(work)
     remove_abandoned_folders(root)
-    _remove_former_layout(root)
     for folder in _keyed_folders(root):
         if has_drafts(folder / WORK):  # They hold text too, and their corpus may never be audited again.
             with suppress(CcauditError), exclusive(folder):
@@ -220,12 +217,3 @@ def remove(folder: UPath, path: str) -> None:
 
 def _keyed_folders(parent: UPath) -> list[UPath]:
     return [each for each in parent.glob("*") if _KEY.fullmatch(each.name) and each.is_dir()]
-
-
-def _remove_former_layout(root: UPath) -> None:
-    """The first release kept a folder for each shard. Only its own code could use them."""
-    remove_abandoned_folders(root.parent / _FORMER_FOLDERS[1])
-    for corpus in (*_keyed_folders(root), *_keyed_folders(root.parent / _FORMER_FOLDERS[0])):
-        for shard in _keyed_folders(corpus):
-            with suppress(CcauditError), exclusive(corpus):
-                shard.fs.rm(shard.path, recursive=True)

@@ -5,25 +5,26 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ccaudit_audit.engine.run_record import Run
+
 USUAL_OUT = "datasheet"
 # These select removed pages, which the datasheet's variant does not hold.
 BEYOND_THE_VARIANT = {"--stage", "--reason", "--judged-by", "--entry", "--cluster"}
 _ON_THE_CORPUS = re.compile(r"ccaudit (?P<name>[\w-]+) --corpus CORPUS\b(?P<arguments>[^&]*?)(?= &&|$)")
 
 
-def with_out(run: Mapping[str, Any], out: str) -> Mapping[str, Any]:
+def with_out(run: Run, out: str) -> Run:
     """The run, as if it had recorded `--out`. Results do not, as they are the same in any folder."""
     if out == USUAL_OUT:
         return run
-    kept_by = run.get("kept_by", {})
-    kept_by = kept_by | {"datasheet": [*kept_by.get("datasheet", ()), "--out"]}
+    kept_by = run["kept_by"] | {"datasheet": [*run["kept_by"].get("datasheet", ()), "--out"]}
     return {**run, "options": run["options"] | {"--out": out}, "kept_by": kept_by}
 
 
-def command_words(run: Mapping[str, Any], name: str, arguments: Sequence[str]) -> list[str]:
+def command_words(run: Run, name: str, arguments: Sequence[str]) -> list[str]:
     """`run["options"]` are the audit's own, and `run["kept_by"]` says which of them each command takes."""
     typed = run["options"]
-    options = {flag: typed[flag] for flag in ("--corpus", *run.get("kept_by", {}).get(name, ()))}
+    options = {flag: typed[flag] for flag in ("--corpus", *run["kept_by"].get(name, ()))}
     if (
         run["manifest"]
         and name in ("datasheet", "search", "export")
@@ -39,7 +40,7 @@ def command_words(run: Mapping[str, Any], name: str, arguments: Sequence[str]) -
     return ["ccaudit", name, *_words(kept), *arguments]
 
 
-def completed(run: Mapping[str, Any], line: str) -> str:
+def completed(run: Run, line: str) -> str:
     """A line that a measure advises, in which CORPUS stands for the corpus and the way to read it."""
     parts, done = [], 0
     for found in _ON_THE_CORPUS.finditer(line):
@@ -49,7 +50,7 @@ def completed(run: Mapping[str, Any], line: str) -> str:
     return "".join([*parts, _with_path(run, line[done:])])
 
 
-def _with_path(run: Mapping[str, Any], text: str) -> str:
+def _with_path(run: Run, text: str) -> str:
     return re.sub(r"\bCORPUS\b", lambda _: shlex.quote(run["options"]["--corpus"]), text)
 
 

@@ -4,18 +4,20 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ccaudit_audit.engine.finding import Finding
 from ccaudit_audit.engine.long_tables import release_rows
+from ccaudit_audit.engine.migrations import FORMAT_VERSION
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
 from ccaudit_core.files.spreadsheets import inert_texts
 
-FORMAT_VERSION = 1
 MAX_JSON_ROWS = 1000
 ROWS_AT_ONCE = 50_000
 
@@ -57,6 +59,7 @@ def results_json(results: Results) -> bytes:
         sections[name] = {"view": section.view, "measured": section.findings is not None}
         if section.findings:
             sections[name] |= {"facts": section.findings.facts, "tables": list(section.findings.tables)}
+            sections[name]["findings"] = [_stored(each) for each in results.findings if each.section == name]
         elif lack := section.not_measured:
             sections[name] |= {"reason": lack.reason, "command": lack.command}
     tables = {
@@ -72,6 +75,16 @@ def results_json(results: Results) -> bytes:
     return json_bytes(
         {"format_version": FORMAT_VERSION, "run": results.run, "sections": sections, "tables": tables}
     )
+
+
+def _stored(finding: Finding) -> dict[str, Any]:
+    return {
+        "kind": finding.kind,
+        "weight": asdict(finding.weight),
+        "population": finding.population._asdict(),
+        "numbers": finding.numbers,
+        "search": finding.search and finding.search.options,
+    }
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

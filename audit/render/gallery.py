@@ -83,8 +83,8 @@ def chart(results: Results, name: str, to_publish: bool = False) -> Chart | None
     with style.applied(to_publish):
         if drawn := drawing(results):
             FigureCanvasAgg(drawn.figure)
-            collection = (results.run.get("manifest") or {}).get("collection", {})
-            if note := results.run.get("note") or collection.get("note"):
+            collection = (results.run["manifest"] or {}).get("collection", {})
+            if note := results.run["note"] or collection.get("note"):
                 style.add_note(drawn.figure, note)
             elif parts := _parts_measured(results, section):
                 style.add_note(drawn.figure, f"From {' of '.join(parts)}")
@@ -93,7 +93,7 @@ def chart(results: Results, name: str, to_publish: bool = False) -> Chart | None
 
 
 def _parts_measured(results: Results, section: str) -> list[str]:
-    one_in, part = results.one_in(section), results.run.get("read")
+    one_in, part = results.one_in(section), results.run["read"]
     sample = [f"a random sample of one document in {one_in}"] if one_in else []
     return sample + ([f"a random {wording.percent(part['share'])} of the corpus"] if part else [])
 

@@ -25,6 +25,7 @@ from ccaudit_audit.engine.disclosure import (
 )
 from ccaudit_audit.engine.long_tables import release_rows
 from ccaudit_audit.engine.results import NotMeasured, Results, Section
+from ccaudit_audit.engine.run_record import Run
 from ccaudit_core.readers.formats import Format
 from ccaudit_core.text.masking import mask
 from ccaudit_core.text.urls import bare_url, site_of
@@ -57,14 +58,14 @@ _DIGITS, _STAND_INS = "0123456789", "".join(map(chr, range(0x10400, 0x1040A)))  
 
 def publishable(results: Results) -> Results:
     sizes = results.facts.get("overview", {})
-    documents = (results.run.get("slice") or {}).get("read") or sizes.get(
+    documents = (results.run["slice"] or {}).get("read") or sizes.get(
         "documents_read", sizes.get("documents")
     )
-    manifest = results.run.get("manifest") or {}
+    manifest = results.run["manifest"] or {}
     pages = _single_pages(results.run["files"], documents)
     pages |= _single_pages(manifest.get("inputs", []), manifest.get("documents"))
     # The names that the author gave to the corpus and its stages are published anyway.
-    stages = (stage["name"] for each in results.run.get("filters", ()) for stage in each["stages"])
+    stages = (stage["name"] for each in results.run["filters"] for stage in each["stages"])
     words = {
         *sizes.get(FILE_WORDS, ()),
         *LETTERS.findall(" ".join((results.run["corpus"], *stages)).lower()),
@@ -151,10 +152,10 @@ def _public(value: Any, pages: Mapping[str, str], key: str = "") -> Any:
     return value
 
 
-def _public_run(run: Mapping[str, Any], pages: Mapping[str, str], words: Set[str]) -> dict[str, Any]:
+def _public_run(run: Run, pages: Mapping[str, str], words: Set[str]) -> Run:
     """A study, the versions and the resources' licences are the author's or ours, and stay as they are."""
-    own = {name: run[name] for name in ("manifest", "versions", "resources", "files") if name in run}
-    public = {**run, **_public({name: run[name] for name in run.keys() - own.keys()}, pages)}
+    own = ("manifest", "versions", "resources", "files")
+    public: Run = run | _public({name: value for name, value in run.items() if name not in own}, pages)
     public["options"] = _public(run["options"], {})
     public["published_if"] = {"sources": MIN_SOURCES, "texts": MIN_TEXTS}
     public["corpus"] = _public_name(run["corpus"])
@@ -162,7 +163,7 @@ def _public_run(run: Mapping[str, Any], pages: Mapping[str, str], words: Set[str
     public["ignored_files"] = _public_ignored(run["ignored_files"], words)
     public["irregular_examples"] = _public_places(run["irregular_examples"], pages, words)
     public["resources"] = [each | {"name": _public_name(each["name"])} for each in run["resources"]]
-    if manifest := run.get("manifest"):
+    if manifest := run["manifest"]:
         public["manifest"] = manifest = dict(manifest)
         if "inputs" in manifest:
             manifest["inputs"] = _public_files(manifest["inputs"], pages, words)

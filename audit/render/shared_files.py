@@ -7,6 +7,7 @@ from typing import Any
 
 from fsspec.utils import glob_translate
 
+from ccaudit_audit.engine.run_record import Run
 from ccaudit_audit.render.own_card import CARD
 from ccaudit_audit.render.privacy import file_pattern
 from ccaudit_core.readers.formats import Format
@@ -31,11 +32,11 @@ _SPLITS = {
 }
 
 
-def export_name(run: Mapping[str, Any]) -> str:
+def export_name(run: Run) -> str:
     return f"{run['variant']}.parquet"
 
 
-def shared_files(run: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+def shared_files(run: Run) -> list[Mapping[str, Any]]:
     """A corpus folder of ours holds the removed pages too, so what is shared of it is an export."""
     if run["manifest"]:
         return [
@@ -44,7 +45,7 @@ def shared_files(run: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     return [file for file in run["files"] if not file["name"].endswith(" (excluded)")]
 
 
-def hub_configs(run: Mapping[str, Any], folder: str) -> list[dict[str, Any]]:
+def hub_configs(run: Run, folder: str) -> list[dict[str, Any]]:
     """One for each format, since `datasets` reads a config with one loader. `folder` leads to the files."""
     by_loader: dict[str, dict[str, list[str]]] = {}
     # The format of the largest file is the default.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ccaudit_audit.stats.intervals import SIGNIFICANCE, Estimate
+from ccaudit_audit.stats.intervals import Estimate, wilson
 from ccaudit_core.text.arrays import Floats, Ints
 
 
@@ -14,8 +14,6 @@ def stratified_share(
     Wilson's interval at the effective sample size. Only differences within a stratum add to the variance, and
     only for the part of it that was not read. The pages of one site are taken together.
     """
-    from statsmodels.stats.proportion import proportion_confint
-
     sizes, hits = np.bincount(strata), np.bincount(strata, values)
     weights, unread = populations / populations.sum(), np.maximum(1 - sizes / populations, 0)
     value = float(populations @ (hits / sizes) / populations.sum())
@@ -29,5 +27,4 @@ def stratified_share(
         shrunk = (hits + value) / (sizes + 1)
         variance = max((np.bincount(site_groups, residuals) ** 2).sum(), spreads @ (shrunk * (1 - shrunk)))
         effective = value * (1 - value) / variance
-    low, high = proportion_confint(value * effective, effective, SIGNIFICANCE, method="wilson")
-    return Estimate(value, min(value, float(low)), max(value, float(high)))
+    return Estimate(value, *wilson(value, float(effective)))

@@ -75,16 +75,21 @@ class _Share:
         return max(self.fewest, float(self.effective * doubt))
 
     def wilson(self) -> tuple[float, float]:
-        value, pull = self.value, float(special.ndtri(SIGNIFICANCE / 2)) ** 2 / self._trials(SIGNIFICANCE)
-        centre, half = value + pull / 2, (pull * value * (1 - value) + pull**2 / 4) ** 0.5
-        low, high = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
-        return (0.0 if value == 0 else low), (1.0 if value == 1 else high)
+        return wilson(self.value, self._trials(SIGNIFICANCE))
 
     def exact_reach(self, alpha: float, upwards: bool) -> float:
         """The distance to a Clopper-Pearson limit. Wilson's are too near in the far tail of a small count."""
         part, trials = 1 - self.value if upwards else self.value, self._trials(alpha)
         limit = special.betaincinv(part * trials, (1 - part) * trials + 1, alpha / 2) if part else 0
         return float(part - limit)
+
+
+def wilson(value: float, trials: float) -> tuple[float, float]:
+    """The 95% limits of a share of independent trials."""
+    pull = float(special.ndtri(SIGNIFICANCE / 2)) ** 2 / trials
+    centre, half = value + pull / 2, (pull * value * (1 - value) + pull**2 / 4) ** 0.5
+    low, high = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
+    return (0.0 if value == 0 else low), (1.0 if value == 1 else high)
 
 
 def _intraclass_correlation(hits: Floats, sizes: Floats) -> float:
@@ -110,9 +115,7 @@ def share_drawn_singly(successes: int, trials: int) -> Estimate:
     """Of documents that were each drawn by itself, as an estimate of the share in the corpus drawn from."""
     if trials < 2:
         return Estimate(successes / trials if trials else None)
-    return Estimate(
-        successes / trials, *_Share(successes / trials, trials, np.zeros(0), trials, trials).wilson()
-    )
+    return Estimate(successes / trials, *wilson(successes / trials, trials))
 
 
 def effective_trials(successes: ArrayLike, totals: ArrayLike) -> float:

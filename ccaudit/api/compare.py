@@ -13,7 +13,7 @@ from ccaudit.options.compare import CompareOptions
 from ccaudit.options.declaring import declared
 from ccaudit.options.filters import FilterOptions
 from ccaudit_audit.comparison.pair import SIDES, open_pair
-from ccaudit_audit.comparison.run import as_datasheet, compare_datasheets, compare_pair
+from ccaudit_audit.comparison.run import compare_datasheets, compare_pair
 from ccaudit_audit.comparison.sides import open_side, split_part
 from ccaudit_audit.engine.planning import as_cut_before
 from ccaudit_audit.engine.results import SIZE_TABLES, Results
@@ -51,12 +51,11 @@ def compare(
     }
     _refuse_unused(options, [side for name, side in given.items() if name not in finished])
     if finished:
-        audits = {
-            name: finished.get(name)
-            or as_datasheet(open_side(side, settings, execution(options)), work, keep)
+        sides = {
+            name: finished.get(name) or open_side(side, settings, execution(options))
             for name, side in given.items()
         }
-        results = publishable(compare_datasheets(audits))
+        results = publishable(compare_datasheets(sides, work, keep))
     else:
         pair = as_cut_before(partial(open_pair, (a, b), settings), execution(options), work)
         results = publishable(compare_pair(pair, work, keep))

@@ -18,6 +18,7 @@ import ccaudit
 from ccaudit import commands
 from ccaudit.cli import app
 from ccaudit.help import typed_form
+from ccaudit_audit.engine.run_record import blank_run
 from tests.docs.command_reference import PROGRAM
 
 HOSTILE = "<script>alert(1)</script> & $x$"
@@ -81,7 +82,7 @@ def shown(result):
 def test_corpus_text_stays_text_in_a_notebook():
     findings = ccaudit.Findings({HOSTILE: pd.DataFrame({HOSTILE: [HOSTILE]})}, {"top": HOSTILE})
     assert shown(findings).count(HOSTILE) == 4
-    assert HOSTILE in shown(ccaudit.Results({"corpus": HOSTILE}, {}))
+    assert HOSTILE in shown(ccaudit.Results(blank_run(HOSTILE), {}))
     found = ccaudit.search(pd.DataFrame({"text": [HOSTILE]}), "alert", full_text=True, workers=1)
     assert HOSTILE in shown(found)
 

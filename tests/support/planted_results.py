@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ccaudit_audit.engine.results import Findings, NotMeasured, Results, Section
+from ccaudit_audit.engine.run_record import blank_run
 from ccaudit_audit.render import charts
 from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
@@ -83,18 +84,13 @@ def planted_results(planted=True):
         Section("absent", "excluded", None, NotMeasured("No answers yet.", "ccaudit lookup --corpus CORPUS")),
     ]
     file = {"name": "a_b.jsonl", "size": 1, "format": "JSON Lines", "text_field": "text", "url_field": None}
-    run = {
-        **dict.fromkeys(("group", "blocklist", "manifest")),
-        **{key: [] for key in ("reasons", "ignored_files", "irregular_examples", "resources")},
-        "corpus": "my $corpus_#1 <b>",
-        "options": {"--corpus": "my $corpus_#1 <b>"},
+    run = blank_run("my $corpus_#1 <b>") | {
         "variant": "all",
         "filters": [c4_what_if(PAPER, ()).described()],
         "rules": "paper",
         "seed": 123,
         "sample": 100,
         "files": [file],
-        "irregular_records": {},
         "versions": {"ccaudit": "0"},
     }
     return Results(run, {section.name: section for section in sections})

@@ -1,7 +1,7 @@
 """What the removed documents are about: k-means on their TF-IDF vectors, as in the paper's appendix A.6."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import holder_bits
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, Results
+from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded import cluster_map
 from ccaudit_audit.measures.excluded.projection import (
@@ -30,7 +30,6 @@ from ccaudit_audit.measures.excluded.rule_counts import (
     counted_rules,
     with_names,
 )
-from ccaudit_audit.measures.excluded.unevenness import named_as_today
 from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.shares import sample_share
@@ -134,20 +133,6 @@ class Clusters(Measure):
             "largest_by_rule": largest.to_dict("records") if len(largest) > 1 else [],
         }
         return Findings(tables, facts)
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        clusters = findings.tables["clusters"]
-        if "name" in clusters:
-            return findings
-        names = [", ".join(terms.split(", ")[:NAME_TERMS]) for terms in clusters["top_terms"]]
-        points = findings.tables["cluster_map"]
-        middles = points.groupby("cluster")[["x", "y"]].transform("mean")
-        tables = {
-            "clusters": clusters.assign(name=names),
-            "cluster_map": points.assign(disc_x=middles["x"], disc_y=middles["y"], disc_radius=0.0),
-        }
-        return named_as_today(replace(findings, tables={**findings.tables, **tables}), results)
 
 
 def _key(stage: str, cause: str) -> str:

@@ -12,9 +12,8 @@ from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import BITS, MIN_SOURCES, holder_bits
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, Results
+from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.projection import (
     TermCounts,
     principal_components,
@@ -151,10 +150,6 @@ class DistinctiveWords(Measure):
             {"reason": reason, "side": np.array(SIDES)[sample.tables[sample.order]], "x": x, "y": y}
         )
         return points, round(float(components.variance_shares[:2].sum()), 4)
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        return unevenness.named_as_today(findings, results, "distinctive_words")
 
 
 def _compare_with_kept(merged: Merged, rule: dict[str, Any]) -> None:

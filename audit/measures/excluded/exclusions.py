@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, compress
 
 import numpy as np
@@ -12,14 +12,13 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, Results
+from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.reconciliation import Record, reconcile
 from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, as_fact, count_rules, counted_rules
 from ccaudit_audit.measures.excluded.sampled_rates import with_intervals
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, STAGE
-from ccaudit_core.filters.reasons import describe
 
 RARE_REASONS = "other reasons"
 _BETWEEN = "\n"  # No reason holds one.
@@ -85,18 +84,6 @@ class Exclusions(Measure):
         if subject.view_sample:
             tables["exclusions"] = with_intervals(tables["exclusions"], "documents")
         return Findings(tables, facts)
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        table = findings.tables["exclusions"]
-        if "stage" in table:
-            return findings
-        named = table.assign(
-            stage=table["reason"],
-            filter=results.run["filters"][0]["name"],
-            rule=table["reason"].map(describe),
-        )
-        return replace(findings, tables={**findings.tables, "exclusions": named})
 
 
 def _as_reason(stage: Record, subject: Subject) -> Record:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
@@ -11,7 +11,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, Results
+from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, Record, reconcile
 from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, count_rules, counted_rules
@@ -20,7 +20,6 @@ from ccaudit_audit.measures.model_tokens import model_token_column, tokenizer_of
 from ccaudit_audit.stats.intervals import share_drawn_singly
 from ccaudit_core.filters import study
 from ccaudit_core.filters.filter import REASON, Filter
-from ccaudit_core.filters.reasons import describe
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents
@@ -122,19 +121,6 @@ class Funnel(Measure):
             },
         }
         return Findings(tables, facts)
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        flow = findings.tables["flow"]
-        if "why" in flow:
-            return findings
-        why = [
-            describe(row["reason"])
-            if isinstance(row["reason"], str)
-            else _COLLECTION_STAGES.get((row["stage"], row["unit"]), ("", None))[1]
-            for row in flow.to_dict("records")
-        ]
-        return replace(findings, tables={**findings.tables, "flow": flow.assign(why=why, tokens=None)})
 
 
 def _with_remainders(stages: Sequence[Record]) -> list[Record]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable, Results
+from ccaudit_audit.engine.results import Findings, NotApplicable
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import (
@@ -85,10 +85,6 @@ class Losses(Measure):
             "tld_losses": pd.concat(tlds, ignore_index=True),
         }
         return Findings(tables, {"leading": summaries[leading["code"]], "rules": summaries})
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        return unevenness.named_as_today(findings, results, "site_losses", "tld_losses")
 
 
 @register("language_losses", view="excluded", place=55)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotMeasured, Results
+from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import VALIDATED, collection_of, query_side_table
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
@@ -70,12 +70,6 @@ class PublicationYears(Measure):
             "yearly_shares": _yearly_shares(table, STATUSES),
         }
         return Findings({"publication_status": table}, facts)
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        statuses = [*_DATED, "missing_or_unparseable"]  # They included the guesses then.
-        added = {"yearly_shares": _yearly_shares(findings.tables["publication_status"], statuses)}
-        return Findings(findings.tables, {**added, **findings.facts})
 
 
 def _yearly_shares(table: pd.DataFrame, statuses: Sequence[str]) -> list[dict[Any, Any]]:

@@ -14,10 +14,9 @@ def hand_check_precision(results: Results) -> Chart | None:
     data = table[table["decided"] >= results.facts["hand_check"]["min_labelled"]].head(SHOWN)
     if data.empty:
         return None
-    rules = data["rule"] if "rule" in data else data["reason"].map(wording.reason)  # The first release's.
     names = [
-        f"{rule}{f', {row.by} {row.group}' if row.group else ''} (n = {row.decided:,})"
-        for rule, row in zip(rules, data.itertuples(), strict=True)
+        f"{row.rule}{f', {row.by} {row.group}' if row.group else ''} (n = {row.decided:,})"
+        for row in data.itertuples()
     ]
     data = data.assign(checked=names)
     figure, axes = charts.canvas(charts.height_for(len(data)))

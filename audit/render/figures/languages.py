@@ -15,7 +15,7 @@ def languages(results: Results) -> Chart | None:
         return None
     figure, axes = charts.canvas(charts.height_for(len(data)))
     charts.ranked_bars(axes, data, "name", Scale("share", "Share of documents", "percent"))
-    read = facts.get("sampled", facts["documents"])  # Results of format version 1 rest on a sample.
+    read = results.tables["languages"]["documents"].sum()
     return Chart(
         figure,
         data,

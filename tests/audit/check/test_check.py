@@ -4,6 +4,7 @@ import pytest
 import ccaudit
 from ccaudit_audit.check.facts import listing
 from ccaudit_audit.engine.results import Findings, NotMeasured, Results, Section
+from ccaudit_audit.engine.run_record import blank_run
 
 
 def results(documents=1200, share=0.3, matched=(0, 4, 0)):
@@ -23,7 +24,7 @@ def results(documents=1200, share=0.3, matched=(0, 4, 0)):
         ),
         Section("countries", "metadata", None, NotMeasured("No addresses.", "")),
     ]
-    return Results({"corpus": "c"}, {each.name: each for each in sections})
+    return Results(blank_run("c"), {each.name: each for each in sections})
 
 
 @pytest.mark.parametrize(
@@ -110,13 +111,16 @@ def test_changes_against_an_earlier_datasheet(condition, passed, found):
     ],
 )
 def test_an_estimate_must_hold_over_its_whole_interval(share, files, condition, passed, found):
-    part = Results({"read": {"units": 5000, "units_read": files}}, results(1200, share, (0, 0, 0)).sections)
+    part = Results(
+        blank_run("c") | {"read": {"units": 5000, "units_read": files}},
+        results(1200, share, (0, 0, 0)).sections,
+    )
     [outcome] = ccaudit.check(part, require=condition).outcomes
     assert outcome.passed == passed and outcome.found.endswith(found)
 
 
 def test_a_change_between_estimates_has_both_their_errors():
-    part = Results({"read": {"units": 5000, "units_read": 100}}, results().sections)
+    part = Results(blank_run("c") | {"read": {"units": 5000, "units_read": 100}}, results().sections)
     assert not ccaudit.check(part, require="change.size.share <= 0.1", against=part)
     assert ccaudit.check(part, require="change.size.share <= 0.1", against=results())
 
@@ -145,13 +149,13 @@ def test_no_finding_where_nothing_was_tested_is_no_pass():
     table = pd.DataFrame({"pair": ["a", "b"], "adjusted_p_value": [0.4, None], "finding": False})
     gaps = Section("gaps", "included", Findings({"gaps": table}, {"gaps_tested": 0, "gaps_found": 0}))
     conditions = ["gaps.a.finding = false", "gaps.finding = false", "gaps.gaps_found = 0"]
-    checked = ccaudit.check(Results({}, {"gaps": gaps}), require=conditions)
+    checked = ccaudit.check(Results(blank_run("c"), {"gaps": gaps}), require=conditions)
     assert checked.table["passed"].tolist() == [True, False, False]
 
 
 def test_rows_with_one_label_are_all_tested():
     table = pd.DataFrame({"one": ["a b", "a", "a"], "two": ["c", "b c", "d"], "count": [9, 0, 0]})
-    found = Results({}, {"rows": Section("rows", "included", Findings({"rows": table}))})
+    found = Results(blank_run("c"), {"rows": Section("rows", "included", Findings({"rows": table}))})
     assert not ccaudit.check(found, require="rows.count = 0")
 
 

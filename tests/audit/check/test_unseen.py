@@ -8,6 +8,7 @@ import pytest
 
 import ccaudit
 from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine.run_record import blank_run
 from tests.support.corpora import english_page, random_texts
 
 CLEAN = "personal_data.any_share = 0"
@@ -73,15 +74,11 @@ def test_documents_that_were_not_read(name, content, options, accepting):
     partial = audit(**options)
     assert_fails_until_accepted(partial, CLEAN, accepting)
     assert_fails_until_accepted(whole, "change.personal_data.any_share <= 0", accepting, against=partial)
-    earlier_release = Results(
-        {k: v for k, v in partial.run.items() if k != "doubtful_files"}, partial.sections
-    )
-    assert not ccaudit.check(earlier_release, require=CLEAN)
 
 
 def test_what_was_skipped_in_building_a_corpus_is_not_in_it():
     skipped = {"null or missing text, skipped": 3}
-    run = {"irregular_records": skipped, "manifest": {"read_log": {"counts": skipped}}}
+    run = blank_run("c") | {"irregular_records": skipped, "manifest": {"read_log": {"counts": skipped}}}
     assert ccaudit.check(Results(run, audit().sections), require=CLEAN)
 
 

@@ -210,11 +210,10 @@ def test_the_cache_is_pruned_by_last_use_and_can_be_cleared(tmp_path, cache, mon
 
     for name in "abc":
         write_corpus(tmp_path / f"{name}.jsonl", [f"{name}{random.Random(n).random()}" for n in range(500)])
-    former = cache / "partials" / ("a" * 20) / ("b" * 20) / "ngrams-0.parquet"
-    for file in (former, cache / "partials/mine.txt", cache / "lookups/answers.jsonl"):
+    for file in (cache / "partials/mine.txt", cache / "lookups/answers.jsonl"):
         write_corpus(file, ["x"])
     a, _ = run("a"), run("b")
-    assert not run("a") and not former.exists()
+    assert not run("a")
     monkeypatch.setenv("CCAUDIT_CACHE_GB", str(ccaudit.cache().size * 1.2 / 1e9))
     c = run("c")
     assert set(stored(cache)) == a | c

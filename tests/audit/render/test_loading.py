@@ -5,6 +5,7 @@ import pytest
 
 import ccaudit
 from ccaudit_audit.engine.results import Section
+from ccaudit_audit.engine.run_record import blank_run
 from ccaudit_audit.render import data_files
 from ccaudit_core.errors import InputError
 
@@ -23,7 +24,7 @@ TABLE = pd.DataFrame(
 def write(folder, rows_in_json, monkeypatch):
     monkeypatch.setattr(data_files, "MAX_JSON_ROWS", rows_in_json)
     findings = ccaudit.Findings({"full": TABLE, "none": TABLE[:0]}, {"median": 3})
-    results = ccaudit.Results({"corpus": "c", "filters": []}, {"own": Section("own", "metadata", findings)})
+    results = ccaudit.Results(blank_run("c"), {"own": Section("own", "metadata", findings)})
     (folder / "results.json").write_bytes(data_files.results_json(results))
     (folder / "tables").mkdir()
     for name, table in results.tables.items():
@@ -42,10 +43,24 @@ def test_tables_come_back_whole_with_their_types(tmp_path, monkeypatch, rows_in_
     write(tmp_path, rows_in_json, monkeypatch)
     if not has_types:
         change(tmp_path, lambda stored: [table.pop("columns") for table in stored["tables"].values()])
+        change(tmp_path, lambda stored: stored["run"].update(exclusion="what_if"))  # As release 0.1.0 wrote.
     loaded = ccaudit.load(tmp_path)
     pd.testing.assert_frame_equal(loaded.tables["full"], TABLE, check_exact=True)
     pd.testing.assert_frame_equal(loaded.tables["none"], TABLE[:0], check_dtype=has_types)
     assert loaded.facts == {"own": {"median": 3}}
+
+
+def test_findings_come_back_as_they_were_concluded(tmp_path):
+    texts = ["The same text as another."] * 13 + [f"Text number {n}." for n in range(30)]
+    made = ccaudit.datasheet(pd.DataFrame({"text": texts}), None, sections=["duplicates"], workers=1)
+    (tmp_path / "results.json").write_bytes(data_files.results_json(made))
+    first, again = (
+        next(each for each in results.findings if each.is_concern)
+        for results in (made, ccaudit.load(tmp_path))
+    )
+    assert (again.kind, again.population, again.search) == (first.kind, (43, "document"), first.search)
+    assert again.weight.size == pytest.approx(12 / 43)
+    assert again.numbers == pytest.approx(first.numbers)
 
 
 def test_what_cannot_be_loaded_whole_is_refused(tmp_path, monkeypatch):

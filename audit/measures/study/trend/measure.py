@@ -9,10 +9,10 @@ import pandas as pd
 
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotMeasured, Results
+from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, terms_of
-from ccaudit_audit.measures.study.trend.rates import HITS, TOKENS, YearlyCounts, read_counts
+from ccaudit_audit.measures.study.trend.rates import TOKENS, YearlyCounts, read_counts
 from ccaudit_audit.measures.study.trend.slopes import (
     changes,
     fit_slopes,
@@ -79,16 +79,6 @@ class Trend(Measure):
             "trend_changes": fitted,
         }
         return Findings(tables, facts)
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        if "counted" in findings.tables["trend_slopes"]:
-            return findings
-        tables = {
-            name: findings.tables[name].assign(counted=HITS) for name in ("trend_series", "trend_slopes")
-        }
-        facts = {**findings.facts, "relative_slopes": relative_slopes(tables["trend_slopes"])}
-        return Findings({**findings.tables, **tables}, facts)
 
 
 def _plain(value: float) -> float | None:

@@ -1,4 +1,4 @@
-"""Files of format version 1, which every later release must open. Never remake them.
+"""Files of release 0.1.0, which every later release must open. Never remake them.
 
 They come from 2022 of the demo's made-up crawl; the look-up's answers and the labels are made up too.
 """
