@@ -1,5 +1,6 @@
 """One section's template: its blocks, and a macro that words each kind of finding."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,7 +13,7 @@ from ccaudit_audit.engine.results import Section
 from ccaudit_core.errors import InputError
 
 PLAIN_SECTION = "plain_section.md.j2"
-SHARED_FINDINGS = "macros/findings.md.j2"
+SHARED_FINDINGS = ("macros/findings.md.j2", "macros/excluded.md.j2")
 
 
 class SectionTemplate:
@@ -38,8 +39,8 @@ class SectionTemplate:
 
     def sentence(self, finding: Finding) -> Markup:
         """On one line. The macro takes those of the finding's numbers that it names."""
-        shared = self._environment.get_template(SHARED_FINDINGS).module
-        macro = self._context.vars.get(finding.kind, getattr(shared, finding.kind, None))
+        shared = (vars(self._environment.get_template(name).module) for name in SHARED_FINDINGS)
+        macro = ChainMap(self._context.vars, *shared).get(finding.kind)
         if not isinstance(macro, Macro):
             raise InputError(
                 f"{self._template.filename}: no macro words the finding {finding.kind}. "

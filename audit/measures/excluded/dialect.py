@@ -9,13 +9,15 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, Results
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import as_fact, names_of, rows_of
 from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
+from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.disparity import MORE, Counts
@@ -31,6 +33,14 @@ REFERENCE = "white"
 _COMPARED = ("aae", "hispanic", "other")
 _TESTED = ("aae", "hispanic")  # "Other" is no dialect: it is what the model makes of names, code and jargon.
 _ESTIMATES = ["removal_rate", "low", "high", "adjusted_ratio", "adjusted_low", "adjusted_high"]
+BY_DIALECT = Groups(
+    "dialect",
+    "whose words are most like",
+    lambda name: {"dialect": name},
+    {"aae": "African American English", "hispanic": "Hispanic-aligned English"},
+    others="those most like White-aligned English",
+    unit="English document",
+)
 
 
 @register("dialect", view="excluded", place=50)
@@ -100,6 +110,23 @@ class Dialect(Measure):
             "min_words": MIN_WORDS,
         }
         return Findings({"dialect": table, "dialect_shares": _shares(merged.frame("variants"))}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        table, rule, rows = results.tables["dialect"], facts["leading"], facts["by_dialect"]
+        yield from uneven_removal(BY_DIALECT, table, rule, facts["commonest"], facts["on_language"])
+        rare = [rows[dialect] for dialect in _TESTED if rule["excluded"] and rows[dialect]["too_few"]]
+        yield from BY_DIALECT.listed("rare_dialects", NOTE, rule, rare)
+        yield from english_compared(rule, facts["english"])
+        if unknown := rows["unknown"]["documents"]:
+            yield Finding("no_dialect", NOTE, Population(rule["documents"]), {"unknown": unknown})
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        if table == "dialect":
+            return BY_DIALECT.searches(row)
+        variant = [] if row["variant"] == "all" else row["variant"]
+        return {"documents": Search.of(dialect=row["dialect"], variant=variant)}
 
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:

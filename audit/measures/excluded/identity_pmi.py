@@ -1,8 +1,9 @@
 """How much more often each rule removes English pages that mention an identity."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,16 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings, Results
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import as_fact, names_of, rows_of
+from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
 from ccaudit_audit.measures.identities import IDENTITIES, identity_mentions
+from ccaudit_audit.measures.included.sentiment.terms import DEFAULT_PAIRS
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.disparity import MORE, Counts
@@ -30,6 +34,14 @@ from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.user_patterns import user_pattern
 
 _EVERY_PAGE = len(IDENTITIES)
+BY_IDENTITY = Groups(
+    "identity",
+    "that mention",
+    lambda name: {"identity": name},
+    {each.name: f"“{each.label}”" for each in IDENTITIES},
+    unit="English document",
+    counterparts=DEFAULT_PAIRS,
+)
 
 
 @register("identity_pmi", view="excluded", place=40)
@@ -87,22 +99,32 @@ class IdentityPmi(Measure):
             "min_documents": MIN_TO_RANK,
             "min_ratio": disparity.MIN_RATIO,
         }
-        patterns = pd.DataFrame(
-            [
-                (
-                    each.name,
-                    each.set,
-                    each.pattern,
-                    each.label,
-                    each.matches_read,
-                    each.matches_right,
-                    each.is_clear,
-                )
-                for each in IDENTITIES
-            ],
-            columns=["identity", "set", "pattern", "words", "matches_read", "matches_right", "is_clear"],
-        )
+        shown = ["name", "set", "pattern", "label", "matches_read", "matches_right", "is_clear"]
+        patterns = pd.DataFrame(map(attrgetter(*shown), IDENTITIES), columns=shown)
+        patterns = patterns.rename(columns={"name": "identity", "label": "words"})
         return Findings({"identity_pmi": table, "identity_patterns": patterns}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        table, rule = results.tables["identity_pmi"], facts["leading"]
+        own = rows_of(rule, table)
+        ambiguous = own[(own["finding"] == MORE) & ~own["is_clear"]].to_dict("records")
+        on_language = [code for code, stage in facts["rules"].items() if stage["on_language"]]
+        commonest = None if ambiguous else facts["commonest"]
+        yield from uneven_removal(BY_IDENTITY, table[table["is_clear"]], rule, commonest, on_language)
+        yield from BY_IDENTITY.listed("ambiguous_words", NOTE, rule, ambiguous)
+        if sought := facts["sought"]:
+            yield Finding("own_terms", NOTE, Population(len(sought), "term"), {"terms": sought})
+        yield from english_compared(rule, facts["english"])
+
+    @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        ranked = _ranked(rows_of(results.facts["identity_pmi"]["leading"], results.tables["identity_pmi"]))
+        return {"identity_pmi": ranked[ranked["is_clear"]], "identity_ambiguous": ranked[~ranked["is_clear"]]}
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        return BY_IDENTITY.searches(row) if table == "identity_pmi" else {}
 
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:

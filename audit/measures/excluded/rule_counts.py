@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import BITS, Held, Holders, has_few_sources, holder_bits, may_publish
+from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
 from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine.results import Row
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, WHOLE, Filter, Rule
 from ccaudit_core.filters.reasons import ANY
@@ -134,3 +136,17 @@ def main_rule(rules: Sequence[dict[str, Any]], filters: Sequence[Filter]) -> dic
     """The rule that a section describes where none stands out: the focus, if it removes enough to tell of."""
     focus = next(rule for rule in rules if rule["code"] == filters[0].main_rule.code)
     return focus if focus["removed"] >= MIN_TO_RANK or rules[0]["removed"] < MIN_TO_RANK else rules[0]
+
+
+def rule_searches(
+    row: Row, removed: str = "excluded", judged: str = "documents", **options: Any
+) -> dict[str, Search]:
+    """For a row about a rule, by the names of its two columns: the documents that it removed and judged."""
+    return {
+        removed: Search.of(reason=row["code"], **options),
+        judged: Search.of(judged_by=row["code"], **options),
+    }
+
+
+def too_few_removed(rule: Row, removed: Population) -> Finding:
+    return Finding("too_few_removed" if removed.size else "none_removed", NOTE, removed, {"rule": rule})

@@ -11,10 +11,12 @@ import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, has_few_sources, holder_keys, may_publish
+from ccaudit_audit.engine.finding import Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
+from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Row
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.excluded.sweep_findings import sweep_findings
 from ccaudit_audit.measures.excluded.sweep_groups import compared_groups, group_columns, shown_groups
 from ccaudit_audit.measures.excluded.twitter_aae import DialectModel
 from ccaudit_audit.measures.model_tokens import tokenizer_of
@@ -104,6 +106,14 @@ class ThresholdSweep(Measure):
             "threshold_sweep_groups": _first(pd.concat(groups), "field", "threshold"),
         }
         return Findings(tables, facts)
+
+    conclude = staticmethod(sweep_findings)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        if table != "threshold_sweep_groups":
+            return {}
+        return {"documents": Search.of(judged_by=row["condition"], **{row["kind"]: row["group"]})}
 
     def _curve(
         self, merged: Merged, thresholds: Sequence[float], removals: Sequence[str], condition: Condition

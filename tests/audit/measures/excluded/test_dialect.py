@@ -23,8 +23,8 @@ from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.words import Words
 from tests.support import planted_removals as planted
 from tests.support.made_up_resources import DIALECT_WORDS
-from tests.support.outputs import sections_text
-from tests.support.removal_fixtures import excluded_view
+from tests.support.outputs import listed, sentences
+from tests.support.removal_fixtures import chief, excluded_view
 
 
 @pytest.fixture(scope="module")
@@ -110,9 +110,15 @@ def test_removal_by_dialect_equals_a_plain_count(resources, model, shares_of, pa
     assert table["excluded"].tolist() == lost.tolist()
     assert table["documents"].tolist() == (left + lost).tolist()
     assert table["finding"]["aae"] == "more"
-    assert f"most like African American English, against {lost[3] / (left + lost)[3]:.1%}" in sections_text(
-        results
+    ratio, low, high = table.loc["aae", ["adjusted_ratio", "adjusted_low", "adjusted_high"]]
+    rates = lost[:4] / np.maximum(left + lost, 1)[:4]
+    assert sentences(results, "dialect")["removed_more"] == (
+        f"The corpus's own filtering removed {lost[0]} of the {left[0] + lost[0]} English documents whose "
+        f"words are most like African American English ({rates[0]:.1%}), against {rates[3]:.1%} of those "
+        f"most like White-aligned English. At equal length, that is {ratio:.2f} times "
+        f"(95% interval {low:.2f} to {high:.2f}) as often."
     )
+    assert listed(folders[0], chief(results, "dialect"), "--excluded", str(folders[1])) == lost[0]
     assert results.tables["dialect_shares"]["documents"].tolist() == left.tolist()
 
 
@@ -140,6 +146,13 @@ def test_a_scrap_a_list_and_another_language_get_no_dialect(model):
 
 def test_documents_without_a_dialect_are_counted_out_of_a_stated_total(made_up_resources, tmp_path):
     texts = [f"This is the whole of the page number {n}." for n in range(12)]
-    folders = [planted.write(tmp_path / name, [{"text": text} for text in texts]) for name in ("in", "out")]
-    page = sections_text(excluded_view(folders[0], ["dialect"], excluded=[folders[1]]))
-    assert "The model gives no answer for 24 of the 24 documents compared" in page
+    sides = {"in": [*texts, " ".join(planted.COMMON * 3 + DIALECT_WORDS["white"])], "out": texts}
+    folders = [
+        planted.write(tmp_path / name, [{"text": text} for text in own]) for name, own in sides.items()
+    ]
+    said = sentences(excluded_view(folders[0], ["dialect"], excluded=[folders[1]]), "dialect")
+    assert (said["no_dialect"], said["rare_dialects"]) == (
+        "The model gives no answer for 24 of the 25 documents compared, as too short or too unlike prose.",
+        "Too few documents are like African American English or Hispanic-aligned English to give a "
+        "removal rate.",
+    )

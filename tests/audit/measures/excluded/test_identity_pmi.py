@@ -2,15 +2,17 @@ import gzip
 import json
 import math
 from itertools import compress
+from statistics import mean
 
 import pytest
 
+from ccaudit_audit.engine.finding import Weight
 from ccaudit_audit.measures.identities import IDENTITIES
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import is_english
 from tests.support import planted_removals as planted
-from tests.support.outputs import sections_text
-from tests.support.removal_fixtures import excluded_view
+from tests.support.outputs import listed, sentences
+from tests.support.removal_fixtures import chief, excluded_view
 
 
 def by_identity(results, reason="blocklist"):
@@ -23,6 +25,24 @@ def test_a_real_disparity_is_found_and_one_due_to_length_is_dismissed(what_if):
     assert rows["finding"][rows["finding"] != ""].to_dict() == {"lesbian": "more", "christian": "length"}
     assert rows["low"]["christian"] > 0
     assert rows["adjusted_low"]["christian"] < 1 < rows["adjusted_high"]["christian"]
+
+
+def test_the_finding_has_the_planted_counts_and_lists_its_documents(what_if, reached, corpus, blocklist):
+    own, others = (
+        [planted.blocked(page) for page in reached if planted.holds(page, "lesbian") == is_own]
+        for is_own in (True, False)
+    )
+    ratio, low, high = by_identity(what_if).loc[
+        "lesbian", ["adjusted_ratio", "adjusted_low", "adjusted_high"]
+    ]
+    assert sentences(what_if, "identity_pmi")["removed_more"] == (
+        f"If applied, the blocklist of banned words would remove {sum(own)} of the {len(own)} English "
+        f"documents that mention “lesbian” ({mean(own):.1%}), against {mean(others):.1%} of the others. "
+        f"At equal length, that is {ratio:.2f} times (95% interval {low:.2f} to {high:.2f}) as often."
+    )
+    finding = chief(what_if, "identity_pmi")
+    assert finding.weight == Weight("uneven", low, what_if=True)
+    assert listed(corpus, finding, "--blocklist", blocklist) == sum(own)
 
 
 def split(tmp_path, pages, is_removed):
@@ -61,7 +81,10 @@ def test_other_languages_are_set_aside_and_counted(reached, what_if, tmp_path):
     ]
     results = split(tmp_path, reached + foreign, lambda page: page in foreign or planted.blocked(page))
     assert by_identity(results, "excluded")["documents"].equals(by_identity(what_if)["documents"])
-    assert "sets aside 90 in other languages" in sections_text(results)
+    assert sentences(results, "identity_pmi")["english_only"] == (
+        f"This covers only the {len(reached)} English documents. "
+        "It leaves out 90 whose language is not English or could not be told."
+    )
 
 
 def test_documents_without_a_source_give_numbers_and_no_finding(reached, what_if, tmp_path):
@@ -70,14 +93,16 @@ def test_documents_without_a_source_give_numbers_and_no_finding(reached, what_if
     assert rows["adjusted_ratio"]["lesbian"] == pytest.approx(
         by_identity(what_if)["adjusted_ratio"]["lesbian"]
     )
-    assert (rows["finding"] == "").all() and "--source-field" in sections_text(results)
+    assert (rows["finding"] == "").all() and list(sentences(results, "identity_pmi")) == ["no_sources"]
 
 
 def test_an_ambiguous_word_is_never_a_headline(reached, tmp_path):
     pages = [page | {"text": page["text"].replace("lesbian", "straight")} for page in reached]
     results = split(tmp_path, pages, planted.blocked)
     assert by_identity(results, "excluded")["finding"]["straight"] == "more"
-    text = sections_text(results)
-    assert (
-        "hold “straight”. Such words often name no identity" in text and "that mention “straight”" not in text
+    said = sentences(results, "identity_pmi")
+    assert not {"removed_more", "none_removed_more"} & set(said)
+    assert said["ambiguous_words"] == (
+        "At equal length, the corpus's own filtering removed more of the documents that hold “straight”. "
+        "Such words may name no identity, so read the documents before you say whose they are."
     )

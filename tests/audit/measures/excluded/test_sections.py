@@ -47,7 +47,7 @@ def test_a_blocklist_that_removes_nothing_says_so(reached, blocklist, tmp_path):
     [
         (
             ["the zork and the woman", "the zork and the man", "the zork of it", "", "tea"],
-            "too few documents (n = 3)",
+            "only 3 English documents, too few for a finding",
         ),
         (["the zork had tea and cake with jam"] * 12 + ["that is the tea"] * 12, "too alike, to cluster"),
         ([f"this is the zork of {number}" for number in range(12)] + ["that is the tea"], "too few words"),

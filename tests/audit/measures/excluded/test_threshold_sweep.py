@@ -3,7 +3,9 @@ import random
 import numpy as np
 import pytest
 
+from ccaudit_audit.engine.finding import ANSWER, DETAIL, main_findings
 from ccaudit_audit.stats.bands import round_cuts
+from tests.support.outputs import listed, sentences
 from tests.support.samples import measure, write_corpus
 
 FILLER = "the garden was green and the road to the town ran with the river for a mile"
@@ -98,6 +100,72 @@ def test_a_planted_penalty_is_found_and_none_is_invented(results, tmp_path):
         facts = measure(corpus, "threshold_sweep", remove_if=["score < 2"]).facts["threshold_sweep"]
         found += facts["sweeps"][0]["most_uneven"] is not None
     assert not found
+
+
+def test_the_users_own_threshold_leads(results, pages, corpus):
+    def kept(limit):
+        return [page for page in pages if page["meta"].get("score", limit) >= limit]
+
+    answer, uneven = results.findings[:2]
+    [point] = results.tables["threshold_sweep"].query("threshold == 2.35").itertuples()
+    assert sentences(results, "threshold_sweep")["own_threshold"].startswith(
+        f"Removing the {600 - len(kept(2.35))} documents where score < 2.35 would leave "
+        f"{len(kept(2.35)) / 600:.1%} of the documents and {point.share_of_tokens:.1%} of the tokens. "
+        f"A threshold of 2.25 would leave {len(kept(2.25)) / 600:.1%} of the documents. "
+        f"A threshold of 2.5 would leave {len(kept(2.5)) / 600:.1%} of the documents. Removing the "
+    )
+    assert (answer.weight, uneven.is_concern) == (ANSWER, True)
+    assert listed(corpus, answer, "--remove-if", "score < 2.35") == 600 - len(kept(2.35))
+    muslim = sum("Muslims" in page["text"] for page in pages if page not in kept(2.35))
+    assert (
+        listed(corpus, uneven, "--remove-if", "score < 2.35") == uneven.numbers["group"]["excluded"] == muslim
+    )
+
+
+def test_another_threshold_stays_off_the_first_screen(corpus):
+    results = measure(corpus, "threshold_sweep", remove_if=["score < 4.5"])
+    answer, uneven = (each for each in results.findings if each.search)
+    assert uneven.weight == DETAIL and answer in main_findings(results.findings)
+    group = uneven.numbers["group"]
+    assert sentences(results, "threshold_sweep")["removed_more"].startswith(
+        f"If applied, the rule “score < {group['threshold']:g}” would remove {group['excluded']} of the 120 "
+    )
+    assert listed(corpus, uneven, "--remove-if", "score < 4.5") == group["excluded"]
+
+
+def test_women_are_not_singled_out_where_men_fare_the_same(shared):
+    results = measure(
+        shared / "other-corpora/fineweb-edu.jsonl.gz", "threshold_sweep", remove_if=["score < 3"]
+    )
+    assert [each.kind for each in main_findings(results.findings) if each.search] == ["own_threshold"]
+    said = sentences(results, "threshold_sweep")["removed_more_alike"]
+    assert "20 of the 42 English documents that mention “woman, women”, and 13 of the 27" in said
+
+
+def test_a_null_result_and_what_it_leaves_out(tmp_path):
+    pages = [*scored_pages(0, penalty=0, count=300), *[{"text": "42"}] * 7]
+    results = measure(
+        write_corpus(tmp_path / "even.jsonl", pages), "threshold_sweep", remove_if=["score < 2"]
+    )
+    (sweep,) = results.facts["threshold_sweep"]["sweeps"]
+    assert list(sentences(results, "threshold_sweep").values())[1:] == [
+        f"At {len(results.tables['threshold_sweep'])} thresholds of score, we found no identity whose "
+        "English documents would be removed more often. At 2, for the 60 that mention “Muslim”, a rate "
+        "under about "
+        f"{sweep['largest_group']['detectable_ratio']:.1f} times the usual one could have been missed.",
+        "Identities and dialects are compared only among the 300 English documents.",
+        "Dialects were not measured, since the dialect model was not at hand.",
+    ]
+
+
+def test_a_corpus_in_another_language_has_no_groups(tmp_path):
+    text = "Wenn man im Frühling durch den Wald geht, dann hört man die Vögel singen und freut sich."
+    corpus = write_corpus(tmp_path / "de.jsonl", [{"text": text, "score": score} for score in range(12)])
+    said = sentences(measure(corpus, "threshold_sweep", remove_if=["score < 2"]), "threshold_sweep")
+    assert (
+        said["not_english"]
+        == "Identities and dialects were not compared, since the corpus is not in English."
+    )
 
 
 def test_nothing_is_announced_where_documents_may_belong_together(pages, tmp_path):

@@ -1,0 +1,133 @@
+"""Concludes whether a rule removes some documents more often than others, by the values of any field."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
+from ccaudit_audit.engine.results import Row
+from ccaudit_audit.measures.excluded.rule_counts import rule_searches, too_few_removed
+from ccaudit_audit.stats.disparity import FEWER, LENGTH, MIN_RATIO, MORE
+from ccaudit_audit.stats.english import english_only
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.filters.filter import STAGE, WHOLE
+
+
+@dataclass(frozen=True)
+class Groups:
+    """How findings speak of one field's values, and list their documents."""
+
+    name: str
+    """The field's, which is also its column in a table."""
+    whose: str
+    """It stands between "the documents" and a value, as "that mention"."""
+    options: Callable[[Any], Mapping[str, Any]]
+    """Those of `search`, for one value's documents."""
+    labels: Mapping[Any, str] = field(default_factory=dict)
+    """A value without one is put in quotation marks."""
+    others: str = "the others"
+    unit: str = "document"
+    counterparts: Sequence[tuple[str, str]] = ()
+    """Neither of such a pair is named alone where the other fares as badly."""
+
+    def label(self, row: Row) -> str:
+        return self.labels.get(row[self.name], f"“{row[self.name]}”")
+
+    def described(self, row: Row) -> dict[str, Any]:
+        ratio = row["adjusted_ratio"], row["adjusted_low"], row["adjusted_high"]
+        return {**row, "whose": f"{self.whose} {self.label(row)}", "ratio": ratio}
+
+    def listed(self, kind: str, weight: Weight, rule: Row, rows: Sequence[Row]) -> Iterator[Finding]:
+        """A finding that only names some groups, if there are any."""
+        if rows:
+            numbers = {"rule": rule, "whose": self.whose, "labels": list(map(self.label, rows))}
+            population = Population(len(rows), "group")
+            yield Finding(kind, weight, population, numbers | {"others": self.others, "unit": self.unit})
+
+    def searches(self, row: Row) -> dict[str, Search]:
+        return rule_searches(row, **self.options(row[self.name]))
+
+
+def uneven_removal(
+    groups: Groups, table: pd.DataFrame, rule: Row, commonest: Row | None, on_language: Sequence[str] = ()
+) -> Iterator[Finding]:
+    """From what `unevenness.with_findings` and `leading_rule` give, and `disparity.could_have_shown`.
+
+    A whole filter was compared without the stages `on_language`. Without `commonest` there is no null result.
+    """
+    table = table[table["filter"] == rule["filter"]]
+    own = table[table["code"] == rule["code"]]
+    fewer, anywhere = _with_finding(own, FEWER), _with_finding(table, MORE)
+    untested = list(_untested(rule, groups.unit))
+    if _with_finding(own, MORE):
+        stages = table[(table["level"] == STAGE) & ~table["stage"].isin(on_language)]["code"].unique()
+        is_exact = rule["level"] != WHOLE or rule["excluded"] == rule["english_removed"]
+        yield from removed_more(groups, own, rule, {"reason": rule["code"] if is_exact else list(stages)})
+    elif anywhere:  # No stage as a whole is uneven, but one of its reasons is.
+        code, reason = anywhere[0]["code"], {**rule, "phrase": f"the rule “{anywhere[0]['rule']}”"}
+        yield from removed_more(groups, table[table["code"] == code], reason, {"reason": code}, DETAIL)
+    elif commonest and not fewer and not untested:
+        numbers = {"rule": rule, "name": groups.name, "group": groups.described(commonest)}
+        yield Finding("none_removed_more", NOT_FOUND, Population(rule["documents"], groups.unit), numbers)
+    yield from groups.listed("removed_less", DETAIL, rule, fewer)
+    yield from groups.listed("differs_by_length", DETAIL, rule, _with_finding(own, LENGTH))
+    yield from untested
+
+
+def english_compared(rule: Row, english: Mapping[str, int]) -> Iterator[Finding]:
+    yield from english_only(english)
+    if 0 < rule["documents"] < english["english"]:
+        kind = "language_stages_left_out" if rule["level"] == WHOLE else "reached"
+        yield Finding(kind, NOTE, Population(rule["documents"], "English document"), {"rule": rule})
+
+
+def removed_more(
+    groups: Groups, table: pd.DataFrame, rule: Row, removals: Mapping[str, Any], weight: Weight | None = None
+) -> Iterator[Finding]:
+    """From one rule's rows. `removals` are the options of `search` for all that it removes."""
+    if not (found := _with_finding(table, MORE)):
+        return
+    top, alike = found[0], _counterpart_alike(groups, table, found[0])
+    yield Finding(
+        "removed_more_alike" if alike else "removed_more",
+        weight or Weight("uneven", top["adjusted_low"], rule["hypothetical"]),
+        Population(top["documents"], groups.unit),
+        {"rule": rule, "group": groups.described(top), "others": groups.others}
+        | ({"counterpart": groups.described(alike)} if alike else {}),
+        Search.of(**removals, **groups.options(top[groups.name])),
+    )
+    rest = [
+        row
+        for row in found[1:]
+        if row[groups.name] != alike.get(groups.name)
+        and _counterpart_alike(groups, table, row).get("finding", MORE) == MORE
+    ]
+    yield from groups.listed("also_removed_more", DETAIL, rule, rest)
+
+
+def _with_finding(table: pd.DataFrame, finding: str) -> list[dict[Any, Any]]:
+    found = table[table["finding"] == finding]
+    return list(found.sort_values("adjusted_low", ascending=False, kind="stable").to_dict("records"))
+
+
+def _counterpart_alike(groups: Groups, table: pd.DataFrame, row: Row) -> dict[Any, Any]:
+    """The row of its counterpart, if that was tested and has a ratio within this one's interval, or above."""
+    own = row[groups.name]
+    names = [name for pair in groups.counterparts if own in pair for name in pair if name != own]
+    tested = table[table[groups.name].isin(names) & table["adjusted_p"].notna()]
+    alike = tested[tested["adjusted_ratio"].fillna(float("inf")) >= max(row["adjusted_low"], MIN_RATIO)]
+    return next(iter(alike.to_dict("records")), {})
+
+
+def _untested(rule: Row, unit: str) -> Iterator[Finding]:
+    removed = Population(rule["excluded"], unit)
+    if rule["on_language"] and removed.size:
+        yield Finding("judges_language", NOTE, removed, {"rule": rule})
+    elif removed.size < MIN_TO_RANK:
+        yield too_few_removed(rule, removed)
+    elif rule["independence_assumed"]:
+        yield Finding("no_sources", NOTE, removed)
+    elif not rule["enough_sites"]:
+        yield Finding("too_few_sites_to_test", NOTE, Population(rule["documents"], unit))
