@@ -1,7 +1,6 @@
 """The `ccaudit` program."""
 
 import errno
-import importlib
 import logging
 import signal
 import sys
@@ -11,8 +10,9 @@ from typing import Annotated
 
 import typer
 
-import ccaudit.commands
+import ccaudit
 from ccaudit.advice import for_command
+from ccaudit.commands import acting, auditing, gathering, machine, making
 from ccaudit.help import Program
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.runtime.memory import tune_memory
@@ -44,8 +44,8 @@ def _options(
     pass
 
 
-for _name in ccaudit.commands.IN_ORDER_OF_USE:
-    app.add_typer(getattr(importlib.import_module(f"ccaudit.commands.{_name}"), _name))
+for _module in (auditing, acting, gathering, making, machine):
+    app.add_typer(_module.commands.app)
 
 
 class PlainLines(logging.Formatter):

@@ -43,18 +43,25 @@ class Command(TyperCommand):
         write_options(formatter, self.get_params(ctx))
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
-        write_examples(formatter, str(self.name))
+        write_examples(formatter, (self.epilog or "").splitlines())
 
 
-def command(function: Callable[..., None]) -> typer.Typer:
-    """Typer reads a function's signature, so the options that `**options` stands for are spelt out there."""
-    own, options = split_signature(function)
-    vars(function)["__signature__"] = signature(function).replace(
-        parameters=[*own, *map(_parameter, options)]
-    )
-    app = typer.Typer()
-    app.command(cls=Command)(function)
-    return app
+class Commands:
+    """Those under one heading of `ccaudit --help`."""
+
+    def __init__(self, heading: str) -> None:
+        self.heading, self.app = heading, typer.Typer()
+
+    def add(self, *examples: str) -> Callable[[Callable[..., None]], None]:
+        """Typer reads a function's signature, so the options behind `**options` are spelt out there."""
+
+        def register(function: Callable[..., None]) -> None:
+            own, options = split_signature(function)
+            parameters = [*own, *map(_parameter, options)]
+            vars(function)["__signature__"] = signature(function).replace(parameters=parameters)
+            self.app.command(cls=Command, epilog="\n".join(examples), rich_help_panel=self.heading)(function)
+
+        return register
 
 
 def _parameter(each: Declared) -> Parameter:

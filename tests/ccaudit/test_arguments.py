@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 
 import ccaudit
 from ccaudit.cli import app
-from ccaudit.commands import IN_ORDER_OF_USE
 from tests.docs.command_reference import PROGRAM
 
 PAGES = pd.DataFrame({"text": ["One two.", "Three."], "date": ["2019-01-01T00:00:00Z"] * 2})
@@ -30,7 +29,7 @@ def test_values_add_up(tmp_path):
     assert CliRunner().invoke(app, [*line, "--workers", "1"]).stdout == "2\n"
 
 
-@pytest.mark.parametrize("name", IN_ORDER_OF_USE)
+@pytest.mark.parametrize("name", [name.replace("-", "_") for name in PROGRAM.commands])
 def test_every_typed_argument_refuses_what_it_cannot_use(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     function = getattr(ccaudit, name)

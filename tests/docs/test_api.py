@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import pkgutil
 import shlex
 import subprocess
 import sys
@@ -15,7 +14,6 @@ import pytest
 from typer.testing import CliRunner
 
 import ccaudit
-from ccaudit import commands
 from ccaudit.cli import app
 from ccaudit.help import typed_form
 from ccaudit_audit.engine.run_record import blank_run
@@ -39,21 +37,20 @@ def test_type_checkers_see_the_names_that_load():
         ccaudit.audit  # noqa: B018
 
 
-@pytest.mark.parametrize("name", commands.IN_ORDER_OF_USE)
+@pytest.mark.parametrize("name", PROGRAM.commands)
 def test_a_command_has_help_and_a_function_with_its_options(name):
-    arguments = set(inspect.signature(getattr(ccaudit, name)).parameters)
-    for option in PROGRAM.commands[name.replace("_", "-")].params:
+    arguments = set(inspect.signature(getattr(ccaudit, name.replace("-", "_"))).parameters)
+    for option in PROGRAM.commands[name].params:
         assert option.help
         spellings = {option.name, f"{option.name}s", f"{option.name}es", f"{option.name[:-1]}ies"}
         assert spellings & (arguments | PRINTING_OPTIONS), option.name
 
 
 def test_help_lists_the_commands_in_order_with_whole_summaries():
-    assert sorted(commands.IN_ORDER_OF_USE) == [each.name for each in pkgutil.iter_modules(commands.__path__)]
     listing = CliRunner().invoke(app, ["--help"], terminal_width=78).stdout.partition("Audit a corpus:\n")[2]
     lines = [line for line in listing.partition("Start with:")[0].splitlines() if line.startswith(" ")]
     summaries = dict(line.split(maxsplit=1) for line in lines)
-    assert list(summaries) == [name.replace("_", "-") for name in commands.IN_ORDER_OF_USE]
+    assert list(summaries) == list(PROGRAM.commands) and list(summaries)[:2] == ["demo", "datasheet"]
     assert summaries == {name: each.help.splitlines()[0] for name, each in PROGRAM.commands.items()}
 
 

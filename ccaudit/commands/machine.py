@@ -1,18 +1,22 @@
-"""`ccaudit resources`."""
+"""The commands for what ccaudit keeps on this machine."""
 
 from typing import Annotated, Unpack
 
 import typer
+from typer import Argument
 
 import ccaudit
 from ccaudit.options.resources import ResourceOptions
-from ccaudit.parameters import command
+from ccaudit.options.running import CacheOptions
+from ccaudit.parameters import Commands
+
+commands = Commands("This machine")
 
 
-@command
+@commands.add("resources --fetch", "resources --check")
 def resources(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these resources. Default: all.")
+        list[str] | None, Argument(metavar="[NAME]...", help="Only these resources. Default: all.")
     ] = None,
     **options: Unpack[ResourceOptions],
 ) -> None:
@@ -45,3 +49,9 @@ def _size(megabytes: float | None) -> str:
     if megabytes is None:
         return "unknown"
     return f"{megabytes:.1f} MB" if megabytes >= 0.1 else f"{max(megabytes * 1000, 1):.0f} kB"
+
+
+@commands.add("cache --clear")
+def cache(**options: Unpack[CacheOptions]) -> None:
+    """Show or free the partial results that runs have stored."""
+    print(ccaudit.cache(**options))
