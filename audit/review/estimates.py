@@ -11,10 +11,9 @@ import pandas as pd
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.review.key import CORPUS, UNSURE, Stratum
 from ccaudit_audit.review.labels import Review
-from ccaudit_audit.review.stratified import stratified_share
-from ccaudit_audit.stats.intervals import Estimate, jackknife, subgroup_minimum
+from ccaudit_audit.stats.intervals import Estimate, jackknife, subgroup_minimum, wilson
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
-from ccaudit_core.text.arrays import Floats
+from ccaudit_core.text.arrays import Floats, Ints
 from ccaudit_core.text.masking import excerpt
 
 ALL_CLUSTERS = "(all)"
@@ -168,3 +167,27 @@ def _cluster_names(review: Review) -> Iterator[Row]:
         names = Counter(coder.cluster_names.get(int(cluster), "") for coder in review.coders)
         if given := [excerpt(name) for name, _ in names.most_common() if name]:
             yield {"cluster": int(cluster), "name": " / ".join(given), "top_terms": top_terms}
+
+
+def stratified_share(
+    values: Floats, strata: Ints, populations: Floats, site_groups: Ints, min_sites: int
+) -> Estimate:
+    """`values` (from 0 to 1), `strata` and `site_groups` have an entry for each page. No stratum is empty.
+
+    Wilson's interval at the effective sample size. Only differences within a stratum add to the variance, and
+    only for the part of it that was not read. The pages of one site are taken together.
+    """
+    sizes, hits = np.bincount(strata), np.bincount(strata, values)
+    weights, unread = populations / populations.sum(), np.maximum(1 - sizes / populations, 0)
+    value = float(populations @ (hits / sizes) / populations.sum())
+    if not unread.any() or len(np.unique(site_groups)) < min_sites:
+        return Estimate(value)
+    spreads = weights**2 * unread / sizes
+    effective = 1 / spreads.sum()
+    if 0 < value < 1:
+        residuals = (values - (hits / sizes)[strata]) * np.sqrt(spreads / np.maximum(sizes - 1, 1))[strata]
+        # A few pages that all agree do not show that their whole stratum does.
+        shrunk = (hits + value) / (sizes + 1)
+        variance = max((np.bincount(site_groups, residuals) ** 2).sum(), spreads @ (shrunk * (1 - shrunk)))
+        effective = value * (1 - value) / variance
+    return Estimate(value, *wilson(value, float(effective)))

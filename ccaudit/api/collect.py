@@ -2,33 +2,18 @@
 
 from typing import Unpack
 
-import pandas as pd
-
 from ccaudit.arguments import execution, takes_options
 from ccaudit.options.collecting import CollectOptions
-from ccaudit_collect.plan.settings import CollectSettings
+from ccaudit_collect.plan.settings import CollectSettings, parse_years
 from ccaudit_collect.progress.status import study_of
 from ccaudit_collect.run.collection import Collected, estimate_collection, run_collection
 from ccaudit_collect.study.reading import load_study
-from ccaudit_collect.study.years import parse_years
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.readers.remote import reaching
 
 
-class CollectResult(Collected):
-    """What `collect` wrote or, after a dry run, what it would cost."""
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """Each year's documents in each target group, against the target. Empty after a dry run."""
-        return pd.DataFrame(self.ledger.manifest["collection"]["yield"] if self.ledger else [])
-
-    def __repr__(self) -> str:
-        return str(self)
-
-
 @takes_options
-def collect(corpus: PathLike, **options: Unpack[CollectOptions]) -> CollectResult:
+def collect(corpus: PathLike, **options: Unpack[CollectOptions]) -> Collected:
     """Collect a study's corpus and trend from Common Crawl into the folder `corpus`.
 
     `study` is a study file; the default is the folder's own study, or else the ADHD/autism study. `years` are
@@ -54,4 +39,4 @@ def collect(corpus: PathLike, **options: Unpack[CollectOptions]) -> CollectResul
         options["overwrite"],
     )
     run = estimate_collection if options["dry_run"] else run_collection
-    return CollectResult(**vars(run(corpus, settings, execution(options))))
+    return run(corpus, settings, execution(options))

@@ -8,7 +8,7 @@ from ccaudit.arguments import takes_options
 from ccaudit_audit.engine.results import Results
 from ccaudit_collect.demo.crawl import write_crawls
 from ccaudit_collect.demo.folders import ANOTHER_FOLDER, refuse_others_work
-from ccaudit_collect.demo.prose import MATERIAL
+from ccaudit_collect.demo.web import MATERIAL
 from ccaudit_collect.study.reading import load_study
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.scratch import temporary_folder

@@ -5,9 +5,9 @@ from typing import Unpack
 
 from ccaudit.arguments import takes_options
 from ccaudit.options.collecting import NewStudyOptions
+from ccaudit_collect.plan.settings import parse_years
 from ccaudit_collect.plan.starter import Starter, write_starter
 from ccaudit_collect.study.model import Study
-from ccaudit_collect.study.years import parse_years
 from ccaudit_core.files.storage import PathLike
 
 

@@ -66,9 +66,9 @@ def resources(names: Sequence[str] = (), **options: Unpack[ResourceOptions]) -> 
 
 
 def _check_services(source: PathLike | None, wayback_url: str | None, offline: bool) -> ServiceChecks:
-    from ccaudit_audit.lookup.questions import lookup_questions
+    from ccaudit_audit.lookup.service_check import lookup_questions
     from ccaudit_audit.lookup.settings import INTERNET_ARCHIVE, LookupSettings
-    from ccaudit_collect.crawl.questions import crawl_question
+    from ccaudit_collect.crawl.service_check import crawl_question
 
     lookups = LookupSettings(wayback_url or INTERNET_ARCHIVE, rate=24, timeout=TIMEOUT_SECONDS, resolver=None)
     lama = next(each for each in BENCHMARKS if each.url == LAMA_ARCHIVE)

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from upath import UPath
 
-from ccaudit_collect.build.contest import CLAIM_WIDTH, Contest
+from ccaudit_collect.build.duplicate_finder import CLAIM_WIDTH, DuplicateFinder
 from ccaudit_collect.build.inputs import InputShard
 from ccaudit_core.filters.c4.judging import Repeats, cleaning_failures
 from ccaudit_core.filters.c4.lines import clean_page
@@ -40,18 +40,18 @@ def url_key(url: str) -> str:
 
 @dataclass(frozen=True)
 class DeduplicatedShard:
-    """One shard's part in both contests. Its `read` gives each batch with what the batch lost."""
+    """One shard's part in both rules. Its `read` gives each batch with what the batch lost."""
 
     source: InputShard
     number: int
     rules: RuleSet
-    urls: Contest
-    lines: Contest
+    urls: DuplicateFinder
+    lines: DuplicateFinder
 
     def claim_urls(self) -> None:
         """Of pages with one URL, the one whose text has the highest MD5 stays."""
         self._stage()
-        if self.urls.is_entered(self.number):
+        if self.urls.has_claims_of(self.number):
             return
         claims = [np.empty((0, CLAIM_WIDTH), np.uint64)]
         for first_row, pages in self._batches():
@@ -61,11 +61,11 @@ class DeduplicatedShard:
             ranks = ~_md5([pages.text[row] for row in rows])[:, 0]
             places = np.array(rows, np.int64)
             claims.append(_claims(keys, ranks, _tie_breaks(pages)[places], first_row + places, 0 * places))
-        self.urls.enter(self.number, np.concatenate(claims))
+        self.urls.add_claims(self.number, np.concatenate(claims))
 
     def claim_lines(self) -> None:
         """A line stays in the page whose URL key has the lowest MD5; without a URL, whose text has."""
-        if self.lines.is_entered(self.number):
+        if self.lines.has_claims_of(self.number):
             return
         claims, lost_urls = [np.empty((0, CLAIM_WIDTH), np.uint64)], self.urls.losers(self.number)
         for first_row, pages in self._batches():
@@ -80,7 +80,7 @@ class DeduplicatedShard:
             claims.append(
                 _claims(keys, _md5(names)[rows, 0], _tie_breaks(pages)[rows], first_row + rows, numbers)
             )
-        self.lines.enter(self.number, np.concatenate(claims))
+        self.lines.add_claims(self.number, np.concatenate(claims))
 
     def read(self, log: ReadLog) -> Iterator[tuple[Documents, Repeats]]:
         notes = self._stage().notes
@@ -116,7 +116,8 @@ def deduplicate(
     sizes = [source.shard.size for source in sources]
     partitions = 1 + sum(sizes) // INPUT_BYTES_PER_PARTITION
     urls, lines = (
-        Contest(folder, f"{SCRATCH}/{name}-{key}", len(sources), partitions) for name in ("urls", "lines")
+        DuplicateFinder(folder, f"{SCRATCH}/{name}-{key}", len(sources), partitions)
+        for name in ("urls", "lines")
     )
     shards = [DeduplicatedShard(source, number, rules, urls, lines) for number, source in enumerate(sources)]
     execution.run(DeduplicatedShard.claim_urls, shards, "Reading pages", sizes)

@@ -1,29 +1,34 @@
 """Builds a ledger from start to end, doing only what an earlier run left undone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import compress
 from typing import Any
 
+import pyarrow as pa
 from upath import UPath
 
-from ccaudit_collect.build.deduplication import deduplicate
+from ccaudit_collect.build.deduplication import DeduplicatedShard, deduplicate
 from ccaudit_collect.build.inputs import InputShard, open_inputs
-from ccaudit_collect.build.shard_writing import READ, BuildJob
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, key_of, locate
-from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
+from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist, matcher_of
+from ccaudit_core.filters.c4.judging import Repeats, c4_columns
 from ccaudit_core.filters.c4.rules import PAPER, RuleSet
 from ccaudit_core.ledger import Ledger
-from ccaudit_core.ledger.files import SHARDS, StoredFile
-from ccaudit_core.ledger.schema import C4_VARIANTS
+from ccaudit_core.ledger.files import NEXT, SHARDS, StoredFile, place_for, store
+from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
 from ccaudit_core.ledger.writing import Contents, Recipe, require_free_or_ours, writing
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.remote import reaching
 from ccaudit_core.readers.selection import report_slice
-from ccaudit_core.readers.shards import EXAMPLES_KEPT, ReadOptions
-from ccaudit_core.runtime.progress import log
+from ccaudit_core.readers.shards import EXAMPLES_KEPT, ReadLog, ReadOptions
+from ccaudit_core.runtime.progress import log, report_documents
 from ccaudit_core.runtime.workers import Execution
+from ccaudit_core.text.documents import Documents
+
+READ = "read"
 
 
 @dataclass(frozen=True)
@@ -128,3 +133,44 @@ def _read_log(shards: Sequence[StoredFile]) -> dict[str, Any]:
     counts = _total(shards, "counts")
     examples = [example for shard in shards for example in shard.notes["examples"]]
     return {"counts": dict(sorted(counts.items())), "examples": examples[:EXAMPLES_KEPT]}
+
+
+@dataclass(frozen=True)
+class BuildJob:
+    source: InputShard
+    rules: RuleSet
+    blocklist: tuple[str, ...]
+    folder: UPath
+    path: str
+    deduplicated: DeduplicatedShard | None = None
+
+    def finished(self) -> StoredFile | None:
+        waiting = self.source.finished(self.folder, NEXT + self.path)
+        return waiting or self.source.finished(self.folder, self.path)
+
+    def write(self) -> StoredFile:
+        """The notes hold the reader's log, and the pages left at each stage as [year, stage, count]."""
+        notes: dict[str, Any] = {"skip_bad": self.source.skip_bad}
+        return store(self.folder, place_for(self.folder, self.path), self._judged_batches(notes), notes=notes)
+
+    def _judged_batches(self, notes: dict[str, Any]) -> Iterator[pa.RecordBatch]:
+        log, read = ReadLog(), 0
+        funnel: Counter[tuple[int | None, str]] = Counter()
+        repeated: Counter[str] = Counter()
+        for pages, repeats in self._read(log):
+            columns = page_columns(pages) | c4_columns(pages, self.rules, matcher_of(self.blocklist), repeats)
+            funnel.update((year, READ) for year in pages.years)
+            for variant in C4_VARIANTS:
+                funnel.update((year, variant) for year in compress(pages.years, columns[f"in_{variant}"]))
+            if repeats:
+                repeated.update(pages=len(repeats.lines), lines=sum(map(len, repeats.lines.values())))
+            report_documents(read := read + len(pages))
+            yield ledger_batch(columns | self.source.columns(pages))
+        notes.update(
+            vars(log), repeated_lines=repeated, funnel=[[*key, count] for key, count in funnel.items()]
+        )
+
+    def _read(self, log: ReadLog) -> Iterator[tuple[Documents, Repeats | None]]:
+        if self.deduplicated:
+            return self.deduplicated.read(log)
+        return ((pages, None) for pages in self.source.shard.read(log))

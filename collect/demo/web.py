@@ -1,18 +1,48 @@
 """Makes up the pages of one year: ordinary articles, and some of every kind that a rule removes."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
 from random import Random
+from typing import Any
+
+import yaml
 
 from ccaudit_collect.demo.page import MadeUpPage
-from ccaudit_collect.demo.prose import draw, paragraphs, prose
 
+MATERIAL = Path(str(files("ccaudit_data") / "demo"))
+_CHOICE = re.compile(r"\[([^\]]*)\]")
+_SLOT = re.compile(r"\{(\w+)\}")
 # All reserved for examples. Sites under one of the first four share a domain, so the domain cap has work.
 _ENDINGS = ("example.com", "example.com", "example.org", "example.net", "example.edu", "example", "example")
 _SITE_NAMES = "diary notes weekly corner journal club post letters review gazette hub circle".split()  # noqa: SIM905
 _FIRST_YEAR = 2014
 _PATENT_OFFICES = ("US", "US", "US", "EP", "JP", "CN", "KR", "DE")
+
+
+@cache
+def prose() -> dict[str, Any]:
+    return dict(yaml.safe_load((MATERIAL / "prose.yaml").read_text(encoding="utf-8")))
+
+
+def draw(templates: list[str], count: int, random: Random) -> list[str]:
+    """So many different templates, each with its choices made."""
+    return [_filled(template, random) for template in random.sample(templates, count)]
+
+
+def _filled(template: str, random: Random) -> str:
+    chosen = _CHOICE.sub(lambda choice: random.choice(choice[1].split("|")), template)
+    return _SLOT.sub(lambda slot: random.choice(prose()["words"][slot[1]]), chosen)
+
+
+def paragraphs(sentences: list[str], random: Random) -> list[str]:
+    """The sentences in a random order, three to a line."""
+    shuffled = random.sample(sentences, len(sentences))
+    return [" ".join(shuffled[start : start + 3]) for start in range(0, len(shuffled), 3)]
 
 
 def _article(year: int, random: Random) -> MadeUpPage:

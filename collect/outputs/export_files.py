@@ -1,16 +1,29 @@
 """Writes the files that keep their names from run to run. They wait apart until the corpus is whole."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
+import yaml
 
 from ccaudit_collect.outputs.table_rows import DOCUMENT_SCHEMA, MENTION_SCHEMA
 from ccaudit_collect.plan.job import Job
+from ccaudit_collect.plan.settings import file_limits
 from ccaudit_collect.stages.copies import copies_across_years
+from ccaudit_collect.study.model import Study
 from ccaudit_core.files.spreadsheets import inert
 from ccaudit_core.files.storage import write_bytes
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.files import NEXT, StoredFile, sign, store
+
+STUDY_FILE = "study.yaml"
+_HEADING = """\
+# The study that made this corpus. `ccaudit collect --study study.yaml --corpus NEW` makes it again, given the
+# same --source and --blocklist. A file from `ccaudit new-study` explains each key.
+"""
+_BY_YEAR = """
+# The years, tracks and limits of this corpus. They replace trend.wet_files and corpus.max_wet_files, and a
+# run without --years reads only these years. Remove the key to collect the whole study.
+"""
 
 
 def export_csv(job: Job, path: str, table: pd.DataFrame) -> StoredFile:
@@ -43,3 +56,13 @@ def corpus_tables(
         job.keep(f"{NEXT}corpus_documents.parquet", marked, DOCUMENT_SCHEMA),
         store(job.folder, f"{NEXT}mentions.parquet", batches, MENTION_SCHEMA),
     ]
+
+
+def study_text(study: Study, limits: Mapping[int, Mapping[str, int]]) -> str:
+    def dumped(keys: object) -> str:
+        return yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=110)
+
+    text = _HEADING
+    if limits and limits != dict.fromkeys(study.crawls, file_limits(study)):
+        text += _BY_YEAR + dumped({"wet_files_by_year": {year: dict(each) for year, each in limits.items()}})
+    return f"{text}\n{dumped(study.as_json())}"

@@ -9,14 +9,19 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_collect.outputs import summaries
-from ccaudit_collect.outputs.export_files import corpus_tables, export_csv, export_text
-from ccaudit_collect.outputs.study_file import STUDY_FILE, study_text
+from ccaudit_collect.outputs.export_files import (
+    STUDY_FILE,
+    corpus_tables,
+    export_csv,
+    export_text,
+    study_text,
+)
+from ccaudit_collect.outputs.summaries import trend_rates
 from ccaudit_collect.outputs.table_rows import HIT_SCHEMA
-from ccaudit_collect.outputs.trend_rates import trend_rates
 from ccaudit_collect.plan.job import Job, Row
 from ccaudit_collect.progress.report import YearReport
-from ccaudit_collect.stages.background import BACKGROUND_COUNTS
 from ccaudit_collect.stages.scan import SCAN_COUNTS
+from ccaudit_collect.stages.survey import BACKGROUND_COUNTS
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.study import CORPUS, PAGE_FAILED, TREND
 from ccaudit_core.ledger import LedgerFile

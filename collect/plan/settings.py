@@ -1,6 +1,7 @@
 """What the user asks of a run."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ccaudit_collect.study.model import Study
@@ -44,3 +45,16 @@ class CollectSettings:
             tracks = list(listed or usual) if self.track == BOTH else [self.track]
             wanted[year] = {track: self.wet_files or (usual | listed)[track] for track in tracks}
         return wanted
+
+
+def parse_years(typed: str | int | Iterable[int]) -> list[int]:
+    """From `2014,2019-2021`, or from numbers."""
+    if not isinstance(typed, str):
+        return [typed] if isinstance(typed, int) else sorted(set(typed))
+    years: set[int] = set()
+    for part in re.split(r"[,;\s]+", re.sub(r"\s*[-–]\s*", "-", typed).strip(", ")):
+        found = re.fullmatch(r"(\d{4})(?:-(\d{4}))?", part)
+        if not found or found[1] > (found[2] or found[1]):
+            raise InputError(f"--years: {part!r} is no year or range of years. Write them as 2014,2019-2021.")
+        years.update(range(int(found[1]), int(found[2] or found[1]) + 1))
+    return sorted(years)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pandas as pd
 from pydantic import ValidationError
 from upath import UPath
 
@@ -23,14 +24,19 @@ PROGRESS = f"{STATE}/progress.json"
 """There from the start of a run until its manifest is written."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Status:
     finished: bool
     """False while a run is going on, and if the last one was stopped."""
     collection: Row
     """As in the manifest: `crawls`, `yield`, `pending` and `study`."""
 
-    def __str__(self) -> str:
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each year's documents in each target group, against the target."""
+        return pd.DataFrame(self.collection["yield"])
+
+    def __repr__(self) -> str:
         study, pending = self.collection["study"], self.collection["pending"]
         groups = list(dict.fromkeys(row["group"] for row in self.collection["yield"]))
         rows = [["year", "crawl", "trend files", "corpus files", *groups, "state"]]

@@ -9,8 +9,13 @@ import pandas as pd
 
 from ccaudit_collect.crawl.failures import SourceDown
 from ccaudit_collect.crawl.source import Source
-from ccaudit_collect.outputs.export_files import corpus_tables, export_csv, export_text
-from ccaudit_collect.outputs.study_file import STUDY_FILE, study_text
+from ccaudit_collect.outputs.export_files import (
+    STUDY_FILE,
+    corpus_tables,
+    export_csv,
+    export_text,
+    study_text,
+)
 from ccaudit_collect.plan.job import EXTRACTING, Job, Row, in_groups
 from ccaudit_collect.rebuild.pointer_file import PointerFile
 from ccaudit_collect.rebuild.shard import DIFFERS, GONE, PENDING, Absence, RebuildTask, RebuiltShard

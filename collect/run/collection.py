@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
+import pandas as pd
 from upath import UPath
 
 from ccaudit_collect.crawl.failures import SourceDown
@@ -11,18 +12,21 @@ from ccaudit_collect.crawl.source import source_at
 from ccaudit_collect.outputs.manifest import finish
 from ccaudit_collect.plan.draw import Draw, draw_files, read_listing
 from ccaudit_collect.plan.estimate import Cost, CostEstimate, Outlook, estimate, usual_estimate
-from ccaudit_collect.plan.job import METHOD, SCANS, Job, Row
+from ccaudit_collect.plan.job import METHOD, SCANS, Job, Row, in_groups
 from ccaudit_collect.plan.settings import CollectSettings
 from ccaudit_collect.progress.report import YearReport, standing
 from ccaudit_collect.progress.status import PROGRESS, Status, note_progress
 from ccaudit_collect.run.holdings import Holdings
-from ccaudit_collect.run.unfetched import unfetched_pages
 from ccaudit_collect.run.waves import run_in_waves
 from ccaudit_collect.run.year import Year
+from ccaudit_collect.stages.hits import DomainCap, is_wanted
+from ccaudit_collect.stages.resolve import known_pointers
+from ccaudit_collect.stages.survey import survey
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
 from ccaudit_core.filters.c4.rules import PAPER
+from ccaudit_core.filters.study import CORPUS
 from ccaudit_core.ledger import Ledger, is_ledger
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 from ccaudit_core.ledger.writing import Recipe, changes_from, in_brief, previous_corpus, writing
@@ -32,8 +36,10 @@ from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.workers import Execution
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Collected:
+    """What `collect` wrote or, after a dry run, what it would cost."""
+
     estimate: CostEstimate
     ledger: Ledger | None = None
     """None after a dry run."""
@@ -44,7 +50,12 @@ class Collected:
         """In the `study` variant."""
         return int(self.ledger.manifest["variants"].get(STUDY_VARIANT, 0)) if self.ledger else 0
 
-    def __str__(self) -> str:
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each year's documents in each target group, against the target. Empty after a dry run."""
+        return pd.DataFrame(self.ledger.manifest["collection"]["yield"] if self.ledger else [])
+
+    def __repr__(self) -> str:
         return str(Status(True, self.ledger.manifest["collection"]) if self.ledger else self.estimate)
 
 
@@ -199,3 +210,23 @@ def _collect_years(job: Job, draws: Sequence[Draw], execution: Execution) -> lis
     reports = [YearReport(draw) for draw in draws]
     years = [Year(job, report).steps() for report in reports]
     return run_in_waves(years, execution, partial(note_progress, job, reports))
+
+
+def unfetched_pages(job: Job, draw: Draw, may_write: bool) -> Cost:
+    """Triages the files under the present rules, as the run itself will. It asks the source nothing."""
+    records: set[str] = set()
+    for track in draw.active:
+        files, cap = draw.files[track], DomainCap(job.study.triage.domain_cap, job.study.seed)
+        for batch in in_groups(files, job.study.corpus.batch_files if track == CORPUS else 1):
+            surveys = [survey(job, file, may_download=False, may_write=may_write) for file in batch]
+            cap.admit(hit for found in surveys for hit in found.hits)
+            records |= {
+                hit.record
+                for found in surveys
+                for hit in found.hits
+                if is_wanted(hit, track, hit in cap.capped) and hit.record not in found.outcomes
+            }
+    if not records:
+        return Cost()
+    looked_up = known_pointers(job, files[0], records)
+    return Cost(located_pages=sum(map(bool, looked_up.values())), other_pages=len(records) - len(looked_up))

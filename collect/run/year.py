@@ -11,9 +11,9 @@ from ccaudit_collect.progress.report import YearReport
 from ccaudit_collect.run.waves import Result, Steps, step
 from ccaudit_collect.stages.copies import copies_within_year
 from ccaudit_collect.stages.fetch import Target, fetch
-from ccaudit_collect.stages.gate import measure_pages
 from ccaudit_collect.stages.hits import DomainCap, TrackedHit, follow
 from ccaudit_collect.stages.resolve import PAGES_PER_TASK, Lookup, plan_lookups, resolve
+from ccaudit_collect.stages.stored_pages import measure_pages
 from ccaudit_collect.stages.survey import Survey, survey
 from ccaudit_collect.study.thresholds import JACCARD_KEY, thresholds_of
 from ccaudit_core.filters.study import CORPUS, FETCHED, GATED, KEPT, PAGE_FAILED, PENDING

@@ -1,13 +1,14 @@
 """What is stored of fetched pages, and the verdicts that the study's present thresholds give on it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pyarrow as pa
 
-from ccaudit_collect.pages.gate import gate_failures
+from ccaudit_collect.pages.gate import gate_failures, measure_page
 from ccaudit_collect.plan.job import Job, Row, WetFile
 from ccaudit_collect.stages.hits import Outcome
 from ccaudit_collect.study.page_settings import GATE_RULES
+from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.study import GATE_REASONS
 
 _TEXTS = ("record", "text", "text_hash", "address", "published", "published_source", "warc_file")
@@ -25,6 +26,7 @@ EXTRACTION_SCHEMA = pa.schema(
 )
 MEASURED = pa.struct([(name, pa.float64()) for name in dict.fromkeys(rule.measure for rule in GATE_RULES)])
 _FOR_VERDICTS = ("schema_types", "judged", "reasons", "details")
+_SCHEMA = pa.schema([("record", pa.string()), ("language", pa.string()), ("measured", MEASURED)])
 
 
 def extractions(job: Job, file: WetFile, columns: Sequence[str] | None = None) -> dict[str, Row]:
@@ -62,3 +64,21 @@ def outcome_of(row: Row) -> Outcome:
     terms, reasons = tuple(row["validated_terms"]), tuple(row["reasons"])
     awaits_gate = bool(terms) and "measured" not in row
     return Outcome(True, terms, reasons, row["text_hash"], row["seconds"], awaits_gate)
+
+
+def measure_pages(job: Job, file: WetFile, records: Collection[str]) -> dict[str, Outcome]:
+    """Returns the outcomes of all the file's pages."""
+    from threadpoolctl import threadpool_limits
+
+    from ccaudit_collect.pages.language import language_of
+
+    pages, settings, rows = extractions(job, file, ["text", "validated_terms"]), job.study.pages, []
+    with threadpool_limits(1):  # py3langid would otherwise keep every core spinning.
+        for record in sorted(records):
+            text, terms = pages[record]["text"], job.study.terms_named(pages[record]["validated_terms"])
+            measured = measure_page(text, [span for term in terms for span in term.spans(text)], settings)
+            rows.append(
+                {"record": record, "language": language_of(text, settings.language), "measured": measured}
+            )
+    job.keep(f"{job.measured_folder(file)}/{key_of(sorted(records))}.parquet", rows, _SCHEMA)
+    return known_outcomes(job, file)

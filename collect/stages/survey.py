@@ -1,7 +1,7 @@
 """The task for one WET file: scan it and triage its hits, unless that is done, and report where it stands."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -9,10 +9,10 @@ import pyarrow as pa
 from ccaudit_collect.crawl.failures import ReadFailed
 from ccaudit_collect.crawl.listing import wet_listing
 from ccaudit_collect.plan.job import Job, Row, WetFile
-from ccaudit_collect.stages.background import count_background
 from ccaudit_collect.stages.hits import Hit, Outcome, TriagedPage
 from ccaudit_collect.stages.stored_pages import known_outcomes
 from ccaudit_collect.stages.triage import Triage, TriageVerdict, url_rules
+from ccaudit_collect.study.model import Study
 from ccaudit_core.ledger.files import StoredFile, finished
 from ccaudit_core.text.urls import registered_domain, site_of
 
@@ -23,6 +23,12 @@ _TRIAGE_SCHEMA = pa.schema(
         ("span", pa.list_(pa.int64())),
         ("decided_by", pa.list_(pa.string())),
     ]
+)
+BACKGROUND_COUNTS = tuple(
+    f"background_{language}{unit}{length}"
+    for language in ("", "english_")
+    for unit in ("docs", "tokens")
+    for length in ("", "_minlen")
 )
 
 
@@ -89,3 +95,19 @@ def _triage(job: Job, scanned: StoredFile) -> Iterator[Row]:
             for hit in page["hits"]:
                 verdict = triage.judge(page["text"], terms[hit["term"]].spans(page["text"]), by_url)
                 yield page | {"text": None, "domain": domain, "term": hit["term"], **verdict._asdict()}
+
+
+def count_background(scanned: Iterable[Row], study: Study) -> Row:
+    from threadpoolctl import threadpool_limits
+
+    from ccaudit_collect.pages.language import language_of
+
+    counts, settings = dict.fromkeys(BACKGROUND_COUNTS, 0), study.pages.language
+    with threadpool_limits(1):  # py3langid would otherwise keep every core spinning.
+        for page in (page for page in scanned if page["background"]):
+            is_english = language_of(page["text"], settings) == settings.code
+            for language in ("", "english_") if is_english else ("",):
+                for length in ("", "_minlen") if len(page["text"]) >= study.scan.min_chars else ("",):
+                    counts[f"background_{language}docs{length}"] += 1
+                    counts[f"background_{language}tokens{length}"] += page["tokens"]
+    return counts

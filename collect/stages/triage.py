@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ccaudit_collect.pages.verdict import Span
 from ccaudit_collect.stages.directories import DirectoryValues, directory_signs, directory_values
-from ccaudit_collect.stages.furniture import is_running_prose
 from ccaudit_collect.study.model import Study, TriageSettings
 from ccaudit_collect.study.thresholds import directory_thresholds
 from ccaudit_core.filters.study import BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, TRIAGE_REASONS, URL_DENYLIST
@@ -22,6 +21,15 @@ _REASON_OF_KIND = {
 _SCHEME_AND_HOST = re.compile(r"^(?:\w+:)?//[^/?#]*")
 _SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|cfm)(?=[/?#]|$)", re.IGNORECASE)
 OCCURRENCES_ALL_TRIED = 200
+_PIECE_END = re.compile(r"[|•»›·]|[.!?](?=\s|$)")
+_WORD = re.compile(r"[^\W\d_][\w'’-]*")
+_CLAUSE_WORDS = frozenset(("is", "isn't", "isn’t", "was", "were", "has", "had", "not"))
+# A notice is written in sentences, but it speaks of the site or tells the reader what to press.
+_NOTICE = re.compile(
+    r"\b(?:(?:this|our) (?:(?:web ?)?site|profile|mode|privacy|cookies?)|uses? cookies|click)", re.IGNORECASE
+)
+MIN_OTHER_WORDS = 3
+_REACH = 200
 
 
 class TriageVerdict(NamedTuple):
@@ -120,3 +128,20 @@ def _matching(kind: str, patterns: Mapping[str, str], texts: Collection[str]) ->
 
 def _is_directory(values: DirectoryValues, limits: Mapping[str, float]) -> bool:
     return sum(directory_signs(values, limits).values()) >= limits["min_score"]
+
+
+def is_running_prose(text: str, start: int, end: int) -> bool:
+    """Whether a phrase stands within a sentence. Its own line is all that is looked at."""
+    before = text[max(0, start - _REACH) : start].rpartition("\n")[2]
+    after = text[end : end + _REACH].partition("\n")[0]
+    if _NOTICE.search(before + text[start:end] + after):
+        return False
+    before, after = _PIECE_END.split(before)[-1], _PIECE_END.split(after)[0]
+    others = _WORD.findall(f"{before} {after}")
+    if len(others) < MIN_OTHER_WORDS:
+        return False
+    if not _CLAUSE_WORDS.isdisjoint(word.lower() for word in others):
+        return True  # Also a headline in which every word has a capital.
+    # A capital in the middle of a line starts a new entry of a menu.
+    reads_on = text[start].islower() or (not before.strip() and others[0].islower())
+    return reads_on and 2 * sum(word.islower() for word in others) > len(others)

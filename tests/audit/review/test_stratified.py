@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ccaudit_audit.review.stratified import stratified_share
+from ccaudit_audit.review.estimates import stratified_share
 
 
 @pytest.mark.parametrize(

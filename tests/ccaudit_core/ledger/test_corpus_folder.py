@@ -5,7 +5,7 @@ import errno
 import pytest
 
 import ccaudit
-from ccaudit_collect.build.shard_writing import BuildJob
+from ccaudit_collect.build.run import BuildJob
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.files import storage
 from ccaudit_core.ledger import Ledger

@@ -6,9 +6,9 @@ import pytest
 
 import ccaudit
 from ccaudit_collect.plan.crawl_choice import choose_crawl, parse_collinfo, settled_years
+from ccaudit_collect.plan.settings import parse_years
 from ccaudit_collect.study.page_settings import PageSettings
 from ccaudit_collect.study.reading import load_study, parse_study
-from ccaudit_collect.study.years import parse_years
 from ccaudit_core.errors import InputError, Unavailable
 from tests.support.file_server import Reply
 

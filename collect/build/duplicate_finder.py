@@ -21,17 +21,17 @@ CLAIM_WIDTH = 6
 
 
 @dataclass(frozen=True)
-class Contest:
+class DuplicateFinder:
     folder: UPath
     name: str
     """A path within the corpus folder that holds a key of all inputs and settings."""
     shards: int
     partitions: int
 
-    def is_entered(self, shard: int) -> bool:
+    def has_claims_of(self, shard: int) -> bool:
         return finished(self.folder, self._claims(shard)) is not None
 
-    def enter(self, shard: int, claims: Hashes) -> None:
+    def add_claims(self, shard: int, claims: Hashes) -> None:
         partitions = (claims[:, 0] % np.uint64(self.partitions)).astype(np.int64)
         self._write(self._claims(shard), claims, partitions, self.partitions)
 
