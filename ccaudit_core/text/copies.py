@@ -1,4 +1,8 @@
-"""A key that the copies of a page share, whatever menu or footer each has: a hash of its longest sentence."""
+"""A key that the copies of a page share, whatever menu or footer each has.
+
+It is a hash of the longest sentence inside the page's longest run of prose. The run's first and last
+sentences are passed over, since a menu or footer may adjoin it.
+"""
 
 import numpy as np
 
@@ -7,31 +11,68 @@ from ccaudit_core.text.documents import Documents, per_text
 
 _IS_READ = np.array([byte >= 0x80 or chr(byte).isalnum() for byte in range(256)])
 _ENDS_SENTENCE = np.array([chr(byte) in ".!?\n" for byte in range(256)])
+_FEWEST_BYTES = 4  # Less is a closing quotation mark, or an item's number.
 _FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 
 
 @per_text
 def copy_keys(documents: Documents) -> list[int]:
     """Spaces, ASCII punctuation and the case of ASCII letters do not count."""
-    return list(_hash_longest(documents.utf8.data, documents.utf8.offsets).tolist())
+    return list(_keys(documents.utf8.data, documents.utf8.offsets).tolist())
 
 
 @compiled
-def _hash_longest(data: Bytes, offsets: Ints) -> Hashes:
+def _keys(data: Bytes, offsets: Ints) -> Hashes:
     hashes = np.empty(len(offsets) - 1, np.uint64)
     for text in range(len(hashes)):
-        start, stop, size = offsets[text], offsets[text + 1], 0
-        longest, first, last = 0, start, start
-        for at in range(start, stop):
-            size += _IS_READ[data[at]]
-            is_wide_stop = data[at] == 0x82 and data[at - 1] == 0x80 and data[at - 2] == 0xE3  # "。"
-            if _ENDS_SENTENCE[data[at]] or is_wide_stop or at + 1 == stop:
-                if size > longest:
-                    longest, first, last = size, start, at + 1
-                start, size = at + 1, 0
+        start, stop = _longest_inside(data, *_longest_run(data, offsets[text], offsets[text + 1]))
         hashed = _FNV_START
-        for byte in data[first:last]:
+        for byte in data[start:stop]:
             if _IS_READ[byte]:
                 hashed = (hashed ^ np.uint64(byte if byte >= 0x80 else byte | 0x20)) * _FNV_PRIME
         hashes[text] = hashed ^ hashed >> np.uint64(32)
     return hashes
+
+
+@compiled
+def _longest_run(data: Bytes, start: int, stop: int) -> tuple[int, int]:
+    """Of sentences that each have their closing mark. One without it is a run by itself."""
+    longest, span, run_start, run_size = 0, (start, stop), start, 0
+    while start < stop:
+        end, size, is_closed = _sentence(data, start, stop)
+        if size >= _FEWEST_BYTES:
+            if not (is_closed and run_size):
+                run_start, run_size = start, 0
+            if run_size + size > longest:
+                longest, span = run_size + size, (run_start, end)
+            run_size = (run_size + size) * is_closed
+        start = end
+    return span
+
+
+@compiled
+def _longest_inside(data: Bytes, first: int, stop: int) -> tuple[int, int]:
+    """In a run of three sentences or fewer, the first and last count too."""
+    count, inner, outer, start = 0, (0, first, stop), (0, first, stop), first
+    while start < stop:
+        end, size, _ = _sentence(data, start, stop)
+        if size >= _FEWEST_BYTES:
+            count += 1
+            if size > outer[0]:
+                outer = size, start, end
+            if size > inner[0] and start > first and end < stop:
+                inner = size, start, end
+        start = end
+    return inner[1:] if count > 3 else outer[1:]
+
+
+@compiled
+def _sentence(data: Bytes, start: int, stop: int) -> tuple[int, int, bool]:
+    """Where it ends, how many of its bytes are read, and whether it has a closing mark."""
+    size = 0
+    for at in range(start, stop):
+        size += _IS_READ[data[at]]
+        is_wide_stop = data[at] == 0x82 and data[at - 1] == 0x80 and data[at - 2] == 0xE3  # "。"
+        if _ENDS_SENTENCE[data[at]] or is_wide_stop:
+            return at + 1, size, data[at] != 0x0A
+    return stop, size, False

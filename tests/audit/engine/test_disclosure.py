@@ -45,17 +45,35 @@ def test_only_a_field_that_the_user_names_or_a_host_is_a_source():
     assert counted(Documents.of(texts, source=labels, source_is_named=True)) == (3, 0, 4)
 
 
-def test_copies_are_texts_with_the_same_longest_sentence():
-    def plain(text):
-        sentences = re.findall(r"[^.!?\n。]*(?:。|[.!?\n]|$)", text)
-        return max(
-            (re.sub(rb"[^a-z0-9\x80-\xff]", b"", each.encode().lower()) for each in sentences), key=len
-        )
+def test_copies_are_texts_with_the_same_longest_sentence_inside_their_prose():
+    def letters(text):
+        return re.sub(rb"[^a-z0-9\x80-\xff]", b"", text.encode().lower())
 
-    chance = random.Random(0)
-    texts = ["".join(chance.choices("aAb1é ,.\n!。", k=chance.randrange(9))) for _ in range(2000)]
+    def plain(text):
+        runs, is_open = [], False
+        for sentence in re.findall(r"[^.!?\n。]*[.!?\n。]?", text):
+            if len(letters(sentence)) >= 4:
+                is_closed = sentence[-1] in ".!?。"
+                if not (is_open and is_closed):
+                    runs.append([])
+                runs[-1].append(letters(sentence))
+                is_open = is_closed
+        run = max(runs, key=lambda run: sum(map(len, run)), default=[letters(text)])
+        return max(run[1:-1] if len(run) > 3 else run, key=len)
+
+    chance, pieces = random.Random(0), ["aaaa", "AAaa", "bb1b", "é", " ", ",", ".", ".", "\n", "!", "。"]
+    texts = ["".join(chance.choices(pieces, k=chance.randrange(40))) for _ in range(2000)]
     pairs = set(zip(map(plain, texts), copy_keys(Documents.of(texts)), strict=True))
     assert 100 < len(pairs) == len({plain for plain, _ in pairs}) == len({key for _, key in pairs})
+
+
+@pytest.mark.parametrize("between", ["\n", "\nHome\n"])
+def test_mirrors_are_one_text_though_their_menus_have_longer_sentences(between):
+    page = "My name is Ada Quill.\nI live in Marrow Lane. It was a hard year.\nI was ill for all of it."
+    menus = [f"Welcome to mirror {number}, which keeps all that others have lost." for number in range(9)]
+    texts = [between.join((menu, page, menu)) for menu in menus]
+    urls = [f"https://mirror{number}.org/" for number in range(9)]
+    assert counted(Documents.of(texts, url=urls)) == (9, 0, 1)
 
 
 @pytest.mark.parametrize(
