@@ -1,9 +1,11 @@
 """Documents that a user lists by id, URL, path or domain. Every option that takes a list reads it here."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -62,11 +64,8 @@ class DocumentList:
 
     @property
     def indexes(self) -> list[ListIndex]:
-        return (
-            [self.typed_ids]
-            if self.typed_ids
-            else [_index(each, self.unique_record_ids) for each in self.files]
-        )
+        of_files = [_index(each, self.unique_record_ids) for each in self.files]
+        return [self.typed_ids] if self.typed_ids else of_files
 
     @property
     def has_our_ids(self) -> bool:
@@ -103,8 +102,9 @@ class DocumentList:
             unclear = (own[Met.RIVAL] - own[Met.BY_ID]) | (own[Met.BY_BOTH] & own[Met.BY_ADDRESS_ALONE])
             if unclear:
                 first, others = min(unclear), len(unclear) - 1
+                typed = next(islice(index.typed(), first, None))
                 raise InputError(
-                    f"{index.name}, {index.typed_as([first])[first][:200]}: {index.doubts[first]}."
+                    f"{index.name}, {typed[:200]}: {index.doubts[first]}."
                     + f" Other entries that are unclear: {others:,}." * bool(others)
                 )
             if not own[Met.LISTED]:
@@ -176,6 +176,7 @@ def _describe(index: ListIndex) -> None:
     kinds = [words for kind, words in _KINDS.items() if kind in index.kinds]
     if kinds:
         log.info("%s lists %s.", index.name, "; ".join(kinds))
-    for why, count, first in index.reasons_passed_over():
+    for why, count in Counter(index.passed_over.values()).most_common():
+        first = index.first_passed_over[why]
         if index.kinds & BY_URL or why != NO_ADDRESS:  # Otherwise it is a list of ids.
             log.warning("%s: passed over %s (%s), such as %a.", index.name, f"{count:,}", why, first[:60])

@@ -53,7 +53,8 @@ def file_entries(file: ResourceFile, unique_record_ids: bool) -> Iterator[Entry]
     if kind in (None, Format.TEXT, Format.TABLE):
         if not (text := read_list_text(file.path, file.encoding)).strip():
             raise InputError(
-                f"{file.name}: the file is empty. If a search wrote it, that search failed: run it again."
+                f"{file.name}: the file is empty. If a search wrote it, that search failed: run it again. "
+                "For a list of nothing, write a line that starts with #."
             )
         number, headings = _header(text)
         if not headings:
@@ -102,12 +103,10 @@ def _table_entries(
         {column: str(cell).strip() for column, cell in row.items() if not is_blank(cell)} for row in records
     )
     rows = [row for row in filled if any(row.values()) and not _is_remark(row)]
-    for column in COLUMNS:
-        own = [row for row in rows if row.get(column)]
-        for row, cell in zip(
-            own, as_written(pd.Series([row[column] for row in own], dtype="str")), strict=True
-        ):
-            row[column] = cell
+    cells = [(row, column) for row in rows for column in COLUMNS if row.get(column)]
+    unguarded = as_written(pd.Series([row[column] for row, column in cells], dtype="str"))
+    for (row, column), cell in zip(cells, unguarded, strict=True):
+        row[column] = cell
     ids_may_number_rows = any(row.get("id") and _address_columns(row) for row in rows)
     for row in rows:
         yield _row_entry(row, name, unique_record_ids, ids_may_number_rows)
@@ -137,13 +136,8 @@ def _row_entry(
     ids = id_keys(own_id, name) if own_id else ()
     if columns:
         entry, *wider = (_cell_entry(row[column], column, name) for column in columns)
-        if ids:
-            doubts = "; or ".join(filter(None, (_ID_OR_ADDRESS, entry.doubt)))
-            entry = entry._replace(rivals=(*ids, *entry.rivals), doubt=doubts)
-        if rivals := tuple(key for each in wider for key in each.keys):
-            doubts = "; or ".join(filter(None, (entry.doubt, _PAGE_OR_SITE)))
-            entry = entry._replace(rivals=(*entry.rivals, *rivals), doubt=doubts)
-        return entry
+        sites = tuple(key for each in wider for key in each.keys)
+        return entry.or_else(sites, _PAGE_OR_SITE).or_else(ids, _ID_OR_ADDRESS)
     if not row.get("record_id"):
         if unread := next((column for column in row if column != "id" and holds_address(row[column])), None):
             raise InputError(

@@ -1,8 +1,8 @@
 """The entries of one list, packed so that every worker can hold millions."""
 
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
 from typing import NamedTuple
 
 import numpy as np
@@ -29,13 +29,16 @@ class ListIndex:
         self.doubts: dict[int, str] = {}
         self.effects: dict[int, Effect] = {}
         self.passed_over: dict[int, str] = {}
-        self._typed = bytearray()
+        self.first_passed_over: dict[str, str] = {}
+        """As typed, for each reason."""
+        self._typed = BytesIO()
         # An entry's number stands for its keys, and the complement of that number for its rivals.
         digests, owners, firsts = bytearray(), array("i"), array("i")
         for number, (typed, keys, rivals, doubt, passed_over, effect) in enumerate(entries):
-            self._typed += _bytes(typed.replace("\n", " ")) + b"\n"
+            self._typed.write(_bytes(typed.replace("\n", " ")) + b"\n")
             if passed_over:
                 self.passed_over[number] = passed_over
+                self.first_passed_over.setdefault(passed_over, typed)
             elif effect:
                 self.effects[number] = effect
             if not passed_over and effect is not Effect.EXEMPTS:
@@ -55,10 +58,7 @@ class ListIndex:
 
     def typed(self) -> Iterator[str]:
         """Each entry as it was written, in order."""
-        start = 0
-        while (end := self._typed.find(b"\n", start)) >= 0:
-            yield self._typed[start:end].decode(errors="replace")
-            start = end + 1
+        return (line[:-1].decode(errors="replace") for line in BytesIO(self._typed.getvalue()))
 
     def matches(self, keys: Sequence[Sequence[Key]]) -> dict[int, list[Match]]:
         """By row, for the documents with these keys that any entry names, in the order of their keys."""
@@ -79,18 +79,6 @@ class ListIndex:
         if max(effects, default=None) is Effect.EXEMPTS:
             return []
         return [each for each, effect in zip(meant, effects, strict=True) if effect is not Effect.EXEMPTS]
-
-    def reasons_passed_over(self) -> list[tuple[str, int, str]]:
-        """Each reason, with how many entries it has and the first of them."""
-        counts = Counter(self.passed_over.values())
-        firsts = {why: number for number, why in reversed(self.passed_over.items())}
-        typed = self.typed_as(firsts.values())
-        return [(why, count, typed[firsts[why]]) for why, count in counts.most_common()]
-
-    def typed_as(self, numbers: Iterable[int]) -> dict[int, str]:
-        wanted = set(numbers)
-        numbered = zip(range(max(wanted, default=-1) + 1), self.typed(), strict=False)
-        return {number: typed for number, typed in numbered if number in wanted}
 
 
 def _bytes(text: str) -> bytes:

@@ -51,6 +51,11 @@ class Entry(NamedTuple):
     """Why it names no site or page. It may still be a record's id."""
     effect: Effect = Effect.LISTS
 
+    def or_else(self, rivals: tuple[Key, ...], doubt: str) -> "Entry":
+        """With a further reading, if that names anything."""
+        doubts = "; or ".join(filter(None, (doubt, self.doubt)))
+        return self._replace(rivals=self.rivals + rivals, doubt=doubts) if rivals else self
+
 
 def id_keys(typed: str, source: str) -> tuple[Key, ...]:
     """Ours, or a record's own."""
@@ -77,7 +82,8 @@ def without_comment(line: str) -> str:
 
 def address_in(text: str) -> Address | None:
     """None unless the text is one address and no more. `doc:12` and `adult` are none, and `.gov` is one."""
-    bare = re.sub(r"(^|://)\*?\.", r"\1", text.strip("<>'"), count=1)
+    bare = re.sub(r"^(\*:)?//", "https://", text.strip("<>'"))  # Any scheme, as browser extensions write it.
+    bare = re.sub(r"(^|://)\*?\.", r"\1", bare, count=1)
     if (
         text.startswith((".", "*."))
         and re.fullmatch(r"[\w.-]+", bare)
@@ -125,7 +131,7 @@ def line_entries(line: str, place: str, among_pages: bool, cancelled: Collection
     elif not names and (address := address_in(line)):
         entry = address_entry(line, address, among_pages)
         if "," in line and (cut := address_in(line.partition(",")[0])) and not entry.rivals:
-            entry = entry._replace(rivals=(cut.page,), doubt=_COMMA)
+            entry = entry.or_else((cut.page,), _COMMA)
         yield entry._replace(keys=(*entry.keys, (RECORD_ID, line)))
     elif holds_address(line):
         raise InputError(
@@ -176,8 +182,5 @@ def _rule_entry(line: str) -> Entry:
     narrowing = options - _NARROWS_NOTHING
     if narrowing & _CONDITIONS or (narrowing and not narrowing & _FOR_WHOLE_PAGES):
         return _passed_over(line, "only for some requests")
-    if line.startswith("@@"):
-        return Entry(line, (address.all_under,), effect=Effect.EXEMPTS)
-    return Entry(
-        line, (address.all_under,), effect=Effect.INSISTS if "important" in options else Effect.LISTS
-    )
+    effect = Effect.INSISTS if "important" in options else Effect.LISTS
+    return Entry(line, (address.all_under,), effect=Effect.EXEMPTS if line.startswith("@@") else effect)

@@ -64,6 +64,8 @@ def left_out(corpus, *lists, **options):
             for line in ("https://paper.com", "https://www.paper.com/  # since May", '"paper.com",')
         ),
         ("m.paper.com", [2]),
+        ("*://*.paper.com/*", PAPER),
+        ("//paper.com/premium/a", [1]),
         (".gov\n*.XXX", [6, 9]),
         ("xxx\ngov\ncom", []),
         ("www.gov.uk", [7]),
