@@ -4,7 +4,9 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,19 @@ class OwnCard:
     """The user's text on either side of our part."""
     to_corpus: str | None = ""
     """The way from the card's folder to the corpus's, as `data/`. None where the files are out of reach."""
+
+    def check_counts(self, documents: int) -> None:
+        """`datasets` refuses to load files whose rows are not as many as their card says."""
+        stated = self.header.get("dataset_info")
+        with suppress(KeyError, TypeError):
+            configs = stated if isinstance(stated, list) else [stated]
+            counts = [[split["num_examples"] for split in config["splits"]] for config in configs]
+            totals = list(map(sum, counts))
+            if documents not in (*chain(*counts), *totals, sum(totals)):
+                log.warning(
+                    f"Your card's num_examples add up to {sum(totals):,}, and the corpus has {documents:,} "
+                    "documents. Correct them or remove dataset_info, or datasets will refuse to load it."
+                )
 
     def with_ours(self, header: Mapping[str, Any], body: str) -> str:
         added = {key: value for key, value in header.items() if key not in self.header}

@@ -118,3 +118,12 @@ def test_a_licence_that_the_hub_does_not_know_gets_a_name():
     card = DatasetCard(data_set_card(planted_results(), "C", answers, Node("document"), OwnCard()).decode())
     assert (card.data.license, card.data.license_name) == ("other", "open-shelf-terms")
     assert card.data.license_link == "https://example.org/terms"
+
+
+@pytest.mark.parametrize(("documents", "is_stale"), [(5, False), (2, False), (7, False), (4, True)])
+def test_row_counts_that_the_corpus_contradicts_are_pointed_out(caplog, documents, is_stale):
+    info = {"splits": [{"name": "train", "num_examples": 5}, {"name": "test", "num_examples": 2}]}
+    for header in ({}, {"dataset_info": {"features": []}}, {"dataset_info": info}, {"dataset_info": [info]}):
+        OwnCard(header).check_counts(documents)
+    assert caplog.text.count("num_examples add up to 7, and the corpus has 4 documents") == 2 * is_stale
+    assert len(caplog.messages) == 2 * is_stale
