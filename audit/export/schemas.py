@@ -94,12 +94,16 @@ def _for_pandas(schemas: list[pa.Schema], common: pa.Schema) -> bytes:
             if keeps_type and (name not in columns or allows_null):
                 columns[name] = column
     first = described[0].pandas_metadata
-    index = [
-        each
-        for each in first["index_columns"]
-        if all(each in (schema.pandas_metadata or {}).get("index_columns", ()) for schema in schemas)
-        and (isinstance(each, dict) or each in columns)  # A dict is a range of row numbers.
-    ]
+    index = []
+    for each in first["index_columns"]:
+        if not all(each in (schema.pandas_metadata or {}).get("index_columns", ()) for schema in schemas):
+            continue
+        # A dict is a range of numbers. Our reader has made a column of one that has a name.
+        if isinstance(each, dict) and (name := each["name"]) in common.names and name not in columns:
+            columns[name] = {"name": name, "field_name": name, "pandas_type": "int64", "numpy_type": "int64"}
+            index.append(name)
+        elif isinstance(each, dict) or each in columns:
+            index.append(each)
     return json.dumps(first | {"columns": list(columns.values()), "index_columns": index}).encode()
 
 

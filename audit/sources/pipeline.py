@@ -82,8 +82,8 @@ def pipeline_in_field(corpus: Corpus, typed: str | None) -> Pipeline | None:
         # Released corpora carry this field too, so that it is there does not prove a document was removed.
         if paths_named(REASON_FIELD, corpus.fields):
             log.info(
-                "Every document is read. If those with a reason were removed, give --reason-field %s.",
-                REASON_FIELD,
+                f"The records have a field {REASON_FIELD}, and all are taken as kept. "
+                f"If those with a reason were removed, give --reason-field {REASON_FIELD}."
             )
         return None
     corpus.require_field(typed, "--reason-field")

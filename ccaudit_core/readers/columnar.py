@@ -21,6 +21,7 @@ from ccaudit_core.readers.records import (
     Part,
     Record,
     RepeatedKeys,
+    add_field,
 )
 from ccaudit_core.readers.remote_files import RemoteFile
 
@@ -66,6 +67,7 @@ def parquet_records(
             file, buffer_size=0 if at_once else 1 << 18, pre_buffer=at_once, page_checksum_verification=True
         )
     own, columns, start = part.span(table.metadata.num_rows), _chosen(table.schema_arrow, choose), 0
+    described = _described_index(table)
     for index in range(table.num_row_groups):
         stop = start + table.metadata.row_group(index).num_rows
         wanted = range(max(start, own.start) - start, min(stop, own.stop) - start)
@@ -73,8 +75,23 @@ def parquet_records(
             wanted = range(stop - start if start in own else 0)
         if wanted:
             rows = _group_rows(file, table, index, columns, wanted, as_stored)
-            yield from enumerate(rows, start + wanted.start + 1)
+            for row, record in enumerate(rows, start + wanted.start):
+                for field, values in described.items():
+                    if not isinstance(record, Fault):
+                        add_field(record, field, values[row])
+                yield row + 1, record
         start = stop
+
+
+def _described_index(table: pq.ParquetFile) -> dict[str, range]:
+    """pandas writes no column for a named index of evenly spaced numbers, such as ids from 1."""
+    schema = table.schema_arrow
+    ranges = {
+        each["name"]: range(each["start"], each["stop"], each["step"])
+        for each in (schema.pandas_metadata or {}).get("index_columns", ())
+        if isinstance(each, dict) and isinstance(each["name"], str) and each["name"] not in schema.names
+    }
+    return {name: values for name, values in ranges.items() if len(values) == table.metadata.num_rows}
 
 
 def row_groups_in(file: IO[bytes]) -> int:

@@ -126,8 +126,12 @@ class _Contents:
         try:
             self._add_seen(stored, kind, inspect(stored, self.options))
         except NoTextField as refusal:
-            if self.is_one_file or not refusal.describes_corpus:
+            if self.is_one_file:
                 raise
+            if not refusal.describes_corpus:
+                raise InputError(
+                    f"{refusal} If it is no part of the corpus, name the rest with a glob."
+                ) from None
             if refusal.is_own_output:
                 self._without_documents.add(stored.name)
             self.ignored.append(stored.name)

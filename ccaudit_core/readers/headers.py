@@ -36,7 +36,12 @@ def find_header(rows: Sequence[Row], expected: Expected) -> Header | None:
     # A title fills one cell, and the rows of a table with several columns fill more.
     least_filled = Counter(min(_filled(row.cells), 2) for row in sound).most_common(1)[0][0]
     usual_width = Counter(width_of(row.cells) for row in sound).most_common(1)[0][0]
-    no_titles = [row for row in opening if _filled(row.cells) >= least_filled]
+    no_titles = [
+        row
+        for row in opening
+        # pandas gives its index no heading.
+        if _filled(row.cells) >= least_filled or (is_empty(row.cells[0]) and expected.among(row.cells))
+    ]
     first = next((row for row in no_titles if width_of(row.cells) >= usual_width), opening[0])
     named = [row for row in no_titles if expected.among(row.cells)]
     named = [row for row in named if _holds_only_names(row.cells)] or [

@@ -16,6 +16,7 @@ from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.net.downloads import hub_address, require_answer
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.remote_files import Server, WebOrigin, with_retries
+from ccaudit_core.runtime.progress import log
 
 ADDRESS_FORM = "hf://OWNER/NAME?config=CONFIG&split=SPLIT"
 GLOB = re.compile(r"[*?[]")
@@ -182,6 +183,8 @@ class HubRepository:
         split = self.address.split or (splits[0] if len(splits) == 1 else "train")
         if split not in splits:
             raise self._no_such("split", split, splits)
+        if len(splits) > 1 and not self.address.split:
+            log.info("Reading only the split train. Add split= to choose among %s.", ", ".join(splits))
         return split
 
     def _no_such(self, kind: str, name: str | None, found: Sequence[str]) -> InputError:

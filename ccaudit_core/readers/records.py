@@ -36,7 +36,8 @@ class Original(Record):
     """A record together with the form in which its file stores it, for writing it out unchanged."""
 
     stored: Any
-    """The bytes of a JSON line, without the line end; or a Parquet or Arrow row, as a batch of one."""
+    """The bytes of a JSON line, without its end; a Parquet or Arrow row, as a batch of one; or, as a dict,
+    the texts that the file spells otherwise."""
     added: tuple[str, ...] = ()
     """The fields that `stored` lacks."""
 
@@ -50,6 +51,17 @@ def add_field(record: Record, name: str, value: Any) -> None:
     record[name] = value
     if isinstance(record, Original):
         record.added += (name,)
+
+
+def with_plain_line_ends(record: Record) -> Record:
+    """A text reads the same whichever system saved its file. `as_spelt` gives its own line ends back."""
+    spelt = {name: text for name, text in record.items() if "\r\n" in text}
+    plain = {name: text.replace("\r\n", "\n") for name, text in spelt.items()}
+    return Original(record | plain, spelt) if spelt else record
+
+
+def as_spelt(record: Record) -> Record:
+    return record | spelt if isinstance(spelt := getattr(record, "stored", None), dict) else record
 
 
 class RepeatedKeys(dict[Any, Any]):

@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.expected import Expected
 from ccaudit_core.readers.headers import Row, column_names, find_header, is_empty, width_of
-from ccaudit_core.readers.records import TOO_LARGE, WRONG_ENCODING, DamagedFile, Fault, Numbered
+from ccaudit_core.readers.records import (
+    TOO_LARGE,
+    WRONG_ENCODING,
+    DamagedFile,
+    Fault,
+    Numbered,
+    with_plain_line_ends,
+)
 from ccaudit_core.readers.streams import BLOCK_BYTES, whole_lines
 
 SAMPLE_ROWS = 300
@@ -61,13 +68,15 @@ def delimited_records(
         for block in whole_lines(chain([head], blocks), line_end):
             if block is None:
                 raise DamagedFile(name, TOO_LARGE)
-            yield block.replace(b"\r\n", b"\n") if windows else block
+            yield block
 
-    if style.delimiter != "\t":
-        return table_records(_rows(_lines(line_blocks()), style, name), expected, name, pad=pad)
-    header = find_header(_some_rows(_rows(sample, style, name), SAMPLE_ROWS)[0], expected)
-    tabs = len(header.cells) - 1 if header else 0
-    return table_records(_tab_rows(line_blocks(), tabs, expected, name), expected, name, pad=pad)
+    if style.delimiter == "\t":
+        header = find_header(_some_rows(_rows(sample, style, name), SAMPLE_ROWS)[0], expected)
+        rows = _tab_rows(line_blocks(), len(header.cells) - 1 if header else 0, expected, name)
+    else:
+        rows = _rows(_lines(line_blocks()), style, name)
+    for number, record in table_records(rows, expected, name, pad=pad):
+        yield number, with_plain_line_ends(record) if windows and isinstance(record, dict) else record
 
 
 def _lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -112,7 +121,7 @@ def _swallows_rows(cells: Any, tabs: int) -> bool:
     """Whether a row runs over several lines, each of which is a whole row by itself."""
     if isinstance(cells, Fault) or not tabs or not any("\t" in cell for cell in cells):
         return False
-    lines = [line for line in "\t".join(cells).split("\n") if line]
+    lines = [line for line in re.split("\r?\n", "\t".join(cells)) if line]
     return len(lines) > 1 and all(line.count("\t") == tabs for line in lines)
 
 

@@ -251,3 +251,12 @@ def test_other_metadata_stays_where_it_is_true_of_the_whole(tmp_path):
     assert stored.metadata == {b"licence": b"CC0"} and stored[0].equals(schema[0], check_metadata=True)
     export(folder, tmp_path / "one.parquet")
     assert pq.read_schema(tmp_path / "one.parquet").equals(schema, check_metadata=True)
+
+
+def test_ids_that_pandas_stores_only_as_a_range_stay_with_their_records(tmp_path):
+    frame = FRAME.set_axis(pd.RangeIndex(11, 14, name="id"))
+    frame.to_parquet(tmp_path / "in.parquet", row_group_size=2)
+    for out in ("out.parquet", "out.jsonl"):
+        export(tmp_path / "in.parquet", tmp_path / out, without=saved(tmp_path / "list.txt", "11"))
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame[1:])
+    assert pd.read_json(tmp_path / "out.jsonl", lines=True)["id"].tolist() == [12, 13]

@@ -91,6 +91,7 @@ def test_records_that_span_blocks(tmp_path, monkeypatch, name):
         ("one.csv", 'text\n"a; b, c"\nd; e\n', ["a; b, c", "d; e"]),
         ("one-german.csv", "text\na, b\nc, d, e\n", ["a, b", "c, d, e"]),
         ("own-crlf.csv", 'text\n"a\r\nb"\n', ["a\r\nb"]),
+        ("indexed.csv", ",text\n0,One page\n1,Another page\n", ["One page", "Another page"]),
         ("separators.jsonl", '{"text": "a\u2028b\x85c"}\n' * 2, ["a\u2028b\x85c"] * 2),
         ("strings.json", '["one", "two"]', ["one", "two"]),
         ("windows.txt", "\ufeffOne\r\nTwo", ["One\nTwo"]),

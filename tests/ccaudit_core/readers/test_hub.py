@@ -124,6 +124,12 @@ def test_addresses(hub, address, rows):
     assert read(address).rows == rows
 
 
+def test_splits_that_are_not_read_are_named(hub, caplog):
+    caplog.set_level("INFO", "ccaudit")
+    read("hf://owner/named")
+    assert "Reading only the split train. Add split= to choose among train, validation." in caplog.messages
+
+
 @pytest.mark.parametrize(
     ("address", "message"),
     [
