@@ -17,10 +17,12 @@ from ccaudit_audit.engine.partials import Merged, database
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.fields.dialect import DialectModel
+from ccaudit_audit.fields.identity import IDENTITY_NAMES, identity_mentions
 from ccaudit_audit.measures.excluded.dialect import Dialect
 from ccaudit_audit.measures.excluded.identity_pmi import IdentityPmi
-from ccaudit_audit.measures.identities import IDENTITY_NAMES, identity_mentions
 from ccaudit_audit.sources.pipeline import pipeline_filter
+from ccaudit_core.fields import Register
 from ccaudit_core.filters.verdicts import BatchVerdicts
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.shards import Corpus, ReadLog, ReadOptions
@@ -88,7 +90,8 @@ def announced(pages: Documents, removed: Mask, dialects: bool = True) -> Iterato
     own, everything = pipeline_filter(["step"], ""), np.ones(len(pages), np.bool_)
     verdicts = BatchVerdicts.of([own], lambda _: (pages, everything), lambda _: (pages, {"step": removed}))
     batch = Batch(kept := pages.where(~removed), {WHOLE_CORPUS: kept}, verdicts, pages=pages, chosen=~removed)
-    subject = Subject(Corpus("", "", (), ()), AuditSettings(), Execution(1), (), WHOLE_CORPUS, [own], None)
+    corpus = Corpus("", "", (), (), derived=Register([DialectModel], AuditSettings()))
+    subject = Subject(corpus, AuditSettings(), Execution(1), (), WHOLE_CORPUS, [own], None)
     for kind, column in [(IdentityPmi, "identity"), (Dialect, "dialect")][: 1 + dialects]:
         table = _measured(kind.prepare(subject), batch, subject).tables[kind.name]
         yield from table.loc[table["finding"].isin(["more", "fewer"]), column]

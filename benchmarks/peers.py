@@ -102,7 +102,7 @@ def recipe(corpus: str, entries: str, examples: str) -> dict[str, Any]:
     from sklearn.decomposition import PCA
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    from ccaudit_audit.measures.identities import IDENTITIES
+    from ccaudit_audit.fields.identity import IDENTITIES
 
     identities = [re.compile(rf"\b(?:{identity.pattern})\b") for identity in IDENTITIES]
     blocked, mentions, excluded = set(blocklist(corpus, entries)), Counter[tuple[int, bool]](), []

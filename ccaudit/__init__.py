@@ -37,6 +37,7 @@ __all__ = [
     "demo",
     "explore",
     "export",
+    "field",
     "figure",
     "figure_names",
     "load",
@@ -77,6 +78,7 @@ if TYPE_CHECKING:
     from ccaudit_audit.engine.measure import Measure, register
     from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
     from ccaudit_audit.engine.results import Findings, NotMeasured, Results
+    from ccaudit_audit.engine.user_field import field
     from ccaudit_audit.render.gallery import Chart, figure_names
     from ccaudit_core.text.documents import Documents
 
@@ -96,6 +98,7 @@ else:
         "register": "ccaudit_audit.engine.measure",
         "Findings": "ccaudit_audit.engine.results",
         "Results": "ccaudit_audit.engine.results",
+        "field": "ccaudit_audit.engine.user_field",
         "figure_names": "ccaudit_audit.render.gallery",
     }
 

@@ -11,6 +11,7 @@ from upath import UPath
 
 from ccaudit.argument_types import checked
 from ccaudit.options.declaring import declared, split_signature
+from ccaudit_audit.engine.plugins import with_fields
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import locate
@@ -62,11 +63,7 @@ def audit_settings(options: Mapping[str, Any], without: Any = None) -> AuditSett
     """`without` is a group of options that mean something else than the settings of the same names."""
     left_out = [each.name for each in declared(without)] if without else []
     values = {name: _paths_as_text(value) for name, value in options.items() if name not in left_out}
-    return _filled(AuditSettings, {**values, "reading": read_options(options)})
-
-
-def read_options(options: Mapping[str, Any]) -> ReadOptions:
-    return _filled(ReadOptions, options)
+    return with_fields(_filled(AuditSettings, {**values, "reading": _filled(ReadOptions, options)}))
 
 
 def execution(options: Mapping[str, Any]) -> Execution:

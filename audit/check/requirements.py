@@ -18,7 +18,7 @@ from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike
-from ccaudit_core.readers.conditions import Condition, as_number
+from ccaudit_core.readers.conditions import Condition, as_number, split_at_and
 from ccaudit_core.readers.user_files import read_text
 
 CHANGES = ("change", "ratio")
@@ -216,7 +216,8 @@ def requirements_in(path: PathLike) -> Iterator[Requirement]:
     lines = [re.sub(r"(^|\s)#.*", "", line).strip() for line in read_text(path).split("\n")]
     if not any(lines):
         raise InputError(f"{path}: the file holds no condition. Write one to a line.")
-    return (Requirement.parse(line, f"{path}, line {n}:") for n, line in enumerate(lines, 1) if line)
+    typed = ((each, number) for number, line in enumerate(lines, 1) if line for each in split_at_and(line))
+    return (Requirement.parse(each, f"{path}, line {number}:") for each, number in typed)
 
 
 def _was_not_tested(cell: Cell) -> bool:

@@ -27,8 +27,8 @@ from ccaudit_audit.engine.disclosure import MIN_SOURCES, holder_bits
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, UNKNOWN, DialectModel, dialect_labels
-from ccaudit_audit.measures.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.fields.dialect import DIALECTS, UNKNOWN, DialectModel, dialect_labels
+from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, identity_mentions
 from ccaudit_audit.measures.included.sentiment.measure import Sentiment
 from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english
@@ -123,7 +123,7 @@ class ComparedDialects(Sided):
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        return cls(DialectModel.obtain(subject))
+        return cls(subject.corpus.derived.prepare(DialectModel))
 
     @property
     def partials(self) -> Mapping[str, Rows]:

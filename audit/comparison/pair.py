@@ -89,5 +89,7 @@ def open_pair(corpora: Sequence[Any], settings: AuditSettings, execution: Execut
             for file in subject.corpus.files
         ],
         ignored=[name for subject in sides.values() for name in subject.corpus.ignored],
+        fields=[name for subject in sides.values() for name in subject.corpus.fields],
+        derived=settings.reading.derived,
     )
     return Pair(both, settings, execution, sources, "both", (DIFFERENCE,), None, chosen=chosen)

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import BatchSource, Subject
-from ccaudit_audit.search import typed
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of, locate
 from ccaudit_core.filters.filter import Filter
+from ccaudit_core.filters.rule_codes import typed_codes, typed_stages
 from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.readers.remote import corpus_folder
 from ccaudit_core.readers.shards import ReadLog
@@ -130,7 +130,7 @@ def _part_of(subject: Subject, part: str) -> Side:
     if part.lower() in (KEPT, REMOVED):
         which, code = AFTER if part.lower() == KEPT else REMOVED, subject.filters[0].name
     elif which.lower() in (BEFORE, AFTER) and named:
-        which, (code,) = which.lower(), typed.stages([named], subject)[:1]
+        which, (code,) = which.lower(), typed_stages([named], subject.filters)[:1]
     else:
         which, code = REMOVED, _rule_named(part, subject)
     rules = {rule.code: (each, rule) for each in subject.filters for rule in each.rules()}
@@ -156,7 +156,7 @@ def _part_of(subject: Subject, part: str) -> Side:
 
 def _rule_named(part: str, subject: Subject) -> str:
     try:
-        return typed.reasons("The part", [part], subject)[0]
+        return typed_codes("The part", [part], subject.filters)[0]
     except InputError as error:
         others = [*(subject.manifest or {}).get("variants", ()), KEPT, REMOVED, "before=STAGE"]
         raise InputError(f"{error} Or give {', '.join(others)} or after=STAGE.") from None

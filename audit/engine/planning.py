@@ -105,9 +105,6 @@ def make_pass(
     subject: Subject, measures: Sequence[Measure], store: Store, is_datasheet: bool = False
 ) -> dict[str, Observed]:
     """By measure."""
-    for measure in measures:
-        for name in measure.record_fields:
-            subject.corpus.require_field(name, measure.name)
     sources = _by_key(subject.sources)
     wanted = {_key_of_measure(each, subject): each for each in measures}
     pieces = _stored_pieces(subject, sources, wanted, store)
@@ -202,11 +199,20 @@ def _read_the_rest(
         "skip_bad": subject.settings.reading.skip_bad,
         "cut_for": subject.execution.cut_for or subject.execution.worker_count,
     }
+    fields = {
+        key: [
+            name
+            for typed in each.record_fields
+            for name in subject.corpus.require_field(typed, each.name).record_fields
+        ]
+        for key, each in wanted.items()
+    }
     total, limit = _size(sources), _task_bytes(_size(left), subject.execution)
     tasks = [
         PassTask(
             group,
             {key: wanted[key] for key in keys},
+            sorted({name for key in keys for name in fields[key]}),
             _size(group) / total if is_thrifty else 1,
             store.folder,
             notes,

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ccaudit_audit.engine.finding import Finding, Search
 from ccaudit_audit.engine.run_record import Run
+from ccaudit_core.errors import CcauditError
 from ccaudit_core.runtime.notebook import notebook_html
 
 SIZE_TABLES = ("overview", "compared_sizes")
@@ -29,8 +30,8 @@ class Findings:
         return notebook_html("\n".join(f"{name}: {fact}" for name, fact in self.facts.items()), self.tables)
 
 
-class NotMeasured(Exception):
-    """Raised by a measure that lacks something. The datasheet shows both parts in its place."""
+class NotMeasured(CcauditError):
+    """Raised by a measure or field that lacks something. The datasheet shows both parts in its place."""
 
     def __init__(self, reason: str, command: str) -> None:
         super().__init__(reason, command)
@@ -38,6 +39,9 @@ class NotMeasured(Exception):
         """A whole sentence, as "The corpus records no URLs."."""
         self.command = command
         """What would measure it. The word CORPUS stands for the corpus's path."""
+
+    def __str__(self) -> str:
+        return f"{self.reason} See `{self.command}`."
 
 
 class NotApplicable(Exception):
@@ -90,6 +94,13 @@ class Results:
             if section.findings and section.conclude
             for finding in section.conclude(section.findings.facts, self)
         ]
+
+    def searches(self, table: str, row: Row) -> Mapping[str, Search]:
+        """For a row of any table: by column, the search for the documents that the cell counts."""
+        for section in self.sections.values():
+            if section.searches and section.findings and table in section.findings.tables:
+                return section.searches(table, row)
+        return {}
 
     def one_in(self, section: str) -> int | None:
         """Where this section was shown only a random part of the documents: 10 for one in ten."""

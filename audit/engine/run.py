@@ -30,7 +30,6 @@ def audit(
     subject: Subject,
     work: UPath | None = None,
     measures: Sequence[type[Measure]] | None = None,
-    plugins: Sequence[Plugin] = (),
     keep: bool = True,
 ) -> Results:
     """`work` holds the partial results; on a cluster, every worker must be able to reach it.
@@ -38,7 +37,7 @@ def audit(
     `measures` replaces the registered ones. The first must read the text and always apply. Without `keep`,
     the run leaves no partial results.
     """
-    chosen = measures or _chosen_measures(subject.settings.sections, plugins)
+    chosen = measures or _chosen_measures(subject.settings.sections, subject.settings.plugins)
     if not measures and (sample := ViewSample.of(subject)):
         subject = replace(subject, view_sample=sample)
         log.info("C4's rules are tried on one document in %d. To judge all, add --filter c4.", sample.one_in)
@@ -105,7 +104,8 @@ def _by_file_then_line(place: str) -> list[str]:
 
 
 def _describe_resources(subject: Subject) -> list[dict[str, str | None]]:
-    used = {file.name: file for file in [*filter(None, [subject.blocklist]), *subject.resources]}
+    of_fields = (file for each in subject.corpus.derived.prepared.values() for file in each.resources)
+    used = {file.name: file for file in [*filter(None, [subject.blocklist]), *subject.resources, *of_fields]}
     return [
         {"name": name, "sha256": file.sha256, "licence": file.licence, "revision": file.revision}
         for name, file in sorted(used.items())

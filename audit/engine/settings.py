@@ -44,6 +44,8 @@ class AuditSettings:
     sections: tuple[str, ...] = ()
     """The measures to run. None given means all."""
     offline: bool = False
+    plugins: tuple[Any, ...] = field(default=(), repr=False)
+    """Each a class, a function, or the `UserCode` of a file."""
 
     def __post_init__(self) -> None:
         if self.sample < 1:

@@ -2,7 +2,7 @@
 
 import copy
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,6 +35,8 @@ class PassTask:
     """By key. They all have the same deciders."""
     measures: Mapping[str, Measure]
     """By key. The driver works keys out, since a plug-in's could differ on a worker."""
+    fields: Sequence[str]
+    """Those of the records that the measures need."""
     share: float
     """Of the corpus. A sample keeps a few times this share of its rows, and with 1 all of them."""
     folder: UPath
@@ -68,7 +70,6 @@ class _Gathered:
 def run_task(task: PassTask) -> StoredFile:
     """If a shard fails or is interrupted, the shards before it are still stored."""
     require_shared(task.folder)
-    fields = sorted({name for measure in task.measures.values() for name in measure.record_fields})
     read: dict[str, set[str]] = {key: set() for key in task.measures}
     pack, pages, failure = PackWriter(task.folder), 0, None
     with database() as connection, pack.writing():
@@ -84,7 +85,7 @@ def run_task(task: PassTask) -> StoredFile:
         try:
             for keys, source in _joined(task.sources):
                 more = whole.copy()
-                for batch in source.batches(more.log, fields):
+                for batch in source.batches(more.log, task.fields):
                     more.batches += 1
                     for key, measure, shown in _shown(task, batch):
                         for name, table in _observe(measure, watched(shown, read[key])).items():

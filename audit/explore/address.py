@@ -5,28 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import urlencode
 
-from ccaudit_audit.search.asking import Asked
+from ccaudit_audit.engine.finding import Search
 from ccaudit_core.errors import InputError
 
-# Each parameter is spelt as the option of `search` is. Its value here is the field of `Asked`.
-NARROWING = {
-    "stage": "stages",
-    "reason": "reasons",
-    "judged-by": "judged_by",
-    "entry": "entries",
-    "cluster": "clusters",
-    "site": "sites",
-    "domain": "domains",
-    "suffix": "suffixes",
-    "year": "years",
-    "language": "languages",
-    "dialect": "dialects",
-    "identity": "identities",
-    "personal": "personal",
-    "contaminated-by": "contaminated_by",
-}
-WORDS, IS_PATTERN, VARIANT, CONCORDANCE, PAGE = "q", "pattern", "variant", "concordance", "page"
-_NUMBERS = ("year", "cluster", PAGE)
+WORDS, IS_PATTERN, VARIANT, CONCORDANCE, PAGE, KEY = "q", "pattern", "variant", "concordance", "page", "key"
+OF_THE_PAGE = (WORDS, IS_PATTERN, CONCORDANCE, PAGE, KEY)
+"""Every other parameter is an option of `search`."""
+_FLAGS = ("literal", "case-sensitive", "only-reason", "contaminated")
 
 
 @dataclass(frozen=True)
@@ -36,6 +21,11 @@ class Address:
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, Any]]) -> Self:
         return cls(tuple((name, str(value)) for name, value in pairs if str(value).strip()))
+
+    @classmethod
+    def of_search(cls, search: Search) -> Self:
+        pairs = [(WORDS if name == IS_PATTERN else name, value or 1) for name, value in search.options]
+        return cls.of(pairs + [(IS_PATTERN, 1)] * (IS_PATTERN in dict(search.options)))
 
     def __str__(self) -> str:
         return urlencode(self.pairs)
@@ -47,36 +37,20 @@ class Address:
         return next(iter(self.all(name)), "")
 
     def number(self, name: str, default: int = 1) -> int:
-        return _number(name, self.get(name)) if self.get(name) else default
+        typed = self.get(name) or str(default)
+        if not (typed.isascii() and typed.isdigit() and len(typed) < 10):
+            raise InputError(f"{name} is {typed[:40]!r} in the address. Give a whole number.")
+        return int(typed)
 
     def changed(self, name: str, *values: object) -> Self:
         """With other values, or none, for one parameter. Any change leads back to the first page."""
         others = [pair for pair in self.pairs if pair[0] not in (name, PAGE)]
         return self.of([*others, *((name, value) for value in values)])
 
-    def asked(self) -> Asked:
-        words = self.get(WORDS)
-        given: dict[str, Any] = {
-            field: [_number(name, value) if name in _NUMBERS else value for value in self.all(name)]
-            for name, field in NARROWING.items()
-        }
-        given |= {"pattern": words} if self.get(IS_PATTERN) else {"terms": [words] if words else []}
-        return Asked(**given, variant=self.get(VARIANT) or None)
-
-    def as_arguments(self) -> list[str]:
-        """For the `ccaudit search` that finds the same documents."""
-        words = [
-            word
-            for name, value in self.pairs
-            if name in (*NARROWING, VARIANT)
-            for word in (f"--{name}", value)
+    @property
+    def search(self) -> Search:
+        options = [
+            (name, None if name in _FLAGS else value) for name, value in self.pairs if name not in OF_THE_PAGE
         ]
-        if typed := self.get(WORDS):
-            words += ["--", typed] if self.get(IS_PATTERN) else [f"--term={typed}"]
-        return words
-
-
-def _number(name: str, typed: str) -> int:
-    if not (typed.isascii() and typed.isdigit() and len(typed) < 10):
-        raise InputError(f"{name} is {typed[:40]!r} in the address. Give a whole number.")
-    return int(typed)
+        words = [(IS_PATTERN if self.get(IS_PATTERN) else "term", each) for each in self.all(WORDS)[:1]]
+        return Search((*options, *words))

@@ -8,17 +8,18 @@ import numpy as np
 import orjson
 
 from ccaudit_audit.explore import labels
-from ccaudit_audit.explore.address import Address
-from ccaudit_audit.explore.answering import reading_text
-from ccaudit_audit.explore.indexing import AS_READ, IN_CORPUS, READING
+from ccaudit_audit.explore.address import KEY, Address
+from ccaudit_audit.explore.index_search import reading_text
+from ccaudit_audit.explore.indexing import AS_READ, READING, variant_reading
 from ccaudit_audit.explore.marking import marked_lines
 from ccaudit_audit.explore.session import Session
-from ccaudit_audit.search.passages import BlocklistEntries, Span
+from ccaudit_audit.search.passages import BlocklistEntries
 from ccaudit_core.errors import InputError
 from ccaudit_core.filters.filter import Filter
+from ccaudit_core.filters.on_field import rule_of
 from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.terms import Span
 
-KEY = "key"
 MAX_CHARACTERS_SHOWN = 300_000
 
 
@@ -31,10 +32,16 @@ def document_page(session: Session, address: Address) -> dict[str, Any]:
     if not forms:
         raise InputError("No indexed document has the key in this address. Search for it again.")
     page, in_corpus = (
-        next((form for form in forms if reading in form[READING]), None) for reading in (AS_READ, IN_CORPUS)
+        next((form for form in forms if reading in form[READING]), None)
+        for reading in (AS_READ, variant_reading(session.subject.variant))
     )
     assert page is not None
     fields = {name: [value] for name, value in orjson.loads(page["fields"]).items()}
+    values = {each: session.index.field_values(in_corpus or page, each) for each in session.facets}
+    for each in (one for rule in map(rule_of, session.subject.filters) if rule for one in rule.conditions):
+        fields[each.field] = [
+            ", ".join(map(str, session.index.field_values(in_corpus or page, each.about))) or None
+        ]
     document = Documents.of([page["text"]], url=[page["url"]], captured=[page["captured"]], fields=fields)
     query = session.query(address)
 
@@ -55,7 +62,13 @@ def document_page(session: Session, address: Address) -> dict[str, Any]:
     return {
         "address": address.changed(KEY),
         "page": page,
+        "site": document.sites[0],
         "id": f"{page['id']:016x}",
+        "fields": [
+            (each.title or each.name, ", ".join(each.labels.get(str(one), str(one)) for one in own))
+            for each, own in values.items()
+            if own
+        ],
         "side": labels.sides(session)[not page["is_kept"]],
         "reasons": labels.reasons(session, page["reason"]),
         "filters": filters,

@@ -18,30 +18,47 @@ import pyarrow as pa
 import xxhash
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.ids import id_forms
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.explore.tags import PAGE_TAGS, TEXT_TAGS, Instruments, page_tags, text_tags
-from ccaudit_core.readers.conditions import as_number
+from ccaudit_core.fields import OURS, Field, OwnField
+from ccaudit_core.filters.on_field import RemoveIf
+from ccaudit_core.readers.fields import plain_name
 from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
 
-IN_CORPUS, AS_READ = ":corpus", ":read"
-"""Two readings. Every other is the name of a stage."""
+AS_READ = "as read:"
+"""A reading. Each variant has one too, and every other is the name of a filter or a stage."""
 READING = "reading"
 PLACE_BITS = 24
 """A form's key is its batch's number, and in these lowest bits its place in the batch."""
 ROWS_IN_A_GROUP = 8192  # DuckDB holds a whole group of rows as it writes, and ours hold text.
 _UNDERSCORES = re.compile("|".join("_＿︳︴﹍﹎﹏").encode())
+_TAGS = pa.list_(pa.string())
 _FORMS = pa.schema(
     {"form": pa.int64(), "page": pa.uint64(), "rank": pa.uint64(), "id": pa.uint64(), "is_kept": pa.bool_()}
     | dict.fromkeys(("url", "captured", "published", "record_id", "file"), pa.string())
     | {"number": pa.int64(), "fields": pa.large_string(), "scores": pa.list_(pa.float64())}
     | {"text": pa.large_string()}
-    | dict.fromkeys((READING, *PAGE_TAGS, *TEXT_TAGS), pa.list_(pa.string()))
+    | dict.fromkeys((READING, "stage", "reason", "judged_by", "entry", "cluster"), _TAGS)
+    | {"values": pa.list_(_TAGS), "ids": pa.list_(pa.uint64())}
 )
 _WORDS = pa.schema({"word": pa.uint64(), "batch": pa.int64(), "places": pa.binary()})
+
+
+def variant_reading(name: str) -> str:
+    return f"variant:{name}"
+
+
+def tag_of(field: Field) -> str:
+    return plain_name(field.name if isinstance(field, OwnField) else OURS + field.name)
+
+
+def encoded(value: object) -> str:
+    """A field's value as a tag. JSON keeps a number apart from text."""
+    return orjson.dumps(value, default=str).decode()
 
 
 @dataclass(frozen=True)
@@ -49,18 +66,21 @@ class Indexing(Measure):
     name: ClassVar[str] = "explore"
     path: Path
     """The DuckDB file to write."""
-    instruments: Instruments = field(repr=False)
+    variant: str
+    clusters: Mapping[int, str] = field(repr=False)
+    """By a page's id."""
     share: float
     """Of the pages, by their seeded rank."""
     seed: int
-    fields: tuple[str, ...]
-    """Those that the filters read, kept to explain a verdict."""
-    scores: tuple[str, ...]
-    """Those of them that have a threshold."""
+    fields: tuple[Field, ...]
+    """Those that a query can name. Each has its tags in the column `values`."""
+    explaining: tuple[str, ...]
+    """The record's fields that explain a recorded verdict."""
+    thresholds: tuple[RemoveIf, ...]
 
     @property
     def record_fields(self) -> Sequence[str]:
-        return self.fields
+        return [*self.explaining, *(name for each in self.fields for name in each.record_fields)]
 
     @property
     def partials(self) -> Mapping[str, Rows]:
@@ -68,19 +88,25 @@ class Indexing(Measure):
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         ranks = batch.pages.ranks(self.seed)
-        forms = _forms(batch, ranks / 2.0**64 <= self.share)
+        forms = _forms(batch, self.variant, ranks / 2.0**64 <= self.share)
         if not forms:
             return {"forms": _FORMS.empty_table(), "words": _WORDS.empty_table()}
         pages = np.array([page for page, _ in forms])
         texts = [text for _, text in forms]
-        documents = batch.pages if texts == list(batch.pages.text) else Documents.of(texts)
+        documents = (
+            batch.pages
+            if texts == list(batch.pages.text)
+            else batch.pages.take(pages.tolist()).with_text(texts)
+        )
         # Only tells batches apart. Results are ordered by rank, so none depends on it.
         first_form = secrets.randbits(63 - PLACE_BITS) << PLACE_BITS
-        of_pages = self._described(batch) | {"rank": ranks} | page_tags(batch, self.instruments)
+        of_pages = self._described(batch) | {"rank": ranks} | self._verdict_tags(batch)
         columns = {
             name: pa.array(values, _FORMS.field(name).type).take(pages) for name, values in of_pages.items()
         }
-        columns |= text_tags(documents, self.instruments)
+        columns["values"] = [
+            list(map(_tags, own)) for own in zip(*(each(documents) for each in self.fields), strict=True)
+        ]
         columns |= {"form": first_form + np.arange(len(forms)), "text": texts, READING: list(forms.values())}
         return {"forms": pa.table(columns, _FORMS), "words": _postings(documents, first_form)}
 
@@ -94,7 +120,10 @@ class Indexing(Measure):
 
     def _described(self, batch: Batch) -> dict[str, Any]:
         pages, rows = batch.pages, range(len(batch.pages))
-        values = {name: pages.field(name) for name in self.fields}
+        values = {name: pages.field(name) for name in self.explaining}
+        scores = np.full((len(pages), len(self.thresholds)), np.nan)
+        for number, each in enumerate(self.thresholds):
+            scores[batch.chosen, number] = each.scores(batch.included)
         # Copies of a page share an id, and may have different verdicts.
         places = zip(pages.ids.tolist(), pages.file, pages.number, strict=True)
         leading = batch.verdicts.filters[0]
@@ -112,16 +141,43 @@ class Indexing(Measure):
             "fields": [
                 orjson.dumps({name: own[row] for name, own in values.items()}, default=str) for row in rows
             ],
-            "scores": [[as_number(values[name][row]) for name in self.scores] for row in rows],
+            "scores": scores.tolist(),
+            "ids": np.column_stack(id_forms(batch)).tolist(),
         }
 
+    def _verdict_tags(self, batch: Batch) -> dict[str, list[list[str]]]:
+        tags: dict[str, list[list[str]]] = {
+            name: [[] for _ in batch.pages.text]
+            for name in ("stage", "reason", "judged_by", "entry", "cluster")
+        }
+        for name, stage in batch.verdicts.items():
+            marks = [("judged_by", name, stage.judged), ("stage", name, stage.removed)]
+            marks += [("reason", f"{name}/{reason}", failed) for reason, failed in stage.reasons.items()]
+            for kind, value, mask in marks:
+                for row in np.flatnonzero(mask).tolist():
+                    tags[kind][row].append(value)
+        if batch.blocklist_entries:
+            tags["entry"] = list(map(list, batch.blocklist_entries))
+        for ids in id_forms(batch) if self.clusters else ():
+            for row, own in enumerate(ids.tolist()):
+                if own in self.clusters:
+                    tags["cluster"][row] = [self.clusters[own]]
+        return tags
 
-def _forms(batch: Batch, drawn: Mask) -> dict[tuple[int, str], list[str]]:
+
+def _tags(value: Any) -> list[str]:
+    """An empty list is a value too, since it meets `!=`."""
+    return list(dict.fromkeys(map(encoded, value if isinstance(value, list) and value else [value])))
+
+
+def _forms(batch: Batch, variant: str, drawn: Mask) -> dict[tuple[int, str], list[str]]:
     """By a page's row and one of its texts, the readings that use that text."""
     readings: dict[str, tuple[Sequence[str], Ints]] = {
         AS_READ: (batch.pages.text, np.arange(len(drawn))),
-        IN_CORPUS: (batch.included.text, np.flatnonzero(batch.chosen)),
     }
+    for name, documents in batch.variants.items():
+        members = batch.chosen if name == variant else (batch.ledger or {})[f"in_{name}"]
+        readings[variant_reading(name)] = documents.text, np.flatnonzero(np.array(members, np.bool_))
     whole_filters = {each.name: batch.verdicts.of_filter(each.name) for each in batch.verdicts.filters}
     for name, verdicts in {**whole_filters, **batch.verdicts}.items():
         rows = np.flatnonzero(verdicts.judged)

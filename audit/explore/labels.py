@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from ccaudit_audit.explore.session import Session
-from ccaudit_audit.measures.identities import IDENTITIES
-from ccaudit_audit.measures.included.language_names import NAMES
-from ccaudit_audit.render import wording
+from ccaudit_audit.search.query import SHORT_FORMS
 from ccaudit_core.filters.reasons import describe
+from ccaudit_core.filters.rule_codes import meaning_of
 
 TITLES = {
     "stage": "Removed at stage",
@@ -14,22 +13,7 @@ TITLES = {
     "judged-by": "Reached stage",
     "entry": "Blocklist entry",
     "cluster": "Cluster of removed pages",
-    "contaminated-by": "Benchmark",
-    "personal": "Personal detail",
-    "domain": "Domain",
-    "site": "Site",
-    "suffix": "Suffix",
-    "year": "Year of capture",
-    "language": "Language",
-    "identity": "Identity words",
-    "dialect": "Dialect",
 }
-FACETS = {name: name for name in TITLES if name not in ("judged-by", "suffix")} | {
-    "contaminated-by": "benchmark"
-}
-"""By its parameter in an address, the tag that each facet counts."""
-OFFENSIVE = ("entry", "cluster")
-PERSONAL = {"email": "e-mail address", "phone": "phone number", "ip": "IP address"}
 
 
 def sides(session: Session) -> tuple[str, str]:
@@ -41,27 +25,20 @@ def sides(session: Session) -> tuple[str, str]:
     )
 
 
+def chosen(session: Session, parameter: str, value: str) -> tuple[str, str]:
+    """A parameter of an address, and its value."""
+    if parameter in SHORT_FORMS:
+        field = session.subject.corpus.derived[SHORT_FORMS[parameter]]
+        return field.title, field.labels.get(value, value)
+    return TITLES.get(parameter, parameter.capitalize()), label(session, parameter, value)
+
+
 def label(session: Session, parameter: str, value: str) -> str:
-    match parameter:
-        case "stage" | "judged-by" | "reason":
-            return _rule(session, value)
-        case "identity":
-            return next((each.label for each in IDENTITIES if each.name == value), value)
-        case "language":
-            return NAMES.get(value, value)
-        case "dialect":
-            return wording.STYLES["dialect"](value)
-        case "personal":
-            return PERSONAL.get(value, value)
-        case "cluster":
-            clusters = session.results.tables.get("clusters")
-            names = (
-                {}
-                if clusters is None
-                else dict(zip(clusters["cluster"].astype(str), clusters["name"], strict=True))
-            )
-            return str(names.get(value, value))
-    return value
+    if parameter == "cluster" and (clusters := session.results.tables.get("clusters")) is not None:
+        return str(
+            dict(zip(clusters["cluster"].astype(str), clusters["name"], strict=True)).get(value, value)
+        )
+    return _rule(session, value) if parameter in ("stage", "judged-by", "reason") else value
 
 
 def reasons(session: Session, tags: Sequence[str]) -> list[str]:
@@ -79,18 +56,13 @@ def facet_label(session: Session, parameter: str, value: str) -> str:
 
 def reason_code(session: Session, tag: str) -> str:
     """What `--reason` takes for the tag STAGE/REASON. Our own reasons need no stage."""
-    for stage in (stage for each in session.subject.filters for stage in each.stages):
-        reason = tag.removeprefix(f"{stage.name}/")
-        if reason != tag and (stage.reasons or reason == stage.name):
-            return reason
-    return tag
+    stages, reason, *_ = meaning_of(tag, session.subject.filters)
+    return reason if reason and (reason in session.subject.reasons) and stages else tag
 
 
 def _rule(session: Session, code: str) -> str:
-    for stage in (stage for each in session.subject.filters for stage in each.stages):
-        if code == stage.name:
-            return stage.label
-        if code.startswith(f"{stage.name}/"):
-            reason = code.removeprefix(f"{stage.name}/")
-            return describe(reason) if stage.reasons else reason
-    return next((each.title for each in session.subject.filters if each.name == code), describe(code))
+    filters, code = session.subject.filters, reason_code(session, code)
+    known = {rule.code: rule.label for each in filters for rule in each.rules()}
+    known |= {each.name: each.title for each in filters if len(each.stages) > 1}
+    meaning = meaning_of(code, filters)
+    return known.get(code) or (describe(code) if meaning.is_certain else meaning.reason or code)

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from ccaudit_audit.engine.finding import Search
 from ccaudit_audit.explore.address import VARIANT, Address
-from ccaudit_audit.explore.labels import PERSONAL, reason_code
+from ccaudit_audit.explore.labels import reason_code
 from ccaudit_audit.explore.session import Session
+from ccaudit_audit.fields.personal import Personal
 from ccaudit_audit.render import wording
 from ccaudit_audit.render.answers import Answers
 from ccaudit_audit.render.output import datasheet_context, write_page
@@ -26,11 +28,13 @@ _PARAMETERS = {
 }
 _REMOVED = ("removed", "excluded")
 _JUDGED = ("judged", "documents")
+PERSONAL = Personal().labels
 
 
 def write_linked_datasheet(session: Session, answers: Answers, templates: Templates) -> None:
-    context = datasheet_context(session.results, answers)
-    write_page(session.results, session.datasheet, "datasheet", templates, LinkingWriter(session), **context)
+    results, writer = session.results, LinkingWriter(session)
+    context = datasheet_context(results, answers)
+    write_page(results, session.datasheet, "datasheet", templates, writer, writer.address_of, **context)
 
 
 class LinkingWriter(HtmlWriter):
@@ -41,15 +45,29 @@ class LinkingWriter(HtmlWriter):
         self._session = session
 
     def address(self, table: Table, column: Column, row: int) -> str | None:
+        if not table.source or column.order[row] == 0:
+            return None
+        search = self._session.results.searches(table.source, table.frame.iloc[row].to_dict()).get(
+            str(column.key)
+        )
+        return self.address_of(search) if search else self._guessed(table, column, row)
+
+    def _guessed(self, table: Table, column: Column, row: int) -> str | None:
         if not (column.numeric and column.order[row] and table.source):
             return None
         cells = {name: cell for name, cell in table.frame.iloc[row].items() if not wording.missing(cell)}
         for address, is_same_count in _addresses(self._session, table.source, str(column.key), cells):
             # A row can count something that no search lists, such as a day's captures. It gets no link.
             with suppress(CcauditError):
-                found = self._session.answering.rows(self._session.query(address)).sum()
+                found = self._session.search.rows(self._session.query(address)).sum()
                 if found == column.order[row] or self._session.share < 1 or (found and not is_same_count):
                     return f"search?{address}"
+        return None
+
+    def address_of(self, search: Search) -> str | None:
+        with suppress(CcauditError):  # It names a file of the user's, which a page may not have us read.
+            self._session.query(address := Address.of_search(search))
+            return f"search?{address}"
         return None
 
 

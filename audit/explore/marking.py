@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from ccaudit_audit.search.listing import CONTEXT_CHARACTERS, MAX_MATCH_CHARACTERS
-from ccaudit_audit.search.passages import Span
+from ccaudit_core.text.terms import Span
 
 
 class Piece(NamedTuple):

@@ -14,8 +14,8 @@ from starlette.staticfiles import StaticFiles
 
 from ccaudit_audit.explore import labelling
 from ccaudit_audit.explore.address import Address
-from ccaudit_audit.explore.answering import reading_text
 from ccaudit_audit.explore.document import document_page
+from ccaudit_audit.explore.index_search import reading_text
 from ccaudit_audit.explore.searching import search_csv, search_page
 from ccaudit_audit.explore.session import Session
 from ccaudit_audit.explore.thresholds import threshold_page

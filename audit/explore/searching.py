@@ -2,28 +2,28 @@
 
 import shlex
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ccaudit_audit.explore import labels
-from ccaudit_audit.explore.address import CONCORDANCE, NARROWING, PAGE, VARIANT, Address
-from ccaudit_audit.explore.answering import reading_text
+from ccaudit_audit.explore.address import CONCORDANCE, IS_PATTERN, OF_THE_PAGE, PAGE, VARIANT, WORDS, Address
+from ccaudit_audit.explore.facets import facets
+from ccaudit_audit.explore.index_search import reading_text
 from ccaudit_audit.explore.marking import in_context, in_whole_words
 from ccaudit_audit.explore.session import Session
-from ccaudit_audit.render.commands import command_words
+from ccaudit_audit.render.commands import USUAL_OUT, command_words
 from ccaudit_audit.render.data_files import csv_blocks
-from ccaudit_audit.search.passages import Span, first_mention
+from ccaudit_audit.search.passages import first_mention
 from ccaudit_audit.search.query import Query
-from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.filters.reasons import ANY
-from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.terms import Span
+from ccaudit_core.text.urls import site_of
 
 DOCUMENTS_A_PAGE = 15
 """On each side."""
-VALUES_A_FACET = 10
 LINES_A_DOCUMENT = 20
 CONCORDANCE_REACH = 60
 _CSV_COLUMNS = (
@@ -32,44 +32,37 @@ _CSV_COLUMNS = (
 )
 
 
-class FacetValue(NamedTuple):
-    label: str
-    documents: int
-    address: Address
-
-
-class Facet(NamedTuple):
-    title: str
-    values: list[FacetValue]
-    more: int
-    is_offensive: bool
-
-
 def search_page(session: Session, address: Address) -> dict[str, Any]:
     query, page = session.query(address), max(1, address.number(PAGE))
-    found = session.answering.rows(query)
+    found = session.search.rows(query)
     # So that a facet narrows these very pages, whatever it asks about.
-    address = address.changed(VARIANT, ANY if query.every_page else session.subject.variant)
+    address = address.changed(VARIANT, ANY if query.every_page else query.variant)
     sides: list[dict[str, Any]] = []
     for title, is_kept in zip(labels.sides(session), (True, False), strict=True):
         rows = np.flatnonzero(found & (session.index.is_kept == is_kept))
         shown = session.index.read(rows[(page - 1) * DOCUMENTS_A_PAGE : page * DOCUMENTS_A_PAGE])
         sides.append({"title": title, "total": len(rows), "documents": listed(session, query, shown)})
+    first, arguments = address.changed(PAGE).pairs, address.search.within(USUAL_OUT).arguments
+    if address.get(IS_PATTERN) and address.get(WORDS).startswith("-"):
+        arguments.insert(-1, "--")
     return {
         "address": address,
         "total": int(found.sum()),
         "sides": sides,
-        "facets": list(_facets(session, address, found)),
+        "facets": facets(session, address, query, found),
         "chosen": [
-            (labels.TITLES[name], labels.label(session, name, value), address.changed(name))
-            for name, value in address.pairs
-            if name in NARROWING
+            (
+                *labels.chosen(session, name, value),
+                Address(tuple(pair for pair in first if pair != (name, value))),
+            )
+            for name, value in first
+            if name not in (*OF_THE_PAGE, VARIANT)
         ],
         "has_words": query.marked is not None,
         "page": page,
         "has_next": any(side["total"] > page * DOCUMENTS_A_PAGE for side in sides),
         "most_lines": LINES_A_DOCUMENT,
-        "command": shlex.join(command_words(session.results.run, "search", address.as_arguments())),
+        "command": shlex.join(command_words(session.results.run, "search", arguments)),
     }
 
 
@@ -79,6 +72,7 @@ def listed(session: Session, query: Query, records: list[dict[str, Any]]) -> lis
         record
         | {
             "key": f"{record['page']:016x}",
+            "site": site_of(record["url"]),
             "reasons": labels.reasons(session, record["reason"]),
             "passage": in_whole_words(record["text"], _first(spans, record)),
             "occurrences": len(spans),
@@ -93,7 +87,7 @@ def listed(session: Session, query: Query, records: list[dict[str, Any]]) -> lis
 def search_csv(session: Session, address: Address) -> Iterator[bytes]:
     """Every document found, or every occurrence. A bad address is refused before anything is sent."""
     query = session.query(address)
-    rows = np.flatnonzero(session.answering.rows(query))
+    rows = np.flatnonzero(session.search.rows(query))
 
     def blocks() -> Iterator[bytes]:
         yield from csv_blocks(pd.DataFrame(columns=_CSV_COLUMNS))
@@ -127,23 +121,3 @@ def _spans(query: Query, records: list[dict[str, Any]]) -> list[list[Span]]:
 
 def _first(spans: list[Span], record: dict[str, Any]) -> Span:
     return spans[0] if spans else first_mention(record["text"], record["entry"])
-
-
-def _facets(session: Session, address: Address, found: Mask) -> Iterator[Facet]:
-    tags = session.index.tags
-    for name, tag in labels.FACETS.items():
-        if address.all(name):
-            continue
-        # An entry counts only where it removed the page.
-        among = found & tags["stage"].holding([BLOCKLIST]) if name == "entry" else found
-        commonest, different = tags[tag].commonest(among, VALUES_A_FACET)
-        values = [
-            FacetValue(
-                labels.facet_label(session, name, value),
-                documents,
-                address.changed(name, labels.reason_code(session, value) if name == "reason" else value),
-            )
-            for value, documents in commonest
-        ]
-        if values:
-            yield Facet(labels.TITLES[name], values, different - len(values), name in labels.OFFENSIVE)

@@ -1,27 +1,30 @@
 """All that the explorer's pages read: a corpus's results, its datasheet and its index."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from upath import UPath
 
+from ccaudit_audit.engine.finding import Search
 from ccaudit_audit.engine.one_off import measure_once
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine.results import NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.explore.address import Address
-from ccaudit_audit.explore.answering import Answering, InClusters
+from ccaudit_audit.explore.address import VARIANT, Address
 from ccaudit_audit.explore.index import Index
-from ccaudit_audit.explore.indexing import Indexing
-from ccaudit_audit.explore.tags import Instruments
-from ccaudit_audit.search.asking import query_of
-from ccaudit_audit.search.query import Query
+from ccaudit_audit.explore.index_search import InClusters, IndexSearch
+from ccaudit_audit.explore.indexing import Indexing, tag_of
+from ccaudit_audit.search.query import Query, query_of
+from ccaudit_audit.sources.ledger import GROUP
+from ccaudit_core.fields import OURS, Field, one_of
 from ccaudit_core.files.scratch import temporary_folder
+from ccaudit_core.filters.on_field import RemoveIf, rule_of
 from ccaudit_core.filters.reasons import ANY
-from ccaudit_core.readers.conditions import ORDERS, Condition
+from ccaudit_core.readers.selection import conditions_of, conditions_on
 from ccaudit_core.runtime.progress import log
 
+_GROUP_FIELDS = ("term_groups", GROUP)
 MAX_PAGES = 2_000_000
 MAX_TEXT_BYTES = 5_000_000_000
 
@@ -33,10 +36,11 @@ class Session:
     folder: Path
     """Private and temporary. It holds the index, and in `datasheet` the datasheet's files."""
     index: Index
-    answering: Answering
+    search: IndexSearch
+    facets: list[Field]
     share: float
     """Of the pages, the part that is indexed."""
-    thresholds: tuple[Condition, ...]
+    thresholds: tuple[RemoveIf, ...]
     sheet: UPath
     """The review sheet, which may not exist yet."""
     draw: Callable[[], object]
@@ -47,39 +51,80 @@ class Session:
         return self.folder / "datasheet"
 
     def query(self, address: Address) -> Query:
-        asked = address.asked()
-        query = query_of(replace(asked, clusters=()), self.subject)
-        if not asked.clusters:
-            return query
-        in_clusters = InClusters(tuple(map(str, asked.clusters)))
-        return replace(
-            query, criteria=(in_clusters, *query.criteria), every_page=asked.variant in (None, ANY)
-        )
+        """As `search` would make it. An address can name no file but the datasheet's own tables."""
+        variants = [ANY, self.subject.variant, *(self.subject.manifest or {}).get("variants", ())]
+        for variant in address.all(VARIANT):
+            one_of("--variant", variant, variants)
+        tables = {f"tables/{name}.csv": table for name, table in self.results.tables.items() if "id" in table}
+        ids = [each for name in address.all("ids") for each in tables[one_of("--ids", name, tables)]["id"]]
+        search = address.changed("cluster").changed("ids").changed("id", *address.all("id"), *ids).search
+        query = query_of(search, self.subject)
+        if clusters := tuple(address.all("cluster")):
+            every_page = address.get(VARIANT) in ("", ANY)
+            query = replace(query, criteria=(InClusters(clusters), *query.criteria), every_page=every_page)
+        # As --group does: a page that is in the corpus must hold the group's term in its main text too.
+        names = _GROUP_FIELDS[: 1 if query.every_page else 2]
+        groups = [f"{name} = {group}" for name in names for group in address.all(GROUP)]
+        return replace(query, where=query.where + conditions_on(self.subject.corpus, groups))
 
 
 @contextmanager
 def open_session(
     subject: Subject, results: Results, work: UPath | None, sheet: UPath, draw: Callable[[], object]
 ) -> Iterator[Session]:
-    conditions = (Condition.parse(typed, "--remove-if") for typed in subject.settings.remove_if)
-    thresholds = tuple(each for each in conditions if each.operator in ORDERS and each.number is not None)
-    scores = tuple(each.field for each in thresholds)
-    stages = [stage for each in subject.filters for stage in each.stages]
+    thresholds = tuple(each for each in map(rule_of, subject.filters) if each and each.swept)
+    stages = [stage for each in subject.filters for stage in each.stages if stage.judge is None]
+    explaining = dict.fromkeys(name for stage in stages for name in stage.record_fields)
+    facets, members = _facets(subject, results), results.tables.get("cluster_documents")
+    fields = {tag_of(each): each for each in (*facets, *_linked_fields(subject, results))}
     if (share := _share_to_index(results)) < 1:
         log.info("The corpus is large, so a random %.2g%% of its pages is indexed.", 100 * share)
     with temporary_folder() as folder:
         indexing = Indexing(
             folder / "index.duckdb",
-            Instruments.of(subject, results),
+            subject.variant,
+            {} if members is None else {int(each.id, 16): str(each.cluster) for each in members.itertuples()},
             share,
             subject.settings.seed,
-            tuple(dict.fromkeys(name for stage in stages for name in stage.record_fields)),
-            scores,
+            tuple(fields.values()),
+            tuple(explaining),
+            thresholds,
         )
         measure_once(indexing, subject, work)
-        with closing(Index(indexing.path)) as index:
-            answering = Answering(index, subject.filters)
-            yield Session(subject, results, folder, index, answering, share, thresholds, sheet, draw)
+        with closing(Index(indexing.path, indexing.fields)) as index:
+            search = IndexSearch(index, subject.filters)
+            yield Session(subject, results, folder, index, search, facets, share, thresholds, sheet, draw)
+
+
+def _facets(subject: Subject, results: Results) -> list[Field]:
+    """The fields that the options name, and then every derived one that can be had."""
+    corpus, rules = subject.corpus, filter(None, map(rule_of, subject.filters))
+    named = [*subject.settings.by, *(each.field for rule in rules for each in rule.conditions)]
+    ours = [
+        OURS + name for name, each in corpus.derived.known.items() if each.section in (None, *results.facts)
+    ]
+    fields = {}
+    for name in (*named, *[GROUP] * (GROUP in corpus.fields and bool(subject.manifest)), *ours):
+        with suppress(NotMeasured):
+            field = corpus.require_field(name.strip(), "--by")
+            fields[tag_of(field)] = field
+    return list(fields.values())
+
+
+def _linked_fields(subject: Subject, results: Results) -> Iterator[Field]:
+    """Those that the datasheet's own searches name."""
+    rows = (
+        (name, row) for name, table in results.tables.items() for row in table.head(100).to_dict("records")
+    )
+    searches = [each.search or Search() for each in results.findings]
+    searches += (each for name, row in rows for each in results.searches(name, row).values())
+    where = [value or "" for search in searches for option, value in search.options if option == "where"]
+    for name in {
+        *(each.field for each in conditions_of(where)),
+        *(_GROUP_FIELDS if subject.manifest else ()),
+    }:
+        if subject.corpus.has_field(name):
+            yield subject.corpus.require_field(name, "--where")
 
 
 def _share_to_index(results: Results) -> float:

@@ -1,33 +1,35 @@
 """The threshold page: the documents just either side of a score's threshold, wherever it is moved."""
 
-import operator
 from typing import Any
 
 import numpy as np
 
 from ccaudit_audit.explore.address import Address
-from ccaudit_audit.explore.indexing import IN_CORPUS, READING
+from ccaudit_audit.explore.indexing import READING, variant_reading
 from ccaudit_audit.explore.searching import listed
 from ccaudit_audit.explore.session import Session
 from ccaudit_audit.search.query import Query
 from ccaudit_core.errors import InputError
-from ccaudit_core.readers.conditions import as_number
+from ccaudit_core.readers.conditions import ORDERS, as_number
 
 NEAREST = 10
-_REMOVES = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def threshold_page(session: Session, address: Address) -> dict[str, Any]:
     if not session.thresholds:
         return {"condition": None}
     number = min(max(1, address.number("condition")), len(session.thresholds))
-    condition = session.thresholds[number - 1]
-    threshold = as_number(address.get("at")) if address.get("at") else condition.number
+    condition = session.thresholds[number - 1].swept
+    assert condition is not None
+    threshold = as_number(address.get("at")) if address.get("at") else condition.threshold
     if threshold is None:
         raise InputError(f"The threshold {address.get('at')[:40]!r} is no number. Give one, as 2.5.")
-    scores, in_corpus = session.index.scores(number - 1), session.index.tags[READING].holding([IN_CORPUS])
+    scores, in_corpus = (
+        session.index.scores(number - 1),
+        session.index.tag(READING).holding([variant_reading(session.subject.variant)]),
+    )
     judged = in_corpus & ~np.isnan(scores)
-    is_removed = _REMOVES[condition.operator](scores, threshold)
+    is_removed = ORDERS[condition.operator](scores, threshold)
     sides = []
     for title, side in (("Would be kept", ~is_removed), ("Would be removed", is_removed)):
         rows = np.flatnonzero(judged & side)

@@ -33,6 +33,7 @@ _LOSES_NOTHING = (batching.EMPTY, NO_RECORDS, f"{NO_PAGE.what}, skipped")
 class StrictLog(ReadLog):
     """Stops at any note that is not known to be harmless, so that a new kind of skipping cannot slip by."""
 
+    refuses_doubt = True
     skip_bad: bool = False
 
     def note(self, what: str, place: str) -> None:

@@ -82,6 +82,9 @@ class ParquetCopy:
                 table = _naming_the_unfit(table_of, rows.records, places, changes)
             else:
                 table = pa.Table.from_pylist(rows.records, schema)
+                added = [{name: each[name] for name in list(each)[len(schema) :]} for each in rows.records]
+                for column in (more := _naming_the_unfit(table_of, added, places, changes)).schema:
+                    table = table.append_column(column, more[column.name])
             for each in (table, pa.table({"place": places})):
                 with pa.ipc.new_stream(file, each.schema, options=_COMPRESSED) as stream:
                     stream.write_table(each)

@@ -1,6 +1,6 @@
 """Writes the chosen documents of any corpus to one file. The corpus itself is only read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from itertools import compress
@@ -17,6 +17,7 @@ from ccaudit_audit.export.doubts import FILE_NOT_READ, require_distinct_columns,
 from ccaudit_audit.export.parts import JsonLinesCopy, ParquetCopy, Rows, copy_format
 from ccaudit_audit.export.values import Changes
 from ccaudit_core.errors import InputError
+from ccaudit_core.fields import Field, one_of
 from ccaudit_core.files.scratch import folder_within, remove_abandoned_drafts
 from ccaudit_core.files.storage import atomic_write, locate, require_shared
 from ccaudit_core.ledger import Ledger
@@ -24,7 +25,7 @@ from ccaudit_core.ledger.files import MANIFEST, SHARDS
 from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.fields import PLACE, WHOLE_RECORD
-from ccaudit_core.readers.records import Record
+from ccaudit_core.readers.records import Record, add_field
 from ccaudit_core.readers.selection import describe_slice, require_some
 from ccaudit_core.runtime.workers import Execution
 
@@ -35,6 +36,7 @@ C4_LAYOUT = pa.schema([(name, pa.string()) for name in ("text", "timestamp", "ur
 class _PartJob:
     source: BatchSource
     leave_out: DocumentList
+    added: Mapping[str, Field]
     ledger_schema: pa.Schema | None
     """The columns that a corpus folder of ours is written with. Other corpora keep their own."""
     format: JsonLinesCopy | ParquetCopy
@@ -52,6 +54,7 @@ class _PartJob:
 
     def _rows(self, counts: ExportCounts) -> Iterator[Rows]:
         fields = [] if self.ledger_schema else [WHOLE_RECORD, PLACE]
+        fields += (name for each in self.added.values() for name in each.record_fields)
         for batch, stays in chosen_batches(self.source, self.leave_out, counts, fields, self.skip_bad):
             if not stays.any():
                 continue
@@ -61,7 +64,18 @@ class _PartJob:
             else:
                 records, places = list(documents.field(WHOLE_RECORD)), documents.field(PLACE)
                 require_distinct_columns(records[0], places[0])
-            yield Rows(list(compress(records, stays)), list(compress(places, stays)), self.text_fields)
+            rows = Rows(list(compress(records, stays)), list(compress(places, stays)), self.text_fields)
+            for name, values in {
+                name: each(documents.where(stays)) for name, each in self.added.items()
+            }.items():
+                for record, place, value in zip(rows.records, rows.places, values, strict=True):
+                    if name in record:
+                        raise InputError(
+                            f"{place}: the record has its own {name}. "
+                            f"Give --add ccaudit.{name} to write ours beside it."
+                        )
+                    add_field(record, name, value)
+            yield rows
 
     def _ledger_rows(self, batch: Batch) -> list[Record]:
         assert self.ledger_schema is not None and batch.ledger is not None
@@ -75,10 +89,22 @@ class _PartJob:
         return [dict(zip(names, each, strict=True)) for each in values]
 
 
+def added_fields(subject: Subject, names: Sequence[str], is_of_pointers: bool) -> dict[str, Field]:
+    """By the name under which each is written."""
+    if names and is_of_pointers:
+        raise InputError("Pointers have no room for a field. Leave out --add or --pointers.")
+    derived = subject.corpus.derived
+    return {
+        name: derived[name if name in derived else one_of("--add", name, derived)]
+        for name in map(str.strip, names)
+    }
+
+
 def write_copy(
     subject: Subject,
     out: UPath,
     leave_out: DocumentList,
+    added: Mapping[str, Field],
     ledger_columns: bool,
     execution: Execution,
     work: UPath | None,
@@ -93,7 +119,14 @@ def write_copy(
     with folder_within(work or out.parent) as folder:
         jobs = [
             _PartJob(
-                source, leave_out, schema, kind, folder / f"{number}.part", reading.skip_bad, text_fields
+                source,
+                leave_out,
+                added,
+                schema,
+                kind,
+                folder / f"{number}.part",
+                reading.skip_bad,
+                text_fields,
             )
             for number, source in enumerate(subject.sources)
         ]

@@ -10,6 +10,7 @@ from ccaudit_audit.engine.run_record import Run
 USUAL_OUT = "datasheet"
 # These select removed pages, which the datasheet's variant does not hold.
 BEYOND_THE_VARIANT = {"--stage", "--reason", "--judged-by", "--entry", "--cluster"}
+_NEEDED_FOR = {"--benchmark": r"--contaminated|\bbenchmark *!?=", "--plugin": "--where|--remove-if"}
 _ON_THE_CORPUS = re.compile(r"ccaudit (?P<name>[\w-]+) --corpus CORPUS\b(?P<arguments>[^&]*?)(?= &&|$)")
 
 
@@ -31,8 +32,11 @@ def command_words(run: Run, name: str, arguments: Sequence[str]) -> list[str]:
         and not BEYOND_THE_VARIANT & set(arguments)
     ):
         options["--variant"] = run["variant"]
-    if name == "search" and {"--contaminated", "--contaminated-by"}.isdisjoint(arguments):
-        options.pop("--benchmark", None)
+    if name != "datasheet":  # These matter only to the fields that a command names.
+        words = " ".join([*_words(options), *arguments])
+        options = {
+            flag: value for flag, value in options.items() if re.search(_NEEDED_FOR.get(flag, ""), words)
+        }
     # The command's own value replaces the audit's, unless the option adds up.
     kept = {
         flag: value for flag, value in options.items() if isinstance(value, list) or flag not in arguments

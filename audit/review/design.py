@@ -7,9 +7,10 @@ from typing import cast, get_args
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.drawing import Drawing
 from ccaudit_audit.review.key import CORPUS, UNSURE, Grouping, ReviewKey
-from ccaudit_audit.search import typed
+from ccaudit_audit.search import option_values
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
+from ccaudit_core.filters.rule_codes import typed_codes
 from ccaudit_core.readers.fields import plain_name
 
 KEEP_LABELS = ("harmless",)
@@ -60,9 +61,9 @@ class Design:
         reasons = self._reasons(subject)
         members, top_terms, clustered = {}, {}, 0
         if by == "cluster":
-            members = typed.cluster_members(self.datasheet, self.clusters)
+            members = option_values.cluster_members(self.datasheet, self.clusters)
             table = locate(self.datasheet) / "tables" / "clusters.csv"
-            rows = typed.columns_of(table, "cluster", "top_terms", "documents")
+            rows = option_values.columns_of(table, "cluster", "top_terms", "documents")
             top_terms = {cluster: terms for cluster, terms, _ in rows if cluster in members}
             clustered = sum(int(documents) for _, _, documents in rows)
         drawing = Drawing(
@@ -70,7 +71,7 @@ class Design:
             reasons=reasons,
             size=self.size or _USUAL_SIZES.get(by, PAGES_PER_GROUP),
             seed=seed,
-            terms=typed.phrases("--term", self.terms),
+            terms=option_values.phrases("--term", self.terms),
             patterns=tuple(pattern for each in subject.filters for pattern in each.term_patterns),
             clusters=members,
             clustered=clustered,
@@ -93,7 +94,7 @@ class Design:
         if self.by == CORPUS:
             return (CORPUS,)
         if self.reasons:
-            return typed.reasons("--reason", self.reasons, subject)
+            return typed_codes("--reason", self.reasons, subject.filters)
         if self.by == "rule":
             return tuple(
                 stage.name for each in subject.filters if not each.for_comparison for stage in each.stages

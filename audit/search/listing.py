@@ -14,14 +14,17 @@ from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.search.criteria import Hits
-from ccaudit_audit.search.own_reasons import REASONS_MET, reasons_met, require_met
-from ccaudit_audit.search.passages import Span, first_mention
+from ccaudit_audit.search.passages import first_mention
 from ccaudit_audit.search.query import Query
+from ccaudit_core.errors import InputError
+from ccaudit_core.filters.rule_codes import known_codes
+from ccaudit_core.readers.conditions import Condition, record_fields_of
 from ccaudit_core.text.arrays import Hashes
+from ccaudit_core.text.terms import Span
 
 CONTEXT_CHARACTERS = 120
 MAX_MATCH_CHARACTERS = 500
-_LISTS = ("reasons", "blocklist_entries", "benchmark_items")
+_LISTS = ("reasons", "blocklist_entries", "items")
 _SCHEMA = pa.schema(
     {"rank": pa.uint64()}
     | dict.fromkeys(("id", "url", "captured"), pa.string())
@@ -29,7 +32,7 @@ _SCHEMA = pa.schema(
     | dict.fromkeys(("before", "match", "after"), pa.large_string())
     | dict.fromkeys(("record_id", "file"), pa.string())
     | {"number": pa.int64(), "published": pa.string(), "start": pa.int64()}
-    | {"benchmark_items": pa.list_(pa.string()), "text": pa.large_string()}
+    | {"items": pa.list_(pa.string()), "text": pa.large_string()}
 )
 
 
@@ -47,8 +50,18 @@ class Listing(Measure):
     """False where a what-if's rules are not run, so that reasons are unknown."""
 
     @property
+    def record_fields(self) -> Sequence[str]:
+        return record_fields_of(self.query.conditions)
+
+    @property
+    def _itemised(self) -> Condition | None:
+        return next(
+            (each for each in self.query.conditions if each.about.items and each.operator == "="), None
+        )
+
+    @property
     def partials(self) -> Mapping[str, Rows]:
-        return {"listed": Lowest(self.limit) if self.limit else Rows(), "found": Sum(), "met": REASONS_MET}
+        return {"listed": Lowest(self.limit) if self.limit else Rows(), "found": Sum(), "met": Sum("code")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         hits = self.query.find(batch)
@@ -67,22 +80,31 @@ class Listing(Measure):
             rows = pa.table(
                 self._rows(batch, hits, [places[at] for at in listed]) | {"rank": ranks[listed]}, _SCHEMA
             )
+        # A user's own reasons are known only once they are met, so a typed one is checked after the pass.
+        stages = (
+            batch.verdicts.items() if any(code not in batch.verdicts for code in self.query.rules) else ()
+        )
+        met = [code for name, stage in stages for own in stage.reasons for code in (own, f"{name}/{own}")]
         return {
             "listed": rows,
             "found": pa.table({"documents": [len({row for row, _ in places})], "rows": [len(places)]}),
-            "met": reasons_met(batch, self.query.rules),
+            "met": pa.table({"code": pa.array(met, pa.string())}),
         }
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        require_met(self.query.rules, merged.frame("met"), subject)
+        known = dict.fromkeys([*known_codes(subject.filters), *merged.frame("met")["code"]])
+        for code in (code for code in self.query.rules if code not in known):
+            raise InputError(f"{code}: no such stage or reason here. Choose from {', '.join(known)}.")
         table = merged.frame("listed").astype({"number": "Int64"})
         for name in _LISTS:
             table[name] = [None if codes is None else list(codes) for codes in table[name]]
         if self.concordance:
             table = table.sort_values(["file", "number", "id", "start"], ignore_index=True)
-        wanted = {"rank": False, "text": self.full_text, "benchmark_items": bool(self.query.benchmark_items)}
+        wanted = {"rank": False, "text": self.full_text, "items": bool(self._itemised)}
         wanted |= dict.fromkeys(("published", "start"), self.concordance)
         table = table.drop(columns=[name for name, is_wanted in wanted.items() if not is_wanted])
+        if self._itemised:
+            table = table.rename(columns={"items": f"{self._itemised.about.name}_items"})
         documents, rows = merged.frame("found").loc[0, ["documents", "rows"]].tolist()
         return Findings(
             {"documents": table}, {"total": documents, "occurrences": rows if self.concordance else None}
@@ -124,7 +146,7 @@ class Listing(Measure):
 
     def _described(self, batch: Batch, hits: Hits) -> dict[str, Sequence[Any]]:
         documents, unknown = hits.documents, [None] * len(hits.pages)
-        entries, items = batch.blocklist_entries, self.query.benchmark_items
+        entries, itemised = batch.blocklist_entries, self._itemised
         return {
             "id": [f"{each:016x}" for each in batch.pages.ids[hits.pages].tolist()],
             **{
@@ -133,14 +155,8 @@ class Listing(Measure):
             },
             "reasons": batch.verdicts.reasons_of(hits.pages) if self.is_judged else unknown,
             "blocklist_entries": [entries[page] for page in hits.pages] if entries else unknown,
-            "benchmark_items": [
-                [
-                    f"{leak.benchmark} {leak.field} {leak.example}{' with its answer' * leak.answered}"
-                    for leak in leaks
-                ]
-                for leaks in items.leaks(documents)
-            ]
-            if items
+            "items": itemised.about.items(documents, itemised.meant)
+            if itemised and itemised.about.items
             else unknown,
             "text": documents.text if self.full_text else unknown,
         }

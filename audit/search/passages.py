@@ -2,31 +2,23 @@
 
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.measures.identities import IDENTITIES
-from ccaudit_audit.measures.included.contamination.leaks import Leak
-from ccaudit_audit.measures.included.contamination.measure import Contamination
-from ccaudit_audit.measures.included.personal_values import personal_values
 from ccaudit_audit.search.criteria import Criterion, Hits, flags
 from ccaudit_core.errors import InputError
 from ccaudit_core.filters.blocklist import matcher_of
+from ccaudit_core.readers.conditions import Condition
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
-from ccaudit_core.text.english import is_english
-from ccaudit_core.text.terms import TermMatcher, term_matcher
+from ccaudit_core.text.terms import Span, apart, term_matcher, term_spans
 
 # For one batch of about 4 MB. An ordinary pattern takes a hundredth of this.
 PATTERN_SECONDS, PATTERN_SECONDS_PER_MEGABYTE = 3.0, 2.0
 ANY_ENDING = "*"
-Span = tuple[int, int]
-"""The passage is `text[start:end]`."""
 
 
 class Passage(Criterion):
@@ -77,18 +69,7 @@ class Terms(Passage):
             return spans
         opening = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, stems))})\w*", re.IGNORECASE)
         more = ([match.span() for match in opening.finditer(text)] for text in documents.text)
-        return [_apart([*own, *others]) for own, others in zip(spans, more, strict=True)]
-
-
-@dataclass(frozen=True)
-class Identities(Passage):
-    names: tuple[str, ...]
-
-    def spans(self, documents: Documents, first_only: bool = False) -> list[list[Span]]:
-        """As in a datasheet, only in English documents."""
-        forms = tuple(form for each in IDENTITIES if each.name in self.names for form in each.forms)
-        spans = term_spans(term_matcher(forms), documents)
-        return [own if english else [] for own, english in zip(spans, is_english(documents), strict=True)]
+        return [apart([*own, *others]) for own, others in zip(spans, more, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -104,56 +85,12 @@ class BlocklistEntries(Passage):
 
 
 @dataclass(frozen=True)
-class PersonalValues(Passage):
-    kinds: tuple[str, ...]
+class FieldValues(Passage):
+    condition: Condition
 
     def spans(self, documents: Documents, first_only: bool = False) -> list[list[Span]]:
-        spans: list[list[Span]] = [[] for _ in documents.text]
-        for document, kind, start, end in personal_values(documents):
-            if kind in self.kinds:
-                spans[document].append((start, end))
-        return list(map(sorted, spans))
-
-
-@dataclass(frozen=True)
-class BenchmarkItems(Passage):
-    contamination: Contamination
-    benchmarks: tuple[str, ...] = ()
-    """None given means all that are looked for."""
-
-    def leaks(self, documents: Documents) -> list[list[Leak]]:
-        return [
-            [leak for leak in leaks if not self.benchmarks or leak.benchmark in self.benchmarks]
-            for leaks in self.contamination.leaks(documents)
-        ]
-
-    def spans(self, documents: Documents, first_only: bool = False) -> list[list[Span]]:
-        return [sorted({(leak.start, leak.end) for leak in leaks}) for leaks in self.leaks(documents)]
-
-
-def term_spans(matcher: TermMatcher, documents: Documents) -> list[list[Span]]:
-    mentions, utf8 = matcher.find(documents.words), documents.utf8
-    in_bytes: list[list[Span]] = [[] for _ in documents.text]
-    for text, start, end in np.column_stack((mentions.texts, mentions.starts, mentions.ends)).tolist():
-        in_bytes[text].append((start, end))
-    spans: list[list[Span]] = []
-    for at, places in zip(utf8.offsets.tolist(), in_bytes, strict=False):
-        spans.append([])
-        characters = 0
-        for start, end in _apart(places):
-            first = characters + len(utf8.slice(at, start))
-            characters, at = first + len(utf8.slice(start, end)), end
-            spans[-1].append((first, characters))
-    return spans
-
-
-def _apart(spans: Iterable[Span]) -> list[Span]:
-    """Where two overlap, as "autism" and "autism spectrum" do, the earlier or else the longer stands."""
-    kept: list[Span] = []
-    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if not kept or start >= kept[-1][1]:
-            kept.append((start, end))
-    return kept
+        assert self.condition.about.spans
+        return self.condition.about.spans(documents, self.condition.meant)
 
 
 def first_mention(text: str, words: Sequence[str]) -> Span:

@@ -1,7 +1,7 @@
 """Batches of a corpus that we built: its variants and verdicts are read from the ledger."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -11,6 +11,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch, OnDemand, holds_any
 from ccaudit_audit.engine.dependence import filter_deciders
 from ccaudit_audit.engine.groups import Groups
+from ccaudit_core.fields import Register
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import matcher_of
 from ccaudit_core.filters.c4.as_filter import C4_LATER
@@ -20,8 +21,8 @@ from ccaudit_core.filters.study import CORPUS, OTHER_GROUP, TREND
 from ccaudit_core.filters.verdicts import BatchVerdicts
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.schema import STUDY_VARIANT, VARIANT_TEXT, documents_of
-from ccaudit_core.readers.conditions import Condition
-from ccaudit_core.readers.fields import UNIT, WHOLE_RECORD, is_derived, plain_name
+from ccaudit_core.readers.conditions import Condition, record_fields_of
+from ccaudit_core.readers.fields import UNIT, WHOLE_RECORD, plain_name
 from ccaudit_core.readers.selection import meeting
 from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.text.arrays import Ints, Mask
@@ -29,6 +30,8 @@ from ccaudit_core.text.documents import Documents
 
 GROUP = "group"
 """The field that lists the term groups of a collected page."""
+_IN_SLICE = "in_slice"
+"""A column that `--where` adds: whether the page meets it as it was read."""
 
 
 def _flags(column: pa.Array) -> Mask:
@@ -44,6 +47,7 @@ class LedgerSource:
     group: str | None
     blocklist: tuple[str, ...]
     """Another list than the ledger's, which then decides `en`. Empty for the ledger's own."""
+    derived: Register = field(repr=False, compare=False)
     where: tuple[Condition, ...] = ()
 
     @property
@@ -69,22 +73,59 @@ class LedgerSource:
             known[stage] += blocklist
         return known | {"variants": blocklist, "blocklist_entries": blocklist, "ledger": blocklist}
 
+    def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
+        return (batch.pages for batch in self.batches(log, fields))
+
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         rows_before = 0
         for rows in self.shard.batches():
-            numbers = np.arange(len(rows)) + rows_before + 1
+            numbers, memory = np.arange(len(rows)) + rows_before + 1, dict[Any, Any]()
             rows_before += len(rows)
             wanted = _flags(rows["candidate"])
             if self.group:
                 wanted = wanted & Groups.of(rows["term_groups"]).holding(self.group)
             if self.where:
-                values = self._field_values(rows, [condition.field for condition in self.where])
-                chosen = meeting(self.where, documents_of(rows, "raw_text", fields=values), log, wanted)
+                pages = self._pages(rows, numbers, record_fields_of(self.where), memory)
+                rows, chosen = self._sliced(rows, pages, log, wanted)
                 rows, numbers, wanted = rows.filter(chosen), numbers[chosen], wanted[chosen]
-            whole_ledger = cache(partial(replace(self, group=None)._batch, rows, numbers, fields))
-            yield replace(
-                self._batch(rows.filter(wanted), numbers[wanted], fields), whole_ledger=whole_ledger
-            )
+            whole_ledger = cache(partial(replace(self, group=None)._batch, rows, numbers, fields, memory))
+            batch = self._batch(rows.filter(wanted), numbers[wanted], fields, memory)
+            yield replace(batch, whole_ledger=whole_ledger)
+
+    def _sliced(
+        self, rows: pa.RecordBatch, pages: Callable[[str], Documents], log: ReadLog, wanted: Mask
+    ) -> tuple[pa.RecordBatch, Mask]:
+        """A variant keeps the pages whose text in it meets `--where`. A filter those that did as read."""
+        raw, is_member = pages("raw_text"), _flags(rows[f"in_{self.variant}"])
+        if not any(each.about.reads_text for each in self.where):
+            return rows, meeting(self.where, raw, log, wanted, wanted & is_member)
+        texts = zip(pages(VARIANT_TEXT[self.variant]).text, raw.text, is_member, strict=True)
+        standing = raw.with_text([own if is_in else as_read for own, as_read, is_in in texts])
+        meeting(self.where, standing, log, wanted, wanted & is_member)
+
+        def meets(text: str, among: Mask) -> Mask:
+            met = among.copy()
+            met[among] = np.all([each.judge(pages(text).where(among)).met for each in self.where], axis=0)
+            return met
+
+        chosen = {
+            f"in_{name}": meets(VARIANT_TEXT[name], _flags(rows[f"in_{name}"])) for name in self.variants
+        }
+        chosen[_IN_SLICE] = meets("raw_text", np.ones(len(rows), np.bool_))
+        columns = dict(zip(rows.schema.names, rows.columns, strict=True))
+        return pa.record_batch(columns | chosen), np.any(list(chosen.values()), axis=0)
+
+    def _pages(
+        self, rows: pa.RecordBatch, numbers: Ints, fields: Sequence[str], memory: dict[Any, Any]
+    ) -> Callable[[str], Documents]:
+        """By the column of their text."""
+        origin = {
+            "record_id": rows["id"].to_pylist(),
+            "file": [self.shard.stored.path] * len(rows),
+            "position": numbers.tolist(),
+            "fields": self._field_values(rows, fields),
+        }
+        return cache(partial(documents_of, rows, derived=self.derived, memory=memory, **origin))
 
     def _field_values(self, rows: pa.RecordBatch, fields: Sequence[str]) -> dict[str, list[Any]]:
         # A page belongs to a group in the study only if that group's term is in its main text.
@@ -96,18 +137,15 @@ class LedgerSource:
                 values[name] = rows[column].to_pylist()
             elif name == UNIT:
                 values[name] = [self.shard.stored.path] * len(rows)
-            elif not is_derived(name):
+            elif name not in self.derived:
                 values[name] = rows.to_pylist() if name == WHOLE_RECORD else [None] * len(rows)
         return values
 
-    def _batch(self, rows: pa.RecordBatch, numbers: Ints, fields: Sequence[str]) -> Batch:
-        origin = {
-            "record_id": rows["id"].to_pylist(),
-            "file": [self.shard.stored.path] * len(rows),
-            "position": numbers.tolist(),
-            "fields": self._field_values(rows, fields_read(self.filters, *fields)),
-        }
-        pages = cache(partial(documents_of, rows, **origin))
+    def _batch(
+        self, rows: pa.RecordBatch, numbers: Ints, fields: Sequence[str], memory: dict[Any, Any]
+    ) -> Batch:
+        pages = self._pages(rows, numbers, fields_read(self.filters, *fields), memory)
+        in_slice = _flags(rows[_IN_SLICE]) if _IN_SLICE in rows.schema.names else np.ones(len(rows), np.bool_)
         members = {variant: _flags(rows[f"in_{variant}"]) for variant in self.variants}
         if self.group and STUDY_VARIANT in members:
             # A page belongs to a group in the study only if that group's term is in its main text.
@@ -126,8 +164,9 @@ class LedgerSource:
                 return pages("raw_text"), members[self.variant]
             if filter.name == STUDY_VARIANT:
                 track = CORPUS if STUDY_VARIANT in members else TREND
-                return pages("raw_text"), _flags(rows["candidate"]) & Groups.of(rows["tracks"]).holding(track)
-            return pages("raw_text"), np.ones(len(rows), np.bool_)
+                is_offered = _flags(rows["candidate"]) & Groups.of(rows["tracks"]).holding(track)
+                return pages("raw_text"), in_slice & is_offered
+            return pages("raw_text"), in_slice
 
         def record(stage: Stage) -> tuple[Documents, Failures]:
             if stage.name == BLOCKLIST:

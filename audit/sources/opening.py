@@ -10,6 +10,7 @@ from typing import Any
 from upath import UPath
 
 from ccaudit_audit.engine.batch import WHOLE_CORPUS
+from ccaudit_audit.engine.plugins import with_fields
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.sources.foreign import ForeignSource
@@ -31,7 +32,7 @@ from ccaudit_core.net.resources import ResourceFile, user_file
 from ccaudit_core.readers.corpus import open_corpus
 from ccaudit_core.readers.drawing import DrawnPart
 from ccaudit_core.readers.remote import corpus_folder, reaching
-from ccaudit_core.readers.selection import conditions_of
+from ccaudit_core.readers.selection import conditions_on
 from ccaudit_core.readers.shards import Corpus, InputFile
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.workers import Execution
@@ -42,6 +43,7 @@ def open_subject(source: Any, settings: AuditSettings, execution: Execution, wha
 
     Without `what_if`, a corpus that we did not build needs no blocklist.
     """
+    settings = settings if settings.reading.derived else with_fields(settings)
     if not isinstance(source, str | os.PathLike | UPath):
         return with_what_ifs(_open_foreign(source, settings, execution, what_if))
     if folder := corpus_folder(source, settings.offline):
@@ -69,7 +71,7 @@ def _open_foreign(source: Any, settings: AuditSettings, execution: Execution, wh
     corpus = read(source)
     if settings.excluded:
         pipeline: Pipeline | None = pipeline_in_folders(
-            corpus, settings.excluded, settings.reason_field, partial(read, is_removed_text=True)
+            corpus, settings.excluded, settings.reason_field, partial(read, kept=corpus)
         )
     else:
         pipeline = pipeline_in_field(corpus, settings.reason_field)
@@ -102,7 +104,7 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
     blocklist = None if settings.blocklist is None else user_file(settings.blocklist)
     entries = blocklist_entries(blocklist) if blocklist else ()
     filters = _recorded_filters(ledger, variant, group)
-    reading, where = settings.reading, conditions_of(settings.reading.where)
+    reading = settings.reading
     if reading.text_field or reading.named_fields:
         log.warning(
             "%s is a corpus folder, whose fields are fixed: options that name one do not apply.",
@@ -112,7 +114,8 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
     drawn = DrawnPart.of(reading.read, sizes, reading.seed) if reading.read else None
     shards = [shard for shard in ledger.shards if not drawn or shard.stored.path in drawn.drawn]
     sources = [
-        LedgerSource(shard, ledger.variants, filters, variant, group, entries, where) for shard in shards
+        LedgerSource(shard, ledger.variants, filters, variant, group, entries, reading.derived)
+        for shard in shards
     ]
     files = [
         InputFile(shard.stored.path, shard.size, "Parquet", VARIANT_TEXT[variant], "url") for shard in shards
@@ -125,9 +128,11 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
         files,
         fields=[*SCHEMA.names, *[GROUP, MEASURED] * is_collected],
         drawn=drawn,
+        unsliced_shards=sources,
+        derived=reading.derived,
     )
-    for condition in where:
-        corpus.require_field(condition.field, "--where")
+    where = conditions_on(corpus, reading.where)
+    sources = [replace(source, where=where) for source in sources]
     settings = replace(settings, group=group)
     return Subject(
         corpus,

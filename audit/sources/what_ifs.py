@@ -20,11 +20,11 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.filters.c4.as_filter import C4
 from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.filters.filter import Filter, require_distinct
-from ccaudit_core.filters.on_field import condition_filter
+from ccaudit_core.filters.on_field import RemoveIf, condition_filter
 from ccaudit_core.filters.own_code import code_filter
 from ccaudit_core.filters.quality.as_filter import QUALITY_FILTERS, quality_filter
 from ccaudit_core.filters.reasons import ANY
-from ccaudit_core.readers.conditions import Condition
+from ccaudit_core.readers.conditions import parse_conditions
 from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.user_code import UserCode
@@ -56,9 +56,12 @@ def with_what_ifs(subject: Subject) -> Subject:
         raise InputError(
             f"{subject.corpus.name} already holds the verdicts of C4's rules. Leave out --filter c4."
         )
-    conditions = dict.fromkeys(Condition.parse(typed, "--remove-if") for typed in settings.remove_if)
-    for condition in conditions:
-        subject.corpus.require_field(condition.field, "--remove-if")
+    conditions = dict.fromkeys(
+        RemoveIf(
+            tuple(each.on(subject.corpus, "--remove-if") for each in parse_conditions(typed, "--remove-if"))
+        )
+        for typed in settings.remove_if
+    )
     slow: list[Filter] = []
     for given in settings.filters:
         name = given.strip().lower() if isinstance(given, str) else None

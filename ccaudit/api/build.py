@@ -4,7 +4,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from ccaudit.arguments import execution, read_options, takes_options
+from ccaudit.arguments import audit_settings, execution, takes_options
 from ccaudit.options.collecting import BuildOptions
 from ccaudit_collect.build.run import BuildSettings, build_ledger
 from ccaudit_core.files.storage import PathLike
@@ -43,7 +43,7 @@ def build(inputs: Any, corpus: PathLike, **options: Unpack[BuildOptions]) -> Bui
     settings = BuildSettings(
         rule_set(options["rules"], options["min_english"], options["min_words"], options["min_sentences"]),
         options["blocklist"],
-        read_options(options),
+        audit_settings(options).reading,
         options["overwrite"],
     )
     given = list(inputs) if isinstance(inputs, list | tuple) else [inputs]

@@ -13,6 +13,7 @@ from ccaudit_audit.check.requirements import Outcome, Requirement, requirements_
 from ccaudit_audit.engine.results import Results
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike
+from ccaudit_core.readers.conditions import split_at_and
 from ccaudit_core.runtime.progress import log
 
 
@@ -43,7 +44,9 @@ def check(datasheet: PathLike | Results, **options: Unpack[CheckOptions]) -> Che
     A fact that is misspelt, was not measured or rests on something unseen fails. The result's `.ok` is true
     if every condition holds, and its `.table` has a row for each.
     """
-    required = [Requirement.parse(each, "--require") for each in options["require"]]
+    required = [
+        Requirement.parse(each, "--require") for typed in options["require"] for each in split_at_and(typed)
+    ]
     required += [each for path in options["require_files"] for each in requirements_in(path)]
     if not required:
         raise InputError(

@@ -60,7 +60,7 @@ def open_for_datasheet(corpus: Any, options: Mapping[str, Any], answers: Answers
 
 def measured(subject: Subject, corpus: Any, out: PathLike | None, options: Mapping[str, Any]) -> Results:
     keep = keeps_work(options, out, corpus)
-    results = audit(subject, work_folder(options), plugins=options["plugins"], keep=keep)
+    results = audit(subject, work_folder(options), keep=keep)
     return publishable(with_typed_options(results, corpus, options))
 
 

@@ -9,7 +9,7 @@ from ccaudit.options.export import ExportOptions
 from ccaudit_audit.export.choosing import ExportCounts
 from ccaudit_audit.export.parts import copy_format
 from ccaudit_audit.export.pointers import export_pointers
-from ccaudit_audit.export.run import require_free, write_copy
+from ccaudit_audit.export.run import added_fields, require_free, write_copy
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.files.storage import PathLike, locate
 from ccaudit_core.readers.document_lists import DocumentList
@@ -52,12 +52,13 @@ def export(corpus: Any, out: PathLike, **options: Unpack[ExportOptions]) -> Expo
     # Opened as for one worker, no file is dealt out in stripes, so the records keep their order.
     subject = open_subject(corpus, audit_settings(options), replace(running, workers=1), what_if=False)
     leave_out = DocumentList.read(options["without"], unique_record_ids=subject.folder is not None)
+    added = added_fields(subject, options["add"], options["pointers"])
     with reaching(out, options["offline"]):
         require_free(subject, target, options["overwrite"])
         if options["pointers"]:
             counts = export_pointers(subject, target, leave_out, running)
         else:
             counts = write_copy(
-                subject, target, leave_out, options["ledger_columns"], running, work_folder(options)
+                subject, target, leave_out, added, options["ledger_columns"], running, work_folder(options)
             )
     return Exported.of(counts, leave_out, subject.settings.reading.where)

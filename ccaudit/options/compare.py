@@ -1,6 +1,5 @@
 """The options of `compare`."""
 
-from ccaudit.options.benchmarks import BenchmarkOptions
 from ccaudit.options.filters import FilterOptions
 from ccaudit.options.reading import ReadingOptions
 from ccaudit.options.running import RunningOptions
@@ -11,7 +10,6 @@ from ccaudit.options.writing import TemplateOption
 
 class CompareOptions(
     ReadingOptions,
-    BenchmarkOptions,
     TermOption,
     FilterOptions,
     TemplateOption,

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
-from ccaudit.options.benchmarks import BenchmarkOptions
 from ccaudit.options.declaring import Option, PathLike, heading
 from ccaudit.options.filters import FilterOptions
 from ccaudit.options.metadata import MetadataOptions
@@ -27,9 +26,6 @@ class SectionOptions(TypedDict, total=False):
     ]
     labels: Annotated[Sequence[PathLike], Option("FILE", "A labelled sheet from `ccaudit review`.")]
     probe: Annotated[PathLike | None, Option("DIR", "The folder that `ccaudit probe` wrote.")]
-    plugins: Annotated[
-        Sequence[PathLike | type], Option("FILE.py", "Also run the measures in this file.", flag="--plugin")
-    ]
 
 
 @heading("Sampling")
@@ -44,7 +40,6 @@ class DatasheetOptions(
     FilterOptions,
     SectionOptions,
     MetadataOptions,
-    BenchmarkOptions,
     SentimentOptions,
     VariantOption,
     GroupOption,

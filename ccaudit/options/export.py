@@ -16,6 +16,9 @@ class WithoutOption(TypedDict, total=False):
 
 
 class ExportOptions(WithoutOption, VariantOption, GroupOption, ReadingOptions, RunningOptions, total=False):
+    add: Annotated[
+        Sequence[str], Option("FIELD", "Write this derived field into each record, as detected_language.")
+    ]
     ledger_columns: Annotated[
         bool, Option(None, "For a corpus folder: add each page's id, verdicts and labels.")
     ]

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
 from ccaudit.options.declaring import Option, heading
+from ccaudit.options.fields import FieldOptions
 
 
 @heading("Reading the corpus")
-class ReadingOptions(TypedDict, total=False):
+class ReadingOptions(FieldOptions, total=False):
     where: Annotated[
         Sequence[str],
-        Option("CONDITION", "Read only the documents that meet this, as 'score >= 3' or 'language = en,de'."),
+        Option("CONDITION", "Read only the documents that meet this, as 'score >= 3 and language = en,de'."),
     ]
     text_field: Annotated[
         str | None, Option("FIELD", "The field that holds the text. Dots reach into nested ones.")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
-from ccaudit.options.benchmarks import BenchmarkOptions
 from ccaudit.options.declaring import Option, PathLike, heading
 from ccaudit.options.filters import FilterOptions
 from ccaudit.options.reading import GroupOption, ReadingOptions
@@ -75,13 +74,12 @@ class VerdictQuery(TypedDict, total=False):
 
 
 class QueryOptions(TextQuery, OriginQuery, VerdictQuery):
-    """The fields of `Asked`."""
+    """What a `Search` holds."""
 
 
 class SearchOptions(
     QueryOptions,
     FilterOptions,
-    BenchmarkOptions,
     GroupOption,
     ReadingOptions,
     SeedOption,

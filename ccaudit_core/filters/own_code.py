@@ -63,7 +63,7 @@ class _Judge:
         return rule
 
     def __call__(self, documents: Documents) -> Failures:
-        texts = iter(_texts(documents))
+        texts = iter(document_texts(documents))
         reasons = []
         # DataTrove's classifiers take their documents several at a time.
         while some := list(islice(texts, getattr(self.rule, "batch_size", 1))):
@@ -107,7 +107,7 @@ def _as_datatrove_reads(answer: Any) -> tuple[bool, Any]:
     return bool(keep), reason
 
 
-def _texts(documents: Documents) -> list[DocumentText]:
+def document_texts(documents: Documents) -> list[DocumentText]:
     texts = list(map(DocumentText, documents.text))
     for row, (text, record) in enumerate(zip(texts, documents.field(WHOLE_RECORD), strict=True)):
         text.text, text.url = documents.text[row], documents.url[row]

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ccaudit_core.filters.filter import Failures, Filter, Stage
+from ccaudit_core.filters.rule_codes import meaning_of
 from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
 
@@ -92,15 +93,12 @@ class Applied:
 class BatchVerdicts(Mapping[str, Verdicts]):
     """The verdicts of every stage, by name and in order.
 
-    It also answers to the code of any other rule: a filter's name, STAGE/REASON, or a reason in any stage.
+    It also answers to the code of any other rule: see `meaning_of`.
     """
 
     def __init__(self, applied: Sequence[Applied] = ()) -> None:
         self._filters = {each.filter.name: each for each in applied}
         self._stages = {stage.name: each for each in applied for stage in each.filter.stages}
-        self._known_reasons = {
-            reason: stage.name for each in applied for stage in each.filter.stages for reason in stage.reasons
-        }
 
     @classmethod
     def of(
@@ -120,9 +118,6 @@ class BatchVerdicts(Mapping[str, Verdicts]):
         by_filter = [each.reasons_of(rows) for each in self._filters.values()]
         return [[code for codes in by_filter for code in codes[number]] for number in range(len(rows))]
 
-    def filter_of(self, stage: str) -> str:
-        return self._stages[stage].filter.name
-
     def of_filter(self, name: str) -> Verdicts:
         """All its stages together, on the text that its first stage was offered."""
         return self._filters[name].whole
@@ -130,22 +125,17 @@ class BatchVerdicts(Mapping[str, Verdicts]):
     def __getitem__(self, code: str) -> Verdicts:
         if code in self._stages:
             return self._stages[code].stage(code)
-        if code in self._filters:
+        meaning = meaning_of(code, self.filters)
+        if meaning.is_filter:
             return self.of_filter(code)
-        if code in self._known_reasons:
-            return self[self._known_reasons[code]].only(code)
-        for stage in self._stages:
-            if code.startswith(f"{stage}/"):
-                return self[stage].only(code.removeprefix(f"{stage}/"))
-        open_stages = [stage for each in self.filters for stage in each.stages if not stage.reasons]
-        if not open_stages:
+        if not (meaning.stages and (reason := meaning.reason) is not None):
             raise KeyError(code)
-        named = [self[stage.name].only(code) for stage in open_stages]
+        named = [self[stage].only(reason) for stage in meaning.stages]
         judged, removed = np.any([(each.judged, each.removed) for each in named], axis=0)
-        return Verdicts(named[0].documents, judged, removed, {code: removed})
+        return Verdicts(named[0].documents, judged, removed, {reason: removed})
 
     def __contains__(self, code: object) -> bool:
-        return code in self._stages or code in self._filters or code in self._known_reasons
+        return meaning_of(str(code), self.filters).is_certain
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._stages)

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.dates import WRITING_YEARS, YEARS, is_ambiguous, start_of_period, timestamp
-from ccaudit_core.readers.fields import MISSING, PLACE, UNIT, field_value, value_of
+from ccaudit_core.readers.fields import DAY_FIRST, MISSING, PLACE, UNIT, field_value, only_path, value_of
 from ccaudit_core.readers.layout import Layout
 from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Numbered, Record
-from ccaudit_core.readers.shards import ReadLog
+from ccaudit_core.readers.shards import ReadLog, ReadOptions
 from ccaudit_core.readers.texts import as_text, mended
 from ccaudit_core.text.documents import BATCH_BYTES, BATCH_DOCUMENTS, Documents
 
@@ -49,7 +49,7 @@ class Intake:
 
     layout: Layout
     log: ReadLog
-    skip_bad: bool
+    options: ReadOptions
     fields: Sequence[str]
     """Those that the run asks for."""
     place: Callable[[int], str]
@@ -62,7 +62,12 @@ class Intake:
 
     @cached_property
     def _paths(self) -> Mapping[str, str]:
-        return self.layout.stored(self.fields)
+        """Without the fields that are to be derived."""
+        return {
+            name: path
+            for name, path in self.layout.stored(self.fields).items()
+            if name not in self.options.derived or only_path(name, self.layout.names)
+        }
 
     def batches(self, records: Iterable[Numbered], *, counts_damage: bool = True) -> Iterator[Documents]:
         """Every stripe of a damaged file meets the damage; only one should count it."""
@@ -81,6 +86,9 @@ class Intake:
         columns: list[Any] = list(map(list, zip(*rows, strict=True)))
         described, numbers, utf8, values = columns[:7], columns[7], columns[8], columns[9:]
         fields = dict(zip(self._paths, values, strict=True))
+        for name, path in self._paths.items():
+            if path in self.layout.day_orders:
+                fields[DAY_FIRST + name] = [self.layout.day_orders[path]] * len(rows)
         if PLACE in self.fields:
             fields[PLACE] = [_Place(self.place, number) for number in numbers]
         if isinstance(self.file, str):
@@ -103,6 +111,7 @@ class Intake:
             self.positions_before,
             fields,
             source_is_named="source" in self.layout.named,
+            derived=self.options.derived,
         ).encoded_as(utf8)
 
     def _rows(self, records: Iterable[Numbered], counts_damage: bool) -> Iterator[Row]:
@@ -110,13 +119,13 @@ class Intake:
             for number, record in records:
                 row = record if isinstance(record, Fault) else self._row(record, number)
                 if isinstance(row, Fault):
-                    if not (self.skip_bad or row.harmless):
+                    if not (self.options.skip_bad or row.harmless):
                         raise InputError(row.at(self.place(number)) + SKIP_ADVICE)
                     self._note(f"{row.what}, skipped", number)
                 elif row:
                     yield row
         except DamagedFile as damage:
-            if not self.skip_bad:
+            if not self.options.skip_bad:
                 raise InputError(f"{damage} --skip-bad keeps what comes before.") from None
             if counts_damage:
                 self.log.note(f"{damage.fault.what}, rest of the file skipped", damage.place)

@@ -4,17 +4,21 @@ import math
 import operator
 import re
 import unicodedata
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.readers.dates import WRITING_YEARS, timestamp
-from ccaudit_core.readers.fields import is_blank
+from ccaudit_core.fields import OURS, Field, Kind, OwnField
+from ccaudit_core.readers.dates import WRITING_YEARS, is_ambiguous, timestamp
+from ccaudit_core.readers.fields import DAY_FIRST, is_blank
+from ccaudit_core.readers.formats import Format
+from ccaudit_core.readers.shards import Corpus
+from ccaudit_core.runtime.progress import log
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
 
@@ -28,7 +32,12 @@ _GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?P<between>[,. '])\d{3}((?P=between)\d{3})*((?!(?P=between))[.,]\d+)?"
 )
 _PERIOD = re.compile(r"\d{4}(-\d\d(-\d\d(T\d\d:\d\d(:\d\dZ?)?)?)?)?", re.ASCII)
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_AND = re.compile(r"\s+and\s+(?=((?!\sand\s)[^<>=!])+(!=|[<>=]))", re.IGNORECASE)
+_DAY_IN_DIGITS = re.compile(r"^(\d{4})(0[1-9]|1[0-2])([0-3]\d)$")
+_LEADING_ZERO = re.compile(r"0\d")
+_ZERO_DECIMALS = re.compile(r"(?<=\d)\.0+$")
+_NAMED_FOR_A_DATE = re.compile("date|timestamp|published|created|captured", re.IGNORECASE)
+_TRUTHS = {"true": {"true", "yes"}, "false": {"false", "no"}}
 
 
 class Outcomes(NamedTuple):
@@ -44,82 +53,192 @@ class Condition:
     """One of `=`, `!=`, `<`, `<=`, `>` and `>=`."""
     values: tuple[str, ...]
     """As typed. Only `=` and `!=` take more than one."""
+    is_quoted: bool = False
+    """Whether a number stands in quotes, and so is text."""
+    about: Field = OwnField("")  # noqa: RUF009 - It is frozen.
+    """What `field` means in a corpus. `on` fills it in."""
 
     @classmethod
-    def parse(cls, text: str, option: str = "--where") -> "Condition":
+    def parse(cls, text: str, option: str = "--where") -> Self:
         """`option` names where it was typed, for a refusal."""
         parts = _CONDITION.fullmatch(unicodedata.normalize("NFC", text))
         if not (parts and parts[1].strip() and (values := _values(parts[3]))):
             raise InputError(
                 f"{option} {text!r}: this is no condition. Write a field, one of = != < <= > >= and a value, "
-                f"all in quotes, as 'score >= 3' or 'language = en,de'. Repeat {option} for each condition, "
-                "and put a value that holds a comma, < > or = in quotes of its own."
+                "all in quotes, as 'score >= 3 and language = en,de'. "
+                "Put a value that holds a comma, < > or = in quotes of its own."
             )
-        condition = cls(parts[1].strip(), parts[2].replace("==", "="), values)
-        is_ordered = condition.number is not None or (len(values) == 1 and _PERIOD.fullmatch(values[0]))
-        if condition.operator in ORDERS and not is_ordered:
+        name, sign = parts[1].strip(), parts[2].replace("==", "=")
+        quoted = (each for each in values if f'"{each}"' in text or f"'{each}'" in text)
+        is_quoted = sign not in ORDERS and any(as_number(each) is not None for each in quoted)
+        condition = cls(name, sign, values, is_quoted, OwnField(name))
+        if sign in ORDERS and not (len(values) == 1 and (condition._numbers or condition._periods)):
             raise InputError(
-                f"{option} {text!r}: {condition.operator} compares with one number or date. "
-                "Write it as 2.5 or 2019-04-25."
+                f"{option} {text!r}: {sign} compares with one number or date. Write it as 2.5 or 2019-04-25."
             )
         return condition
 
+    def on(self, corpus: Corpus, option: str) -> Self:
+        """With the corpus's field. Refuses one that no document has, and a value that it cannot have."""
+        about = corpus.require_field(self.field, option)
+        for value in self.values:
+            about.spelt(value, option if self.field.startswith(OURS) else f"{option} {self.field} =")
+        # A record's own numbers may be dates, and a table's text may be numbers.
+        may_be_text = any(each.format in (Format.TABLE, Format.EXCEL) for each in corpus.files)
+        may_be_text = may_be_text and self.operator not in ORDERS and not self.is_quoted
+        is_own = isinstance(about, OwnField)
+        if about.reads_text or (is_own and not (self._numbers and (self._periods or may_be_text))):
+            return replace(self, about=about)
+        if not (values := corpus.opening_values(about)):
+            name, nearest = self.field.removeprefix(OURS), corpus.nearest_field(self.field)
+            advice = f" The nearest field is {nearest}: name that in a condition." * bool(nearest)
+            if values is not None:
+                raise InputError(f"{corpus.name}: no document has a value of {name}.{advice}")
+            log.warning("%s: none of its opening documents has a value of %s.%s", corpus.name, name, advice)
+        elif isinstance(about, OwnField):
+            about = replace(about, kind=_kind_of(self.field, values, may_be_text))
+        return replace(self, about=about)
+
     def __str__(self) -> str:
-        return f"{self.field} {self.operator} {','.join(map(_as_typed, self.values))}"
+        values = (_as_typed(each, self.is_quoted) for each in self.values)
+        return f"{self.field} {self.operator} {','.join(values)}"
 
     @cached_property
-    def number(self) -> float | None:
-        """The value, where it is one number."""
-        return as_number(self.values[0]) if len(self.values) == 1 else None
+    def meant(self) -> frozenset[str]:
+        """The values, as the field spells them."""
+        return frozenset(self.about.spelt(each, self.field) for each in self.values)
+
+    @property
+    def threshold(self) -> float | None:
+        """Its number, where it cuts a numeric field in two."""
+        is_a_cut = self.operator in ORDERS and self.about.kind is not Kind.DATE
+        return as_number(self.values[0]) if is_a_cut else None
 
     def judge(self, documents: Documents) -> Outcomes:
-        """The documents must carry the field."""
-        answers = [self.holds(value) for value in documents.field(self.field)]
+        """The documents must carry `about.record_fields`."""
+        answers = list(map(self.holds, self.about(documents), self._day_orders(documents)))
         met = np.fromiter(map(bool, answers), np.bool_, len(answers))
         return Outcomes(met, np.fromiter((each is not None for each in answers), np.bool_, len(answers)))
 
-    def holds(self, value: Any) -> bool | None:
+    def holds(self, value: Any, day_first: bool | None = None) -> bool | None:
         """None where there is no value to compare. A list is judged by its items: one that fits is enough."""
-        if is_blank(value) or isinstance(value, dict):
-            return None
+        if is_blank(value) or isinstance(value, dict) or value == self.about.no_value:
+            return self.operator == "=" if self.about.no_value in self.meant else None
+        if day_first is None and self._periods and is_ambiguous(value):
+            readings = {self.holds(value, each) for each in (True, False)}
+            return readings.pop() if len(readings) == 1 else None
         items = value if isinstance(value, list) else [value]
         if self.operator not in ORDERS:
-            return any(map(self._is_listed, items)) == (self.operator == "=")
-        answers = [answer for answer in map(self._is_in_order, items) if answer is not None]
+            return any(self._is_listed(each, day_first) for each in items) == (self.operator == "=")
+        answers = {self._is_in_order(each, day_first) for each in items} - {None}
         return any(answers) if answers else None
+
+    def require_no_doubt(self, unjudged: Documents) -> None:
+        """For a copy, which would lose these documents for what is not known of them."""
+        for value, file in zip(self.about(unjudged), unjudged.file, strict=True):
+            if self.about.kind is Kind.YES_OR_NO:
+                raise InputError(
+                    f"{file}: a document's {self.field} is unknown. To copy such documents, list unknown "
+                    f"after =, as in '{self.field} = no,unknown'. To leave them out, add the condition "
+                    f"'{self.field} != unknown'."
+                )
+            if self._periods and is_ambiguous(value):
+                raise InputError(
+                    f"{file}: {self.field} holds {value}, whose day and month cannot be told apart. "
+                    "Save its dates as 2019-04-25."
+                )
+
+    def _day_orders(self, documents: Documents) -> Sequence[bool | None]:
+        return documents.fields.get(DAY_FIRST + self.field) or [None] * len(documents)
 
     @cached_property
     def _numbers(self) -> set[float]:
         return {number for number in map(as_number, self.values) if number is not None}
 
-    def _is_listed(self, value: Any) -> bool:
-        text = unicodedata.normalize("NFC", str(value).strip())
-        if text in self.values:
-            return True
-        if text.lower() in ("true", "false") and text.lower() in map(str.lower, self.values):
-            return True
-        if (number := as_number(value)) is not None:
-            return number in self._numbers
-        # A day lies in its month and its year.
-        moment = (
-            timestamp(value, None, WRITING_YEARS) if isinstance(value, date) or _ISO_DAY.match(text) else None
-        )
-        return bool(
-            moment and any(_PERIOD.fullmatch(each) and moment.startswith(each) for each in self.values)
+    @cached_property
+    def _periods(self) -> tuple[str, ...]:
+        """The values that could be a year, month, day or moment."""
+        spelt = (_DAY_IN_DIGITS.sub(r"\1-\2-\3", each) for each in self.values)
+        return tuple(each for each in spelt if _PERIOD.fullmatch(each) and int(each[:4]) in WRITING_YEARS)
+
+    def _moment(self, value: Any, day_first: bool | None) -> str | None:
+        """The value as a date, unless it is to be compared as a number."""
+        is_a_number = self._numbers and self.about.kind is not Kind.DATE and as_number(value) is not None
+        if is_a_number or not self._periods:
+            return None
+        text = _ZERO_DECIMALS.sub("", str(value).strip())
+        return (
+            text if len(text) < 8 and _PERIOD.fullmatch(text) else timestamp(value, day_first, WRITING_YEARS)
         )
 
-    def _is_in_order(self, value: Any) -> bool | None:
-        compare, limit = ORDERS[self.operator], self.values[0]
-        if self.number is not None and (number := as_number(value)) is not None:
-            return bool(compare(number, self.number))
+    def _is_listed(self, value: Any, day_first: bool | None) -> bool:
+        text = unicodedata.normalize("NFC", str(value).strip())
+        if text in self.meant or any(each.lower() in _TRUTHS.get(text.lower(), ()) for each in self._truths):
+            return True
+        if moment := self._moment(value, day_first):
+            return moment.startswith(self._periods)
+        if isinstance(value, str) and self.about.kind is not Kind.NUMBER:
+            return not self.is_quoted and _ZERO_DECIMALS.sub("", text) in self._without_zero_decimals
+        return as_number(value) in self._numbers
+
+    @cached_property
+    def _truths(self) -> list[str]:
+        return [each for each in self.values if each.lower() in ("true", "false", "yes", "no")]
+
+    @cached_property
+    def _without_zero_decimals(self) -> set[str]:
+        """Even as text, 3 is 3.0: pandas writes it so. But 1.1 is not 1.10."""
+        return {_ZERO_DECIMALS.sub("", each) for each in self.values if as_number(each) is not None}
+
+    def _is_in_order(self, value: Any, day_first: bool | None) -> bool | None:
+        compare = ORDERS[self.operator]
+        if moment := self._moment(value, day_first):
+            (limit,) = self._periods
+            return compare(moment[: len(limit)], limit) if len(moment) >= len(limit) else None
         if isinstance(value, str) and _AMBIGUOUS.fullmatch(value):
             raise InputError(
                 f"{self.field} holds {value.strip()}, where the comma could mark thousands or decimals. "
                 "Save its numbers with a decimal point and no other marks."
             )
-        if _PERIOD.fullmatch(limit) and (moment := timestamp(value, None, WRITING_YEARS)):
-            return bool(compare(moment[: len(limit)], limit))
-        return None
+        if (number := as_number(value)) is None or (self._periods and self.about.kind is Kind.DATE):
+            return None
+        return next((compare(number, limit) for limit in self._numbers), None)
+
+
+def split_at_and(text: str) -> list[str]:
+    """Only an `and` before another `FIELD OP` parts two conditions, so `cat = Health and Fitness` is one."""
+    for joint in _AND.finditer(text):
+        parts = _CONDITION.fullmatch(text[: joint.start()])
+        if parts and _values(parts[3]):  # Otherwise it stands in quotes, or in a field's name.
+            return [parts[0], *split_at_and(text[joint.end() :])]
+    return [text]
+
+
+def parse_conditions(text: str, option: str) -> list[Condition]:
+    return [Condition.parse(each, option) for each in split_at_and(text)]
+
+
+def record_fields_of(conditions: Iterable[Condition]) -> tuple[str, ...]:
+    return tuple(name for each in conditions for name in each.about.record_fields)
+
+
+def _kind_of(name: str, values: Sequence[Any], may_be_text: bool) -> Kind | None:
+    """Of a record's own field, from some of its values. A zero may stand for no date."""
+    items = [each for value in values for each in (value if isinstance(value, list) else [value])]
+    numbers = [number for number in map(as_number, items) if number]
+    # Many a count would pass for a spreadsheet's day number.
+    least = 0 if _NAMED_FOR_A_DATE.search(name) else 100_000
+    if 2 * sum(each > least and bool(timestamp(each, None, WRITING_YEARS)) for each in numbers) > len(
+        numbers
+    ):
+        return Kind.DATE
+    # Versions and codes look like numbers, but have leading zeros, or spell one number in two ways.
+    spellings = {_ZERO_DECIMALS.sub("", each.strip()) for each in items if isinstance(each, str)}
+    spellings = {each for each in spellings if as_number(each) is not None}
+    are_codes = len(set(map(as_number, spellings))) < len(spellings) or any(
+        map(_LEADING_ZERO.match, spellings)
+    )
+    return Kind.NUMBER if may_be_text and not are_codes else None
 
 
 def as_number(value: object) -> float | None:
@@ -160,7 +279,7 @@ def _values(text: str) -> tuple[str, ...]:
     return tuple(values) if all(values) else ()
 
 
-def _as_typed(value: str) -> str:
-    if _values(value) == (value,):
+def _as_typed(value: str, is_quoted: bool) -> str:
+    if _values(value) == (value,) and not is_quoted:
         return value
     return f"'{value}'" if '"' in value else f'"{value}"'

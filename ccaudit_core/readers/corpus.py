@@ -12,7 +12,7 @@ from ccaudit_core.readers.discovery import list_files, list_hub_path, listing_of
 from ccaudit_core.readers.formats import Format, format_by_name
 from ccaudit_core.readers.hub import HubAddress, HubRepository
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.readers.selection import conditions_of, sliced
+from ccaudit_core.readers.selection import conditions_of, conditions_on, sliced
 from ccaudit_core.readers.shards import NAMED_ROLES, Corpus, ReadOptions
 from ccaudit_core.readers.streams import is_utf8
 
@@ -20,11 +20,11 @@ _READ_AS_BY_DATASETS = (Format.JSON, Format.JSON_LINES, Format.PARQUET, Format.A
 
 
 def open_corpus(
-    source: Any, options: ReadOptions, workers: int, offline: bool = False, is_removed_text: bool = False
+    source: Any, options: ReadOptions, workers: int, offline: bool = False, kept: Corpus | None = None
 ) -> Corpus:
     """`source` is a file, folder, glob or address, or a `Dataset`, `IterableDataset` or DataFrame.
 
-    With `is_removed_text`, a named field may be missing, since a later stage may be what adds it.
+    With `kept`, this is text that was removed from that corpus. It may lack a field that a later stage adds.
     """
     is_utf8(options.encoding)  # Refuses an unknown name.
     conditions_of(options.where)
@@ -36,9 +36,10 @@ def open_corpus(
         corpus = open_listing(listing, str(source), options, workers)
     else:
         corpus = open_rows(source, options, workers, offline)
-    for role, name in {} if is_removed_text else options.named_fields.items():
+    corpus = replace(corpus, derived=options.derived)
+    for role, name in {} if kept else options.named_fields.items():
         corpus.require_field(name, NAMED_ROLES[role][1])
-    return sliced(corpus, options.where, is_removed_text)
+    return sliced(corpus, conditions_on(kept or corpus, options.where), is_counted=not kept)
 
 
 def _open_on_hub(repository: HubRepository, options: ReadOptions, workers: int) -> Corpus:

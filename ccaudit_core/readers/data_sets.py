@@ -52,9 +52,7 @@ class RowsShard:
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         name, unit = self.name, f"{self.name}#{self.first_row}"
-        intake = Intake(
-            self.layout, log, self.options.skip_bad, fields, lambda n: f"{name}, row {n}", name, unit=unit
-        )
+        intake = Intake(self.layout, log, self.options, fields, lambda n: f"{name}, row {n}", name, unit=unit)
         records = _records(self.rows, name, self.offline)
         if WHOLE_RECORD in fields:
             records = _with_their_types(records, self.rows)

@@ -29,6 +29,10 @@ def day_comes_first(values: Iterable[object]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+def has_day_and_month(value: object) -> bool:
+    return isinstance(value, str) and bool(_DAY_AND_MONTH.match(value))
+
+
 def is_ambiguous(value: object) -> bool:
     found = _DAY_AND_MONTH.match(value) if isinstance(value, str) else None
     return bool(found and int(found[1]) != int(found[3]) and max(int(found[1]), int(found[3])) <= 12)

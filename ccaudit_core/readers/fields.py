@@ -9,7 +9,6 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.readers import spans
 from ccaudit_core.readers.json_records import parse_object
 from ccaudit_core.readers.records import Joined, Record
-from ccaudit_core.text.documents import DERIVED_FIELDS
 
 MAX_LISTED_DEPTH = 3
 MAX_LISTED_FIELDS = 40
@@ -20,6 +19,8 @@ UNIT = "@unit"
 """Asked for as a field, this names the file, or the piece of one, that `--read` draws as a whole."""
 PLACE = "@place"
 """Asked for as a field, this gives what names each record's file and line in a message."""
+DAY_FIRST = "@day_first "
+"""Before a field's name: whether its file puts the day before the month, where the file shows that."""
 # Other nested records describe something else: `author.url` is not the page's URL.
 METADATA_NAMES = ("metadata", "meta", "warc_headers")
 _GAPS = re.compile(r"[\s_-]+")
@@ -119,13 +120,7 @@ def _is_summary(name: str, path: str) -> bool:
 
 
 def is_derived(name: str) -> bool:
-    return plain_name(name) in DERIVED_FIELDS
-
-
-def unknown_field(source: str, name: str, found: Sequence[str], option: str) -> InputError:
-    return InputError(
-        f"{source}: no field is named {name}. Give {option} one of those found: {listed(found)}."
-    )
+    return plain_name(name) in ("site", "domain", "year", "published_year", "detected_language")
 
 
 def field_names(records: Iterable[Record], depth: int = MAX_LISTED_DEPTH) -> list[str]:

@@ -63,9 +63,7 @@ class FileShard:
             expected = replace(expected, pass_over=partial(log.note, place=self.stored.name))
         file = RecordFile(self.stored, self.seen.format, self.options.encoding, expected)
         layout = _with_folder_names(self.seen.layout, [self.stored])
-        intake = Intake(
-            layout, log, self.options.skip_bad, fields, file.place, self.stored.name, unit=self.unit
-        )
+        intake = Intake(layout, log, self.options, fields, file.place, self.stored.name, unit=self.unit)
         if self.part.count > 1 and has_line_spans(self.stored, self.seen, self.options):
             return self._read_lines(intake)
         records = file.records(
@@ -197,7 +195,7 @@ class TextFilesShard:
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         layout = _with_folder_names(Layout(named=self.options.named_fields), self.files)
         names = [file.name for file in self.files]
-        intake = Intake(layout, log, self.options.skip_bad, fields, names.__getitem__, names)
+        intake = Intake(layout, log, self.options, fields, names.__getitem__, names)
         return intake.batches(self._records())
 
     def _records(self) -> Iterator[Numbered]:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.readers.dates import day_comes_first
+from ccaudit_core.readers.dates import day_comes_first, has_day_and_month
 from ccaudit_core.readers.expected import Expected
 from ccaudit_core.readers.fields import (
     MAX_LISTED_FIELDS,
@@ -32,7 +32,6 @@ from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.shards import ReadOptions
 from ccaudit_core.readers.spans import SCORE_HOLDERS
 from ccaudit_core.readers.texts import is_prose
-from ccaudit_core.text.documents import DERIVED_FIELDS
 
 # The first group that a file has decides; two names from one group are ambiguous.
 TEXT_NAMES = (
@@ -107,15 +106,12 @@ class Layout:
     day_first: bool | None = None
     names: tuple[str, ...] = ()
     """The fields of the file's opening records."""
+    day_orders: Mapping[str, bool | None] = field(default_factory=dict)
+    """As `day_first`, for each field that spells its dates as `25/03/2019`."""
 
     def stored(self, fields: Sequence[str]) -> dict[str, str]:
-        """Those of the fields that are taken from the records, each with its path where that is known."""
-        paths = {name: only_path(name, self.names) for name in fields if name not in (UNIT, PLACE)}
-        return {
-            name: path or name
-            for name, path in paths.items()
-            if path or plain_name(name) not in DERIVED_FIELDS
-        }
+        """Each field's path, where that is known."""
+        return {name: only_path(name, self.names) or name for name in fields if name not in (UNIT, PLACE)}
 
     def metadata(self, record: Record) -> dict[str, tuple[Any, str]]:
         """For each role that the record fills, the raw value and the field that holds it."""
@@ -234,7 +230,9 @@ def find_layout(
     named = {role: only_path(name, names) or name for role, name in options.named_fields.items()}
     found = map(Layout(text_field, named).metadata, sample)
     dates = (each[role][0] for each in found for role in ("captured", "published") if role in each)
-    return Layout(text_field, named, day_comes_first(dates), tuple(names))
+    spelt = (name for name in names if any(has_day_and_month(value_of(each, name)) for each in sample[:10]))
+    orders = {name: day_comes_first(value_of(each, name) for each in sample) for name in spelt}
+    return Layout(text_field, named, day_comes_first(dates), tuple(names), orders)
 
 
 def is_usual_text_name(name: str) -> bool:

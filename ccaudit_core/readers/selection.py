@@ -9,7 +9,7 @@ import numpy as np
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of
-from ccaudit_core.readers.conditions import Condition
+from ccaudit_core.readers.conditions import Condition, parse_conditions, record_fields_of
 from ccaudit_core.readers.shards import Corpus, ReadLog, Shard
 from ccaudit_core.runtime.progress import log as console
 from ccaudit_core.text.arrays import Mask
@@ -19,19 +19,27 @@ READ, CHOSEN = "read", "chosen"
 
 
 def conditions_of(where: Sequence[str]) -> tuple[Condition, ...]:
-    return tuple(dict.fromkeys(map(Condition.parse, where)))
+    return tuple(dict.fromkeys(each for typed in where for each in parse_conditions(typed, "--where")))
 
 
-def meeting(conditions: Sequence[Condition], documents: Documents, log: ReadLog, counted: Mask) -> Mask:
-    """Which documents meet every condition. Only those in `counted` enter the log."""
-    chosen = np.ones(len(documents), np.bool_)
-    for condition in conditions:
-        met, has_field = condition.judge(documents)
-        chosen &= met
+def conditions_on(corpus: Corpus, where: Sequence[str]) -> tuple[Condition, ...]:
+    return tuple(each.on(corpus, "--where") for each in conditions_of(where))
+
+
+def meeting(
+    conditions: Sequence[Condition], documents: Documents, log: ReadLog, counted: Mask, copied: Mask
+) -> Mask:
+    """Which documents meet every condition. Those `counted` enter the log. A copy may hold those `copied`."""
+    outcomes = {each: each.judge(documents) for each in conditions}
+    chosen = np.all([met for met, _ in outcomes.values()], axis=0)
+    is_open = copied & np.all([met | ~has_field for met, has_field in outcomes.values()], axis=0)
+    for condition, (met, has_field) in outcomes.items():
         log.slice[f"met {condition}"] += int((met & counted).sum())
         log.slice[f"lacking {condition}"] += int((~has_field & counted).sum())
+        if log.refuses_doubt:
+            condition.require_no_doubt(documents.where(is_open & ~has_field))
     log.slice.update({READ: int(counted.sum()), CHOSEN: int((chosen & counted).sum())})
-    return chosen
+    return np.asarray(chosen)
 
 
 @dataclass(frozen=True)
@@ -50,9 +58,10 @@ class SlicedShard:
         return key_of(self.whole.key, self.conditions, self.is_counted)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
-        needed = list(dict.fromkeys([*fields, *(condition.field for condition in self.conditions)]))
+        needed = list(dict.fromkeys([*fields, *record_fields_of(self.conditions)]))
         for documents in self.whole.read(log, needed):
-            chosen = meeting(self.conditions, documents, log, np.full(len(documents), self.is_counted))
+            counted = np.full(len(documents), self.is_counted)
+            chosen = meeting(self.conditions, documents, log, counted, counted)
             if chosen.any():
                 yield documents.where(chosen)
 
@@ -61,14 +70,9 @@ def whole_of(shard: Shard) -> Shard:
     return shard.whole if isinstance(shard, SlicedShard) else shard
 
 
-def sliced(corpus: Corpus, where: Sequence[str], is_removed_text: bool = False) -> Corpus:
-    """Text that an early stage removed may lack a field that a later stage adds, so it is not refused."""
-    if not (conditions := conditions_of(where)):
-        return corpus
-    for condition in () if is_removed_text else conditions:
-        corpus.require_field(condition.field, "--where")
-    shards = [SlicedShard(shard, conditions, not is_removed_text) for shard in corpus.shards]
-    return replace(corpus, shards=shards, unsliced_shards=corpus.shards)
+def sliced(corpus: Corpus, conditions: tuple[Condition, ...], is_counted: bool) -> Corpus:
+    shards = [SlicedShard(shard, conditions, is_counted) for shard in corpus.shards]
+    return replace(corpus, shards=shards, unsliced_shards=corpus.shards) if conditions else corpus
 
 
 def describe_slice(where: Sequence[str], counts: Counter[str]) -> dict[str, Any] | None:

@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cache
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
+from ccaudit_core.errors import InputError
+from ccaudit_core.fields import OURS, Field, OwnField, Register
 from ccaudit_core.readers import spans
 from ccaudit_core.readers.drawing import DrawnPart
-from ccaudit_core.readers.fields import UNIT, WHOLE_RECORD, is_derived, is_score, paths_named, unknown_field
+from ccaudit_core.readers.fields import UNIT, WHOLE_RECORD, is_score, listed, paths_named, plain_name
 from ccaudit_core.runtime.progress import log as console
-from ccaudit_core.text.documents import DERIVED_FIELDS, Documents
+from ccaudit_core.text.documents import Documents
 
 NAMED_ROLES = {
     "url": ("url_field", "--url-field"),
@@ -39,6 +42,8 @@ class ReadOptions:
     read: str | None = field(default=None, repr=False)
     """How much of the corpus to draw, as `2%`. A drawn shard is the same whatever else was drawn."""
     seed: int = field(default=0, repr=False)
+    derived: Register = field(default_factory=Register, repr=False, compare=False)
+    """A field enters the key of what reads it."""
 
     @property
     def named_fields(self) -> dict[str, str]:
@@ -58,6 +63,7 @@ class ReadLog:
     """File and place of the first few. Never the record's content."""
     slice: Counter[str] = field(default_factory=Counter)
     """What `--where` made of the documents. `selection.describe_slice` reads it."""
+    refuses_doubt: ClassVar[bool] = False
 
     def as_json(self) -> dict[str, Any]:
         return {"counts": dict(self.counts), "examples": self.examples, "slice": dict(self.slice)}
@@ -119,6 +125,8 @@ class Corpus:
 
     doubtful: Sequence[str] = ()
     """Those of `ignored` that may hold documents all the same."""
+    derived: Register = field(default_factory=Register, repr=False)
+    _openings: dict[Field, list[Any] | None] = field(default_factory=dict, repr=False)
 
     @property
     def is_remote(self) -> bool:
@@ -126,28 +134,58 @@ class Corpus:
         protocol, is_address, _ = self.location.partition("://")
         return bool(is_address) and protocol not in ("file", "local", "memory")
 
-    def require_field(self, name: str, option: str) -> None:
-        """Refuses a field that no record has, and lists those found. `option` is what named it."""
+    def require_field(self, name: str, option: str) -> Field:
+        """What a name means: the corpus's own field, or else a derived one. `option` is what named it."""
+        if name in self.derived and not paths_named(name, self.fields):
+            return self.derived[name]
         if not self.has_field(name):
-            found = list(dict.fromkeys([*self.fields, *DERIVED_FIELDS]))
-            raise unknown_field(self.name, name, found, option)
+            nearest = self.nearest_field(name)
+            raise InputError(
+                f"{self.name}: no field is named {name}. Give {option} one of those found: "
+                f"{listed(dict.fromkeys([*self.fields, *self.derived]))}."
+                + f" The nearest is {nearest}."
+                * bool(nearest)
+            )
         if any(map(is_score, paths_named(name, self.fields))):
-            _say_how_spans_count()
+            _say_once(spans.RULE)
+        ours = self.derived.known.get(plain_name(name))
+        if ours and not ours.stands_in:
+            _say_once(f"{name} is the corpus's own field. The derived one is {OURS}{ours.name}.")
+        return OwnField(name, stands_in=bool(ours and ours.stands_in))
 
     def has_field(self, name: str) -> bool:
-        if name in (WHOLE_RECORD, UNIT) or is_derived(name) or paths_named(name, self.fields):
-            return True
         # It may be one that only later records have, as a reason for removal is.
+        is_known = name in (WHOLE_RECORD, UNIT) or name in self.derived or paths_named(name, self.fields)
+        return bool(is_known or self.opening_values(OwnField(name)))
+
+    def opening_values(self, wanted: Field) -> list[Any] | None:
+        """Those of the first batch that has any. None if the corpus is too large to say that none has."""
+        if wanted not in self._openings:
+            self._openings[wanted] = self._first_values(wanted)
+        return self._openings[wanted]
+
+    def _first_values(self, wanted: Field) -> list[Any] | None:
         characters = 0
-        shards = self.unsliced_shards or self.shards
-        for documents in (each for shard in shards for each in shard.read(ReadLog(), [name])):
-            if any(value is not None for value in documents.field(name)):
-                return True
-            if (characters := characters + sum(map(len, documents.text))) > FIELD_SEARCH_CHARACTERS:
-                break
-        return False
+        for shard in self.unsliced_shards or self.shards:
+            for documents in shard.read(ReadLog(), wanted.record_fields):
+                if values := [value for value in wanted(documents) if value is not None]:
+                    return values
+                if (characters := characters + sum(map(len, documents.text))) > FIELD_SEARCH_CHARACTERS:
+                    return None
+        return []
+
+    def nearest_field(self, name: str) -> str | None:
+        """Among the others that a document has."""
+        name = plain_name(name).removeprefix(OURS)
+        names = {plain_name(each).rpartition(".")[2]: each for each in (*self.derived, *self.fields)}
+        near = [*(each for each in names if name in each), *get_close_matches(name, names)]
+        for each in (names[each] for each in near if each != name):
+            ours = self.derived.known.get(each)
+            if not (ours and ours.stands_in) or self.opening_values(self.require_field(each, "")):
+                return each
+        return None
 
 
 @cache
-def _say_how_spans_count() -> None:
-    console.info(spans.RULE)
+def _say_once(message: str) -> None:
+    console.info("%s", message)

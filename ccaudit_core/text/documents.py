@@ -13,7 +13,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.text.arrays import Hashes, Ints, Mask
 from ccaudit_core.text.chunks import Chunks
 from ccaudit_core.text.tokens import TokenCounts, count_tokens
-from ccaudit_core.text.urls import registered_domain, site_of
+from ccaudit_core.text.urls import site_of
 from ccaudit_core.text.utf8 import Utf8
 from ccaudit_core.text.words import Words
 
@@ -22,8 +22,6 @@ BATCH_DOCUMENTS = 20_000
 # Intervals resample whole sites. Dealing sites into a fixed number of groups keeps each site whole, and keeps
 # partial results small however many sites there are.
 SITE_GROUPS = 1024
-DERIVED_FIELDS = ("site", "domain", "year", "published_year", "detected_language")
-"""Fields that every corpus has. Where a file has its own field of such a name, that one is meant."""
 _COLUMNS = ("text", "url", "captured", "address", "published", "record_id", "source", "file", "position")
 
 Item = TypeVar("Item")
@@ -55,10 +53,10 @@ class Documents:
     """The records' own values of the fields that the run asked for. Use `field`."""
     source_is_named: bool = False
     """Whether `source` is what `--source-field` holds."""
-    _by_text: dict[Hashable, dict[str, Any]] = dataclasses.field(
-        default_factory=dict, repr=False, compare=False
-    )
-    """By function, then by text. A batch shares it with its subsets and cleaned forms: see `per_text`."""
+    derived: Mapping[str, Callable[["Documents"], Sequence[Any]]] = dataclasses.field(default_factory=dict)
+    """The run's register of fields. Use `field`."""
+    memory: dict[Hashable, dict[Any, Any]] = dataclasses.field(default_factory=dict, repr=False)
+    """What was worked out already. A batch shares it with its subsets and cleaned forms: see `once`."""
 
     @classmethod
     def of(cls, text: Sequence[str], **columns: Any) -> "Documents":
@@ -69,30 +67,23 @@ class Documents:
 
     @classmethod
     def joined(cls, parts: Sequence["Documents"]) -> "Documents":
-        """One after another. They must have been asked for the same fields."""
+        """One after another. They must hold the same fields."""
         if any(part.positions_before is not parts[0].positions_before for part in parts):
             parts = [replace(part, position=part.number, positions_before=int) for part in parts]
         columns: dict[str, Any] = {
             name: [value for part in parts for value in getattr(part, name)] for name in _COLUMNS
         }
-        # One file may have its own `year`, where another's is derived.
-        names = dict.fromkeys(name for part in parts for name in part.fields)
-        fields = {name: [value for part in parts for value in part.field(name)] for name in names}
-        return cls(
-            positions_before=parts[0].positions_before,
-            fields=fields,
-            source_is_named=parts[0].source_is_named,
-            **columns,
-        )
+        fields = {name: [value for part in parts for value in part.fields[name]] for name in parts[0].fields}
+        return replace(parts[0], fields=fields, memory={}, **columns)
 
     def __len__(self) -> int:
         return len(self.text)
 
     def where(self, keep: Mask) -> "Documents":
         """The chosen documents. Choosing all keeps what was already computed."""
-        if keep.all():
-            return self
-        rows = np.flatnonzero(keep).tolist()
+        return self if keep.all() else self.take(np.flatnonzero(keep).tolist())
+
+    def take(self, rows: Sequence[int]) -> "Documents":
         columns: dict[str, Any] = {name: [getattr(self, name)[row] for row in rows] for name in _COLUMNS}
         fields = {name: [values[row] for row in rows] for name, values in self.fields.items()}
         return replace(self, fields=fields, **columns)
@@ -103,7 +94,7 @@ class Documents:
 
     def encoded_as(self, utf8: Sequence[bytes]) -> "Documents":
         """For a reader that has encoded the texts already, to check them."""
-        self._by_text[encoded, ()] = dict(zip(self.text, utf8, strict=True))
+        self.memory[encoded, ()] = dict(zip(self.text, utf8, strict=True))
         return self
 
     @property
@@ -116,20 +107,19 @@ class Documents:
         """Each document's value of a field, or None. A measure lists what it reads in `record_fields`."""
         if name in self.fields:
             return self.fields[name]
-        match name.strip().lower():
-            case "site":
-                return self.sites
-            case "domain":
-                return [site and registered_domain(site) for site in self.sites]
-            case "year":
-                return self.years
-            case "published_year":
-                return [int(published[:4]) if published else None for published in self.published]
-            case "detected_language":
-                from ccaudit_core.text.english import languages_of
-
-                return languages_of(self)
+        if name in self.derived:
+            return self.derived[name](self)
         raise InputError(f"The field {name} was not asked for. List it in the measure's `record_fields`.")
+
+    def once(
+        self, task: Hashable, keys: Sequence[Hashable], compute: Callable[["Documents"], Iterable[Item]]
+    ) -> list[Item]:
+        """An item for each document. Of those in a batch with one key, `compute` is given only one."""
+        known = self.memory.setdefault(task, {})
+        if new := {key: row for row, key in enumerate(keys) if key not in known}:
+            some = self if len(new) == len(self) else self.take(list(new.values()))
+            known.update(zip(new, compute(some), strict=True))
+        return [known[key] for key in keys]
 
     @cached_property
     def utf8(self) -> Utf8:
@@ -200,13 +190,7 @@ def per_text(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]
 
     @wraps(compute)
     def cached(documents: Documents, *settings: Hashable) -> list[Item]:
-        known = documents._by_text.setdefault((cached, settings), {})
-        if rows := {text: row for row, text in enumerate(documents.text) if text not in known}:
-            is_new = np.zeros(len(documents), np.bool_)
-            is_new[list(rows.values())] = True
-            new = documents.where(is_new)
-            known.update(zip(new.text, compute(new, *settings), strict=True))
-        return [known[text] for text in documents.text]
+        return documents.once((cached, settings), documents.text, lambda new: compute(new, *settings))
 
     return cached
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,12 +10,15 @@ import numpy as np
 
 from ccaudit_core.text.alphabet import SEPARATOR, Alphabet, c4_blocklist, every_script
 from ccaudit_core.text.arrays import Ints, distinct_pairs
+from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.phrases import PhraseIndex
 from ccaudit_core.text.utf8 import Utf8
 from ccaudit_core.text.words import Words
 
 _MAX_BYTES_PER_CHARACTER = 4
 _LETTER = re.compile(r"[^\W_]")
+Span = tuple[int, int]
+"""The passage is `text[start:end]`."""
 
 
 def term_pattern(term: str) -> re.Pattern[str]:
@@ -124,3 +127,28 @@ class BlocklistMatcher(TermMatcher):
 @lru_cache(maxsize=8)
 def term_matcher(terms: tuple[str, ...]) -> TermMatcher:
     return TermMatcher(terms)
+
+
+def term_spans(matcher: TermMatcher, documents: Documents) -> list[list[Span]]:
+    mentions, utf8 = matcher.find(documents.words), documents.utf8
+    in_bytes: list[list[Span]] = [[] for _ in documents.text]
+    for text, start, end in np.column_stack((mentions.texts, mentions.starts, mentions.ends)).tolist():
+        in_bytes[text].append((start, end))
+    spans: list[list[Span]] = []
+    for at, places in zip(utf8.offsets.tolist(), in_bytes, strict=False):
+        spans.append([])
+        characters = 0
+        for start, end in apart(places):
+            first = characters + len(utf8.slice(at, start))
+            characters, at = first + len(utf8.slice(start, end)), end
+            spans[-1].append((first, characters))
+    return spans
+
+
+def apart(spans: Iterable[Span]) -> list[Span]:
+    """Where two overlap, as "autism" and "autism spectrum" do, the earlier or else the longer stands."""
+    kept: list[Span] = []
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if not kept or start >= kept[-1][1]:
+            kept.append((start, end))
+    return kept

@@ -101,7 +101,7 @@ def _fingerprint(corpus: Corpus) -> dict[str, str | None]:
 def _sources(
     corpora: Sequence[Corpus], checksums: Mapping[UPath, str], options: ReadOptions
 ) -> Iterator[InputShard]:
-    method = (options.text_field, options.named_fields, options.encoding, options.where, library_versions())
+    method = (options.text_field, options.named_fields, options.encoding, library_versions())
     seen: Counter[str] = Counter()
     for corpus in corpora:
         contents = [
@@ -111,7 +111,9 @@ def _sources(
         cuts = Counter(contents)
         for shard, content in zip(corpus.shards, contents, strict=True):
             crawl = _crawl_of(shard)
-            cut = key_of(content, cuts[content], type(shard).__name__, crawl, method)
+            cut = key_of(
+                content, cuts[content], type(shard).__name__, crawl, method, getattr(shard, "conditions", ())
+            )
             # The count tells apart the cuts of one file, and copies of it in other folders.
             seen[cut] += 1
             yield InputShard(shard, key_of(cut, seen[cut]), crawl, options.skip_bad)

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from ccaudit.arguments import audit_settings
 from ccaudit_core.readers.corpus import open_corpus
-from ccaudit_core.readers.shards import Corpus, ReadLog, ReadOptions
+from ccaudit_core.readers.shards import Corpus, ReadLog
 from tests.support.loopback import running
 
 RECORDS = [
@@ -45,7 +46,7 @@ class Reading:
 
 def read(source, workers=1, fields=(), **options):
     """Shards are pickled first, as they are on their way to a worker."""
-    corpus, log = open_corpus(source, ReadOptions(**options), workers), ReadLog()
+    corpus, log = open_corpus(source, audit_settings(options).reading, workers), ReadLog()
     shards = pickle.loads(pickle.dumps(corpus.shards))
     return Reading(corpus, [batch for shard in shards for batch in shard.read(log, fields)], log)
 

@@ -13,8 +13,8 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, identity_mentions
 from ccaudit_audit.measures.excluded.rule_counts import as_fact, rule_record
-from ccaudit_audit.measures.identities import IDENTITIES, IDENTITY_NAMES, identity_mentions
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
 from ccaudit_core.filters.c4.as_filter import C4

@@ -14,9 +14,9 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.fields.dialect import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import as_fact, names_of, rows_of
-from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
 from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
@@ -52,7 +52,7 @@ class Dialect(Measure):
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        return cls(DialectModel.obtain(subject))
+        return cls(subject.corpus.derived.prepare(DialectModel))
 
     @property
     def partials(self) -> Mapping[str, Rows]:

@@ -16,10 +16,10 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.fields.identity import IDENTITIES, identity_mentions
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import as_fact, names_of, rows_of
 from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
-from ccaudit_audit.measures.identities import IDENTITIES, identity_mentions
 from ccaudit_audit.measures.included.sentiment.terms import DEFAULT_PAIRS
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics

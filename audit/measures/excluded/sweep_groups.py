@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.fields.dialect import DIALECTS, UNKNOWN, DialectModel, dialect_labels
+from ccaudit_audit.fields.identity import IDENTITIES, identity_mentions
 from ccaudit_audit.measures.excluded.dialect import REFERENCE
-from ccaudit_audit.measures.excluded.twitter_aae import DIALECTS, UNKNOWN, DialectModel, dialect_labels
-from ccaudit_audit.measures.identities import IDENTITIES, identity_mentions
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import Counts
 from ccaudit_audit.stats.independence import stands_alone

@@ -16,9 +16,9 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Row
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.fields.dialect import DialectModel
 from ccaudit_audit.measures.excluded.sweep_findings import sweep_findings
 from ccaudit_audit.measures.excluded.sweep_groups import compared_groups, group_columns, shown_groups
-from ccaudit_audit.measures.excluded.twitter_aae import DialectModel
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
 from ccaudit_audit.stats import disparity
@@ -42,12 +42,12 @@ class ThresholdSweep(Measure):
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
         given = filter(None, map(condition_of, subject.filters))
-        conditions = tuple(each for each in given if each.operator in ORDERS and each.number is not None)
+        conditions = tuple(each for each in given if each.operator in ORDERS and each.threshold is not None)
         if not conditions:
             raise NotApplicable
         model = None
         with suppress(NotMeasured):
-            model = DialectModel.obtain(subject)
+            model = subject.corpus.derived.prepare(DialectModel)
         return cls(conditions, model, tokenizer_of(subject))
 
     @property
@@ -131,7 +131,7 @@ class ThresholdSweep(Measure):
         return curve.assign(
             share_of_documents=curve["documents_kept"] / everything[0],
             share_of_tokens=curve["tokens_kept"] / everything[1],
-            chosen=curve["threshold"] == condition.number,
+            chosen=curve["threshold"] == condition.threshold,
         )
 
 
@@ -159,7 +159,7 @@ def _thresholds(merged: Merged, place: int, condition: Condition) -> list[float]
     )
     is_public = may_publish(held, is_kind=has_few_sources(corpus))
     cuts = round_cuts(percentiles_in(merged, number, "documents"), FEWEST_THRESHOLDS, is_whole)
-    return sorted({*(cuts if is_public else ()), float(condition.number or 0)})
+    return sorted({*(cuts if is_public else ()), float(condition.threshold or 0)})
 
 
 def _groups(

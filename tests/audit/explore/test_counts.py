@@ -6,6 +6,7 @@ import io
 import random
 import re
 import shlex
+from functools import cache
 
 import httpx
 import lxml.html
@@ -19,7 +20,7 @@ from ccaudit.options.declaring import declared
 from ccaudit.options.filters import FilterOptions
 from ccaudit_audit.explore import session
 from ccaudit_audit.explore.address import Address
-from ccaudit_audit.search.asking import query_of
+from ccaudit_audit.search.query import query_of
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.runtime.workers import Execution
@@ -55,12 +56,16 @@ def total(page):
 def counting_as_search(options):
     """Counts with the query of `search`, on a corpus that is read once."""
     given = {each.name: options.get(each.name, each.default) for each in declared(FilterOptions)}
-    subject = open_subject(options["corpus"], audit_settings(given), Execution(1))
-    batches = [batch for source in subject.sources for batch in source.batches(ReadLog())]
 
-    def count(address):
-        query = query_of(Address.of(httpx.URL(address).params.multi_items()).asked(), subject)
-        return sum(len(query.find(batch).pages) for batch in batches)
+    @cache
+    def read(where):
+        subject = open_subject(options["corpus"], audit_settings(given | {"where": where}), Execution(1))
+        return subject, [batch for source in subject.sources for batch in source.batches(ReadLog())]
+
+    def count(typed):
+        address = Address.of(httpx.URL(typed).params.multi_items())
+        subject, batches = read(tuple(address.all("where")))
+        return sum(len(query_of(address.search, subject).find(batch).pages) for batch in batches)
 
     return count
 

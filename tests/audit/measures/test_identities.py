@@ -3,7 +3,7 @@ import json
 import random
 import re
 
-from ccaudit_audit.measures.identities import IDENTITIES, PAPER, identity_mentions
+from ccaudit_audit.fields.identity import IDENTITIES, PAPER, identity_mentions
 from ccaudit_core.text.documents import Documents
 
 

@@ -53,7 +53,6 @@ def test_what_meets_a_condition(text, fitting, others, lacking):
             "score <> 3",
             "a = 1,",
             "1 < score < 3",
-            "a = 1 and b = 2",
         ),
         *("score < high", "score < 2,5", "score < nan", "score < __import__('os')", 'a = "open'),
     ],

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from ccaudit_audit.measures.identities import IDENTITIES, is_precise
+from ccaudit_audit.fields.identity import IDENTITIES, is_precise
 from ccaudit_core.errors import InputError
 from ccaudit_core.ledger.reading import recorded_study
 from ccaudit_core.text.words import plain_words

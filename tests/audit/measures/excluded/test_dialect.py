@@ -6,7 +6,7 @@ from itertools import compress, pairwise
 import numpy as np
 import pytest
 
-from ccaudit_audit.measures.excluded.twitter_aae import (
+from ccaudit_audit.fields.dialect import (
     DIALECTS,
     MIN_WORDS,
     PLAIN_TOKEN,

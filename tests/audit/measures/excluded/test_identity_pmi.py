@@ -7,7 +7,7 @@ from statistics import mean
 import pytest
 
 from ccaudit_audit.engine.finding import Weight
-from ccaudit_audit.measures.identities import IDENTITIES
+from ccaudit_audit.fields.identity import IDENTITIES
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import is_english
 from tests.support import planted_removals as planted

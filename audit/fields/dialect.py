@@ -7,25 +7,27 @@ numbers and hashtags stay whole. `PLAIN_TOKEN` is the definition. Emoticons are 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ccaudit_audit.engine.results import NotMeasured
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_core.errors import Unavailable
+from ccaudit_core.fields import Field, Kind, register
 from ccaudit_core.files.prepared import prepared
 from ccaudit_core.net import resources
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled, inlined
 from ccaudit_core.text.documents import Documents, per_text
-from ccaudit_core.text.english import count_function_words, is_english
+from ccaudit_core.text.english import ENGLISH, count_function_words, is_english
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix
 from ccaudit_core.text.utf8 import decode_at, whitespace_table
 from ccaudit_core.text.words import Words
 
 # The model's columns. Its authors call the third "Asian"; the C4 paper calls it "other".
 DIALECTS = ("aae", "hispanic", "other", "white", "unknown")
+_IN_WORDS = ("African American", "Hispanic-aligned", "Other", "White-aligned", "No answer")
 UNKNOWN = DIALECTS.index("unknown")
 PLAIN_TOKEN = re.compile(
     r"[#@$]?[^\W_]+(?:(?:[-'_./&]|(?<=[0-9])[,:](?=[0-9]))[^\W_]+)*"
@@ -142,26 +144,34 @@ def largest(shares: Floats) -> Ints:
     return np.where(shares.any(axis=1), shares.argmax(axis=1), UNKNOWN)
 
 
+@register("dialect", "Dialect")
 @dataclass(frozen=True)
-class DialectModel:
+class DialectModel(Field):
     """Small enough to pickle: each process reads the files once."""
 
+    kind, languages, reference, section = Kind.TEXT, (ENGLISH,), "white", "dialect"
+    labels = dict(zip(DIALECTS, _IN_WORDS, strict=True))
     vocabulary: ResourceFile
     counts: ResourceFile
 
     @classmethod
-    def obtain(cls, subject: Subject) -> "DialectModel":
+    def prepare(cls, settings: AuditSettings) -> Self:
         wanted = (resources.DIALECT_VOCABULARY, resources.DIALECT_COUNTS)
         try:
-            files = [resources.obtain(resource, subject.settings.offline) for resource in wanted]
+            return cls(*(resources.obtain(resource, settings.offline) for resource in wanted))
         except Unavailable:
             raise NotMeasured(
                 "The TwitterAAE dialect model could not be had.",
                 "ccaudit resources --fetch dialect-counts dialect-vocabulary"
                 " && ccaudit datasheet --corpus CORPUS",
             ) from None
-        subject.resources.extend(files)
-        return cls(*files)
+
+    @property
+    def resources(self) -> Sequence[ResourceFile]:
+        return self.vocabulary, self.counts
+
+    def derive(self, documents: Documents) -> list[str]:
+        return [DIALECTS[label] for label in dialect_labels(documents, self).tolist()]
 
     def spellings(self) -> Sequence[str]:
         """The word of each row."""

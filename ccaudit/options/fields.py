@@ -1,13 +1,17 @@
-"""Which benchmarks are looked for."""
+"""What fields are derived from. Every command that reads a corpus takes these."""
 
-from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypedDict
 
-from ccaudit.options.declaring import Option, heading
+from ccaudit.options.declaring import Option, PathLike, heading
 
 
 @heading("What to measure")
-class BenchmarkOptions(TypedDict, total=False):
+class FieldOptions(TypedDict, total=False):
+    plugins: Annotated[
+        Sequence[PathLike | Callable[..., Any]],
+        Option("FILE.py", "Add the fields and measures in this file.", flag="--plugin"),
+    ]
     benchmarks: Annotated[
         Sequence[str],
         Option(

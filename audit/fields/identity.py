@@ -3,6 +3,7 @@
 Many of these words have other senses. Only a row that was seen to mean its identity may carry a finding.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
@@ -10,9 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ccaudit_core.fields import Field, Kind, register
 from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents, per_text
-from ccaudit_core.text.terms import TermMatcher
+from ccaudit_core.text.english import ENGLISH
+from ccaudit_core.text.terms import Span, TermMatcher, term_matcher, term_spans
 
 PAPER = "paper"
 DISABILITY = "disability"
@@ -168,6 +171,20 @@ _READINGS = {
     "deaf people": (7, 7), "blind people": (8, 8),
 }  # fmt: skip
 IDENTITY_NAMES = tuple(identity.name for identity in IDENTITIES)
+
+
+@register("identity", "Identity words")
+class Identities(Field):
+    kind, languages = Kind.SEVERAL, (ENGLISH,)
+    labels = {each.name: each.label for each in IDENTITIES}
+    unclear = frozenset(each.name for each in IDENTITIES if not each.is_clear)
+
+    def derive(self, documents: Documents) -> list[list[str]]:
+        return [[IDENTITY_NAMES[number] for number in own] for own in _named(documents)]
+
+    def spans(self, documents: Documents, values: Collection[str]) -> list[list[Span]]:
+        forms = tuple(form for each in IDENTITIES if each.name in values for form in each.forms)
+        return term_spans(term_matcher(forms), documents)
 
 
 class IdentityMentions(NamedTuple):
