@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
+from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
 from ccaudit_audit.render.chapter import LatexChapter, MarkdownChapter, chapter_helpers, float_name
 from ccaudit_audit.render.composer import Composer
@@ -26,10 +27,8 @@ def methods_kit(composer: Composer, title: str, datasheet: Node) -> dict[str, by
     # A collection's methods are a chapter about the study, and the audit's own stand apart.
     is_collection = "collection" in (composer.results.run["manifest"] or {})
     templates = {"methods": "chapter", "audit": "methods"} if is_collection else {"methods": "methods"}
-    texts = {
-        name: composer.document(f"methods/{template}.md.j2", title=title, **chapter_helpers(composer, floats))
-        for name, template in templates.items()
-    }
+    context = {"title": title, **_totals(composer.results), **chapter_helpers(composer, floats)}
+    texts = {name: composer.document(f"methods/{file}.md.j2", **context) for name, file in templates.items()}
     in_chapter = set(map(float_name, texts["methods"].walk("table", "figure")))
     notes = {
         float_name(node): fold.text
@@ -59,6 +58,17 @@ def methods_kit(composer: Composer, title: str, datasheet: Node) -> dict[str, by
         ),
     }
     return {f"methods/{name}": text.encode() for name, text in files.items()}
+
+
+def _totals(results: Results) -> dict[str, int]:
+    """Of the files that the corpus was made from, or read from. A row can stand for several."""
+    manifest, read = results.run["manifest"] or {}, results.run["files"]
+    crawls = manifest.get("collection", {}).get("crawls", ())
+    return {
+        "input_files": sum(row.get("count", 1) for row in manifest.get("inputs", read)),
+        "stored_bytes": sum(row["size"] for row in read),
+        **{name: sum(crawl[name] for crawl in crawls) for name in ("trend_files", "corpus_files")},
+    }
 
 
 def macro_name(path: tuple[str, ...]) -> str:

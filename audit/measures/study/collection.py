@@ -1,14 +1,17 @@
 """Which crawls a collection drew on, and how its yield compares with the study's targets."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
+from ccaudit_audit.engine.finding import ANSWER, DETAIL, Finding, Population, Search, Weight
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.study.collected import collection_of
+from ccaudit_audit.measures.study.collected import collection_of, pick
+from ccaudit_core.ledger.schema import STUDY_VARIANT
 
 CRAWL_COLUMNS = ["year", "crawl", "from", "to", "listed_files", "trend_files", "corpus_files"]
 YIELD_COLUMNS = ["year", "group", "documents", "target", "short_below", "status", "batches", "wet_files"]
@@ -49,3 +52,25 @@ class CrawlsAndYield(Measure):
             "pending_pages": collection["pending"]["pages"],
         }
         return Findings({"crawl_map": crawls, "yields": yields, "study_terms": terms}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        crawls, cases = Population(facts["planned_crawls"], "crawl"), Population(facts["targets"], "case")
+        if facts["pending_files"] or facts["pending_pages"]:
+            yield Finding("unfinished", ANSWER, crawls, pick(facts, "pending_files", "pending_pages"))
+        if facts["targets_short"]:
+            yield Finding(
+                "short",
+                Weight("shortfall", facts["short_share"]),
+                cases,
+                pick(facts, "targets_short", "short_below"),
+            )
+        if cases.size:
+            yield Finding("aim", DETAIL, cases, pick(facts, "target_documents", "targets_met"))
+        yield Finding("crawls_read", DETAIL, crawls, pick(facts, "crawls", "trend_files", "corpus_files"))
+
+    @staticmethod
+    def searches(table: str, row: Row) -> dict[str, Search]:
+        if table != "yields":
+            return {}
+        return {"documents": Search.of(variant=STUDY_VARIANT, group=row["group"], year=row["year"])}

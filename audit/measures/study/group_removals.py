@@ -14,6 +14,7 @@ from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings, NotApplicable
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import BASELINE_ONLY, TermGroups, collection_of
+from ccaudit_audit.measures.study.group_removal_findings import BACKGROUND, TOGETHER, conclude, searches
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.intervals import share, subgroup_minimum
 from ccaudit_audit.stats.shares import columns
@@ -25,8 +26,6 @@ from ccaudit_core.filters.study import CORPUS, MISHAPS, NOT_ENGLISH, OTHER_GROUP
 from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Mask
 
-BACKGROUND = "background"
-
 
 @register("group_removals", view="excluded", place=22)
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class GroupRemovals(Measure):
     groups: TermGroups
     rules: tuple[str, ...]
     min_chars: int
+    conclude, searches = staticmethod(conclude), staticmethod(searches)
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -106,7 +106,7 @@ class GroupRemovals(Measure):
             raise NotApplicable
         table = pd.DataFrame(ratios).astype({"ratio_p": float, "adjusted_p": float})
         # The main questions are one list of comparisons, and the search through single rules is another.
-        is_main = table["reason"].isin([ANY_C4, ANY_STUDY, ANY_GATE])
+        is_main = table["reason"].isin(TOGETHER)
         table = pd.concat(disparity.with_findings(rows) for _, rows in table.groupby(is_main)).sort_index()
         removes_enough = table["excluded"] + table["other_excluded"] >= MIN_TO_RANK
         table["worth_showing"] = is_main | (removes_enough & ~table["too_few"])

@@ -1,30 +1,21 @@
 """Whether the pages of each year's crawl were published within the study's years, and who says so."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-import pandas as pd
-
+from ccaudit_audit.engine.finding import CONTEXT, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results, Row
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.study.collected import VALIDATED, collection_of, query_side_table
+from ccaudit_audit.measures.study.collected import VALIDATED, collection_of, pick, query_side_table
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.filters.study import TERM_NOT_IN_MAIN_TEXT
 
 _DATED = ("before_window", "in_window", "after_window")
 STATUSES = (*_DATED, "guessed", "missing_or_unparseable")
-_COLUMNS = [
-    "track",
-    "year",
-    "record",
-    "group",
-    "stage",
-    "published",
-    "published_source",
-    "publication_status",
-]
+_COLUMNS = ["track", "year", "record", "group", "stage"]
+_COLUMNS += ["published", "published_source", "publication_status"]
 _STATED = "published_source = 'stated'"
 _TALLIES = {
     # Folders of the first release give a guessed date a status too.
@@ -57,7 +48,9 @@ class PublicationYears(Measure):
         # The time axis matters most to the trend, so that track leads where it was run.
         track = table["track"].iloc[0]
         table["headline"] = (table["track"] == track) & (table["term_group"].isna() | bool(group))
-        totals = {name: int(table.loc[table["headline"], name].sum()) for name in ("pages", *_TALLIES)}
+        headline = table[table["headline"]]
+        yearly = headline[list(STATUSES)].div(headline["pages"], axis=0)
+        totals = {name: int(headline[name].sum()) for name in ("pages", *_TALLIES)}
         years = [int(year) for year in study["crawls"]]
         window = study.get("publication_window") or {"first_year": min(years), "last_year": max(years)}
         shares = {f"{name}_share": totals[name] / totals["pages"] for name in _TALLIES}
@@ -67,13 +60,29 @@ class PublicationYears(Measure):
         facts = {"track": track, "too_few": totals["stated"] < MIN_TO_RANK, **window, **totals, **shares}
         facts |= {
             "last_crawl_year": int(table["year"].max()),
-            "yearly_shares": _yearly_shares(table, STATUSES),
+            "yearly_shares": headline[["year", "pages"]].join(yearly).to_dict("records"),
         }
         return Findings({"publication_status": table}, facts)
 
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        pages = Population(facts["pages"], "page")
+        if facts["too_few"]:
+            yield Finding("too_few", NOTE, Population(facts["stated"], "dated page"))
+            return
+        numbers = pick(facts, "stated", "track", "earlier_year_share_of_stated")
+        # The ledger does not say which group's term was found in the main text.
+        search = None if results.run["group"] else _validated(facts["track"], "published_source = stated")
+        yield Finding("stated_dates", CONTEXT, pages, numbers, search)
 
-def _yearly_shares(table: pd.DataFrame, statuses: Sequence[str]) -> list[dict[Any, Any]]:
-    rows = table[table["headline"]]
-    return list(
-        rows[["year", "pages"]].join(rows[list(statuses)].div(rows["pages"], axis=0)).to_dict("records")
-    )
+    @staticmethod
+    def searches(table: str, row: Row) -> dict[str, Search]:
+        if isinstance(row.get("term_group"), str):
+            return {}
+        pages = row["track"], f"year = {row['year']}"
+        return {"pages": _validated(*pages), "guessed": _validated(*pages, "published_source = guessed")}
+
+
+def _validated(track: str, *conditions: str) -> Search:
+    passed = f"judged = {TERM_NOT_IN_MAIN_TEXT}", f"reasons != {TERM_NOT_IN_MAIN_TEXT}"
+    return Search.of(variant="any", where=[f"tracks = {track}", *passed, *conditions])

@@ -1,6 +1,6 @@
 """Sizes, sources and dates of each term group's documents. Together they would hide the rarer groups."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,15 +9,17 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import CONTEXT, DETAIL, Finding, Population, Search
 from ccaudit_audit.engine.groups import Grouped, Groups
 from ccaudit_audit.engine.measure import register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.study.collected import ALL_PAGES, ANY_TARGET, BASELINE_ONLY, TermGroups
+from ccaudit_audit.measures.study.collected import ALL_PAGES, ANY_TARGET, BASELINE_ONLY, TermGroups, pick
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
 LEADING_SITES = 10
+ALL_YEARS = "all years"
 _SIZES = f"""
     SELECT "group", sum(documents)::BIGINT AS documents, sum(tokens)::BIGINT AS tokens,
         sum(bytes)::BIGINT AS bytes, count(site) AS sites,
@@ -82,7 +84,7 @@ class TermGroupSizes(Grouped):
         sites = merged.query(_SITES)
         ranked = sizes.index[sizes["documents"] >= MIN_TO_RANK].difference([ANY_TARGET, ALL_PAGES])
         by_year = years["documents"].unstack("group")[names]
-        by_year.loc["all years"] = by_year.sum()
+        by_year.loc[ALL_YEARS] = by_year.sum()
         tables = {
             "term_groups": sizes.reset_index(),
             "term_group_sites": sites,
@@ -103,3 +105,28 @@ class TermGroupSizes(Grouped):
             "min_documents": MIN_TO_RANK,
         }
         return Findings(tables, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        documents, targets = Population(facts["documents"]), ",".join(facts["targets"])
+        sizes = pick(facts, "target_documents", "baseline_only_documents")
+        sizes["on_subject"] = documents.size - facts["baseline_only_documents"]
+        yield Finding("group_sizes", CONTEXT, documents, sizes, Search.of(where=f"group = {targets}"))
+        if facts["baseline_only_share"] > 0.5:
+            yield Finding(
+                "mostly_baseline",
+                DETAIL,
+                documents,
+                pick(facts, "baseline_only_share"),
+                Search.of(where=f"group != {targets}"),
+            )
+
+    @staticmethod
+    def searches(table: str, row: Row) -> dict[str, Search]:
+        narrowed = {name: row[name] for name in ("site", "year") if row.get(name, ALL_YEARS) != ALL_YEARS}
+        groups = {name: name for name in row} if table == "documents_by_year" else {"documents": row["group"]}
+        return {
+            column: Search.of(group=group, **narrowed)
+            for column, group in groups.items()
+            if group not in ("year", ANY_TARGET, BASELINE_ONLY, ALL_PAGES)
+        }

@@ -8,14 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.study.collected import TARGET, collection_of, query_side_table, terms_of
+from ccaudit_audit.measures.study.collected import (
+    TARGET,
+    collection_of,
+    pick,
+    query_side_table,
+    records,
+    terms_of,
+)
 from ccaudit_audit.measures.study.trend.slopes import MIN_HITS
 from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS
 from ccaudit_core.filters.study import CORPUS, KEPT, TRACKS, TREND, VALIDATED
+from ccaudit_core.ledger.schema import STUDY_VARIANT
 
 STRICTER, LOOSER = "stricter", "looser"
 MAX_GROUP_COLUMNS = 4
@@ -62,6 +71,25 @@ class StudyThresholds(Measure):
         trends = _trends(steps)
         facts = _facts(steps) | {"trend_track": TREND if (trends["track"] == TREND).any() else CORPUS}
         return Findings({"study_thresholds": steps, "study_threshold_trends": trends}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        thresholds, top = Population(facts["thresholds"], "threshold"), facts["largest"]
+        if not top:
+            yield Finding("no_large_group", NOTE, thresholds, pick(facts, "min_count", "unit"))
+        elif top["change"]:
+            step = top | {"gains": top["change"] > 0, "change": abs(top["change"]), "unit": facts["unit"]}
+            kept = Search.of(variant=STUDY_VARIANT, group=top["group"]) if facts["track"] == CORPUS else None
+            yield Finding("largest_step", CONTEXT, thresholds, step, kept)
+        else:
+            yield Finding("no_step_matters", NOT_FOUND, thresholds, pick(facts, "min_count", "unit"))
+        trends = results.tables["study_threshold_trends"]
+        if trends.empty:
+            yield Finding("no_trends", NOTE, thresholds, pick(facts, "min_years", "min_count"))
+        for row in records(trends, track=facts["trend_track"], role=TARGET):
+            yield Finding("trend_range", DETAIL, thresholds, row)
+        if facts["steps_needing_pages"]:
+            yield Finding("unfetched", DETAIL, Population(facts["steps_needing_pages"], "looser step"))
 
 
 def _distinct(thresholds: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:

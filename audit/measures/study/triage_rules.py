@@ -1,12 +1,14 @@
 """What each rule of the study's triage removes, so that a rule which hits the subject itself is seen."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.study.collected import BASELINE, TARGET, query_side_table, terms_of
+from ccaudit_audit.measures.study.collected import BASELINE, TARGET, pick, query_side_table, records, terms_of
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
 # A hit that both tracks drew counts once. The rule '' stands for every hit.
@@ -37,7 +39,14 @@ class TriageRules(Measure):
             removed = by_group[by_group["role"] == role].groupby("rule")["hits"].sum()
             by_rule[f"{role}_hits"] = removed.reindex(by_rule.index, fill_value=0)
             by_rule[f"{role}_share"] = by_rule[f"{role}_hits"] / (candidates or float("nan"))
-        by_rule = by_rule.reset_index().sort_values([f"{TARGET}_hits", "rule"], ascending=[False, True])
-        return Findings(
-            {"triage_rules": by_rule.reset_index(drop=True), "triage_rule_groups": by_group}, facts
-        )
+        by_rule = by_rule.sort_values(["target_hits", "rule"], ascending=[False, True]).reset_index()
+        return Findings({"triage_rules": by_rule, "triage_rule_groups": by_group}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        hits = Population(facts["target_hits"], "hit")
+        top = next(iter(records(results.tables["triage_rules"])), None)
+        if top and top["target_hits"] >= facts["min_hits"]:
+            yield Finding("top_rule", DETAIL, hits, top | {"all_baseline_hits": facts["baseline_hits"]})
+        elif hits.size:
+            yield Finding("no_top_rule", NOTE, hits, pick(facts, "min_hits"))

@@ -25,7 +25,6 @@ TEXTS = [page["text"] for page in PAGES[:40]]
 LEAKED = "the people of this town said that they would like to know more"
 GARBLED = re.compile(r"\b(nan|inf|NA|undefined(?! where))\b|\{[{%]|[%}]\}")
 NO_FINDING = re.compile(r"too few documents|too few sites to|unknown for 100%|\(0%\) were|of (the )?0 ")
-UNSURE = {"finding": "", "adjusted_low": 0.5, "adjusted_high": 2.0}
 
 
 def foreign(records, **options):
@@ -105,18 +104,7 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
     ("section", "facts", "columns", "saying"),
     [
         ("overview", {"approximate_documents": 2}, {}, "In 2 documents, a run of punctuation"),
-        ("collection", {"pending_files": 3, "targets_short": 1}, {}, "unfinished: 3 files"),
-        ("term_groups", {"baseline_only_share": 0.9}, {}, "mostly describe baseline pages"),
-        ("publication_years", {"after_window": 1}, {}, "a later one"),
-        ("publication_years", {"too_few": True}, {}, "to say when pages were published"),
-        ("trend", {"years": 2, "missing_hits": 5, "fewest_files": 3}, {}, "too few for a trend"),
-        ("trend", {}, {"too_few": True, "role": "target"}, "Too few pages were found for a trend"),
-        ("trend", {}, {"role": "baseline"}, "The baseline word “ADHD” rose"),
         ("ngrams", {"cut": 4}, {}, "were read of 4 longer documents"),
-        ("triage_rules", {"min_hits": 10**6}, {}, "enough hits of target terms"),
-        ("group_removals", {}, {**UNSURE, "adjusted_p": 0.5}, "length could explain the difference"),
-        ("group_removals", {}, {**UNSURE, "adjusted_p": float("nan")}, "too few pages or sites for a test"),
-        ("group_removals", {}, {**UNSURE, "adjusted_low": 1.1}, "once the number of comparisons is allowed"),
         (
             "identity_pmi",
             {},

@@ -9,9 +9,10 @@ import pandas as pd
 
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, terms_of
+from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, records, terms_of
+from ccaudit_audit.measures.study.trend.findings import conclude
 from ccaudit_audit.measures.study.trend.rates import TOKENS, YearlyCounts, read_counts
 from ccaudit_audit.measures.study.trend.slopes import (
     changes,
@@ -30,6 +31,8 @@ _PER = {"tokens": "token", "english_tokens": "English token", "baseline_hits": "
 @register("trend", view="included", place=1)
 @dataclass(frozen=True)
 class Trend(Measure):
+    conclude = staticmethod(conclude)
+
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         study, terms = collection_of(subject)["study"], terms_of(subject)
         files, hits = read_counts(subject)
@@ -61,11 +64,8 @@ class Trend(Measure):
             "min_years": MIN_YEARS,
             "rate_digits": _digits(series.loc[series["denominator"] == TOKENS, "rate"]),
             "targets": {
-                row.unit: {
-                    "change_in_percent": _plain(100 * row.fitted_change),
-                    "p": _plain(row.adjusted_p_value),
-                }
-                for row in told[~told["too_few"]].itertuples()
+                row["unit"]: {"change_in_percent": row["percent"], "p": row["adjusted_p_value"]}
+                for row in records(told.assign(percent=100 * told["fitted_change"]), too_few=False)
             },
             "changes": fitted.assign(per=fitted["denominator"].map(_PER)).to_dict("records"),
             "relative_slopes": relative_slopes(slopes),
@@ -80,9 +80,10 @@ class Trend(Measure):
         }
         return Findings(tables, facts)
 
-
-def _plain(value: float) -> float | None:
-    return None if math.isnan(value) else float(value)
+    @staticmethod
+    def shown(results: Results) -> dict[str, pd.DataFrame]:
+        totals = results.tables["trend"].query("aggregation_level == 'term_group' and not capped")
+        return {"trend": totals.sort_values(["term_role", "term_group"], ascending=[False, True])}
 
 
 def _digits(rates: pd.Series) -> int:

@@ -135,14 +135,7 @@ def sensitivity(slopes: pd.DataFrame) -> pd.DataFrame:
             best = pairs[nearest].sort_values(["primary", "gap"], ascending=False, kind="stable").iloc[0]
             row |= best[sides].to_dict()
         rows.append(row)
-    head = [
-        "unit",
-        "role",
-        "series",
-        "rising",
-        "falling",
-        "sign_depends",
-        *(f"on_{name}" for name in CHOICES),
-    ]
+    head = ["unit", "role", "series", "rising", "falling", "sign_depends"]
+    head += [f"on_{name}" for name in CHOICES]
     flags = {"sign_depends": bool, "falling_capped": "boolean", "rising_capped": "boolean"}
     return pd.DataFrame(rows, columns=head + sides).astype(flags)

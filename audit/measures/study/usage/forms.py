@@ -14,18 +14,7 @@ _BY_SITE = """
     SELECT year, cluster, sum(mentions)::BIGINT AS count, sum(mentions * (form = ?)::INT)::BIGINT AS total
     FROM dated_forms WHERE unit = ? GROUP BY ALL ORDER BY ALL"""
 _SHARE_COLUMNS = ["unit", "form", "year", "mentions", "of_mentions", "share", "low", "high"]
-_SLOPE_COLUMNS = [
-    "unit",
-    "form",
-    "first_year",
-    "last_year",
-    "mentions",
-    "share",
-    "shift",
-    "low",
-    "high",
-    "p_value",
-]
+_SLOPE_COLUMNS = ["unit", "form", "first_year", "last_year", "mentions", "share", "shift", "low", "high"]
 
 
 def form_tables(merged: Merged, rivals: Sequence[Unit]) -> dict[str, pd.DataFrame]:
@@ -33,11 +22,7 @@ def form_tables(merged: Merged, rivals: Sequence[Unit]) -> dict[str, pd.DataFram
     shares, slopes = [], []
     for number, unit in enumerate(rivals):
         for place, form in enumerate(unit.terms):
-            rows = merged.query(
-                _BY_SITE,
-                place,
-                number,
-            )
+            rows = merged.query(_BY_SITE, place, number)
             if rows.empty:
                 continue
             named = {"unit": unit.name, "form": form.name}
@@ -58,5 +43,5 @@ def form_tables(merged: Merged, rivals: Sequence[Unit]) -> dict[str, pd.DataFram
             )
     return {
         "usage_forms": pd.DataFrame(shares, columns=_SHARE_COLUMNS),
-        "usage_form_slopes": pd.DataFrame(slopes, columns=_SLOPE_COLUMNS),
+        "usage_form_slopes": pd.DataFrame(slopes, columns=[*_SLOPE_COLUMNS, "p_value"]),
     }

@@ -17,8 +17,9 @@ from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.lexicons import lexicons_of, socialsent
 from ccaudit_audit.measures.included.sentiment.published import lexicon_references
-from ccaudit_audit.measures.study.collected import BASELINE, TARGET
+from ccaudit_audit.measures.study.collected import BASELINE, TARGET, records
 from ccaudit_audit.measures.study.usage import collocates
+from ccaudit_audit.measures.study.usage.findings import conclude
 from ccaudit_audit.measures.study.usage.forms import form_tables
 from ccaudit_audit.measures.study.usage.lines import MIN_CLUSTERS_A_YEAR, MIN_YEARS
 from ccaudit_audit.measures.study.usage.sentiment import RatedWindows
@@ -45,6 +46,7 @@ class Usage(Measure):
     rivals: tuple[Unit, ...]
     reads_all_groups: bool
     """With `--group`, the baseline words are still read in their own pages."""
+    conclude = staticmethod(conclude)
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -202,8 +204,7 @@ def _leading_changes(changes: pd.DataFrame) -> pd.DataFrame:
 def _shifts(slopes: pd.DataFrame, axis: str) -> dict[str, Any]:
     """By target, lexicon and dimension, for the macros of the methods kit."""
     shifts: dict[str, Any] = {}
-    rows = slopes[slopes["dated_by"] == axis].dropna(subset="shift")
-    for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
+    for row in records(slopes.dropna(subset="shift"), dated_by=axis):
         estimate = {"estimate": row["shift"], "lower": row["low"], "upper": row["high"]}
         shifts.setdefault(row["unit"], {}).setdefault(row["lexicon"], {})[row["dimension"]] = estimate
     return shifts

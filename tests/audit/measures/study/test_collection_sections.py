@@ -64,12 +64,6 @@ def test_a_page_with_two_terms_of_a_group_is_two_hits_and_one_page(tables, demo_
     )
 
 
-def test_the_planted_turn_in_the_trend_is_said_plainly(demo_datasheet):
-    text = (demo_datasheet[1] / "datasheet.md").read_text(encoding="utf-8")
-    assert "The direction of the trend for “autism” depends on the stage" in text
-    assert "The fitted line for “ADHD” slopes up under all 20 ways" in text
-
-
 def test_groups_are_counted_apart_and_together(tables, pages):
     kept, groups = pages[pages["in_study"]], tables["term_groups"].set_index("group")
     targets = holding(kept["study_groups"], "adhd", "autism")

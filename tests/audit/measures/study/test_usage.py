@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-import ccaudit
+from ccaudit_audit.engine.finding import main_findings
 from ccaudit_audit.measures.study.usage.lines import mean_of, slope_against
+from tests.support.outputs import listed
 from tests.support.samples import json_lines, measure, write_corpus
 
 ENGLISH = (
@@ -128,8 +129,6 @@ def test_the_demo_finds_its_planted_shift_and_no_other(demo_datasheet):
     for name in ("usage_slopes", "usage_form_slopes"):
         assert set(tables[name].query("finding")["unit"]) == {"autism"}, name
     assert set(tables["usage_changes"].query("finding")["unit"]) <= {"autism"}
-    text = (demo_datasheet[1] / "datasheet.md").read_text("utf-8")
-    assert "around “autism” grew more positive" in text and "No such shift was found for “ADHD”" in text
 
 
 def test_a_guessed_date_does_not_count_as_published(demo_corpus, demo_datasheet):
@@ -186,6 +185,6 @@ def test_a_shift_between_terms_is_a_main_finding_where_sentiment_has_none(tmp_pa
         for n, name in enumerate(names)
     ]
     corpus = write_corpus(tmp_path / "pages.jsonl", rows)
-    ccaudit.datasheet(corpus, tmp_path / "out", sections=["usage"], terms=["radio", "wireless"], workers=1)
-    first_screen = (tmp_path / "out/datasheet.md").read_text("utf-8").partition("This datasheet follows")[0]
-    assert "the share of “radio” rose" in first_screen
+    results = measure(corpus, "usage", terms=["radio", "wireless"])
+    [found] = [each for each in main_findings(results.findings) if each.kind == "form_shift"]
+    assert found.numbers["rose"] and listed(corpus, found) == found.population.size == names.count("radio")

@@ -1,0 +1,265 @@
+"""Each kind of finding about a collection, by its whole sentence. The rarer ones are planted in the demo."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+import ccaudit
+from ccaudit_audit.engine.results import Findings
+from tests.support.outputs import listed, sentences
+
+
+@pytest.fixture(scope="module")
+def demo(demo_corpus, demo_datasheet):
+    more = ccaudit.datasheet(demo_corpus, None, sections=["study_thresholds"], workers=1)
+    return replace(demo_datasheet[0], sections={**demo_datasheet[0].sections, **more.sections})
+
+
+def planted(results, section, facts=(), **columns):
+    """One section, with some facts overwritten, and some columns of the tables that are named."""
+    found = results.sections[section].findings
+    tables = {name: table.assign(**columns.get(name, {})) for name, table in found.tables.items()}
+    changed = replace(results.sections[section], findings=Findings(tables, {**found.facts, **dict(facts)}))
+    return replace(results, sections={section: changed})
+
+
+def said(results, section, facts=(), **columns):
+    return sentences(planted(results, section, facts, **columns), section)
+
+
+def roles(results, section, facts=(), **columns):
+    return [(each.kind, each.weight.role) for each in planted(results, section, facts, **columns).findings]
+
+
+def test_collection(demo):
+    facts = {"pending_files": 3, "pending_pages": 7, "targets_short": 2, "short_share": 0.25}
+    facts |= {"short_below": 6, "crawls": 1, "corpus_files": 90}
+    assert said(demo, "collection", facts) == {
+        "unfinished": "The collection is unfinished. Every count lacks 3 files and 7 pages that are still "
+        "to be read.",
+        "short": "The collection is short of pages. In 2 of 8 cases, a target group has fewer than 6 "
+        "documents in a year.",
+        "aim": "The aim of 20 documents for each target group and year was met in 5 of 8 cases.",
+        "crawls_read": "The collection covers 1 of the study's 4 crawls. It read 120 files of their "
+        "extracted text (WET files) for the trend, and 90 for the corpus.",
+    }
+    assert roles(demo, "collection", facts)[:2] == [("unfinished", "answer"), ("short", "shortfall")]
+    assert roles(demo, "collection") == [("aim", "detail"), ("crawls_read", "detail")]
+
+
+def test_term_groups(demo, demo_corpus):
+    assert said(demo, "term_groups") == {
+        "group_sizes": "Of the 344 documents, 187 mention the study's subject: 112 ADHD, 99 autism. "
+        "The other 157 hold only a baseline word, which the study follows for comparison."
+    }
+    mostly = planted(demo, "term_groups", {"baseline_only_share": 0.9})
+    assert sentences(mostly, "term_groups")["mostly_baseline"] == (
+        "Figures for the whole corpus mostly describe other pages than the study's subject, since 90.0% "
+        "hold only a baseline word."
+    )
+    assert [listed(demo_corpus, each) for each in mostly.findings] == [187, 157]
+
+
+def test_publication_years(demo, demo_corpus):
+    assert said(demo, "publication_years") == {
+        "stated_dates": "Of the 506 pages with a term in their main text that were read for the trend, 405 "
+        "state when they were published. Of those, 79.0% date from before their crawl's year."
+    }
+    assert listed(demo_corpus, *planted(demo, "publication_years").findings) == 405
+    assert said(demo, "publication_years", {"too_few": True, "stated": 4}) == {
+        "too_few": "With only 4 dated pages, there is too little for a finding."
+    }
+
+
+def test_triage_rules(demo):
+    assert said(demo, "triage_rules") == {
+        "top_rule": "In the study's first filter (triage), the rule directory rejects most: 4.9% of the 777 "
+        "hits of target terms. It rejects 0% of the 264 hits of baseline words."
+    }
+    assert said(demo, "triage_rules", {"min_hits": 39}) == {
+        "no_top_rule": "No triage rule rejected as many as 39 of the 777 hits of target terms."
+    }
+
+
+def test_thresholds(demo, demo_corpus):
+    moved = {"study_threshold_trends": {"lowest": 0.05, "moved_most_by": [*"abcd", None, None]}}
+    assert said(demo, "study_thresholds", {"steps_needing_pages": 2}, **moved) == {
+        "largest_step": "Of the study's 42 thresholds, “Cap on the hits of one domain” matters most to a "
+        "target group. If it were 40 and not 50, the 112 documents on ADHD would lose up to 8 (7.1%).",
+        "trend_range": "The yearly change in ADHD on the trend track is 9.1%. A small step in one threshold "
+        "would put it at 5.0% to 9.1%. The yearly change in autism on the trend track is 6.8%. A small step "
+        "in one threshold would not alter it.",
+        "unfetched": "The whole effect of 2 looser steps is not known, since some of the pages were never "
+        "fetched.",
+    }
+    assert listed(demo_corpus, planted(demo, "study_thresholds").findings[0]) == 112
+    assert said(demo, "study_thresholds", {"largest": {"change": 0}})["no_step_matters"] == (
+        "Among the pages that were fetched, no small step in one of the study's 42 thresholds would change "
+        "a target group that has 30 documents or more."
+    )
+    thin = planted(demo, "study_thresholds", {"largest": None})
+    thin.sections["study_thresholds"].findings.tables["study_threshold_trends"] = pd.DataFrame()
+    assert sentences(thin, "study_thresholds") == {
+        "no_large_group": "No target group has the 30 documents needed to say which threshold matters most.",
+        "no_trends": "There is no trend to compare: that takes 3 years and 30 documents or hits of one "
+        "group.",
+    }
+
+
+def test_the_demos_trends(demo, demo_corpus):
+    assert said(demo, "trend") == {
+        "trend": "From 2014 to 2026, “ADHD” became commoner by 9% a year (95% interval 7% to 11%), with or "
+        "without the study's filters. Compared with the study's baseline words, it did not clearly change.",
+        "no_trend": "“autism” showed no clear trend in 840 pages crawled from 2014 to 2026, and its "
+        "direction depends on the study's filters. A total change of up to 84% of its average rate could "
+        "have gone unseen.",
+        "direction_depends": "Whether “autism” rose or fell depends on what is counted. There is a fall in "
+        "hits after the first filter, but a rise in hits in the main text.",
+    }
+    assert roles(demo, "trend")[:2] == [("trend", "answer"), ("no_trend", "not_found")]
+    pages = demo.tables["trend_series"].query("counted == 'pages' and stage == 'candidate'")
+    pages = pages.query("denominator == 'tokens'").groupby("unit")["hits"].sum()
+    assert [listed(demo_corpus, each) for each in planted(demo, "trend").findings[:2]] == list(pages)
+
+
+def test_two_trends_share_one_main_finding(demo):
+    line = {"relative_slope": [0.09, -0.05], "low": [0.07, -0.08], "high": [0.11, -0.02]}
+    checks = {"direction": [1, -1], "unfiltered_direction": 1, "baseline_direction": [None, -1]}
+    both = {"trend_verdicts": line | checks | {"finding": True, "baseline_finding": [False, True]}}
+    assert said(demo, "trend", **both)["trend"] == (
+        "From 2014 to 2026, “ADHD” became commoner by 9% a year (95% interval 7% to 11%), with or without "
+        "the study's filters. From 2014 to 2026, “autism” became rarer by 5% a year (95% interval 2% to 8%), "
+        "but only after the study's filters. Compared with the study's baseline words, it fell."
+    )
+    assert roles(demo, "trend", **both)[:2] == [("trend", "answer"), ("direction_depends", "detail")]
+
+
+def test_a_study_without_trends_still_gets_an_answer(demo):
+    none = {"trend_verdicts": {"finding": False, "baseline_finding": True, "too_few": [False, True]}}
+    worded = said(demo, "trend", **none)
+    assert worded["no_trend"] == (
+        "“ADHD” showed no clear trend in 840 pages crawled from 2014 to 2026. Compared with the study's "
+        "baseline words, it rose. A total change of up to 28% of its average rate could have gone unseen."
+    )
+    assert worded["too_rare"] == "Too few of the 840 pages scanned mention “autism” to show a trend."
+    assert roles(demo, "trend", **none)[:2] == [("no_trend", "answer"), ("too_rare", "detail")]
+    assert roles(demo, "trend", trend_verdicts={"too_few": True})[0] == ("too_rare", "answer")
+
+
+def test_a_pilots_trend(demo):
+    assert said(demo, "trend", {"years": 2, "missing_hits": 5, "triaged_hits": 70, "fewest_files": 3}) == {
+        "too_few_years": "The rates cover 2 years, which is too few for a trend.",
+        "missing": "The rates may be too low. For 5 of the 70 hits that passed the first filter, the page "
+        "could not be fetched or read.",
+        "few_files": "A year needs 26 WET files for an interval, and one year has only 3 files.",
+    }
+
+
+def test_the_demos_usage(demo, demo_corpus):
+    assert said(demo, "usage") == {
+        "shift": "The words near “autism” grew more positive from 2014 to 2026 (by year of capture), "
+        "compared with the study's baseline words. Their rating moved by 2.14 points a decade (95% interval "
+        "1.09 to 3.20), on a scale from −3.9 to 3.4 (VADER).",
+        "no_shift": "The words near “ADHD” did not clearly grow more negative or more positive, compared "
+        "with the study's baseline words. Going by 468 mentions in English, their rating may have moved by "
+        "−1.09 to 0.60 points a decade, on a scale from −3.9 to 3.4 (VADER).",
+        "form_shift": "“autistic people” gained ground on the terms that it is compared with from 2014 to "
+        "2026 (by year of capture). Its share of their mentions changed by 58 percentage points a decade.",
+        "dated": "Only 735 of the 1,029 mentions have a stated year of publication from 2014 to 2026.",
+    }
+    found = planted(demo, "usage").findings[:3]
+    assert [each.weight.role for each in found] == ["answer", "not_found", "detail"]
+    assert [listed(demo_corpus, each) for each in found] == [each.population.size for each in found]
+
+
+def test_a_shift_on_another_dimension_and_by_the_other_date(demo):
+    slopes = {"dimension": "arousal", "shift": -0.4, "low": -0.7, "high": -0.2}
+    slopes["finding"] = lambda rows: (rows["unit"] == "autism") & (rows["dated_by"] == "published")
+    changes = {"unit": "adhd", "earlier": "2014", "later": "2026", "finding": lambda rows: rows.index < 2}
+    changes |= {"word": lambda rows: "w" + rows.index.astype(str), "change": lambda rows: 0.5 - rows.index}
+    worded = said(demo, "usage", {"baselines": []}, usage_slopes=slopes, usage_changes=changes)
+    assert worded["shift"] == (
+        "The words near “autism” grew calmer from 2015 to 2026 (by stated year of publication). Their rating "
+        "moved by −0.40 points a decade (95% interval −0.70 to −0.20), on a scale from −3.9 to 3.4 (VADER)."
+    )
+    assert worded["words_nearby"] == (
+        "Near “ADHD”, “w0” became commoner, comparing 2026 with 2014. "
+        "Near “ADHD”, “w1” became rarer, comparing 2026 with 2014."
+    )
+
+
+def test_usage_that_could_not_be_tested(demo):
+    untested = {"usage_slopes": {"adjusted_p_value": None, "finding": False}}
+    worded = said(demo, "usage", {"never_mentioned": ["adhd"]}, **untested)
+    assert worded["not_mentioned"] == "No dated English document mentions “ADHD”."
+    assert worded["untested"] == (
+        "No shift could be tested for “autism”. A test needs varied, rated words near the term on 26 sites "
+        "or sources, over three years."
+    )
+    assert said(demo, "usage", {"independence_assumed": True}, **untested)["no_sources"] == (
+        "No shift could be tested for “ADHD” or “autism”, because nothing says which documents belong "
+        "together. Name a field that does with --source-field."
+    )
+    assert roles(demo, "usage", **untested)[:2] == [("untested", "answer"), ("form_shift", "answer")]
+
+
+def test_the_demos_removals(demo, demo_corpus):
+    baseline, holds = (
+        "of pages with only a baseline word.",
+        "The gap is beyond chance, also among pages of equal length.",
+    )
+    assert said(demo, "group_removals") == {
+        "unsure_gap": f"The study's own filters removed 153 of 252 pages on autism (61%), against 41% "
+        f"{baseline} The gap is not certain, given how many comparisons were made.",
+        "no_gap": f"The study's own filters removed 67 of 179 pages on ADHD (37%), against 41% {baseline} "
+        "Chance or the pages' length could explain the difference.",
+        "gap": f"The study's quality rules removed 4 of 104 pages on autism (4%), against 20% {baseline} "
+        f"{holds} C4's rules would remove 83 of 179 pages on ADHD (46%), against 15% {baseline} {holds} "
+        "The study's rule “term only outside the main text” removed 78 of 202 pages on autism (39%), "
+        f"against 0% {baseline} {holds} "
+        f"C4's rule “blocklist” would remove 60 of 156 pages on ADHD (38%), against 13% {baseline} {holds} "
+        "C4's rule “blocklist” would remove 60 of 156 pages on ADHD (38%), against 19% of pages drawn at "
+        f"random. {holds}",
+    }
+    found = planted(demo, "group_removals").findings
+    assert [listed(demo_corpus, each) for each in found[:-1]] == [153, 67, 4, 83, 78, 60]
+
+
+def test_the_rules_that_made_the_variant_lead(demo):
+    chief = planted(replace(demo, run={**demo.run, "variant": "en"}), "group_removals")
+    assert sentences(chief, "group_removals")["gap"].startswith("C4's rules removed 83 of 179 pages on ADHD")
+    assert (chief.findings[0].weight.role, round(chief.findings[0].weight.size, 2)) == ("uneven", 1.37)
+
+
+def test_removals_that_show_nothing(demo):
+    unsure = {"finding": "", "adjusted_low": 0.5, "adjusted_high": 2.0}
+    assert said(demo, "group_removals", group_removal_ratios=unsure)["none_shown"] == (
+        "The study's own filters were not shown to remove the study's subject more often than the 264 pages "
+        "with only a baseline word. Pages on autism could be removed 0.5 to 2.0 times as often. "
+        "Pages on ADHD could be removed 0.5 to 2.0 times as often."
+    )
+    untested = {"group_removal_ratios": unsure | {"adjusted_p": None}}
+    assert said(demo, "group_removals", {"subjects": ["adhd"]}, **untested) == {
+        "untested": "The study's own filters removed 67 of 179 pages on ADHD (37%), against 41% of pages "
+        "with only a baseline word. There are too few pages or sites for a test."
+    }
+
+
+@pytest.mark.parametrize(
+    ("section", "table", "rows"),
+    [
+        ("collection", "yields", "year == 2018 and group == 'autism'"),
+        ("term_groups", "documents_by_year", "year == '2022'"),
+        ("term_groups", "term_groups", "group == 'adhd'"),
+        ("term_groups", "term_group_sites", "index == 0"),
+        ("publication_years", "publication_status", "headline and year == 2018"),
+        ("group_removals", "group_removal_ratios", "group == 'adhd' and reason == 'any_study_stage'"),
+    ],
+)
+def test_a_cells_search_lists_its_documents(demo, demo_corpus, section, table, rows):
+    [row] = demo.tables[table].query(rows).to_dict("records")
+    searches = demo.sections[section].searches(table, row)
+    counts = {name: listed(demo_corpus, SimpleNamespace(search=each)) for name, each in searches.items()}
+    assert counts and counts == {name: row[name] for name in searches}
