@@ -124,7 +124,7 @@ class Requirement:
     def _readings(self, results: Results) -> list[_Reading]:
         section, cells = values_named(results, self.condition.field)
         for cell in cells:
-            if wording.missing(cell.value):
+            if wording.missing(cell.value) or cell.value == "":
                 raise NoValue(f"the datasheet gives no value{cell.row and f' for {cell.row}'}.")
             if _was_not_tested(cell):
                 raise NoValue(f"there was too little to test{cell.row and f' for {cell.row}'}.")
@@ -182,12 +182,13 @@ class Requirement:
         if old and not are_comparable(new.sections[section], old.sections[section]):
             return "one of the two datasheets was measured by an earlier method. Write it again."
         for title, results in (("the datasheet", new), ("the earlier datasheet", old)):
-            for unseen in bearing_on(results, section, fact) if results else ():
-                if not any(each._accepts(unseen) for each in gate):
-                    return (
-                        f"{title} did not see {unseen.what}. "
-                        f"To accept that, add the condition {UNSEEN}.{unseen.name} <= {unseen.amount}."
-                    )
+            bearing = bearing_on(results, section, fact) if results else ()
+            if unmet := [unseen for unseen in bearing if not any(each._accepts(unseen) for each in gate)]:
+                conditions = " and ".join(f"{UNSEEN}.{each.name} <= {each.amount}" for each in unmet)
+                return (
+                    f"{title} did not see {', nor '.join(each.what for each in unmet)}. "
+                    f"To accept that, add the condition {conditions}."
+                )
         if old and self._is_over_all_benchmarks:
             before, now = (set(each.tables[section]["benchmark"]) for each in (old, new))
             if dropped := sorted(before - now):

@@ -153,6 +153,13 @@ def test_no_finding_where_nothing_was_tested_is_no_pass():
     assert checked.table["passed"].tolist() == [True, False, False]
 
 
+def test_an_empty_text_is_no_value():
+    table = pd.DataFrame({"group": ["a", "b"], "finding": ["fewer", ""]})
+    found = Results(blank_run("c"), {"rows": Section("rows", "included", Findings({"rows": table}))})
+    [outcome] = ccaudit.check(found, require="rows.finding != more").outcomes
+    assert (outcome.passed, outcome.found) == (False, "the datasheet gives no value for b.")
+
+
 def test_rows_with_one_label_are_all_tested():
     table = pd.DataFrame({"one": ["a b", "a", "a"], "two": ["c", "b c", "d"], "count": [9, 0, 0]})
     found = Results(blank_run("c"), {"rows": Section("rows", "included", Findings({"rows": table}))})

@@ -46,6 +46,12 @@ def assert_fails_until_accepted(results, condition, accepting, **options):
     assert not ccaudit.check(results, require=[condition, too_strict], **options).outcomes[0].passed
 
 
+def test_one_condition_accepts_all_that_was_not_seen():
+    write("data/b.jsonl", [*PAGES, {"content": "Words."}])
+    write("data/c.jsonl.tmp", [PRIVATE])
+    assert_fails_until_accepted(audit(), CLEAN, "unseen.records <= 1 and unseen.files <= 1")
+
+
 def test_a_corpus_that_was_seen_whole_passes():
     write("data/empty.jsonl", [])
     assert repr(ccaudit.check(audit(), require=CLEAN)) == f"pass  {CLEAN}: 0"
