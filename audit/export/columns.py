@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
-from ccaudit_audit.export.values import Changes, FieldPath, Unfit
+from ccaudit_audit.export.values import Changes, FieldPath, Unfit, stored_row
 from ccaudit_core.readers.records import Record
 
 AS_JSON = "End --out in .jsonl.gz, which needs no one type for a field."
@@ -36,11 +36,11 @@ _KINDS = {
 }
 
 
-def table_of(records: Sequence[Record], changes: Changes) -> pa.Table:
-    """Records of one file. The columns that Parquet or Arrow held keep their types and metadata."""
-    stored = pa.table({})
-    if isinstance(getattr(records[0], "stored", None), pa.RecordBatch):
-        stored = pa.Table.from_batches(getattr(each, "stored", None) for each in records).combine_chunks()
+def table_of(records: Sequence[Record], changes: Changes, declared: pa.Schema | None) -> pa.Table:
+    """Records of one file. Columns that are `declared`, or that Parquet or Arrow held, keep their types."""
+    stored = pa.table({}) if declared is None else pa.Table.from_pylist(records, declared)
+    if rows := [row for record in records if (row := stored_row(record)) is not None]:
+        stored = pa.Table.from_batches(rows).combine_chunks()
     fields, arrays = [], []
     for name in _names(records):
         if name in stored.column_names:
@@ -155,14 +155,13 @@ def _common_type(earlier: pa.DataType, later: pa.DataType) -> pa.DataType:
     if _kind(earlier) == "a number" and any(map(types.is_floating, both)):
         return pa.float64()
     try:
-        return pa.unify_schemas([pa.schema({"": each}) for each in both], promote_options="permissive")[
-            0
-        ].type
+        schemas = [pa.schema({"": each}) for each in both]
+        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
     except _REFUSALS:
         return earlier
 
 
-def conformed(table: pa.Table, schema: pa.Schema, changes: Changes) -> pa.Table:
+def conformed(table: pa.Table, changes: Changes, schema: pa.Schema) -> pa.Table:
     """The table with the columns and types of the whole copy."""
     columns = {name: table[name].combine_chunks() for name in table.column_names}
     return pa.Table.from_arrays(_members(columns, len(table), schema, (), changes), schema=schema)

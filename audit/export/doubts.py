@@ -1,24 +1,20 @@
 """A reader may make a choice about odd input, and say so. A copy stops wherever that could lose a record."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
-
-import pyarrow as pa
 
 from ccaudit_audit.sources.pipeline import REASON_FIELD
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import batching
+from ccaudit_core.readers.contents import some_names
 from ccaudit_core.readers.fields import paths_named
 from ccaudit_core.readers.file_shards import NO_RECORDS, OTHER_TEXT_FIELD
 from ccaudit_core.readers.formats import Format
 from ccaudit_core.readers.layout import is_usual_text_name
-from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.responses import NO_PAGE
-from ccaudit_core.readers.shards import Corpus, InputFile, ReadLog, ReadOptions
+from ccaudit_core.readers.shards import Corpus, ReadLog, ReadOptions
 
 FILE_NOT_READ = "file or folder that may hold documents, skipped"
-_NAMED = 5
 _REMOVED_FOLDER = re.compile(r"(removed|excluded|rejected|dropped)[^/]*/", re.IGNORECASE)
 _APART = "Export each kind on its own, with a glob for --corpus, as in 'data/*.jsonl'."
 # These are about how an audit understands a value. The copy holds the value itself.
@@ -58,10 +54,8 @@ class StrictLog(ReadLog):
 def require_no_doubt(corpus: Corpus, reading: ReadOptions) -> None:
     """Of the files as a whole, before any is copied."""
     if corpus.doubtful and not reading.skip_bad:
-        more = len(corpus.doubtful) - _NAMED
-        names = ", ".join(map(repr, corpus.doubtful[:_NAMED])) + f" and {more:,} more" * (more > 0)
         raise InputError(
-            f"{corpus.name}: the copy would lack any documents in {names}. "
+            f"{corpus.name}: the copy would lack any documents in {some_names(corpus.doubtful)}. "
             "Name the files to copy with a glob for --corpus, or add --skip-bad to leave these out."
         )
     _require_kept_apart(corpus)
@@ -73,20 +67,18 @@ def require_no_doubt(corpus: Corpus, reading: ReadOptions) -> None:
             f"{of_records[0].name}. {_APART}"
         )
     for file in of_records:
-        _require_header(file, reading)
         if file.text_field != (first := of_records[0]).text_field:
             raise InputError(
                 f"{first.name} has its text in {first.text_field!r}, and {file.name} in {file.text_field!r}. "
                 f"Whoever reads one file of both would miss some. {_APART}"
             )
-
-
-def require_distinct_columns(record: Record, place: object) -> None:
-    """Arrow lets two columns share a name, and a record would hold only one of them."""
-    if isinstance(stored := getattr(record, "stored", None), pa.RecordBatch):
-        for name, count in Counter(stored.schema.names).items():
-            if count > 1:
-                raise InputError(f"{place}: {count} columns are named {name!r}. Give each its own name.")
+        # A table with no header would lose its first record to one.
+        is_known = reading.text_field or is_usual_text_name(file.text_field or "")
+        if file.format in (Format.TABLE, Format.EXCEL) and not is_known:
+            raise InputError(
+                f"{file.name}: cannot tell whether {file.text_field!r} is a heading or the first document. "
+                "Name the text's heading with --text-field, or add a header."
+            )
 
 
 def _require_kept_apart(corpus: Corpus) -> None:
@@ -96,14 +88,4 @@ def _require_kept_apart(corpus: Corpus) -> None:
         raise InputError(
             f"{removed[0].name}: this seems to be text that a pipeline removed, and the copy would mix it "
             "with what was kept. Give --corpus the folder of one or the other."
-        )
-
-
-def _require_header(file: InputFile, reading: ReadOptions) -> None:
-    """A table with no header would lose its first record to one."""
-    is_known = reading.text_field or is_usual_text_name(file.text_field or "")
-    if file.format in (Format.TABLE, Format.EXCEL) and not is_known:
-        raise InputError(
-            f"{file.name}: cannot tell whether {file.text_field!r} is a heading or the first document. "
-            "Name the text's heading with --text-field, or add a header."
         )

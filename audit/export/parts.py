@@ -6,6 +6,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
@@ -15,7 +17,7 @@ from upath import UPath
 from ccaudit_audit.export.columns import conformed, table_of
 from ccaudit_audit.export.json_values import JsonWriter
 from ccaudit_audit.export.schemas import classes_in, common_schema
-from ccaudit_audit.export.values import Changes, Unfit
+from ccaudit_audit.export.values import Changes, Unfit, stored_row
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.records import Record
 
@@ -23,6 +25,9 @@ from ccaudit_core.readers.records import Record
 _JSON_LINES = (".jsonl", ".json", ".ndjson")
 _GZIP_LEVEL = 4
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4")
+
+Placed = tuple[pa.Table, list[str]]
+"""With the place of each row's record."""
 
 
 class Rows(NamedTuple):
@@ -39,18 +44,18 @@ class Rows(NamedTuple):
 class JsonLinesCopy:
     compressed: bool
 
-    def write_part(
-        self, batches: Iterable[Rows], schema: pa.Schema | None, file: IO[bytes], changes: Changes
-    ) -> None:
+    def write_part(self, batches: Iterable[Rows], file: IO[bytes], changes: Changes) -> None:
         # No name or time in the header, so that equal corpora give equal files.
         with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, 0) if self.compressed else nullcontext(file) as lines:
             for rows in batches:
                 lines.write(b"".join(self._lines(rows, changes)))
 
     def _lines(self, rows: Rows, changes: Changes) -> Iterator[bytes]:
-        if isinstance(stored := getattr(rows.records[0], "stored", None), pa.RecordBatch):
+        if (stored := stored_row(rows.records[0])) is not None:
             for name in classes_in(stored.schema):
                 changes.note((name,), "class", "its number, without its name", len(rows.records))
+            for name in (field.name for field in stored.schema if "time64[ns]" in str(field.type)):
+                changes.note((name,), "time of day", "text without its nanoseconds", len(rows.records))
         writer = JsonWriter(changes, rows.text_fields)
         for row, record in enumerate(rows.records):
             try:
@@ -59,7 +64,7 @@ class JsonLinesCopy:
                 raise unfit.at(str(rows.places[row])) from None
 
     def join(
-        self, parts: Sequence[UPath], schema: pa.Schema | None, file: IO[bytes], changes: Changes
+        self, parts: Sequence[UPath], left_out: Iterable[Rows], file: IO[bytes], changes: Changes
     ) -> None:
         for part in parts:
             with part.open("rb") as content:
@@ -69,53 +74,53 @@ class JsonLinesCopy:
 
 @dataclass(frozen=True)
 class ParquetCopy:
-    def write_part(
-        self, batches: Iterable[Rows], schema: pa.Schema | None, file: IO[bytes], changes: Changes
-    ) -> None:
-        """A run of Arrow streams, since records with no `schema` can bring new fields in any batch.
+    declared: pa.Schema | None
+
+    def write_part(self, batches: Iterable[Rows], file: IO[bytes], changes: Changes) -> None:
+        """A run of Arrow streams, since records can bring new fields in any batch.
 
         Each table is followed by its records' places, for a refusal when the parts are joined.
         """
-        for rows in batches:
-            places = list(map(str, rows.places))
-            if schema is None:
-                table = _naming_the_unfit(table_of, rows.records, places, changes)
-            else:
-                table = pa.Table.from_pylist(rows.records, schema)
-                added = [{name: each[name] for name in list(each)[len(schema) :]} for each in rows.records]
-                for column in (more := _naming_the_unfit(table_of, added, places, changes)).schema:
-                    table = table.append_column(column, more[column.name])
+        for table, places in self._converted(batches, changes):
             for each in (table, pa.table({"place": places})):
                 with pa.ipc.new_stream(file, each.schema, options=_COMPRESSED) as stream:
                     stream.write_table(each)
 
+    def _converted(self, batches: Iterable[Rows], changes: Changes) -> Iterator[Placed]:
+        convert = partial(table_of, declared=self.declared)
+        for rows in batches:
+            places = list(map(str, rows.places))
+            yield _naming_the_unfit(convert, rows.records, places, changes), places
+
     def join(
-        self, parts: Sequence[UPath], schema: pa.Schema | None, file: IO[bytes], changes: Changes
+        self, parts: Sequence[UPath], left_out: Iterable[Rows], file: IO[bytes], changes: Changes
     ) -> None:
-        distinct: dict[bytes, tuple[str, pa.Schema]] = {}
-        for table, places in (each for part in parts for each in _tables(part)):
-            distinct.setdefault(table.schema.serialize().to_pybytes(), (places[0], table.schema))
-        if distinct:
-            schema = common_schema(dict(distinct.values()), changes)
-        whole = schema or pa.schema({"text": "string"})
-
-        def conform(table: pa.Table, changes: Changes) -> pa.Table:
-            return conformed(table, whole, changes)
-
+        """A copy with no rows takes its columns from the first records that are `left_out`."""
+        schemas = _schemas(each for part in parts for each in _tables(part))
+        schemas = schemas or _schemas(islice(self._converted(left_out, Changes()), 1))
+        whole = common_schema(schemas or {"": self.declared or pa.schema({"text": "string"})}, changes)
         with pq.ParquetWriter(file, whole, compression="zstd") as writer:
             for part in parts:
                 for table, places in _tables(part):
-                    writer.write(_naming_the_unfit(conform, table, places, changes))
+                    writer.write(_naming_the_unfit(partial(conformed, schema=whole), table, places, changes))
                 part.unlink()
 
 
-def copy_format(out: UPath) -> JsonLinesCopy | ParquetCopy:
+def copy_format(out: UPath, declared: pa.Schema | None = None) -> JsonLinesCopy | ParquetCopy:
     name = out.name.lower()
     if name.endswith(".parquet"):
-        return ParquetCopy()
+        return ParquetCopy(declared)
     if not name.removesuffix(".gz").endswith(_JSON_LINES):
         raise InputError(f"{out}: cannot tell the format. End the name in .jsonl, .jsonl.gz or .parquet.")
     return JsonLinesCopy(name.endswith(".gz"))
+
+
+def _schemas(tables: Iterable[Placed]) -> dict[str, pa.Schema]:
+    """Each different one, by the place of its first record."""
+    distinct: dict[bytes, tuple[str, pa.Schema]] = {}
+    for table, places in tables:
+        distinct.setdefault(table.schema.serialize().to_pybytes(), (places[0], table.schema))
+    return dict(distinct.values())
 
 
 def _naming_the_unfit(
@@ -137,7 +142,7 @@ def _naming_the_unfit(
         raise (fault_up_to(row) or unfit).at(places[row]) from None
 
 
-def _tables(part: UPath) -> Iterator[tuple[pa.Table, list[str]]]:
+def _tables(part: UPath) -> Iterator[Placed]:
     size = part.stat().st_size
     with part.open("rb") as file:
         while file.tell() < size:

@@ -1,11 +1,11 @@
 """Writes the chosen documents of any corpus to one file. The corpus itself is only read."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
-from itertools import compress
+from itertools import chain, compress
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from upath import UPath
@@ -13,9 +13,9 @@ from upath import UPath
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.subject import BatchSource, Subject
 from ccaudit_audit.export.choosing import ExportCounts, chosen_batches
-from ccaudit_audit.export.doubts import FILE_NOT_READ, require_distinct_columns, require_no_doubt
+from ccaudit_audit.export.doubts import FILE_NOT_READ, require_no_doubt
 from ccaudit_audit.export.parts import JsonLinesCopy, ParquetCopy, Rows, copy_format
-from ccaudit_audit.export.values import Changes
+from ccaudit_audit.export.values import Changes, stored_row
 from ccaudit_core.errors import InputError
 from ccaudit_core.fields import Field, one_of
 from ccaudit_core.files.scratch import folder_within, remove_abandoned_drafts
@@ -25,7 +25,7 @@ from ccaudit_core.ledger.files import MANIFEST, SHARDS
 from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.fields import PLACE, WHOLE_RECORD
-from ccaudit_core.readers.records import Record, add_field
+from ccaudit_core.readers.records import Record, add_field, as_spelt
 from ccaudit_core.readers.selection import describe_slice, require_some
 from ccaudit_core.runtime.workers import Execution
 
@@ -48,11 +48,11 @@ class _PartJob:
         require_shared(self.path.parent)
         counts, changes = ExportCounts(), Changes()
         with atomic_write(self.path) as file:
-            self.format.write_part(self._rows(counts), self.ledger_schema, file, changes)
+            self.format.write_part(self.rows(counts), file, changes)
         counts.irregular += changes
         return counts
 
-    def _rows(self, counts: ExportCounts) -> Iterator[Rows]:
+    def rows(self, counts: ExportCounts) -> Iterator[Rows]:
         fields = [] if self.ledger_schema else [WHOLE_RECORD, PLACE]
         fields += (name for each in self.added.values() for name in each.record_fields)
         for batch, stays in chosen_batches(self.source, self.leave_out, counts, fields, self.skip_bad):
@@ -62,31 +62,36 @@ class _PartJob:
             if self.ledger_schema:
                 records, places = self._ledger_rows(batch), documents.file
             else:
-                records, places = list(documents.field(WHOLE_RECORD)), documents.field(PLACE)
-                require_distinct_columns(records[0], places[0])
+                records, places = list(map(as_spelt, documents.field(WHOLE_RECORD))), documents.field(PLACE)
+                _require_distinct_columns(records[0], places[0])
             rows = Rows(list(compress(records, stays)), list(compress(places, stays)), self.text_fields)
-            for name, values in {
-                name: each(documents.where(stays)) for name, each in self.added.items()
-            }.items():
-                for record, place, value in zip(rows.records, rows.places, values, strict=True):
-                    if name in record:
-                        raise InputError(
-                            f"{place}: the record has its own {name}. "
-                            f"Give --add ccaudit.{name} to write ours beside it."
-                        )
-                    add_field(record, name, value)
+            for name, field in self.added.items():
+                _add(rows, name, field(documents.where(stays)))
             yield rows
 
     def _ledger_rows(self, batch: Batch) -> list[Record]:
         assert self.ledger_schema is not None and batch.ledger is not None
-        documents, rows, names = (
-            batch.included,
-            np.flatnonzero(batch.chosen).tolist(),
-            self.ledger_schema.names,
-        )
-        others = [[batch.ledger[name][row] for row in rows] for name in names[len(C4_LAYOUT) :]]
+        documents, names = batch.included, self.ledger_schema.names
+        others = [compress(batch.ledger[name], batch.chosen) for name in names[len(C4_LAYOUT) :]]
         values = zip(documents.text, documents.captured, documents.url, *others, strict=True)
         return [dict(zip(names, each, strict=True)) for each in values]
+
+
+def _require_distinct_columns(record: Record, place: object) -> None:
+    """Arrow lets two columns share a name, and a record would hold only one of them."""
+    if (row := stored_row(record)) is not None:
+        for name, count in Counter(row.schema.names).items():
+            if count > 1:
+                raise InputError(f"{place}: {count} columns are named {name!r}. Give each its own name.")
+
+
+def _add(rows: Rows, name: str, values: Iterable[object]) -> None:
+    for record, place, value in zip(rows.records, rows.places, values, strict=True):
+        if name in record:
+            raise InputError(
+                f"{place}: the record has its own {name}. Give --add ccaudit.{name} to write ours beside it."
+            )
+        add_field(record, name, value)
 
 
 def added_fields(subject: Subject, names: Sequence[str], is_of_pointers: bool) -> dict[str, Field]:
@@ -109,7 +114,8 @@ def write_copy(
     execution: Execution,
     work: UPath | None,
 ) -> ExportCounts:
-    kind, schema = copy_format(out), _ledger_schema(subject, ledger_columns)
+    schema = _ledger_schema(subject, ledger_columns)
+    kind = copy_format(out, schema)
     corpus, reading = subject.corpus, subject.settings.reading
     require_no_doubt(corpus, reading)
     text_fields = frozenset(
@@ -135,8 +141,9 @@ def write_copy(
         require_some(corpus.name, describe_slice(reading.where, counts.slice))
         leave_out.require_one_meaning(counts.used_entries)
         changes = Changes({FILE_NOT_READ: len(corpus.doubtful)})
+        unlisted = (replace(job, leave_out=DocumentList()).rows(ExportCounts()) for job in jobs)
         with atomic_write(out) as file:
-            kind.join([job.path for job in jobs], schema, file, changes)
+            kind.join([job.path for job in jobs], chain.from_iterable(unlisted), file, changes)
     counts.irregular += changes
     return counts
 

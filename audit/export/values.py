@@ -2,11 +2,19 @@
 
 from collections import Counter
 
+import pyarrow as pa
+
 from ccaudit_core.errors import InputError
+from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.texts import mended
 
 FieldPath = tuple[str, ...]
 """A field's name, then the names within it. The items of a list have the list's path."""
+
+
+def stored_row(record: Record) -> pa.RecordBatch | None:
+    """Of a record from Parquet or Arrow."""
+    return row if isinstance(row := getattr(record, "stored", None), pa.RecordBatch) else None
 
 
 class Changes(Counter[str]):

@@ -42,8 +42,8 @@ class OwnCard:
 
     def check_counts(self, documents: int) -> None:
         """`datasets` refuses to load files whose rows are not as many as their card says."""
-        stated = self.header.get("dataset_info")
         with suppress(KeyError, TypeError):
+            stated = self.header["dataset_info"]
             configs = stated if isinstance(stated, list) else [stated]
             counts = [[split["num_examples"] for split in config["splits"]] for config in configs]
             totals = list(map(sum, counts))

@@ -51,7 +51,7 @@ def open_listing(listing: FileListing, source: str, options: ReadOptions, worker
     doubtful = contents.doubtful()
     for why, names in leftovers.items():
         doubtful += names if why in UNPROVEN else []
-        log.info("Not read, as %s: %s", why, _some(names))
+        log.info("Not read, as %s: %s", why, some_names(names))
         ignored += names
     shards = contents.shards(pieces)
     return Corpus(
@@ -84,7 +84,7 @@ def _draw(files: Sequence[ListedFile], options: ReadOptions) -> tuple[DrawnPart 
     return drawn, pieces
 
 
-def _some(names: Sequence[str]) -> str:
+def some_names(names: Sequence[str]) -> str:
     """Quoted, since a file's name may hold terminal escapes."""
     return ", ".join(map(repr, sorted(names)[:5])) + (
         f" and {len(names) - 5:,} more" if len(names) > 5 else ""
@@ -184,7 +184,7 @@ class _Contents:
 
     def check(self, source: str) -> None:
         if not self.inspected and not any(stored.size for stored in self.texts):
-            passed = f" Passed over: {_some(self.ignored)}." if self.ignored else ""
+            passed = f" Passed over: {some_names(self.ignored)}." if self.ignored else ""
             raise InputError(f"{source}: no documents found. Give {_FORMATS} files that hold some.{passed}")
 
     def say(self) -> None:
@@ -200,9 +200,9 @@ class _Contents:
         ]:
             choices["read as fields of the documents, row by row"] = attached
         for choice, names in choices.items():
-            log.info("%s: %s.", _some(names), choice)
+            log.info("%s: %s.", some_names(names), choice)
         if self.ignored:
-            log.info("Not read as documents: %s", _some(self.ignored))
+            log.info("Not read as documents: %s", some_names(self.ignored))
 
     def shards(self, drawn: Pieces) -> list[Shard]:
         shards: list[Shard] = [

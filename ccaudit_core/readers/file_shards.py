@@ -16,10 +16,10 @@ from ccaudit_core.readers.inspection import Inspection, inspect, kind_of_text
 from ccaudit_core.readers.json_records import line_records
 from ccaudit_core.readers.layout import Layout, NoTextField, expected_of, useful_columns
 from ccaudit_core.readers.listed_files import ListedFile
-from ccaudit_core.readers.records import WHOLE, DamagedFile, Fault, Numbered, Part
+from ccaudit_core.readers.records import WHOLE, DamagedFile, Fault, Numbered, Original, Part
 from ccaudit_core.readers.shards import ReadLog, ReadOptions
 from ccaudit_core.readers.streams import BLOCK_BYTES, as_utf8, blocks_of, inflated, is_utf8, joined
-from ccaudit_core.readers.user_files import text_of
+from ccaudit_core.readers.user_files import spelt_text, with_newlines
 from ccaudit_core.text.documents import Documents
 
 NO_RECORDS = "file with no records"
@@ -210,7 +210,8 @@ class TextFilesShard:
                     Format.TABLE,
                 ):
                     raise DamagedFile("", _NOT_ONE_TEXT)
-                record = {"text": text_of(content, self.options.encoding, "")}
+                text = spelt_text(content, self.options.encoding, "")
+                record = Original({"text": with_newlines(text)}, {"text": text})
                 yield from in_their_folders([(number, record)], stored)
             except DamagedFile as damage:
                 yield number, damage.fault

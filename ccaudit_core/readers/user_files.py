@@ -87,8 +87,16 @@ def first_line(path: PathLike) -> bytes:
 
 
 def text_of(content: bytes, encoding: str | None, name: str) -> str:
-    """With no byte-order mark, and with every kind of line end as a newline."""
-    text = "".join(decoded(as_utf8(iter([content]), encoding, name), None, name))
+    """With every kind of line end as a newline."""
+    return with_newlines(spelt_text(content, encoding, name))
+
+
+def spelt_text(content: bytes, encoding: str | None, name: str) -> str:
+    """With no byte-order mark."""
+    return "".join(decoded(as_utf8(iter([content]), encoding, name), None, name))
+
+
+def with_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

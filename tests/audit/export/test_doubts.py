@@ -111,6 +111,15 @@ def test_a_whole_run_with_what_it_removed(corpus, export):
     assert export(corpus / "removed") == export(corpus / "rem*") == [removed]
 
 
+@pytest.mark.parametrize("table", ["year,hits\n2019,5\n", "label,share\nHome and garden,0.1\n"])
+def test_a_stray_table_beside_the_corpus_gets_a_remedy_that_works(tmp_path, export, table):
+    corpus = saved(tmp_path / "in" / "a.jsonl", lines([{"text": "A page."}])).parent
+    saved(corpus / "counts.csv", table)
+    with pytest.raises(ccaudit.InputError, match=r"counts\.csv.*with a glob"):
+        export(corpus)
+    assert export(corpus / "*.jsonl") == [{"text": "A page."}]
+
+
 def test_a_table_that_may_have_no_header(tmp_path, export):
     path = saved(tmp_path / "a.csv", "Great film,5\nNot so great,2\n")
     with pytest.raises(ccaudit.InputError, match=r"'Great film' is a heading or the first.*--text-field"):

@@ -260,3 +260,36 @@ def test_ids_that_pandas_stores_only_as_a_range_stay_with_their_records(tmp_path
         export(tmp_path / "in.parquet", tmp_path / out, without=saved(tmp_path / "list.txt", "11"))
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame[1:])
     assert pd.read_json(tmp_path / "out.jsonl", lines=True)["id"].tolist() == [12, 13]
+
+
+@pytest.mark.parametrize("out", ["out.jsonl", "out.parquet"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", 'id,text\r\n1,"{}"\r\n'), ("a.tsv", 'id\ttext\r\n1\t"{}"\r\n'), ("a.txt", "{}")],
+)
+def test_a_text_keeps_its_line_ends_and_its_id(tmp_path, name, content, out):
+    text = "One line.\r\nAnother."
+    corpus = saved(tmp_path / "in" / "lang=en" / name, content.format(text)).parents[1]
+    export(corpus, tmp_path / out)
+    copy = pd.read_parquet(tmp_path / out) if "parquet" in out else pd.read_json(tmp_path / out, lines=True)
+    assert copy[["text", "lang"]].values.tolist() == [[text, "en"]]
+    listed = saved(tmp_path / "ids.txt", ccaudit.search(corpus, "line", workers=1).documents["id"].item())
+    assert export(corpus, tmp_path / "none.jsonl", without=listed).left_out == 1
+
+
+def test_nanoseconds_are_kept_or_counted(tmp_path):
+    both = pa.array(
+        [{"at": 10**9 + 1, "on": 1}], pa.struct({"at": pa.time64("ns"), "on": pa.timestamp("ns")})
+    )
+    written = export(in_files(tmp_path, both), tmp_path / "out.jsonl")
+    kept = json.loads((tmp_path / "out.jsonl").read_text())["x"]
+    assert kept == {"at": "00:00:01", "on": "1970-01-01T00:00:00.000000001"}
+    assert written.irregular_records["time of day in 'x', written as text without its nanoseconds"] == 1
+
+
+def test_a_copy_with_no_rows_keeps_its_columns(tmp_path):
+    labelled([0, 1]).add_column("id", [7, 8]).to_parquet(tmp_path / "in.parquet")
+    listed = saved(tmp_path / "ids.txt", "7\n8")
+    assert export(tmp_path / "in.parquet", tmp_path / "out.parquet", without=listed) == 0
+    source, copy = (pq.read_schema(tmp_path / name) for name in ("in.parquet", "out.parquet"))
+    assert copy == source and copy.metadata[b"huggingface"] == source.metadata[b"huggingface"]
