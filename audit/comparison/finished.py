@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ccaudit_audit.comparison.findings import CONCLUSIONS
 from ccaudit_audit.comparison.pair import SIDES
 from ccaudit_audit.engine.migrations import are_comparable
 from ccaudit_audit.engine.results import Findings, NotMeasured, Results, Section
@@ -118,10 +119,11 @@ OF_DATASHEETS = (compared_sizes, *FAULTS, compared_site_shares, compared_stages)
 def sections_of(audits: Audits, parts: Sequence[Callable[[Audits], Findings]]) -> dict[str, Section]:
     sections = {}
     for part in parts:
+        name = part.__name__
         try:
-            sections[part.__name__] = Section(part.__name__, "comparison", part(audits))
+            sections[name] = Section(name, "comparison", part(audits), conclude=CONCLUSIONS[name])
         except NotMeasured as lack:
-            sections[part.__name__] = Section(part.__name__, "comparison", None, lack)
+            sections[name] = Section(name, "comparison", None, lack)
     return sections
 
 

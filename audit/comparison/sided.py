@@ -1,18 +1,20 @@
 """What the measures of a comparison have in common: a side for each row, and differences of shares."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ccaudit_audit.comparison.findings import CONCLUSIONS
 from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import Finding
 from ccaudit_audit.engine.groups import Grouped
 from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.english import in_another_language
@@ -25,6 +27,7 @@ from ccaudit_core.text.english import is_english
 
 MEMBERS = Sum("side", "item", "site_group")
 ENGLISH = Sum("side")
+_TESTED = [f"compared_{name}" for name in ("tlds", "lengths", "identities", "sentiment", "dialects")]
 
 
 class Sided(Grouped):
@@ -42,6 +45,19 @@ class Sided(Grouped):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         assert isinstance(subject, Pair)
         return self.compare(merged, subject)
+
+    @classmethod
+    def conclude(cls, facts: Facts, results: Results) -> Iterator[Finding]:
+        return CONCLUSIONS[cls.name](facts, results)
+
+    @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        tables = {name: table[~table["too_few"]] for name, table in results.tables.items() if name in _TESTED}
+        for name in tables.keys() & {"compared_tlds", "compared_sentiment"}:  # These are cut short.
+            tables[name] = tables[name].sort_values(
+                "differs", key=lambda it: ~it.fillna(False), kind="stable"
+            )
+        return tables
 
 
 def english_of(batch: Batch) -> Documents:

@@ -105,7 +105,10 @@ class Search:
     def within(self, folder: str) -> Self:
         """A measure gives `ids` as "tables/NAME.csv", since it does not know the datasheet's folder."""
         return type(self)(
-            tuple((key, f"{folder}/{each}" if key == "ids" else each) for key, each in self.options)
+            tuple(
+                (key, f"{folder}/{each}" if key == "ids" and str(each).startswith("tables/") else each)
+                for key, each in self.options
+            )
         )
 
     @property

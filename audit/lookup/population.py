@@ -61,7 +61,7 @@ def count_population(batch: Batch) -> pa.Table:
 
 
 @dataclass(frozen=True)
-class Population:
+class PagePool:
     documents: int
     with_url: int
     """The documents from which a sample is drawn."""

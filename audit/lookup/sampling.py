@@ -15,7 +15,7 @@ from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.run import audit
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.lookup.population import Population, count_population, has_host
+from ccaudit_audit.lookup.population import PagePool, count_population, has_host
 from ccaudit_audit.lookup.store import Drawn
 from ccaudit_core.errors import InputError
 from ccaudit_core.runtime.progress import log
@@ -68,10 +68,10 @@ class SampleDraw(Measure):
         rows = merged.connection.execute(
             "SELECT url, host, site_group, captured, published, address FROM drawn ORDER BY rank, 4, 5, 6"
         ).fetchall()
-        return Findings(facts={"population": Population.of(merged), "drawn": [Drawn(*row) for row in rows]})
+        return Findings(facts={"population": PagePool.of(merged), "drawn": [Drawn(*row) for row in rows]})
 
 
-def draw_sample(subject: Subject, work: UPath | None) -> tuple[Population, list[Drawn]]:
+def draw_sample(subject: Subject, work: UPath | None) -> tuple[PagePool, list[Drawn]]:
     # Under another name than the partial results of datasheets, so that neither waits for the other.
     apart = replace(subject, corpus=replace(subject.corpus, location=f"look-up of {subject.corpus.location}"))
     results = audit(apart, work, [SampleDraw])

@@ -5,7 +5,7 @@
     samples/CORPUS/SOURCE.jsonl the documents drawn from one corpus for one endpoint, in the order drawn
 
 SOURCE is the first 16 hexadecimal digits of the SHA-256 of the endpoint or the resolver's name, and CORPUS is
-`population.Population.fingerprint`. Of several rows about one URL or host, the last holds.
+`population.PagePool.fingerprint`. Of several rows about one URL or host, the last holds.
 """
 
 import hashlib

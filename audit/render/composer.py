@@ -221,6 +221,8 @@ class Composer:
         frame = known[csv or name] if rows is None else pd.DataFrame(rows)
         if frame.empty:
             return ""
+        # In a template, `"Heading" if false` is undefined, and so leaves its column out.
+        columns = columns and {key: spec for key, spec in columns.items() if spec != jinja2.Undefined()}
         shown = frame.iloc[:limit]
         caption = self._plain(caption) + (
             f" Counts of this corpus are of {self._part}." if self._part else ""

@@ -72,3 +72,7 @@ def listed(corpus, finding, *options):
     done = CliRunner().invoke(app, ["search", *arguments])
     assert done.exit_code == 0, done.output
     return int(done.stdout)
+
+
+def finding_of(results, kind):
+    return next(each for each in results.findings if each.kind == kind)

@@ -1,8 +1,7 @@
 """The corpus in slices by a field: sizes, lengths, copies, personal data, leaks and removals."""
 
-import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
@@ -14,9 +13,10 @@ from numpy.typing import NDArray
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, MIN_TEXTS, holder_keys
+from ccaudit_audit.engine.finding import ANSWER, DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.contamination.measure import Contamination
 from ccaudit_audit.measures.included.personal_data import holds_personal_data
@@ -134,7 +134,7 @@ class Breakdown(Measure):
             tables.append(table.assign(field=name))
             fields[name] = {"kind": slicing.kind, "values": int(slicing.distinct), "overlaps": overlaps}
             fields[name] |= _summary(table)
-            if slicing.kind != "bands" and slicing.labels and re.fullmatch(r"[\w .-]+", slicing.labels[0]):
+            if slicing.kind != "bands" and slicing.labels and slices.search_for(name, slicing.labels[0]):
                 fields[name]["where"] = f"{name} = {slicing.labels[0]}"
         facts = {
             "fields": fields,
@@ -148,6 +148,32 @@ class Breakdown(Measure):
         leading = ["field", "value", "documents", "tokens", "share"]
         table = pd.concat(tables, ignore_index=True)
         return Findings({"breakdown": table[[*leading, *table.columns.drop(leading)]]}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        fields, corpus = facts["fields"], Population(results.facts["overview"]["documents"])
+        leading = max(fields, key=lambda name: fields[name]["slices"] > 1)  # The first that really splits.
+        for name, field in fields.items():
+            weight, largest = ANSWER if name == leading else DETAIL, field["largest"]
+            numbers = {"field": name, **(largest or {}), "removals": field["ranges"].get("removal_rate")}
+            if largest:
+                kind = "one_slice" if largest["share"] == field["slices"] == 1 else "largest_slice"
+                search = slices.search_for(name, largest["value"], field["kind"] == "bands")
+                yield Finding(kind, weight, corpus, numbers, search)
+            else:
+                yield Finding("unpublished" if field["values"] else "no_values", weight, corpus, numbers)
+            if field["overlaps"]:
+                yield Finding("overlapping", NOTE, corpus, numbers)
+            if field["missing_removed"] and not facts["filter"]["hypothetical"]:
+                yield Finding("removed_without_value", NOTE, Population(field["missing_removed"]), numbers)
+        if not facts["has_contamination"]:
+            yield Finding("no_benchmark", NOTE, corpus)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        # A row does not say whether "3 to 9" is a band or a value, so it gets no search.
+        search = slices.search_for(row["field"], row["value"])
+        return {"documents": search} if search and not slices.BAND.fullmatch(row["value"]) else {}
 
     def _slices(
         self, merged: Merged, stored: str, slicing: Slicing, part: DrawnPart | None

@@ -1,15 +1,16 @@
 """When the crawler fetched the pages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import CONTEXT, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results, Row
 from ccaudit_audit.engine.subject import Subject
 
 # The finest of these that gives a readable number of bars is used: name, pandas code, most days spanned.
@@ -56,3 +57,15 @@ class CaptureDates(Measure):
                 "documents_undated": total - int(dated["documents"].sum()),
             },
         )
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        kind = "dated" if "--date-field" in results.run["options"] else "fetched"
+        years = sorted({row["period"][:4] for row in facts["periods"]})
+        search = Search.of(year=years) if facts["documents_undated"] else None
+        yield Finding(kind, CONTEXT, Population(facts["documents"]), facts, search)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        year = row["period"][:4]  # No search lists a month or a day.
+        return {"documents": Search.of(year=year)} if row["period"] == year or row["share"] == 1 else {}

@@ -1,7 +1,7 @@
 """The countries of the servers: by the address recorded at crawl time, or else by DNS on a sample."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,12 +9,13 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured, Results
+from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.lookup import store
-from ccaudit_audit.lookup.population import Population, count_population, lookup_command
+from ccaudit_audit.lookup.population import PagePool, count_population, lookup_command
 from ccaudit_audit.measures import geography
 from ccaudit_audit.measures.geography import PAPER_COUNTRIES, UNRESOLVED
 from ccaudit_audit.stats.intervals import share_ratio
@@ -69,7 +70,7 @@ class Countries(Measure):
         )
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        rows, population = merged.frame("servers"), Population.of(merged)
+        rows, population = merged.frame("servers"), PagePool.of(merged)
         recorded = int(rows["documents"][rows["recorded"]].sum())
         facts: dict[str, Any] = {"source": "crawl", "recorded": recorded, "population": population.documents}
         try:
@@ -102,7 +103,23 @@ class Countries(Measure):
     def upgraded(cls, findings: Findings, results: Results) -> Findings:
         return Findings(findings.tables, {**findings.facts, **_leading(findings.tables["countries"])})
 
-    def _from_dns(self, population: Population) -> tuple[pd.DataFrame, dict[str, Any]] | None:
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        is_sample = facts["source"] == "dns"
+        documents = Population(facts["documents"], "sampled document" if is_sample else "document")
+        if documents.size < MIN_FOR_A_SHARE:
+            yield Finding("too_few", NOTE, documents)
+        elif not facts["countries"]:
+            yield Finding("unplaced", NOTE, documents)
+        else:
+            top = {**facts["leading"][0], "unknown": facts["unresolved"]["share"]}
+            yield Finding("top_country", CONTEXT, documents, top)
+            if facts["cdn"]["documents"]:
+                yield Finding("on_cdns", DETAIL, documents, facts["cdn"])
+        if not is_sample and facts["recorded"] < documents.size:
+            yield Finding("without_address", NOTE, Population(documents.size - facts["recorded"]))
+
+    def _from_dns(self, population: PagePool) -> tuple[pd.DataFrame, dict[str, Any]] | None:
         for sample in store.samples(population.fingerprint):
             resolutions = store.resolutions(sample.resolver)
             documents = sample.reached_by_dns(resolutions)

@@ -1,15 +1,16 @@
 """Country-code suffixes: a second proxy for where text comes from, which needs no server address."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.lookup.population import has_host
 from ccaudit_audit.measures.geography import PAPER_COUNTRIES, country_name, is_country
@@ -17,13 +18,14 @@ from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE, no_urls
 
 # Sold worldwide for what they spell, so they say little of a country.
 USED_AS_WORDS = ("ai", "cc", "co", "fm", "gg", "io", "ly", "me", "tk", "to", "tv", "ws")
+SECOND_LEVELS = ("com", "edu", "gov", "org")
 NO_COUNTRY, WORD = "none", "word"
 
 
 def _country_of(site: str) -> str:
     *before, ending = site.split(".")
     # Under a second level, as in `com.co`, the suffix is a national one after all.
-    if ending in USED_AS_WORDS and (len(before) < 2 or before[-1] not in ("com", "edu", "gov", "org")):
+    if ending in USED_AS_WORDS and (len(before) < 2 or before[-1] not in SECOND_LEVELS):
         return WORD
     code = "GB" if ending == "uk" else ending.upper()
     return code if is_country(code) else NO_COUNTRY
@@ -63,3 +65,22 @@ class CountrySuffixes(Measure):
             "min_documents": MIN_FOR_A_SHARE,
         }
         return Findings({"country_suffixes": table}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        with_url = Population(facts["documents"])
+        if with_url.size < MIN_FOR_A_SHARE:
+            yield Finding("too_few", NOTE, Population(with_url.size, "URL"))
+            return
+        yield Finding("country_endings", DETAIL, with_url, facts)
+        if facts["with_country"] >= MIN_FOR_A_SHARE:
+            yield Finding("top_ending", DETAIL, with_url, facts["top"], _search(facts["top"]["suffix"]))
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        return {"documents": _search(row["suffix"])}
+
+
+def _search(ending: str) -> Search:
+    is_word = ending in USED_AS_WORDS
+    return Search.of(domain=[f"{level}.{ending}" for level in SECOND_LEVELS] if is_word else ending)

@@ -1,7 +1,7 @@
 """How much of the kept and of the removed text is on a user's lists."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.engine.ids import id_forms
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
@@ -42,7 +43,7 @@ class DomainLists(Measure):
             raise NotApplicable
         lists: dict[str, DocumentList] = {}
         for typed in subject.settings.domain_lists:
-            name, _, path = (part.strip() for part in typed.partition("="))
+            name, path = _name_and_path(typed)
             if not (name and path):
                 raise InputError(f"--domain-list {typed}: give a name and a file, as opted_out=domains.txt.")
             if name in lists:
@@ -115,6 +116,38 @@ class DomainLists(Measure):
         )
         facts = {name: {row["text"]: row for row in summary if row["list"] == name} for name, _ in self.lists}
         return Findings({"domain_lists": pd.DataFrame(summary), "domain_list_matches": matches}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        files = dict(map(_name_and_path, results.run["options"]["--domain-list"]))
+        stages = [stage["name"] for stage in results.run["filters"][0]["stages"]]
+        for name, texts in facts.items():
+            if not (kept := texts.get(KEPT)):
+                continue
+            everything = Population(kept["all_documents"])
+            if kept["documents"]:
+                search = Search.of(ids=files[name], variant=results.run["variant"])
+                yield Finding(
+                    "listed", Weight("concentration", kept["share_of_documents"]), everything, kept, search
+                )
+            else:
+                yield Finding(
+                    "none_listed", NOT_FOUND, Population(everything.size - kept["without_url"]), kept
+                )
+            if removed := texts.get(REMOVED):
+                search = Search.of(ids=files[name], stage=stages)
+                yield Finding(
+                    "listed_removals", DETAIL, Population(removed["all_documents"]), removed, search
+                )
+            if kept["without_url"] and name == next(iter(facts)):
+                yield Finding("without_url", NOTE, Population(kept["without_url"]))
+            if kept["passed_over"]:
+                yield Finding("passed_over", NOTE, Population(kept["passed_over"], "line"), kept)
+
+
+def _name_and_path(typed: str) -> tuple[str, str]:
+    name, _, path = typed.partition("=")
+    return name.strip(), path.strip()
 
 
 def _entries(listed: DocumentList, batch: Batch, documents: Documents, pages: Mask) -> list[Match | None]:

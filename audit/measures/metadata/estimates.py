@@ -1,6 +1,6 @@
 """With `--read`: the whole corpus's personal data and removals, with intervals over the drawn files."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.sampled_view import ViewSample
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.personal_data import holds_personal_data
@@ -20,6 +21,7 @@ from ccaudit_audit.stats.shares import columns
 from ccaudit_core.readers.fields import UNIT
 
 PERSONAL_DATA = "personal_data"
+FEW_UNITS = 50
 
 
 @register("estimates", view="metadata", place=2)
@@ -87,3 +89,17 @@ class WholeCorpusEstimates(Measure):
             rows.append({"quantity": quantity, "label": label, **totals, **columns("share", share, "")})
         table = pd.DataFrame(rows).astype(dict.fromkeys(totals, "Int64"))
         return Findings({"estimates": table}, {PERSONAL_DATA: rows[0]})
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        part, known = results.run["read"] or {}, results.facts
+        read = Population(known["overview"]["documents_read"])
+        if pd.notna(facts[PERSONAL_DATA]["low"]):
+            search = Search.of(personal=["email", "phone", "ip"])
+            yield Finding(PERSONAL_DATA, DETAIL, read, facts[PERSONAL_DATA], search)
+        if "sources" in known and "duplicates" in known:
+            yield Finding("at_least", DETAIL, read, {**known["sources"], **known["duplicates"]})
+        if part["units_read"] < FEW_UNITS:
+            yield Finding("few_units", NOTE, Population(part["units_read"], part["unit"]))
+        if part["share_in_unread_families"]:
+            yield Finding("unread_families", NOTE, read, part)

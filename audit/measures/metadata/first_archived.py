@@ -1,6 +1,6 @@
 """When the Internet Archive first captured a sample of the pages: the paper's proxy for their age."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -9,12 +9,13 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.lookup import store
-from ccaudit_audit.lookup.population import Population, count_population, lookup_command
+from ccaudit_audit.lookup.population import PagePool, count_population, lookup_command
 from ccaudit_audit.lookup.settings import INTERNET_ARCHIVE
 from ccaudit_audit.stats.shares import median_of, share_of, shares_table
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE, no_urls
@@ -42,7 +43,7 @@ class FirstArchived(Measure):
         return {"population": count_population(batch)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
-        population = Population.of(merged)
+        population = PagePool.of(merged)
         if not population.with_url:
             raise no_urls()
         try:
@@ -57,6 +58,26 @@ class FirstArchived(Measure):
         raise NotMeasured(
             "The Internet Archive has not been asked about this corpus.", lookup_command(subject)
         )
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        answered = Population(facts["answered"], "sampled document")
+        for kind, weight, population in (
+            ("first_saved", CONTEXT, Population(facts["archived"]["documents"], "sampled page")),
+            ("coverage", CONTEXT, answered),
+            ("lag", DETAIL, Population(facts["with_stated_date"], "archived page")),
+            ("saved_after_crawl", DETAIL, Population(facts["with_crawl_date"], "archived page")),
+        ):
+            if population.size >= MIN_FOR_A_SHARE:
+                yield Finding(kind, weight, population, facts)
+        if answered.size < MIN_FOR_A_SHARE:
+            yield Finding("too_few", NOTE, answered)
+        if not facts["is_internet_archive"]:
+            yield Finding("other_server", NOTE, answered, facts)
+        if pending := facts["sampled"] - facts["answered"]:
+            yield Finding("pending", NOTE, Population(pending, "sampled document"))
+        if not facts["with_stated_date"]:
+            yield Finding("no_stated_dates", NOTE, answered)
 
 
 def _outcomes(sample: store.LookupSample) -> pd.DataFrame:
@@ -85,9 +106,7 @@ def _days_from(start: str | None, end: date | None) -> int | None:
         return None
 
 
-def _findings(
-    rows: pd.DataFrame, sample: store.LookupSample, population: Population, command: str
-) -> Findings:
+def _findings(rows: pd.DataFrame, sample: store.LookupSample, population: PagePool, command: str) -> Findings:
     answered, archived = rows[rows["year"] != "pending"], rows[~rows["year"].isin(UNDATED)]
     years = sorted(set(archived["year"]))
     among_archived = shares_table(archived, "year", years).drop(columns="documents")

@@ -1,15 +1,16 @@
 """How long the documents are, in tokens."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
@@ -51,3 +52,8 @@ class Lengths(Measure):
                 "too_few": bool(documents.sum() < MIN_TO_RANK),
             },
         )
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        kind, weight = ("too_few", NOTE) if facts["too_few"] else ("median", DETAIL)
+        yield Finding(kind, weight, Population(facts["documents"]), {**results.facts["overview"], **facts})

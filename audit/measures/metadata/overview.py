@@ -1,6 +1,6 @@
 """The paper's table 1: documents, tokens and bytes in each variant. With `--read`, they are estimates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Self
@@ -21,10 +21,11 @@ from ccaudit_audit.engine.disclosure import (
     holder_bits,
     may_publish,
 )
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, size_columns, sizes_of
@@ -87,6 +88,25 @@ class Overview(Measure):
         if self.tokenizer:
             facts |= {"tokenizer": self.tokenizer.name, "tokenizers_version": version("tokenizers")}
         return Findings({"overview": table}, facts | {FILE_WORDS: _publishable_words(merged)})
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        suffix = "_read" if results.run["read"] else ""
+        read, kind = Population(facts[f"documents{suffix}"]), "estimated_size" if suffix else "size"
+        yield Finding(kind, DETAIL, read, facts, Search.of(pattern="^"))
+        if empty := facts[f"empty_documents{suffix}"]:
+            weight = Weight("fault", facts["empty_share"])
+            yield Finding("empty", weight, read, {"empty": empty}, Search.of(pattern=r"\A\s*\Z"))
+        if not facts["tokens_are_words"]:
+            yield Finding("tokens_are_phrases", NOTE, read)
+        if approximate := facts[f"approximate_documents{suffix}"]:
+            yield Finding("approximate_tokens", NOTE, Population(approximate))
+        if len(facts["variants"]) > 1:
+            yield Finding("variants", NOTE, read, {"has_study": "study" in facts["variants"]})
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        return {"documents": Search() if row["variant"] == "all" else Search.of(variant=row["variant"])}
 
 
 def _file_words(pages: Documents) -> pa.Table:

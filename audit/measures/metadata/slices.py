@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, publishable_values
+from ccaudit_audit.engine.finding import Search
 from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
@@ -30,6 +31,7 @@ _BEFORE_A_LICENCE = re.compile(
     r"^https?://(www\.)?(?=(creativecommons|opendatacommons|opensource|gnu|apache|spdx)\.org/)"
 )
 _PAGE_ADDRESS = re.compile(r"(://|www\.)[^/]*/.|^/.")
+BAND = re.compile(r"under .*|.* to .*|.* or more")
 _LONGEST_VALUE = 200
 _TOO_LONG = "\x01"
 _NUMBER = "try_cast(value AS DOUBLE)"
@@ -118,6 +120,16 @@ def _band_labels(cuts: Sequence[float], is_whole: bool) -> list[str]:
 
     inner = [between(low, high) for low, high in pairwise(cuts)]
     return [f"under {number_text(cuts[0])}", *inner, f"{number_text(cuts[-1])} or more"]
+
+
+def search_for(field: str, label: str, is_band: bool = False) -> Search | None:
+    """None where no condition names the slice's values."""
+    if is_band and BAND.fullmatch(label):
+        limits = re.findall(r"(to under |under |to |)(-?\d\S*)", label)
+        signs = {"": ">=", "to ": "<=", "under ": "<", "to under ": "<"}
+        return Search.of(where=[f"{field} {signs[words]} {number}" for words, number in limits])
+    is_plain = label != OTHER and re.fullmatch(r"[\w .-]+", label)
+    return Search.of(where=f"{field} = {label}") if is_plain else None
 
 
 def _is_a_name(value: str) -> bool:

@@ -1,7 +1,7 @@
 """Domains, sites and public suffixes, ranked by tokens, and how much of the text the largest hold."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import CONTEXT, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, Results
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
@@ -102,6 +103,33 @@ class Sources(Measure):
                 },
             },
         )
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        with_url = Population(facts["documents_with_url"])
+        if facts["documents_without_url"]:
+            yield Finding("without_url", NOTE, Population(facts["documents_without_url"]))
+        if not facts["enough_to_rank"]:
+            yield Finding("too_few", NOTE, Population(with_url.size, "URL"))
+            return
+        by_tokens = results.facts["overview"]["tokens_are_words"]
+        top = results.tables["domains"].iloc[0].to_dict() if by_tokens else facts["top_domain_by_bytes"]
+        search = Search.of(domain=top["domain"])
+        if facts["domains"] == 1:
+            yield Finding("one_domain", CONTEXT, with_url, top, search)
+        else:
+            share, unit = (top["share"], "tokens") if by_tokens else (top["share_of_bytes"], "bytes")
+            weight = Weight("concentration", share, documents=top["documents"])
+            yield Finding(
+                "top_domain", weight, with_url, {**facts, **top, "share": share, "unit": unit}, search
+            )
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        options = {
+            "suffix" if key == "tld" else key: row[key] for key in ("domain", "site", "tld") if key in row
+        }
+        return {"documents": Search.of(**options)} if options else {}
 
     def _ranked(
         self, merged: Merged, key: str, all_tokens: int, by: str = "tokens", limit: int | None = None

@@ -1,12 +1,18 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 import ccaudit
+from ccaudit_audit.comparison.content import ComparedDialects
+from ccaudit_audit.engine.finding import Weight
+from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.render import gallery
 from ccaudit_audit.render.output import write_page
 from ccaudit_core.errors import InputError
 from tests.support import planted_removals as planted
 from tests.support.legibility import label_faults
+from tests.support.outputs import finding_of, sentences
 from tests.support.removal_fixtures import excluded_view
 
 
@@ -65,12 +71,126 @@ def test_each_side_equals_its_own_datasheet(subset, corpus):
     assert sentiment["positive_b"].tolist() == sentiment["positive"].tolist() and sentiment["positive"].any()
 
 
-def test_the_page_of_a_subset_words_its_differences(subset, kept, pages, tmp_path, monkeypatch):
+def test_the_page_of_a_subset_has_an_excluded_view_and_no_search(subset, kept, pages, tmp_path, monkeypatch):
     monkeypatch.setattr(gallery, "picture", lambda *_: None)
     write_page(subset, tmp_path, "comparison")
     page = (tmp_path / "comparison.md").read_text(encoding="utf-8")
-    assert f"A is part of B, matched by URL and text, and lacks {len(pages) - len(kept)} of" in page
-    assert "## What is excluded" in page and "No difference in the endings of sites' names is shown" in page
+    assert (
+        f"A is part of B, and lacks {len(pages) - len(kept)} of its documents (matched by URL and text)."
+        in page
+    )
+    assert "## What is excluded" in page and "ccaudit search" not in page
+
+
+ROW = {"share_a": 0.11, "share_b": 0.26, "difference": 0.15, "low": 0.07, "high": 0.23}
+NAMES = {"label": "gay", "lexicon": "vader", "dialect": "aae", "tld": "de", "min_tokens": 4, "max_tokens": 7}
+DIFFERING = {"differing": [ROW | NAMES], "at_least": 0.07}
+UNTESTED = {"differing": [], "tested": 0, "too_few": False}
+SHARES = "is 11.0% in A and 26.0% in B. The change from A to B is 15.00 points (95% interval 7.00 to 23.00)."
+ENGLISH = {"a": {"english": 30, "set_aside": 0}, "b": {"english": 41, "set_aside": 5}}
+
+
+@pytest.mark.parametrize(
+    ("section", "facts", "kind", "sentence"),
+    [
+        ("identities", DIFFERING, "differs", f"The share of English documents that hold “gay” {SHARES}"),
+        ("lengths", DIFFERING, "differs", f"The share of documents with 4 to 7 tokens {SHARES}"),
+        ("sources", DIFFERING, "differs", f"The share of documents from sites that end in “.de” {SHARES}"),
+        (
+            "sentiment",
+            DIFFERING,
+            "differs",
+            "In English documents, the share of sentiment words near “gay” that are positive "
+            f"(by the VADER word list) {SHARES}",
+        ),
+        (
+            "identities",
+            {"differing": [], "tested": 3, "at_most": 0.042, "english": ENGLISH},
+            "no_difference",
+            "We found no difference between A and B in identity mentions (71 English documents in all). "
+            "A gap of up to 4.2 points could have been missed.",
+        ),
+        (
+            "words",
+            {"english": ENGLISH},
+            "english_in",
+            "In B: This covers only the 41 English documents. "
+            "It leaves out 5 whose language is not English or could not be told.",
+        ),
+        (
+            "sources",
+            UNTESTED,
+            "untested",
+            "There are too few documents or sites to test for a difference in the endings of site names.",
+        ),
+        (
+            "lengths",
+            UNTESTED | {"independence_assumed": True},
+            "sources_unknown",
+            "We did not test for a difference in any band of length, "
+            "since nothing says which documents come from one source. "
+            "Name the field that does with --source-field.",
+        ),
+        (
+            "lengths",
+            {"mean_a": 40, "mean_b": 31, "difference": -9, "low": -12, "high": -6},
+            "means",
+            "The mean document has 40.0 tokens in A and 31.0 in B. "
+            "The change from A to B is −9.0 (95% interval −12.0 to −6.0).",
+        ),
+        (
+            "sources",
+            {"sites_a": 9, "sites_b": 8, "sites_in_both": 3},
+            "sites",
+            "A has 9 sites and B has 8. They share 3.",
+        ),
+        (
+            "words",
+            {"shown": []},
+            "no_words",
+            "No word that occurs on several sites is commoner on one side than on the other.",
+        ),
+        (
+            "overlap",
+            {"larger": None, "matched_by": "url"},
+            "same",
+            "A and B hold the same documents (matched by URL).",
+        ),
+        (
+            "overlap",
+            {"uncertain": 2, "matched_by": "url"},
+            "uncertain",
+            "For 2 missing documents, another with the same URL was kept, "
+            "so we cannot tell which one was removed.",
+        ),
+    ],
+)
+def test_planted_facts_are_worded(subset, section, facts, kind, sentence):
+    assert (
+        sentences(with_facts(subset, f"compared_{section}", facts), f"compared_{section}")[kind] == sentence
+    )
+
+
+def with_facts(results, name, facts):
+    """Only this section is left to word."""
+    own = results.sections[name]
+    planted = replace(own, findings=replace(own.findings, facts={**own.findings.facts, **facts}))
+    return replace(results, sections={"compared_sizes": results.sections["compared_sizes"], name: planted})
+
+
+def test_a_difference_in_dialect_is_worded(subset):
+    table = subset.tables["compared_identities"].assign(dialect="aae")
+    section = ComparedDialects.section(Findings({"compared_dialects": table}, DIFFERING))
+    assert sentences(replace(subset, sections={**subset.sections, section.name: section}), section.name) == {
+        "differs": "Among English documents long enough for a dialect label, "
+        f"the share of “African American” {SHARES}"
+    }
+
+
+def test_a_difference_is_weighed_by_the_cautious_end_of_its_interval(subset):
+    assert finding_of(with_facts(subset, "compared_identities", DIFFERING), "differs").weight == Weight(
+        "gap", 0.07
+    )
 
 
 def test_labels_are_legible(subset):
@@ -108,14 +228,12 @@ def test_copies_count_and_a_side_without_urls_is_matched_by_text(tmp_path):
 def test_corpora_that_only_overlap_get_a_page_with_no_excluded_view(tmp_path):
     folders = [
         planted.write(tmp_path / name, [{"text": text} for text in texts])
-        for name, texts in (("a", ["one", "two", "three"]), ("b", ["two", "four"]))
+        for name, texts in (("a", ["one", "two", "three"]), ("b", ["two", "four five six seven"]))
     ]
     ccaudit.compare(*folders, tmp_path / "out", workers=1)
     page = (tmp_path / "out" / "comparison.md").read_text(encoding="utf-8")
-    assert (
-        "share 1 document with the same URL and text" in page
-        and "too few documents (n = 2 at most on both sides" in page
-    )
+    assert "A and B share 1 document with the same URL and text. Neither is part of the other." in page
+    assert "A has 3 documents and 3 tokens. B has 2 documents and 5 tokens." in page
     assert "What is excluded" not in page and "undefined" not in page
     table = pd.read_csv(tmp_path / "out" / "tables" / "compared_overlap.csv")
     assert table.iloc[0].tolist() == ["url_and_text", 1, 2, 1]

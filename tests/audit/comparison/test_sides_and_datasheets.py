@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -6,6 +8,7 @@ from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import gallery
 from ccaudit_audit.render.output import write_page
 from tests.support.corpora import english_page, write_corpus
+from tests.support.outputs import sentences
 
 ITEM = "Which amber lighthouse keeper counted seventeen walruses beside the frozen viaduct at dawn?"
 GERMAN = "Der Mann geht jeden Morgen mit seinem Hund durch die Stadt, und die Kinder spielen auf der Straße."
@@ -41,13 +44,68 @@ def test_corpora_and_their_datasheets_give_the_planted_faults(sides, tmp_path, m
         pd.testing.assert_frame_equal(read.tables[name], finished.tables[name])
         pd.testing.assert_frame_equal(read.tables[name], mixed.tables[name])
     page = page_of(finished, tmp_path, monkeypatch)
-    assert "A holds 0 test items of the benchmark quiz (0% of its items), and B holds 1 (50.0%)" in page
-    assert "stands in 0 documents of A, and in 2 of B" in page
-    assert "stands in 0% of A's documents, and in 5.0% of B's" in page
-    assert "would remove 0% of A's documents, and 30.0% of B's" in page
+    assert [sentence for name in FAULTS for sentence in sentences(finished, name).values()] == [
+        "A holds 0 test items of the benchmark quiz (0% of its items), and B holds 1 (50.0%).",
+        "An e-mail address, phone number or IP address appears in 0% of A's documents and 5.0% of B's.",
+        "Exact copies make up 0% of A's documents and 30.0% of B's.",
+        "German is the language of 20.0% of A's documents and 0% of B's.",
+    ]
     assert "| German | 4 | 0 | 20.0% | 0% | −20.00 |" in page
     assert "compared from their datasheets" in page and "undefined" not in page
     assert read.facts["compared_identities"]["english"]["a"]["set_aside"] == 4
+
+
+def test_a_datasheet_differs_in_nothing_from_itself(sides):
+    results = ccaudit.compare(sides[1][0], sides[1][0], None)
+    assert [
+        each for name in (*FAULTS, "compared_site_shares") for each in sentences(results, name).values()
+    ] == [
+        "Neither A nor B holds any of the 2 test items of 1 benchmark.",
+        "We found no e-mail address, phone number or IP address in A or B.",
+        "No text occurs twice in A, or twice in B.",
+        "No language's share of the documents differs by 1 point or more.",
+        "No site's share of the text differs by 1 point or more.",
+    ]
+
+
+def test_sites_and_stages_of_two_datasheets():
+    def datasheet(scores, sites):
+        pages = pd.DataFrame(
+            {"text": "Text", "score": scores, "url": [f"https://{site}.org/" for site in sites]}
+        )
+        return ccaudit.datasheet(
+            pages, None, sections=["sources", "funnel"], remove_if="score < 1", workers=1
+        )
+
+    first, second = datasheet([0, 1, 1, 1], "aaab"), datasheet([0, 0, 0, 1, 1], "abbcc")
+    results = ccaudit.compare(first, second, None)
+    assert sentences(results, "compared_site_shares") == {
+        "differs": "The site whose share differs most is a.org, with 75.0% of A's text and 20.0% of B's."
+    }
+    assert sentences(results, "compared_stages") == {
+        "differs": "Of the documents that reach it, the stage “score < 1” would remove 25.0% in A, "
+        "and would remove 60.0% in B.",
+        "only_tried": "Some of these stages were only tried on the finished corpus, "
+        "and removed nothing from it. The file marks them what_if.",
+    }
+    assert sentences(ccaudit.compare(first, first, None), "compared_stages")["alike"] == (
+        "No stage of filtering has a removal rate that differs by 1 point or more."
+    )
+
+
+def test_a_benchmark_of_one_side_is_named(sides):
+    first, second = sides[1]
+    found = second.sections["contamination"].findings
+    table = found.tables["contamination"]
+    tables = {"contamination": pd.concat([table, table.assign(benchmark="exam")])}
+    section = replace(second.sections["contamination"], findings=replace(found, tables=tables))
+    results = ccaudit.compare(
+        first, replace(second, sections={**second.sections, "contamination": section}), None
+    )
+    assert (
+        sentences(results, FAULTS[0])["on_one_side_only"]
+        == "Looked for on one side only, and so not compared: exam."
+    )
 
 
 def test_a_datasheet_that_cannot_give_a_count_says_so(sides):
@@ -98,7 +156,7 @@ def test_a_side_can_be_any_part_of_a_filter(pipeline, tmp_path, monkeypatch):
     stage = compare("before=2_b", "after=2_b")
     assert sizes(stage) == [6, 4]
     page = page_of(stage, tmp_path, monkeypatch)
-    assert "**A** is the corpus `kept`: its documents that reached the stage “2" in page
+    assert "**A** is `kept`: its documents that reached the stage “2" in page
     assert "B is what is left of A after the stage “2" in page
     with pytest.raises(ccaudit.InputError, match="names a part"):
         ccaudit.compare(pipeline / "kept", pipeline / "kept", None, excluded=pipeline / "gone")

@@ -4,6 +4,9 @@ import random
 import pytest
 
 import ccaudit
+from ccaudit_audit.engine.finding import ANSWER, Search
+from ccaudit_audit.measures.metadata.slices import search_for
+from tests.support.outputs import finding_of, listed, sentences
 from tests.support.samples import measure, write_corpus
 
 QUESTION = "Which violet heron carried eleven copper lanterns across the frozen quarry at dawn"
@@ -91,11 +94,18 @@ def test_the_slices_of_a_field_hold_every_document_once(results):
     assert set(slices_by(results, "dump").index) == {"a", "b", "c", "other"}
 
 
+def test_only_a_slice_that_a_condition_names_has_a_search(results):
+    rows = results.tables["breakdown"].to_dict("records")
+    searches = [search for row in rows for search in results.searches("breakdown", row).values()]
+    conditions = {"dump = a", "dump = b", "dump = c", "tags = x", "tags = y"}
+    assert {search.arguments[1] for search in searches} == conditions
+
+
 def test_values_that_identify_pages_are_in_no_published_file(results, out):
     for field in ("title", "url"):
         assert slices_by(results, field)["documents"].to_dict() == {"other": 240}
     published = b"".join(file.read_bytes() for file in (out / "datasheet").rglob("*") if file.is_file())
-    assert b"No value has enough independent sources" in published
+    assert b"No value of `title` has enough independent sources to be published." in published
     assert not any(marker in published for marker in (b"Private title", b"/page-", b"rare-", b"only-"))
 
 
@@ -145,6 +155,9 @@ def test_removed_text_gives_each_slice_its_removal_rate(tmp_path):
         ["fr", 0, 4, 4],
         ["(missing)", 0, 2, 2],
     ]
+    assert sentences(results, "breakdown")["removed_without_value"] == (
+        "Of the removed text that we read, 2 documents had no language. Only the row “(missing)” counts them."
+    )
 
 
 def test_an_unknown_field_lists_those_found(pages, tmp_path):
@@ -153,12 +166,46 @@ def test_an_unknown_field_lists_those_found(pages, tmp_path):
 
 
 def test_thirds_fall_into_bands_and_a_constant_field_does_not_lead(tmp_path):
-    pages = [{"text": f"Page {n}.", "dump": "one", "score": n % 4 / 3} for n in range(40)]
-    corpus, options = write_corpus(tmp_path / "pages.jsonl", pages), {"benchmarks": ["none"], "workers": 1}
-    results = ccaudit.datasheet(
-        corpus, tmp_path / "out", by=["dump", "score"], sections=["breakdown"], **options
-    )
-    thirds = slices_by(results, "score")["documents"]
-    assert thirds.tolist() == [10] * 4 and not thirds.index.str.contains("33333").any()
-    first_screen = (tmp_path / "out/datasheet.md").read_text("utf-8").partition("This datasheet follows")[0]
-    assert "Split by `score`" in first_screen and "has the same" not in first_screen
+    pages = [{"text": f"Page {n}.", "dump": "one", "score": n % 4 / 3, "void": []} for n in range(40)]
+    corpus = write_corpus(tmp_path / "pages.jsonl", [*pages, *pages[1:20:4]])
+    results = measure(corpus, "breakdown", by=["dump", "score", "void"], benchmarks=["none"])
+    assert slices_by(results, "score")["documents"].tolist() == [10, 15, 10, 10]
+    assert sentences(results, "breakdown") == {
+        "one_slice": "Every document that we read has the same dump: one.",
+        "largest_slice": "Split by score, the largest named slice is 0.3 to under 0.4, "
+        "with 33.3% of the documents.",
+        "no_values": "No document that we read has a value of void.",
+        "no_benchmark": "Benchmark items were not measured, since no benchmark was at hand.",
+    }
+    assert [each.kind for each in results.findings if each.weight == ANSWER] == ["largest_slice"]
+    assert listed(corpus, finding_of(results, "largest_slice")) == 15
+
+
+@pytest.mark.parametrize(
+    ("label", "conditions"),
+    [
+        ("under -2", ["n < -2"]),
+        ("1e-05 to under 0.5", ["n >= 1e-05", "n < 0.5"]),
+        ("3 to 9", ["n >= 3", "n <= 9"]),
+        ("7", ["n = 7"]),
+        ("10 or more", ["n >= 10"]),
+    ],
+)
+def test_a_band_is_searched_by_its_limits(label, conditions):
+    assert search_for("n", label, is_band=True) == Search.of(where=conditions)
+
+
+def test_slices_that_differ_are_worded(tmp_path):
+    pages = [
+        {"text": f"Page {n} of {tags}.", "tags": tags, "score": int(n >= low)}
+        for tags, count, low in ((["a"], 50, 2), (["b", "c"], 30, 9))
+        for n in range(count)
+    ]
+    corpus = write_corpus(tmp_path / "pages.jsonl", pages)
+    results = measure(corpus, "breakdown", by=["tags"], remove_if=["score < 1"], benchmarks=["none"])
+    assert list(sentences(results, "breakdown").values())[:2] == [
+        "Split by tags, the largest named slice is a, with 62.5% of the documents. Among slices of 30 "
+        "documents or more, the rule “score < 1” would remove from 4.0% (a) to 30.0% (b).",
+        "A document counts under each of its values of tags, so those shares add up to more than 100%.",
+    ]
+    assert listed(corpus, finding_of(results, "largest_slice")) == 50

@@ -2,6 +2,7 @@ import gzip
 import ipaddress
 import shutil
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import maxminddb
@@ -14,7 +15,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import user_file
 from tests.support.legibility import label_faults
 from tests.support.made_up_resources import CLOUDFLARE, INDIA, NAMIBIA, UK, US
-from tests.support.outputs import sections_text
+from tests.support.outputs import finding_of, listed, sentences
 from tests.support.wayback_replica import measure, pages, write_corpus
 
 
@@ -101,6 +102,13 @@ def test_dns_on_the_sample_keeps_unresolved_hosts_in_the_denominator(made_up_res
     page = (tmp_path / "out/datasheet.md").read_text(encoding="utf-8")
     assert "Namibia" in page and "https://db-ip.com" in page
     assert label_faults(figure(results, "server_countries")) == []
+    us = results.facts["countries"]["us"]
+    assert sentences(results, "countries") == {
+        "top_country": "The commonest country of a page's server is United States, with 40.0% (95% interval "
+        f"{us['low']:.1%} to {us['high']:.1%}) of 100 sampled documents. For 20.0% the country is unknown.",
+        "on_cdns": "At least 10.0% of 100 sampled documents came through a content delivery network (CDN). "
+        "A CDN has servers around the world, so its address says little about where a site is.",
+    }
 
 
 def test_a_recorded_address_is_never_replaced_by_dns(made_up_resources, wayback, tmp_path):
@@ -132,18 +140,34 @@ def test_country_suffixes(tmp_path):
     corpus = write_corpus(
         tmp_path / "c.jsonl", [{"text": "A page.", "url": f"http://{host}/"} for host in hosts * 7]
     )
-    results = measure(corpus, "country_suffixes", tmp_path / "out")
+    results = measure(corpus, "country_suffixes")
     assert documents_by(results, "country_suffixes", "country") == {"GB": 14, "CO": 7, "IN": 7, "NA": 7}
     facts = results.facts["country_suffixes"]
     assert (facts["with_country_share"], facts["used_as_words"]) == (0.5, 14)
     assert label_faults(figure(results, "country_suffixes")) == []
+    assert sentences(results, "country_suffixes") == {
+        "country_endings": "Sites whose name has a country's ending hold 50.0% of the 70 documents with a "
+        "URL.",
+        "top_ending": "The commonest country ending is .uk, for Britain (UK), with 14 documents.",
+    }
+    top = finding_of(results, "top_ending")
+    colombia = results.sections["country_suffixes"].searches("country_suffixes", {"suffix": "co"})[
+        "documents"
+    ]
+    assert (listed(corpus, top), listed(corpus, replace(top, search=colombia))) == (14, 7)
 
 
 @pytest.mark.parametrize(
     ("address", "documents", "saying"),
-    [("192.0.2.1", 40, "places none of the addresses"), (UK, 3, "too few documents (n = 3)")],
+    [
+        ("192.0.2.1", 40, "The database places none of the addresses in a country."),
+        (UK, 3, "With only 5 documents, there is too little for a finding."),
+    ],
 )
 def test_unplaced_or_few_addresses_are_no_finding(made_up_resources, tmp_path, address, documents, saying):
-    corpus = write_corpus(tmp_path / "c.jsonl", [page | {"ip": address} for page in pages(documents)])
-    section = sections_text(measure(corpus, "countries")).partition("Where the servers are")[2]
-    assert saying in section and "\n- " not in section
+    records = [page | {"ip": address} for page in pages(documents)] + pages(2)
+    results = measure(write_corpus(tmp_path / "c.jsonl", records), "countries")
+    assert list(sentences(results, "countries").values()) == [
+        saying,
+        "The corpus records no server address for 2 documents. To resolve a sample of their hosts:",
+    ]

@@ -1,6 +1,7 @@
 import pytest
 
 import ccaudit
+from tests.support.outputs import finding_of, listed, sentences
 from tests.support.samples import measure, write_corpus
 
 
@@ -21,29 +22,35 @@ def test_a_domain_gathers_its_sites_and_the_largest_tenth_goes_by_bytes(tmp_path
     assert results.tables["domains_largest_tenth"]["domain"].tolist() == ["long.org", "wiki.co.uk"]
 
 
-def test_a_list_gives_its_share_of_kept_and_of_removed_text(tmp_path):
-    kept = [
-        page("https://news.paper.com/", 6),
-        page("https://notpaper.com/", 2),
-        page("https://paper.com/", 1),
-        "none",
-    ]
-    removed = [page("https://blog.host.org/", 3), page("https://host.org/", 9)]
+def test_a_list_gives_its_share_of_kept_and_of_removed_text(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    kept = [page("https://news.paper.com/", 4), page("https://paper.com/", 3), "none"]
+    kept += [page("https://notpaper.com/", 1)] * 2
+    removed = [page("https://blog.host.org/", 1)] * 3 + [page("https://host.org/", 3)] * 3
     (tmp_path / "list.txt").write_text("paper.com\nblog.host.org\nabsent.net\n")
-    results = ccaudit.datasheet(
-        write_corpus(tmp_path / "kept.jsonl", kept),
-        tmp_path / "out",
-        excluded=write_corpus(tmp_path / "removed.jsonl", removed),
-        domain_lists=[f"opted out={tmp_path / 'list.txt'}"],
-        sections=["domain_lists"],
-        workers=1,
+    (tmp_path / "other.txt").write_text("absent.net\nThe Paper\n")
+    corpus, gone = write_corpus(tmp_path / "kept.jsonl", kept), write_corpus(tmp_path / "gone.jsonl", removed)
+    results = measure(
+        corpus, "domain_lists", excluded=gone, domain_lists=["opted out=list.txt", "x=other.txt"]
     )
     columns = ["text", "documents", "tokens", "share_of_documents", "share_of_tokens", "entries_found"]
-    assert results.tables["domain_lists"][columns].values.tolist() == [
-        ["kept", 2, 7, 0.5, 0.7, 1],
-        ["removed", 1, 3, 0.5, 0.25, 1],
+    assert results.tables["domain_lists"][columns].values.tolist()[:2] == [
+        ["kept", 2, 7, 0.4, 0.7, 1],
+        ["removed", 3, 3, 0.5, 0.25, 1],
     ]
-    assert "supply 2 of the 4 documents" in (tmp_path / "out/datasheet.md").read_text()
+    assert sentences(results, "domain_lists") == {
+        "listed": "The list opted out covers 2 of the 5 documents (40.0%), and 70.0% of the tokens.",
+        "none_listed": "The list x covers none of the 4 documents with a URL.",
+        "listed_removals": "The list opted out covers 3 of the 6 documents that the corpus's own "
+        "filtering removed. "
+        "The list x covers 0 of the 6 documents that the corpus's own filtering removed.",
+        "without_url": "The shares are lower bounds, since no listed site can match the 1 document with "
+        "no URL.",
+        "passed_over": "On the list x, we passed over 1 line that named no whole page or site.",
+    }
+    for kind, count in (("listed", 2), ("listed_removals", 3)):
+        assert listed(corpus, finding_of(results, kind), "--excluded", str(gone)) == count
+    assert finding_of(results, "listed").search.within("out") == finding_of(results, "listed").search
 
 
 def test_pages_paths_and_ids_are_counted_and_never_named(tmp_path):

@@ -5,6 +5,7 @@ import pytest
 from ccaudit_audit.render.gallery import figure
 from ccaudit_audit.stats.shares import median_of
 from tests.support.legibility import label_faults
+from tests.support.outputs import sentences
 from tests.support.wayback_replica import BLOCKED, NEVER, archived, measure, number_of, pages, write_corpus
 
 REPLIES = [archived("20120111")] * 3 + [archived("20200101")] * 2 + [NEVER] * 3 + [BLOCKED, (503, "")]
@@ -15,7 +16,7 @@ def test_planted_years_coverage_and_lag(wayback, tmp_path):
     corpus = write_corpus(tmp_path / "c.jsonl", [page | dates for page in pages(100)] + [{"text": "No URL."}])
     wayback.reply = lambda url: REPLIES[number_of(url) % 10]
     assert wayback.look_up(corpus).could_not_ask == 10
-    results = measure(corpus, "first_archived", tmp_path / "out")
+    results = measure(corpus, "first_archived")
 
     table = results.tables["first_archived"].set_index("year")
     assert list(table.columns[:4]) == ["documents", "share", "low", "high"]
@@ -34,8 +35,25 @@ def test_planted_years_coverage_and_lag(wayback, tmp_path):
     assert facts["after_crawl"]["share"] == 0.4
     assert results.tables["first_archived_lag"]["documents"].tolist() == [0, 30, 0, 0, 20]
 
-    page = (tmp_path / "out/datasheet.md").read_text(encoding="utf-8")
-    assert "not from the Internet Archive itself" in page and "First archived is not written" in page
+    kept, late = (
+        "{share:.1%} (95% interval {low:.1%} to {high:.1%})".format(**facts[name])
+        for name in ("archived", "after_crawl")
+    )
+    assert sentences(results, "first_archived") == {
+        "first_saved": "Of the 50 sampled pages that the archive at 127.0.0.1 holds, "
+        "half were first saved there by "
+        "2012 (95% interval 2012 to 2020).",
+        "coverage": f"Of 90 sampled documents, {kept} have a saved copy in the archive at 127.0.0.1. "
+        "It withholds another 11.1%.",
+        "lag": "For the 50 archived pages with a publication date, the median number of days until the first "
+        "saved copy is 10 (95% interval 10 to 2,922).",
+        "saved_after_crawl": f"Of 50 archived pages, {late} were crawled before their first saved copy, "
+        "so they are older than that copy.",
+        "other_server": "These answers come from the server at 127.0.0.1, "
+        "not from the Internet Archive itself.",
+        "pending": "The archive has not answered yet for 10 sampled documents, listed as pending. "
+        "To ask again:",
+    }
     assert label_faults(figure(results, "first_archived_years")) == []
 
 
@@ -43,9 +61,14 @@ def test_few_documents_give_counts_but_no_finding(wayback, tmp_path):
     corpus = write_corpus(tmp_path / "c.jsonl", pages(3))
     wayback.reply = lambda url: NEVER
     wayback.look_up(corpus)
-    table = measure(corpus, "first_archived", tmp_path / "out").tables["first_archived"]
+    results = measure(corpus, "first_archived")
+    table, said = results.tables["first_archived"], sentences(results, "first_archived")
     assert table["documents"].tolist() == [3, 0, 0] and table["low"].isna().all()
-    assert "too few documents (n = 3)" in (tmp_path / "out/datasheet.md").read_text(encoding="utf-8")
+    assert said["too_few"] == "With only 3 sampled documents, there is too little for a finding."
+    assert said["no_stated_dates"] == (
+        "The time from publication to the first saved copy was not measured: "
+        "no archived page states a publication date."
+    )
 
 
 def test_the_interval_of_a_median_covers_the_truth():

@@ -1,9 +1,11 @@
 from collections import Counter
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pytest
 import spacy
 
+from tests.support.outputs import finding_of, listed, sentences
 from tests.support.samples import json_lines, measure, write_corpus
 
 PAGES = [
@@ -49,6 +51,7 @@ def test_capture_dates_show_days_without_captures(results):
     days = results.tables["capture_dates"][["period", "documents"]].values.tolist()
     assert days == [["2019-04-01", 1], ["2019-04-02", 0], ["2019-04-03", 2]]
     assert results.facts["capture_dates"]["documents_undated"] == 3
+    assert not results.searches("capture_dates", results.tables["capture_dates"].iloc[0].to_dict())
 
 
 def test_a_corpus_without_urls_is_not_measured_here_but_elsewhere(tmp_path):
@@ -65,3 +68,81 @@ def test_real_sites_equal_a_plain_count(shared):
     assert dict(results.tables["sites"][["site", "tokens"]].values) == expected
     leading = sum(count for _, count in expected.most_common(10))
     assert results.facts["sources"]["top_10_sites_share"] == leading / expected.total()
+
+
+def test_a_few_pages_give_their_size_and_notes(results):
+    assert sentences(results, "overview") == {
+        "size": "The corpus holds 6 documents, 21 tokens and 66 bytes of text.",
+        "empty": "Of the 6 documents that we read, 1 is empty or only whitespace.",
+    }
+    assert sentences(results, "sources") == {
+        "without_url": "The tables leave out 1 document with no usable URL, "
+        "but shares are still of all tokens.",
+        "too_few": "With only 5 URLs, there is too little for a finding.",
+    }
+    assert list(sentences(results, "lengths")) == ["too_few"]
+
+
+def test_sources_lengths_and_dates_are_worded_and_listed(tmp_path):
+    hosts = ["en.wiki.org"] * 5 + ["de.wiki.org"] * 2 + ["b.org"] * 3 + ["c.co.uk"]
+    pages = [
+        {"text": " ".join("w" * (20 - n)), "url": f"https://{host}/{n}", "timestamp": f"{2010 + n}-03-04"}
+        for n, host in enumerate(hosts)
+    ]
+    corpus = write_corpus(tmp_path / "pages.jsonl", [*pages, "a\n\nb", ""])
+    results = measure(corpus, "sources", "lengths", "capture_dates")
+    assert list(sentences(results, "sources").values())[:1] == [
+        "The 11 documents with a URL come from 3 domains. "
+        "The largest, wiki.org, holds 70.8% of all tokens, in 7 documents.",
+    ]
+    assert sentences(results, "lengths") == {
+        "median": "The median document has 14 tokens, and the middle half have 11 to 17."
+    }
+    assert sentences(results, "capture_dates") == {
+        "fetched": "The pages were fetched from the web between 2010-03-04 and 2020-03-04. "
+        "The date is known for 11 of the 13 documents."
+    }
+    counts = {"size": 13, "empty": 1, "top_domain": 7, "fetched": 11}
+    assert {kind: listed(corpus, finding_of(results, kind)) for kind in counts} == counts
+    for section, table in (("sources", "tlds"), ("capture_dates", "capture_dates")):
+        row = results.tables[table].iloc[0].to_dict()
+        search = results.sections[section].searches(table, row)["documents"]
+        assert listed(corpus, replace(results.findings[0], search=search)) == row["documents"]
+
+
+def test_text_without_spaces_is_ranked_by_bytes(tmp_path):
+    pages = [{"text": "字" * 30, "url": "https://a.cn/", "day": "2001-02-03"}] * 9
+    pages += [{"text": "a b c d e f g h i j k l m n o", "url": "https://b.org/", "day": "2001-02-03"}]
+    corpus = write_corpus(tmp_path / "pages.jsonl", pages)
+    results = measure(corpus, "sources", "lengths", "capture_dates", date_field="day")
+    assert sentences(results, "sources") == {
+        "top_domain": "The 10 documents come from 2 domains. The largest, a.cn, holds 96.5% of all bytes, "
+        "in 9 documents."
+    }
+    caveat = "Much of this text has no spaces between its words, so a token is often a whole phrase."
+    assert sentences(results, "overview")["tokens_are_phrases"] == caveat
+    assert sentences(results, "lengths")["median"].endswith(caveat)
+    assert sentences(results, "capture_dates") == {
+        "dated": "The field day dates the documents on 2001-02-03."
+    }
+
+
+def test_one_domain_and_a_long_run_of_punctuation(tmp_path):
+    pages = [{"text": "!?" * 5000 * (n < 2) + " Text", "url": "https://a.org/"} for n in range(12)]
+    results = measure(write_corpus(tmp_path / "pages.jsonl", pages), "sources")
+    assert sentences(results, "sources") == {"one_domain": "All 12 documents come from one domain, a.org."}
+    assert sentences(results, "overview")["approximate_tokens"] == (
+        "In 2 documents, a run of punctuation was counted in pieces, so the token count is approximate."
+    )
+
+
+def test_variants_are_explained(demo_corpus):
+    results = measure(demo_corpus, "overview", variant="en")
+    assert sentences(results, "overview")["variants"] == (
+        "A variant is the corpus after some of the cleaning. "
+        "noclean holds the English pages as they were read. "
+        "noblocklist holds those that pass the line and page rules of the C4 corpus. "
+        "en also leaves out pages "
+        "with a blocklisted word. study is the main text of the pages that passed the study's own filter. "
+        "The other sections describe en unless they say otherwise."
+    )

@@ -1,0 +1,116 @@
+"""What the sections of a comparison show. No finding has a search, since `search` reads one corpus."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from ccaudit_audit.comparison.pair import SIDES
+from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Weight
+from ccaudit_audit.engine.results import Facts, Results
+
+SMALLEST_GAP = 0.01
+
+
+def _both(results: Results, count: str = "documents") -> Population:
+    return Population(sum(results.facts["compared_sizes"][side][count] for side in SIDES))
+
+
+def _sizes(facts: Facts, results: Results) -> Iterator[Finding]:
+    yield Finding("sizes", DETAIL, _both(results), facts)
+    if (approximate := _both(results, "approximate_documents")).size:
+        yield Finding("approximate_tokens", NOTE, approximate)
+
+
+def _overlap(facts: Facts, results: Results) -> Iterator[Finding]:
+    kind = "part" if facts["larger"] else "same" if facts["matched_by"] else "overlapping"
+    yield Finding(kind, DETAIL, _both(results), facts)
+    if facts.get("uncertain"):
+        yield Finding("uncertain", DETAIL, Population(facts["uncertain"], "missing document"), facts)
+
+
+def _tested(topic: str, role: str, facts: Facts, results: Results) -> Iterator[Finding]:
+    """From the facts of `summary` in sided.py."""
+    english = [side["english"] for side in facts.get("english", {}).values()]
+    compared = Population(sum(english), "English document") if english else _both(results)
+    if facts["differing"]:
+        yield Finding("differs", Weight(role, facts["at_least"]), compared, {"row": facts["differing"][0]})
+    elif facts["tested"]:
+        yield Finding("no_difference", NOT_FOUND, compared, {"topic": topic, **facts})
+    else:
+        lacks_sources = facts["independence_assumed"] and not facts["too_few"]
+        yield Finding("sources_unknown" if lacks_sources else "untested", NOTE, compared, {"topic": topic})
+    yield from _set_aside(facts)
+
+
+def _set_aside(facts: Facts) -> Iterator[Finding]:
+    for side, counts in facts.get("english", {}).items():
+        if counts["set_aside"]:
+            english = Population(counts["english"], "English document")
+            yield Finding("english_in", NOTE, english, {"side": side, **counts})
+
+
+def _sources(facts: Facts, results: Results) -> Iterator[Finding]:
+    yield from _tested("the endings of site names", "context", facts, results)
+    yield Finding("sites", DETAIL, _both(results), facts)
+
+
+def _lengths(facts: Facts, results: Results) -> Iterator[Finding]:
+    is_tested = facts["low"] is not None and not facts["independence_assumed"]
+    differs = is_tested and facts["low"] * facts["high"] > 0
+    yield Finding("means", CONTEXT if differs else DETAIL, _both(results), facts)
+    yield from _tested("any band of length", "context", facts, results)
+
+
+def _words(facts: Facts, results: Results) -> Iterator[Finding]:
+    if not facts["shown"]:
+        smaller = Population(facts["smaller_side"], "English document")
+        yield Finding("too_few" if facts["too_few"] else "no_words", NOTE, smaller)
+    yield from _set_aside(facts)
+
+
+def _contamination(facts: Facts, results: Results) -> Iterator[Finding]:
+    if row := facts["widest"]:
+        weight = Weight("leak", max(row["share_a"], row["share_b"]))
+        yield Finding("leaked", weight, _both(results), {"row": row})
+    else:
+        yield Finding("none_leaked", NOT_FOUND, Population(facts["benchmarks"], "benchmark"), facts)
+    if facts["on_one_side_only"]:
+        yield Finding("on_one_side_only", NOTE, _both(results), facts)
+
+
+def _fault(role: str, facts: Facts, results: Results) -> Iterator[Finding]:
+    if (row := facts["widest"]) and (row["share_a"] or row["share_b"]):
+        yield Finding("found", Weight(role, row["difference"]), _both(results), row)
+    else:
+        yield Finding("none_found", NOT_FOUND, _both(results))
+
+
+def _widest_gap(facts: Facts, results: Results) -> Iterator[Finding]:
+    if row := facts["widest"]:
+        kind, weight = (
+            ("differs", CONTEXT) if abs(row["difference"]) >= SMALLEST_GAP else ("alike", NOT_FOUND)
+        )
+        yield Finding(kind, weight, _both(results), {"row": row, "gap": SMALLEST_GAP})
+
+
+def _stages(facts: Facts, results: Results) -> Iterator[Finding]:
+    yield from _widest_gap(facts, results)
+    if results.tables["compared_stages"][["what_if_a", "what_if_b"]].any(axis=None):
+        yield Finding("only_tried", NOTE, _both(results))
+
+
+CONCLUSIONS: dict[str, Callable[[Facts, Results], Iterator[Finding]]] = {
+    "compared_sizes": _sizes,
+    "compared_overlap": _overlap,
+    "compared_sources": _sources,
+    "compared_lengths": _lengths,
+    "compared_words": _words,
+    "compared_contamination": _contamination,
+    "compared_personal_data": partial(_fault, "personal"),
+    "compared_duplicates": partial(_fault, "fault"),
+    "compared_identities": partial(_tested, "identity mentions", "gap"),
+    "compared_sentiment": partial(_tested, "the sentiment near identity terms", "gap"),
+    "compared_dialects": partial(_tested, "African American or Hispanic-aligned English", "gap"),
+    "compared_languages": _widest_gap,
+    "compared_site_shares": _widest_gap,
+    "compared_stages": _stages,
+}
