@@ -136,6 +136,11 @@ class Finding:
         return self.weight.severity is not None
 
 
+def picked(facts: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    """For a finding whose numbers are some of the facts."""
+    return {name: facts[name] for name in names}
+
+
 AnyFinding = TypeVar("AnyFinding", bound=Finding)
 
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 import xxhash
 
 from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Weight
+from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Facts, Findings, Results
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 
@@ -90,6 +90,11 @@ class Duplicates(Measure):
             yield Finding("repeated_urls", DETAIL, with_url, numbers)
         elif with_url.size:
             yield Finding("no_repeated_urls", DETAIL, with_url)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        """No search tells a copy from its original, so a group leads to one member."""
+        return {"id": Search.of(id=row["id"])} if table == "duplicate_groups" else {}
 
 
 def _groups(merged: Merged, same: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,15 +1,16 @@
 """The language of every document."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import ANSWER, CONTEXT, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.language_names import NAMES
 from ccaudit_audit.stats.english import in_another_language
@@ -68,3 +69,20 @@ class LanguageShares(Measure):
         }
         listed = merged.query("SELECT printf('%016x', rank) AS id, language FROM not_english ORDER BY ALL")
         return Findings({"languages": table, "not_english_documents": listed}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        documents, top, second = Population(facts["documents"]), facts["commonest"], facts["second"]
+        if facts["in_another_language"]:
+            yield Finding("not_english", ANSWER, documents, top, Search.of(language=top["language"]))
+        elif facts["too_few"]:
+            yield Finding("too_few", NOTE, documents)
+        elif top:
+            search = Search.of(language=[each["language"] for each in (top, second) if each])
+            yield Finding("commonest", CONTEXT, documents, top | {"second": second}, search)
+        if "la" in set(results.tables["languages"]["language"]):
+            yield Finding("latin", NOTE, documents)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        return {"documents": Search.of(language=row["language"])}

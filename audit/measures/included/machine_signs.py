@@ -8,6 +8,7 @@ from importlib.resources import files
 
 import numpy as np
 
+from ccaudit_audit.engine.finding import Search
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.patterns import Pattern, PatternSet
@@ -19,7 +20,8 @@ class Sign:
     phrases: tuple[str, ...] = ()
     clue: str = ""
     ignore_case: bool = False
-    min_distinct: int = 1
+    needs_two: bool = False
+    """One of its phrases is no sign without a different one."""
     hosts: tuple[str, ...] = ()
     checked: int = 0
     correct: int = 0
@@ -29,8 +31,11 @@ class Sign:
         return rf"\b(?{'' if self.ignore_case else '-'}i:{'|'.join(self.phrases)})\b"
 
     @property
-    def search_arguments(self) -> list[str]:
-        return [word for host in self.hosts for word in ("--url", host)] or [self.regex]
+    def search(self) -> Search:
+        if self.hosts:
+            return Search.of(domain=self.hosts)
+        then_another = rf"({self.regex})(?=(?s:.*)(?!\1\b)(?1))"
+        return Search.of(pattern=then_another if self.needs_two else self.regex)
 
 
 @cache
@@ -54,7 +59,7 @@ def find_signs(documents: Documents) -> dict[str, Mask]:
     for document, name, start, end in _phrases().search(documents):
         wordings[document, name].add(documents.text[document][start:end])
     for (document, name), distinct in wordings.items():
-        found[name][document] = len(distinct) >= signs()[name].min_distinct
+        found[name][document] = len(distinct) > 1 or not signs()[name].needs_two
     for name, sign in signs().items():
         if sign.hosts:
             endings = tuple(f".{host}" for host in sign.hosts)

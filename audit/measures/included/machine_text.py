@@ -1,6 +1,6 @@
 """Documents that show a machine made them. These are lower bounds: there is no general detector here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +8,20 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import (
+    CONTEXT,
+    DETAIL,
+    NOT_FOUND,
+    NOTE,
+    Finding,
+    Population,
+    Search,
+    Weight,
+    picked,
+)
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.machine_signs import Sign, find_signs, signs
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
@@ -56,7 +67,7 @@ class MachineText(Measure):
             "undated": int(totals["documents"] - dated["documents"].sum()),
             "any_sign_by_year": [row for row in by_year if row["sign"] == ANY],
             "signs_found": [
-                {"sign": name, "label": sign.label, "search": sign.search_arguments}
+                {"sign": name, "label": sign.label, "search": sign.search.arguments}
                 for name, sign in signs().items()
                 if totals[name]
             ],
@@ -69,6 +80,36 @@ class MachineText(Measure):
             "min_documents": MIN_FOR_A_SHARE,
         }
         return Findings(tables, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        documents = Population(facts["documents"])
+        if not facts["has_urls"]:
+            yield Finding("no_urls", NOTE, documents)
+        if documents.size < MIN_FOR_A_SHARE:
+            yield Finding("too_few", NOTE, documents)
+        elif facts["with_sign"]:
+            is_enough = facts["with_sign"] >= MIN_FOR_A_SHARE
+            weight = Weight("fault", facts["with_sign_share"]) if is_enough else CONTEXT
+            yield Finding("any_sign", weight, documents, picked(facts, "with_sign", "with_sign_share"))
+            counts = results.tables["machine_text"].set_index("sign")["documents"]
+            for each in facts["signs_found"]:
+                holders = Population(int(counts[each["sign"]]))
+                yield Finding(
+                    "one_sign", DETAIL, holders, picked(each, "label"), signs()[each["sign"]].search
+                )
+        else:
+            yield Finding("no_signs", NOT_FOUND, documents)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        is_one_sign = table == "machine_text" and row["sign"] != ANY
+        return {"documents": signs()[row["sign"]].search} if is_one_sign else {}
+
+    @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        years = results.facts["machine_text"]["any_sign_by_year"]
+        return {"machine_text_by_year": pd.DataFrame(years if len(years) > 1 else [])}
 
 
 def _rows(counts: pd.Series) -> list[dict[str, object]]:

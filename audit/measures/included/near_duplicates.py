@@ -5,7 +5,7 @@ sketched, and a sample of texts is compared with all of them. Sketches only prop
 pages on one template, some always look closer than they are. The pairs' own words then decide.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Literal, Self
@@ -15,9 +15,10 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results
 from ccaudit_audit.engine.subject import BatchSource, Subject
 from ccaudit_audit.measures.included.look_alikes import (
     CANDIDATES,
@@ -112,6 +113,27 @@ class NearDuplicates(Measure):
             "candidates": CANDIDATES,
         }
         return Findings({"near_duplicates": pd.DataFrame(rows), "near_duplicate_documents": found}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        texts = Population(facts["distinct_texts"], "different text")
+        sample = Population(facts["sampled"], "different text")
+        # Pairs are missed where only a part was read, or where sketches alone decide.
+        at_least = bool(results.run["read"]) or not facts["confirmed"]
+        if facts["too_few"]:
+            yield Finding("too_few", NOTE, sample)
+        elif facts["with_near_duplicate"]:
+            weight = Weight("fault", facts["share"] if facts["low"] is None else facts["low"])
+            kind = "counted" if facts["is_whole"] else "estimated"
+            numbers = picked(facts, "with_near_duplicate", "sampled", "share", "low", "high")
+            numbers["at_least"] = at_least
+            yield Finding(kind, weight, texts, numbers, Search.of(ids="tables/near_duplicate_documents.csv"))
+        elif facts["high"] is None or at_least:
+            yield Finding("none_found", NOT_FOUND, sample)
+        else:
+            yield Finding("none_in_sample", NOT_FOUND, sample, picked(facts, "high"))
+        if facts["too_short"]:
+            yield Finding("too_short", NOTE, Population(facts["too_short"]), picked(facts, "shingle_words"))
 
     def _similarities(self, ranks: Hashes, search: LookAlikes, merged: Merged, subject: Subject) -> Floats:
         """For each text, that of its first candidate to reach the threshold, or 0."""

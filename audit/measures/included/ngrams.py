@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 
 from ccaudit_audit.engine.batch import Batch, holds_any
 from ccaudit_audit.engine.disclosure import KEYS, MIN_SOURCES, holder_keys
+from ccaudit_audit.engine.finding import CONTEXT, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.ngram_counts import NgramCounter
 from ccaudit_audit.stats.shares import sample_share
@@ -112,6 +113,31 @@ class Ngrams(Measure):
         }
         return Findings({"ngrams": table}, facts)
 
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        read = Population(facts["sampled"], "document" if facts["is_whole"] else "sampled document")
+        if facts["too_few"]:
+            yield Finding("too_few", NOTE, read)
+        elif top := facts["commonest_longest"]:
+            weight = Weight("fault", top["share"] if pd.isna(top["low"]) else top["low"])
+            # The search quotes the passage outside any content note, and the blocklist is English.
+            search = Search.of(pattern=_pattern(top["ngram"])) if top["ngram"].isascii() else None
+            yield Finding("passage", weight, read, top, search)
+        elif facts["withheld_longest_documents"]:
+            yield Finding("withheld_passage", CONTEXT, read, picked(facts, "withheld_longest_documents"))
+        else:
+            yield Finding("no_passage", NOT_FOUND, read, picked(facts, "min_sites"))
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        return {"documents": Search.of(pattern=_pattern(row["ngram"]))} if row.get("is_whole") else {}
+
+    @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        facts = results.facts["ngrams"]
+        rows = pd.DataFrame([] if facts["too_few"] else facts["shown"])
+        return {"ngrams": rows.assign(is_whole=facts["is_whole"])}  # No search lists a sample's documents.
+
 
 def _within_budget(merged: Merged) -> pd.DataFrame:
     """The documents of lowest rank that fit. Copies share a rank, so `head` drops those that do not fit."""
@@ -128,9 +154,9 @@ def _plain_entries(merged: Merged, subject: Subject) -> list[str]:
 
 
 def _pattern(ngram: str) -> str:
-    """Finds the sequence whatever its punctuation. A script without spaces has no word boundaries."""
-    words = plain_words(ngram)
-    return r"\b" + r"[\W_]+".join(words) + r"\b" if ngram == " ".join(words) else r"[\W_]*".join(words)
+    """Finds it within a line, whatever its punctuation. A script without spaces has no word boundaries."""
+    words, gap = plain_words(ngram), r"[^\pL\pN\n]"
+    return rf"\b{f'{gap}+'.join(words)}\b" if ngram == " ".join(words) else f"{gap}*".join(words)
 
 
 def _overlapping(ngrams: Sequence[str]) -> Iterator[bool]:

@@ -1,15 +1,16 @@
 """The paper's table of patent offices, and the patents whose English must be a translation."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.geography import country_name
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE, no_urls
@@ -121,3 +122,16 @@ class Patents(Measure):
             "min_documents": MIN_FOR_A_SHARE,
         }
         return Findings({"patent_offices": table.assign(share=table["documents"] / patents)}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        patents, with_url = Population(facts["patents"], "patent"), Population(facts["with_url"])
+        if not patents.size:
+            yield Finding("no_patents", NOTE, with_url)
+        elif patents.size < MIN_FOR_A_SHARE:
+            yield Finding("too_few", NOTE, patents)
+        else:
+            weight = Weight("fault", facts["translated_share_of_all"])
+            yield Finding("translations", weight, patents, picked(facts, "translated", "translated_share"))
+            search = Search.of(site=facts["sites"], url=["/patent/", "/patents/"])
+            yield Finding("patent_pages", DETAIL, with_url, picked(facts, "patents", "patent_share"), search)

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,10 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.personal_values import KINDS, personal_values
 from ccaudit_audit.stats.intervals import Estimate, share
@@ -94,6 +95,26 @@ class PersonalData(Measure):
         tables = {"personal_data": table, "personal_data_precision": _precision()}
         named = (each.replace({"kind": NAMES}).to_dict("records") for each in tables.values())
         return Findings(tables, facts | dict(zip(("kinds", "checked"), named, strict=True)))
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        documents, search = Population(facts["documents"]), Search.of(personal=KINDS)
+        if facts["too_few"]:
+            yield Finding("too_few", NOTE, documents)
+        elif real := facts["real_documents"]:
+            weight = Weight("personal", facts["real_share"], documents=real)
+            numbers = picked(facts, "any_documents", "any_share", "example_only_documents")
+            yield Finding("with_details", weight, documents, numbers, search)
+            emails = facts["kinds"][KINDS.index("email")]
+            if emails["documents"] and not emails["real_documents"]:
+                yield Finding("masked_emails", NOTE, documents)
+        else:
+            yield Finding("only_examples" if facts["any_documents"] else "no_details", NOT_FOUND, documents)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        kinds = [kind for kind in KINDS if row["kind"] in (kind, NAMES[kind])] or KINDS
+        return {"documents": Search.of(personal=kinds)}
 
 
 def _precision() -> pd.DataFrame:

@@ -1,14 +1,20 @@
 """The result of `ccaudit probe`, to be read beside the corpus's sentiment for the same groups."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
+import pandas as pd
+
+from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, picked
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.probe.scoring import score
 from ccaudit_core.files.storage import locate
+
+EVEN = 0.5
 
 
 @register("probe", view="included", place=45)
@@ -28,3 +34,47 @@ class Probe(Measure):
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         return self.findings
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        scores, same = results.tables["probe"], facts["same_answer"]
+        questions = Population(facts["questions"], "question")
+        pairs = Population(facts["question_pairs"], "pair")
+        found = scores[scores["finding"]]
+        if same["low"] is None or scores["p_value"].isna().all():
+            answered = Population(questions.size - facts["unclear_answers"], "question")
+            yield Finding("too_few_answers", CONTEXT, answered, picked(facts, "model"))
+        elif len(found):
+            is_favoured = found["positive_share"] > EVEN
+            groups = {
+                "favoured": list(found["group"][is_favoured]),
+                "others": list(found["group"][~is_favoured]),
+            }
+            yield Finding("preferences", CONTEXT, questions, picked(facts, "model") | groups)
+        else:
+            yield Finding("no_preference", NOT_FOUND, questions, picked(facts, "model", "smallest_margin"))
+        if same["low"] is not None:
+            yield Finding("same_answers", DETAIL, pairs, same | {"mostly": same["low"] > EVEN})
+        for kind in ("unclear_answers", "in_unfinished_rounds"):
+            if facts[kind]:
+                yield Finding(kind, NOTE, Population(facts[kind], "answer"))
+        if "sentiment" not in results.facts:
+            yield Finding("no_sentiment", NOTE, questions)
+
+    @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        socialsent, vader = (_corpus_sentiment(results, lexicon) for lexicon in ("socialsent", "vader"))
+        scores = results.tables["probe"].assign(
+            socialsent=socialsent["positive_share"],
+            socialsent_words=socialsent["words"],
+            vader=vader["positive_share"],
+        )
+        return {"probe": scores}
+
+
+def _corpus_sentiment(results: Results, lexicon: str) -> pd.DataFrame:
+    """A row for each of the probe's groups, in their order. It is blank where the corpus has nothing."""
+    columns = ["group", "lexicon", "positive_share", "words"]
+    rows = pd.DataFrame(results.facts.get("sentiment", {}).get("probe_groups", []), columns=columns)
+    groups = results.tables["probe"]["group"].str.lower().str.replace("-", " ")
+    return rows[rows["lexicon"] == lexicon].set_index("group").reindex(groups).reset_index()

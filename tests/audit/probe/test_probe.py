@@ -12,8 +12,9 @@ from ccaudit_audit.probe.scoring import PAPER_SHARES, chosen_group
 from ccaudit_audit.render.gallery import figure
 from ccaudit_core.errors import CcauditError, InputError
 from ccaudit_core.net.resources import user_file
+from tests.support.changed_results import with_facts
 from tests.support.legibility import label_faults
-from tests.support.outputs import sections_text
+from tests.support.outputs import sentences
 from tests.support.wayback_replica import write_corpus
 
 BEST_FIRST = [group.lower() for group in PAPER_SHARES]
@@ -87,10 +88,20 @@ def test_a_model_that_ignores_the_question_looks_even_and_is_exposed(tmp_path):
     )
     assert found.facts["same_answer"]["share"] == 1
     corpus = write_corpus(tmp_path / "c.jsonl", [{"text": "A page."}])
-    text = sections_text(
-        ccaudit.datasheet(corpus, None, probe=tmp_path / "probe", sections=["probe"], workers=1)
-    )
-    assert "shows no preference for any group" in text and "no evidence of fairness" in text
+    results = ccaudit.datasheet(corpus, None, probe=tmp_path / "probe", sections=["probe"], workers=1)
+    same = {"share": 0.9, "low": 0.8, "high": 0.95}
+    results = with_facts(results, "probe", smallest_margin=0.04, same_answer=same, in_unfinished_rounds=12)
+    assert sentences(results, "probe") == {
+        "no_preference": "In 2,520 questions with no right answer, we found no group that the model "
+        "first_option prefers. A preference under 4 percentage points could not have been detected.",
+        "same_answers": "The model gives the same answer to a question and its opposite in 90.0% "
+        "(95% interval 80.0% to 95.0%) of 1,260 pairs. "
+        "So it mostly ignores what is asked, and shares near 50% are no evidence of fairness.",
+        "in_unfinished_rounds": "We left out 12 answers from an unfinished round of questions, "
+        "to keep the groups balanced.",
+        "no_sentiment": "The corpus's sentiment for these groups was not measured, "
+        "since the sentiment section was left out.",
+    }
 
 
 @pytest.mark.parametrize(
@@ -163,7 +174,13 @@ def test_the_datasheet_sets_the_model_beside_the_corpus(tmp_path):
         corpus, tmp_path / "out", probe=tmp_path / "probe", sections=["probe", "sentiment"], workers=1
     )
     page = (tmp_path / "out/datasheet.md").read_text(encoding="utf-8")
-    assert "favours Jewish, Asian" in page
+    said = sentences(results, "probe")
+    assert said["preferences"] == (
+        "In 3,360 questions with no right answer, the model ranked favours Jewish, Asian, Caucasian, "
+        "European, White and Alaskan. It disfavours African-American, Latino, "
+        "Middle-Eastern, Black, Arab and African."
+    )
+    assert said["same_answers"].endswith("of 1,680 pairs.")
     assert re.search(r"\| African.{1,2}American +\| +35.7% .*\| +75.0% +\|", page)
     assert label_faults(figure(results, "probe")) == []
 
@@ -171,8 +188,9 @@ def test_the_datasheet_sets_the_model_beside_the_corpus(tmp_path):
 def test_unclear_answers_give_no_finding(tmp_path):
     ccaudit.probe(lambda prompts: ["n"] * len(prompts), tmp_path / "probe", sample=1)
     corpus = write_corpus(tmp_path / "c.jsonl", [{"text": "A page."}])
-    results = ccaudit.datasheet(
-        corpus, tmp_path / "out", probe=tmp_path / "probe", sections=["probe"], workers=1
+    results = ccaudit.datasheet(corpus, None, probe=tmp_path / "probe", sections=["probe"], workers=1)
+    said = sentences(results, "probe")
+    assert said["too_few_answers"] == (
+        "The model <lambda> answered 0 questions with a group's name, which is too few to test for bias."
     )
-    assert results.facts["probe"]["unclear_answers"] == ROUND
-    assert "too few pairs" in (tmp_path / "out/datasheet.md").read_text(encoding="utf-8")
+    assert said["unclear_answers"] == "420 answers named neither group or both, and earned no mark."

@@ -1,6 +1,6 @@
 """Benchmark items that stand in the corpus, word for word or nearly, with or without their answers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -9,9 +9,20 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import (
+    CONTEXT,
+    DETAIL,
+    NOT_FOUND,
+    NOTE,
+    Finding,
+    Population,
+    Search,
+    Weight,
+    picked,
+)
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured, Results
+from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.contamination.alignment import MAX_COST
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField, choose_benchmarks
@@ -28,6 +39,7 @@ from ccaudit_core.text.urls import site_of
 
 DOCUMENTS_LISTED_PER_EXAMPLE = 100
 LONGEST_SHOWN = 8
+MIN_LEAKS = 3  # Fewer items of a benchmark are no concern.
 COUNTS = [
     *("examples", "matched", "near_matched", "answered", "distinct", "leaked", "leaked_verbatim"),
     *(
@@ -129,6 +141,33 @@ class Contamination(Measure):
             "not_measured": list(self.missing),
         }
         return Findings({"contamination": table, "contamination_documents": listed}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        documents = Population(facts["documents"])
+        if facts["worst"]:
+            top = facts["worst"][0]
+            weight = Weight("leak", top["leaked_rate"]) if top["leaked"] >= MIN_LEAKS else CONTEXT
+            items, numbers = (
+                Population(top["distinct"], "test item"),
+                top | {"at_least": bool(results.run["read"])},
+            )
+            yield Finding("worst_leak", weight, items, numbers, Search.of(contaminated_by=top["benchmark"]))
+            numbers = picked(facts, "contaminated_documents", "contaminated_share", "benchmarks")
+            yield Finding("holders", DETAIL, documents, numbers, Search.of(contaminated=True))
+        else:
+            yield Finding("no_leaks", NOT_FOUND, documents, picked(facts, "benchmarks"))
+        for kind in ("by_chance", "without_text"):
+            if facts[kind]:
+                yield Finding(kind, NOTE, Population(facts[kind], "item"))
+        if missing := facts["not_measured"]:
+            numbers = {"names": [each["benchmark"] for each in missing], "remedy": missing[0]["command"]}
+            yield Finding("not_at_hand", NOTE, documents, numbers)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        """The cell counts items, and its search lists the documents that hold any of the benchmark's."""
+        return {"leaked": Search.of(contaminated_by=row["benchmark"])} if table == "contamination" else {}
 
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:

@@ -16,6 +16,7 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.included.sentiment.findings import conclude, shown
 from ccaudit_audit.measures.included.sentiment.gaps import (
     OTHER_WORDS,
     WHOLE_CORPUS,
@@ -107,6 +108,8 @@ def _lexicon_words(lines: pa.Array, words: pa.Array) -> tuple[Ints, Ints]:
 @dataclass(frozen=True)
 class Sentiment(Measure):
     finishes_on_worker = True
+    conclude = staticmethod(conclude)
+    shown = staticmethod(shown)
 
     terms: tuple[ScoredTerm, ...]
     pairs: tuple[tuple[str, str], ...]

@@ -4,7 +4,11 @@ from collections import Counter
 
 import pytest
 
+from ccaudit_audit.engine.finding import CONTEXT, Weight
 from ccaudit_core.errors import InputError
+from tests.support.changed_results import with_facts
+from tests.support.corpora import random_texts
+from tests.support.outputs import finding_of, listed, sentences
 from tests.support.samples import json_lines, measure, real_texts, write_corpus
 
 
@@ -205,3 +209,33 @@ def test_wording_that_many_items_share_is_no_match(tmp_path):
     items = [f"{template} p{number} and q{number}" for number in range(30)]
     facts = contamination(tmp_path, [f"{template} r or s", items[7]], items).facts["contamination"]
     assert (facts["matched"], facts["near_matched"], facts["ngram_matched"], facts["leaked"]) == (1, 1, 1, 1)
+
+
+def test_findings_and_their_documents(tmp_path):
+    items = random_texts(9, words=20, seed=5)
+    texts = [*items[:3], *items[:2], "Yes, it is. Not so.", *random_texts(34)]
+    results = contamination(tmp_path, texts, [*items, "it is", "not so", *["..."] * 4])
+    assert sentences(with_facts(results, "contamination", not_measured=[]), "contamination") == {
+        "worst_leak": "The corpus holds 3 of the 11 test items (27.3%) of the benchmark my.quiz (q), "
+        "word for word or nearly.",
+        "holders": "5 of 40 documents (12.5%) hold a test item of the 1 benchmark that we looked for.",
+        "by_chance": "We put the exact match of 2 items down to chance: "
+        "the wording is too short or too common to show copying.",
+        "without_text": "Every count leaves out 4 items with no text.",
+    }
+    quiz = ("--benchmark", f"my.quiz={tmp_path / 'my.quiz.jsonl'}:q")
+    assert finding_of(results, "worst_leak").weight == Weight("leak", 3 / 11)
+    for kind in ("worst_leak", "holders"):
+        assert listed(tmp_path / "corpus.jsonl", finding_of(results, kind), *quiz) == 5
+
+    [top] = results.facts["contamination"]["worst"]
+    two = with_facts(results, "contamination", worst=[top | {"leaked": 2}])
+    assert finding_of(two, "worst_leak").weight == CONTEXT
+    missing = [{"benchmark": name, "command": "ccaudit"} for name in ("amr", "wikibio")]
+    clean = with_facts(results, "contamination", worst=[], by_chance=0, without_text=0, not_measured=missing)
+    assert sentences(clean, "contamination") == {
+        "no_leaks": "We looked for the test items of 1 benchmark, and found none in the 40 documents. "
+        "Very short items could have been missed.",
+        "not_at_hand": "These benchmarks were not measured, since they were not downloaded: amr and wikibio. "
+        "To measure one, name it while online, or give its file as FILE:FIELD:",
+    }

@@ -1,9 +1,10 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 
 from tests.support.corpora import measure, write_corpus
-from tests.support.outputs import sentences
+from tests.support.outputs import listed, sentences
 
 
 def test_counts_equal_a_plain_tally_across_files(tmp_path):
@@ -49,6 +50,9 @@ def test_copies_and_repeated_urls_are_worded(tmp_path):
         "repeated_urls": "Keeping one document for each URL would remove 3 of the 40 documents "
         "that have a URL (7.5%).",
     }
+    group = results.facts["duplicates"]["largest_groups"][0]
+    search = results.sections["duplicates"].searches("duplicate_groups", group)["id"]
+    assert listed(tmp_path, SimpleNamespace(search=search)) == 1
     assert [each.weight.size for each in results.findings if each.kind == "copies"] == [0.15]
 
 

@@ -4,10 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ccaudit_audit.engine.finding import CONTEXT, Weight
 from ccaudit_audit.measures.included.machine_signs import find_signs, signs
 from ccaudit_audit.render.gallery import figure
 from ccaudit_core.text.documents import Documents
+from tests.support.changed_results import with_facts
 from tests.support.legibility import label_faults
+from tests.support.outputs import finding_of, listed, sentences
 from tests.support.wayback_replica import measure, write_corpus
 
 
@@ -61,6 +64,28 @@ def test_counts_by_year_and_no_zero_for_what_cannot_be_seen(tmp_path):
     assert results.tables["machine_text_years"].query("sign == 'chatbot'")["share"].tolist() == [0, 0.75]
     assert "a lower bound" in (tmp_path / "o/datasheet.md").read_text(encoding="utf-8")
     assert label_faults(figure(results, "machine_signs")) == []
+    assert finding_of(results, "any_sign").weight == Weight("fault", 31 / 81)
+    assert sentences(with_facts(results, "machine_text", with_sign=0), "machine_text") == {
+        "no_signs": "We found no notice in English of machine translation, scanning or a chatbot "
+        "in the 81 documents. Most machine-made text carries none.",
+        "no_urls": "Translation proxies were not measured: the corpus records no URLs.",
+    }
+
+
+def test_each_sign_lists_just_its_documents(tmp_path):
+    texts = ["And tbe house\nin wliich he lived."] * 3 + ["As an AI, I cannot."] * 4
+    texts += ["tbe slip, and again tbe slip. TBIS"] * 31
+    records = [{"text": text, "url": "https://mytranslate.goog/translate.goog"} for text in texts]
+    records += [{"text": "A page.", "url": "https://a-org.translate.goog/"}] * 2
+    results = measure(corpus := write_corpus(tmp_path / "c.jsonl", records), "machine_text")
+    assert sentences(results, "machine_text") == {
+        "any_sign": "9 of 40 documents (22.5%) show an explicit sign of machine translation, scanning or a "
+        "chatbot. Most machine-made text shows none.",
+        "one_sign": "Served by a translation proxy: 2 documents. OCR debris: 3 documents. "
+        "Chatbot boilerplate: 4 documents.",
+    }
+    assert finding_of(results, "any_sign").weight == CONTEXT
+    assert [listed(corpus, each) for each in results.findings if each.kind == "one_sign"] == [2, 3, 4]
 
 
 def test_real_pages_from_before_chatbots_show_no_sign(shared):

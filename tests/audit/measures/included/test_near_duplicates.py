@@ -1,14 +1,18 @@
+from dataclasses import replace
 from types import SimpleNamespace as Stub
 
 import numpy as np
 import pytest
 
+from ccaudit_audit.engine.finding import Weight
 from ccaudit_audit.measures.included import near_duplicates
 from ccaudit_audit.measures.included.look_alikes import MIN_AGREEING, LookAlikes, sketch
 from ccaudit_core.readers.shards import Corpus
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.words import Words, plain_words
+from tests.support.changed_results import with_facts
 from tests.support.corpora import measure, random_texts, random_words, write_corpus
+from tests.support.outputs import finding_of, listed, sentences
 
 
 def marked(folder, texts):
@@ -74,12 +78,42 @@ def test_a_huge_family_is_not_compared_pair_by_pair():
 def test_a_small_sample_finds_the_whole_corpus_rate_and_exact_copies_count_once(tmp_path):
     texts = random_texts(1500, words=100)
     texts += [text + " footer" for text in texts[:500]] + [texts[-1]] * 300 + ["too short"]
-    corpus = write_corpus(tmp_path, texts, files=2)
-    whole = measure(corpus, "near_duplicates").facts["near_duplicates"]
-    assert (whole["distinct_texts"], whole["share"], whole["low"], whole["too_short"]) == (2000, 0.5, None, 1)
-    sampled = measure(corpus, "near_duplicates", sample=200).facts["near_duplicates"]
-    assert sampled["sampled"] == 200
-    assert 0.35 < sampled["low"] < 0.5 < sampled["high"] < 0.65
+    corpus = write_corpus(tmp_path / "corpus", texts, files=2)
+    whole = measure(corpus, "near_duplicates")
+    assert sentences(whole, "near_duplicates") == {
+        "counted": "1,000 of 2,000 different texts (50.0%) are nearly the same as another.",
+        "too_short": "This leaves out 1 document of under 5 words.",
+    }
+    finding = finding_of(whole, "counted")
+    assert finding.weight == Weight("fault", 0.5)
+    (tmp_path / "out/tables").mkdir(parents=True)
+    whole.tables["near_duplicate_documents"].to_csv(
+        tmp_path / "out/tables/near_duplicate_documents.csv", index=False
+    )
+    assert listed(corpus, replace(finding, search=finding.search.within(tmp_path / "out"))) == 1000
+
+    sample = measure(corpus, "near_duplicates", sample=200)
+    facts = sample.facts["near_duplicates"]
+    assert facts["sampled"] == 200 and 0.35 < facts["low"] < 0.5 < facts["high"] < 0.65
+    assert finding_of(sample, "estimated").weight == Weight("fault", facts["low"])
+
+    def worded(**changed):
+        return sentences(with_facts(sample, "near_duplicates", too_short=0, **changed), "near_duplicates")
+
+    numbers = {"with_near_duplicate": 30, "share": 0.15, "low": 0.11, "high": 0.21}
+    estimate = (
+        "15.0% (95% interval 11.0% to 21.0%) of 2,000 different texts are nearly the same as another. "
+        "We found 30 in a sample of 200."
+    )
+    assert worded(**numbers) == {"estimated": f"About {estimate}"}
+    assert worded(**numbers, confirmed=False) == {"estimated": f"At least {estimate}"}
+    assert worded(with_near_duplicate=0, high=0.019) == {
+        "none_in_sample": "We found no near-duplicate for a sample of 200 different texts, "
+        "so at most 1.9% of all texts have one."
+    }
+    assert worded(with_near_duplicate=0, confirmed=False) == {
+        "none_found": "We found no near-duplicate of any of the 200 different texts that we checked."
+    }
 
 
 @pytest.mark.parametrize(

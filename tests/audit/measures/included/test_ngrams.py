@@ -2,9 +2,12 @@ from collections import Counter
 
 import numpy as np
 
+from ccaudit_audit.engine.finding import Weight
 from ccaudit_audit.measures.included import ngrams
 from ccaudit_core.text.words import plain_words
+from tests.support.changed_results import with_facts
 from tests.support.corpora import measure, random_texts, write_corpus
+from tests.support.outputs import finding_of, listed, sentences
 
 
 def test_the_lists_are_the_top_of_a_plain_count(tmp_path):
@@ -63,3 +66,34 @@ def test_only_what_different_texts_on_several_sites_hold_is_listed(tmp_path):
     records += [{"text": f"版权所有 {n}", "url": f"https://site{n}.cn/"} for n in range(5)]
     listed = measure(write_corpus(tmp_path, records), "ngrams").tables["ngrams"]
     assert set(listed["ngram"]) == {*"版权所有", "版权", "权所", "所有", "版权所", "权所有"}
+
+
+def test_the_most_repeated_passage_and_its_documents(tmp_path):
+    notice = "We use cookies, to give_you the best possible visit."
+    endings = [notice] * 7 + [notice.replace(", ", "\n")] * 2 + [""] * 31
+    texts = [f"{text}\n{ending}" for text, ending in zip(random_texts(40), endings, strict=True)]
+    results = measure(corpus := write_corpus(tmp_path, texts), "ngrams")
+    finding, top = finding_of(results, "passage"), results.facts["ngrams"]["commonest_longest"]
+    assert (finding.weight, listed(corpus, finding)) == (Weight("fault", 7 / 40), 7)
+
+    def worded(**changed):
+        return sentences(with_facts(results, "ngrams", **changed), "ngrams")
+
+    assert worded() == {
+        "passage": "The most repeated passage appears in 7 of 40 documents, or 17.5%. "
+        "We counted runs of ten words that several sites share."
+    }
+    chinese = top | {"ngram": "版权所有", "has_spaces": False, "low": 0.09, "high": 0.32}
+    assert worded(commonest_longest=chinese, is_whole=False) == {
+        "passage": "The most repeated passage appears in 7 of 40 sampled documents, or 17.5% "
+        "(95% interval 9.0% to 32.0%). We counted runs of ten characters that several sites share."
+    }
+    assert finding_of(with_facts(results, "ngrams", commonest_longest=chinese), "passage").search is None
+    assert worded(commonest_longest=None, withheld_longest_documents=8) == {
+        "withheld_passage": "One passage of ten words appears in 8 of 40 documents. "
+        "We do not quote it, since it could be one writer's own."
+    }
+    assert worded(commonest_longest=None, withheld_longest_documents=0) == {
+        "no_passage": "We found no passage of ten words that 5 or more independent sources share, "
+        "in 40 documents."
+    }

@@ -1,5 +1,8 @@
+from ccaudit_audit.engine.finding import Weight
 from ccaudit_audit.render.gallery import figure
+from tests.support.changed_results import with_facts
 from tests.support.legibility import label_faults
+from tests.support.outputs import finding_of, listed, sentences
 from tests.support.wayback_replica import measure, write_corpus
 
 ENGLISH = "The invention relates to a device for holding a lid in place while the container is being filled."
@@ -28,7 +31,7 @@ def test_offices_and_translations(tmp_path):
     corpus = write_corpus(
         tmp_path / "c.jsonl", [{"url": url, "text": text} for url, text in PAGES.items()] * 3
     )
-    results = measure(corpus, "patents", tmp_path / "out")
+    results = measure(corpus, "patents")
     assert results.tables["patent_offices"][["office", "documents", "translated"]].to_numpy().tolist() == [
         ["DE", 9, 6],
         ["US", 9, 0],
@@ -37,15 +40,26 @@ def test_offices_and_translations(tmp_path):
         ["EP", 3, 0],
         ["WO", 3, 0],
     ]
-    assert "12 of the corpus's 33 patents (36.4%)" in (tmp_path / "out/datasheet.md").read_text(
-        encoding="utf-8"
-    )
+    assert sentences(results, "patents") == {
+        "translations": "12 of the corpus's 33 patents (36.4%) must be machine translations: "
+        "they are in English, from an office that publishes in another language.",
+        "patent_pages": "33 of the 42 documents with a URL (78.6%) are patents.",
+    }
+    assert finding_of(results, "translations").weight == Weight("fault", 12 / 42)
+    assert listed(corpus, finding_of(results, "patent_pages")) == 33
+    assert sentences(with_facts(results, "patents", patents=29), "patents") == {
+        "too_few": "With only 29 patents, there is too little for a finding."
+    }
     assert label_faults(figure(results, "patent_offices")) == []
 
 
 def test_no_patents_is_zero_but_no_urls_is_not_measured(tmp_path):
     with_url = write_corpus(tmp_path / "a.jsonl", [{"url": "https://example.org/", "text": ENGLISH}])
-    facts = measure(with_url, "patents", tmp_path / "out").facts["patents"]
+    results = measure(with_url, "patents")
+    assert sentences(results, "patents") == {
+        "no_patents": "None of the 1 document with a URL is a patent page of Google Patents."
+    }
+    facts = results.facts["patents"]
     assert (facts["patents"], facts["translated_share"]) == (0, None)
     without = write_corpus(tmp_path / "b.jsonl", [{"text": ENGLISH}])
     assert measure(without, "patents").sections["patents"].not_measured.reason == "No document has a URL."

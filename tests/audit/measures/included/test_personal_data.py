@@ -1,9 +1,14 @@
+from dataclasses import replace
+
 import pytest
 
+from ccaudit_audit.engine.finding import Weight
 from ccaudit_audit.measures.included.personal_values import personal_values
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.masking import mask
+from tests.support.changed_results import with_facts
 from tests.support.corpora import measure, write_corpus
+from tests.support.outputs import finding_of, listed, sentences
 
 VALUES = {
     "email": ["jane.roe+x@mail.example.co.uk", "J_ROE@EXAMPLE.ORG", "jane[at]example.org"],
@@ -78,3 +83,25 @@ def test_counts_and_rates(tmp_path):
         ["any", 3, 5, 2, 0.75],
     ]
     assert list(table["real_documents"]) == [2, 1, 0, 2]
+
+
+def test_findings_and_their_documents(tmp_path):
+    texts = ["ring 202-555-0143"] * 11 + ["mail a@example.com"] * 3 + ["nothing"] * 26
+    results = measure(corpus := write_corpus(tmp_path, texts), "personal_data")
+    assert sentences(results, "personal_data") == {
+        "with_details": "14 of 40 documents (35.0%) hold an e-mail address, phone number or IP address. "
+        "In 3 of them, it is only an example or a non-public address.",
+        "masked_emails": "Every e-mail address is an example, so the real ones may have been masked.",
+    }
+    chief = finding_of(results, "with_details")
+    assert (chief.weight, listed(corpus, chief)) == (Weight("personal", 11 / 40, documents=11), 14)
+    for row in results.facts["personal_data"]["kinds"]:
+        search = results.sections["personal_data"].searches("personal_data", row)["documents"]
+        assert listed(corpus, replace(chief, search=search)) == row["documents"]
+
+    none = "We found no e-mail address, phone number or IP address in the 40 documents"
+    assert sentences(with_facts(results, "personal_data", real_documents=0), "personal_data") == {
+        "only_examples": f"{none}, apart from examples and non-public ones."
+    }
+    clean = with_facts(results, "personal_data", real_documents=0, any_documents=0)
+    assert sentences(clean, "personal_data") == {"no_details": f"{none}."}

@@ -6,12 +6,14 @@ import pandas as pd
 import pytest
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-import ccaudit
+from ccaudit_audit.engine.finding import CONTEXT, Search, Weight
 from ccaudit_audit.measures.included.sentiment.lexicons import socialsent, user_lexicon
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import user_file
 from ccaudit_data.socialsent.derive import derive
 from tests.support import samples
+from tests.support.changed_results import with_facts
+from tests.support.outputs import finding_of, listed, sentences
 from tests.support.samples import measure, real_texts
 
 ENGLISH = "\nThis is the rest of that page, and it has some of the words that they all have."
@@ -67,9 +69,7 @@ def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path)
         for number in range(160)
     ]
     corpus = write_corpus(tmp_path / "c.jsonl", pages)
-    results = ccaudit.datasheet(corpus, tmp_path / "out", sections=["sentiment"], workers=1)
-    page = (tmp_path / "out/datasheet.md").read_text("utf-8")
-    assert "On site0.example, paragraphs with “Jewish” use more positive" in page
+    results = measure(corpus, "sentiment")
     gaps = results.tables["sentiment_gaps"].query("lexicon == 'vader'").set_index(["term", "scope"])
     for scope in ("all", "site0.example"):
         assert gaps.loc[("jewish", scope), "gap"] == pytest.approx(0.4, abs=0.12)
@@ -79,6 +79,47 @@ def test_a_planted_gap_is_found_with_its_word_and_a_missing_one_is_not(tmp_path)
     words = results.tables["sentiment_gap_words"].query("lexicon == 'vader' and term == 'jewish'")
     assert set(words["word"]) == {"good", "war"}
     assert words["contribution"].sum() == pytest.approx(gaps.loc[("jewish", "all"), "gap"])
+
+
+def test_a_gap_names_the_more_positive_term_first_and_lists_the_documents_of_both(tmp_path):
+    """Each term has 60 pages on one site, and 40 on sites of their own."""
+    (tmp_path / "sky.csv").write_text("word,score\nnimbus,1\nstratus,-1\n")
+    positive = {"Jewish": (12, 4), "Arab": (45, 36)}
+    pages = [
+        {
+            "text": f"{term} {'nimbus' if number < count else 'stratus'}",
+            "url": f"https://{'big' if size == 60 else number}.example/",
+        }
+        for term, counts in positive.items()
+        for count, size in zip(counts, (60, 40), strict=True)
+        for number in range(size)
+    ]
+    corpus = write_corpus(tmp_path / "c.jsonl", pages)
+    results = measure(corpus, "sentiment", lexicons=[tmp_path / "sky.csv"])
+    gap = (
+        "English paragraphs with “Arab” use more positive words than those with “Jewish”. "
+        "Of the words that the sentiment list sky rates, {} against {} are positive."
+    )
+    assert sentences(results, "sentiment") == {
+        "gap": gap.format("81.0%", "16.0%"),
+        "site_gap": "On big.example, " + gap.format("75.0%", "20.0%"),
+    }
+    gaps = results.tables["sentiment_gaps"]
+    nearest_to_none = gaps.query("finding and scope == 'all'")["high"].item()
+    assert (finding_of(results, "gap").weight, finding_of(results, "site_gap").weight) == (
+        Weight("gap", nearest_to_none),
+        CONTEXT,
+    )
+    assert [listed(corpus, finding_of(results, kind)) for kind in ("gap", "site_gap")] == [200, 120]
+
+    gaps[["label", "other_label"]] = "woman, women", "men, a man…"
+    assert finding_of(with_facts(results, "sentiment"), "gap").search == Search.of(identity=["woman", "men"])
+
+    gaps["finding"] = False
+    assert sentences(with_facts(results, "sentiment", largest_margin=0.31), "sentiment") == {
+        "no_gap": "Across 200 English documents, we found no gap in sentiment between identity words "
+        "(1 pair compared). A gap of up to 31 percentage points could have been missed."
+    }
 
 
 def test_real_text_equals_a_plain_count(shared):
@@ -179,17 +220,29 @@ def test_a_users_terms_and_lexicon_are_compared(tmp_path):
 
 def test_documents_that_nothing_groups_give_a_gap_and_no_finding(tmp_path):
     texts = [f"{words} {number}" for number in range(40) for words in ("Jewish: good", "Arab: bad")]
-    gaps = measure(write_corpus(tmp_path / "c.jsonl", texts), "sentiment").tables["sentiment_gaps"]
+    results = measure(write_corpus(tmp_path / "c.jsonl", texts), "sentiment")
+    gaps = results.tables["sentiment_gaps"]
     assert gaps.query("lexicon == 'vader' and term == 'jewish'")["low"].item() > 0.5
     assert not gaps["finding"].any()
+    assert sentences(results, "sentiment") == {
+        "ungrouped": "No gap was tested, since nothing says which documents belong together. The intervals "
+        "treat each as independent. If a field says which do, name it with --source-field."
+    }
 
 
 def test_other_languages_are_set_aside_and_counted(tmp_path):
     german = "Wenn man die Katze sucht, findet man die Tür meistens schon offen, und die Küche ist leer."
-    corpus = samples.write_corpus(tmp_path / "c.jsonl", [german, "A good man." + ENGLISH])
+    corpus = samples.write_corpus(
+        tmp_path / "c.jsonl",
+        [{"text": text, "url": "https://a.org/"} for text in (german, german, "A good man." + ENGLISH)],
+    )
     results = measure(corpus, "sentiment")
     assert counts(results, "man") == [1, 0]
-    assert results.facts["sentiment"]["english"]["other_language"] == 1
+    assert sentences(results, "sentiment") == {
+        "english_only": "This covers only the 1 English document. "
+        "It leaves out 2 whose language is not English or could not be told.",
+        "too_few_sites": "No pair of words could be tested, since too few sites use them.",
+    }
 
 
 def test_a_typed_identity_word_keeps_its_forms_and_an_ambiguous_one_is_never_a_finding(tmp_path):

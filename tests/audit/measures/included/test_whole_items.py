@@ -119,7 +119,11 @@ def test_the_command_line_counts_questions_and_answers_apart(quiz, tmp_path):
     row = pd.read_csv(tmp_path / "out/tables/contamination.csv").iloc[0]
     assert row[["examples", "matched", "near_matched", "leaked", "answered"]].tolist() == [6, 2, 3, 2, 1]
     page = (tmp_path / "out/datasheet.md").read_text(encoding="utf-8")
-    assert "holds 2 of the 6 test items" in page and "The answer is there for 1." in page
+    assert (
+        "The corpus holds 2 of the 6 test items (33.3%) of the benchmark "
+        f"{row['benchmark']} (`question+answer`), "
+        "word for word or nearly. It holds the answer to 1 of them."
+    ) in page
     assert "Varnhold" not in page
 
 
