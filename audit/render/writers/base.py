@@ -2,12 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 
 from ccaudit_audit.render.document import Node
 
 # A typesetter cannot break a long address, hash or pattern by itself.
 _LONG_RUN = re.compile(r"\S{25,}")
 _PIECE = re.compile(r"[^/._|-]{0,16}[/._|-]|.{8}")
+_OF_WORDS = ("em", "strong", "paragraph")
+_BARE = dict.fromkeys(
+    ("paragraph", "list_item", "contents", "bibliography", "details", "key_figures"), ("", "")
+)
 
 
 def pieces_between_breaks(text: str) -> list[str]:
@@ -21,14 +26,19 @@ def pieces_between_breaks(text: str) -> list[str]:
 
 
 class Writer:
-    """A subclass has one method for each kind of node, and writes one document."""
+    """A subclass has a method or a frame for each kind of node, and writes one document."""
+
+    frames: Mapping[str, tuple[str, str]] = {}
+    """For each kind that needs no more: what stands before its children, and after them."""
 
     def __init__(self) -> None:
         self._seen: Counter[str] = Counter()
 
     def write(self, node: Node) -> str:
-        written: str = getattr(self, node.kind)(node)
-        return written
+        if method := getattr(self, node.kind, None):
+            return str(method(node))
+        before, after = {**_BARE, **self.frames}[node.kind]
+        return before + (self.inline(node) if node.kind in _OF_WORDS else self.blocks(node)) + after
 
     def inline(self, node: Node) -> str:
         return "".join(map(self.write, node.children)).strip()
@@ -38,21 +48,6 @@ class Writer:
 
     def document(self, node: Node) -> str:
         return self.blocks(node) + "\n"
-
-    def list_item(self, node: Node) -> str:
-        return self.blocks(node)
-
-    def contents(self, node: Node) -> str:
-        return self.blocks(node)
-
-    def bibliography(self, node: Node) -> str:
-        return self.blocks(node)
-
-    def details(self, node: Node) -> str:
-        return self.blocks(node)
-
-    def key_figures(self, node: Node) -> str:
-        return self.blocks(node)
 
     def numbered(self, node: Node) -> str:
         """As "Table 3". Every format numbers alike."""

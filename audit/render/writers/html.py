@@ -13,9 +13,12 @@ from ccaudit_audit.render.templates import Templates
 from ccaudit_audit.render.writers.base import Writer
 
 MAX_LOOK_UP_ROWS = 20_000  # About 1 MB of the page.
+_TAGS = {"em": "em", "strong": "strong", "paragraph": "p", "blockquote": "blockquote"}
+_TAGS |= {"bullet_list": "ul", "ordered_list": "ol", "list_item": "li"}
 
 
 class HtmlWriter(Writer):
+    frames = {kind: (f"<{tag}>", f"</{tag}>") for kind, tag in _TAGS.items()}
     has_menu = False
     """Whether the page leads to the explorer's other pages."""
 
@@ -27,33 +30,12 @@ class HtmlWriter(Writer):
     def code(self, node: Node) -> str:
         return f"<code>{escape(node.text)}</code>"
 
-    def em(self, node: Node) -> str:
-        return f"<em>{self.inline(node)}</em>"
-
-    def strong(self, node: Node) -> str:
-        return f"<strong>{self.inline(node)}</strong>"
-
     def link(self, node: Node) -> str:
         return f'<a href="{escape(node.detail)}">{self.inline(node)}</a>'
 
     def heading(self, node: Node) -> str:
         anchor = f' id="{escape(node.text)}"' if node.text else ""
         return f"<h{node.detail}{anchor}>{self.inline(node)}</h{node.detail}>"
-
-    def paragraph(self, node: Node) -> str:
-        return f"<p>{self.inline(node)}</p>"
-
-    def bullet_list(self, node: Node) -> str:
-        return f"<ul>{self.blocks(node)}</ul>"
-
-    def ordered_list(self, node: Node) -> str:
-        return f"<ol>{self.blocks(node)}</ol>"
-
-    def list_item(self, node: Node) -> str:
-        return f"<li>{self.blocks(node)}</li>"
-
-    def blockquote(self, node: Node) -> str:
-        return f"<blockquote>{self.blocks(node)}</blockquote>"
 
     def contents(self, node: Node) -> str:
         return (

@@ -63,6 +63,15 @@ def _url(address: str) -> str:
 
 
 class LatexWriter(Writer):
+    frames = {
+        "em": ("\\emph{", "}"),
+        "strong": ("\\textbf{", "}"),
+        "list_item": ("\\item ", ""),
+        "bullet_list": ("\\begin{itemize}\n", "\n\\end{itemize}"),
+        "ordered_list": ("\\begin{enumerate}\n", "\n\\end{enumerate}"),
+        "blockquote": ("\\begin{quote}\n", "\n\\end{quote}"),
+    }
+
     def text(self, node: Node) -> str:
         return escape(node.text)
 
@@ -74,33 +83,12 @@ class LatexWriter(Writer):
     def code(self, node: Node) -> str:
         return "\\texttt{" + escape(node.text).replace("'", r"\textquotesingle{}") + "}"
 
-    def em(self, node: Node) -> str:
-        return f"\\emph{{{self.inline(node)}}}"
-
-    def strong(self, node: Node) -> str:
-        return f"\\textbf{{{self.inline(node)}}}"
-
     def link(self, node: Node) -> str:
         outside = node.detail.startswith("http")
         return f"\\href{{{_url(node.detail)}}}{{{self.inline(node)}}}" if outside else self.inline(node)
 
     def heading(self, node: Node) -> str:
         return f"\\{HEADINGS[node.detail - 1]}{{{self.inline(node)}}}"
-
-    def paragraph(self, node: Node) -> str:
-        return self.inline(node)
-
-    def list_item(self, node: Node) -> str:
-        return f"\\item {self.blocks(node)}"
-
-    def bullet_list(self, node: Node) -> str:
-        return _environment("itemize", self.blocks(node))
-
-    def ordered_list(self, node: Node) -> str:
-        return _environment("enumerate", self.blocks(node))
-
-    def blockquote(self, node: Node) -> str:
-        return _environment("quote", self.blocks(node))
 
     def listing(self, node: Node) -> str:
         lines = (self.code(Node("code", text=line)) for line in node.text.split("\n"))

@@ -20,6 +20,8 @@ def _fence(text: str, shortest: int) -> str:
 
 
 class MarkdownWriter(Writer):
+    frames = {"em": ("*", "*"), "strong": ("**", "**")}
+
     def text(self, node: Node) -> str:
         # A final "!" would turn a link that follows it into an image.
         return re.sub("!$", r"\\!", escape(node.text))
@@ -30,12 +32,6 @@ class MarkdownWriter(Writer):
         fence = _fence(node.text, 1)
         padding = " " if "`" in node.text else ""
         return node.text and f"{fence}{padding}{node.text}{padding}{fence}"
-
-    def em(self, node: Node) -> str:
-        return f"*{self.inline(node)}*"
-
-    def strong(self, node: Node) -> str:
-        return f"**{self.inline(node)}**"
 
     def link(self, node: Node) -> str:
         return f"[{self.inline(node)}]({quote(node.detail, safe=':/?#@&=%+,;')})"

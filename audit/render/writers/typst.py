@@ -33,6 +33,8 @@ def _array(texts: Iterable[str]) -> str:
 class TypstWriter(Writer):
     """The functions that it calls are defined in the template datasheet.typ.j2."""
 
+    frames = {"em": ("#emph[", "]"), "strong": ("#strong[", "]"), "blockquote": ("#note[", "]")}
+
     def text(self, node: Node) -> str:
         return _content(node.text)
 
@@ -40,12 +42,6 @@ class TypstWriter(Writer):
 
     def code(self, node: Node) -> str:
         return f"#mono[{_content(node.text)}]"
-
-    def em(self, node: Node) -> str:
-        return f"#emph[{self.inline(node)}]"
-
-    def strong(self, node: Node) -> str:
-        return f"#strong[{self.inline(node)}]"
 
     def link(self, node: Node) -> str:
         if node.detail.startswith("#"):
@@ -68,9 +64,6 @@ class TypstWriter(Writer):
 
     def ordered_list(self, node: Node) -> str:
         return f"#enum({', '.join(f'[{self.write(item)}]' for item in node.children)})"
-
-    def blockquote(self, node: Node) -> str:
-        return f"#note[{self.blocks(node)}]"
 
     def listing(self, node: Node) -> str:
         return "#listing[" + "#linebreak()".join(map(_content, node.text.split("\n"))) + "]"
