@@ -99,10 +99,6 @@ class Countries(Measure):
             },
         )
 
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        return Findings(findings.tables, {**findings.facts, **_leading(findings.tables["countries"])})
-
     @staticmethod
     def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
         is_sample = facts["source"] == "dns"

@@ -147,16 +147,6 @@ class Sources(Measure):
             limit,
         )
 
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        if "domains" in findings.tables:
-            return findings
-        sites = findings.tables["sites"].assign(sites=1)
-        sums = sites.groupby(sites["site"].map(registered_domain).rename("domain"), as_index=True)
-        domains = sums[["documents", "tokens", "bytes", "share", "sites"]].sum().reset_index()
-        domains = domains.sort_values("tokens", ascending=False, kind="stable", ignore_index=True)
-        return Findings({"domains": domains, **findings.tables}, findings.facts)
-
 
 def _part(rows: pd.DataFrame, all_tokens: int) -> dict[str, Any]:
     tokens = int(rows["tokens"].sum())

@@ -169,16 +169,6 @@ class Contamination(Measure):
         """The cell counts items, and its search lists the documents that hold any of the benchmark's."""
         return {"leaked": Search.of(contaminated_by=row["benchmark"])} if table == "contamination" else {}
 
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        """Format version 1 knew only that a match was long."""
-        if "worst" in findings.facts:
-            return findings
-        table = findings.tables["contamination"].query("long_matched > 0")
-        table = table.assign(leaked_rate=table["long_matched"] / table["examples"], title=table["benchmark"])
-        worst = _records(table.sort_values("leaked_rate", ascending=False, kind="stable"))
-        return Findings(findings.tables, {**findings.facts, "worst": worst})
-
 
 def _pairs(found: list[Found]) -> tuple[Ints, Ints, dict[str, Mask]]:
     """Each document and example that match in any way, with flags for the ways."""

@@ -14,7 +14,7 @@ from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import Held, bit_columns, holder_bits, publishable_sql
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, Results
+from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.findings import conclude, shown
 from ccaudit_audit.measures.included.sentiment.gaps import (
@@ -206,15 +206,6 @@ class Sentiment(Measure):
             tables,
             {"english": english, "independence_assumed": assumed} | self._facts(gaps) | _selections(tables),
         )
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        tables = dict(findings.tables)
-        if "label" not in (shares := tables["sentiment"]):
-            tables["sentiment"] = shares.assign(label=shares["term"], clear=True)
-            gaps = tables["sentiment_gaps"]
-            tables["sentiment_gaps"] = gaps.assign(label=gaps["term"], other_label=gaps["other_term"])
-        return Findings(tables, {"probe_groups": _probe_groups(tables["sentiment"]), **findings.facts})
 
     def _leading_sites(self, merged: Merged) -> list[str]:
         """Those with the most paragraphs that hold a compared term, and the most for both terms of a pair."""
