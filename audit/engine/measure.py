@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import pandas as pd
 import pyarrow as pa
@@ -123,6 +123,7 @@ MeasureType = TypeVar("MeasureType", bound=type[Measure])
 _ours: list[type[Measure]] = []
 
 
+@dataclass_transform(frozen_default=True)
 def register(name: str, view: str, place: int = 1000) -> Callable[[MeasureType], MeasureType]:
     """Makes a measure a section. `view` is one of `VIEWS`, and `place` orders the sections of a view."""
     if not NAME.fullmatch(name):
