@@ -54,10 +54,7 @@ class OverlapFindings(Findings):
 @dataclass(frozen=True)
 class Overlap(Sided):
     name = "compared_overlap"
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"documents": Rows()}
+    partials = {"documents": Rows()}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         assert isinstance(batch, SideBatch)

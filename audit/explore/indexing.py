@@ -77,14 +77,11 @@ class Indexing(Measure):
     explaining: tuple[str, ...]
     """The record's fields that explain a recorded verdict."""
     thresholds: tuple[RemoveIf, ...]
+    partials = {"forms": Rows(), "words": Rows()}
 
     @property
     def record_fields(self) -> Sequence[str]:
         return [*self.explaining, *(name for each in self.fields for name in each.record_fields)]
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"forms": Rows(), "words": Rows()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         ranks = batch.pages.ranks(self.seed)

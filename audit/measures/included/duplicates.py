@@ -1,7 +1,6 @@
 """Documents with the very same text, and URLs that occur more than once. Blank texts are no copies."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -23,13 +22,9 @@ _BAND = f"CASE {' '.join(f'WHEN copies >= {least} THEN {least}' for least in rev
 
 
 @register("duplicates", view="included", place=50)
-@dataclass(frozen=True)
 class Duplicates(Measure):
     stores_findings = True
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"hashes": Rows()}
+    partials = {"hashes": Rows()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included

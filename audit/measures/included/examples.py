@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import pyarrow as pa
@@ -31,10 +30,10 @@ _SCHEMA = pa.schema(
 
 
 @register("examples", view="included", place=900)
-@dataclass(frozen=True)
 class Examples(Measure):
     picks: tuple[tuple[str, str], ...]
     """Each an id, and any words at which its passage is to start."""
+    partials = {"examples": Rows()}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -51,10 +50,6 @@ class Examples(Measure):
                 f"{_SOURCE}: there are {len(picks)}, and the limit is {MAX_EXAMPLES}. Pick fewer."
             )
         return cls(tuple(picks))
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"examples": Rows()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         pages, rows = batch.pages, []

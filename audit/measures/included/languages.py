@@ -1,7 +1,6 @@
 """The language of every document."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import ANSWER, CONTEXT, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Lowest, Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.language_names import NAMES
@@ -24,13 +23,9 @@ MIN_NAMED = 5
 
 
 @register("languages", view="included", place=40)
-@dataclass(frozen=True)
 class LanguageShares(Measure):
     stores_findings = True
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"counts": Sum("language"), "not_english": Lowest(LISTED)}
+    partials = {"counts": Sum("language"), "not_english": Lowest(LISTED)}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included

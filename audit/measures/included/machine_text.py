@@ -1,7 +1,6 @@
 """Documents that show a machine made them. These are lower bounds: there is no general detector here."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from ccaudit_audit.engine.finding import (
     picked,
 )
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.machine_signs import Sign, find_signs, signs
@@ -30,11 +29,8 @@ ANY = "any"
 
 
 @register("machine_text", view="included", place=15)
-@dataclass(frozen=True)
 class MachineText(Measure):
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"years": Sum("year")}
+    partials = {"years": Sum("year")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included

@@ -6,7 +6,6 @@ pages on one template, some always look closer than they are. The pairs' own wor
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Literal, Self
 
@@ -52,12 +51,12 @@ Confirmation = Literal["read_again", "stored_words", "sketch_alone"]
 
 
 @register("near_duplicates", view="included", place=55)
-@dataclass(frozen=True)
 class NearDuplicates(Measure):
     stores_findings = True
 
     seed: int
     confirmation: Confirmation
+    partials = {"sketches": Rows()}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -65,10 +64,6 @@ class NearDuplicates(Measure):
             return cls(subject.settings.seed, "read_again")
         is_small = sum(source.size for source in subject.sources) <= MAX_REMOTE_BYTES
         return cls(subject.settings.seed, "stored_words" if is_small else "sketch_alone")
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"sketches": Rows()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents, words = batch.included, batch.included.words

@@ -1,7 +1,6 @@
 """The word sequences that the most documents hold, counted within a sample of documents."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -33,7 +32,6 @@ COLUMNS = ["n", "ngram", "documents", "occurrences", "share", "low", "high"]
 
 
 @register("ngrams", view="included", place=60)
-@dataclass(frozen=True)
 class Ngrams(Measure):
     finishes_on_worker = True
 

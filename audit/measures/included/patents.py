@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.geography import country_name
@@ -74,11 +73,8 @@ def _is_translated(patent: re.Match[str], text: str) -> bool:
 
 
 @register("patents", view="included", place=10)
-@dataclass(frozen=True)
 class Patents(Measure):
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"offices": Sum("office", "site"), "totals": Sum()}
+    partials = {"offices": Sum("office", "site"), "totals": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included

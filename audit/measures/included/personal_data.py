@@ -4,7 +4,6 @@ import ipaddress
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.personal_values import KINDS, personal_values
@@ -47,11 +46,8 @@ def holds_personal_data(documents: Documents) -> Mask:
 
 
 @register("personal_data", view="included", place=70)
-@dataclass(frozen=True)
 class PersonalData(Measure):
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"kinds": Sum("kind"), "corpus": Sum()}
+    partials = {"kinds": Sum("kind"), "corpus": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents, kinds = batch.included, [*KINDS, "any"]

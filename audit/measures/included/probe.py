@@ -1,7 +1,6 @@
 """The result of `ccaudit probe`, to be read beside the corpus's sentiment for the same groups."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
@@ -18,7 +17,6 @@ EVEN = 0.5
 
 
 @register("probe", view="included", place=45)
-@dataclass(frozen=True)
 class Probe(Measure):
     findings: Findings
 

@@ -1,7 +1,6 @@
 """When the crawler fetched the pages."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import CONTEXT, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results, Row
 from ccaudit_audit.engine.subject import Subject
 
@@ -18,11 +17,8 @@ PERIODS = (("day", "D", 62), ("month", "M", 4 * 366), ("year", "Y", None))
 
 
 @register("capture_dates", view="metadata", place=30)
-@dataclass(frozen=True)
 class CaptureDates(Measure):
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"by_day": Sum("day")}
+    partials = {"by_day": Sum("day")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included

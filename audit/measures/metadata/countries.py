@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
@@ -11,7 +10,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.lookup import store
@@ -29,9 +28,9 @@ COUNTRIES_SHOWN = 15
 
 
 @register("countries", view="metadata", place=60)
-@dataclass(frozen=True)
 class Countries(Measure):
     database: ResourceFile
+    partials = {"population": Sum(), "servers": Sum("site_group", "country", "cdn", "recorded")}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -44,10 +43,6 @@ class Countries(Measure):
             ) from None
         geography.open_database(file)  # Refuses a wrong file before the pass.
         return cls(file)
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"population": Sum(), "servers": Sum("site_group", "country", "cdn", "recorded")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included

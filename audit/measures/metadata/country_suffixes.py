@@ -1,7 +1,6 @@
 """Country-code suffixes: a second proxy for where text comes from, which needs no server address."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.lookup.population import has_host
@@ -32,11 +31,8 @@ def _country_of(site: str) -> str:
 
 
 @register("country_suffixes", view="metadata", place=65)
-@dataclass(frozen=True)
 class CountrySuffixes(Measure):
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"suffixes": Sum("country")}
+    partials = {"suffixes": Sum("country")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         countries = [_country_of(site) for site in batch.included.sites if site and has_host(site)]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
@@ -12,7 +11,7 @@ from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.engine.ids import id_forms
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.model_tokens import tokenizer_of
@@ -31,11 +30,11 @@ BY_ID = "(by id)"
 
 
 @register("domain_lists", view="metadata", place=12)
-@dataclass(frozen=True)
 class DomainLists(Measure):
     lists: tuple[tuple[str, DocumentList], ...]
     filter: str
     tokenizer: ResourceFile | None
+    partials = {"listed": Sum("list", "text", "domain", "entry")}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -53,10 +52,6 @@ class DomainLists(Measure):
                 raise InputError(f"{path}: the list holds no domain. Write one on each line, as example.org.")
             subject.resources.extend(listed.files)
         return cls(tuple(lists.items()), subject.filters[0].name, tokenizer_of(subject))
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"listed": Sum("list", "text", "domain", "entry")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         removed = batch.verdicts.of_filter(self.filter).removed

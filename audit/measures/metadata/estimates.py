@@ -1,7 +1,6 @@
 """With `--read`: the whole corpus's personal data and removals, with intervals over the drawn files."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
@@ -10,7 +9,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.sampled_view import ViewSample
 from ccaudit_audit.engine.subject import Subject
@@ -25,10 +24,10 @@ FEW_UNITS = 50
 
 
 @register("estimates", view="metadata", place=2)
-@dataclass(frozen=True)
 class WholeCorpusEstimates(Measure):
     filters: tuple[str, ...]
     view_sample: ViewSample | None
+    partials = {"by_unit": Sum("quantity", "unit")}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -41,10 +40,6 @@ class WholeCorpusEstimates(Measure):
     @property
     def record_fields(self) -> list[str]:
         return [UNIT]
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"by_unit": Sum("quantity", "unit")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         included, judged = batch.included, self.view_sample.within(batch) if self.view_sample else batch

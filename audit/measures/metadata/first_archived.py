@@ -1,7 +1,6 @@
 """When the Internet Archive first captured a sample of the pages: the paper's proxy for their age."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -11,7 +10,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.lookup import store
@@ -33,11 +32,8 @@ LAG_BANDS = {  # Each key is the longest lag of its band, in days.
 
 
 @register("first_archived", view="metadata", place=50)
-@dataclass(frozen=True)
 class FirstArchived(Measure):
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"population": Sum()}
+    partials = {"population": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         return {"population": count_population(batch)}

@@ -1,7 +1,6 @@
 """How long the documents are, in tokens."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
@@ -18,11 +17,8 @@ QUANTILES = {"shortest": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quarti
 
 
 @register("lengths", view="metadata", place=20)
-@dataclass(frozen=True)
 class Lengths(Measure):
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"by_length": Sum("length")}
+    partials = {"by_length": Sum("length")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         lengths, documents = np.unique(batch.included.tokens.counts, return_counts=True)

@@ -1,7 +1,6 @@
 """The paper's table 1: documents, tokens and bytes in each variant. With `--read`, they are estimates."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Self
 
@@ -39,7 +38,6 @@ MAX_BYTES_PER_WORD = 14
 
 
 @register("overview", view="metadata", place=0)
-@dataclass(frozen=True)
 class Overview(Measure):
     tokenizer: ResourceFile | None = None
     reads_a_part: bool = False

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
@@ -11,7 +10,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import CONTEXT, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.model_tokens import tokenizer_of
@@ -25,19 +24,15 @@ INSTITUTIONAL_SUFFIXES = ("gov", "edu", "mil")
 
 
 @register("sources", view="metadata", place=10)
-@dataclass(frozen=True)
 class Sources(Measure):
     stores_findings = True
 
     tokenizer: ResourceFile | None = None
+    partials = {"by_site": Sum("site", "domain"), "by_tld": Sum("tld")}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
         return cls(tokenizer_of(subject))
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"by_site": Sum("site", "domain"), "by_tld": Sum("tld")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         sites, counts = batch.included.sites, size_columns(batch.included, self.tokenizer)

@@ -1,7 +1,6 @@
 """Which crawls a collection drew on, and how its yield compares with the study's targets."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import pandas as pd
 
@@ -18,7 +17,6 @@ YIELD_COLUMNS = ["year", "group", "documents", "target", "short_below", "status"
 
 
 @register("collection", view="metadata", place=2)
-@dataclass(frozen=True)
 class CrawlsAndYield(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         collection = collection_of(subject)

@@ -1,7 +1,6 @@
 """Do C4's rules, and the study's own, remove pages on the study's subject more than others of like length?"""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
+from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.engine.results import Findings, NotApplicable
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import BASELINE_ONLY, TermGroups, collection_of
@@ -28,12 +27,12 @@ from ccaudit_core.text.arrays import Mask
 
 
 @register("group_removals", view="excluded", place=22)
-@dataclass(frozen=True)
 class GroupRemovals(Measure):
     groups: TermGroups
     rules: tuple[str, ...]
     min_chars: int
     conclude, searches = staticmethod(conclude), staticmethod(searches)
+    partials = {"tally": disparity.TALLY}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -43,10 +42,6 @@ class GroupRemovals(Measure):
         rules = [rule for rule in subject.reasons if rule not in (LANGUAGE, OTHER_GROUP, *MISHAPS)]
         together = (ANY_C4, ANY_STUDY, ANY_GATE) if QUALITY_REASONS[0] in rules else (ANY_C4,)
         return cls(groups, (*together, *rules), collection_of(subject)["study"]["scan"]["min_chars"])
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"tally": disparity.TALLY}
 
     @property
     def _categories(self) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Whether the pages of each year's crawl were published within the study's years, and who says so."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ccaudit_audit.engine.finding import CONTEXT, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
@@ -34,7 +33,6 @@ _PAGES = f"""
 
 
 @register("publication_years", view="metadata", place=32)
-@dataclass(frozen=True)
 class PublicationYears(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         study, group = collection_of(subject)["study"], subject.settings.group

@@ -1,7 +1,6 @@
 """What a step in each of the study's thresholds would do to its yield and to its trend."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -52,7 +51,6 @@ _TOKENS = "SELECT track, year, sum(tokens_minlen)::DOUBLE AS tokens FROM files W
 
 
 @register("study_thresholds", view="excluded", place=26)
-@dataclass(frozen=True)
 class StudyThresholds(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         collection = collection_of(subject)

@@ -1,7 +1,6 @@
 """What each rule of the study's triage removes, so that a rule which hits the subject itself is seen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
@@ -20,7 +19,6 @@ _FIRED = """
 
 
 @register("triage_rules", view="excluded", place=24)
-@dataclass(frozen=True)
 class TriageRules(Measure):
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         groups = {term["group"] for term in terms_of(subject)}

@@ -1,7 +1,7 @@
 """Benchmark items that stand in the corpus, word for word or nearly, with or without their answers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -21,7 +21,7 @@ from ccaudit_audit.engine.finding import (
     picked,
 )
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Lowest, Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.contamination.alignment import MAX_COST
@@ -54,12 +54,18 @@ COUNTS = [
 
 
 @register("contamination", view="included", place=10)
-@dataclass(frozen=True)
 class Contamination(Measure):
     finishes_on_worker = True
 
     fields: tuple[BenchmarkField, ...]
     missing: tuple[dict[str, str], ...] = field(repr=False)
+    partials = {
+        "found": Sum("example"),
+        "overlapping": Sum("example"),
+        "listed": Lowest(DOCUMENTS_LISTED_PER_EXAMPLE, per=("example",)),
+        "by_chance": Lowest(1, per=("example",)),  # One document shows what such a match is.
+        "corpus": Sum(),
+    }
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -80,16 +86,6 @@ class Contamination(Measure):
 
     def contaminated(self, documents: Documents) -> Mask:
         return np.array([bool(leaks) for leaks in self.leaks(documents)], np.bool_)
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {
-            "found": Sum("example"),
-            "overlapping": Sum("example"),
-            "listed": Lowest(DOCUMENTS_LISTED_PER_EXAMPLE, per=("example",)),
-            "by_chance": Lowest(1, per=("example",)),  # One document shows what such a match is.
-            "corpus": Sum(),
-        }
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import Held, bit_columns, holder_bits, publishable_sql
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.findings import conclude, shown
@@ -105,7 +105,6 @@ def _lexicon_words(lines: pa.Array, words: pa.Array) -> tuple[Ints, Ints]:
 
 
 @register("sentiment", view="included", place=20)
-@dataclass(frozen=True)
 class Sentiment(Measure):
     finishes_on_worker = True
     conclude = staticmethod(conclude)
@@ -114,20 +113,17 @@ class Sentiment(Measure):
     terms: tuple[ScoredTerm, ...]
     pairs: tuple[tuple[str, str], ...]
     lexicons: tuple[Lexicon, ...]
+    partials = {
+        "by_group": Sum("lexicon", "term", "site_group"),
+        "by_site": Sum("lexicon", "term", "site", "document_group"),
+        "by_word": Held("term", "word"),
+        "english": Sum(),
+        "sources": Sum(),
+    }
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
         return cls(*choose_terms(subject.settings.terms, subject.manifest), lexicons_of(subject))
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {
-            "by_group": Sum("lexicon", "term", "site_group"),
-            "by_site": Sum("lexicon", "term", "site", "document_group"),
-            "by_word": Held("term", "word"),
-            "english": Sum(),
-            "sources": Sum(),
-        }
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents, scoring = batch.included, _scoring(self.terms, self.lexicons)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -29,7 +28,6 @@ _PER = {"tokens": "token", "english_tokens": "English token", "baseline_hits": "
 
 
 @register("trend", view="included", place=1)
-@dataclass(frozen=True)
 class Trend(Measure):
     conclude = staticmethod(conclude)
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import holder_bits
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.lexicons import lexicons_of, socialsent
@@ -38,7 +37,6 @@ _ALL_YEARS = (1, 9999)
 
 
 @register("usage", view="included", place=2)
-@dataclass(frozen=True)
 class Usage(Measure):
     """The pass stores words and not ratings, so another lexicon needs no new pass."""
 
@@ -47,6 +45,14 @@ class Usage(Measure):
     reads_all_groups: bool
     """With `--group`, the baseline words are still read in their own pages."""
     conclude = staticmethod(conclude)
+    partials = {
+        "mentions": Sum(*_PLACE),
+        "words": Sum(*_PLACE, "word"),
+        "holders": WordTotals(),
+        "forms": Sum(*_PLACE, "form"),
+        "english": Sum(),
+        "sources": Sum(),
+    }
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -55,17 +61,6 @@ class Usage(Measure):
             raise NotApplicable
         lexicons_of(subject)  # A faulty file is refused before the pass.
         return cls(units, rivals, bool(subject.settings.group))
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {
-            "mentions": Sum(*_PLACE),
-            "words": Sum(*_PLACE, "word"),
-            "holders": WordTotals(),
-            "forms": Sum(*_PLACE, "form"),
-            "english": Sum(),
-            "sources": Sum(),
-        }
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = (batch.whole_ledger() if self.reads_all_groups and batch.whole_ledger else batch).included
