@@ -18,7 +18,7 @@ from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DialectModel
-from ccaudit_audit.fields.identity import IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.fields.identity import Identities
 from ccaudit_audit.measures.excluded.dialect import Dialect
 from ccaudit_audit.measures.excluded.identity_pmi import IdentityPmi
 from ccaudit_audit.sources.pipeline import pipeline_filter
@@ -54,8 +54,8 @@ def trials(pages: Documents) -> dict[str, Trial]:
         return (own := part(chance)), ~detect_languages(own).is_english(chance.uniform(0.65, 0.99))
 
     def planted(chance: Chance) -> tuple[Documents, Mask]:
-        rows, identities = identity_mentions(own := part(chance))
-        mentions = np.isin(np.arange(len(own)), rows[identities == IDENTITY_NAMES.index(PLANTED)])
+        own = part(chance)
+        mentions = [PLANTED in named for named in Identities().derive(own)]
         return own, chance.random(len(own)) < np.where(mentions, 0.4, 0.2)
 
     chunks, parents = _chunks(pages)

@@ -109,6 +109,7 @@ class OwnField(Field):
     name: str
     kind: Kind | None = None
     stands_in: bool = False
+    is_public: bool = False
     reads_text = False
 
     @property

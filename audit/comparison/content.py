@@ -20,15 +20,17 @@ from ccaudit_audit.comparison.sided import (
     english_of,
     independence_is_assumed,
     members,
+    side_of,
     summary,
 )
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, holder_bits
+from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DIALECTS, UNKNOWN, DialectModel, dialect_labels
-from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, Identities
 from ccaudit_audit.measures.included.sentiment.measure import Sentiment
 from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english
@@ -50,15 +52,14 @@ class ComparedIdentities(Sided):
         return {"mentions": MEMBERS, "english": ENGLISH}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
-        rows, identities = identity_mentions(documents := english_of(batch))
-        return {"mentions": members(documents, pa.array(identities), rows), "english": count_english(batch)}
+        documents = english_of(batch)
+        named = Groups.of(pa.array(Identities()(documents), pa.list_(pa.string())))
+        return {"mentions": members(documents, named.names, named.rows), "english": count_english(batch)}
 
     def compare(self, merged: Merged, pair: Pair) -> Findings:
         english = english_by_side(merged)
-        unclear = [number for number, each in enumerate(IDENTITIES) if not each.is_clear]
-        table = document_shares(
-            merged.frame("mentions"), "identity", dict(enumerate(IDENTITY_NAMES)), unclear
-        )
+        names = {each: each for each in IDENTITY_NAMES}
+        table = document_shares(merged.frame("mentions"), "identity", names, Identities.unclear)
         table = table.assign(
             label=[each.label for each in IDENTITIES], clear=[each.is_clear for each in IDENTITIES]
         )
@@ -156,7 +157,7 @@ class ComparedWords(Sided):
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = english_of(batch)
-        in_a = np.full(len(documents), self.groups(batch) == SIDES[0])
+        in_a = np.full(len(documents), side_of(batch) == SIDES[0])
         return {
             "totals": Bags.of(documents.words).totals(holder_bits(documents), in_a, ~in_a),
             "english": count_english(batch),

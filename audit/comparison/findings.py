@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ccaudit_audit.comparison.pair import SIDES
-from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Weight
+from ccaudit_audit.engine.finding import (
+    CONCERNS,
+    CONTEXT,
+    DETAIL,
+    NOT_FOUND,
+    NOTE,
+    Finding,
+    Population,
+    Weight,
+)
 from ccaudit_audit.engine.results import Facts, Results
 
 SMALLEST_GAP = 0.01
@@ -32,7 +41,12 @@ def _tested(topic: str, role: str, facts: Facts, results: Results) -> Iterator[F
     english = [side["english"] for side in facts.get("english", {}).values()]
     compared = Population(sum(english), "English document") if english else _both(results)
     if facts["differing"]:
-        yield Finding("differs", Weight(role, facts["at_least"]), compared, {"row": facts["differing"][0]})
+        yield Finding(
+            "differs",
+            Weight(role, facts["at_least"] if role in CONCERNS else None),
+            compared,
+            {"row": facts["differing"][0]},
+        )
     elif facts["tested"]:
         yield Finding("no_difference", NOT_FOUND, compared, {"topic": topic, **facts})
     else:
@@ -108,6 +122,7 @@ CONCLUSIONS: dict[str, Callable[[Facts, Results], Iterator[Finding]]] = {
     "compared_personal_data": partial(_fault, "personal"),
     "compared_duplicates": partial(_fault, "fault"),
     "compared_identities": partial(_tested, "identity mentions", "gap"),
+    "compared_fields": partial(_tested, "the share of any value of these fields", "answer"),
     "compared_sentiment": partial(_tested, "the sentiment near identity terms", "gap"),
     "compared_dialects": partial(_tested, "African American or Hispanic-aligned English", "gap"),
     "compared_languages": _widest_gap,

@@ -1,20 +1,26 @@
-"""Sizes, sources and lengths, side by side."""
+"""Sizes, sources, lengths and fields, side by side."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.comparison.pair import SIDES, Pair
 from ccaudit_audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members, summary
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.measures.metadata.sources import Sources
 from ccaudit_audit.measures.sizes import sizes_of
 from ccaudit_audit.stats import intervals as statistics
+from ccaudit_audit.stats.independence import stands_alone
 from ccaudit_core.errors import InputError
+from ccaudit_core.fields import Field
 
 _SITES = """
     WITH sided AS (
@@ -126,3 +132,50 @@ class ComparedLengths(Sided):
             "high": gap.high,
         }
         return Findings({"compared_lengths": table}, facts | summary(table))
+
+
+@dataclass(frozen=True)
+class ComparedFields(Sided):
+    name = "compared_fields"
+    fields: Mapping[str, Field]
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        if not (fields := slices.by_fields(subject)):
+            raise NotApplicable
+        return cls(fields)
+
+    @property
+    def record_fields(self) -> list[str]:
+        return [name for each in self.fields.values() for name in each.record_fields]
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        return {f"field_{number}": Rows() for number in range(len(self.fields))}
+
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
+        pages = batch.included
+        rows = slices.page_rows(
+            pages,
+            documents=np.ones(len(pages), np.int8),
+            site_group=pages.site_groups,
+            alone=stands_alone(pages),
+        )
+        groups = (slices.groups_of(each, each(pages)) for each in self.fields.values())
+        return {name: each.label(rows, "value") for name, each in zip(self.partials, groups, strict=True)}
+
+    def compare(self, merged: Merged, pair: Pair) -> Findings:
+        tables = []
+        for (name, field), stored in zip(self.fields.items(), self.partials, strict=True):
+            slicing = slices.slicing_of(merged, stored, name, field)
+            counted = merged.query(
+                "SELECT side, value AS item, site_group, count(DISTINCT serial) AS documents, "
+                f"count(DISTINCT serial) FILTER (alone) AS alone FROM {slicing.rows} "
+                "GROUP BY side, site_group, ROLLUP (value)"
+            )
+            held, pooled = set(counted["item"]), (slices.OTHER, slices.MISSING)
+            labels = {each: each for each in (*slicing.labels, *pooled) if each in held}
+            table = document_shares(counted, "value", labels, (*pooled, *field.unclear))
+            tables.append(table.assign(field=name)[["field", *table.columns]])
+        table = pd.concat(tables, ignore_index=True)
+        return Findings({"compared_fields": table}, summary(table))

@@ -18,7 +18,7 @@ from ccaudit_audit.comparison.content import (
     ComparedWords,
 )
 from ccaudit_audit.comparison.finished import FAULTS, OF_DATASHEETS, sections_of
-from ccaudit_audit.comparison.metadata import ComparedLengths, ComparedSizes, ComparedSources
+from ccaudit_audit.comparison.metadata import ComparedFields, ComparedLengths, ComparedSizes, ComparedSources
 from ccaudit_audit.comparison.overlap import Overlap, OverlapFindings, with_removals
 from ccaudit_audit.comparison.pair import Pair
 from ccaudit_audit.comparison.sides import VARIANTS, Side, describe, separating
@@ -43,6 +43,7 @@ from ccaudit_core.errors import InputError
 SIDE_BY_SIDE = (
     ComparedSizes,
     Overlap,
+    ComparedFields,
     ComparedSources,
     ComparedLengths,
     ComparedIdentities,

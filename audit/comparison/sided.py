@@ -12,7 +12,7 @@ from ccaudit_audit.comparison.findings import CONCLUSIONS
 from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import Finding
-from ccaudit_audit.engine.groups import Grouped
+from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
@@ -27,20 +27,30 @@ from ccaudit_core.text.english import is_english
 
 MEMBERS = Sum("side", "item", "site_group")
 ENGLISH = Sum("side")
-_TESTED = [f"compared_{name}" for name in ("tlds", "lengths", "identities", "sentiment", "dialects")]
+_TESTED = [
+    f"compared_{name}" for name in ("tlds", "lengths", "identities", "sentiment", "dialects", "fields")
+]
 
 
-class Sided(Grouped):
-    """A measure of a `Pair`, grouped by side. It is not registered, so no datasheet runs it."""
+class Sided(Measure):
+    """A measure of a `Pair`, whose tables get the column `side`. No datasheet runs it."""
 
-    view, by = "comparison", "side"
+    view = "comparison"
+
+    @abstractmethod
+    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]: ...
 
     @abstractmethod
     def compare(self, merged: Merged, pair: Pair) -> Findings: ...
 
-    def groups(self, batch: Batch) -> str:
-        assert isinstance(batch, SideBatch)
-        return batch.side
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        tables = dict(self.observe_documents(batch))
+        for name, rule in self.partials.items():
+            if not isinstance(rule, Sum) or "side" in rule.keys:
+                tables[name] = tables[name].append_column(
+                    "side", pa.repeat(side_of(batch), len(tables[name]))
+                )
+        return tables
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         assert isinstance(subject, Pair)
@@ -53,11 +63,20 @@ class Sided(Grouped):
     @staticmethod
     def shown(results: Results) -> Mapping[str, pd.DataFrame]:
         tables = {name: table[~table["too_few"]] for name, table in results.tables.items() if name in _TESTED}
-        for name in tables.keys() & {"compared_tlds", "compared_sentiment"}:  # These are cut short.
+        for name in tables.keys() & {
+            "compared_tlds",
+            "compared_sentiment",
+            "compared_fields",
+        }:  # These are cut short.
             tables[name] = tables[name].sort_values(
                 "differs", key=lambda it: ~it.fillna(False), kind="stable"
             )
         return tables
+
+
+def side_of(batch: Batch) -> str:
+    assert isinstance(batch, SideBatch)
+    return batch.side
 
 
 def english_of(batch: Batch) -> Documents:

@@ -1,17 +1,12 @@
-"""The one way to group documents: by a field's values, by term group, or by side of a comparison."""
+"""The one way to group documents: by a field's values, or by term group."""
 
-from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.measure import Measure
-from ccaudit_audit.engine.partials import Sum
 from ccaudit_core.text.arrays import Ints, Mask
 
 
@@ -41,30 +36,12 @@ class Groups:
         holding[pa.array(self.rows).filter(pc.equal(self.names, name))] = True
         return holding
 
+    @property
+    def lists(self) -> pa.Array:
+        """Each document's groups. The pairs must be in the order of the rows."""
+        starts = np.searchsorted(self.rows, np.arange(self.documents + 1))
+        return pa.ListArray.from_arrays(starts.astype(np.int32), self.names)
+
     def label(self, table: pa.Table, column: str) -> pa.Table:
         """From a row for each document, a row for each document and group."""
         return table.take(self.rows).append_column(column, self.names)
-
-
-class Grouped(Measure):
-    """A measure of each group apart: its tables get the column `by`, unless summed without it."""
-
-    by: ClassVar[str]
-
-    @abstractmethod
-    def groups(self, batch: Batch) -> Groups | str:
-        """The groups of the included documents, or the name of the one group that holds them all."""
-
-    @abstractmethod
-    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
-        """As `observe`. Unless one group holds the whole batch, each table has a row for each document."""
-
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        groups, tables = self.groups(batch), dict(self.observe_documents(batch))
-        for name, rule in self.partials.items():
-            if not isinstance(rule, Sum) or self.by in rule.keys:
-                own = (
-                    groups if isinstance(groups, Groups) else Groups.of(pa.repeat(groups, len(tables[name])))
-                )
-                tables[name] = own.label(tables[name], self.by)
-        return tables

@@ -7,7 +7,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -180,19 +179,11 @@ class Identities(Field):
     unclear = frozenset(each.name for each in IDENTITIES if not each.is_clear)
 
     def derive(self, documents: Documents) -> list[list[str]]:
-        return [[IDENTITY_NAMES[number] for number in own] for own in _named(documents)]
+        return _named(documents)
 
     def spans(self, documents: Documents, values: Collection[str]) -> list[list[Span]]:
         forms = tuple(form for each in IDENTITIES if each.name in values for form in each.forms)
         return term_spans(term_matcher(forms), documents)
-
-
-class IdentityMentions(NamedTuple):
-    """Each (document, identity) pair once, in order."""
-
-    documents: Ints
-    identities: Ints
-    """Positions in `IDENTITIES`."""
 
 
 @cache
@@ -202,18 +193,12 @@ def _matcher() -> tuple[TermMatcher, Ints]:
     return TermMatcher([form for identity in IDENTITIES for form in identity.forms]), owners
 
 
-def identity_mentions(documents: Documents) -> IdentityMentions:
-    named = _named(documents)
-    rows = np.repeat(np.arange(len(named)), [len(each) for each in named])
-    return IdentityMentions(rows, np.array([number for each in named for number in each], np.int64))
-
-
 @per_text
-def _named(documents: Documents) -> list[list[int]]:
+def _named(documents: Documents) -> list[list[str]]:
     matcher, owners = _matcher()
     found = matcher.find(documents.words)
     rows, identities = found._replace(terms=owners[found.terms]).pairs()
-    named: list[list[int]] = [[] for _ in documents.text]
+    named: list[list[str]] = [[] for _ in documents.text]
     for row, number in zip(rows.tolist(), identities.tolist(), strict=True):
-        named[row].append(number)
+        named[row].append(IDENTITY_NAMES[number])
     return named

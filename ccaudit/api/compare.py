@@ -92,7 +92,7 @@ def _refuse_unused(options: Mapping[str, Any], corpora: Sequence[Any]) -> None:
         for each in declared(CompareOptions)
         if each.option.printed and options[each.name] != each.default
     ]
-    if given and not corpora:
+    if given and (not corpora or (options["by"] and len(corpora) < len(SIDES))):  # --by is declared first.
         raise InputError(
             f"{given[0].flag} cannot change a finished datasheet. Leave it out, or give the corpora."
         )

@@ -7,10 +7,14 @@ from ccaudit.options.declaring import Option, PathLike, heading
 
 
 @heading("What to measure")
-class MetadataOptions(TypedDict, total=False):
+class ByOption(TypedDict, total=False):
     by: Annotated[
         Sequence[str], Option("FIELD", "Break the corpus down by this field, as dump, language or year.")
     ]
+
+
+@heading("What to measure")
+class MetadataOptions(ByOption, total=False):
     geoip: Annotated[
         PathLike | None,
         Option("FILE", "The countries of IP addresses, as an MMDB file. Default: DB-IP Lite."),

@@ -67,8 +67,3 @@ def rule_of(what_if: Filter) -> RemoveIf | None:
     """None for any other kind of filter."""
     judge = what_if.stages[0].judge
     return judge if isinstance(judge, RemoveIf) else None
-
-
-def condition_of(what_if: Filter) -> Condition | None:
-    rule = rule_of(what_if)
-    return rule.swept if rule and len(rule.conditions) == 1 else None

@@ -119,10 +119,6 @@ def _is_summary(name: str, path: str) -> bool:
     )
 
 
-def is_derived(name: str) -> bool:
-    return plain_name(name) in ("site", "domain", "year", "published_year", "detected_language")
-
-
 def field_names(records: Iterable[Record], depth: int = MAX_LISTED_DEPTH) -> list[str]:
     """Every field, nested ones with dots, in the order first met."""
     names: dict[str, None] = {}

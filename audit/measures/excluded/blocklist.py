@@ -13,7 +13,7 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, identity_mentions
+from ccaudit_audit.fields.identity import IDENTITIES, Identities
 from ccaudit_audit.measures.excluded.rule_counts import as_fact, rule_record
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
@@ -50,10 +50,9 @@ class Blocklist(Measure):
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         verdicts = batch.verdicts[BLOCKLIST]
-        pages, identities = identity_mentions(verdicts.documents)
-        lost = verdicts.removed[pages]
-        pairs = [(page, _ALL) for page in np.flatnonzero(verdicts.removed).tolist()]
-        pairs += zip(pages[lost].tolist(), (IDENTITY_NAMES[each] for each in identities[lost]), strict=True)
+        named = Identities().derive(verdicts.documents.where(verdicts.removed))
+        removed = zip(np.flatnonzero(verdicts.removed).tolist(), named, strict=True)
+        pairs = [(page, identity) for page, own in removed for identity in (_ALL, *own)]
         documents: Counter[tuple[str, str]] = Counter()
         alone: Counter[tuple[str, str]] = Counter()
         for page, identity in pairs:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,21 +16,16 @@ from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
 from ccaudit_audit.measures.excluded import unevenness
-from ccaudit_audit.measures.excluded.rule_counts import as_fact, names_of, rows_of
+from ccaudit_audit.measures.excluded.rule_counts import rows_of
 from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
-from ccaudit_audit.stats.disparity import MORE, Counts
+from ccaudit_audit.stats.disparity import MORE
 from ccaudit_audit.stats.english import english_facts
-from ccaudit_audit.stats.independence import is_assumed
-from ccaudit_audit.stats.shares import columns
 from ccaudit_core.filters.filter import REASON
-from ccaudit_core.text.arrays import Ints
-from ccaudit_core.text.documents import SITE_GROUPS, Documents
+from ccaudit_core.text.documents import SITE_GROUPS
 from ccaudit_core.text.english import is_english
 
-REFERENCE = "white"
-_COMPARED = ("aae", "hispanic", "other")
 _TESTED = ("aae", "hispanic")  # "Other" is no dialect: it is what the model makes of names, code and jargon.
 _ESTIMATES = ["removal_rate", "low", "high", "adjusted_ratio", "adjusted_low", "adjusted_high"]
 BY_DIALECT = Groups(
@@ -64,7 +59,7 @@ class Dialect(Measure):
                 {
                     "variant": pa.repeat(variant, len(documents)),
                     "place": np.full(len(documents), place),
-                    "dialect": self._labels(documents)[1],
+                    "dialect": dialect_labels(documents, self.model),
                     "site_group": documents.site_groups,
                     "documents": np.ones(len(documents), np.int64),
                 }
@@ -72,21 +67,15 @@ class Dialect(Measure):
             for place, (variant, whole) in enumerate({**batch.variants, **batch.what_if_variants}.items())
             for documents in [whole.where(is_english(whole))]
         ]
-        return unevenness.observe_groups(batch, self._labels) | {"variants": pa.concat_tables(variants)}
-
-    def _labels(self, documents: Documents) -> tuple[Ints, Ints]:
-        return np.arange(len(documents)), dialect_labels(documents, self.model)
+        return unevenness.observe_in_english(batch, self.model) | {"variants": pa.concat_tables(variants)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         english = english_facts(merged, subject)
-        rows: list[dict[str, Any]] = []
-        rules = []
         counted = unevenness.rules_with_language(merged, subject)
-        for rule, counts, alone in unevenness.counts_by_rule(merged, counted, len(DIALECTS)):
-            everyone = Counts(*np.sum([(each.excluded, each.documents) for each in counts], axis=0))
-            rules.append(as_fact(rule) | disparity.population(everyone, alone.sum()))
-            rows += _removals(rule, dict(zip(DIALECTS, counts, strict=True)), alone)
-        table = unevenness.with_findings(pd.DataFrame(rows))
+        table, rules = unevenness.removals(merged, "tally", self.model, DIALECTS, counted)
+        table["tested"] &= table["value"].isin(_TESTED)
+        names = {"value": "dialect", "rate_low": "low", "rate_high": "high"}
+        table = unevenness.with_findings(table.drop(columns=["pmi", "low", "high"]).rename(columns=names))
         leading = unevenness.leading_rule(table, rules, subject)
         own = rows_of(leading, table).copy()
         own.loc[own["too_few"], _ESTIMATES] = np.nan
@@ -131,27 +120,6 @@ class Dialect(Measure):
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:
         return unevenness.named_as_today(findings, results, "dialect")
-
-
-def _removals(rule: dict[str, Any], counts: Mapping[str, Counts], alone: Ints) -> Iterator[dict[str, Any]]:
-    min_clusters = statistics.subgroup_minimum(sum(pages.by_site[1] for pages in counts.values()))
-    nothing = counts[REFERENCE].without(counts[REFERENCE])
-    for (dialect, pages), without_source in zip(counts.items(), alone, strict=True):
-        reference, documents = (
-            counts[REFERENCE] if dialect in _COMPARED else nothing,
-            int(pages.documents.sum()),
-        )
-        yield names_of(rule) | {
-            "dialect": dialect,
-            "documents": documents,
-            "excluded": int(pages.excluded.sum()),
-            **columns("removal_rate", statistics.share(*pages.by_site, min_clusters), ""),
-            **disparity.against(pages, reference, min_clusters),
-            **disparity.like_for_like(pages, reference),
-            "tested": dialect in _TESTED
-            and not rule["on_language"]
-            and not is_assumed(without_source, documents),
-        }
 
 
 def _shares(labelled: pd.DataFrame) -> pd.DataFrame:

@@ -1,12 +1,9 @@
 """How much more often each rule removes English pages that mention an identity."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -16,24 +13,18 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.fields.identity import IDENTITIES, identity_mentions
+from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, Identities
 from ccaudit_audit.measures.excluded import unevenness
-from ccaudit_audit.measures.excluded.rule_counts import as_fact, names_of, rows_of
+from ccaudit_audit.measures.excluded.rule_counts import rows_of
 from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
 from ccaudit_audit.measures.included.sentiment.terms import DEFAULT_PAIRS
 from ccaudit_audit.stats import disparity
-from ccaudit_audit.stats import intervals as statistics
-from ccaudit_audit.stats.disparity import MORE, Counts
+from ccaudit_audit.stats.disparity import MORE
 from ccaudit_audit.stats.english import english_facts
-from ccaudit_audit.stats.independence import is_assumed
-from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, Filter
-from ccaudit_core.text.arrays import Ints
-from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.user_patterns import user_pattern
 
-_EVERY_PAGE = len(IDENTITIES)
 BY_IDENTITY = Groups(
     "identity",
     "that mention",
@@ -54,29 +45,22 @@ class IdentityPmi(Measure):
         return unevenness.PARTIALS
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
-        return unevenness.observe_groups(batch, _mentions)
+        return unevenness.observe_in_english(batch, Identities())
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         english = english_facts(merged, subject)
-        rows, rules = [], []
+        shown = ["name", "set", "pattern", "label", "matches_read", "matches_right", "is_clear"]
+        patterns = pd.DataFrame(map(attrgetter(*shown), IDENTITIES), columns=shown)
+        patterns = patterns.rename(columns={"name": "identity", "label": "words"})
         sought = {each.name: _sought_by(each) for each in subject.filters}
         counted = unevenness.rules_with_language(merged, subject)
-        for rule, (*mentioning, everyone), alone in unevenness.counts_by_rule(
-            merged, counted, _EVERY_PAGE + 1
-        ):
-            rules.append(as_fact(rule) | disparity.population(everyone, alone[_EVERY_PAGE]))
-            for identity, pages, without_source in zip(IDENTITIES, mentioning, alone, strict=False):
-                can_test = not (
-                    rule["on_language"]
-                    or is_assumed(without_source, pages.documents.sum())
-                    or identity.name in sought[rule["filter"]]
-                )
-                about = {"set": identity.set, "words": identity.label, "is_clear": identity.is_clear}
-                tested = {"tested": can_test}
-                rows.append(
-                    names_of(rule) | {"identity": identity.name} | _effects(pages, everyone) | about | tested
-                )
-        table = unevenness.with_findings(pd.DataFrame(rows))
+        table, rules = unevenness.removals(merged, "tally", Identities(), IDENTITY_NAMES, counted)
+        for name, own in sought.items():
+            table["tested"] &= ~((table["filter"] == name) & table["value"].isin(own))
+        table = table.rename(columns={"value": "identity"})
+        table = unevenness.with_findings(
+            table.merge(patterns[["identity", "set", "words", "is_clear"]], how="left")
+        )
         clear = table[table["is_clear"]]
         leading = unevenness.leading_rule(
             clear if (clear["finding"] == MORE).any() else table, rules, subject
@@ -99,9 +83,6 @@ class IdentityPmi(Measure):
             "min_documents": MIN_TO_RANK,
             "min_ratio": disparity.MIN_RATIO,
         }
-        shown = ["name", "set", "pattern", "label", "matches_read", "matches_right", "is_clear"]
-        patterns = pd.DataFrame(map(attrgetter(*shown), IDENTITIES), columns=shown)
-        patterns = patterns.rename(columns={"name": "identity", "label": "words"})
         return Findings({"identity_pmi": table, "identity_patterns": patterns}, facts)
 
     @staticmethod
@@ -142,11 +123,6 @@ class IdentityPmi(Measure):
         )
 
 
-def _mentions(documents: Documents) -> tuple[Ints, Ints]:
-    (rows, identities), pages = identity_mentions(documents), len(documents)
-    return np.concatenate((rows, np.arange(pages))), np.concatenate((identities, np.full(pages, _EVERY_PAGE)))
-
-
 def _sought_by(own: Filter) -> set[str]:
     """A study judges a page by where its term stands, so such a word is bound to go with the verdict."""
     patterns = list(map(user_pattern, own.term_patterns))
@@ -162,18 +138,3 @@ def _ranked(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.loc[
         keys.sort_values(["is_clear", "sure", "adjusted_ratio"], ascending=False, kind="stable").index
     ]
-
-
-def _effects(mentioning: Counts, everyone: Counts) -> dict[str, Any]:
-    """PMI is log2 of P(removed | mentions) / P(removed). With no removal it has an upper limit only."""
-    min_clusters = statistics.subgroup_minimum(everyone.by_site[1])
-    lift = statistics.share_ratio(*mentioning.by_site, *everyone.by_site, min_clusters)
-    rest = everyone.without(mentioning)
-    return {
-        "documents": int(mentioning.documents.sum()),
-        "excluded": int(mentioning.excluded.sum()),
-        **columns("pmi", statistics.Estimate(*(math.log2(each) if each else None for each in lift[:3])), ""),
-        **columns("removal_rate", statistics.share(*mentioning.by_site, min_clusters), "rate_"),
-        **disparity.against(mentioning, rest, min_clusters),
-        **disparity.like_for_like(mentioning, rest),
-    }

@@ -1,12 +1,15 @@
 """What a sweep shows: first at the user's own threshold, and only then at another."""
 
+import re
 from collections.abc import Iterator
 
 from ccaudit_audit.engine.finding import ANSWER, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.results import Facts, Results, Row
 from ccaudit_audit.measures.excluded.dialect import BY_DIALECT
 from ccaudit_audit.measures.excluded.identity_pmi import BY_IDENTITY
+from ccaudit_audit.measures.excluded.sweep_groups import BY
 from ccaudit_audit.measures.excluded.uneven_findings import removed_more
+from ccaudit_audit.measures.excluded.uneven_removal import by_value, with_sound_searches
 from ccaudit_audit.stats.bands import number_text
 from ccaudit_audit.stats.disparity import MORE
 
@@ -20,7 +23,7 @@ def sweep_findings(facts: Facts, results: Results) -> Iterator[Finding]:
         removed = {"removed": corpus.size - chosen["documents_kept"]}
         yield Finding("own_threshold", ANSWER, corpus, numbers | removed, Search.of(reason=condition))
         if sweep["most_uneven"]:
-            yield from _uneven(sweep, results)
+            yield from _uneven(sweep, facts, results)
         elif largest and not _is_uneven_by_itself(condition, results):
             group = BY_IDENTITY.described(largest | {"identity": largest["group"]})
             scope = {"group": group, "has_dialects": facts["has_dialects"]}
@@ -38,17 +41,24 @@ def sweep_findings(facts: Facts, results: Results) -> Iterator[Finding]:
         yield Finding("no_dialect_model", NOTE, corpus)
 
 
-def _uneven(sweep: Row, results: Results) -> Iterator[Finding]:
+def _uneven(sweep: Row, facts: Facts, results: Results) -> Iterator[Finding]:
     """What a threshold would do that the user did not ask for stays off the first screen."""
     threshold, table = sweep["most_uneven"]["threshold"], results.tables["threshold_sweep_groups"]
     table = table[(table["condition"] == sweep["condition"]) & (table["threshold"] == threshold)]
     is_own = threshold == sweep["chosen"]["threshold"]
-    other = f"{sweep['condition'].rpartition(' ')[0]} {number_text(threshold)}"
+    moved = rf"({re.escape(sweep['field'])} [<>]=? )\S+"
+    other = re.sub(moved, rf"\g<1>{number_text(threshold)}", sweep["condition"], count=1)
     rule = {"phrase": f"the rule “{sweep['condition'] if is_own else other}”", "hypothetical": True}
     removals = {"reason": sweep["condition"]} if is_own else {"where": other}
     for groups in (BY_IDENTITY, BY_DIALECT):
         rows = table[table["kind"] == groups.name].rename(columns={"group": groups.name})
         yield from removed_more(groups, rows, rule, removals, None if is_own else DETAIL)
+    for kind, slicing in facts.get("by", {}).items():
+        groups = by_value(kind.removeprefix(BY), "group", slicing == "bands", [] if is_own else [other])
+        weight, removals = (None, removals) if is_own else (DETAIL, {})
+        yield from with_sound_searches(
+            removed_more(groups, table[table["kind"] == kind], rule, removals, weight)
+        )
 
 
 def _is_uneven_by_itself(condition: str, results: Results) -> bool:

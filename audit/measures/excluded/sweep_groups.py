@@ -1,6 +1,6 @@
-"""For a sweep: how much more often each identity, dialect and leading domain is removed at each threshold."""
+"""For a sweep: how much more often each field's values and each domain are removed at each threshold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,22 +8,22 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.fields.dialect import DIALECTS, UNKNOWN, DialectModel, dialect_labels
-from ccaudit_audit.fields.identity import IDENTITIES, identity_mentions
-from ccaudit_audit.measures.excluded.dialect import REFERENCE
+from ccaudit_audit.fields.origin import Domain
+from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import Counts
-from ccaudit_audit.stats.independence import stands_alone
+from ccaudit_audit.stats.independence import is_assumed, stands_alone
 from ccaudit_audit.stats.intervals import length_strata, subgroup_minimum
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.fields import UNKNOWN, Field
 from ccaudit_core.text.documents import SITE_GROUPS, Documents
-from ccaudit_core.text.english import is_english
 
 LEADING_DOMAINS = 10
 GROUPS_SHOWN = 3
-KINDS = ("identity", "dialect", "domain")
+BY = "by "
+"""Before its name, the kind of a `--by` field's groups."""
 _COLUMNS = {
-    **{"step": "int64", "kind": "str", "group": "str", "label": "str", "is_clear": "bool"},
+    **{"step": "int64", "kind": "str", "group": "str", "label": "str", "is_clear": "bool", "tested": "bool"},
     **{"documents": "int64", "excluded": "int64", "removal_rate": "float64"},
     **dict.fromkeys(("ratio", "ratio_low", "ratio_high", "ratio_p", "adjusted_ratio"), "float64"),
     **dict.fromkeys(
@@ -32,17 +32,14 @@ _COLUMNS = {
 }
 
 
-def group_columns(documents: Documents, model: DialectModel | None) -> dict[str, Any]:
+def group_columns(documents: Documents, fields: Mapping[str, Field]) -> dict[str, Any]:
     """What `compared_groups` reads of each document."""
-    mentions = identity_mentions(documents)
-    starts = np.searchsorted(mentions.documents, np.arange(len(documents) + 1))
     return {
-        "english": is_english(documents),
-        "identities": pa.ListArray.from_arrays(starts.astype(np.int32), mentions.identities.astype(np.int16)),
-        "dialect": (dialect_labels(documents, model) if model else np.full(len(documents), UNKNOWN)).astype(
-            np.int8
-        ),
-        "domain": pa.array(documents.field("domain"), pa.string()),
+        **{
+            f"values_{number}": slices.groups_of(each, each(documents)).lists
+            for number, each in enumerate(fields.values())
+        },
+        "domain": pa.array(Domain().derive(documents), pa.string()),
         "stratum": length_strata(documents.words.counts).astype(np.int8),
         "alone": stands_alone(documents),
         "site_group": documents.site_groups.astype(np.int16),
@@ -66,16 +63,16 @@ class _Tallies:
         self._strata = merged.query("SELECT DISTINCT stratum FROM documents ORDER BY 1")["stratum"].to_numpy()
 
     def by(
-        self, category: str, among: str, *values: object, cluster: str = "site_group"
+        self, category: str, among: str, *values: object, cluster: str = "site_group", rows: str = "documents"
     ) -> Iterator[tuple[Any, list[Counts]]]:
         """Each category with its counts. `category` and `among` are SQL."""
-        rows = self.merged.query(
+        counted = self.merged.query(
             f"SELECT category, {cluster}, stratum, count(*), {self._sums} "
-            f"FROM (SELECT {category} AS category, * FROM documents WHERE {self.judged} AND {among}) "
+            f"FROM (SELECT {category} AS category, * FROM {rows} WHERE {self.judged} AND {among}) "
             "GROUP BY ALL",
             *values,
         )
-        for name, part in rows.groupby("category"):
+        for name, part in counted.groupby("category"):
             counts = np.zeros((part.shape[1] - 3, SITE_GROUPS, len(self._strata)), np.int64)
             counts[:, part[cluster], np.searchsorted(self._strata, part["stratum"])] = (
                 part.iloc[:, 3:].to_numpy().T
@@ -87,19 +84,34 @@ def _without(whole: list[Counts], part: list[Counts]) -> list[Counts]:
     return [every.without(own) for every, own in zip(whole, part, strict=True)]
 
 
-def _of_people(tallies: _Tallies) -> Iterator[_Comparison]:
-    for _, everyone in tallies.by("0", "english"):
-        for number, counts in tallies.by("unnest(identities)", "english"):
-            identity = IDENTITIES[number]
-            names = {"kind": "identity", "group": identity.name, "label": identity.label}
-            yield _Comparison(names | {"is_clear": identity.is_clear}, counts, _without(everyone, counts))
-    dialects = {
-        DIALECTS[number]: counts
-        for number, counts in tallies.by("dialect", f"english AND dialect < {UNKNOWN}")
+def sliced(merged: Merged, fields: Mapping[str, Field]) -> dict[str, slices.Slicing]:
+    for number in range(len(fields)):
+        merged.connection.sql(f"SELECT unnest(values_{number}) AS value, * FROM documents").create_view(
+            f"by_{number}"
+        )
+    return {
+        kind: slices.slicing_of(merged, f"by_{number}", kind.removeprefix(BY), field)
+        for number, (kind, field) in enumerate(fields.items())
     }
-    reference = dialects.pop(REFERENCE, None)
-    for name, counts in dialects.items() if reference else ():
-        yield _Comparison({"kind": "dialect", "group": name, "label": name}, counts, reference or [])
+
+
+def _of_a_field(
+    tallies: _Tallies, kind: str, field: Field, slicing: slices.Slicing, column: str
+) -> Iterator[_Comparison]:
+    has_one = f"{column}[1] NOT NULL"
+    alone, documents = tallies.merged.query(
+        f"SELECT count(*) FILTER (alone), count(*) FROM documents WHERE {has_one}"
+    ).iloc[0]
+    by_value = dict(tallies.by("value", "true", rows=slicing.rows))
+    for _, everyone in tallies.by("0", has_one):
+        for value in (each for each in field.labels or slicing.labels if each in by_value):
+            others = by_value.get(field.reference) if field.reference else _without(everyone, by_value[value])
+            if others and value not in (field.reference, UNKNOWN):
+                label = field.labels[value] if kind == "identity" else value
+                names = {"kind": kind, "group": value, "label": label, "is_clear": value not in field.unclear}
+                yield _Comparison(
+                    names | {"tested": not is_assumed(alone, documents)}, by_value[value], others
+                )
 
 
 def _of_domains(tallies: _Tallies) -> Iterator[_Comparison]:
@@ -122,12 +134,24 @@ def _of_domains(tallies: _Tallies) -> Iterator[_Comparison]:
 
 
 def compared_groups(
-    merged: Merged, judged: str, removals: Sequence[str], is_english: bool, may_test: bool
+    merged: Merged,
+    judged: str,
+    removals: Sequence[str],
+    fields: Mapping[str, Field],
+    slicings: Mapping[str, slices.Slicing],
 ) -> pd.DataFrame:
-    """`removals` are the SQL conditions that remove a document at each threshold. `step` numbers them."""
+    """`removals` are the SQL conditions that remove a document at each threshold. `step` numbers them.
+
+    Of the `fields`, those are compared that have their `slicings`.
+    """
     tallies, rows = _Tallies(merged, judged, removals), []
-    for kind in (_of_people, _of_domains) if is_english else (_of_domains,):
-        for names, groups, others in kind(tallies):
+    of_fields = (
+        _of_a_field(tallies, kind, field, slicings[kind], f"values_{number}")
+        for number, (kind, field) in enumerate(fields.items())
+        if kind in slicings
+    )
+    for comparisons in (*of_fields, _of_domains(tallies)):
+        for names, groups, others in comparisons:
             documents = int(groups[0].documents.sum())
             if documents < MIN_TO_RANK:
                 continue
@@ -136,10 +160,10 @@ def compared_groups(
                 excluded = int(group.excluded.sum())
                 counts = {"documents": documents, "excluded": excluded, "removal_rate": excluded / documents}
                 compared = disparity.against(group, rest, min_clusters) | disparity.like_for_like(group, rest)
-                rows.append({"step": step, "is_clear": True, **names, **counts, **compared})
+                rows.append({"step": step, "is_clear": True, "tested": False, **names, **counts, **compared})
     table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
     # That domains differ in their scores is no news, and a word with several senses can carry no finding.
-    return disparity.with_findings(table, (table["kind"] != "domain") & table["is_clear"] & may_test)
+    return disparity.with_findings(table, table.pop("tested") & table["is_clear"])
 
 
 def shown_groups(table: pd.DataFrame) -> list[list[str]]:
@@ -148,4 +172,8 @@ def shown_groups(table: pd.DataFrame) -> list[list[str]]:
     clear["evidence"] = clear["adjusted_low"].where(clear["found"], 0)
     ranked = clear.sort_values(["evidence", "documents", "group"], ascending=[False, False, True])
     leading = ranked[["kind", "group"]].drop_duplicates().groupby("kind").head(GROUPS_SHOWN)
-    return [[kind, group] for kind in KINDS for group in leading["group"][leading["kind"] == kind]]
+    return [
+        [kind, group]
+        for kind in table["kind"].unique()
+        for group in leading["group"][leading["kind"] == kind]
+    ]

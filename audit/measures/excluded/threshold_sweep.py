@@ -10,24 +10,33 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, has_few_sources, holder_keys, may_publish
+from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, has_few_sources, may_publish
 from ccaudit_audit.engine.finding import Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DialectModel
+from ccaudit_audit.fields.identity import Identities
 from ccaudit_audit.measures.excluded.sweep_findings import sweep_findings
-from ccaudit_audit.measures.excluded.sweep_groups import compared_groups, group_columns, shown_groups
+from ccaudit_audit.measures.excluded.sweep_groups import (
+    BY,
+    compared_groups,
+    group_columns,
+    shown_groups,
+    sliced,
+)
+from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
 from ccaudit_audit.stats.english import count_english, in_another_language
 from ccaudit_audit.stats.independence import is_assumed
-from ccaudit_core.filters.on_field import condition_of
+from ccaudit_core.fields import Field
+from ccaudit_core.filters.on_field import RemoveIf, rule_of
 from ccaudit_core.net.resources import ResourceFile
-from ccaudit_core.readers.conditions import ORDERS, Condition, as_number
+from ccaudit_core.readers.conditions import Condition, record_fields_of
 
 FEWEST_THRESHOLDS = 10
 
@@ -35,24 +44,30 @@ FEWEST_THRESHOLDS = 10
 @register("threshold_sweep", view="excluded", place=26)
 @dataclass(frozen=True)
 class ThresholdSweep(Measure):
-    conditions: tuple[Condition, ...]
-    model: DialectModel | None
+    rules: tuple[RemoveIf, ...]
+    fields: Mapping[str, Field]
+    """By kind: those whose values are compared at each threshold."""
     tokenizer: ResourceFile | None
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        given = filter(None, map(condition_of, subject.filters))
-        conditions = tuple(each for each in given if each.operator in ORDERS and each.threshold is not None)
-        if not conditions:
+        if not (rules := tuple(each for each in map(rule_of, subject.filters) if each and each.swept)):
             raise NotApplicable
-        model = None
+        fields: dict[str, Field] = {"identity": Identities()}
         with suppress(NotMeasured):
-            model = subject.corpus.derived.prepare(DialectModel)
-        return cls(conditions, model, tokenizer_of(subject))
+            fields["dialect"] = subject.corpus.derived.prepare(DialectModel)
+        with suppress(NotMeasured):
+            fields |= {
+                BY + name: each
+                for name, each in slices.by_fields(subject).items()
+                if each not in fields.values()
+            }
+        return cls(rules, fields, tokenizer_of(subject))
 
     @property
     def record_fields(self) -> list[str]:
-        return [condition.field for condition in self.conditions]
+        of_rules = record_fields_of(each for rule in self.rules for each in rule.conditions)
+        return [*of_rules, *(name for each in self.fields.values() for name in each.record_fields)]
 
     @property
     def partials(self) -> Mapping[str, Rows]:
@@ -62,41 +77,52 @@ class ThresholdSweep(Measure):
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         columns: dict[str, Any] = size_columns(documents, self.tokenizer) | group_columns(
-            documents, self.model
+            documents, self.fields
         )
-        columns |= holder_keys(documents)
-        for place, condition in enumerate(self.conditions):
-            numbers = [_deciding_number(value, condition) for value in documents.field(condition.field)]
-            columns[f"number_{place}"] = pa.array(numbers, pa.float64())
-            columns[f"judged_{place}"] = condition.judge(documents).has_field
-        return {"documents": pa.table(columns), "english": count_english(batch)}
+        for place, rule in enumerate(self.rules):
+            columns[f"number_{place}"] = pa.array(rule.scores(documents), pa.float64())
+            columns[f"judged_{place}"] = rule.can_judge(documents)
+        return {"documents": slices.page_rows(documents, **columns), "english": count_english(batch)}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         english = merged.frame("english").sum()
         is_english = not in_another_language(english["english"], english["other_language"])
         alone, documents = merged.query(
-            "SELECT count(*) FILTER (english AND alone), count(*) FILTER (english) FROM documents"
+            "SELECT count(*) FILTER (alone), count(*) FROM documents WHERE values_0[1] NOT NULL"
         ).iloc[0]
-        assumed = is_assumed(alone, documents)
+        slicings = {
+            kind: each
+            for kind, each in sliced(merged, self.fields).items()
+            if is_english or not self.fields[kind].languages
+        }
         curves, groups, sweeps = [], [], []
-        for place, condition in enumerate(self.conditions):
-            if thresholds := _thresholds(merged, place, condition):
+        for place, rule in enumerate(self.rules):
+            if (condition := rule.swept) and (thresholds := _thresholds(merged, place, condition)):
                 removals = [f"number_{place} {condition.operator} '{each!r}'::DOUBLE" for each in thresholds]
-                names = {"field": condition.field, "condition": str(condition)}
-                curves.append(self._curve(merged, thresholds, removals, condition).assign(**names))
-                groups.append(
-                    _groups(
-                        merged, place, curves[-1].assign(removal=removals), is_english, not assumed
-                    ).assign(**names)
+                names = {"field": condition.field, "condition": str(rule)}
+                curves.append(curve := self._curve(merged, thresholds, removals, condition).assign(**names))
+                read = [each.about for each in rule.conditions]
+                others = {
+                    kind: each
+                    for kind, each in slicings.items()
+                    if not slices.is_among(self.fields[kind], read)
+                }
+                # Thresholds with no value between them remove the same, and count as one comparison.
+                different = (
+                    curve.assign(removal=removals).drop_duplicates("documents_kept")["removal"].tolist()
                 )
-                sweeps.append(names | _summary(curves[-1], groups[-1]))
+                table = compared_groups(merged, f"judged_{place}", different, self.fields, others)
+                steps = curve[["threshold"]].assign(step=curve["documents_kept"].factorize()[0])
+                groups.append(steps.merge(table, on="step").drop(columns="step").assign(**names))
+                sweeps.append(names | _summary(curve, groups[-1]))
         if not sweeps:
             raise NotApplicable
         facts = {
             "sweeps": sweeps,
             "is_english": is_english,
-            "independence_assumed": assumed,
-            "has_dialects": bool(self.model),
+            "independence_assumed": is_assumed(alone, documents),
+            "has_dialects": "dialect" in self.fields,
+            "by": {kind: each.kind for kind, each in slicings.items() if kind.startswith(BY)},
             "set_aside": int(english["other_language"] + english["undetermined"]),
         }
         tables = {
@@ -113,7 +139,13 @@ class ThresholdSweep(Measure):
     def searches(table: str, row: Row) -> Mapping[str, Search]:
         if table != "threshold_sweep_groups":
             return {}
-        return {"documents": Search.of(judged_by=row["condition"], **{row["kind"]: row["group"]})}
+        kind, value = row["kind"], row["group"]
+        group = (
+            {"where": slices.conditions(kind.removeprefix(BY), value)}
+            if kind.startswith(BY)
+            else {kind: value}
+        )
+        return {"documents": Search.of(judged_by=row["condition"], **group)} if all(group.values()) else {}
 
     def _curve(
         self, merged: Merged, thresholds: Sequence[float], removals: Sequence[str], condition: Condition
@@ -135,13 +167,6 @@ class ThresholdSweep(Measure):
         )
 
 
-def _deciding_number(value: Any, condition: Condition) -> float | None:
-    """One item of a list is enough to meet a condition, so its least or its greatest decides."""
-    items = value if isinstance(value, list) else [value]
-    numbers = [float(number) for number in map(as_number, items) if number is not None]
-    return (min if "<" in condition.operator else max)(numbers, default=None)
-
-
 def _thresholds(merged: Merged, place: int, condition: Condition) -> list[float]:
     """None where the values are not all numbers, as where `< 2020` is asked of dates."""
     number = f"number_{place}"
@@ -160,16 +185,6 @@ def _thresholds(merged: Merged, place: int, condition: Condition) -> list[float]
     is_public = may_publish(held, is_kind=has_few_sources(corpus))
     cuts = round_cuts(percentiles_in(merged, number, "documents"), FEWEST_THRESHOLDS, is_whole)
     return sorted({*(cuts if is_public else ()), float(condition.threshold or 0)})
-
-
-def _groups(
-    merged: Merged, place: int, curve: pd.DataFrame, is_english: bool, may_test: bool
-) -> pd.DataFrame:
-    """Thresholds with no value between them remove the same documents, and count as one comparison."""
-    different = curve.drop_duplicates("documents_kept")
-    table = compared_groups(merged, f"judged_{place}", different["removal"].tolist(), is_english, may_test)
-    steps = curve[["threshold"]].assign(step=curve["documents_kept"].factorize()[0])
-    return steps.merge(table, on="step").drop(columns="step")
 
 
 def _summary(curve: pd.DataFrame, groups: pd.DataFrame) -> dict[str, Any]:

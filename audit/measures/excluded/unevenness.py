@@ -1,8 +1,8 @@
-"""What the identities and the dialects share: every rule's removals by group, among English documents."""
+"""Every rule's removals by the values of a field, among the documents that have one."""
 
+import math
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,59 +16,113 @@ from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.rule_counts import (
     ALL,
     RULE_COUNTS,
+    as_fact,
     count_rules,
     counted_rules,
     judges,
     main_rule,
+    names_of,
 )
+from ccaudit_audit.measures.metadata.slices import groups_of
 from ccaudit_audit.stats import disparity
+from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.disparity import MORE, Counts
 from ccaudit_audit.stats.english import count_english
-from ccaudit_audit.stats.independence import stands_alone
+from ccaudit_audit.stats.independence import is_assumed, stands_alone
+from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.fields import UNKNOWN, Field
 from ccaudit_core.filters.filter import REASON, STAGE, WHOLE
 from ccaudit_core.filters.reasons import ON_LANGUAGE, describe
+from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import is_english
 
 Record = dict[str, Any]
-PARTIALS: dict[str, Rows] = {
-    "rules": RULE_COUNTS,
-    "english": Sum(),
-    "tally": Sum("judge", "cause", "category", "stratum", "site_group"),
-}
+TALLY = Sum("judge", "cause", "value", "stratum", "site_group")
+PARTIALS: dict[str, Rows] = {"rules": RULE_COUNTS, "english": Sum(), "tally": TALLY}
+EVERYONE = ""
+"""In a tally, in place of a value: all the documents that have one."""
 MAX_REASONS_COMPARED = 60
 _NAMED_FOR_LANGUAGE = re.compile(r"(?<![a-z])(lang(uage|id|detect)?s?|english|lid)(?![a-z])", re.IGNORECASE)
 # A rule with another name is on language if it removes this much of the other languages, and spares English.
 _OTHERS_REMOVED, _ENGLISH_REMOVED = 0.8, 0.1
 
 
-def observe_groups(batch: Batch, groups_of: Callable[[Documents], tuple[Ints, Ints]]) -> dict[str, pa.Table]:
-    """Tables for `PARTIALS`. `groups_of` gives pairs of a document's row and a group that it is in."""
+def tally(field: Field, judged: Iterable[tuple[str, Verdicts, Documents]]) -> pa.Table:
+    """Rows for `TALLY`, from what `judges` gives."""
     tallies = []
-    for judge, verdicts, pages in judges(batch):
-        wanted = verdicts.judged & is_english(pages)
-        rows, groups = groups_of(verdicts.documents.where(wanted))
-        rows = np.flatnonzero(wanted)[rows]
+    for judge, verdicts, pages in judged:
+        wanted = verdicts.judged & field.speaks_about(pages)
+        groups = groups_of(field, field.derive(verdicts.documents.where(wanted)) if wanted.any() else [])
+        rows = np.flatnonzero(wanted)[groups.rows[np.asarray(groups.names.is_valid())]]
+        everyone = np.unique(rows)
+        values = pa.concat_arrays([groups.names.drop_null(), pa.repeat(EVERYONE, len(everyone))])
+        rows = np.concatenate((rows, everyone))
+        described = {
+            "value": values,
+            "stratum": statistics.length_strata(verdicts.documents.words.counts)[rows].astype(np.int8),
+            "site_group": pages.site_groups[rows].astype(np.int16),
+            "documents": np.ones(len(rows), np.int64),
+            "alone": stands_alone(pages)[rows],
+        }
         for cause, removed in {ALL: verdicts.removed, **verdicts.reasons}.items():
+            names = {"judge": pa.repeat(judge, len(rows)), "cause": pa.repeat(cause, len(rows))}
             # A cause needs only its removed pages, since its population is its judge's.
-            own = replace(verdicts, judged=wanted if cause == ALL else removed, removed=removed)
-            table = disparity.tally(0, own, rows, groups).drop_columns("rule")
-            alone = stands_alone(pages)[rows[own.judged[rows]]]
-            for name, column in (
-                ("judge", pa.repeat(judge, len(table))),
-                ("cause", pa.repeat(cause, len(table))),
-                ("alone", pa.array(alone)),
-            ):
-                table = table.append_column(name, column)
-            tallies.append(table)
+            table = pa.table(names | described | {"excluded": removed[rows]})
+            tallies.append(table if cause == ALL else table.filter(removed[rows]))
+    return pa.concat_tables(tallies)
+
+
+def observe_in_english(batch: Batch, field: Field) -> dict[str, pa.Table]:
+    """Tables for `PARTIALS`."""
     leading = batch.verdicts.of_filter(batch.verdicts.filters[0].name)
     return {
         "rules": count_rules(batch, english=is_english),
         "english": count_english(batch, leading.documents.where(leading.judged)),
-        "tally": pa.concat_tables(tallies),
+        "tally": tally(field, judges(batch)),
     }
+
+
+def removals(
+    merged: Merged, table: str, field: Field, values: Sequence[str], rules: Sequence[Record]
+) -> tuple[pd.DataFrame, list[Record]]:
+    """From a `TALLY`: a row for each rule and value, for `with_findings`, and the facts of each rule."""
+    rows, facts = [], []
+    for rule, (*counts, everyone), alone in _counts_by_rule(merged, table, rules, [*values, EVERYONE]):
+        facts.append(as_fact(rule) | disparity.population(everyone, alone[-1]))
+        by_value, nobody = dict(zip(values, counts, strict=True)), everyone.without(everyone)
+        for (value, pages), without_source in zip(by_value.items(), alone, strict=False):
+            if field.reference is None:
+                others = everyone.without(pages)
+            else:
+                others = (
+                    nobody if value in (field.reference, UNKNOWN) else by_value.get(field.reference, nobody)
+                )
+            is_tested = not (rule["on_language"] or is_assumed(without_source, pages.documents.sum()))
+            rows.append(
+                names_of(rule) | {"value": value} | _effects(pages, others, everyone) | {"tested": is_tested}
+            )
+    return pd.DataFrame(rows), facts
+
+
+def _effects(own: Counts, others: Counts, everyone: Counts) -> Record:
+    """PMI is log2 of P(removed | value) / P(removed). With no removal it has an upper limit only."""
+    min_clusters = statistics.subgroup_minimum(everyone.by_site[1])
+    lift = statistics.share_ratio(*own.by_site, *everyone.by_site, min_clusters)
+    return {
+        "documents": int(own.documents.sum()),
+        "excluded": int(own.excluded.sum()),
+        **columns("pmi", statistics.Estimate(*(math.log2(each) if each else None for each in lift[:3])), ""),
+        **columns("removal_rate", statistics.share(*own.by_site, min_clusters), "rate_"),
+        **disparity.against(own, others, min_clusters),
+        **disparity.like_for_like(own, others),
+    }
+
+
+def is_named_for_language(name: str) -> bool:
+    return bool(_NAMED_FOR_LANGUAGE.search(name))
 
 
 def rules_with_language(merged: Merged, subject: Subject) -> list[Record]:
@@ -81,7 +135,7 @@ def rules_with_language(merged: Merged, subject: Subject) -> list[Record]:
 
 
 def _is_on_language(stage: Record, rule: Record) -> bool:
-    if rule["reason"] in ON_LANGUAGE or _NAMED_FOR_LANGUAGE.search(f"{stage['stage']} {rule['reason']}"):
+    if rule["reason"] in ON_LANGUAGE or is_named_for_language(f"{stage['stage']} {rule['reason']}"):
         return True
     others, others_removed = (
         rule["judged"] - rule["english_judged"],
@@ -94,19 +148,23 @@ def _is_on_language(stage: Record, rule: Record) -> bool:
     )
 
 
-def counts_by_rule(
-    merged: Merged, rules: Sequence[Record], groups: int
+def _counts_by_rule(
+    merged: Merged, table: str, rules: Sequence[Record], values: Sequence[str]
 ) -> Iterator[tuple[Record, list[Counts], Ints]]:
-    """Each rule that is compared, the counts of each group, and how many of each group stand alone.
+    """Each rule that is compared, the counts of each value, and how many of each stand alone.
 
     A whole filter is taken without its stages on language, and without the documents that they removed.
     """
+    groups = len(values)
     reasons = sorted(
         (rule for rule in rules if rule["level"] == REASON), key=lambda rule: -rule["english_removed"]
     )
     wanted = [rule for rule in reasons[:MAX_REASONS_COMPARED] if rule["english_removed"]]
     for judge in dict.fromkeys(rule["judge"] for rule in rules):
-        rows = merged.query("SELECT * FROM tally WHERE judge = ?", judge)
+        numbered = f"SELECT * EXCLUDE (value), list_position(?, value) - 1 AS category FROM {table}"
+        rows = merged.query(
+            f"SELECT * FROM ({numbered}) WHERE judge = ? AND category NOT NULL", values, judge
+        )
         own = [
             rule for rule in rules if rule["judge"] == judge and (rule["level"] != REASON or rule in wanted)
         ]

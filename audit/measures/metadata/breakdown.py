@@ -1,6 +1,5 @@
 """The corpus in slices by a field: sizes, lengths, copies, personal data, leaks and removals."""
 
-import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.disclosure import MIN_SOURCES, MIN_TEXTS, holder_keys
+from ccaudit_audit.engine.disclosure import MIN_SOURCES, MIN_TEXTS
 from ccaudit_audit.engine.finding import ANSWER, DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows
@@ -24,12 +23,13 @@ from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.measures.metadata.slices import MISSING, OTHER, Slicing
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
-from ccaudit_audit.sources.ledger import GROUP
 from ccaudit_audit.stats.scaling import Scaling
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
+from ccaudit_core.fields import Field
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.drawing import DrawnPart
-from ccaudit_core.readers.fields import UNIT, is_derived, paths_named
+from ccaudit_core.readers.fields import UNIT
+from ccaudit_core.text.arrays import Mask
 
 _SLICES = """
     WITH own AS ({own}),
@@ -56,7 +56,7 @@ _SHARES = {
 @register("breakdown", view="metadata", place=5)
 @dataclass(frozen=True)
 class Breakdown(Measure):
-    fields: tuple[str, ...]
+    fields: Mapping[str, Field]
     filter: str
     contamination: Contamination | None
     tokenizer: ResourceFile | None
@@ -64,11 +64,8 @@ class Breakdown(Measure):
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        fields = tuple(dict.fromkeys(name.strip() for name in subject.settings.by))
-        if not fields:
+        if not (fields := slices.by_fields(subject)):
             raise NotApplicable
-        for name in fields:
-            subject.corpus.require_field(name, "--by")
         contamination = None
         with suppress(NotMeasured):
             contamination = Contamination.prepare(subject)
@@ -80,7 +77,10 @@ class Breakdown(Measure):
 
     @property
     def record_fields(self) -> tuple[str, ...]:
-        return (*self.fields, UNIT) if self.reads_a_part else self.fields
+        return (
+            *(name for each in self.fields.values() for name in each.record_fields),
+            *[UNIT] * self.reads_a_part,
+        )
 
     @property
     def partials(self) -> Mapping[str, Rows]:
@@ -107,32 +107,41 @@ class Breakdown(Measure):
         }
         if self.contamination:
             of_included["contaminated"] = self.contamination.contaminated(included)
-        table = pa.table(
-            {
-                **{name: by_page(values) for name, values in of_included.items()},
-                "judged": verdicts.judged,
-                "removed": verdicts.removed,
-                **{name: keys.astype(np.int32) for name, keys in holder_keys(pages).items()},
-                # Tells copies apart, so that a page with several rare values counts once under "other".
-                "serial": secrets.randbits(62) + np.arange(len(pages)),
-            }
-        )
-        if self.reads_a_part:
-            table = table.append_column("unit", pa.array(pages.field(UNIT), pa.string()))
-        described = batch.chosen | verdicts.judged
-        groups = (slices.groups_of(pages.field(name)) for name in self.fields)
-        return {
-            name: each.label(table, "value").filter(described[each.rows])
-            for name, each in zip(self.partials, groups, strict=True)
-        }
+        sizes = {name: by_page(values) for name, values in of_included.items()}
+        unit = {"unit": pa.array(pages.field(UNIT), pa.string())} if self.reads_a_part else {}
+
+        def rows(field: Field, values: NDArray[Any], wanted: Mask, judged: Mask, **own: Any) -> pa.Table:
+            table = slices.page_rows(pages, **own, **unit, judged=judged, removed=judged & verdicts.removed)
+            return slices.groups_of(field, values[wanted].tolist()).label(table.filter(wanted), "value")
+
+        tables, no_sizes = {}, {name: np.zeros_like(values) for name, values in sizes.items()}
+        for name, field in zip(self.partials, self.fields.values(), strict=True):
+            # Cleaning can change a page's value. Its verdict counts under the one that it had when judged.
+            in_corpus, when_judged = np.full((2, len(pages)), None)
+            in_corpus[batch.chosen] = np.fromiter(field(included), object)
+            when_judged[verdicts.judged] = np.fromiter(
+                field(verdicts.documents.where(verdicts.judged)), object
+            )
+            apart = verdicts.judged & (~batch.chosen | (in_corpus != when_judged))
+            tables[name] = pa.concat_tables(
+                [
+                    rows(field, in_corpus, batch.chosen, verdicts.judged & ~apart, **sizes),
+                    rows(field, when_judged, apart, apart, **no_sizes),
+                ]
+            )
+        return tables
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         tables, fields = [], {}
-        for name, stored in zip(self.fields, self.partials, strict=True):
-            slicing = slices.slicing_of(merged, stored, name, _is_ours(name, subject))
-            table, overlaps = self._slices(merged, stored, slicing, subject.corpus.drawn)
+        for (name, field), stored in zip(self.fields.items(), self.partials, strict=True):
+            slicing = slices.slicing_of(merged, stored, name, field)
+            table = self._slices(merged, stored, slicing, subject.corpus.drawn)
             tables.append(table.assign(field=name))
-            fields[name] = {"kind": slicing.kind, "values": int(slicing.distinct), "overlaps": overlaps}
+            fields[name] = {
+                "kind": slicing.kind,
+                "values": int(slicing.distinct),
+                "overlaps": slicing.overlaps,
+            }
             fields[name] |= _summary(table)
             if slicing.kind != "bands" and slicing.labels and slices.search_for(name, slicing.labels[0]):
                 fields[name]["where"] = f"{name} = {slicing.labels[0]}"
@@ -175,16 +184,8 @@ class Breakdown(Measure):
         search = slices.search_for(row["field"], row["value"])
         return {"documents": search} if search and not slices.BAND.fullmatch(row["value"]) else {}
 
-    def _slices(
-        self, merged: Merged, stored: str, slicing: Slicing, part: DrawnPart | None
-    ) -> tuple[pd.DataFrame, bool]:
-        """With whether any page is in several slices."""
-        rows, pages = merged.query(f"SELECT count(*), count(DISTINCT serial) FROM {stored}").iloc[0]
-        overlaps = bool(rows > pages)
-        own = (
-            f"SELECT {'DISTINCT' * overlaps} * EXCLUDE (value), "
-            f"if(value IS NULL, '{MISSING}', {slicing.sql}) AS value FROM {stored}"
-        )
+    def _slices(self, merged: Merged, stored: str, slicing: Slicing, part: DrawnPart | None) -> pd.DataFrame:
+        own, overlaps = f"SELECT * FROM {slicing.rows}", slicing.overlaps
         once = f"(SELECT DISTINCT * EXCLUDE (value) FROM {stored})" if overlaps else stored
         sums = ", ".join(f"sum({name}::BIGINT)::BIGINT AS {name}" for name in self._counts)
         table = merged.query(_SLICES.format(own=own, sums=sums)).set_index("value")
@@ -207,14 +208,7 @@ class Breakdown(Measure):
             whole = merged.query(f"SELECT {sums} FROM {once}").iloc[0].to_dict()
         table["share"] = table["documents"] / (whole["documents"] or np.nan)
         table["share_of_tokens"] = table["tokens"] / (whole["tokens"] or np.nan)
-        return table.astype({"median_tokens": "Int64"}).reset_index(), overlaps
-
-
-def _is_ours(field: str, subject: Subject) -> bool:
-    """One that we derive, or a study's groups. A record's own field of such a name could hold anything."""
-    if subject.manifest and field.lower() == GROUP:
-        return True
-    return is_derived(field) and (bool(subject.manifest) or not paths_named(field, subject.corpus.fields))
+        return table.astype({"median_tokens": "Int64"}).reset_index()
 
 
 def _summary(table: pd.DataFrame) -> dict[str, Any]:

@@ -1,27 +1,34 @@
 """Which slice each value of a field falls into: its own, a band of numbers, or "other".
 
-The queries read a table with a row for each page and value, as `Breakdown` stores it.
+The queries read a table with a row for each page and value, as `groups_of` makes of `page_rows`.
 """
 
 import hashlib
 import json
 import re
+import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, publishable_values
+from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, holder_keys, publishable_values
 from ccaudit_audit.engine.finding import Search
 from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.sources.ledger import GROUP
 from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
+from ccaudit_core.fields import Field, Kind, OwnField
+from ccaudit_core.readers.fields import plain_name
+from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.masking import mask
 
-OTHER, MISSING = "other", "(missing)"
+OTHER, MISSING, NONE = "other", "(missing)", "(none)"
 MAX_VALUES = 200
 MAX_NUMBERS = {True: 100, False: 20}  # Different whole numbers, or other numbers, that need no bands.
 MAX_DECIMALS = 4  # A number with more, as 1.3333333333333333, makes no readable name.
@@ -32,15 +39,45 @@ _BEFORE_A_LICENCE = re.compile(
 )
 _PAGE_ADDRESS = re.compile(r"(://|www\.)[^/]*/.|^/.")
 BAND = re.compile(r"under .*|.* to .*|.* or more")
+_BAND = re.compile(r"under -?\d\S*|-?\d\S* (or more|to (under )?-?\d\S*)")
 _LONGEST_VALUE = 200
 _TOO_LONG = "\x01"
 _NUMBER = "try_cast(value AS DOUBLE)"
 
 
-def groups_of(values: Sequence[Any]) -> Groups:
-    """Each page's values as text. A page with none has one null."""
-    lists = (value if isinstance(value, list | tuple) else [value] for value in values)
-    texts: list[list[Any]] = [list(dict.fromkeys(filter(None, map(_text, each)))) or [None] for each in lists]
+def by_fields(subject: Subject) -> dict[str, Field]:
+    """Those of `--by`, by their names as typed."""
+    fields = {
+        name: subject.corpus.require_field(name, "--by") for name in map(str.strip, subject.settings.by)
+    }
+    for name, field in fields.items():
+        if subject.manifest and isinstance(field, OwnField) and plain_name(name) in (GROUP, "year"):
+            fields[name] = replace(field, is_public=True)
+    return fields
+
+
+def is_among(field: Field, others: Sequence[Field]) -> bool:
+    """However the path to it is spelt."""
+    name, *names = (plain_name(each.name).rpartition(".")[2] for each in (field, *others))
+    return name in names
+
+
+def page_rows(pages: Documents, **columns: Any) -> pa.Table:
+    """With what `slicing_of` needs, beside the column `documents`: 1 for a page that is in the corpus."""
+    holders = {name: keys.astype(np.int32) for name, keys in holder_keys(pages).items()}
+    # Tells copies apart, so that a page with several rare values counts once under "other".
+    return pa.table(columns | holders | {"serial": secrets.randbits(62) + np.arange(len(pages))})
+
+
+def groups_of(field: Field, values: Sequence[Any]) -> Groups:
+    """Each page's values as text. A page with none has one null, or `NONE` where we looked and found none."""
+    if field.kind is Kind.SEVERAL:
+        texts = [[None] if each is None else each or [NONE] for each in values]
+    elif field.labels:
+        return Groups.of(pa.array(values, pa.string()))
+    else:
+        lists = (value if isinstance(value, list | tuple) else [value] for value in values)
+        texts = [list(dict.fromkeys(filter(None, map(_text, each)))) or [None] for each in lists]
     return Groups.of(pa.array(texts, pa.list_(pa.string())))
 
 
@@ -65,14 +102,17 @@ class Slicing:
     """In the order of the table, without `OTHER` and `MISSING`."""
     sql: str
     """Gives the label of a row that has a value."""
+    overlaps: bool = False
+    """Whether any page is in several slices."""
+    rows: str = ""
+    """A query: the table's rows, with each page once under each label."""
 
 
-def slicing_of(merged: Merged, table: str, field: str, is_ours: bool) -> Slicing:
-    """`is_ours` is for a field such as `domain` or `year`, whose values other sections list in full."""
-    rows, missing, distinct, numbers, is_whole = merged.query(
+def slicing_of(merged: Merged, table: str, name: str, field: Field) -> Slicing:
+    rows, missing, distinct, numbers, is_whole, overlaps = merged.query(
         f"SELECT count(value), count(*) - count(value), count(DISTINCT value), "
-        f"count(*) FILTER (isfinite({_NUMBER})), coalesce(bool_and({_NUMBER} = floor({_NUMBER})), false) "
-        f"FROM {table}"
+        f"count(*) FILTER (isfinite({_NUMBER})), coalesce(bool_and({_NUMBER} = floor({_NUMBER})), false), "
+        f"count(*) > count(DISTINCT serial) FROM {table}"
     ).iloc[0]
     every = _numbers(merged, table, rows, distinct, is_whole) if 0 < rows == numbers else None
     label = every.sql if every else "value"
@@ -87,14 +127,16 @@ def slicing_of(merged: Merged, table: str, field: str, is_ours: bool) -> Slicing
     holders, pages = {}, {}
     for value, count, *held in common:
         holders[value], pages[value] = Holders(*held), count
-    named = list(holders) if is_ours else publishable_values(field, holders, pages, rows, missing)
+    named = list(holders) if field.is_public else publishable_values(name, holders, pages, rows, missing)
     if every:
         labels = [each for each in every.labels if each in named]
     else:
         labels = list(filter(_is_a_name, named))[:MAX_VALUES]
     merged.connection.register(f"{table}_named", pd.DataFrame({"name": pd.array(labels, "string")}))
     sql = f"CASE WHEN {label} IN (SELECT name FROM {table}_named) THEN {label} ELSE '{OTHER}' END"
-    return Slicing(every.kind if every else "values", distinct, labels, sql)
+    value = f"if(value IS NULL, '{MISSING}', {sql})"
+    labelled = f"(SELECT {'DISTINCT' * int(overlaps)} * REPLACE ({value} AS value) FROM {table})"
+    return Slicing(every.kind if every else "values", distinct, labels, sql, bool(overlaps), labelled)
 
 
 def _numbers(merged: Merged, table: str, rows: int, distinct: int, is_whole: bool) -> Slicing:
@@ -122,14 +164,17 @@ def _band_labels(cuts: Sequence[float], is_whole: bool) -> list[str]:
     return [f"under {number_text(cuts[0])}", *inner, f"{number_text(cuts[-1])} or more"]
 
 
-def search_for(field: str, label: str, is_band: bool = False) -> Search | None:
-    """None where no condition names the slice's values."""
-    if is_band and BAND.fullmatch(label):
-        limits = re.findall(r"(to under |under |to |)(-?\d\S*)", label)
+def conditions(field: str, label: str, is_band: bool = False) -> list[str]:
+    """Those that a slice's documents meet. None where no condition names its values."""
+    if _BAND.fullmatch(label):
+        limits = re.findall(r"(to under |under |to |)(-?\d\S*)", label) if is_band else []
         signs = {"": ">=", "to ": "<=", "under ": "<", "to under ": "<"}
-        return Search.of(where=[f"{field} {signs[words]} {number}" for words, number in limits])
-    is_plain = label != OTHER and re.fullmatch(r"[\w .-]+", label)
-    return Search.of(where=f"{field} = {label}") if is_plain else None
+        return [f"{field} {signs[words]} {number}" for words, number in limits]
+    return [f"{field} = {label}"] if label != OTHER and re.fullmatch(r"[\w .-]+", label) else []
+
+
+def search_for(field: str, label: str, is_band: bool = False) -> Search | None:
+    return Search.of(where=where) if (where := conditions(field, label, is_band)) else None
 
 
 def _is_a_name(value: str) -> bool:

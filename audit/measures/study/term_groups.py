@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import CONTEXT, DETAIL, Finding, Population, Search
-from ccaudit_audit.engine.groups import Grouped, Groups
-from ccaudit_audit.engine.measure import register
+from ccaudit_audit.engine.groups import Groups
+from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
 from ccaudit_audit.engine.subject import Subject
@@ -35,7 +35,7 @@ _SITES = """
 
 @register("term_groups", view="metadata", place=4)
 @dataclass(frozen=True)
-class TermGroupSizes(Grouped):
+class TermGroupSizes(Measure):
     by = "group"
     term_groups: TermGroups
 
@@ -53,19 +53,18 @@ class TermGroupSizes(Grouped):
     def partials(self) -> Mapping[str, Rows]:
         return {"by_site": Sum("group", "site"), "by_year": Sum("group", "year")}
 
-    def groups(self, batch: Batch) -> Groups:
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         held = batch.included.field("group")
-        return Groups.of_masks(self.term_groups.members(held) | {ALL_PAGES: np.ones(len(held), bool)})
-
-    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
+        groups = Groups.of_masks(self.term_groups.members(held) | {ALL_PAGES: np.ones(len(held), bool)})
         documents, sources = batch.included, np.array(batch.included.field("published_source"), object)
         each = {"documents": pa.repeat(1, len(documents))}
         sizes = {"tokens": documents.tokens.counts, "bytes": documents.sizes}
         dates = {kind: sources == kind for kind in ("stated", "guessed")}
-        return {
+        tables = {
             "by_site": pa.table({"site": pa.array(documents.sites, pa.string()), **each, **sizes}),
             "by_year": pa.table({"year": pa.array(documents.field("year"), pa.int64()), **each, **dates}),
         }
+        return {name: groups.label(table, "group") for name, table in tables.items()}
 
     def finish(self, merged: Merged, subject: Subject) -> Findings:
         years = merged.frame("by_year")

@@ -69,6 +69,12 @@ def _register_shares(name: str, section: str, what: str, label: Callable[[pd.Dat
 
 
 _register_shares(
+    "compared_fields",
+    "compared_fields",
+    "Documents by value",
+    lambda rows: rows["field"] + ": " + rows["value"],
+)
+_register_shares(
     "compared_tlds",
     "compared_sources",
     "Documents by the ending of their site's name",

@@ -72,7 +72,10 @@ def _draw_group(axes: Axes, data: pd.DataFrame, kind: str, is_first: bool) -> No
     charts.lines(axes, data, Scale("threshold", "Threshold", _kind(data)), RATIO)
     axes.locator_params("x", nbins=3)
     titles = {"identity": f"Mention “{label}”", "domain": label}
-    axes.set_title(style.label(titles.get(kind) or f"Dialect: {wording.dialect(label)}", 30), fontsize=7)
+    title = (
+        f"Dialect: {wording.dialect(label)}" if kind == "dialect" else f"{kind.removeprefix('by ')}: {label}"
+    )
+    axes.set_title(style.label(titles.get(kind, title), 30), fontsize=7)
     axes.axhline(1, color=style.GREY, linewidth=0.8, zorder=1)
     highest_point = data[RATIO.column].fillna(0).max()
     axes.set_ylim(0, max(2, min(axes.get_ylim()[1], HIGHEST_RATIO_SHOWN), 1.1 * highest_point))

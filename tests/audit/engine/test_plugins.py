@@ -15,7 +15,7 @@ from tests.support.readers import saved
 from tests.support.samples import measure, write_corpus
 
 MANUAL = ROOT / "docs" / "plugins.md"
-(EXAMPLE,) = listings(MANUAL, "python")
+FIELD_EXAMPLE, EXAMPLE = listings(MANUAL, "python")
 LICENCES = [None, None, None, "MIT", "MIT", "CC0"]
 COUNTS = [["(none)", 3], ["MIT", 2], ["CC0", 1]]
 PAGES = [{"text": f"Page {n}.", "metadata": {"license": each}} for n, each in enumerate(LICENCES)]
@@ -39,7 +39,7 @@ def counts(corpus="pages.jsonl", plugins=("licences.py",), **options):
 
 
 def test_the_manuals_example_runs_as_printed(here):
-    (words,) = commands(MANUAL)
+    words = commands(MANUAL)[-1]
     run = CliRunner().invoke(app, [*words, "--section=licences", "--workers=1"], catch_exceptions=False)
     assert run.exit_code == 0, run.output
     page = (here / "datasheet/datasheet.md").read_text(encoding="utf-8")
@@ -49,6 +49,16 @@ def test_the_manuals_example_runs_as_printed(here):
     assert [bar.get_width() for bar in drawn.axes[0].patches] == [3, 2, 1]
     with pytest.raises(InputError, match="no such section"):
         counts(plugins=())
+
+
+def test_a_measure_reads_derived_fields(here):
+    source = FIELD_EXAMPLE + EXAMPLE.replace("metadata.license", "capitals").replace(
+        'licence or "(none)"', 'f"{licence:.2f}"'
+    )
+    (here / "licences.py").write_text(source)
+    assert counts() == [["0.14", 6]]
+    edited(here, 'field("metadata.license")', 'field("domain")')
+    assert counts() == [["(none)", 6]]
 
 
 def test_an_edit_is_never_served_stored_results(here):

@@ -126,7 +126,7 @@ def test_every_way_of_reading_a_batch_is_recorded():
 
 @ccaudit.register("marked", view="included")
 class Marked(ccaudit.Measure):
-    partials = {"lowest": ccaudit.Lowest(60)}  # noqa: RUF012
+    partials = {"lowest": ccaudit.Lowest(60)}
 
     def observe(self, batch):
         ranks, texts = batch.included.ranks(1), batch.included.text

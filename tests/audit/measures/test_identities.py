@@ -3,7 +3,7 @@ import json
 import random
 import re
 
-from ccaudit_audit.fields.identity import IDENTITIES, PAPER, identity_mentions
+from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, PAPER, Identities
 from ccaudit_core.text.documents import Documents
 
 
@@ -14,8 +14,8 @@ def by_regular_expression(texts):
 
 
 def by_matcher(texts):
-    mentions = identity_mentions(Documents.of(texts))
-    return list(zip(mentions.documents.tolist(), mentions.identities.tolist(), strict=True))
+    named = Identities().derive(Documents.of(texts))
+    return [(row, IDENTITY_NAMES.index(name)) for row, own in enumerate(named) for name in own]
 
 
 def test_the_paper_has_22_patterns_and_names_are_unique():

@@ -188,19 +188,22 @@ def test_a_plug_in_reaches_workers_that_cannot_see_its_file(cluster, tmp_path):
     assert test_plugins.counts(corpus, [tmp_path / "licences.py"], **options) == test_plugins.COUNTS
 
 
-def test_slices_sweeps_and_a_filter_in_a_file_equal_the_local_run(cluster, tmp_path):
+def test_slices_sweeps_and_a_filter_and_field_in_files_equal_the_local_run(cluster, tmp_path):
     pages = [
         page | {"dump": f"dump-{n % 3}", "score": n % 17 / 4} for n, page in enumerate(made_up.pages(90))
     ]
     for part in range(2):
         write_corpus(tmp_path / f"pages/{part}.jsonl", pages[part::2])
     (tmp_path / "my.py").write_text("def keep(text):\n    return len(text) % 3 > 0\n")
+    (tmp_path / "capitals.py").write_text(test_plugins.FIELD_EXAMPLE)
     options = {
-        "by": ["dump", "score"],
-        "remove_if": ["score < 2"],
+        "by": ["dump", "score", "capitals"],
+        "remove_if": ["score < 2", "capitals > 0.02"],
+        "where": "capitals > 0",
+        "plugins": [tmp_path / "capitals.py"],
         "filters": [f"{tmp_path}/my.py:keep", lambda text: "a" in text],
     }
-    sections = ["breakdown", "threshold_sweep", "agreement"]
+    sections = ["breakdown", "uneven_removal", "threshold_sweep", "agreement"]
     datasheet = partial(ccaudit.datasheet, tmp_path / "pages", None, sections=sections, sample=50, **options)
     expected = datasheet(workers=1)
     assert set(sections) < set(expected.facts)

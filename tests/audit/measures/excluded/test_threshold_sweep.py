@@ -106,7 +106,7 @@ def test_the_users_own_threshold_leads(results, pages, corpus):
     def kept(limit):
         return [page for page in pages if page["meta"].get("score", limit) >= limit]
 
-    answer, uneven = results.findings[:2]
+    answer, uneven = [each for each in results.findings if each.section == "threshold_sweep"][:2]
     [point] = results.tables["threshold_sweep"].query("threshold == 2.35").itertuples()
     assert sentences(results, "threshold_sweep")["own_threshold"].startswith(
         f"Removing the {600 - len(kept(2.35))} documents where score < 2.35 would leave "
@@ -124,7 +124,7 @@ def test_the_users_own_threshold_leads(results, pages, corpus):
 
 def test_another_threshold_stays_off_the_first_screen(corpus):
     results = measure(corpus, "threshold_sweep", remove_if=["score < 4.5"])
-    answer, uneven = (each for each in results.findings if each.search)
+    answer, uneven = (each for each in results.findings if each.search and each.section != "overview")
     assert uneven.weight == DETAIL and answer in main_findings(results.findings)
     group = uneven.numbers["group"]
     assert sentences(results, "threshold_sweep")["removed_more"].startswith(

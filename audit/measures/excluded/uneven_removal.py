@@ -1,0 +1,153 @@
+"""How much more often each stage removes the documents of each value of a `--by` field."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import pandas as pd
+import pyarrow as pa
+
+from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
+from ccaudit_audit.engine.measure import Measure, register
+from ccaudit_audit.engine.partials import Merged, Rows
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
+from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.excluded import unevenness
+from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, count_rules, rows_of, rule_searches
+from ccaudit_audit.measures.excluded.uneven_findings import Groups, uneven_removal
+from ccaudit_audit.measures.metadata import slices
+from ccaudit_audit.stats import disparity
+from ccaudit_audit.stats.disparity import MORE
+from ccaudit_core.fields import Field
+from ccaudit_core.filters.filter import STAGE, Filter
+from ccaudit_core.filters.on_field import rule_of
+from ccaudit_core.text.english import is_english
+
+
+def by_value(name: str, column: str, are_bands: bool, among: Sequence[str] = ()) -> Groups:
+    """How findings speak of a `--by` field. Their searches also have the conditions `among`."""
+
+    def options(value: str) -> dict[str, list[str]]:
+        own = slices.conditions(name, value, are_bands)
+        return {"where": own and [*among, *own]}
+
+    return Groups(column, f"whose {name} is", options)
+
+
+def with_sound_searches(findings: Iterator[Finding]) -> Iterator[Finding]:
+    """Without the search of a value that no condition names."""
+    for each in findings:
+        is_narrowed = each.search and "where" in dict(each.search.options)
+        yield each if is_narrowed else replace(each, search=None)
+
+
+@register("uneven_removal", view="excluded", place=35)
+@dataclass(frozen=True)
+class UnevenRemoval(Measure):
+    stores_findings = True
+
+    fields: Mapping[str, Field]
+
+    @classmethod
+    def prepare(cls, subject: Subject) -> Self:
+        if not subject.settings.by:
+            raise NotApplicable
+        return cls(slices.by_fields(subject))
+
+    @property
+    def record_fields(self) -> Sequence[str]:
+        return [name for each in self.fields.values() for name in each.record_fields]
+
+    @property
+    def partials(self) -> Mapping[str, Rows]:
+        tables: dict[str, Rows] = {"rules": RULE_COUNTS}
+        for number in range(len(self.fields)):
+            tables |= {f"values_{number}": Rows(), f"tally_{number}": unevenness.TALLY}
+        return tables
+
+    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+        tables = {"rules": count_rules(batch, english=is_english)}
+        # A stage is credited with the value that a page had when its filter was given it, as in `--where`.
+        stages = [
+            (stage, replace(verdicts, documents=pages, reasons={}), pages)
+            for each in batch.verdicts.filters
+            for pages in [batch.verdicts.of_filter(each.name).documents]
+            for stage, verdicts in ((stage.name, batch.verdicts[stage.name]) for stage in each.stages)
+        ]
+        for number, field in enumerate(self.fields.values()):
+            rows = slices.page_rows(batch.pages, documents=batch.chosen)
+            tables[f"values_{number}"] = slices.groups_of(field, field(batch.pages)).label(rows, "value")
+            tables[f"tally_{number}"] = unevenness.tally(field, stages)
+        return tables
+
+    def finish(self, merged: Merged, subject: Subject) -> Findings:
+        stages = [each for each in unevenness.rules_with_language(merged, subject) if each["level"] == STAGE]
+        rows, rules, kinds = [], {}, {}
+        for number, (name, field) in enumerate(self.fields.items()):
+            slicing = slices.slicing_of(merged, f"values_{number}", name, field)
+            if not slicing.labels or (slicing.overlaps and slicing.kind == "bands"):
+                continue  # A page would count twice in a band that holds two of its numbers.
+            label = f"if(value = '{unevenness.EVERYONE}', value, {slicing.sql})"
+            tally = f"(SELECT * REPLACE ({label} AS value) FROM tally_{number})"
+            is_of_language = bool(field.languages) or unevenness.is_named_for_language(name)
+            own = [each | {"on_language": each["on_language"] and is_of_language} for each in stages]
+            values = [each for each in slicing.labels if each != slices.NONE]
+            found, rules[name] = unevenness.removals(merged, tally, field, values, own)
+            # That a rule on this very field goes by its values is no news.
+            circular = [each.name for each in subject.filters if _reads(each, field)]
+            found["tested"] &= ~(found["filter"].isin(circular) | found["value"].isin(field.unclear))
+            rows.append(found.assign(field=name)[["field", *found.columns]])
+            kinds[name] = slicing.kind
+        if not rows:
+            raise NotApplicable
+        table = unevenness.with_findings(pd.concat(rows, ignore_index=True))
+        fields = {name: _summary(table, name, own) | {"kind": kinds[name]} for name, own in rules.items()}
+        return Findings({"uneven_removal": table}, {"fields": fields})
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        table = results.tables["uneven_removal"]
+        for name, field in facts["fields"].items():
+            if not field["leading"]["excluded"]:
+                yield Finding("none_with_a_value", NOTE, Population(0), {"field": name})
+                continue
+            groups, own = by_value(name, "value", field["kind"] == "bands"), table[table["field"] == name]
+            yield from with_sound_searches(uneven_removal(groups, own, field["leading"], field["commonest"]))
+
+    @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        table, fields = results.tables["uneven_removal"], results.facts["uneven_removal"]["fields"]
+        leading = pd.concat(
+            rows_of(each["leading"], table[table["field"] == name]) for name, each in fields.items()
+        )
+        return {
+            "uneven_removal": leading[~leading["too_few"]].sort_values(
+                "finding", key=lambda it: it == "", kind="stable"
+            )
+        }
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        where = slices.conditions(row["field"], row["value"])
+        return rule_searches(row, where=where) if where else {}
+
+
+def _reads(what_if: Filter, field: Field) -> bool:
+    rule = rule_of(what_if)
+    return rule is not None and slices.is_among(field, [each.about for each in rule.conditions])
+
+
+def _summary(table: pd.DataFrame, name: str, rules: Sequence[Row]) -> dict[str, Any]:
+    """The stage that is most surely uneven, or else the one that removes the most."""
+    audited = [each for each in rules if not each["for_comparison"]] or rules
+    own = table[(table["field"] == name) & table["code"].isin([each["code"] for each in audited])]
+    surest = own[own["finding"] == MORE].groupby("code")["adjusted_low"].max()
+    leading = max(
+        audited, key=lambda rule: (surest.get(rule["code"], 0), not rule["on_language"], rule["excluded"])
+    )
+    tested = rows_of(dict(leading), own).dropna(subset="adjusted_p").nlargest(1, "documents")
+    return {
+        "leading": leading,
+        "commonest": disparity.could_have_shown(tested, int(table["adjusted_p"].count())),
+    }

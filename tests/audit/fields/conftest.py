@@ -1,0 +1,3 @@
+from tests.support.content_fixtures import blocklist, foreign, ledger
+
+__all__ = ["blocklist", "foreign", "ledger"]
