@@ -37,6 +37,8 @@ def command_words(run: Run, name: str, arguments: Sequence[str]) -> list[str]:
         options = {
             flag: value for flag, value in options.items() if re.search(_NEEDED_FOR.get(flag, ""), words)
         }
+    if "--cluster" in arguments and "--out" in typed:
+        options["--datasheet"] = typed["--out"]
     # The command's own value replaces the audit's, unless the option adds up.
     kept = {
         flag: value for flag, value in options.items() if isinstance(value, list) or flag not in arguments

@@ -1,6 +1,6 @@
 """What-ifs side by side: whom each judged, where they agree, and what only one removes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Self
@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import ANSWER, CONTEXT, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.sources.what_ifs import InSample
 from ccaudit_audit.stats.shares import share_of
@@ -89,6 +90,20 @@ class Agreement(Measure):
             raise NotApplicable
         table = pd.DataFrame(each_alone).astype(dict.fromkeys(("removal_rate", "low", "high"), "float64"))
         return Findings({"what_ifs": table} | ({"agreement": pd.DataFrame(pairs)} if pairs else {}), facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        filters, on_sample = facts["filters"], facts["compared"] < facts["documents"]
+        compared = Population(facts["compared"], "sampled document" if on_sample else "document")
+        if len(filters) > 1 and facts["removed_by_any"]:
+            search = None if on_sample else Search.of(reason=[row["filter"] for row in filters])
+            yield Finding("together", ANSWER, compared, facts, search)
+        elif len(filters) > 1:
+            yield Finding("together_nothing", CONTEXT, compared, facts)
+        for row in (row for row in filters if row["not_judged"]):
+            weight = ANSWER if row["not_judged"] > row["judged"] and not row["sampled"] else CONTEXT
+            kind = "sampled" if row["sampled"] else "not_judged"
+            yield Finding(kind, weight, Population(facts["documents"]), row)
 
 
 def _pair(pages: Any, one: Any, other: Any) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """What the removed documents are about: k-means on their TF-IDF vectors, as in the paper's appendix A.6."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import holder_bits
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded import cluster_map
 from ccaudit_audit.measures.excluded.projection import (
@@ -28,12 +29,14 @@ from ccaudit_audit.measures.excluded.rule_counts import (
     as_fact,
     count_rules,
     counted_rules,
+    too_few_removed,
     with_names,
 )
 from ccaudit_audit.stats.bags import Bags, WordTotals
-from ccaudit_audit.stats.english import count_english, english_facts
+from ccaudit_audit.stats.english import count_english, english_facts, english_only
 from ccaudit_audit.stats.shares import sample_share
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.filters.reasons import ANY
 from ccaudit_core.text.arrays import Floats, Ints
 from ccaudit_core.text.english import is_english
 
@@ -133,6 +136,30 @@ class Clusters(Measure):
             "largest_by_rule": largest.to_dict("records") if len(largest) > 1 else [],
         }
         return Findings(tables, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        rule, removed = facts["leading"], Population(facts["excluded"], "English document")
+        if facts["clusters"]:
+            largest = results.tables["clusters"].to_dict("records")[0]
+            numbers = {
+                "rule": rule,
+                "clusters": facts["clusters"],
+                "sample": facts["documents"] if facts["documents"] < removed.size else None,
+                "share": (largest["share"], largest["low"], largest["high"]),
+            }
+            yield Finding("clusters", DETAIL, removed, numbers, Search.of(cluster=1, variant=ANY))
+        elif facts["too_few"]:
+            yield too_few_removed(rule, removed)
+        else:
+            yield Finding("too_alike", NOTE, removed, {"rule": rule})
+        if removed.size:
+            yield from english_only(facts["english"])
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        of_rule = {"reason": row["code"]} if table == "cluster_rules" else {"variant": ANY}
+        return {"documents": Search.of(cluster=row["cluster"], **of_rule)} if "documents" in row else {}
 
 
 def _key(stage: str, cause: str) -> str:

@@ -1,6 +1,6 @@
 """The words that set each rule's removed text apart from the text that is kept, and both in one plane."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import BITS, MIN_SOURCES, holder_bits
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.projection import (
     TermCounts,
@@ -27,11 +28,13 @@ from ccaudit_audit.measures.excluded.rule_counts import (
     audited,
     count_rules,
     counted_rules,
+    english_removals,
     main_rule,
+    too_few_removed,
     with_names,
 )
 from ccaudit_audit.stats.bags import Bags, WordTotals
-from ccaudit_audit.stats.english import count_english, english_facts
+from ccaudit_audit.stats.english import count_english, english_facts, english_only
 from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.c4.judging import cleaned
@@ -139,6 +142,25 @@ class DistinctiveWords(Measure):
                 "prose_only": self.prose_only,
             },
         )
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        rule = facts["leading"]
+        removed = Population(rule["excluded"], "English document")
+        if removed.size < MIN_TO_RANK:
+            yield too_few_removed(rule, removed)
+        elif rule["too_few"]:
+            yield Finding("too_few_kept", NOTE, Population(rule["included"], removed.unit))
+        elif rule["words"]:
+            yield Finding("marking_words", DETAIL, removed, {"rule": rule}, english_removals(rule))
+        else:
+            yield Finding("no_marking_words", NOTE, removed, {"rule": rule})
+        yield from english_only(facts["english"])
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        """Only a rule's summary counts documents. The table's own rows count words."""
+        return {"excluded": english_removals(row)} if "words" in row else {}
 
     def _plane(self, merged: Merged, reason: str) -> tuple[pd.DataFrame, float] | None:
         """The sampled documents' places, and the share of their variance that the plane holds."""

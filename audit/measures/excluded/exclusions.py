@@ -1,7 +1,7 @@
 """What each reason removes: in all, alone, and together with each other reason of its stage."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, compress
 
@@ -10,15 +10,22 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.reconciliation import Record, reconcile
-from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, as_fact, count_rules, counted_rules
+from ccaudit_audit.measures.excluded.rule_counts import (
+    RULE_COUNTS,
+    as_fact,
+    count_rules,
+    counted_rules,
+)
 from ccaudit_audit.measures.excluded.sampled_rates import with_intervals
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, STAGE
+from ccaudit_core.filters.reasons import SUPPLIED
 
 RARE_REASONS = "other reasons"
 _BETWEEN = "\n"  # No reason holds one.
@@ -84,6 +91,30 @@ class Exclusions(Measure):
         if subject.view_sample:
             tables["exclusions"] = with_intervals(tables["exclusions"], "documents")
         return Findings(tables, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        rule, reasons = facts["largest"], facts["reasons_met"]
+        if not facts["excluded"]:
+            yield Finding("nothing_removed", NOTE, Population(facts["documents"]), {"rule": rule})
+            return
+        judged, numbers = Population(rule["judged"]), {"rule": rule, "reasons": reasons}
+        if rule["reason"] == RARE_REASONS:
+            yield Finding("rare_reasons", DETAIL, judged, numbers)
+        else:
+            kind = "commonest_reason" if reasons > 1 else "one_reason"
+            yield Finding(kind, DETAIL, judged, numbers, Search.of(reason=rule["code"]))
+        if reasons == 1 and rule["rule"] == SUPPLIED and "compared" not in results.run:
+            yield Finding("no_reasons", NOTE, Population(facts["excluded"]))
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        if table != "exclusions":
+            return {}
+        judged = {"judged": Search.of(judged_by=row["stage"])}
+        return judged | (
+            {} if row["reason"] == RARE_REASONS else {"documents": Search.of(reason=row["code"])}
+        )
 
 
 def _as_reason(stage: Record, subject: Subject) -> Record:

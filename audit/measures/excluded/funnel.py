@@ -9,12 +9,19 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.results import Findings, Row
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.measures.excluded.funnel_findings import funnel_findings
 from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, Record, reconcile
-from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, count_rules, counted_rules
+from ccaudit_audit.measures.excluded.rule_counts import (
+    RULE_COUNTS,
+    count_rules,
+    counted_rules,
+    rule_searches,
+)
 from ccaudit_audit.measures.excluded.sampled_rates import with_intervals
 from ccaudit_audit.measures.model_tokens import model_token_column, tokenizer_of
 from ccaudit_audit.stats.intervals import share_drawn_singly
@@ -121,6 +128,12 @@ class Funnel(Measure):
             },
         }
         return Findings(tables, facts)
+
+    conclude = staticmethod(funnel_findings)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        return rule_searches(row, "removed", "judged") if table == "stages" and row["has_text"] else {}
 
 
 def _with_remainders(stages: Sequence[Record]) -> list[Record]:

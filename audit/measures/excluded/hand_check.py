@@ -1,19 +1,21 @@
 """What people made of a blind sample of kept and removed pages: see `ccaudit review`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import ANSWER, CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured
+from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.drawing import TALLY, tally
-from ccaudit_audit.review.estimates import summarise
+from ccaudit_audit.review.estimates import ALL_CLUSTERS, summarise
 from ccaudit_audit.review.key import CORPUS
 from ccaudit_audit.review.labels import Review, read_reviews
 
@@ -69,6 +71,40 @@ class HandCheck(Measure):
             raise NotMeasured(_OTHER_RUN, _COMMAND)
         found = summarise(reviews)
         return replace(found, facts={**found.facts, "drawn_under_earlier_rules": bool(changed)})
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        least, drawn = facts["min_labelled"], Population(facts["drawn"], "page")
+        junk, precision = (
+            _enough(results.tables[f"hand_check_{name}"].dropna(subset=share), "decided", least)
+            for name, share in (("junk", "share"), ("precision", "precision"))
+        )
+        for row in junk:
+            yield Finding(
+                "junk", ANSWER, Population(row["decided"]), row | {"labels": facts["remove_labels"]}
+            )
+        for number, row in enumerate(row for row in precision if row["group"] in ("", ALL_CLUSTERS)):
+            yield Finding("deserved", DETAIL if number else ANSWER, Population(row["decided"], "page"), row)
+        terms = sorted((row for row in precision if row["by"] == "term"), key=lambda row: row["precision"])
+        if len(terms) == 1:
+            yield Finding("deserved_for_term", CONTEXT, Population(terms[0]["decided"], "page"), terms[0])
+        elif terms:
+            numbers = {"least": terms[0]["precision"], "most": terms[-1]["precision"]}
+            yield Finding("deserved_by_term", CONTEXT, Population(len(terms), "sample"), numbers)
+        for row in _enough(results.tables["hand_check_agreement"], "documents", least):
+            yield Finding("coders_agree", CONTEXT, Population(row["documents"], "page"), row)
+
+        yield Finding("labelled", NOTE, drawn, {"labelled": facts["labelled"]})
+        if not (junk or precision):
+            yield Finding("too_few_labels", NOTE, drawn, {"least": least})
+        if facts["drawn_under_earlier_rules"]:
+            yield Finding("earlier_rules", NOTE, drawn)
+        if results.tables["hand_check_agreement"].empty:
+            yield Finding("one_coder", NOTE, drawn)
+
+
+def _enough(table: pd.DataFrame, column: str, least: int) -> list[dict[Any, Any]]:
+    return list(table[table[column] >= least].to_dict("records"))
 
 
 def _reviews(subject: Subject) -> list[Review]:

@@ -1,6 +1,6 @@
 """The sites, public suffixes and languages that lose most to each rule."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,19 +9,23 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import (
     ALL,
+    IN_ENGLISH,
     RULE_COUNTS,
     as_fact,
     audited,
     count_rules,
     counted_rules,
+    english_removals,
     main_rule,
+    rule_searches,
     with_names,
 )
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_urls
@@ -86,6 +90,29 @@ class Losses(Measure):
         }
         return Findings(tables, {"leading": summaries[leading["code"]], "rules": summaries})
 
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        rule = facts["leading"]
+        if rule["too_few"]:
+            yield Finding("too_few_with_url", NOTE, Population(rule["excluded"]), {"rule": rule})
+        else:
+            yield Finding("losing_sites", DETAIL, Population(rule["sites"], "site"), {"rule": rule})
+        if without_url := rule["removed"] - rule["excluded"]:
+            yield Finding("without_url", NOTE, Population(without_url, "removed document"))
+        if rule["sites_listed"] < rule["losing_sites"]:
+            losing = Population(rule["losing_sites"], "site")
+            yield Finding("sites_cut", NOTE, losing, {"listed": rule["sites_listed"]})
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        if "top_site" in row:  # A rule's summary.
+            top = Search.of(reason=row["code"], site=row["top_site"])
+            every = {"excluded": Search.of(reason=row["code"])} if row["excluded"] == row["removed"] else {}
+            return every | {"top_excluded": top}
+        return (
+            rule_searches(row, site=row["site"]) if "site" in row else rule_searches(row, suffix=row["tld"])
+        )
+
 
 @register("language_losses", view="excluded", place=55)
 @dataclass(frozen=True)
@@ -124,6 +151,16 @@ class LanguageLosses(Measure):
                     | {"commonest": commonest}
                 )
         return Findings({"language_losses": pd.concat(tables, ignore_index=True)}, {"stages": stages})
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        for rule in (rule for rule in facts["stages"] if rule["on_language"] and rule["removed"]):
+            search = english_removals(rule) if rule["english_removed"] else Search.of(reason=rule["code"])
+            yield Finding("language_stage", DETAIL, Population(rule["removed"]), {"rule": rule}, search)
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        return rule_searches(row, "english_removed", "english_judged", where=IN_ENGLISH)
 
 
 def _described(rules: Sequence[Record]) -> list[Record]:

@@ -24,6 +24,8 @@ ALL = ""
 RULE_COLUMNS = ["filter", "stage", "reason", "level", "rule", "code"]
 """What names a rule in a table. `rule` is its name in words, and `code` what `--reason` takes."""
 RULE_COUNTS = Held("judge", "cause")
+IN_ENGLISH = "detected_language=en"
+"""A condition on the text as the filter was given it, whatever text a rule saw."""
 
 
 def judge_of(rule: Rule) -> str:
@@ -146,6 +148,10 @@ def rule_searches(
         removed: Search.of(reason=row["code"], **options),
         judged: Search.of(judged_by=row["code"], **options),
     }
+
+
+def english_removals(rule: Row) -> Search:
+    return Search.of(reason=rule["code"], where=IN_ENGLISH)
 
 
 def too_few_removed(rule: Row, removed: Population) -> Finding:

@@ -96,7 +96,7 @@ def removed_more(
         Population(top["documents"], groups.unit),
         {"rule": rule, "group": groups.described(top), "others": groups.others}
         | ({"counterpart": groups.described(alike)} if alike else {}),
-        Search.of(**removals, **groups.options(top[groups.name])),
+        Search(Search.of(**removals).options + Search.of(**groups.options(top[groups.name])).options),
     )
     rest = [
         row

@@ -1,15 +1,16 @@
 """The paper's table 1 for a corpus that we did not build: the variants that C4's rules would leave."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
 from ccaudit_core.filters.c4.as_filter import C4
@@ -37,3 +38,11 @@ class WhatIfVariants(Measure):
             table[f"share_of_{unit}"] = table[unit] / table[unit].iloc[0]
         sizes = table.set_index("variant")[["documents", "tokens", "bytes"]]
         return Findings({"what_if_variants": table}, sizes.to_dict("index"))
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        corpus = Population(facts["all"]["documents"])
+        cleanest: dict[Any, Any] = results.tables["what_if_variants"].to_dict("records")[-1]
+        yield Finding("cleaned", DETAIL, corpus, cleanest)
+        if "en" not in facts:
+            yield Finding("no_blocklist", NOTE, corpus)

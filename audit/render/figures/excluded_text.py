@@ -66,9 +66,9 @@ def text_map(results: Results) -> Chart | None:
         data,
         caption(
             rule,
-            f"The removals of {phrase(rule)} beside the kept documents, in one plane. Each point is a "
-            "sampled document, and near points use like words. The plane holds "
-            f"{wording.percent(rule['plane_variance_share'])} of how they differ.",
+            f"The removals of {phrase(rule)} beside the kept documents. Each point is a sampled document, "
+            "and near points use similar words. The map is rough: its two axes show only "
+            f"{wording.percent(rule['plane_variance_share'])} of the variation in words.",
         ),
         "Two scatter plots on the same axes, of removed and of kept documents.",
     )

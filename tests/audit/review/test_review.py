@@ -18,7 +18,7 @@ from ccaudit_audit.render import gallery
 from ccaudit_core.errors import InputError
 from tests.support.corpora import measure, number_of, write_corpus
 from tests.support.legibility import label_faults
-from tests.support.outputs import sections_text
+from tests.support.outputs import sections_text, sentences
 
 
 def draw(corpus, out, **options):
@@ -154,8 +154,8 @@ def test_by_term_a_whole_stratum_has_an_exact_share(ledger, tmp_path):
     table = ccaudit.review(labels=fill(rows, tmp_path / "b.csv", second_coder)).tables["hand_check_labels"]
     assert table.groupby("verdict")["share"].sum().tolist() == pytest.approx([1, 1])
     assert table["low"].isna().all()
-    text = sections_text(measure(ledger, "hand_check", labels=[tmp_path / "b.csv"]))
-    assert "removed pages that hold a chosen term" in text and "no page was labelled twice" in text
+    said = sentences(measure(ledger, "hand_check", labels=[tmp_path / "b.csv"]), "hand_check")
+    assert list(said) == ["deserved_for_term", "labelled", "one_coder"]
 
 
 def test_clusters_are_weighted_by_size_and_named(foreign, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 import ccaudit
 from ccaudit_core.errors import InputError
 from tests.support import planted_removals as planted
-from tests.support.outputs import sections_text
+from tests.support.outputs import finding_of, sections_text, sentences
 from tests.support.removal_fixtures import excluded_view
 
 
@@ -89,7 +89,8 @@ def test_the_stages_equal_the_log_though_one_kept_no_text_and_one_removed_nothin
     stages = results.tables["stages"].set_index("stage")
     assert stages.index.tolist() == ["1_short", "Sampler", "2_tone", "Regex", "10_random"]
     assert stages["tokens_removed"].isna().tolist() == [False, True, False, False, False]
-    assert "“Sampler”, whose removed text was not kept" in sections_text(results)
+    assert finding_of(results, "without_text").numbers == {"stages": ["Sampler"]}
+    assert finding_of(results, "filter_removed").search is None, "No search can list what Sampler removed."
 
 
 def test_the_planted_stage_is_found_and_no_other_is_blamed(results):
@@ -147,7 +148,10 @@ def test_a_log_that_does_not_add_up_is_said_not_to(run, tmp_path):
     planted.write(tmp_path / "run" / "output", planted.pages(30))
     results = excluded_view(tmp_path / "run" / "output", ["funnel"], [tmp_path / "run" / "removed"])
     assert results.tables["stages"]["stage"].tolist() == ["1_short", "2_tone", "10_random"]
-    assert "do not add up to the counts in the pipeline's own log" in sections_text(results)
+    assert sentences(results, "funnel")["log_disagrees"] == (
+        "The documents read here do not add up to the counts in the pipeline's own log (stats.json). "
+        "Files may be missing, or the stages out of order."
+    )
 
 
 def stages_of(tmp_path, files, *excluded):
@@ -243,5 +247,5 @@ def test_removed_text_inside_the_corpus_is_refused(run, removed, tmp_path):
 
 def test_no_sentence_takes_a_part_of_the_pipeline_for_all_of_it(results):
     text = sections_text(results)
-    assert text.count("The corpus's own filtering removed") == 1
+    assert text.count("The corpus's own filtering removed") == 2  # Documents and tokens, in the funnel.
     assert "The part of the filtering whose removed text was supplied removed documents from" in text
