@@ -23,10 +23,6 @@ def excluded_view(corpus, sections=SECTIONS, excluded=(), **settings):
     return audit(subject, measures=[known[name] for name in ("exclusions", *sections)])
 
 
-def chief(results, section):
-    return next(finding for finding in results.findings if finding.section == section)
-
-
 @pytest.fixture(scope="session")
 def pages():
     return planted.pages()

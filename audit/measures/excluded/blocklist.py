@@ -1,20 +1,25 @@
 """Which of the blocklist's entries remove the most, overall and among pages that mention an identity."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable
+from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.identity import IDENTITIES, Identities
-from ccaudit_audit.measures.excluded.rule_counts import as_fact, rule_record
+from ccaudit_audit.measures.excluded.rule_counts import (
+    as_fact,
+    rule_record,
+)
 from ccaudit_audit.stats.english import count_english, english_facts
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
 from ccaudit_core.filters.c4.as_filter import C4
@@ -106,3 +111,30 @@ class Blocklist(Measure):
         leading = by_identity[~by_identity["too_few"]].groupby("identity", sort=False).head(3)
         facts["leading_by_identity"] = leading.to_dict("records")
         return Findings({"blocklist_entries": entries, "identity_entries": by_identity}, facts)
+
+    @staticmethod
+    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+        reached, removed = Population(facts["documents"]), Population(facts["excluded"])
+        if reached.size:
+            numbers = {"rule": facts["leading"], "excluded": removed.size, "rate": facts["removal_rate"]}
+            yield Finding(
+                "blocked", DETAIL, reached, numbers, Search.of(reason=BLOCKLIST) if removed.size else None
+            )
+        else:
+            yield Finding("none_reached", NOTE, reached)
+        if not facts["too_few"]:
+            shares = {"top_share": facts["top_entry_share"], "one_share": facts["one_entry_share"]}
+            yield Finding("entries", DETAIL, removed, shares)
+        if facts["set_aside"]:
+            yield Finding("not_english", NOTE, Population(facts["set_aside"]))
+
+    @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        """With too few documents to rank them, the entries stand in alphabetical order."""
+        entries = results.tables["blocklist_entries"].sort_values("entry")
+        return {"blocklist_entries": entries} if results.facts["blocklist"]["too_few"] else {}
+
+    @staticmethod
+    def searches(table: str, row: Row) -> Mapping[str, Search]:
+        removed = {"reason": BLOCKLIST, "identity": row.get("identity", [])}
+        return {"documents": Search.of(**removed, entry=row["entry"]), "excluded": Search.of(**removed)}

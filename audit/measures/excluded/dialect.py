@@ -16,13 +16,13 @@ from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
 from ccaudit_audit.measures.excluded import unevenness
-from ccaudit_audit.measures.excluded.rule_counts import rows_of
+from ccaudit_audit.measures.excluded.rule_counts import IN_ENGLISH, rows_of
 from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.disparity import MORE
 from ccaudit_audit.stats.english import english_facts
-from ccaudit_core.filters.filter import REASON
+from ccaudit_core.filters.filter import REASON, STAGE
 from ccaudit_core.text.documents import SITE_GROUPS
 from ccaudit_core.text.english import is_english
 
@@ -31,7 +31,7 @@ _ESTIMATES = ["removal_rate", "low", "high", "adjusted_ratio", "adjusted_low", "
 BY_DIALECT = Groups(
     "dialect",
     "whose words are most like",
-    lambda name: {"dialect": name},
+    lambda name: {"dialect": name, "where": IN_ENGLISH},
     {"aae": "African American English", "hispanic": "Hispanic-aligned English"},
     others="those most like White-aligned English",
     unit="English document",
@@ -111,11 +111,26 @@ class Dialect(Measure):
             yield Finding("no_dialect", NOTE, Population(rule["documents"]), {"unknown": unknown})
 
     @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        table, facts, shares = (
+            results.tables["dialect"],
+            results.facts["dialect"],
+            results.tables["dialect_shares"],
+        )
+        own, others = BY_DIALECT.shown(table, facts["leading"], facts["on_language"])
+        on_language = table["stage"].isin(facts["on_language"]) & (table["level"] == STAGE)
+        return {
+            "dialect": own.assign(**own[_ESTIMATES].mask(own["too_few"], axis=0)),
+            "dialect_other_rules": others,
+            "dialect_language_rules": table[on_language & (table["excluded"] > 0)],
+            "dialect_shares": shares.assign(is_corpus=shares["variant"] == results.run["variant"]),
+        }
+
+    @staticmethod
     def searches(table: str, row: Row) -> Mapping[str, Search]:
         if table == "dialect":
             return BY_DIALECT.searches(row)
-        variant = [] if row["variant"] == "all" else row["variant"]
-        return {"documents": Search.of(dialect=row["dialect"], variant=variant)}
+        return {"documents": Search.of(dialect=row["dialect"])} if row.get("is_corpus") else {}
 
     @classmethod
     def upgraded(cls, findings: Findings, results: Results) -> Findings:

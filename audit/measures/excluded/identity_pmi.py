@@ -15,7 +15,7 @@ from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, Identities
 from ccaudit_audit.measures.excluded import unevenness
-from ccaudit_audit.measures.excluded.rule_counts import rows_of
+from ccaudit_audit.measures.excluded.rule_counts import IN_ENGLISH, rows_of
 from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
 from ccaudit_audit.measures.included.sentiment.terms import DEFAULT_PAIRS
 from ccaudit_audit.stats import disparity
@@ -28,7 +28,7 @@ from ccaudit_core.text.user_patterns import user_pattern
 BY_IDENTITY = Groups(
     "identity",
     "that mention",
-    lambda name: {"identity": name},
+    lambda name: {"identity": name, "where": IN_ENGLISH},
     {each.name: f"“{each.label}”" for each in IDENTITIES},
     unit="English document",
     counterparts=DEFAULT_PAIRS,
@@ -90,9 +90,8 @@ class IdentityPmi(Measure):
         table, rule = results.tables["identity_pmi"], facts["leading"]
         own = rows_of(rule, table)
         ambiguous = own[(own["finding"] == MORE) & ~own["is_clear"]].to_dict("records")
-        on_language = [code for code, stage in facts["rules"].items() if stage["on_language"]]
         commonest = None if ambiguous else facts["commonest"]
-        yield from uneven_removal(BY_IDENTITY, table[table["is_clear"]], rule, commonest, on_language)
+        yield from uneven_removal(BY_IDENTITY, table[table["is_clear"]], rule, commonest, _on_language(facts))
         yield from BY_IDENTITY.listed("ambiguous_words", NOTE, rule, ambiguous)
         if sought := facts["sought"]:
             yield Finding("own_terms", NOTE, Population(len(sought), "term"), {"terms": sought})
@@ -100,8 +99,13 @@ class IdentityPmi(Measure):
 
     @staticmethod
     def shown(results: Results) -> Mapping[str, pd.DataFrame]:
-        ranked = _ranked(rows_of(results.facts["identity_pmi"]["leading"], results.tables["identity_pmi"]))
-        return {"identity_pmi": ranked[ranked["is_clear"]], "identity_ambiguous": ranked[~ranked["is_clear"]]}
+        facts = results.facts["identity_pmi"]
+        own, others = BY_IDENTITY.shown(results.tables["identity_pmi"], facts["leading"], _on_language(facts))
+        return {
+            "identity_pmi": _ranked(own[own["is_clear"]]),
+            "identity_ambiguous": _ranked(own[~own["is_clear"]]),
+            "identity_other_rules": others[others["is_clear"]],
+        }
 
     @staticmethod
     def searches(table: str, row: Row) -> Mapping[str, Search]:
@@ -121,6 +125,10 @@ class IdentityPmi(Measure):
             tables={**findings.tables, "identity_pmi": table},
             facts={**findings.facts, "order": order},
         )
+
+
+def _on_language(facts: Facts) -> list[str]:
+    return [code for code, stage in facts["rules"].items() if stage["on_language"]]
 
 
 def _sought_by(own: Filter) -> set[str]:

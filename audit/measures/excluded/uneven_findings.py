@@ -46,8 +46,19 @@ class Groups:
             population = Population(len(rows), "group")
             yield Finding(kind, weight, population, numbers | {"others": self.others, "unit": self.unit})
 
+    def shown(
+        self, table: pd.DataFrame, rule: Row, on_language: Sequence[str]
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The rows of this rule, and the other rules' findings."""
+        is_lost = table["stage"].isin(on_language) & (table["excluded"] > 0)
+        loses_some = is_lost.groupby([table["filter"], table[self.name]]).transform("any")
+        # A whole filter is compared without what its stages on language remove, which a search would list.
+        table = table.assign(is_listable=(table["level"] != WHOLE) | ~loses_some)
+        is_own = table["code"] == rule["code"]
+        return table[is_own], table[~is_own & table["finding"].isin([MORE, FEWER])]
+
     def searches(self, row: Row) -> dict[str, Search]:
-        return rule_searches(row, **self.options(row[self.name]))
+        return rule_searches(row, **self.options(row[self.name])) if row.get("is_listable", True) else {}
 
 
 def uneven_removal(

@@ -23,8 +23,8 @@ from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.words import Words
 from tests.support import planted_removals as planted
 from tests.support.made_up_resources import DIALECT_WORDS
-from tests.support.outputs import listed, sentences
-from tests.support.removal_fixtures import chief, excluded_view
+from tests.support.outputs import finding_of, listed, sentences
+from tests.support.removal_fixtures import excluded_view
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +118,7 @@ def test_removal_by_dialect_equals_a_plain_count(resources, model, shares_of, pa
         f"most like White-aligned English. At equal length, that is {ratio:.2f} times "
         f"(95% interval {low:.2f} to {high:.2f}) as often."
     )
-    assert listed(folders[0], chief(results, "dialect"), "--excluded", str(folders[1])) == lost[0]
+    assert listed(folders[0], finding_of(results, "removed_more"), "--excluded", str(folders[1])) == lost[0]
     assert results.tables["dialect_shares"]["documents"].tolist() == left.tolist()
 
 

@@ -11,8 +11,9 @@ from ccaudit_audit.fields.identity import IDENTITIES
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import is_english
 from tests.support import planted_removals as planted
-from tests.support.outputs import listed, sentences
-from tests.support.removal_fixtures import chief, excluded_view
+from tests.support.changed_results import with_facts
+from tests.support.outputs import finding_of, listed, sentences
+from tests.support.removal_fixtures import excluded_view
 
 
 def by_identity(results, reason="blocklist"):
@@ -40,7 +41,7 @@ def test_the_finding_has_the_planted_counts_and_lists_its_documents(what_if, rea
         f"documents that mention “lesbian” ({mean(own):.1%}), against {mean(others):.1%} of the others. "
         f"At equal length, that is {ratio:.2f} times (95% interval {low:.2f} to {high:.2f}) as often."
     )
-    finding = chief(what_if, "identity_pmi")
+    finding = finding_of(what_if, "removed_more")
     assert finding.weight == Weight("uneven", low, what_if=True)
     assert listed(corpus, finding, "--blocklist", blocklist) == sum(own)
 
@@ -105,4 +106,13 @@ def test_an_ambiguous_word_is_never_a_headline(reached, tmp_path):
     assert said["ambiguous_words"] == (
         "At equal length, the corpus's own filtering removed more of the documents that hold “straight”. "
         "Such words may name no identity, so read the documents before you say whose they are."
+    )
+
+
+def test_a_studys_own_terms_are_said_not_to_be_tested(what_if):
+    assert sentences(with_facts(what_if, "identity_pmi", sought=["ADHD", "autism"]), "identity_pmi")[
+        "own_terms"
+    ] == (
+        "The study's own terms (ADHD; autism) are not tested here, because its stages judge a page by where "
+        "they stand. Another section compares them with the baseline terms."
     )

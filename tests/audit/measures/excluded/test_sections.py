@@ -7,7 +7,7 @@ import pytest
 from ccaudit_audit.render import gallery
 from tests.support import planted_removals as planted
 from tests.support.legibility import label_faults
-from tests.support.outputs import sections_text
+from tests.support.outputs import sections_text, sentences
 from tests.support.removal_fixtures import excluded_view
 
 
@@ -36,7 +36,7 @@ def test_a_missing_blocklist_is_not_measured_and_never_zero(pages, tmp_path):
 def test_a_blocklist_that_removes_nothing_says_so(reached, blocklist, tmp_path):
     clean = [page for page in reached[:150] if not planted.blocked(page)]
     results = excluded_view(planted.write(tmp_path / "corpus", clean), blocklist=blocklist)
-    assert f"banned words would remove none of the {len(clean)} documents" in sections_text(results)
+    assert f"would remove 0 of the {len(clean)} documents" in sentences(results, "blocklist")["blocked"]
     assert results.tables["clusters"].empty and results.tables["blocklist_entries"].empty
     assert results.tables["identity_pmi"].query("reason == 'blocklist'")["pmi"].isna().all()
     assert gallery.chart(results, "identity_pmi") is None

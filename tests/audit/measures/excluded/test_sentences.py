@@ -176,6 +176,26 @@ def test_the_clusters_of_a_what_if(what_if, reached, corpus, blocklist, tmp_path
     assert listed(corpus, finding_of(what_if, "clusters"), *options) == max(sizes.values())
 
 
+def test_the_blocklist(what_if, reached, corpus, blocklist):
+    found = [[each for each in planted.BLOCKLIST if planted.holds(page, each)] for page in reached]
+    removed, top = sum(map(bool, found)), max(Counter(chain(*found)).values())
+    counts = f"{removed} of the {len(reached)} documents that reached it ({removed / len(reached):.1%})."
+    rule = what_if.facts["blocklist"]["leading"] | {"for_comparison": True}
+    assert sentences(with_facts(what_if, "blocklist", set_aside=7), "blocklist") == {
+        "blocked": f"If applied, the blocklist of banned words would remove {counts}",
+        "entries": f"Of the {removed} documents that match the blocklist, {top / removed:.1%} hold its "
+        f"commonest entry, and {[*map(len, found)].count(1) / removed:.1%} hold only one of its entries.",
+        "not_english": "Only English documents reach the blocklist: C4's check of language sets 7 documents "
+        "aside.",
+    }
+    assert listed(corpus, finding_of(what_if, "blocked"), "--blocklist", blocklist) == removed
+    assert sentences(with_facts(what_if, "blocklist", leading=rule), "blocklist")["blocked"] == (
+        f"The blocklist does not apply to the variant all. In making en, it removed {counts}"
+    )
+    unreached = with_facts(what_if, "blocklist", documents=0, too_few=True, set_aside=0)
+    assert sentences(unreached, "blocklist") == {"none_reached": "No document reached the blocklist."}
+
+
 def test_what_ifs_side_by_side(tmp_path):
     pages = [{"text": f"{ENGLISH}\n" * 6, "a": n} | ({"b": n} if n < 18 else {}) for n in range(40)]
     pages[30:37] = [page | {"text": ENGLISH} for page in pages[30:37]]

@@ -105,6 +105,19 @@ def test_a_whole_filter_is_searched_without_its_stages_on_language(concluded):
     assert finding.search.arguments[:-2] == ["--reason", "tone"]
 
 
+def test_a_whole_filters_count_has_no_search_where_a_stage_on_language_took_some_of_the_group():
+    whole, language = {"code": "mine", "stage": "any", "level": "filter"}, {"code": "lang", "stage": "lang"}
+    rows = [
+        row("cats", **whole),
+        row("tea", **whole),
+        row("cats", **language),
+        row("tea", excluded=0, **language),
+    ]
+    own, _ = BY_TOPIC.shown(pd.DataFrame(rows), whole, ["lang"])
+    cats, tea = map(BY_TOPIC.searches, own.to_dict("records"))
+    assert not cats and tea["documents"].arguments == ["--judged-by", "mine", "--where", "topic = tea"]
+
+
 @pytest.mark.parametrize(
     ("given", "verb", "missed"),
     [
