@@ -121,7 +121,7 @@ class Search:
 @dataclass(frozen=True)
 class Finding:
     kind: str
-    """Names the macro that words it, in its section's template or in `macros/findings.md.j2`."""
+    """Names the macro that words it, in its section's template or, if it is shared, under `macros/`."""
     weight: Weight
     population: Population
     numbers: Mapping[str, Any] = field(default_factory=dict)
