@@ -114,8 +114,10 @@ def make_pass(
     _read_the_rest(subject, sources, wanted, pieces, store, is_thrifty=True)
     first = next(iter(pieces.values()))
     sliced = sum((Counter(piece.pack.notes["log"]["slice"]) for piece in first), Counter[str]())
-    report_slice(subject.corpus.name, subject.settings.reading.where, sliced)
-    if not any(piece.pack.rows for piece in first):
+    has_rows = any(piece.pack.rows for piece in first)
+    if is_datasheet or not (has_rows and subject.settings.excluded):  # A search may want only removed text.
+        report_slice(subject.corpus.name, subject.settings.reading.where, sliced)
+    if not has_rows:
         raise InputError(f"{subject.corpus.name}: the corpus holds no readable document. Check the path.")
     pieces = {key: _with_whole_samples(wanted[key], found) for key, found in pieces.items()}
     _read_the_rest(subject, sources, wanted, pieces, store, is_thrifty=False)

@@ -112,8 +112,13 @@ class UnevenRemoval(Measure):
             if not field["leading"]["excluded"]:
                 yield Finding("none_with_a_value", NOTE, Population(0), {"field": name})
                 continue
-            groups, own = by_value(name, "value", field["kind"] == "bands"), table[table["field"] == name]
-            yield from with_sound_searches(uneven_removal(groups, own, field["leading"], field["commonest"]))
+            groups = by_value(name, f"value of {name}", field["kind"] == "bands")
+            own, commonest = (
+                table[table["field"] == name].rename(columns={"value": groups.name}),
+                field["commonest"],
+            )
+            commonest = commonest and commonest | {groups.name: commonest["value"]}
+            yield from with_sound_searches(uneven_removal(groups, own, field["leading"], commonest))
 
     @staticmethod
     def shown(results: Results) -> Mapping[str, pd.DataFrame]:

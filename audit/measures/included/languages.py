@@ -11,12 +11,12 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.included.language_names import NAMES
+from ccaudit_audit.fields.language import Language
 from ccaudit_audit.stats.english import in_another_language
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
+from ccaudit_core.fields import UNKNOWN
 from ccaudit_core.text.english import ENGLISH, is_english, languages_of
 
-UNKNOWN = "unknown"
 LISTED = 10_000
 MIN_NAMED = 5
 """A sentence names a second language only with this many documents, and 1% of all. Fewer may be errors."""
@@ -45,7 +45,7 @@ class LanguageShares(Measure):
             counts.get(ENGLISH, 0),
             counts.get(UNKNOWN, 0),
         )
-        table.insert(1, "name", [NAMES.get(code, "Cannot be told") for code in counts])
+        table.insert(1, "name", [Language.labels[code] for code in counts])
         table["share"] = table["documents"] / documents
         named = table[table["language"] != UNKNOWN].to_dict("records")
         facts = {

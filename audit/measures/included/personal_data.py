@@ -15,7 +15,7 @@ from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.measures.included.personal_values import KINDS, personal_values
+from ccaudit_audit.fields.personal import KINDS, personal_values
 from ccaudit_audit.stats.intervals import Estimate, share
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE

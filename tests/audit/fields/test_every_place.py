@@ -103,6 +103,22 @@ def test_the_sentences_of_uneven_removal(corpus):
     )
 
 
+def test_a_null_result_and_a_value_that_only_removed_text_has(tmp_path):
+    pages = [each | {"half": "ab"[n // 2 % 2]} for n, each in enumerate(RECORDS)]
+    kept, gone = write_corpus(tmp_path / "kept", pages[::2]), write_corpus(tmp_path / "gone", pages[1::2])
+    said = sentences(measure(kept, "uneven_removal", by="half", excluded=gone), "uneven_removal")
+    assert said == {
+        "none_removed_more": "Among 300 documents, we found no value of half whose documents were removed "
+        "more often by the corpus's own filtering. For the 150 whose half is “a”, a rate under about 1.4 "
+        "times the usual one could have been missed."
+    }
+    only_removed = sum(kind_of(n) == "email" for n in range(0, 300, 2))
+    assert (
+        ccaudit.search(gone, excluded=kept, reasons="any", where="contact = email", workers=1).total
+        == only_removed
+    )
+
+
 def test_what_is_not_tested_or_published(tmp_path):
     records = [
         each | {"author": f"Writer {n}", "late": None if is_low(n) else "ab"[n % 2]}

@@ -22,10 +22,11 @@ from ccaudit_audit.engine.finding import (
 )
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Lowest, Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results, Row
+from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.fields.benchmark import Benchmark
 from ccaudit_audit.measures.included.contamination.alignment import MAX_COST
-from ccaudit_audit.measures.included.contamination.choice import BenchmarkField, choose_benchmarks
+from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
 from ccaudit_audit.measures.included.contamination.field_index import MIN_WORDS
 from ccaudit_audit.measures.included.contamination.index import ExampleIndex
 from ccaudit_audit.measures.included.contamination.known import INPUT_AND_LABEL
@@ -69,16 +70,8 @@ class Contamination(Measure):
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
-        fields, missing = choose_benchmarks(subject.settings.benchmarks, subject.settings.offline)
-        if not fields:
-            raise NotMeasured(
-                "No benchmark is on this machine, and none could be downloaded."
-                if missing
-                else "No benchmark was chosen.",
-                "ccaudit datasheet --corpus CORPUS --benchmark FILE:FIELD",
-            )
-        subject.resources.extend(each.public_file for each in fields)
-        return cls(fields, missing)
+        chosen = subject.corpus.derived.prepare(Benchmark)
+        return cls(chosen.parts, chosen.missing)
 
     def leaks(self, documents: Documents) -> list[list[Leak]]:
         """For each document, the items that it holds. A second call on the same batch costs nothing."""

@@ -2,7 +2,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 from ccaudit_audit.engine.finding import ANSWER
-from ccaudit_audit.measures.included.language_names import NAMES
+from ccaudit_audit.fields.language import NAMES
 from ccaudit_core.text import english
 from tests.support.changed_results import with_facts
 from tests.support.corpora import english_page, measure, write_corpus

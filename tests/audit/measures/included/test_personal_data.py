@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from ccaudit_audit.engine.finding import Weight
-from ccaudit_audit.measures.included.personal_values import personal_values
+from ccaudit_audit.fields.personal import personal_values
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.masking import mask
 from tests.support.changed_results import with_facts

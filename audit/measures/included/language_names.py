@@ -1,3 +1,0 @@
-from ccaudit_audit.fields.language import NAMES
-
-__all__ = ["NAMES"]
