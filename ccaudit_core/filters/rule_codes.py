@@ -39,7 +39,15 @@ def meaning_of(code: str, filters: Sequence[Filter]) -> Meaning:
 
 def known_codes(filters: Sequence[Filter]) -> list[str]:
     reasons = (reason for each in filters for stage in each.stages for reason in stage.reasons)
-    return list(dict.fromkeys([*(rule.code for each in filters for rule in each.rules()), *reasons]))
+    return list(
+        dict.fromkeys(
+            [
+                *(rule.code for each in filters for rule in each.rules()),
+                *reasons,
+                *(each.name for each in filters),
+            ]
+        )
+    )
 
 
 def typed_codes(option: str, typed: Sequence[str], filters: Sequence[Filter]) -> tuple[str, ...]:
