@@ -48,7 +48,7 @@ def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, 
                 and value < least
             ):
                 raise InputError(f"{each.flag} is {value}. Give {least} or more.")
-            if "FILE" in (each.option.metavar or ""):  # Those who open such a file do not know of `offline`.
+            if each.is_path:  # Those who open it may not know of `offline`.
                 for path in value if isinstance(value, tuple) else [value]:
                     require_allowed(path, bool(given.arguments.get("offline")))
         return function(*given.args, **given.kwargs)

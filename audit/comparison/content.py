@@ -26,7 +26,7 @@ from ccaudit_audit.comparison.sided import (
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, holder_bits
 from ccaudit_audit.engine.groups import Groups
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Findings, NotMeasured
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DIALECTS, UNKNOWN, DialectModel, dialect_labels
@@ -46,10 +46,7 @@ TESTED_DIALECTS = ("aae", "hispanic")
 @dataclass(frozen=True)
 class ComparedIdentities(Sided):
     name = "compared_identities"
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"mentions": MEMBERS, "english": ENGLISH}
+    partials = {"mentions": MEMBERS, "english": ENGLISH}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = english_of(batch)
@@ -78,13 +75,11 @@ class ComparedSentiment(Sided):
         studies = (side.manifest for side in subject.sides.values() if "collection" in (side.manifest or {}))
         return cls(Sentiment.prepare(replace(subject, manifest=next(studies, None))))
 
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {
-            "by_group": Sum("side", "lexicon", "term", "site_group"),
-            "english": ENGLISH,
-            "sources": Sum("side"),
-        }
+    partials = {
+        "by_group": Sum("side", "lexicon", "term", "site_group"),
+        "english": ENGLISH,
+        "sources": Sum("side"),
+    }
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         sources = {"alone": [int(stands_alone(batch.included).sum())], "documents": [len(batch.included)]}
@@ -126,9 +121,7 @@ class ComparedDialects(Sided):
     def prepare(cls, subject: Subject) -> Self:
         return cls(subject.corpus.derived.prepare(DialectModel))
 
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"labels": MEMBERS, "english": ENGLISH}
+    partials = {"labels": MEMBERS, "english": ENGLISH}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         labels = dialect_labels(documents := english_of(batch), self.model)
@@ -151,9 +144,7 @@ class ComparedDialects(Sided):
 class ComparedWords(Sided):
     name = "compared_words"
 
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"totals": WordTotals(), "english": ENGLISH}
+    partials = {"totals": WordTotals(), "english": ENGLISH}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = english_of(batch)

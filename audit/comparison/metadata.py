@@ -43,10 +43,7 @@ _SITES = """
 @dataclass(frozen=True)
 class ComparedSizes(Sided):
     name = "compared_sizes"
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"sizes": Sum("side")}
+    partials = {"sizes": Sum("side")}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         return {"sizes": sizes_of(batch.variants).drop_columns("variant")}
@@ -65,9 +62,7 @@ class ComparedSizes(Sided):
 class ComparedSources(Sided):
     name = "compared_sources"
 
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"by_site": Sum("side", "site"), "by_tld": MEMBERS}
+    partials = {"by_site": Sum("side", "site"), "by_tld": MEMBERS}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         tables = Sources().observe(batch)
@@ -101,9 +96,7 @@ class ComparedSources(Sided):
 class ComparedLengths(Sided):
     name = "compared_lengths"
 
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"bands": MEMBERS, "totals": Sum("side", "site_group")}
+    partials = {"bands": MEMBERS, "totals": Sum("side", "site_group")}
 
     def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
         documents = batch.included

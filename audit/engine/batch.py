@@ -1,14 +1,14 @@
 """What a measure is shown: the chosen variant's documents, and what each rule made of every page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NoReturn, Self, TypeVar
 
 import numpy as np
 
 from ccaudit_core.filters.verdicts import BatchVerdicts
-from ccaudit_core.text.arrays import Mask
+from ccaudit_core.text.arrays import Hashes, Mask
 from ccaudit_core.text.documents import Documents
 
 WHOLE_CORPUS = "all"
@@ -55,6 +55,15 @@ class RowsOnDemand(Sequence[Value]):
         return len(self._rows())
 
 
+class _Undeclared:
+    """Stands for the parts of a batch that a measure has not declared, so that no use of one goes unseen."""
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise RuntimeError("A measure reads verdicts, so it must set `reads_verdicts = True`.")
+
+    __getattr__ = __getitem__ = __iter__ = __len__ = __call__ = _refuse
+
+
 def holds_any(entries: Sequence[Sequence[str]]) -> Mask:
     return np.fromiter(map(bool, entries), np.bool_, len(entries))
 
@@ -83,3 +92,45 @@ class Batch:
     """The same stretch of the ledger, with its background pages and every term group."""
     only: "Callable[[Mask], Batch] | None" = None
     """For a corpus that we did not build: the batch that these pages alone would make."""
+
+    def without_verdicts(self) -> Self:
+        """With only the parts that no filter can change. A ledger stores its blocklist's entries."""
+        hidden: Any = _Undeclared()
+        whole = self.whole_ledger
+        return replace(
+            self,
+            verdicts=hidden,
+            what_if_variants=hidden,
+            only=hidden,
+            blocklist_entries=hidden if self.ledger is None else self.blocklist_entries,
+            whole_ledger=whole and (lambda: whole().without_verdicts()),
+        )
+
+
+@dataclass(frozen=True)
+class RankSample:
+    """A random part of a corpus, whatever the order of reading: the documents of lowest seeded hash."""
+
+    seed: int
+    highest_rank: int
+
+    @classmethod
+    def one_in(cls, count: int, seed: int) -> Self:
+        return cls(seed, 2**64 // count)
+
+    def __call__(self, documents: Documents) -> Mask:
+        return documents.ranks(self.seed) <= self.highest_rank
+
+    def within(self, batch: Batch) -> Batch:
+        assert batch.only is not None
+        return batch.only(self(batch.pages))
+
+
+def id_forms(batch: Batch) -> list[Hashes]:
+    """Every id under which a table or a search can list each page: one for each stage of its cleaning."""
+    forms, ledger = [batch.pages.ids], batch.ledger or {}
+    for name in (name for name in batch.variants if f"in_{name}" in ledger):
+        form = batch.pages.ids.copy()
+        form[np.array(ledger[f"in_{name}"], np.bool_)] = batch.variants[name].ids
+        forms.append(form)
+    return forms

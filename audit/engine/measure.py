@@ -37,6 +37,10 @@ class Measure(ABC):
     name: ClassVar[str]
     view: ClassVar[str]
     place: ClassVar[int]
+    reads_verdicts: ClassVar[bool] = True
+    """Whether `observe` reads what the filters decided. If not, it is shown `Batch.without_verdicts`, and its
+    partial results outlast a change of filter. Ours outside the excluded view do not, unless they say so.
+    """
     finishes_on_worker: ClassVar[bool] = False
     """For a `finish` that is long or reads sampled text, and that needs nothing but its partial results."""
     stores_findings: ClassVar[bool] = False
@@ -137,6 +141,7 @@ def register(name: str, view: str, place: int = 1000) -> Callable[[MeasureType],
         measure.name, measure.view, measure.place = name, view, place
         if not measure.is_plugin():  # A plug-in joins only the runs that ask for it.
             _ours.append(measure)
+            measure.reads_verdicts = vars(measure).get("reads_verdicts", view == "excluded")
         return measure
 
     return add

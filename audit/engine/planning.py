@@ -10,7 +10,6 @@ from uuid import uuid4
 
 from upath import UPath
 
-from ccaudit_audit.engine.dependence import decider_of, deciders
 from ccaudit_audit.engine.forecast import announce
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.packs import Span
@@ -73,7 +72,7 @@ class Observed:
             ]
             for name in measure.partials
         }
-        read = sorted((key, str(piece.notes["read"])) for piece in pieces for key in piece.sources)
+        read = sorted(key for piece in pieces for key in piece.sources)
         logs = [ReadLog.from_json(piece.pack.notes["log"]) for piece in pieces]
         return cls(tables, logs, key_of(pieces[0].measure, read))
 
@@ -111,7 +110,7 @@ def make_pass(
     if is_datasheet:
         covered = [{source for piece in found for source in piece.sources} for found in pieces.values()]
         announce(subject, sum(sources[key].size for key in sources.keys() - set.intersection(*covered)))
-    _read_the_rest(subject, sources, wanted, pieces, store, is_thrifty=True)
+    _read_the_rest(subject, sources, wanted, pieces, store, whole_samples=False)
     first = next(iter(pieces.values()))
     sliced = sum((Counter(piece.pack.notes["log"]["slice"]) for piece in first), Counter[str]())
     has_rows = any(piece.pack.rows for piece in first)
@@ -119,18 +118,20 @@ def make_pass(
         report_slice(subject.corpus.name, subject.settings.reading.where, sliced)
     if not has_rows:
         raise InputError(f"{subject.corpus.name}: the corpus holds no readable document. Check the path.")
+    # Seldom is anything left: only where a few files hold most of a sample, and stored too little of it.
     pieces = {key: _with_whole_samples(wanted[key], found) for key, found in pieces.items()}
-    _read_the_rest(subject, sources, wanted, pieces, store, is_thrifty=False)
+    _read_the_rest(subject, sources, wanted, pieces, store, whole_samples=True)
     for file in {piece.folder / piece.pack.path for found in pieces.values() for piece in found}:
         store.use(file)
     return {wanted[key].name: Observed.of(wanted[key], found) for key, found in pieces.items()}
 
 
 def _key_of_measure(measure: Measure, subject: Subject) -> str:
-    sample = subject.view_sample if subject.view_sample and subject.view_sample.is_for(measure) else None
+    sample = subject.view_sample if subject.view_sample and measure.view == "excluded" else None
     # No key can tell all that a plug-in imports or opens, so its results hold for one run.
     run = uuid4().hex if measure.is_plugin() else None
-    return key_of(measure.name, measure, measure.record_fields, run, sample)
+    judging = (subject.filters, subject.settings.rules, subject.blocklist) if measure.reads_verdicts else None
+    return key_of(measure.name, measure, measure.record_fields, run, sample, judging)
 
 
 def _by_key(sources: Sequence[BatchSource]) -> dict[str, BatchSource]:
@@ -151,13 +152,9 @@ def _stored_pieces(
     packs = [pack for pack in store.packs() if set(pack.notes["sources"]) <= sources.keys()]
     if not subject.settings.reading.skip_bad:  # What was skipped then may have to be refused now.
         packs = [pack for pack in packs if not (pack.notes["skip_bad"] and pack.notes["log"]["counts"])]
-    usable = []
-    for pack in packs:
-        known = deciders(sources[pack.notes["sources"][0]])
-        for key in wanted.keys() & pack.notes["measures"].keys():
-            read = pack.notes["measures"][key]["read"]
-            if all(decider_of(part, known) == then for part, then in read.items()):
-                usable.append(Piece(store.earlier, pack, key))
+    usable = [
+        Piece(store.earlier, pack, key) for pack in packs for key in pack.notes["measures"] if key in wanted
+    ]
     whole = _whole_packs(store.earlier, list({piece.pack for piece in usable}), subject.execution)
     chosen: dict[str, list[Piece]] = {key: [] for key in wanted}
     covered: dict[str, set[str]] = {key: set() for key in wanted}
@@ -188,13 +185,13 @@ def _read_the_rest(
     wanted: Mapping[str, Measure],
     pieces: Mapping[str, list[Piece]],
     store: Store,
-    is_thrifty: bool,
+    whole_samples: bool,
 ) -> None:
-    """Adds to `pieces`. A thrifty task stores only as much of a sample as its shards are likely to supply."""
+    """Adds to `pieces`. Without `whole_samples`, a task stores only its likely share of each sample."""
     covered = {key: {source for piece in found for source in piece.sources} for key, found in pieces.items()}
     lacking = {source: [key for key in wanted if source not in covered[key]] for source in sources}
     left = {key: source for key, source in sources.items() if lacking[key]}
-    if is_thrifty and 0 < len(left) < len(sources):
+    if not whole_samples and 0 < len(left) < len(sources):
         log.info("%d of %d shards are finished already.", len(sources) - len(left), len(sources))
     notes = {
         "code": code_key(),
@@ -215,12 +212,12 @@ def _read_the_rest(
             group,
             {key: wanted[key] for key in keys},
             sorted({name for key in keys for name in fields[key]}),
-            _size(group) / total if is_thrifty else 1,
+            1 if whole_samples else _size(group) / total,
             store.folder,
             notes,
             subject.view_sample,
         )
-        for (keys, _), alike in groupby(left.items(), lambda item: (lacking[item[0]], deciders(item[1])))
+        for keys, alike in groupby(left.items(), lambda item: lacking[item[0]])
         for group in _in_groups(dict(alike), limit)
     ]
     tasks.sort(key=lambda task: -task.size)

@@ -13,7 +13,7 @@ from ccaudit_audit.engine.planning import make_pass, store_key
 from ccaudit_audit.engine.plugins import Plugin, check_findings, with_plugins
 from ccaudit_audit.engine.results import NotApplicable, NotMeasured, Results, Section
 from ccaudit_audit.engine.run_record import Run, blank_run
-from ccaudit_audit.engine.sampled_view import ViewSample
+from ccaudit_audit.engine.sampled_view import ONE_IN, excluded_view_sample
 from ccaudit_audit.engine.store import open_store
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
@@ -38,9 +38,9 @@ def audit(
     the run leaves no partial results.
     """
     chosen = measures or _chosen_measures(subject.settings.sections, subject.settings.plugins)
-    if not measures and (sample := ViewSample.of(subject)):
+    if not measures and (sample := excluded_view_sample(subject)):
         subject = replace(subject, view_sample=sample)
-        log.info("C4's rules are tried on one document in %d. To judge all, add --filter c4.", sample.one_in)
+        log.info("C4's rules are tried on one document in %d. To judge all, add --filter c4.", ONE_IN)
     sections: dict[str, Section] = {}
     prepared: list[Measure] = []
     for kind in chosen:
@@ -84,7 +84,7 @@ def _describe_run(subject: Subject, logs: Sequence[ReadLog]) -> Run:
         "seed": settings.seed,
         "sample": settings.sample,
         "read": subject.corpus.drawn.described() if subject.corpus.drawn else None,
-        "excluded_view_one_in": subject.view_sample.one_in if subject.view_sample else None,
+        "excluded_view_one_in": ONE_IN if subject.view_sample else None,
         "files": [asdict(file) for file in subject.corpus.files],
         "ignored_files": list(subject.corpus.ignored),
         "doubtful_files": len(subject.corpus.doubtful),

@@ -1,7 +1,7 @@
 """What `Results.run` holds: what was read, and how."""
 
 from collections.abc import Mapping
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 Record = dict[str, Any]
 
@@ -43,7 +43,7 @@ class Run(TypedDict):
     """How many sources, or texts, had to hold a word or passage."""
     sides: dict[str, Record]
     """This and the rest are empty except in a comparison."""
-    compared: NotRequired[dict[str, str]]
+    compared: dict[str, str]
     """Each side's name."""
     separating: Record | None
     """The stages that lie between the sides."""
@@ -78,6 +78,7 @@ def blank_run(corpus: str) -> Run:
         resources=[],
         published_if=None,
         sides={},
+        compared={},
         separating=None,
         note=None,
     )

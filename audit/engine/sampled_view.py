@@ -4,11 +4,8 @@ On all of them it takes over half of a run's time. A recorded filter, or one tha
 sampled in this way.
 """
 
-from dataclasses import dataclass
-
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.batch import RankSample
 from ccaudit_audit.engine.forecast import text_bytes
-from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.subject import Subject
 
 MAX_TEXT_BYTES_JUDGED_WHOLE = 300_000_000  # So the smallest sample is about 13,000 web pages.
@@ -16,31 +13,16 @@ MAX_DRAWN_BYTES_JUDGED_WHOLE = 75_000_000  # Whoever gives `--read` wants an est
 ONE_IN = 10
 
 
-@dataclass(frozen=True)
-class ViewSample:
-    """The documents whose seeded hash is in the lowest part of its range."""
-
-    one_in: int
-    seed: int
-
-    @classmethod
-    def of(cls, subject: Subject) -> "ViewSample | None":
-        settings = subject.settings
-        is_unasked = (
-            not subject.manifest
-            and all(each.hypothetical for each in subject.filters)
-            and not (settings.filters or settings.remove_if)
-        )
-        # Labels and breakdowns are set against every document's verdict, and a slice may be small.
-        needs_all = settings.labels or settings.by or settings.reading.where
-        most = MAX_DRAWN_BYTES_JUDGED_WHOLE if subject.corpus.drawn else MAX_TEXT_BYTES_JUDGED_WHOLE
-        if is_unasked and not needs_all and text_bytes(subject) > most:
-            return cls(ONE_IN, settings.seed)
-        return None
-
-    def is_for(self, measure: Measure) -> bool:
-        return measure.view == "excluded"
-
-    def within(self, batch: Batch) -> Batch:
-        assert batch.only is not None
-        return batch.only(batch.pages.ranks(self.seed) < 2**64 // self.one_in)
+def excluded_view_sample(subject: Subject) -> RankSample | None:
+    """None where every document is judged."""
+    settings = subject.settings
+    is_unasked = (
+        not subject.manifest
+        and all(each.hypothetical for each in subject.filters)
+        and not (settings.filters or settings.remove_if)
+    )
+    # Labels and breakdowns are set against every document's verdict, and a slice may be small.
+    needs_all = settings.labels or settings.by or settings.reading.where
+    most = MAX_DRAWN_BYTES_JUDGED_WHOLE if subject.corpus.drawn else MAX_TEXT_BYTES_JUDGED_WHOLE
+    is_sampled = is_unasked and not needs_all and text_bytes(subject) > most
+    return RankSample.one_in(ONE_IN, settings.seed) if is_sampled else None

@@ -9,14 +9,12 @@ from typing import Any
 import pyarrow as pa
 from upath import UPath
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.dependence import ShardSource, decider_of, deciders, watched
+from ccaudit_audit.engine.batch import Batch, RankSample
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.packs import PackWriter
 from ccaudit_audit.engine.partials import PartialWriter, database
 from ccaudit_audit.engine.plugins import origin
-from ccaudit_audit.engine.sampled_view import ViewSample
-from ccaudit_audit.engine.subject import BatchSource
+from ccaudit_audit.engine.subject import BatchSource, ShardSource
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import require_shared
 from ccaudit_core.ledger.files import StoredFile, sign
@@ -32,7 +30,7 @@ FEW_SHARDS = 8
 @dataclass(frozen=True)
 class PassTask:
     sources: Mapping[str, BatchSource]
-    """By key. They all have the same deciders."""
+    """By key."""
     measures: Mapping[str, Measure]
     """By key. The driver works keys out, since a plug-in's could differ on a worker."""
     fields: Sequence[str]
@@ -42,7 +40,7 @@ class PassTask:
     folder: UPath
     notes: Mapping[str, Any]
     """What the pack's receipt says of the run."""
-    view_sample: ViewSample | None = None
+    view_sample: RankSample | None = None
 
     @property
     def size(self) -> int:
@@ -70,7 +68,6 @@ class _Gathered:
 def run_task(task: PassTask) -> StoredFile:
     """If a shard fails or is interrupted, the shards before it are still stored."""
     require_shared(task.folder)
-    read: dict[str, set[str]] = {key: set() for key in task.measures}
     pack, pages, failure = PackWriter(task.folder), 0, None
     with database() as connection, pack.writing():
         whole = _Gathered(
@@ -88,7 +85,7 @@ def run_task(task: PassTask) -> StoredFile:
                 for batch in source.batches(more.log, task.fields):
                     more.batches += 1
                     for key, measure, shown in _shown(task, batch):
-                        for name, table in _observe(measure, watched(shown, read[key])).items():
+                        for name, table in _observe(measure, shown).items():
                             more.writers[key][name].add(table)
                     report_documents(pages := pages + len(batch.pages))
                 more.sources += keys
@@ -97,7 +94,7 @@ def run_task(task: PassTask) -> StoredFile:
             if not whole.sources:
                 raise
             failure = error
-        notes = _close(task, whole, read)
+        notes = _close(task, whole)
     stored = sign(task.folder, pack.path, whole.batches, notes)
     if failure:
         raise failure
@@ -125,10 +122,10 @@ def _shown(task: PassTask, batch: Batch) -> Iterator[tuple[str, Measure, Batch]]
     """Each measure with its key, and the batch or the sample of it that the measure is to see."""
     sample, part = task.view_sample, None
     for key, measure in task.measures.items():
-        if sample and sample.is_for(measure):
+        if sample and measure.view == "excluded":
             yield key, measure, (part := part or sample.within(batch))
         else:
-            yield key, measure, batch
+            yield key, measure, batch if measure.reads_verdicts else batch.without_verdicts()
 
 
 def _observe(measure: Measure, batch: Batch) -> dict[str, pa.Table]:
@@ -144,16 +141,14 @@ def _observe(measure: Measure, batch: Batch) -> dict[str, pa.Table]:
         raise InputError(f"{origin(type(measure))}: mend what observe returns: {error}.") from error
 
 
-def _close(task: PassTask, gathered: _Gathered, read: Mapping[str, set[str]]) -> dict[str, Any]:
+def _close(task: PassTask, gathered: _Gathered) -> dict[str, Any]:
     """Writes what is still held. Returns the notes of the pack's receipt, which `planning` reads."""
-    known = deciders(next(iter(task.sources.values())))
     measures = {}
     for key, writers in gathered.writers.items():
         for writer in writers.values():
             writer.close()
         rules = task.measures[key].partials
         measures[key] = {
-            "read": {part: decider_of(part, known) for part in sorted(read[key])},
             "tables": {
                 name: [(span.start, span.size) for span in each.spans] for name, each in writers.items()
             },

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol, Self, runtime_checkable
 
 from upath import UPath
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.batch import Batch, RankSample
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_core.filters.filter import Filter
 from ccaudit_core.net.resources import ResourceFile
-from ccaudit_core.readers.shards import Corpus, ReadLog
+from ccaudit_core.readers.shards import Corpus, ReadLog, Shard
 from ccaudit_core.runtime.workers import Execution
-
-if TYPE_CHECKING:
-    from ccaudit_audit.engine.sampled_view import ViewSample
 
 
 class BatchSource(Protocol):
@@ -24,9 +21,20 @@ class BatchSource(Protocol):
     def size(self) -> int: ...
 
     @property
-    def key(self) -> str: ...
+    def key(self) -> str:
+        """Changes when its documents could. Verdicts are keyed apart: see `Measure.reads_verdicts`."""
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]: ...
+
+
+@runtime_checkable
+class ShardSource(BatchSource, Protocol):
+    """A source that could as well read another shard."""
+
+    @property
+    def shard(self) -> Shard: ...
+
+    def with_shard(self, shard: Shard) -> Self: ...
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class Subject:
     folder: UPath | None = None
     """For a corpus that we built."""
     manifest: Mapping[str, Any] | None = None
-    view_sample: "ViewSample | None" = None
+    view_sample: RankSample | None = None
     """Where the excluded view is shown only a part of the documents."""
     resources: list[ResourceFile] = field(default_factory=list)
     """A measure adds each file that it uses, so that the datasheet can record its hash and licence."""

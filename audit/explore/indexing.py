@@ -17,8 +17,7 @@ import orjson
 import pyarrow as pa
 import xxhash
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.ids import id_forms
+from ccaudit_audit.engine.batch import Batch, id_forms
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Findings

@@ -30,7 +30,7 @@ def data_set_card(results: Results, title: str, answers: Answers, body: Node, ow
         "tags": ["ccaudit"],
         "configs": [] if own.to_corpus is None else hub_configs(results.run, own.to_corpus),
     }
-    if not (results.run.get("read") or results.run.get("slice")):
+    if not (results.run["read"] or results.run["slice"]):
         own.check_counts(results.facts["overview"]["documents"])
     given = {key: value for key, value in header.items() if value}
     return own.with_ours(given, MarkdownWriter().write(body)).encode()

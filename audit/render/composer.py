@@ -69,7 +69,7 @@ def _part_counted(results: Results, section: str) -> str:
     one_in = results.one_in(section)
     parts = [
         one_in and f"a random sample of one document in {one_in}",
-        results.run.get("read") and "the part read",
+        results.run["read"] and "the part read",
     ]
     return " of ".join(part for part in parts if part)
 

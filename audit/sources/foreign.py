@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from ccaudit_audit.engine.batch import WHOLE_CORPUS, Batch, OnDemand, RowsOnDemand
-from ccaudit_audit.engine.dependence import filter_deciders
 from ccaudit_audit.sources.pipeline import RemovedIn
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import entries_in
@@ -39,13 +37,6 @@ class ForeignSource:
     @property
     def key(self) -> str:
         return key_of(self.shard.key, self.removed_in)
-
-    @cached_property
-    def deciders(self) -> Mapping[str, str]:
-        return filter_deciders(self.filters, self.rules, self.blocklist) | {
-            "variants": "",
-            "blocklist_entries": key_of(self.rules, self.blocklist),
-        }
 
     def with_shard(self, shard: Shard) -> Self:
         return replace(self, shard=shard)

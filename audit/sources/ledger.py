@@ -1,15 +1,14 @@
 """Batches of a corpus that we built: its variants and verdicts are read from the ledger."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch, OnDemand, holds_any
-from ccaudit_audit.engine.dependence import filter_deciders
 from ccaudit_audit.engine.groups import Groups
 from ccaudit_core.fields import Register
 from ccaudit_core.files.storage import key_of
@@ -57,21 +56,7 @@ class LedgerSource:
     @property
     def key(self) -> str:
         shard = self.shard.stored.path, self.shard.key
-        return key_of(
-            shard,
-            self.variants,
-            self.variant,
-            self.group,
-            self.where,
-            self.variant == "en" and self.blocklist,
-        )
-
-    @cached_property
-    def deciders(self) -> Mapping[str, str]:
-        known, blocklist = filter_deciders(self.filters, self.blocklist), key_of(self.blocklist)
-        if (stage := f"verdicts.{BLOCKLIST}") in known:
-            known[stage] += blocklist
-        return known | {"variants": blocklist, "blocklist_entries": blocklist, "ledger": blocklist}
+        return key_of(shard, self.variants, self.variant, self.group, self.where, self.blocklist)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         return (batch.pages for batch in self.batches(log, fields))

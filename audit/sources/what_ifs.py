@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.batch import Batch, RankSample
 from ccaudit_audit.engine.forecast import text_bytes
 from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.one_off import measure_once
@@ -28,21 +28,8 @@ from ccaudit_core.readers.conditions import parse_conditions
 from ccaudit_core.readers.shards import ReadLog
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.user_code import UserCode
-from ccaudit_core.text.arrays import Mask
-from ccaudit_core.text.documents import Documents
 
 DOCUMENTS_MEASURED = 200
-
-
-@dataclass(frozen=True)
-class InSample:
-    """The population of a slow filter: the documents of lowest seeded hash."""
-
-    seed: int
-    highest_rank: int
-
-    def __call__(self, documents: Documents) -> Mask:
-        return documents.ranks(self.seed) <= self.highest_rank
 
 
 def asks_for_c4(settings: AuditSettings) -> bool:
@@ -103,38 +90,38 @@ def _on_a_sample(slow: Sequence[Filter], subject: Subject) -> Sequence[Filter]:
 
     Every such filter counts as slow: timing it would make the results depend on the machine.
     """
-    seed = subject.settings.seed
     choose = _by_forecast if subject.corpus.is_remote and not subject.settings.reading.where else _by_counting
     if not (chosen := choose(subject)):
         return slow
-    sample, highest_rank = chosen
-    log.info("%s: judging %s. --sample sets its size.", ", ".join(each.name for each in slow), sample)
+    (words, sample), seed = chosen, subject.settings.seed
+    log.info("%s: judging %s. --sample sets its size.", ", ".join(each.name for each in slow), words)
     return tuple(
         replace(
             each,
             title=f"{each.title} (tried on a sample)",
-            population=InSample(seed, highest_rank),
-            method=f"{each.method} It judged {sample} (seed {seed}), and its counts are of that sample.",
+            population=sample,
+            method=f"{each.method} It judged {words} (seed {seed}), and its counts are of that sample.",
         )
         for each in slow
     )
 
 
-def _by_counting(subject: Subject) -> tuple[str, int] | None:
-    """The sample in words, and its highest rank. It takes a pass over the corpus."""
-    size = subject.settings.sample
-    found = measure_once(_SampleLimit(size, subject.settings.seed), subject).facts
+def _by_counting(subject: Subject) -> tuple[str, RankSample] | None:
+    """The sample, in words too. It takes a pass over the corpus."""
+    size, seed = subject.settings.sample, subject.settings.seed
+    found = measure_once(_SampleLimit(size, seed), subject).facts
     words = f"a random sample of {size:,} of the {found['documents']:,} documents"
-    return (words, found["highest_rank"]) if found["documents"] > size else None
+    return (words, RankSample(seed, found["highest_rank"])) if found["documents"] > size else None
 
 
-def _by_forecast(subject: Subject) -> tuple[str, int] | None:
+def _by_forecast(subject: Subject) -> tuple[str, RankSample] | None:
     """Counting would fetch a remote corpus twice, so its opening shows about how many documents it has."""
     batches = (batch for source in subject.sources for batch in source.batches(ReadLog()))
     sizes = next((batch.pages.sizes[:DOCUMENTS_MEASURED] for batch in batches if batch.pages), np.ones(1))
     documents = text_bytes(subject) / max(1.0, float(sizes.mean()))
     one_in = math.ceil(documents / subject.settings.sample)
-    return (f"a random sample of one document in {one_in:,}", 2**64 // one_in) if one_in > 1 else None
+    words = f"a random sample of one document in {one_in:,}"
+    return (words, RankSample.one_in(one_in, subject.settings.seed)) if one_in > 1 else None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from upath import UPath
 
 from ccaudit.api.load import load
 from ccaudit.arguments import audit_settings, execution, keeps_work, takes_options, work_folder
-from ccaudit.options.compare import CompareOptions
+from ccaudit.options.datasheet import CompareOptions
 from ccaudit.options.declaring import declared
 from ccaudit.options.filters import FilterOptions
 from ccaudit_audit.comparison.pair import SIDES, open_pair

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, Unpack
 
 from ccaudit.arguments import audit_settings, execution, keeps_work, takes_options, work_folder
-from ccaudit.as_typed import with_typed_options
 from ccaudit.options.datasheet import DatasheetOptions
+from ccaudit.printed_options import with_typed_options
 from ccaudit_audit.engine.planning import as_cut_before, store_key
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.run import audit

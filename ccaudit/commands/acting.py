@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import ccaudit
 from ccaudit.options.check import CheckOptions
-from ccaudit.options.compare import CompareOptions
+from ccaudit.options.datasheet import CompareOptions
 from ccaudit.options.export import ExportOptions
 from ccaudit.parameters import Commands, CorpusPath
 

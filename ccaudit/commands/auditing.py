@@ -9,8 +9,7 @@ import typer
 from typer import Argument, Option
 
 import ccaudit
-from ccaudit.options.datasheet import DatasheetOptions
-from ccaudit.options.explore import ExploreOptions
+from ccaudit.options.datasheet import DatasheetOptions, ExploreOptions
 from ccaudit.options.search import SearchOptions
 from ccaudit.parameters import Commands, CorpusPath
 

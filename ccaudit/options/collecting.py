@@ -32,7 +32,10 @@ class BuildOptions(BlocklistOption, ReadingOptions, WorkerOptions, total=False):
 class SourceOption(TypedDict, total=False):
     source: Annotated[
         PathLike | None,
-        Option("URL_OR_DIR", "The crawls' folder, URL or s3:// address. Default: Common Crawl."),
+        # Not refused offline as other addresses are, since stored pages can be judged again without it.
+        Option(
+            "URL_OR_DIR", "The crawls' folder, URL or s3:// address. Default: Common Crawl.", is_path=False
+        ),
     ]
 
 

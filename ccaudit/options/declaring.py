@@ -29,6 +29,8 @@ class Option:
     minimum: int | None = None
     printed: bool = True
     """Whether the commands that a datasheet prints keep it, if they take it."""
+    is_path: bool | None = None
+    """Whether its value may hold a path or an address. Left out, its type tells."""
     heading: str = ""
 
 
@@ -43,12 +45,20 @@ class Declared:
         return get_origin(self.kind) is Sequence
 
     @property
+    def is_path(self) -> bool:
+        return _takes_paths(self.kind) if self.option.is_path is None else self.option.is_path
+
+    @property
     def flag(self) -> str:
         return self.option.flag or f"--{self.name.replace('_', '-')}"
 
     @property
     def default(self) -> Any:
         return () if self.is_repeatable else False if self.kind is bool else self.option.default
+
+
+def _takes_paths(kind: Any) -> bool:
+    return kind is os.PathLike or any(map(_takes_paths, get_args(kind)))
 
 
 def heading(title: str, printed: bool = True) -> Callable[[Group], Group]:

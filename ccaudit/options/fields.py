@@ -21,5 +21,6 @@ class FieldOptions(TypedDict, total=False):
             "NAME=FILE:FIELD gives it a public name. "
             "A known name (as gsm8k) or `none` narrows the known ones.",
             flag="--benchmark",
+            is_path=True,
         ),
     ]

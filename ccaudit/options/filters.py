@@ -42,6 +42,7 @@ class FilterOptions(BlocklistOption, total=False):
             "c4|gopher|fineweb|FILE.py:NAME",
             "A what-if filter: published rules, or a function or DataTrove filter of your own.",
             flag="--filter",
+            is_path=True,
         ),
     ]
     rules: Annotated[

@@ -1,4 +1,5 @@
 import inspect
+import re
 import signal
 import subprocess
 import sys
@@ -10,7 +11,10 @@ from typer.testing import CliRunner
 
 import ccaudit
 from ccaudit.cli import app
+from ccaudit.options.datasheet import DatasheetOptions
+from ccaudit.options.declaring import declared, split_signature
 from tests.docs.command_reference import PROGRAM
+from tests.support.readers import serving
 
 PAGES = pd.DataFrame({"text": ["One two.", "Three."], "date": ["2019-01-01T00:00:00Z"] * 2})
 
@@ -86,3 +90,20 @@ def test_sigterm_stops_a_run_as_ctrl_c_does(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout) == (130, "cleared up\n")
     assert done.stderr == "Stopped. Run the same command again to go on from here.\n"
+
+
+@pytest.mark.parametrize("name", PROGRAM.commands)
+def test_an_option_whose_help_shows_a_path_is_known_to_hold_one(name):
+    _, options = split_signature(inspect.unwrap(getattr(ccaudit, name.replace("-", "_"))))
+    shown = [each for each in options if re.search("FILE|PATH|DIR", each.option.metavar or "")]
+    assert [each.flag for each in shown if not each.is_path] in ([], ["--source"])
+
+
+@pytest.mark.parametrize("name", [each.name for each in declared(DatasheetOptions) if each.is_path])
+def test_offline_refuses_an_address_in_any_option_that_takes_a_path(name, monkeypatch):
+    monkeypatch.setattr("ccaudit_core.net.network.is_loopback", lambda _: False)
+    monkeypatch.delenv("CCAUDIT_OFFLINE")
+    with serving(lambda _: (404, {}, b"")) as (address, asked):
+        with pytest.raises(ccaudit.Unavailable, match="cannot be reached offline"):
+            ccaudit.datasheet(PAGES, None, offline=True, **{name: f"{address}/file"})
+        assert not asked

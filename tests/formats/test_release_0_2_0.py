@@ -57,7 +57,7 @@ def test_a_collection_goes_on_from_its_study_file_with_nothing_read_again(folder
 @pytest.mark.parametrize("name", RESULTS)
 def test_results_open_whole_and_their_figures_can_be_drawn(folder, name):
     stored, results = json.loads((folder / name / "results.json").read_bytes()), ccaudit.load(folder / name)
-    assert results.run.keys() >= Run.__required_keys__ and results.run.items() >= stored["run"].items()
+    assert results.run.keys() == Run.__annotations__.keys() and results.run.items() >= stored["run"].items()
     assert results.facts == {
         key: each["facts"] for key, each in stored["sections"].items() if "facts" in each
     }

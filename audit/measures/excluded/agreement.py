@@ -1,7 +1,6 @@
 """What-ifs side by side: whom each judged, where they agree, and what only one removes."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Self
 
@@ -9,18 +8,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.batch import Batch, RankSample
 from ccaudit_audit.engine.finding import ANSWER, CONTEXT, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.subject import Subject
-from ccaudit_audit.sources.what_ifs import InSample
 from ccaudit_audit.stats.shares import share_of
 
 
 @register("agreement", view="excluded", place=24)
-@dataclass(frozen=True)
 class Agreement(Measure):
     filters: tuple[str, ...]
 
@@ -51,7 +48,7 @@ class Agreement(Measure):
         judged, removed = (
             rows.filter(like=f"{verdict}_").to_numpy(np.bool_) for verdict in ("judged", "removed")
         )
-        sampled = [isinstance(each.population, InSample) for each in what_ifs]
+        sampled = [isinstance(each.population, RankSample) for each in what_ifs]
         # Outside the sample nobody knows what a slow filter would say, so all are compared within it.
         compared = pages * judged[:, sampled].all(axis=1)
         votes, total = removed.sum(axis=1), int(compared.sum())

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,7 +11,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.identity import IDENTITIES, Identities
@@ -39,8 +38,9 @@ _WITH_SHARES = """
 
 
 @register("blocklist", view="excluded", place=30)
-@dataclass(frozen=True)
 class Blocklist(Measure):
+    partials = {"entries": Sum("identity", "entry"), "population": Sum(), "english": Sum()}
+
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
         if not any(each.name == C4 for each in subject.filters):
@@ -48,10 +48,6 @@ class Blocklist(Measure):
         if BLOCKLIST not in subject.reasons:
             raise no_blocklist()
         return cls()
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"entries": Sum("identity", "entry"), "population": Sum(), "english": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         verdicts = batch.verdicts[BLOCKLIST]

@@ -1,7 +1,6 @@
 """What the removed documents are about: k-means on their TF-IDF vectors, as in the paper's appendix A.6."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -60,7 +59,6 @@ _COLUMNS = {
 
 
 @register("clusters", view="excluded", place=80)
-@dataclass(frozen=True)
 class Clusters(Measure):
     finishes_on_worker = True
 

@@ -1,7 +1,6 @@
 """How often each rule removes English pages of each dialect, and the dialects of each variant."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
@@ -39,19 +38,15 @@ BY_DIALECT = Groups(
 
 
 @register("dialect", view="excluded", place=50)
-@dataclass(frozen=True)
 class Dialect(Measure):
     stores_findings = True
 
     model: DialectModel
+    partials = unevenness.PARTIALS | {"variants": Sum("variant", "place", "dialect", "site_group")}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
         return cls(subject.corpus.derived.prepare(DialectModel))
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return unevenness.PARTIALS | {"variants": Sum("variant", "place", "dialect", "site_group")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         variants = [
@@ -131,10 +126,6 @@ class Dialect(Measure):
         if table == "dialect":
             return BY_DIALECT.searches(row)
         return {"documents": Search.of(dialect=row["dialect"])} if row.get("is_corpus") else {}
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        return unevenness.named_as_today(findings, results, "dialect")
 
 
 def _shares(labelled: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The words that set each rule's removed text apart from the text that is kept, and both in one plane."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -54,7 +54,6 @@ _KEPT = "/"  # In place of a judge: the text that a filter keeps. No stage has t
 
 
 @register("distinctive_words", view="excluded", place=70)
-@dataclass(frozen=True)
 class DistinctiveWords(Measure):
     finishes_on_worker = True
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations, compress
 
 import numpy as np
@@ -12,7 +11,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.reconciliation import Record, reconcile
@@ -46,11 +45,8 @@ _OVERLAPS = ["stage", "reason", "other_reason", "documents", "rule", "other_rule
 
 
 @register("exclusions", view="excluded", place=20)
-@dataclass(frozen=True)
 class Exclusions(Measure):
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"rules": RULE_COUNTS, "combinations": Sum("stage", "reasons")}
+    partials = {"rules": RULE_COUNTS, "combinations": Sum("stage", "reasons")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         rows = []
@@ -104,7 +100,7 @@ class Exclusions(Measure):
         else:
             kind = "commonest_reason" if reasons > 1 else "one_reason"
             yield Finding(kind, DETAIL, judged, numbers, Search.of(reason=rule["code"]))
-        if reasons == 1 and rule["rule"] == SUPPLIED and "compared" not in results.run:
+        if reasons == 1 and rule["rule"] == SUPPLIED and not results.run["compared"]:
             yield Finding("no_reasons", NOTE, Population(facts["excluded"]))
 
     @staticmethod

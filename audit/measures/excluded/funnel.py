@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
@@ -11,7 +10,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Findings, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.funnel_findings import funnel_findings
@@ -66,17 +65,13 @@ _COLLECTION_STAGES = {
 
 
 @register("funnel", view="excluded", place=10)
-@dataclass(frozen=True)
 class Funnel(Measure):
     tokenizer: ResourceFile | None
+    partials = {"rules": RULE_COUNTS, "corpus": Sum()}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
         return cls(tokenizer_of(subject))
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"rules": RULE_COUNTS, "corpus": Sum()}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         weights: dict[str, Callable[[Documents], Ints]] = {"tokens": lambda pages: pages.tokens.counts}

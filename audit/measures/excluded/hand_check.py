@@ -1,7 +1,7 @@
 """What people made of a blind sample of kept and removed pages: see `ccaudit review`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import ANSWER, CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.review.drawing import TALLY, tally
@@ -27,11 +27,11 @@ _OTHER_RUN = (
 
 
 @register("hand_check", view="excluded", place=90)
-@dataclass(frozen=True)
 class HandCheck(Measure):
     reasons: tuple[str, ...]
     pages: tuple[int, ...]
     """The pass only checks that the labels are about this corpus, so new labels need no new pass."""
+    partials = {"tally": TALLY, "present": Sum("id")}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -48,10 +48,6 @@ class HandCheck(Measure):
         reasons = {code for review in reviews for code in review.key.tally if any_reason or code in known}
         pages = {int(page.id, 16) for review in reviews if not review.key.rules for page in review.key.pages}
         return cls(tuple(sorted(reasons)), tuple(sorted(pages)))
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"tally": TALLY, "present": Sum("id")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         present = np.intersect1d(batch.pages.ids, np.array(self.pages, np.uint64))

@@ -1,7 +1,6 @@
 """How much more often each rule removes English pages that mention an identity."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from operator import attrgetter
 
 import pandas as pd
@@ -10,7 +9,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
+from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.engine.results import Facts, Findings, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, Identities
@@ -36,13 +35,9 @@ BY_IDENTITY = Groups(
 
 
 @register("identity_pmi", view="excluded", place=40)
-@dataclass(frozen=True)
 class IdentityPmi(Measure):
     stores_findings = True
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return unevenness.PARTIALS
+    partials = unevenness.PARTIALS
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         return unevenness.observe_in_english(batch, Identities())
@@ -110,21 +105,6 @@ class IdentityPmi(Measure):
     @staticmethod
     def searches(table: str, row: Row) -> Mapping[str, Search]:
         return BY_IDENTITY.searches(row) if table == "identity_pmi" else {}
-
-    @classmethod
-    def upgraded(cls, findings: Findings, results: Results) -> Findings:
-        if "order" in findings.facts:
-            return findings
-        findings = unevenness.named_as_today(findings, results, "identity_pmi")
-        table = findings.tables["identity_pmi"]
-        clear = [each.name for each in IDENTITIES if each.is_clear]
-        table = table.assign(words=table["identity"], is_clear=table["identity"].isin(clear))
-        order = _ranked(table[table["reason"] == findings.facts["reason"]])["identity"].tolist()
-        return replace(
-            findings,
-            tables={**findings.tables, "identity_pmi": table},
-            facts={**findings.facts, "order": order},
-        )
 
 
 def _on_language(facts: Facts) -> list[str]:

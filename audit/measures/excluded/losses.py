@@ -1,7 +1,6 @@
 """The sites, public suffixes and languages that lose most to each rule."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded import unevenness
@@ -44,13 +43,9 @@ _FATES = Sum("filter", "name", "place", "cause")
 
 
 @register("losses", view="excluded", place=60)
-@dataclass(frozen=True)
 class Losses(Measure):
     stores_findings = True
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"rules": RULE_COUNTS, "by_site": _FATES, "by_tld": _FATES}
+    partials = {"rules": RULE_COUNTS, "by_site": _FATES, "by_tld": _FATES}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         return {
@@ -115,11 +110,8 @@ class Losses(Measure):
 
 
 @register("language_losses", view="excluded", place=55)
-@dataclass(frozen=True)
 class LanguageLosses(Measure):
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"rules": RULE_COUNTS, "by_language": _FATES}
+    partials = {"rules": RULE_COUNTS, "by_language": _FATES}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         return {

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -42,7 +41,6 @@ FEWEST_THRESHOLDS = 10
 
 
 @register("threshold_sweep", view="excluded", place=26)
-@dataclass(frozen=True)
 class ThresholdSweep(Measure):
     rules: tuple[RemoveIf, ...]
     fields: Mapping[str, Field]

@@ -1,7 +1,7 @@
 """How much more often each stage removes the documents of each value of a `--by` field."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import pandas as pd
@@ -43,7 +43,6 @@ def with_sound_searches(findings: Iterator[Finding]) -> Iterator[Finding]:
 
 
 @register("uneven_removal", view="excluded", place=35)
-@dataclass(frozen=True)
 class UnevenRemoval(Measure):
     stores_findings = True
 

@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.rule_counts import (
     ALL,
@@ -33,7 +32,7 @@ from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.fields import UNKNOWN, Field
 from ccaudit_core.filters.filter import REASON, STAGE, WHOLE
-from ccaudit_core.filters.reasons import ON_LANGUAGE, describe
+from ccaudit_core.filters.reasons import ON_LANGUAGE
 from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents
@@ -222,23 +221,3 @@ def leading_rule(table: pd.DataFrame, rules: Sequence[Record], subject: Subject)
 
 def _stages_first(column: pd.Series) -> pd.Series:
     return column == STAGE if column.name == "level" else column
-
-
-def named_as_today(findings: Findings, results: Results, *tables: str) -> Findings:
-    """Results of the first release name a rule by its reason alone."""
-    if "leading" in findings.facts:
-        return findings
-
-    def names(reason: Any) -> Record:
-        label = reason.map(describe) if isinstance(reason, pd.Series) else describe(reason or "")
-        return {"filter": results.run["filters"][0]["name"], "stage": reason, "level": STAGE, "rule": label}
-
-    named = {name: findings.tables[name].assign(**names(findings.tables[name]["reason"])) for name in tables}
-    # That release drew the first rule that had removed enough.
-    rules = findings.facts.get("rules", {})
-    reason = findings.facts.get("reason") or min(
-        rules, key=lambda name: bool(rules[name].get("too_few")), default=None
-    )
-    leading = rules.get(reason, {}) | names(reason) | {"reason": reason}
-    leading["hypothetical"] = results.run["filters"][0]["hypothetical"]
-    return Findings({**findings.tables, **named}, {**findings.facts, "leading": leading})

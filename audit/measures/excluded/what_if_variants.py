@@ -1,7 +1,6 @@
 """The paper's table 1 for a corpus that we did not build: the variants that C4's rules would leave."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, Self
 
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow as pa
 from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
@@ -17,17 +16,14 @@ from ccaudit_core.filters.c4.as_filter import C4
 
 
 @register("what_if_variants", view="excluded", place=25)
-@dataclass(frozen=True)
 class WhatIfVariants(Measure):
+    partials = {"sizes": Sum("variant")}
+
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
         if not any(each.name == C4 and each.hypothetical for each in subject.filters):
             raise NotApplicable
         return cls()
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"sizes": Sum("variant")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         return {"sizes": sizes_of({**batch.variants, **batch.what_if_variants})}

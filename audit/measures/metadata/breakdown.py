@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -54,8 +53,8 @@ _SHARES = {
 
 
 @register("breakdown", view="metadata", place=5)
-@dataclass(frozen=True)
 class Breakdown(Measure):
+    reads_verdicts = True
     fields: Mapping[str, Field]
     filter: str
     contamination: Contamination | None

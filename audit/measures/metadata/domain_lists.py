@@ -7,9 +7,8 @@ from typing import Self
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.batch import Batch, id_forms
 from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
-from ccaudit_audit.engine.ids import id_forms
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results
@@ -31,6 +30,7 @@ BY_ID = "(by id)"
 
 @register("domain_lists", view="metadata", place=12)
 class DomainLists(Measure):
+    reads_verdicts = True
     lists: tuple[tuple[str, DocumentList], ...]
     filter: str
     tokenizer: ResourceFile | None

@@ -6,15 +6,13 @@ from typing import Self
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine.batch import Batch, RankSample
 from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.measure import Measure, register
 from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
-from ccaudit_audit.engine.sampled_view import ViewSample
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.personal_data import holds_personal_data
-from ccaudit_audit.sources.what_ifs import InSample
 from ccaudit_audit.stats.scaling import Scaling
 from ccaudit_audit.stats.shares import columns
 from ccaudit_core.readers.fields import UNIT
@@ -25,8 +23,9 @@ FEW_UNITS = 50
 
 @register("estimates", view="metadata", place=2)
 class WholeCorpusEstimates(Measure):
+    reads_verdicts = True
     filters: tuple[str, ...]
-    view_sample: ViewSample | None
+    view_sample: RankSample | None
     partials = {"by_unit": Sum("quantity", "unit")}
 
     @classmethod
@@ -68,7 +67,7 @@ class WholeCorpusEstimates(Measure):
             if each.name in self.filters:
                 label = f"{'Would be removed' if each.hypothetical else 'Removed'} by {each.title}"
                 label += " (tried on a sample)" if self.view_sample else ""
-                is_sampled = bool(self.view_sample) or isinstance(each.population, InSample)
+                is_sampled = bool(self.view_sample) or isinstance(each.population, RankSample)
                 quantities.append((f"removed_by_{each.name}", label, is_sampled))
         rows = []
         for number, (quantity, label, is_sampled) in enumerate(quantities):

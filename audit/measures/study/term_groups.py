@@ -1,7 +1,6 @@
 """Sizes, sources and dates of each term group's documents. Together they would hide the rarer groups."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from ccaudit_audit.engine.batch import Batch
 from ccaudit_audit.engine.finding import CONTEXT, DETAIL, Finding, Population, Search
 from ccaudit_audit.engine.groups import Groups
 from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
+from ccaudit_audit.engine.partials import Merged, Sum
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.study.collected import ALL_PAGES, ANY_TARGET, BASELINE_ONLY, TermGroups, pick
@@ -34,10 +33,10 @@ _SITES = """
 
 
 @register("term_groups", view="metadata", place=4)
-@dataclass(frozen=True)
 class TermGroupSizes(Measure):
     by = "group"
     term_groups: TermGroups
+    partials = {"by_site": Sum("group", "site"), "by_year": Sum("group", "year")}
 
     @classmethod
     def prepare(cls, subject: Subject) -> Self:
@@ -48,10 +47,6 @@ class TermGroupSizes(Measure):
     @property
     def record_fields(self) -> tuple[str, ...]:
         return "group", "year", "published_source"
-
-    @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"by_site": Sum("group", "site"), "by_year": Sum("group", "year")}
 
     def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
         held = batch.included.field("group")

@@ -11,9 +11,8 @@ from typer.testing import CliRunner
 import ccaudit
 from ccaudit.cli import app
 from ccaudit_audit.engine import partials, planning, single_pass
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.dependence import watched
 from ccaudit_audit.engine.store import packs_in
+from ccaudit_audit.measures.metadata.lengths import Lengths
 from ccaudit_audit.render import gallery
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import exclusive, locate
@@ -110,18 +109,25 @@ def test_a_filter_is_part_of_the_key_only_for_measures_that_read_its_verdicts(tm
 def test_a_ledgers_sizes_follow_another_blocklist(demo_corpus, tmp_path, read):
     (tmp_path / "list.txt").write_text("the")
     read(demo_corpus, "lengths", variant="noclean")
-    again = read(demo_corpus, "lengths", variant="noclean", blocklist="list.txt")
-    assert {name for names in again for name in names} == {"overview"}
+    assert read(demo_corpus, "lengths", variant="noclean", blocklist="list.txt")
     assert_same_tables(read.results, measure(demo_corpus, "lengths", variant="noclean", blocklist="list.txt"))
 
 
-def test_every_way_of_reading_a_batch_is_recorded():
-    documents, parts = Documents.of(["a"]), set()
-    batch = watched(Batch(documents, {"x": documents, "y": documents}), parts)
-    assert batch.included is batch.variants["x"] and isinstance(batch, Batch)
-    assert parts == {"included", "variants.x"}
-    list(batch.variants.values())
-    assert parts == {"included", "variants", "variants.x", "variants.y"}
+@pytest.mark.parametrize(
+    "reading",
+    [
+        lambda batch: batch.verdicts["blocklist"],
+        lambda batch: "blocklist" in batch.verdicts,
+        lambda batch: batch.verdicts.filters,
+        lambda batch: bool(batch.blocklist_entries),
+        lambda batch: list(batch.what_if_variants),
+        lambda batch: batch.only(batch.chosen),
+    ],
+)
+def test_a_measure_that_reads_verdicts_without_saying_so_fails(tmp_path, monkeypatch, reading):
+    monkeypatch.setattr(Lengths, "observe", lambda self, batch: reading(batch))
+    with pytest.raises(RuntimeError, match="must set `reads_verdicts = True`"):
+        measure(write_corpus(tmp_path / "c.jsonl", ["A page."]), "lengths")
 
 
 @ccaudit.register("marked", view="included")

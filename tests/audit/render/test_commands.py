@@ -5,10 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 import ccaudit
-from ccaudit.as_typed import with_typed_options
 from ccaudit.cli import app
 from ccaudit.options.datasheet import DatasheetOptions
 from ccaudit.options.declaring import declared
+from ccaudit.printed_options import with_typed_options
 from ccaudit_audit.render.commands import command_words, completed, with_out
 from tests.support.planted_results import planted_results
 from tests.support.samples import write_corpus

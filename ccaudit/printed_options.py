@@ -45,14 +45,12 @@ def with_typed_options(results: Results, corpus: Any, options: Mapping[str, Any]
 
 def _typed(declaration: Declared, value: Any) -> Any:
     """What cannot be typed, as a function, is shown by what would stand there."""
-    placeholder = declaration.option.metavar or ""
     if isinstance(value, bool):
         return value
     if isinstance(value, tuple):
         return [_typed(declaration, each) for each in value]
     if not isinstance(value, (*_PATH, Real)):
-        return placeholder
+        return declaration.option.metavar or ""
     if declaration.flag == "--benchmark":
         return without_file(str(value))
-    names_file = any(word in placeholder for word in ("FILE", "PATH", "DIR"))
-    return short_path(str(value)) if names_file else str(value)
+    return short_path(str(value)) if declaration.is_path else str(value)
