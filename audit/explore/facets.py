@@ -67,7 +67,7 @@ def _of_a_field(session: Session, address: Address, field: Field, found: Mask, s
     def narrowed(value: object, documents: int) -> FacetValue:
         typed = field.no_value if value is None else str(value)
         assert typed is not None
-        condition = Condition(name, "=", (typed,), is_quoted=typed == value and typed[0].isdigit())
+        condition = Condition(name, "=", (typed,), is_quoted=typed == value and typed[:1].isdigit())
         there = address.changed(option, typed) if option else address.changed("where", *where, condition)
         return FacetValue(field.labels.get(typed, typed), documents, there)
 

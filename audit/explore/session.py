@@ -15,8 +15,9 @@ from ccaudit_audit.explore.address import VARIANT, Address
 from ccaudit_audit.explore.index import Index
 from ccaudit_audit.explore.index_search import InClusters, IndexSearch
 from ccaudit_audit.explore.indexing import Indexing, tag_of
-from ccaudit_audit.search.query import Query, query_of
+from ccaudit_audit.search.query import OPTIONS, Query, query_of
 from ccaudit_audit.sources.ledger import GROUP
+from ccaudit_core.errors import InputError
 from ccaudit_core.fields import OURS, Field, one_of
 from ccaudit_core.files.scratch import temporary_folder
 from ccaudit_core.filters.on_field import RemoveIf, rule_of
@@ -58,6 +59,11 @@ class Session:
         tables = {f"tables/{name}.csv": table for name, table in self.results.tables.items() if "id" in table}
         ids = [each for name in address.all("ids") for each in tables[one_of("--ids", name, tables)]["id"]]
         search = address.changed("cluster").changed("ids").changed("id", *address.all("id"), *ids).search
+        for option, _ in search.options:
+            if option not in (*OPTIONS, GROUP):
+                raise InputError(
+                    f"The address has {option[:40]!r}, which is no option of search. Take it out."
+                )
         query = query_of(search, self.subject)
         if clusters := tuple(address.all("cluster")):
             every_page = address.get(VARIANT) in ("", ANY)

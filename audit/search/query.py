@@ -27,6 +27,21 @@ SHORT_FORMS = {name: name for name in ("site", "suffix", "year", "dialect", "per
 }
 """By option, a field: `--year 2019` stands for `ccaudit.year = 2019`."""
 ON_VERDICTS = ("stage", "reason", "judged-by", "entry", "only-reason")
+OPTIONS = (
+    *(
+        *SHORT_FORMS,
+        *ON_VERDICTS,
+        "where",
+        "variant",
+        "id",
+        "ids",
+        "cluster",
+        "domain",
+        "url",
+        "contaminated",
+    ),
+    *("term", "pattern", "literal", "case-sensitive"),
+)
 Options = Mapping[str, list[str]]
 
 

@@ -16,7 +16,7 @@ from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import IN_ENGLISH, rows_of
-from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
+from ccaudit_audit.measures.excluded.uneven_findings import Wording, english_compared, uneven_removal
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.disparity import MORE
@@ -27,7 +27,7 @@ from ccaudit_core.text.english import is_english
 
 _TESTED = ("aae", "hispanic")  # "Other" is no dialect: it is what the model makes of names, code and jargon.
 _ESTIMATES = ["removal_rate", "low", "high", "adjusted_ratio", "adjusted_low", "adjusted_high"]
-BY_DIALECT = Groups(
+BY_DIALECT = Wording(
     "dialect",
     "whose words are most like",
     lambda name: {"dialect": name, "where": IN_ENGLISH},

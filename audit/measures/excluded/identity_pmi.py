@@ -15,7 +15,7 @@ from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, Identities
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import IN_ENGLISH, rows_of
-from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
+from ccaudit_audit.measures.excluded.uneven_findings import Wording, english_compared, uneven_removal
 from ccaudit_audit.measures.included.sentiment.terms import DEFAULT_PAIRS
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import MORE
@@ -24,7 +24,7 @@ from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, Filter
 from ccaudit_core.text.user_patterns import user_pattern
 
-BY_IDENTITY = Groups(
+BY_IDENTITY = Wording(
     "identity",
     "that mention",
     lambda name: {"identity": name, "where": IN_ENGLISH},

@@ -9,7 +9,7 @@ from ccaudit_audit.measures.excluded.dialect import BY_DIALECT
 from ccaudit_audit.measures.excluded.identity_pmi import BY_IDENTITY
 from ccaudit_audit.measures.excluded.sweep_groups import BY
 from ccaudit_audit.measures.excluded.uneven_findings import removed_more
-from ccaudit_audit.measures.excluded.uneven_removal import by_value, with_sound_searches
+from ccaudit_audit.measures.excluded.uneven_removal import by_value
 from ccaudit_audit.stats.bands import number_text
 from ccaudit_audit.stats.disparity import MORE
 
@@ -50,15 +50,13 @@ def _uneven(sweep: Row, facts: Facts, results: Results) -> Iterator[Finding]:
     other = re.sub(moved, rf"\g<1>{number_text(threshold)}", sweep["condition"], count=1)
     rule = {"phrase": f"the rule “{sweep['condition'] if is_own else other}”", "hypothetical": True}
     removals = {"reason": sweep["condition"]} if is_own else {"where": other}
-    for groups in (BY_IDENTITY, BY_DIALECT):
-        rows = table[table["kind"] == groups.name].rename(columns={"group": groups.name})
-        yield from removed_more(groups, rows, rule, removals, None if is_own else DETAIL)
-    for kind, slicing in facts.get("by", {}).items():
-        groups = by_value(kind.removeprefix(BY), "group", slicing == "bands", [] if is_own else [other])
-        weight, removals = (None, removals) if is_own else (DETAIL, {})
-        yield from with_sound_searches(
-            removed_more(groups, table[table["kind"] == kind], rule, removals, weight)
-        )
+    wordings = {"identity": BY_IDENTITY, "dialect": BY_DIALECT} | {
+        kind: by_value(kind.removeprefix(BY), "group", own == "bands")
+        for kind, own in facts.get("by", {}).items()
+    }
+    for kind, wording in wordings.items():
+        rows = table[table["kind"] == kind].rename(columns={"group": wording.name})
+        yield from removed_more(wording, rows, rule, removals, None if is_own else DETAIL)
 
 
 def _is_uneven_by_itself(condition: str, results: Results) -> bool:

@@ -16,7 +16,7 @@ from ccaudit_core.filters.filter import STAGE, WHOLE
 
 
 @dataclass(frozen=True)
-class Groups:
+class Wording:
     """How findings speak of one field's values, and list their documents."""
 
     name: str
@@ -24,10 +24,12 @@ class Groups:
     whose: str
     """It stands between "the documents" and a value, as "that mention"."""
     options: Callable[[Any], Mapping[str, Any]]
-    """Those of `search`, for one value's documents."""
+    """Those of `search`, for one value's documents. Empty where no search lists these."""
     labels: Mapping[Any, str] = field(default_factory=dict)
     """A value without one is put in quotation marks."""
     others: str = "the others"
+    noun: str = ""
+    """What a sentence calls a value, if not by the field's name."""
     unit: str = "document"
     counterparts: Sequence[tuple[str, str]] = ()
     """Neither of such a pair is named alone where the other fares as badly."""
@@ -62,7 +64,7 @@ class Groups:
 
 
 def uneven_removal(
-    groups: Groups, table: pd.DataFrame, rule: Row, commonest: Row | None, on_language: Sequence[str] = ()
+    groups: Wording, table: pd.DataFrame, rule: Row, commonest: Row | None, on_language: Sequence[str] = ()
 ) -> Iterator[Finding]:
     """From what `unevenness.with_findings` and `leading_rule` give, and `disparity.could_have_shown`.
 
@@ -80,7 +82,7 @@ def uneven_removal(
         code, reason = anywhere[0]["code"], {**rule, "phrase": f"the rule “{anywhere[0]['rule']}”"}
         yield from removed_more(groups, table[table["code"] == code], reason, {"reason": code}, DETAIL)
     elif commonest and not fewer and not untested:
-        numbers = {"rule": rule, "name": groups.name, "group": groups.described(commonest)}
+        numbers = {"rule": rule, "name": groups.noun or groups.name, "group": groups.described(commonest)}
         yield Finding("none_removed_more", NOT_FOUND, Population(rule["documents"], groups.unit), numbers)
     yield from groups.listed("removed_less", DETAIL, rule, fewer)
     yield from groups.listed("differs_by_length", DETAIL, rule, _with_finding(own, LENGTH))
@@ -95,19 +97,20 @@ def english_compared(rule: Row, english: Mapping[str, int]) -> Iterator[Finding]
 
 
 def removed_more(
-    groups: Groups, table: pd.DataFrame, rule: Row, removals: Mapping[str, Any], weight: Weight | None = None
+    groups: Wording, table: pd.DataFrame, rule: Row, removals: Mapping[str, Any], weight: Weight | None = None
 ) -> Iterator[Finding]:
     """From one rule's rows. `removals` are the options of `search` for all that it removes."""
     if not (found := _with_finding(table, MORE)):
         return
     top, alike = found[0], _counterpart_alike(groups, table, found[0])
+    narrowed = Search.of(**groups.options(top[groups.name])).options
     yield Finding(
         "removed_more_alike" if alike else "removed_more",
         weight or Weight("uneven", top["adjusted_low"], rule["hypothetical"]),
         Population(top["documents"], groups.unit),
         {"rule": rule, "group": groups.described(top), "others": groups.others}
         | ({"counterpart": groups.described(alike)} if alike else {}),
-        Search(Search.of(**removals).options + Search.of(**groups.options(top[groups.name])).options),
+        Search(Search.of(**removals).options + narrowed) if narrowed else None,
     )
     rest = [
         row
@@ -123,7 +126,7 @@ def _with_finding(table: pd.DataFrame, finding: str) -> list[dict[Any, Any]]:
     return list(found.sort_values("adjusted_low", ascending=False, kind="stable").to_dict("records"))
 
 
-def _counterpart_alike(groups: Groups, table: pd.DataFrame, row: Row) -> dict[Any, Any]:
+def _counterpart_alike(groups: Wording, table: pd.DataFrame, row: Row) -> dict[Any, Any]:
     """The row of its counterpart, if that was tested and has a ratio within this one's interval, or above."""
     own = row[groups.name]
     names = [name for pair in groups.counterparts if own in pair for name in pair if name != own]

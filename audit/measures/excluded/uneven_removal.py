@@ -15,7 +15,7 @@ from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, count_rules, rows_of, rule_searches
-from ccaudit_audit.measures.excluded.uneven_findings import Groups, uneven_removal
+from ccaudit_audit.measures.excluded.uneven_findings import Wording, uneven_removal
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import MORE
@@ -25,21 +25,11 @@ from ccaudit_core.filters.on_field import rule_of
 from ccaudit_core.text.english import is_english
 
 
-def by_value(name: str, column: str, are_bands: bool, among: Sequence[str] = ()) -> Groups:
-    """How findings speak of a `--by` field. Their searches also have the conditions `among`."""
-
+def by_value(name: str, column: str, are_bands: bool) -> Wording:
     def options(value: str) -> dict[str, list[str]]:
-        own = slices.conditions(name, value, are_bands)
-        return {"where": own and [*among, *own]}
+        return {"where": slices.conditions(name, value, are_bands)}
 
-    return Groups(column, f"whose {name} is", options)
-
-
-def with_sound_searches(findings: Iterator[Finding]) -> Iterator[Finding]:
-    """Without the search of a value that no condition names."""
-    for each in findings:
-        is_narrowed = each.search and "where" in dict(each.search.options)
-        yield each if is_narrowed else replace(each, search=None)
+    return Wording(column, f"whose {name} is", options, noun=f"value of {name}")
 
 
 @register("uneven_removal", view="excluded", place=35)
@@ -111,13 +101,8 @@ class UnevenRemoval(Measure):
             if not field["leading"]["excluded"]:
                 yield Finding("none_with_a_value", NOTE, Population(0), {"field": name})
                 continue
-            groups = by_value(name, f"value of {name}", field["kind"] == "bands")
-            own, commonest = (
-                table[table["field"] == name].rename(columns={"value": groups.name}),
-                field["commonest"],
-            )
-            commonest = commonest and commonest | {groups.name: commonest["value"]}
-            yield from with_sound_searches(uneven_removal(groups, own, field["leading"], commonest))
+            wording, own = by_value(name, "value", field["kind"] == "bands"), table[table["field"] == name]
+            yield from uneven_removal(wording, own, field["leading"], field["commonest"])
 
     @staticmethod
     def shown(results: Results) -> Mapping[str, pd.DataFrame]:
@@ -125,11 +110,8 @@ class UnevenRemoval(Measure):
         leading = pd.concat(
             rows_of(each["leading"], table[table["field"] == name]) for name, each in fields.items()
         )
-        return {
-            "uneven_removal": leading[~leading["too_few"]].sort_values(
-                "finding", key=lambda it: it == "", kind="stable"
-            )
-        }
+        findings_first = leading.sort_values("finding", key=lambda it: it == "", kind="stable")
+        return {"uneven_removal": findings_first[~findings_first["too_few"]]}
 
     @staticmethod
     def searches(table: str, row: Row) -> Mapping[str, Search]:

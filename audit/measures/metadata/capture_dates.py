@@ -62,6 +62,12 @@ class CaptureDates(Measure):
         yield Finding(kind, CONTEXT, Population(facts["documents"]), facts, search)
 
     @staticmethod
+    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+        rows = results.tables["capture_dates"].query("documents > 0")
+        years = rows["period"].astype(str).str[:4]
+        return {"capture_dates": rows.assign(year=years.mask(years.duplicated(keep=False), ""))}
+
+    @staticmethod
     def searches(table: str, row: Row) -> Mapping[str, Search]:
-        year = row["period"][:4]  # No search lists a month or a day.
-        return {"documents": Search.of(year=year)} if row["period"] == year or row["share"] == 1 else {}
+        """No search lists a month or a day, unless it holds all of its year's documents."""
+        return {"documents": Search.of(year=row["year"])} if row.get("year") else {}

@@ -98,6 +98,11 @@ def test_words_patterns_and_facets_of_a_what_if(explorer, what_if_options):
         "search?contaminated-by=cola_test",
         "search?personal=email&suffix=co.uk&year=2016",
         "search?dialect=aae&reason=too_few_sentences",
+        "search?reason=c4_cleaning&only-reason=1",
+        "search?url=hostile&url=odd.example",
+        "search?q=TULIP&pattern=1&case-sensitive=1",
+        "search?contaminated=1",
+        "search?where=score+>%3D+2+and+identity+!%3D+lesbian&judged-by=blocklist",
     ]
     walk_the_facets(explorer, what_if_options, starts)
 
@@ -147,6 +152,15 @@ def test_a_cluster_holds_what_search_finds_in_it(explorer, what_if_options, tmp_
     (tmp_path / "tables/cluster_documents.csv").write_bytes(members)
     found = ccaudit.search(**what_if_options, clusters=[1], datasheet=tmp_path, limit=0)
     assert total(fetch(explorer, "search?cluster=1")) == found.total > 0
+
+
+def test_an_address_names_the_datasheets_tables_and_no_other_file(explorer, what_if_options, tmp_path):
+    members = httpx.get(f"{explorer.address}tables/cluster_documents.csv", trust_env=False).content
+    (listed := tmp_path / "members.csv").write_bytes(members)
+    found = ccaudit.search(**what_if_options, id_file=listed, limit=0)
+    assert total(fetch(explorer, "search?ids=tables/cluster_documents.csv")) == found.total > 0
+    for refused in (f"ids={listed}", "plugin=my.py", "where=url+%3D+x"):
+        assert CLIENT.get(f"{explorer.address}search?{refused}").status_code == 400
 
 
 def test_a_pipelines_stages_and_the_printed_command(records, tmp_path, monkeypatch):

@@ -103,6 +103,15 @@ def test_the_sentences_of_uneven_removal(corpus):
     )
 
 
+def test_a_sweep_names_a_band_of_a_field_and_lists_it(tmp_path):
+    corpus = write_corpus(tmp_path, [each | {"rank": n / 1000 + is_low(n)} for n, each in enumerate(RECORDS)])
+    results = measure(corpus, "threshold_sweep", by="rank", remove_if="score < 3")
+    finding = next(each for each in results.findings if each.kind == "removed_more")
+    group = finding.numbers["group"]
+    assert group["whose"] == f"whose rank is “{group['group']}”" and group["group"].startswith("1")
+    assert listed(corpus, finding, "--remove-if=score < 3") == group["excluded"] == group["documents"] > 0
+
+
 def test_a_null_result_and_a_value_that_only_removed_text_has(tmp_path):
     pages = [each | {"half": "ab"[n // 2 % 2]} for n, each in enumerate(RECORDS)]
     kept, gone = write_corpus(tmp_path / "kept", pages[::2]), write_corpus(tmp_path / "gone", pages[1::2])

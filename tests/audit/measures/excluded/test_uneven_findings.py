@@ -7,10 +7,10 @@ import pytest
 
 from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, Weight
 from ccaudit_audit.engine.results import Findings, Section
-from ccaudit_audit.measures.excluded.uneven_findings import Groups, english_compared, uneven_removal
+from ccaudit_audit.measures.excluded.uneven_findings import Wording, english_compared, uneven_removal
 from tests.support.outputs import sentences
 
-BY_TOPIC = Groups(
+BY_TOPIC = Wording(
     "topic",
     "about",
     lambda name: {"where": f"topic = {name}"},

@@ -51,7 +51,8 @@ def test_capture_dates_show_days_without_captures(results):
     days = results.tables["capture_dates"][["period", "documents"]].values.tolist()
     assert days == [["2019-04-01", 1], ["2019-04-02", 0], ["2019-04-03", 2]]
     assert results.facts["capture_dates"]["documents_undated"] == 3
-    assert not results.searches("capture_dates", results.tables["capture_dates"].iloc[0].to_dict())
+    shown = results.sections["capture_dates"].shown(results)["capture_dates"]
+    assert not results.searches("capture_dates", shown.iloc[0].to_dict())
 
 
 def test_a_corpus_without_urls_is_not_measured_here_but_elsewhere(tmp_path):
@@ -105,7 +106,7 @@ def test_sources_lengths_and_dates_are_worded_and_listed(tmp_path):
     counts = {"size": 13, "empty": 1, "top_domain": 7, "fetched": 11}
     assert {kind: listed(corpus, finding_of(results, kind)) for kind in counts} == counts
     for section, table in (("sources", "tlds"), ("capture_dates", "capture_dates")):
-        row = results.tables[table].iloc[0].to_dict()
+        row = {**results.tables, **results.sections[section].shown(results)}[table].iloc[0].to_dict()
         search = results.sections[section].searches(table, row)["documents"]
         assert listed(corpus, replace(results.findings[0], search=search)) == row["documents"]
 
