@@ -73,7 +73,7 @@ class Requirement:
         """`gate` is all the conditions, since one on `unseen` may accept what was not seen."""
         try:
             values = self._readings(new)
-            earlier = self._earlier(old, values) if self.change else {}
+            earlier = self._earlier(new, old, values) if self.change else {}
         except NoValue as lack:
             return Outcome(self.typed, False, str(lack))
         if old is not None and not self.change:
@@ -160,9 +160,12 @@ class Requirement:
         if self._holds_throughout(*possible(cell, self.change), is_count(cell) and self.change != "ratio"):
             raise NoValue("this holds whatever the value is, so it tests nothing.")
 
-    def _earlier(self, old: Results | None, values: list[_Reading]) -> dict[str, _Reading]:
+    def _earlier(self, new: Results, old: Results | None, values: list[_Reading]) -> dict[str, _Reading]:
         if old is None:
             raise NoValue("give the earlier datasheet with --against.")
+        section = values_named(new, self.condition.field).section
+        if section in old.facts and not are_comparable(new.sections[section], old.sections[section]):
+            raise NoValue("one of the two datasheets was measured by an earlier method. Write it again.")
         try:
             earlier = {each.row: each for each in self._readings(old)}
             for row in {each.row for each in values} ^ earlier.keys():
@@ -177,10 +180,8 @@ class Requirement:
         if section == UNSEEN:
             return None
         # Its figures come from two audits, whose notes on what they did not see are not kept.
-        if new.run["sides"] and (new.run["variant"] is None or "contaminat" in fact):
+        if new.run["compared"] and (new.run["variant"] is None or "contaminat" in fact):
             return "a comparison cannot tell what was not seen. Check each datasheet, with --against."
-        if old and not are_comparable(new.sections[section], old.sections[section]):
-            return "one of the two datasheets was measured by an earlier method. Write it again."
         for title, results in (("the datasheet", new), ("the earlier datasheet", old)):
             bearing = bearing_on(results, section, fact) if results else ()
             if unmet := [unseen for unseen in bearing if not any(each._accepts(unseen) for each in gate)]:

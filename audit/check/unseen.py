@@ -95,7 +95,7 @@ def _set_aside(results: Results, section: str) -> Iterator[Unseen]:
             max(each.get("kept", {}).get("without_url", 0) for each in facts.values()),
             "without a URL",
         )
-    elif section == "contamination" and {"title", "without_text"} <= set(results.tables.get(section, ())):
+    elif section == "contamination" and section in results.tables:
         own = int(results.tables[section].query("title == benchmark")["without_text"].sum())
         yield Unseen(section, own, f"{plural(own, 'item')} of your benchmarks in which the field is empty")
         return

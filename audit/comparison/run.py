@@ -76,7 +76,7 @@ def compare_datasheets(given: Mapping[str, Results | Side], work: UPath | None, 
         if isinstance(each, Side):
             audits[name] = audit(each.subject, work, (*OF_EACH_SIDE, Sources), keep=keep)
             sides[name] = each.described
-        elif each.run["sides"]:
+        elif each.run["compared"]:
             raise InputError(
                 f"{name.upper()} is a comparison, and no datasheet. Give a datasheet or a corpus."
             )

@@ -60,6 +60,7 @@ def _from_1(stored: Stored, tables: Tables) -> None:
 _TYPES = {"string": "str", "floating": "float64", "mixed-integer-float": "float64", "empty": "float64"}
 _TYPES_WITH_GAPS = {"integer": ("int64", "Int64"), "boolean": ("bool", "boolean")}
 _BY_REASON = ("exclusions", "dialect", "distinctive_words", "identity_pmi", "site_losses", "tld_losses")
+_WITH_A_LEADING_RULE = ("blocklist", "clusters", "dialect", "distinctive_words", "identity_pmi", "losses")
 _CLEAR_IDENTITIES = (
     *("homosexual", "lesbian", "african american", "muslim", "jewish", "woman", "female", "male"),
     *("adhd", "autism", "wheelchair", "bipolar", "schizophrenia"),
@@ -84,6 +85,9 @@ def _from_0(stored: Stored, tables: Tables) -> None:
     stored["run"]["filters"] = [own]
     facts = {name: section["facts"] for name, section in sections.items() if section["measured"]}
     _name_rules(own, facts, tables)
+    for name, column in (("compared_identities", "identity"), ("compared_sentiment", "term")):
+        if name in facts:
+            tables[name]["label"] = tables[name][column]
     for name in facts.keys() & _FOR_FIGURES.keys():
         _FOR_FIGURES[name](facts[name], tables)
     if "sources" in facts:
@@ -108,11 +112,12 @@ def _name_rules(own: Mapping[str, Any], facts: Mapping[str, Stored], tables: Tab
     for name in tables.keys() & _BY_REASON:
         reasons = tables[name]["reason"]
         tables[name] = tables[name].assign(stage=reasons, **names, rule=reasons.map(describe))
-    for name in facts.keys() & {"clusters", "dialect", "distinctive_words", "identity_pmi", "losses"}:
+    for name in facts.keys() & _WITH_A_LEADING_RULE:
         rules = facts[name].get("rules", {})
         enough = min(rules, key=lambda reason: bool(rules[reason].get("too_few")), default=None)
         reason = facts[name].get("reason") or enough
-        named = {"stage": reason, "reason": reason, "rule": describe(reason or ""), **names}
+        words = describe(reason or "")
+        named = {"stage": reason, "reason": reason, "rule": words, "phrase": words, **names}
         facts[name]["leading"] = {**rules.get(reason, {}), **named, "hypothetical": own["hypothetical"]}
 
 
@@ -123,8 +128,9 @@ def _clusters(facts: Stored, tables: Tables) -> None:
 
 
 def _contamination(facts: Stored, tables: Tables) -> None:
-    rows = tables["contamination"].query("long_matched > 0")
-    rows = rows.assign(leaked_rate=rows["long_matched"] / rows["examples"], title=rows["benchmark"])
+    rows = tables["contamination"]
+    rows["title"], rows["without_text"] = rows["benchmark"], None
+    rows = rows.assign(leaked_rate=rows["long_matched"] / rows["examples"]).query("long_matched > 0")
     facts["worst"] = rows.sort_values("leaked_rate", ascending=False, kind="stable").to_dict("records")
 
 
@@ -156,6 +162,7 @@ def _identity_pmi(facts: Stored, tables: Tables) -> None:
 def _publication_years(facts: Stored, tables: Tables) -> None:
     rows = tables["publication_status"].query("headline")
     shares = rows[["before_window", "in_window", "after_window", "missing_or_unparseable"]]
+    shares = shares.assign(guessed=0)  # Guessed dates were counted with the stated ones.
     facts["yearly_shares"] = rows[["year", "pages"]].join(shares.div(rows.pages, axis=0)).to_dict("records")
 
 

@@ -117,3 +117,19 @@ def test_the_probes_answers_score_as_they_did(folder, stored):
     )
     columns = ["group", "appearances", "positive", "positive_share"]
     pd.testing.assert_frame_equal(results.tables["probe"][columns], stored.tables["probe"][columns])
+
+
+def test_a_comparison_opens_is_drawn_and_is_not_taken_for_a_datasheet():
+    results = ccaudit.load(VERSION_1 / "comparison")
+    assert results.facts["compared_sizes"]["b"]["documents"] == VARIANTS["en"]
+    drawn = {name for name in ccaudit.figure_names(results) if gallery.chart(results, name)}
+    assert drawn >= {"compared_identities", "compared_sentiment", "compared_words", "identity_pmi"}
+    with pytest.raises(ccaudit.InputError, match="A is a comparison"):
+        ccaudit.compare(VERSION_1 / "comparison", VERSION_1 / "datasheet", None)
+
+
+def test_only_what_is_still_measured_alike_is_compared(stored, results):
+    sections = ccaudit.compare(stored, results, None).sections
+    assert sections["compared_sizes"].findings and sections["compared_duplicates"].findings
+    for name in ("compared_languages", "compared_personal_data"):
+        assert sections[name].not_measured.reason == "The datasheet of A was measured by an earlier method."

@@ -79,7 +79,7 @@ def publication_status(results: Results) -> Chart | None:
     figure, axes = charts.canvas(2.4)
     below = 0 * data["pages"]
     for number, (column, name) in enumerate(names.items()):
-        shares = data.get(column, 0 * below)
+        shares = data[column]
         if shares.any():
             look: dict[str, Any] = {
                 "color": style.COLOURS[number],

@@ -92,13 +92,13 @@ _register_shares(
     "compared_identities",
     "compared_identities",
     "Documents that hold each identity's words",
-    lambda rows: rows.get("label", rows["identity"]),
+    lambda rows: rows["label"],
 )
 _register_shares(
     "compared_sentiment",
     "compared_sentiment",
     "Positive share of the sentiment words near each term",
-    lambda rows: rows.get("label", rows["term"]) + " (" + rows["lexicon"].map(wording.lexicon) + ")",
+    lambda rows: rows["label"] + " (" + rows["lexicon"].map(wording.lexicon) + ")",
 )
 _register_shares(
     "compared_dialects",

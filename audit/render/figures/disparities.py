@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
-from ccaudit_audit.render.figures.exclusions import caption, phrase, rows_of
+from ccaudit_audit.render.figures.exclusions import caption, rows_of
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 INTERVALS = "Lines are 95% intervals that resample sites, where there are enough."
@@ -92,9 +92,9 @@ def identity_pmi(results: Results) -> Chart | None:
         data.drop(columns=["label", "kind"]),
         caption(
             rule,
-            f"Removal by {phrase(rule)} of the English documents that mention each identity, whose number is "
-            f"in brackets. The dashed lines stand for all {wording.count(rule['documents'])} (left) and for "
-            f"no difference (right, on a log scale). {INTERVALS}",
+            f"Removal by {rule['phrase']} of the English documents that mention each identity, whose number "
+            f"is in brackets. The dashed lines stand for all {wording.count(rule['documents'])} (left) and "
+            f"for no difference (right, on a log scale). {INTERVALS}",
         ),
         f"Two dot plots of {len(data)} identities. Marked as findings: {wording.listing(found)}.",
     )
@@ -153,8 +153,8 @@ def dialect_removal(results: Results) -> Chart | None:
         data,
         caption(
             rule,
-            f"Removal by {phrase(rule)}, by the dialect that an English document's words are most like, for "
-            f"dialects with 10 documents or more (n in brackets). {INTERVALS}",
+            f"Removal by {rule['phrase']}, by the dialect that an English document's words are most like, "
+            f"for dialects with 10 documents or more (n in brackets). {INTERVALS}",
         ),
         f"Dot plot of removal rates: {wording.listing(rates)}.",
     )

@@ -8,7 +8,7 @@ from matplotlib.patches import Circle
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
-from ccaudit_audit.render.figures.exclusions import caption, phrase, rows_of
+from ccaudit_audit.render.figures.exclusions import caption, rows_of
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 WORDS_DRAWN = 12
@@ -41,7 +41,7 @@ def distinctive_words(results: Results) -> Chart | None:
         word_panels(data, {"excluded": "Removed text", "included": "Kept text"}),
         data,
         caption(
-            rule, f"The words that most mark the removals of {phrase(rule)}, and the kept text ({sizes})."
+            rule, f"The words that most mark the removals of {rule['phrase']}, and the kept text ({sizes})."
         ),
         "Two bar charts of words, ranked by their weighted log-odds. The table beside them lists the words.",
     )
@@ -66,7 +66,7 @@ def text_map(results: Results) -> Chart | None:
         data,
         caption(
             rule,
-            f"The removals of {phrase(rule)} beside the kept documents. Each point is a sampled document, "
+            f"The removals of {rule['phrase']} beside the kept documents. Each point is a sampled document, "
             "and near points use similar words. The map is rough: its two axes show only "
             f"{wording.percent(rule['plane_variance_share'])} of the variation in words.",
         ),

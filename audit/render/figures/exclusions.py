@@ -21,10 +21,6 @@ def caption(rule: Mapping[str, Any], text: str) -> str:
     return f"A what-if: nothing was really removed. {text}" if rule["hypothetical"] else text
 
 
-def phrase(rule: Mapping[str, Any]) -> str:
-    return str(rule.get("phrase", rule["rule"]))
-
-
 def rows_of(rule: Mapping[str, Any], table: pd.DataFrame) -> pd.DataFrame:
     names = ["filter", "stage", "reason", "level"]
     return table[(table[names] == pd.Series({name: rule[name] for name in names})).all(axis=1)]
@@ -84,7 +80,7 @@ def blocklist_entries(results: Results) -> Chart | None:
         _alone_and_shared(data, "entry", "only_entry", "entry"),
         data,
         caption(
-            facts.get("leading", results.run["filters"][0]),
+            facts["leading"],
             f"The blocklist's entries that remove most (n = {removed}).",
         ),
         f"Bar chart of documents. The first entry is in {wording.percent(facts['top_entry_share'])} of them.",
@@ -105,6 +101,6 @@ def site_losses(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption(rule, f"The sites that lose most to {phrase(rule)} (n = {removed})."),
+        caption(rule, f"The sites that lose most to {rule['phrase']} (n = {removed})."),
         f"Bar chart. The first site loses {wording.plural(data['excluded'].iloc[0], 'document')}.",
     )
