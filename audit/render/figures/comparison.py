@@ -53,7 +53,7 @@ def _register_shares(name: str, section: str, what: str, label: Callable[[pd.Dat
         charts.points_with_intervals(right, drawn, "label", gaps, reference=0)
         right.lines[0].set(color=style.GREY, marker="D", markerfacecolor="white")  # Neither A's look nor B's.
         right.collections[0].set(color=style.GREY)
-        differs = drawn["differs"].fillna(False).to_numpy(bool)
+        differs = drawn["differs"].astype("boolean").fillna(False).to_numpy(bool)
         right.plot(drawn["difference"][differs], np.flatnonzero(differs), "D", color=style.INK)
         differing = results.facts[section].get("differing", ())
         leader = label(pd.DataFrame(differing)).iloc[0] if differing else None
