@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -72,7 +73,11 @@ def test_leaks_are_found_left_out_gated_and_the_rest_is_published(pages_and_item
     assert after.exit_code == 0 and [line[:4] for line in after.stdout.splitlines()] == ["pass"] * 6
     assert compare.exit_code == 0
     comparison = (tmp_path / "comparison" / "comparison.md").read_text("utf-8")
-    assert "stands in 13 documents of A, and in 0 of B" in comparison
+    assert re.search(
+        r"A holds 13 test items of the benchmark private_\w{6} \(32.5% of its items\), and B holds 0 \(0%\)",
+        comparison,
+    )
+    assert "| A | 13 |\n| B | 0 |" in comparison
     clean = [page for row, page in enumerate(pages) if row not in leaky]
     assert lines_of(tmp_path / "release" / "train.jsonl.gz") == clean
     loaded = datasets.load_dataset("release", cache_dir=str(tmp_path / "hub"))

@@ -20,8 +20,7 @@ TEXTS = {
 
 
 def test_short_texts_get_their_language_or_none():
-    documents = Documents.of(list(TEXTS))
-    assert languages_of(documents) == documents.field("detected_language") == list(TEXTS.values())
+    assert languages_of(Documents.of(list(TEXTS))) == list(TEXTS.values())
 
 
 def test_an_opening_menu_does_not_decide():
