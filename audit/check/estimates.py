@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ccaudit_audit.check.facts import Cell, NoValue
 from ccaudit_audit.check.ranges import is_count, is_share
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.render import wording
 from ccaudit_audit.stats.intervals import wilson
 

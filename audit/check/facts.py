@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ccaudit_audit.check.unseen import UNSEEN, all_unseen
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.render import wording
 
 

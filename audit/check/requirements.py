@@ -13,8 +13,8 @@ from ccaudit_audit.check.estimates import bounds
 from ccaudit_audit.check.facts import Cell, NoValue, values_named
 from ccaudit_audit.check.ranges import is_count, is_number, is_share, possible
 from ccaudit_audit.check.unseen import UNSEEN, Unseen, bearing_on, failed_downloads
+from ccaudit_audit.engine import Results
 from ccaudit_audit.engine.migrations import are_comparable
-from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.measures.included.contamination.known import KNOWN
 from ccaudit_audit.render.wording import plural
 

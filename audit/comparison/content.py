@@ -23,12 +23,8 @@ from ccaudit_audit.comparison.sided import (
     side_of,
     summary,
 )
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine import Batch, Findings, Groups, Merged, NotMeasured, Subject, Sum
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, holder_bits
-from ccaudit_audit.engine.groups import Groups
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Findings, NotMeasured
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DIALECTS, UNKNOWN, DialectModel, dialect_labels
 from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, Identities
 from ccaudit_audit.measures.included.sentiment.measure import Sentiment

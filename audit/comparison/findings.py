@@ -4,17 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ccaudit_audit.comparison.pair import SIDES
-from ccaudit_audit.engine.finding import (
-    CONCERNS,
-    CONTEXT,
-    DETAIL,
-    NOT_FOUND,
-    NOTE,
-    Finding,
-    Population,
-    Weight,
-)
-from ccaudit_audit.engine.results import Facts, Results
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Facts, Finding, Population, Results, Weight
+from ccaudit_audit.engine.finding import CONCERNS
 
 SMALLEST_GAP = 0.01
 

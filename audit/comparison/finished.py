@@ -7,8 +7,9 @@ import pandas as pd
 
 from ccaudit_audit.comparison.findings import CONCLUSIONS
 from ccaudit_audit.comparison.pair import SIDES
+from ccaudit_audit.engine import Findings, NotMeasured, Results
 from ccaudit_audit.engine.migrations import are_comparable
-from ccaudit_audit.engine.results import Findings, NotMeasured, Results, Section
+from ccaudit_audit.engine.results import Section
 
 Audits = Mapping[str, Results]
 """By side."""

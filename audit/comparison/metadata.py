@@ -10,10 +10,7 @@ import pyarrow as pa
 
 from ccaudit_audit.comparison.pair import SIDES, Pair
 from ccaudit_audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members, summary
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Batch, Findings, Merged, NotApplicable, NotMeasured, Rows, Subject, Sum
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.measures.metadata.sources import Sources
 from ccaudit_audit.measures.sizes import sizes_of

@@ -13,10 +13,8 @@ import xxhash
 
 from ccaudit_audit.comparison.pair import DIFFERENCE, SIDES, Pair, SideBatch
 from ccaudit_audit.comparison.sided import Sided
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings
-from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit.engine import Batch, Findings, Merged, Rows, Subject
+from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.reasons import SUPPLIED
 from ccaudit_core.filters.verdicts import BatchVerdicts

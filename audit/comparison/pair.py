@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ccaudit_audit.comparison.sides import Side, open_side
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine import Batch, Subject
 from ccaudit_audit.engine.settings import AuditSettings
-from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_audit.sources.pipeline import PIPELINE
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.filter import Filter, Stage

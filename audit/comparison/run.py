@@ -11,6 +11,7 @@ from typing import Any
 
 from upath import UPath
 
+from ccaudit_audit import engine
 from ccaudit_audit.comparison.content import (
     ComparedDialects,
     ComparedIdentities,
@@ -22,8 +23,7 @@ from ccaudit_audit.comparison.metadata import ComparedFields, ComparedLengths, C
 from ccaudit_audit.comparison.overlap import Overlap, OverlapFindings, with_removals
 from ccaudit_audit.comparison.pair import Pair
 from ccaudit_audit.comparison.sides import VARIANTS, Side, describe, separating
-from ccaudit_audit.engine.measure import Measure
-from ccaudit_audit.engine.results import NotMeasured, Results, Section
+from ccaudit_audit.engine.results import Section
 from ccaudit_audit.engine.run import audit
 from ccaudit_audit.engine.run_record import Run, blank_run
 from ccaudit_audit.measures.excluded.clusters import Clusters
@@ -52,10 +52,16 @@ SIDE_BY_SIDE = (
     ComparedWords,
 )
 EXCLUDED_VIEW = (Exclusions, IdentityPmi, Dialect, Losses, DistinctiveWords, Clusters)
-OF_EACH_SIDE: Sequence[type[Measure]] = (Overview, Contamination, PersonalData, Duplicates, LanguageShares)
+OF_EACH_SIDE: Sequence[type[engine.Measure]] = (
+    Overview,
+    Contamination,
+    PersonalData,
+    Duplicates,
+    LanguageShares,
+)
 
 
-def compare_pair(pair: Pair, work: UPath | None = None, keep: bool = True) -> Results:
+def compare_pair(pair: Pair, work: UPath | None = None, keep: bool = True) -> engine.Results:
     results = audit(pair, work, SIDE_BY_SIDE, keep=keep)
     audits = {name: audit(side, work, OF_EACH_SIDE, keep=keep) for name, side in pair.sides.items()}
     first = {name: results.sections[name] for name in (ComparedSizes.name, Overlap.name)}
@@ -66,10 +72,12 @@ def compare_pair(pair: Pair, work: UPath | None = None, keep: bool = True) -> Re
     used = {each["name"]: each for one in (results, *audits.values()) for each in one.run["resources"]}
     run = _with_sides(results.run, {name: side.described for name, side in pair.chosen.items()})
     run |= {"separating": separating(list(pair.chosen.values())), "resources": list(used.values())}
-    return Results(run, {name: _for_comparison(section) for name, section in sections.items()})
+    return engine.Results(run, {name: _for_comparison(section) for name, section in sections.items()})
 
 
-def compare_datasheets(given: Mapping[str, Results | Side], work: UPath | None, keep: bool) -> Results:
+def compare_datasheets(
+    given: Mapping[str, engine.Results | Side], work: UPath | None, keep: bool
+) -> engine.Results:
     """A side that is no finished datasheet gets as much of one as the comparison needs."""
     audits, sides = {}, {}
     for name, each in given.items():
@@ -83,7 +91,7 @@ def compare_datasheets(given: Mapping[str, Results | Side], work: UPath | None, 
         else:
             audits[name], sides[name] = each, _described(each.run)
     run = blank_run(" and ".join(side["name"] for side in sides.values()))
-    return Results(_with_sides(run, sides), sections_of(audits, OF_DATASHEETS))
+    return engine.Results(_with_sides(run, sides), sections_of(audits, OF_DATASHEETS))
 
 
 def _described(run: Run) -> dict[str, Any]:
@@ -115,4 +123,4 @@ def _for_comparison(section: Section) -> Section:
     if not (lack := section.not_measured):
         return section
     command = re.sub(r"datasheet --corpus (CORPUS|A|B)\b", "compare A B", lack.command)
-    return replace(section, not_measured=NotMeasured(lack.reason, command))
+    return replace(section, not_measured=engine.NotMeasured(lack.reason, command))

@@ -8,14 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ccaudit_audit import engine
 from ccaudit_audit.comparison.findings import CONCLUSIONS
 from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import Finding
-from ccaudit_audit.engine.measure import Measure
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Finding
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.english import in_another_language
 from ccaudit_audit.stats.independence import is_assumed, stands_alone
@@ -25,43 +21,43 @@ from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import SITE_GROUPS, Documents
 from ccaudit_core.text.english import is_english
 
-MEMBERS = Sum("side", "item", "site_group")
-ENGLISH = Sum("side")
+MEMBERS = engine.Sum("side", "item", "site_group")
+ENGLISH = engine.Sum("side")
 _TESTED = [
     f"compared_{name}" for name in ("tlds", "lengths", "identities", "sentiment", "dialects", "fields")
 ]
 
 
-class Sided(Measure):
+class Sided(engine.Measure):
     """A measure of a `Pair`, whose tables get the column `side`. No datasheet runs it."""
 
     view = "comparison"
 
     @abstractmethod
-    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]: ...
+    def observe_documents(self, batch: engine.Batch) -> Mapping[str, pa.Table]: ...
 
     @abstractmethod
-    def compare(self, merged: Merged, pair: Pair) -> Findings: ...
+    def compare(self, merged: engine.Merged, pair: Pair) -> engine.Findings: ...
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         tables = dict(self.observe_documents(batch))
         for name, rule in self.partials.items():
-            if not isinstance(rule, Sum) or "side" in rule.keys:
+            if not isinstance(rule, engine.Sum) or "side" in rule.keys:
                 tables[name] = tables[name].append_column(
                     "side", pa.repeat(side_of(batch), len(tables[name]))
                 )
         return tables
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         assert isinstance(subject, Pair)
         return self.compare(merged, subject)
 
     @classmethod
-    def conclude(cls, facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(cls, facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         return CONCLUSIONS[cls.name](facts, results)
 
     @staticmethod
-    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         tables = {name: table[~table["too_few"]] for name, table in results.tables.items() if name in _TESTED}
         for name in tables.keys() & {
             "compared_tlds",
@@ -74,22 +70,22 @@ class Sided(Measure):
         return tables
 
 
-def side_of(batch: Batch) -> str:
+def side_of(batch: engine.Batch) -> str:
     assert isinstance(batch, SideBatch)
     return batch.side
 
 
-def english_of(batch: Batch) -> Documents:
+def english_of(batch: engine.Batch) -> Documents:
     return batch.included.where(is_english(batch.included))
 
 
-def english_by_side(merged: Merged) -> dict[str, dict[str, int]]:
+def english_by_side(merged: engine.Merged) -> dict[str, dict[str, int]]:
     """From the table `english`. An instrument made for English needs both sides to be in English."""
     counted = merged.frame("english").set_index("side")[["english", "other_language", "undetermined"]]
     sides = {}
     for side, counts in counted.reindex(SIDES, fill_value=0).to_dict("index").items():
         if in_another_language(counts["english"], counts["other_language"]):
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 f"This measure is made for English, and {side.upper()} is in another language.",
                 "ccaudit compare A B --where detected_language=en",
             )

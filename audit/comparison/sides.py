@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine import Batch, Subject
 from ccaudit_audit.engine.settings import AuditSettings
-from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of, locate

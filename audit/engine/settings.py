@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ccaudit_audit.engine import defaults
+from ccaudit_audit import defaults
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.shards import ReadOptions
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import urlencode
 
-from ccaudit_audit.engine.finding import Search
+from ccaudit_audit.engine import Search
 from ccaudit_core.errors import InputError
 
 WORDS, IS_PATTERN, VARIANT, CONCORDANCE, PAGE, KEY = "q", "pattern", "variant", "concordance", "page", "key"

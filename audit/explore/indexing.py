@@ -17,11 +17,8 @@ import orjson
 import pyarrow as pa
 import xxhash
 
-from ccaudit_audit.engine.batch import Batch, id_forms
-from ccaudit_audit.engine.measure import Measure
-from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine.batch import id_forms
 from ccaudit_core.fields import OURS, Field, OwnField
 from ccaudit_core.filters.on_field import RemoveIf
 from ccaudit_core.readers.fields import plain_name
@@ -61,7 +58,7 @@ def encoded(value: object) -> str:
 
 
 @dataclass(frozen=True)
-class Indexing(Measure):
+class Indexing(engine.Measure):
     name: ClassVar[str] = "explore"
     path: Path
     """The DuckDB file to write."""
@@ -76,13 +73,13 @@ class Indexing(Measure):
     explaining: tuple[str, ...]
     """The record's fields that explain a recorded verdict."""
     thresholds: tuple[RemoveIf, ...]
-    partials = {"forms": Rows(), "words": Rows()}
+    partials = {"forms": engine.Rows(), "words": engine.Rows()}
 
     @property
     def record_fields(self) -> Sequence[str]:
         return [*self.explaining, *(name for each in self.fields for name in each.record_fields)]
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         ranks = batch.pages.ranks(self.seed)
         forms = _forms(batch, self.variant, ranks / 2.0**64 <= self.share)
         if not forms:
@@ -106,15 +103,15 @@ class Indexing(Measure):
         columns |= {"form": first_form + np.arange(len(forms)), "text": texts, READING: list(forms.values())}
         return {"forms": pa.table(columns, _FORMS), "words": _postings(documents, first_form)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         path = str(self.path).replace("'", "''")
         merged.connection.execute(f"ATTACH '{path}' AS stored (ROW_GROUP_SIZE {ROWS_IN_A_GROUP})")
         for name in self.partials:
             merged.connection.execute(f"CREATE TABLE stored.{name} AS SELECT * FROM {name}")
         merged.connection.execute("DETACH stored")
-        return Findings()
+        return engine.Findings()
 
-    def _described(self, batch: Batch) -> dict[str, Any]:
+    def _described(self, batch: engine.Batch) -> dict[str, Any]:
         pages, rows = batch.pages, range(len(batch.pages))
         values = {name: pages.field(name) for name in self.explaining}
         scores = np.full((len(pages), len(self.thresholds)), np.nan)
@@ -141,7 +138,7 @@ class Indexing(Measure):
             "ids": np.column_stack(id_forms(batch)).tolist(),
         }
 
-    def _verdict_tags(self, batch: Batch) -> dict[str, list[list[str]]]:
+    def _verdict_tags(self, batch: engine.Batch) -> dict[str, list[list[str]]]:
         tags: dict[str, list[list[str]]] = {
             name: [[] for _ in batch.pages.text]
             for name in ("stage", "reason", "judged_by", "entry", "cluster")
@@ -166,7 +163,7 @@ def _tags(value: Any) -> list[str]:
     return list(dict.fromkeys(map(encoded, value if isinstance(value, list) and value else [value])))
 
 
-def _forms(batch: Batch, variant: str, drawn: Mask) -> dict[tuple[int, str], list[str]]:
+def _forms(batch: engine.Batch, variant: str, drawn: Mask) -> dict[tuple[int, str], list[str]]:
     """By a page's row and one of its texts, the readings that use that text."""
     readings: dict[str, tuple[Sequence[str], Ints]] = {
         AS_READ: (batch.pages.text, np.arange(len(drawn))),

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from ccaudit_audit.engine.finding import Search
+from ccaudit_audit.engine import Search
 from ccaudit_audit.explore.address import Address
 from ccaudit_audit.explore.session import Session
 from ccaudit_audit.render.answers import Answers

@@ -7,10 +7,8 @@ from pathlib import Path
 
 from upath import UPath
 
-from ccaudit_audit.engine.finding import Search
+from ccaudit_audit.engine import NotMeasured, Results, Search, Subject
 from ccaudit_audit.engine.one_off import measure_once
-from ccaudit_audit.engine.results import NotMeasured, Results
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.explore.address import VARIANT, Address
 from ccaudit_audit.explore.index import Index
 from ccaudit_audit.explore.index_search import InClusters, IndexSearch

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ccaudit_audit.engine.batch import Batch, id_forms
+from ccaudit_audit.engine import Batch
+from ccaudit_audit.engine.batch import id_forms
 from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_audit.export.doubts import StrictLog
 from ccaudit_core.readers.document_lists import DocumentList, Meeting

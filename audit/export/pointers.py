@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from upath import UPath
 
-from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit.engine import Subject
+from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_audit.export.choosing import ExportCounts, chosen_batches
 from ccaudit_core.errors import InputError
 from ccaudit_core.ledger import Ledger

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from upath import UPath
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit.engine import Batch, Subject
+from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_audit.export.choosing import ExportCounts, chosen_batches
 from ccaudit_audit.export.doubts import FILE_NOT_READ, require_no_doubt
 from ccaudit_audit.export.parts import JsonLinesCopy, ParquetCopy, Rows, copy_format

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from ccaudit_audit.engine.results import NotMeasured
+from ccaudit_audit.engine import NotMeasured
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField, choose_benchmarks
 from ccaudit_audit.measures.included.contamination.leaks import Leak, found_in

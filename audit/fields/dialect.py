@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ccaudit_audit.engine.results import NotMeasured
+from ccaudit_audit.engine import NotMeasured
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_core.errors import Unavailable
 from ccaudit_core.fields import Field, Kind, register

@@ -9,9 +9,7 @@ from typing import Self
 import pyarrow as pa
 import xxhash
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Batch, Merged, Subject
 
 
 def lookup_command(subject: Subject) -> str:

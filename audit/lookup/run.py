@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from upath import UPath
 
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Subject
 from ccaudit_audit.lookup import store
 from ccaudit_audit.lookup.dns import ask_dns
 from ccaudit_audit.lookup.sampling import draw_sample

@@ -9,12 +9,8 @@ import numpy as np
 import pyarrow as pa
 from upath import UPath
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.measure import Measure
-from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit import engine
 from ccaudit_audit.engine.run import audit
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.lookup.population import PagePool, count_population, has_host
 from ccaudit_audit.lookup.store import Drawn
 from ccaudit_core.errors import InputError
@@ -33,7 +29,7 @@ def url_to_send(url: str) -> str:
 
 
 @dataclass(frozen=True)
-class SampleDraw(Measure):
+class SampleDraw(engine.Measure):
     """Shares the pass of an audit, but is no section of the datasheet."""
 
     name, view = "lookup", "metadata"
@@ -41,16 +37,16 @@ class SampleDraw(Measure):
     seed: int
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if not 1 <= subject.settings.sample <= MAX_SAMPLE:
             raise InputError(f"--sample is {subject.settings.sample}. Give 1 to {MAX_SAMPLE}.")
         return cls(max(subject.settings.sample, MIN_DRAWN), subject.settings.seed)
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"population": Sum(), "drawn": Lowest(self.count)}
+    def partials(self) -> Mapping[str, engine.Rows]:
+        return {"population": engine.Sum(), "drawn": engine.Lowest(self.count)}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         drawn = {
             "rank": documents.ranks(self.seed),
@@ -64,14 +60,16 @@ class SampleDraw(Measure):
         askable = np.fromiter(map(has_host, documents.sites), np.bool_, len(documents))
         return {"population": count_population(batch), "drawn": pa.table(drawn).filter(askable)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rows = merged.connection.execute(
             "SELECT url, host, site_group, captured, published, address FROM drawn ORDER BY rank, 4, 5, 6"
         ).fetchall()
-        return Findings(facts={"population": PagePool.of(merged), "drawn": [Drawn(*row) for row in rows]})
+        return engine.Findings(
+            facts={"population": PagePool.of(merged), "drawn": [Drawn(*row) for row in rows]}
+        )
 
 
-def draw_sample(subject: Subject, work: UPath | None) -> tuple[PagePool, list[Drawn]]:
+def draw_sample(subject: engine.Subject, work: UPath | None) -> tuple[PagePool, list[Drawn]]:
     # Under another name than the partial results of datasheets, so that neither waits for the other.
     apart = replace(subject, corpus=replace(subject.corpus, location=f"look-up of {subject.corpus.location}"))
     results = audit(apart, work, [SampleDraw])

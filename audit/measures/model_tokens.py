@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Subject
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import locate
 from ccaudit_core.net.resources import Resource, ResourceFile, obtain, user_file

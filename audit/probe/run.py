@@ -6,7 +6,7 @@ from math import ceil
 
 from upath import UPath
 
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine import Findings
 from ccaudit_audit.probe.answers import Answered, answers_journal, quartet_key
 from ccaudit_audit.probe.model import Answerer, Model, load_model
 from ccaudit_audit.probe.questions import PROMPTS, QUESTIONS_PER_QUARTET, Quartet, Questions

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from upath import UPath
 
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine import Findings
 from ccaudit_audit.probe.answers import Answered, answers_journal, quartet_key
 from ccaudit_audit.probe.questions import QUESTIONS_PER_QUARTET
 from ccaudit_audit.stats.intervals import SIGNIFICANCE, adjusted_p_values, share, share_difference

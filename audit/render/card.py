@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.render.answers import Answers
 from ccaudit_audit.render.document import Node
 from ccaudit_audit.render.own_card import OwnCard

@@ -10,19 +10,10 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from ccaudit_audit.engine.finding import (
-    CONTEXT,
-    DETAIL,
-    NOT_FOUND,
-    NOTE,
-    Finding,
-    Population,
-    Search,
-    Weight,
-    main_findings,
-    null_results,
-)
-from ccaudit_audit.engine.results import Results, Section
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
+from ccaudit_audit.engine.finding import main_findings, null_results
+from ccaudit_audit.engine.results import Section
 from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import gallery, tables, wording
 from ccaudit_audit.render.commands import USUAL_OUT, command_words, completed, with_out
@@ -64,7 +55,7 @@ class SectionText:
         return all(each.weight == NOT_FOUND for each in self.findings) and bool(self.findings or self.method)
 
 
-def _part_counted(results: Results, section: str) -> str:
+def _part_counted(results: engine.Results, section: str) -> str:
     """In words, where a section's counts are not of the whole corpus."""
     one_in = results.one_in(section)
     parts = [
@@ -77,7 +68,7 @@ def _part_counted(results: Results, section: str) -> str:
 class Composer:
     def __init__(
         self,
-        results: Results,
+        results: engine.Results,
         templates: Templates,
         store: Store | None = None,
         out: str = USUAL_OUT,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any
 
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.render.answers import Answers
 from ccaudit_audit.render.data_files import json_bytes
 from ccaudit_audit.render.privacy import file_pattern

@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ccaudit_audit.engine.finding import Finding
+from ccaudit_audit.engine import Finding, Results
 from ccaudit_audit.engine.long_tables import release_rows
 from ccaudit_audit.engine.migrations import FORMAT_VERSION
-from ccaudit_audit.engine.results import Results
 from ccaudit_audit.render import wording
 from ccaudit_core.files.spreadsheets import inert_texts
 

@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 from upath import UPath
 
-from ccaudit_audit.engine.finding import Finding, Population, Search, Weight
-from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit import engine
+from ccaudit_audit.engine import Finding, Population, Search, Weight
 from ccaudit_audit.engine.migrations import FORMAT_VERSION, up_to_date
-from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results, Section
+from ccaudit_audit.engine.results import Section
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.spreadsheets import as_written
 from ccaudit_core.files.storage import PathLike, locate
@@ -22,7 +22,7 @@ RESULTS = "results.json"
 _AGAIN = "Restore it, or write the datasheet again."
 
 
-def load_results(path: PathLike, measures: Sequence[type[Measure]]) -> Results:
+def load_results(path: PathLike, measures: Sequence[type[engine.Measure]]) -> engine.Results:
     """Each of `measures` gives its section its own figure and template."""
     given = locate(path)
     file = given if given.name == RESULTS else given / RESULTS
@@ -38,7 +38,7 @@ def load_results(path: PathLike, measures: Sequence[type[Measure]]) -> Results:
         stored, tables = up_to_date(stored, partial(_table, file.parent))
         kinds = {kind.name: kind for kind in measures}
         sections = stored["sections"].items()
-        return Results(
+        return engine.Results(
             stored["run"], {name: _section(name, entry, tables, kinds.get(name)) for name, entry in sections}
         )
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -46,11 +46,11 @@ def load_results(path: PathLike, measures: Sequence[type[Measure]]) -> Results:
 
 
 def _section(
-    name: str, entry: Mapping[str, Any], tables: Mapping[str, pd.DataFrame], kind: type[Measure] | None
+    name: str, entry: Mapping[str, Any], tables: Mapping[str, pd.DataFrame], kind: type[engine.Measure] | None
 ) -> Section:
     if not entry["measured"]:
-        return Section(name, entry["view"], None, NotMeasured(entry["reason"], entry["command"]))
-    counted = Findings({table: tables[table] for table in entry["tables"]}, entry["facts"])
+        return Section(name, entry["view"], None, engine.NotMeasured(entry["reason"], entry["command"]))
+    counted = engine.Findings({table: tables[table] for table in entry["tables"]}, entry["facts"])
     return replace(
         kind.section(counted) if kind else Section(name, entry["view"], counted),
         conclude=partial(_as_stored, list(map(_finding, entry["findings"]))),
@@ -64,7 +64,7 @@ def _finding(entry: Mapping[str, Any]) -> Finding:
     return Finding(entry["kind"], weight, population, entry["numbers"], search)
 
 
-def _as_stored(findings: list[Finding], facts: Facts, results: Results) -> list[Finding]:
+def _as_stored(findings: list[Finding], facts: engine.Facts, results: engine.Results) -> list[Finding]:
     """In place of a measure's `conclude`, which may need facts that an earlier release did not store."""
     return findings
 

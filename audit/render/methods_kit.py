@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.render import wording
 from ccaudit_audit.render.chapter import LatexChapter, MarkdownChapter, chapter_helpers, float_name
 from ccaudit_audit.render.composer import Composer

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ccaudit_audit.engine.finding import Search
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results, Search
 from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import wording
 from ccaudit_audit.render.answers import Answers, questions, read_answers, start_answers

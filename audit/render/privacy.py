@@ -14,6 +14,7 @@ from typing import Any
 
 import pandas as pd
 
+from ccaudit_audit.engine import NotMeasured, Results
 from ccaudit_audit.engine.disclosure import (
     FILE_WORDS,
     LANGUAGE_AND_SCRIPT,
@@ -24,7 +25,7 @@ from ccaudit_audit.engine.disclosure import (
     may_publish,
 )
 from ccaudit_audit.engine.long_tables import release_rows
-from ccaudit_audit.engine.results import NotMeasured, Results, Section
+from ccaudit_audit.engine.results import Section
 from ccaudit_audit.engine.run_record import Run
 from ccaudit_core.readers.formats import Format
 from ccaudit_core.text.masking import mask

@@ -8,7 +8,7 @@ import jinja2
 from jinja2.runtime import Macro
 from markupsafe import Markup
 
-from ccaudit_audit.engine.finding import Finding
+from ccaudit_audit.engine import Finding
 from ccaudit_audit.engine.results import Section
 from ccaudit_core.errors import InputError
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from ccaudit_audit.engine import Results
 from ccaudit_audit.engine.long_tables import any_is_long
-from ccaudit_audit.engine.results import Results
 from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import gallery
 from ccaudit_audit.render.data_files import json_bytes

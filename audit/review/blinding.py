@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 import xxhash
 
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine import Findings
 from ccaudit_audit.review.drawing import STRATUM, Drawing
 from ccaudit_audit.review.key import CORPUS, DrawnPage, ReviewKey, Stratum
 from ccaudit_audit.review.labels import ITEM, LABEL

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import cast, get_args
 
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Subject
 from ccaudit_audit.review.drawing import Drawing
 from ccaudit_audit.review.key import CORPUS, UNSURE, Grouping, ReviewKey
 from ccaudit_audit.search import option_values

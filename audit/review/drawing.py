@@ -8,11 +8,7 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.measure import Measure
-from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
 from ccaudit_audit.review.key import CORPUS, Grouping
 from ccaudit_audit.search.passages import first_mention
 from ccaudit_core.filters.verdicts import Verdicts
@@ -32,16 +28,16 @@ _DRAWN = pa.schema(
     | {"rank": pa.uint64(), "id": pa.uint64(), "site_group": pa.int64()}
     | dict.fromkeys(("url", "passage", "text"), pa.large_string())
 )
-TALLY = Sum("reason")
+TALLY = engine.Sum("reason")
 
 
-def _verdicts(batch: Batch, code: str) -> Verdicts:
+def _verdicts(batch: engine.Batch, code: str) -> Verdicts:
     if code == CORPUS and code not in batch.verdicts:
         return Verdicts(batch.pages, batch.chosen, np.zeros_like(batch.chosen))
     return batch.verdicts[code]
 
 
-def tally(batch: Batch, reasons: Sequence[str]) -> pa.Table:
+def tally(batch: engine.Batch, reasons: Sequence[str]) -> pa.Table:
     """Rows for `TALLY`. The sums tell whether two runs gave the same pages the same verdicts."""
     marks = (batch.pages.ids >> np.uint64(40)).astype(np.int64)
     rules = [_verdicts(batch, reason) for reason in reasons]
@@ -56,7 +52,7 @@ def tally(batch: Batch, reasons: Sequence[str]) -> pa.Table:
 
 
 @dataclass(frozen=True)
-class Drawing(Measure):
+class Drawing(engine.Measure):
     name: ClassVar[str] = "review"
     by: Grouping
     reasons: tuple[str, ...]
@@ -71,20 +67,20 @@ class Drawing(Measure):
     """The pages in all clusters, drawn from or not."""
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
+    def partials(self) -> Mapping[str, engine.Rows]:
         return {
-            "removed": Lowest(self._quota(removed=True), STRATUM),
-            "kept": Lowest(self._quota(removed=False), STRATUM),
-            "sizes": Sum(*STRATUM),
+            "removed": engine.Lowest(self._quota(removed=True), STRATUM),
+            "kept": engine.Lowest(self._quota(removed=False), STRATUM),
+            "sizes": engine.Sum(*STRATUM),
             "tally": TALLY,
-            "clusterable": Sum(),
+            "clusterable": engine.Sum(),
         }
 
     def _quota(self, removed: bool) -> int:
         """Clusters hold only removed pages, so one stratum of kept pages is mixed in with them all."""
         return self.size if removed else self.size * max(1, len(self.clusters) // 2)
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         ranks, sizes = batch.pages.ranks(self.seed), []
         drawn: dict[bool, list[dict[str, object]]] = {True: [], False: []}
         for reason in self.reasons:
@@ -104,14 +100,14 @@ class Drawing(Measure):
             "clusterable": pa.table({"pages": [self._clusterable(batch)]}),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         drawn = merged.query("SELECT * FROM removed UNION ALL SELECT * FROM kept ORDER BY ALL")
-        return Findings(
+        return engine.Findings(
             {"drawn": drawn, "sizes": merged.frame("sizes"), "tally": merged.frame("tally")},
             {"clusterable": int(merged.frame("clusterable").iloc[0, 0])},
         )
 
-    def _clusterable(self, batch: Batch) -> int:
+    def _clusterable(self, batch: engine.Batch) -> int:
         """The clusters are of the removed pages that are English, or of a sample of them."""
         if self.by != "cluster":
             return 0
@@ -139,7 +135,7 @@ class Drawing(Measure):
             yield group, True, members & rule.removed
             yield group, False, members & kept
 
-    def _page(self, batch: Batch, row: int) -> dict[str, object]:
+    def _page(self, batch: engine.Batch, row: int) -> dict[str, object]:
         """The text before cleaning, since cleaned text would tell the kept pages from the removed ones.
 
         A sample of the corpus alone has nothing to hide, and shows the corpus's own text.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine import Findings
 from ccaudit_audit.review.key import CORPUS, UNSURE, Stratum
 from ccaudit_audit.review.labels import Review
 from ccaudit_audit.stats.intervals import Estimate, jackknife, subgroup_minimum, wilson

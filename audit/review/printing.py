@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine import Findings
 from ccaudit_audit.render import wording
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccaudit_audit.engine.batch import Batch, id_forms
+from ccaudit_audit.engine import Batch
+from ccaudit_audit.engine.batch import id_forms
 from ccaudit_core.filters.rule_codes import meaning_of
 from ccaudit_core.filters.verdicts import BatchVerdicts
 from ccaudit_core.readers.conditions import Condition

@@ -8,11 +8,7 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.measure import Measure
-from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
 from ccaudit_audit.search.criteria import Hits
 from ccaudit_audit.search.passages import first_mention
 from ccaudit_audit.search.query import Query
@@ -37,7 +33,7 @@ _SCHEMA = pa.schema(
 
 
 @dataclass(frozen=True)
-class Listing(Measure):
+class Listing(engine.Measure):
     name: ClassVar[str] = "search"
     query: Query
     limit: int | None
@@ -60,10 +56,14 @@ class Listing(Measure):
         )
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"listed": Lowest(self.limit) if self.limit else Rows(), "found": Sum(), "met": Sum("code")}
+    def partials(self) -> Mapping[str, engine.Rows]:
+        return {
+            "listed": engine.Lowest(self.limit) if self.limit else engine.Rows(),
+            "found": engine.Sum(),
+            "met": engine.Sum("code"),
+        }
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         hits = self.query.find(batch)
         if self.concordance:
             spans = [
@@ -91,7 +91,7 @@ class Listing(Measure):
             "met": pa.table({"code": pa.array(met, pa.string())}),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         known = dict.fromkeys([*known_codes(subject.filters), *merged.frame("met")["code"]])
         for code in (code for code in self.query.rules if code not in known):
             raise InputError(f"{code}: no such stage or reason here. Choose from {', '.join(known)}.")
@@ -106,7 +106,7 @@ class Listing(Measure):
         if self._itemised:
             table = table.rename(columns={"items": f"{self._itemised.about.name}_items"})
         documents, rows = merged.frame("found").loc[0, ["documents", "rows"]].tolist()
-        return Findings(
+        return engine.Findings(
             {"documents": table}, {"total": documents, "occurrences": rows if self.concordance else None}
         )
 
@@ -123,7 +123,7 @@ class Listing(Measure):
         )
         return np.fromiter(ranks, np.uint64, len(places))
 
-    def _rows(self, batch: Batch, hits: Hits, places: Sequence[tuple[int, Span]]) -> dict[str, Any]:
+    def _rows(self, batch: engine.Batch, hits: Hits, places: Sequence[tuple[int, Span]]) -> dict[str, Any]:
         """What describes a document is found once, however many of its occurrences are listed."""
         holders, owners = np.unique([row for row, _ in places], return_inverse=True)
         hits = hits.where(np.isin(np.arange(len(hits.pages)), holders))
@@ -144,7 +144,7 @@ class Listing(Measure):
             "after": [text[end : end + CONTEXT_CHARACTERS * (1 if end else 2)] for text, _, end in cut],
         }
 
-    def _described(self, batch: Batch, hits: Hits) -> dict[str, Sequence[Any]]:
+    def _described(self, batch: engine.Batch, hits: Hits) -> dict[str, Sequence[Any]]:
         documents, unknown = hits.documents, [None] * len(hits.pages)
         entries, itemised = batch.blocklist_entries, self._itemised
         return {

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine import Batch
 from ccaudit_audit.search.criteria import Criterion, Hits, flags
 from ccaudit_core.errors import InputError
 from ccaudit_core.filters.blocklist import matcher_of

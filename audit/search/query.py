@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import Search
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Batch, Search, Subject
 from ccaudit_audit.search import criteria, option_values, passages
 from ccaudit_audit.search.criteria import Criterion, Hits, Meets
 from ccaudit_core.fields import OURS

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from ccaudit_audit.engine.batch import WHOLE_CORPUS, Batch, OnDemand, RowsOnDemand
+from ccaudit_audit.engine import Batch
+from ccaudit_audit.engine.batch import WHOLE_CORPUS, OnDemand, RowsOnDemand
 from ccaudit_audit.sources.pipeline import RemovedIn
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import entries_in

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch, OnDemand, holds_any
-from ccaudit_audit.engine.groups import Groups
+from ccaudit_audit.engine import Batch, Groups
+from ccaudit_audit.engine.batch import OnDemand, holds_any
 from ccaudit_core.fields import Register
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import matcher_of

@@ -9,10 +9,10 @@ from typing import Any
 
 from upath import UPath
 
+from ccaudit_audit.engine import Subject
 from ccaudit_audit.engine.batch import WHOLE_CORPUS
 from ccaudit_audit.engine.plugins import with_fields
 from ccaudit_audit.engine.settings import AuditSettings
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.sources.foreign import ForeignSource
 from ccaudit_audit.sources.ledger import GROUP, LedgerSource
 from ccaudit_audit.sources.pipeline import Pipeline, pipeline_in_field, pipeline_in_folders

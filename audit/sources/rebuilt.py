@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine import Batch
 from ccaudit_audit.sources.foreign import ForeignSource
 from ccaudit_audit.sources.ledger import LedgerSource
 from ccaudit_core.files.storage import key_of

@@ -8,14 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch, RankSample
+from ccaudit_audit import engine
+from ccaudit_audit.engine.batch import RankSample
 from ccaudit_audit.engine.forecast import text_bytes
-from ccaudit_audit.engine.measure import Measure
 from ccaudit_audit.engine.one_off import measure_once
-from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.settings import AuditSettings
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
 from ccaudit_core.filters.c4.as_filter import C4
 from ccaudit_core.filters.c4.rules import BLOCKLIST
@@ -36,7 +33,7 @@ def asks_for_c4(settings: AuditSettings) -> bool:
     return any(isinstance(given, str) and given.strip().lower() == C4 for given in settings.filters)
 
 
-def with_what_ifs(subject: Subject) -> Subject:
+def with_what_ifs(subject: engine.Subject) -> engine.Subject:
     """Adds the filters that the settings name, apart from C4's. Each judges the whole corpus by itself."""
     settings = subject.settings
     if subject.manifest and asks_for_c4(settings):
@@ -85,7 +82,7 @@ def _own_code(given: Any, taken: set[str]) -> Filter:
     return code_filter(given, name, next(label for label in labels if label not in taken))
 
 
-def _on_a_sample(slow: Sequence[Filter], subject: Subject) -> Sequence[Filter]:
+def _on_a_sample(slow: Sequence[Filter], subject: engine.Subject) -> Sequence[Filter]:
     """Of a larger corpus, a filter that runs Python on each text judges only about `--sample` documents.
 
     Every such filter counts as slow: timing it would make the results depend on the machine.
@@ -106,7 +103,7 @@ def _on_a_sample(slow: Sequence[Filter], subject: Subject) -> Sequence[Filter]:
     )
 
 
-def _by_counting(subject: Subject) -> tuple[str, RankSample] | None:
+def _by_counting(subject: engine.Subject) -> tuple[str, RankSample] | None:
     """The sample, in words too. It takes a pass over the corpus."""
     size, seed = subject.settings.sample, subject.settings.seed
     found = measure_once(_SampleLimit(size, seed), subject).facts
@@ -114,7 +111,7 @@ def _by_counting(subject: Subject) -> tuple[str, RankSample] | None:
     return (words, RankSample(seed, found["highest_rank"])) if found["documents"] > size else None
 
 
-def _by_forecast(subject: Subject) -> tuple[str, RankSample] | None:
+def _by_forecast(subject: engine.Subject) -> tuple[str, RankSample] | None:
     """Counting would fetch a remote corpus twice, so its opening shows about how many documents it has."""
     batches = (batch for source in subject.sources for batch in source.batches(ReadLog()))
     sizes = next((batch.pages.sizes[:DOCUMENTS_MEASURED] for batch in batches if batch.pages), np.ones(1))
@@ -125,19 +122,21 @@ def _by_forecast(subject: Subject) -> tuple[str, RankSample] | None:
 
 
 @dataclass(frozen=True)
-class _SampleLimit(Measure):
+class _SampleLimit(engine.Measure):
     name = "sample_limit"
     size: int
     seed: int
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"lowest": Lowest(self.size), "corpus": Sum()}
+    def partials(self) -> Mapping[str, engine.Rows]:
+        return {"lowest": engine.Lowest(self.size), "corpus": engine.Sum()}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         ranks = batch.included.ranks(self.seed)
         return {"lowest": pa.table({"rank": ranks}), "corpus": pa.table({"documents": [len(ranks)]})}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         documents, ranks = merged.frame("corpus")["documents"], merged.frame("lowest")["rank"]
-        return Findings(facts={"documents": int(documents.sum()), "highest_rank": int(max(ranks, default=0))})
+        return engine.Findings(
+            facts={"documents": int(documents.sum()), "highest_rank": int(max(ranks, default=0))}
+        )

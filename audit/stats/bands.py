@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
-from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine import Merged
 
 _OUTLYING = 1  # Percentiles at either end that do not widen the range.
 _ROUND_STEPS = ("5", "2.5", "2", "1")

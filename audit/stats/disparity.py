@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import special
 
-from ccaudit_audit.engine.partials import Merged, Sum
+from ccaudit_audit.engine import Merged, Sum
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.independence import is_assumed
 from ccaudit_audit.stats.shares import columns

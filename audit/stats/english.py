@@ -8,11 +8,7 @@ from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import NOTE, Finding, Population
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import NotApplicable, NotMeasured
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import NOTE, Batch, Finding, Merged, NotApplicable, NotMeasured, Population, Subject
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import ENGLISH, languages_of
 

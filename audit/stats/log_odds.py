@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from ccaudit_audit.engine import Merged
 from ccaudit_audit.engine.disclosure import BITS, publishable_sql
-from ccaudit_audit.engine.partials import Merged
 
 WORDS_PER_SIDE = 100
 MIN_SITES = 5

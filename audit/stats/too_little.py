@@ -1,6 +1,6 @@
 """When a measure has too little to go on: the fewest documents for a finding, and the usual lacks."""
 
-from ccaudit_audit.engine.results import NotMeasured
+from ccaudit_audit.engine import NotMeasured
 
 MIN_TO_RANK = 10
 """Fewer documents are counted, but not ranked, compared or clustered."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypedDict
 
 from ccaudit.options.declaring import Option, PathLike, heading
-from ccaudit_audit.engine import defaults
+from ccaudit_audit import defaults
 
 
 @heading("The filter")

@@ -3,7 +3,7 @@
 from typing import Annotated, TypedDict
 
 from ccaudit.options.declaring import Option, heading
-from ccaudit_audit.engine import defaults
+from ccaudit_audit import defaults
 
 
 @heading("Sampling")

@@ -8,40 +8,37 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch, RankSample
-from ccaudit_audit.engine.finding import ANSWER, CONTEXT, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, CONTEXT, Finding, Population, Search
+from ccaudit_audit.engine.batch import RankSample
 from ccaudit_audit.stats.shares import share_of
 
 
-@register("agreement", view="excluded", place=24)
-class Agreement(Measure):
+@engine.register("agreement", view="excluded", place=24)
+class Agreement(engine.Measure):
     filters: tuple[str, ...]
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         what_ifs = [each for each in subject.filters if each.hypothetical]
         if len(what_ifs) < 2 and not any(each.population for each in what_ifs):
-            raise NotApplicable
+            raise engine.NotApplicable
         return cls(tuple(each.name for each in what_ifs))
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
+    def partials(self) -> Mapping[str, engine.Rows]:
         keys = (
             f"{verdict}_{number}" for number in range(len(self.filters)) for verdict in ("judged", "removed")
         )
-        return {"outcomes": Sum("site_group", *keys)}
+        return {"outcomes": engine.Sum("site_group", *keys)}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         columns: dict[str, Any] = {"site_group": batch.pages.site_groups, "documents": batch.chosen}
         for number, verdicts in enumerate(map(batch.verdicts.of_filter, self.filters)):
             columns |= {f"judged_{number}": verdicts.judged, f"removed_{number}": verdicts.removed}
         return {"outcomes": pa.table(columns).filter(batch.chosen)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         what_ifs = [each for each in subject.filters if each.hypothetical]
         rows = merged.frame("outcomes")
         pages = rows["documents"].to_numpy()
@@ -84,12 +81,14 @@ class Agreement(Measure):
             "filters": each_alone,
         }
         if not pairs and not each_alone[0]["not_judged"]:
-            raise NotApplicable
+            raise engine.NotApplicable
         table = pd.DataFrame(each_alone).astype(dict.fromkeys(("removal_rate", "low", "high"), "float64"))
-        return Findings({"what_ifs": table} | ({"agreement": pd.DataFrame(pairs)} if pairs else {}), facts)
+        return engine.Findings(
+            {"what_ifs": table} | ({"agreement": pd.DataFrame(pairs)} if pairs else {}), facts
+        )
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         filters, on_sample = facts["filters"], facts["compared"] < facts["documents"]
         compared = Population(facts["compared"], "sampled document" if on_sample else "document")
         if len(filters) > 1 and facts["removed_by_any"]:

@@ -8,12 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.fields.identity import IDENTITIES, Identities
 from ccaudit_audit.measures.excluded.rule_counts import (
     as_fact,
@@ -37,19 +33,23 @@ _WITH_SHARES = """
 """
 
 
-@register("blocklist", view="excluded", place=30)
-class Blocklist(Measure):
-    partials = {"entries": Sum("identity", "entry"), "population": Sum(), "english": Sum()}
+@engine.register("blocklist", view="excluded", place=30)
+class Blocklist(engine.Measure):
+    partials = {
+        "entries": engine.Sum("identity", "entry"),
+        "population": engine.Sum(),
+        "english": engine.Sum(),
+    }
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if not any(each.name == C4 for each in subject.filters):
-            raise NotApplicable
+            raise engine.NotApplicable
         if BLOCKLIST not in subject.reasons:
             raise no_blocklist()
         return cls()
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         verdicts = batch.verdicts[BLOCKLIST]
         named = Identities().derive(verdicts.documents.where(verdicts.removed))
         removed = zip(np.flatnonzero(verdicts.removed).tolist(), named, strict=True)
@@ -77,7 +77,7 @@ class Blocklist(Measure):
             ),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english_facts(merged, subject)  # C4's own check of language has chosen the documents.
         judged, excluded, set_aside = map(int, merged.frame("population").iloc[0])
         found = merged.query(_WITH_SHARES)
@@ -106,10 +106,10 @@ class Blocklist(Measure):
         by_identity["words"] = by_identity["identity"].map({each.name: each.label for each in IDENTITIES})
         leading = by_identity[~by_identity["too_few"]].groupby("identity", sort=False).head(3)
         facts["leading_by_identity"] = leading.to_dict("records")
-        return Findings({"blocklist_entries": entries, "identity_entries": by_identity}, facts)
+        return engine.Findings({"blocklist_entries": entries, "identity_entries": by_identity}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         reached, removed = Population(facts["documents"]), Population(facts["excluded"])
         if reached.size:
             numbers = {"rule": facts["leading"], "excluded": removed.size, "rate": facts["removal_rate"]}
@@ -125,12 +125,12 @@ class Blocklist(Measure):
             yield Finding("not_english", NOTE, Population(facts["set_aside"]))
 
     @staticmethod
-    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         """With too few documents to rank them, the entries stand in alphabetical order."""
         entries = results.tables["blocklist_entries"].sort_values("entry")
         return {"blocklist_entries": entries} if results.facts["blocklist"]["too_few"] else {}
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         removed = {"reason": BLOCKLIST, "identity": row.get("identity", [])}
         return {"documents": Search.of(**removed, entry=row["entry"]), "excluded": Search.of(**removed)}

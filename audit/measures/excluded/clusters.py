@@ -7,13 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.disclosure import holder_bits
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded import cluster_map
 from ccaudit_audit.measures.excluded.projection import (
     MAX_TERMS,
@@ -58,22 +54,27 @@ _COLUMNS = {
 }
 
 
-@register("clusters", view="excluded", place=80)
-class Clusters(Measure):
+@engine.register("clusters", view="excluded", place=80)
+class Clusters(engine.Measure):
     finishes_on_worker = True
 
     sample: int
     seed: int
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         return cls(min(subject.settings.sample, MAX_DOCUMENTS), subject.settings.seed)
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"drawn": Lowest(self.sample), "totals": WordTotals(), "rules": RULE_COUNTS, "english": Sum()}
+    def partials(self) -> Mapping[str, engine.Rows]:
+        return {
+            "drawn": engine.Lowest(self.sample),
+            "totals": WordTotals(),
+            "rules": RULE_COUNTS,
+            "english": engine.Sum(),
+        }
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         own = batch.verdicts.filters[0]
         verdicts, pages = batch.verdicts[own.main_rule.code], batch.verdicts.of_filter(own.name).documents
         wanted = verdicts.removed & is_english(pages)
@@ -96,7 +97,7 @@ class Clusters(Measure):
             "english": count_english(batch, pages.where(verdicts.removed)),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english, rules = english_facts(merged, subject), counted_rules(merged, subject.filters[:1])
         leading = next(rule for rule in rules if rule["code"] == subject.filters[0].main_rule.code)
         excluded = english["english"]
@@ -114,7 +115,9 @@ class Clusters(Measure):
         }
         sample = TermCounts.read(merged, ["drawn"], "totals") if size >= MIN_TO_RANK else None
         if not sample or not (components := principal_components(sample, DIMENSIONS, self.seed)):
-            return Findings({name: pd.DataFrame(columns=names) for name, names in _COLUMNS.items()}, facts)
+            return engine.Findings(
+                {name: pd.DataFrame(columns=names) for name, names in _COLUMNS.items()}, facts
+            )
         labels = _k_means(components.coordinates, self.seed)
         clusters = _described(sample, labels, is_whole=size == excluded)
         members = {"id": [f"{each:016x}" for each in sample.ids[sample.order].tolist()], "cluster": labels}
@@ -133,10 +136,10 @@ class Clusters(Measure):
             "dimensions": components.coordinates.shape[1],
             "largest_by_rule": largest.to_dict("records") if len(largest) > 1 else [],
         }
-        return Findings(tables, facts)
+        return engine.Findings(tables, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         rule, removed = facts["leading"], Population(facts["excluded"], "English document")
         if facts["clusters"]:
             largest = results.tables["clusters"].to_dict("records")[0]
@@ -155,7 +158,7 @@ class Clusters(Measure):
             yield from english_only(facts["english"])
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         of_rule = {"reason": row["code"]} if table == "cluster_rules" else {"variant": ANY}
         return {"documents": Search.of(cluster=row["cluster"], **of_rule)} if "documents" in row else {}
 
@@ -165,7 +168,7 @@ def _key(stage: str, cause: str) -> str:
 
 
 def _by_rule(
-    merged: Merged, rules: Sequence[dict[str, Any]], labels: Ints, clusters: pd.DataFrame
+    merged: engine.Merged, rules: Sequence[dict[str, Any]], labels: Ints, clusters: pd.DataFrame
 ) -> pd.DataFrame:
     """How the removals of each stage and reason spread over the clusters, the largest part first."""
     # In the order of the sample. Documents of equal rank are copies, and so are in one cluster.

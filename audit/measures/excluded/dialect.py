@@ -7,12 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import NOTE, Finding, Population, Search
 from ccaudit_audit.fields.dialect import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import IN_ENGLISH, rows_of
@@ -37,18 +33,18 @@ BY_DIALECT = Wording(
 )
 
 
-@register("dialect", view="excluded", place=50)
-class Dialect(Measure):
+@engine.register("dialect", view="excluded", place=50)
+class Dialect(engine.Measure):
     stores_findings = True
 
     model: DialectModel
-    partials = unevenness.PARTIALS | {"variants": Sum("variant", "place", "dialect", "site_group")}
+    partials = unevenness.PARTIALS | {"variants": engine.Sum("variant", "place", "dialect", "site_group")}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         return cls(subject.corpus.derived.prepare(DialectModel))
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         variants = [
             pa.table(
                 {
@@ -64,7 +60,7 @@ class Dialect(Measure):
         ]
         return unevenness.observe_in_english(batch, self.model) | {"variants": pa.concat_tables(variants)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = english_facts(merged, subject)
         counted = unevenness.rules_with_language(merged, subject)
         table, rules = unevenness.removals(merged, "tally", self.model, DIALECTS, counted)
@@ -93,10 +89,10 @@ class Dialect(Measure):
             "comparisons": comparisons,
             "min_words": MIN_WORDS,
         }
-        return Findings({"dialect": table, "dialect_shares": _shares(merged.frame("variants"))}, facts)
+        return engine.Findings({"dialect": table, "dialect_shares": _shares(merged.frame("variants"))}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         table, rule, rows = results.tables["dialect"], facts["leading"], facts["by_dialect"]
         yield from uneven_removal(BY_DIALECT, table, rule, facts["commonest"], facts["on_language"])
         rare = [rows[dialect] for dialect in _TESTED if rule["excluded"] and rows[dialect]["too_few"]]
@@ -106,7 +102,7 @@ class Dialect(Measure):
             yield Finding("no_dialect", NOTE, Population(rule["documents"]), {"unknown": unknown})
 
     @staticmethod
-    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         table, facts, shares = (
             results.tables["dialect"],
             results.facts["dialect"],
@@ -122,7 +118,7 @@ class Dialect(Measure):
         }
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         if table == "dialect":
             return BY_DIALECT.searches(row)
         return {"documents": Search.of(dialect=row["dialect"])} if row.get("is_corpus") else {}

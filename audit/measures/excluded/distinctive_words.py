@@ -8,13 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.disclosure import BITS, MIN_SOURCES, holder_bits
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.excluded.projection import (
     TermCounts,
     principal_components,
@@ -53,8 +49,8 @@ _DIMENSIONS = 8  # Two are drawn; finding a few more makes those two accurate.
 _KEPT = "/"  # In place of a judge: the text that a filter keeps. No stage has this name.
 
 
-@register("distinctive_words", view="excluded", place=70)
-class DistinctiveWords(Measure):
+@engine.register("distinctive_words", view="excluded", place=70)
+class DistinctiveWords(engine.Measure):
     finishes_on_worker = True
 
     points: int
@@ -62,16 +58,20 @@ class DistinctiveWords(Measure):
     prose_only: bool
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         cuts_lines = any(step.lines_removed for step in subject.filters[0].reported)
         return cls(min(subject.settings.sample, MAX_POINTS_PER_SIDE), subject.settings.seed, cuts_lines)
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
-        tables = {"rules": RULE_COUNTS, "english": Sum(), "words": WordTotals("filter", "judge", "cause")}
-        return {**tables, **dict.fromkeys(SIDES, Lowest(self.points))}
+    def partials(self) -> Mapping[str, engine.Rows]:
+        tables = {
+            "rules": RULE_COUNTS,
+            "english": engine.Sum(),
+            "words": WordTotals("filter", "judge", "cause"),
+        }
+        return {**tables, **dict.fromkeys(SIDES, engine.Lowest(self.points))}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         tables, totals = {"rules": count_rules(batch, english=is_english)}, []
         for number, each in enumerate(audited(batch.verdicts.filters)):
             whole = batch.verdicts.of_filter(each.name)
@@ -105,7 +105,7 @@ class DistinctiveWords(Measure):
                 tables["english"] = count_english(batch, pages.where(whole.judged))
         return tables | {"words": pa.concat_tables(totals)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = english_facts(merged, subject)
         merged.keep("words")
         rules = [rule for rule in counted_rules(merged, audited(subject.filters)) if not rule["is_private"]]
@@ -131,7 +131,7 @@ class DistinctiveWords(Measure):
                 points, summaries[rule["code"]]["plane_variance_share"] = plane
         facts = {"english": english, "leading": summaries[leading["code"]], "rules": summaries}
         tables = {"distinctive_words": pd.concat(words, ignore_index=True), "text_map": points}
-        return Findings(
+        return engine.Findings(
             tables,
             facts
             | {
@@ -143,7 +143,7 @@ class DistinctiveWords(Measure):
         )
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         rule = facts["leading"]
         removed = Population(rule["excluded"], "English document")
         if removed.size < MIN_TO_RANK:
@@ -157,11 +157,11 @@ class DistinctiveWords(Measure):
         yield from english_only(facts["english"])
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         """Only a rule's summary counts documents. The table's own rows count words."""
         return {"excluded": english_removals(row)} if "words" in row else {}
 
-    def _plane(self, merged: Merged, reason: str) -> tuple[pd.DataFrame, float] | None:
+    def _plane(self, merged: engine.Merged, reason: str) -> tuple[pd.DataFrame, float] | None:
         """The sampled documents' places, and the share of their variance that the plane holds."""
         sample = TermCounts.read(merged, SIDES, "totals")
         if not (components := principal_components(sample, _DIMENSIONS, self.seed)):
@@ -173,7 +173,7 @@ class DistinctiveWords(Measure):
         return points, round(float(components.variance_shares[:2].sum()), 4)
 
 
-def _compare_with_kept(merged: Merged, rule: dict[str, Any]) -> None:
+def _compare_with_kept(merged: engine.Merged, rule: dict[str, Any]) -> None:
     """Makes the table `totals`, whose two sides are this rule's removals and the kept text."""
     own = "cause = ''" if rule["level"] == WHOLE else "judge = $judge AND cause = $cause"
     named = {

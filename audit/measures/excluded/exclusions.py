@@ -8,12 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.measures.excluded.reconciliation import Record, reconcile
 from ccaudit_audit.measures.excluded.rule_counts import (
     RULE_COUNTS,
@@ -44,11 +40,11 @@ _COLUMNS = [
 _OVERLAPS = ["stage", "reason", "other_reason", "documents", "rule", "other_rule"]
 
 
-@register("exclusions", view="excluded", place=20)
-class Exclusions(Measure):
-    partials = {"rules": RULE_COUNTS, "combinations": Sum("stage", "reasons")}
+@engine.register("exclusions", view="excluded", place=20)
+class Exclusions(engine.Measure):
+    partials = {"rules": RULE_COUNTS, "combinations": engine.Sum("stage", "reasons")}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         rows = []
         for stage, verdicts in batch.verdicts.items():
             if verdicts.reasons:
@@ -58,7 +54,7 @@ class Exclusions(Measure):
                     rows.append({"stage": stage, "reasons": reasons, "documents": count})
         return {"rules": count_rules(batch), "combinations": pa.Table.from_pylist(rows, _COMBINATIONS)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rules = counted_rules(merged, subject.filters)
         stages = [stage for each in subject.filters for stage in reconcile(each, rules, subject).stages]
         found = merged.frame("combinations").to_dict("records")
@@ -86,10 +82,10 @@ class Exclusions(Measure):
         }
         if subject.view_sample:
             tables["exclusions"] = with_intervals(tables["exclusions"], "documents")
-        return Findings(tables, facts)
+        return engine.Findings(tables, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         rule, reasons = facts["largest"], facts["reasons_met"]
         if not facts["excluded"]:
             yield Finding("nothing_removed", NOTE, Population(facts["documents"]), {"rule": rule})
@@ -104,7 +100,7 @@ class Exclusions(Measure):
             yield Finding("no_reasons", NOTE, Population(facts["excluded"]))
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         if table != "exclusions":
             return {}
         judged = {"judged": Search.of(judged_by=row["stage"])}
@@ -113,7 +109,7 @@ class Exclusions(Measure):
         )
 
 
-def _as_reason(stage: Record, subject: Subject) -> Record:
+def _as_reason(stage: Record, subject: engine.Subject) -> Record:
     """A user's stage that gave only one reason is named by that reason here."""
     ours = [each.name for own in subject.filters for each in own.stages if each.reasons]
     return (

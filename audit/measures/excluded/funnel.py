@@ -7,12 +7,8 @@ from typing import Any, Self
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Findings, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import Search
 from ccaudit_audit.measures.excluded.funnel_findings import funnel_findings
 from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, Record, reconcile
 from ccaudit_audit.measures.excluded.rule_counts import (
@@ -64,16 +60,16 @@ _COLLECTION_STAGES = {
 }
 
 
-@register("funnel", view="excluded", place=10)
-class Funnel(Measure):
+@engine.register("funnel", view="excluded", place=10)
+class Funnel(engine.Measure):
     tokenizer: ResourceFile | None
-    partials = {"rules": RULE_COUNTS, "corpus": Sum()}
+    partials = {"rules": RULE_COUNTS, "corpus": engine.Sum()}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         return cls(tokenizer_of(subject))
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         weights: dict[str, Callable[[Documents], Ints]] = {"tokens": lambda pages: pages.tokens.counts}
         if self.tokenizer:
             weights["model_tokens"] = lambda pages: model_token_column(pages, self.tokenizer)["model_tokens"]
@@ -82,7 +78,7 @@ class Funnel(Measure):
             "corpus": pa.table({"tokens": [batch.included.tokens.counts.sum()]}),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rules = counted_rules(merged, subject.filters)
         compared = [reconcile(each, rules, subject) for each in subject.filters]
         stages = [_with_remainders(each.stages) for each in compared]
@@ -122,12 +118,12 @@ class Funnel(Measure):
                 for name, part in flow.groupby("track", sort=False)
             },
         }
-        return Findings(tables, facts)
+        return engine.Findings(tables, facts)
 
     conclude = staticmethod(funnel_findings)
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         return rule_searches(row, "removed", "judged") if table == "stages" and row["has_text"] else {}
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ccaudit_audit.engine.finding import ANSWER, CONTEXT, DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.results import Facts, Results, Row
+from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOTE, Finding, Population, Search
 from ccaudit_core.filters import study
 from ccaudit_core.filters.c4.as_filter import C4
 
 
-def funnel_findings(facts: Facts, results: Results) -> Iterator[Finding]:
+def funnel_findings(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     filters = [rule for rule in facts["filters"] if rule["read"]]
     own = [rule for rule in filters if not rule["for_comparison"]]
     yield from map(_removed, own)
@@ -30,7 +30,7 @@ def funnel_findings(facts: Facts, results: Results) -> Iterator[Finding]:
         yield Finding("for_comparison", NOTE, Population(rule["read"]), {"rule": rule})
 
 
-def _removed(rule: Row) -> Finding:
+def _removed(rule: engine.Row) -> Finding:
     weight = CONTEXT if rule["hypothetical"] and rule["code"] == C4 else ANSWER
     if not rule["removed"]:
         return Finding("filter_removed_none", weight, Population(rule["read"]), {"rule": rule})

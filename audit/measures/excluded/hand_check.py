@@ -8,12 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import ANSWER, CONTEXT, DETAIL, NOTE, Finding, Population
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.review.drawing import TALLY, tally
 from ccaudit_audit.review.estimates import ALL_CLUSTERS, summarise
 from ccaudit_audit.review.key import CORPUS
@@ -26,15 +22,15 @@ _OTHER_RUN = (
 )
 
 
-@register("hand_check", view="excluded", place=90)
-class HandCheck(Measure):
+@engine.register("hand_check", view="excluded", place=90)
+class HandCheck(engine.Measure):
     reasons: tuple[str, ...]
     pages: tuple[int, ...]
     """The pass only checks that the labels are about this corpus, so new labels need no new pass."""
-    partials = {"tally": TALLY, "present": Sum("id")}
+    partials = {"tally": TALLY, "present": engine.Sum("id")}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         reviews = _reviews(subject)
         if not any(review.coders for review in reviews):
             lack = (
@@ -42,18 +38,18 @@ class HandCheck(Measure):
                 if subject.settings.labels
                 else "Nobody has read and labelled a sample of kept and removed pages yet."
             )
-            raise NotMeasured(f"{lack} Draw one, label it, and give the sheet to --labels.", _COMMAND)
+            raise engine.NotMeasured(f"{lack} Draw one, label it, and give the sheet to --labels.", _COMMAND)
         known = {CORPUS, *subject.reasons, *(rule.code for each in subject.filters for rule in each.rules())}
         any_reason = any(not stage.reasons for each in subject.filters for stage in each.stages)
         reasons = {code for review in reviews for code in review.key.tally if any_reason or code in known}
         pages = {int(page.id, 16) for review in reviews if not review.key.rules for page in review.key.pages}
         return cls(tuple(sorted(reasons)), tuple(sorted(pages)))
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         present = np.intersect1d(batch.pages.ids, np.array(self.pages, np.uint64))
         return {"tally": tally(batch, self.reasons), "present": pa.table({"id": present})}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         reviews = _reviews(subject)
         now = {reason: counts for reason, *counts in merged.frame("tally").itertuples(index=False)}
         changed = [
@@ -64,12 +60,12 @@ class HandCheck(Measure):
         # In the first release a what-if's rules each judged every page, so its tallies cannot be had again.
         # Its samples still count, if all their pages are here.
         if any(key.rules for key in changed) or (changed and len(merged.frame("present")) < len(self.pages)):
-            raise NotMeasured(_OTHER_RUN, _COMMAND)
+            raise engine.NotMeasured(_OTHER_RUN, _COMMAND)
         found = summarise(reviews)
         return replace(found, facts={**found.facts, "drawn_under_earlier_rules": bool(changed)})
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         least, drawn = facts["min_labelled"], Population(facts["drawn"], "page")
         junk, precision = (
             _enough(results.tables[f"hand_check_{name}"].dropna(subset=share), "decided", least)
@@ -103,5 +99,5 @@ def _enough(table: pd.DataFrame, column: str, least: int) -> list[dict[Any, Any]
     return list(table[table[column] >= least].to_dict("records"))
 
 
-def _reviews(subject: Subject) -> list[Review]:
+def _reviews(subject: engine.Subject) -> list[Review]:
     return read_reviews(subject.settings.labels)

@@ -6,12 +6,8 @@ from operator import attrgetter
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import NOTE, Finding, Population, Search
 from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, Identities
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import IN_ENGLISH, rows_of
@@ -34,15 +30,15 @@ BY_IDENTITY = Wording(
 )
 
 
-@register("identity_pmi", view="excluded", place=40)
-class IdentityPmi(Measure):
+@engine.register("identity_pmi", view="excluded", place=40)
+class IdentityPmi(engine.Measure):
     stores_findings = True
     partials = unevenness.PARTIALS
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         return unevenness.observe_in_english(batch, Identities())
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = english_facts(merged, subject)
         shown = ["name", "set", "pattern", "label", "matches_read", "matches_right", "is_clear"]
         patterns = pd.DataFrame(map(attrgetter(*shown), IDENTITIES), columns=shown)
@@ -78,10 +74,10 @@ class IdentityPmi(Measure):
             "min_documents": MIN_TO_RANK,
             "min_ratio": disparity.MIN_RATIO,
         }
-        return Findings({"identity_pmi": table, "identity_patterns": patterns}, facts)
+        return engine.Findings({"identity_pmi": table, "identity_patterns": patterns}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         table, rule = results.tables["identity_pmi"], facts["leading"]
         own = rows_of(rule, table)
         ambiguous = own[(own["finding"] == MORE) & ~own["is_clear"]].to_dict("records")
@@ -93,7 +89,7 @@ class IdentityPmi(Measure):
         yield from english_compared(rule, facts["english"])
 
     @staticmethod
-    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         facts = results.facts["identity_pmi"]
         own, others = BY_IDENTITY.shown(results.tables["identity_pmi"], facts["leading"], _on_language(facts))
         return {
@@ -103,11 +99,11 @@ class IdentityPmi(Measure):
         }
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         return BY_IDENTITY.searches(row) if table == "identity_pmi" else {}
 
 
-def _on_language(facts: Facts) -> list[str]:
+def _on_language(facts: engine.Facts) -> list[str]:
     return [code for code, stage in facts["rules"].items() if stage["on_language"]]
 
 

@@ -7,12 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import (
     ALL,
@@ -39,22 +35,22 @@ MAX_ROWS_OF_OTHER_RULES = 1000
 UNDETERMINED = "undetermined"
 Record = dict[str, Any]
 # A page leaves a filter once, so one row for its place of leaving tells of every stage that judged it.
-_FATES = Sum("filter", "name", "place", "cause")
+_FATES = engine.Sum("filter", "name", "place", "cause")
 
 
-@register("losses", view="excluded", place=60)
-class Losses(Measure):
+@engine.register("losses", view="excluded", place=60)
+class Losses(engine.Measure):
     stores_findings = True
     partials = {"rules": RULE_COUNTS, "by_site": _FATES, "by_tld": _FATES}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         return {
             "rules": count_rules(batch),
             "by_site": _fates(batch, lambda pages: pages.sites),
             "by_tld": _fates(batch, lambda pages: [site and suffix_of(site) for site in pages.sites]),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         if merged.query("SELECT * FROM by_tld LIMIT 1").empty:
             raise no_urls()
         merged.keep("by_site")
@@ -83,10 +79,10 @@ class Losses(Measure):
             "site_losses": pd.concat(sites, ignore_index=True),
             "tld_losses": pd.concat(tlds, ignore_index=True),
         }
-        return Findings(tables, {"leading": summaries[leading["code"]], "rules": summaries})
+        return engine.Findings(tables, {"leading": summaries[leading["code"]], "rules": summaries})
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         rule = facts["leading"]
         if rule["too_few"]:
             yield Finding("too_few_with_url", NOTE, Population(rule["excluded"]), {"rule": rule})
@@ -99,7 +95,7 @@ class Losses(Measure):
             yield Finding("sites_cut", NOTE, losing, {"listed": rule["sites_listed"]})
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         if "top_site" in row:  # A rule's summary.
             top = Search.of(reason=row["code"], site=row["top_site"])
             every = {"excluded": Search.of(reason=row["code"])} if row["excluded"] == row["removed"] else {}
@@ -109,11 +105,11 @@ class Losses(Measure):
         )
 
 
-@register("language_losses", view="excluded", place=55)
-class LanguageLosses(Measure):
+@engine.register("language_losses", view="excluded", place=55)
+class LanguageLosses(engine.Measure):
     partials = {"rules": RULE_COUNTS, "by_language": _FATES}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         return {
             "rules": count_rules(batch, english=is_english),
             "by_language": _fates(
@@ -121,12 +117,12 @@ class LanguageLosses(Measure):
             ),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rules = _described(unevenness.rules_with_language(merged, subject))
         if rules[0]["judged"] == rules[0]["english_judged"] and not any(
             rule["on_language"] and rule["removed"] for rule in rules
         ):
-            raise NotApplicable
+            raise engine.NotApplicable
         tables, stages = [], []
         for rule in rules:
             own = _ranked(merged, "language", rule, subject, MAX_ROWS_OF_OTHER_RULES).drop(
@@ -142,16 +138,16 @@ class LanguageLosses(Measure):
                     | {f"other_{name}": count for name, count in counts.items()}
                     | {"commonest": commonest}
                 )
-        return Findings({"language_losses": pd.concat(tables, ignore_index=True)}, {"stages": stages})
+        return engine.Findings({"language_losses": pd.concat(tables, ignore_index=True)}, {"stages": stages})
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         for rule in (rule for rule in facts["stages"] if rule["on_language"] and rule["removed"]):
             search = english_removals(rule) if rule["english_removed"] else Search.of(reason=rule["code"])
             yield Finding("language_stage", DETAIL, Population(rule["removed"]), {"rule": rule}, search)
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         return rule_searches(row, "english_removed", "english_judged", where=IN_ENGLISH)
 
 
@@ -165,7 +161,7 @@ def _described(rules: Sequence[Record]) -> list[Record]:
     ]
 
 
-def _fates(batch: Batch, names_of: Callable[[Documents], Sequence[str | None]]) -> pa.Table:
+def _fates(batch: engine.Batch, names_of: Callable[[Documents], Sequence[str | None]]) -> pa.Table:
     """Rows for `_FATES`. `place` is the stage that removed a page, or the number of stages if none did."""
     tables = []
     for each in audited(batch.verdicts.filters):
@@ -182,7 +178,9 @@ def _fates(batch: Batch, names_of: Callable[[Documents], Sequence[str | None]]) 
     return pa.concat_tables(tables)
 
 
-def _ranked(merged: Merged, unit: str, rule: Record, subject: Subject, limit: int) -> pd.DataFrame:
+def _ranked(
+    merged: engine.Merged, unit: str, rule: Record, subject: engine.Subject, limit: int
+) -> pd.DataFrame:
     """`share` is of all that the rule removed. `names` counts the units judged, `losing` those that lose."""
     stages = next(
         [stage.name for stage in each.stages] for each in subject.filters if each.name == rule["filter"]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ccaudit_audit.engine import Merged
 from ccaudit_audit.engine.disclosure import publishable_sql
-from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.stats.bags import Bags
 from ccaudit_core.text import english
 from ccaudit_core.text.arrays import Floats, Hashes, Ints

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Subject
 from ccaudit_core.filters.filter import REASON, STAGE, Filter
 from ccaudit_core.filters.pipeline_stats import Step
 

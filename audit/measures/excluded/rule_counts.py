@@ -8,11 +8,8 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit.engine import NOTE, Batch, Finding, Merged, Population, Row, Search
 from ccaudit_audit.engine.disclosure import BITS, Held, Holders, has_few_sources, holder_bits, may_publish
-from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Row
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, WHOLE, Filter, Rule
 from ccaudit_core.filters.reasons import ANY

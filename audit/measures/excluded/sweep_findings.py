@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ccaudit_audit.engine.finding import ANSWER, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.results import Facts, Results, Row
+from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
 from ccaudit_audit.measures.excluded.dialect import BY_DIALECT
 from ccaudit_audit.measures.excluded.identity_pmi import BY_IDENTITY
 from ccaudit_audit.measures.excluded.sweep_groups import BY
@@ -14,7 +14,7 @@ from ccaudit_audit.stats.bands import number_text
 from ccaudit_audit.stats.disparity import MORE
 
 
-def sweep_findings(facts: Facts, results: Results) -> Iterator[Finding]:
+def sweep_findings(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     sizes = results.facts["overview"]
     corpus = Population(sizes.get("documents_read", sizes["documents"]))
     for sweep in facts["sweeps"]:
@@ -41,7 +41,7 @@ def sweep_findings(facts: Facts, results: Results) -> Iterator[Finding]:
         yield Finding("no_dialect_model", NOTE, corpus)
 
 
-def _uneven(sweep: Row, facts: Facts, results: Results) -> Iterator[Finding]:
+def _uneven(sweep: engine.Row, facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     """What a threshold would do that the user did not ask for stays off the first screen."""
     threshold, table = sweep["most_uneven"]["threshold"], results.tables["threshold_sweep_groups"]
     table = table[(table["condition"] == sweep["condition"]) & (table["threshold"] == threshold)]
@@ -59,7 +59,7 @@ def _uneven(sweep: Row, facts: Facts, results: Results) -> Iterator[Finding]:
         yield from removed_more(wording, rows, rule, removals, None if is_own else DETAIL)
 
 
-def _is_uneven_by_itself(condition: str, results: Results) -> bool:
+def _is_uneven_by_itself(condition: str, results: engine.Results) -> bool:
     """The other sections test one threshold and not all, so they can find what a sweep cannot."""
     tables = [table for name, table in results.tables.items() if name in ("identity_pmi", "dialect")]
     return any(((table["code"] == condition) & (table["finding"] == MORE)).any() for table in tables)

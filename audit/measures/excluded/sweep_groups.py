@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine import Merged
 from ccaudit_audit.fields.origin import Domain
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import disparity

@@ -8,13 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit import engine
+from ccaudit_audit.engine import Search
 from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, has_few_sources, may_publish
-from ccaudit_audit.engine.finding import Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Row
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.fields.dialect import DialectModel
 from ccaudit_audit.fields.identity import Identities
 from ccaudit_audit.measures.excluded.sweep_findings import sweep_findings
@@ -40,21 +36,21 @@ from ccaudit_core.readers.conditions import Condition, record_fields_of
 FEWEST_THRESHOLDS = 10
 
 
-@register("threshold_sweep", view="excluded", place=26)
-class ThresholdSweep(Measure):
+@engine.register("threshold_sweep", view="excluded", place=26)
+class ThresholdSweep(engine.Measure):
     rules: tuple[RemoveIf, ...]
     fields: Mapping[str, Field]
     """By kind: those whose values are compared at each threshold."""
     tokenizer: ResourceFile | None
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if not (rules := tuple(each for each in map(rule_of, subject.filters) if each and each.swept)):
-            raise NotApplicable
+            raise engine.NotApplicable
         fields: dict[str, Field] = {"identity": Identities()}
-        with suppress(NotMeasured):
+        with suppress(engine.NotMeasured):
             fields["dialect"] = subject.corpus.derived.prepare(DialectModel)
-        with suppress(NotMeasured):
+        with suppress(engine.NotMeasured):
             fields |= {
                 BY + name: each
                 for name, each in slices.by_fields(subject).items()
@@ -68,11 +64,11 @@ class ThresholdSweep(Measure):
         return [*of_rules, *(name for each in self.fields.values() for name in each.record_fields)]
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
+    def partials(self) -> Mapping[str, engine.Rows]:
         # The thresholds follow from the values met, so each document keeps a row until the pass is over.
-        return {"documents": Rows(), "english": Sum()}
+        return {"documents": engine.Rows(), "english": engine.Sum()}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         columns: dict[str, Any] = size_columns(documents, self.tokenizer) | group_columns(
             documents, self.fields
@@ -82,7 +78,7 @@ class ThresholdSweep(Measure):
             columns[f"judged_{place}"] = rule.can_judge(documents)
         return {"documents": slices.page_rows(documents, **columns), "english": count_english(batch)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = merged.frame("english").sum()
         is_english = not in_another_language(english["english"], english["other_language"])
         alone, documents = merged.query(
@@ -114,7 +110,7 @@ class ThresholdSweep(Measure):
                 groups.append(steps.merge(table, on="step").drop(columns="step").assign(**names))
                 sweeps.append(names | _summary(curve, groups[-1]))
         if not sweeps:
-            raise NotApplicable
+            raise engine.NotApplicable
         facts = {
             "sweeps": sweeps,
             "is_english": is_english,
@@ -129,12 +125,12 @@ class ThresholdSweep(Measure):
             ),
             "threshold_sweep_groups": _first(pd.concat(groups), "field", "threshold"),
         }
-        return Findings(tables, facts)
+        return engine.Findings(tables, facts)
 
     conclude = staticmethod(sweep_findings)
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         if table != "threshold_sweep_groups":
             return {}
         kind, value = row["kind"], row["group"]
@@ -146,7 +142,11 @@ class ThresholdSweep(Measure):
         return {"documents": Search.of(judged_by=row["condition"], **group)} if all(group.values()) else {}
 
     def _curve(
-        self, merged: Merged, thresholds: Sequence[float], removals: Sequence[str], condition: Condition
+        self,
+        merged: engine.Merged,
+        thresholds: Sequence[float],
+        removals: Sequence[str],
+        condition: Condition,
     ) -> pd.DataFrame:
         sizes = ["documents", "tokens", *["model_tokens"] * bool(self.tokenizer)]
         sums = (
@@ -165,7 +165,7 @@ class ThresholdSweep(Measure):
         )
 
 
-def _thresholds(merged: Merged, place: int, condition: Condition) -> list[float]:
+def _thresholds(merged: engine.Merged, place: int, condition: Condition) -> list[float]:
     """None where the values are not all numbers, as where `< 2020` is asked of dates."""
     number = f"number_{place}"
     finite, others, is_whole = merged.query(

@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
-from ccaudit_audit.engine.results import Row
+from ccaudit_audit.engine import DETAIL, NOT_FOUND, NOTE, Finding, Population, Row, Search, Weight
 from ccaudit_audit.measures.excluded.rule_counts import rule_searches, too_few_removed
 from ccaudit_audit.stats.disparity import FEWER, LENGTH, MIN_RATIO, MORE
 from ccaudit_audit.stats.english import english_only

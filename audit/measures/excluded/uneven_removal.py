@@ -7,12 +7,8 @@ from typing import Any, Self
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import NOTE, Finding, Population, Search
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, count_rules, rows_of, rule_searches
 from ccaudit_audit.measures.excluded.uneven_findings import Wording, uneven_removal
@@ -32,16 +28,16 @@ def by_value(name: str, column: str, are_bands: bool) -> Wording:
     return Wording(column, f"whose {name} is", options, noun=f"value of {name}")
 
 
-@register("uneven_removal", view="excluded", place=35)
-class UnevenRemoval(Measure):
+@engine.register("uneven_removal", view="excluded", place=35)
+class UnevenRemoval(engine.Measure):
     stores_findings = True
 
     fields: Mapping[str, Field]
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if not subject.settings.by:
-            raise NotApplicable
+            raise engine.NotApplicable
         return cls(slices.by_fields(subject))
 
     @property
@@ -49,13 +45,13 @@ class UnevenRemoval(Measure):
         return [name for each in self.fields.values() for name in each.record_fields]
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
-        tables: dict[str, Rows] = {"rules": RULE_COUNTS}
+    def partials(self) -> Mapping[str, engine.Rows]:
+        tables: dict[str, engine.Rows] = {"rules": RULE_COUNTS}
         for number in range(len(self.fields)):
-            tables |= {f"values_{number}": Rows(), f"tally_{number}": unevenness.TALLY}
+            tables |= {f"values_{number}": engine.Rows(), f"tally_{number}": unevenness.TALLY}
         return tables
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         tables = {"rules": count_rules(batch, english=is_english)}
         # A stage is credited with the value that a page had when its filter was given it, as in `--where`.
         stages = [
@@ -70,7 +66,7 @@ class UnevenRemoval(Measure):
             tables[f"tally_{number}"] = unevenness.tally(field, stages)
         return tables
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         stages = [each for each in unevenness.rules_with_language(merged, subject) if each["level"] == STAGE]
         rows, rules, kinds = [], {}, {}
         for number, (name, field) in enumerate(self.fields.items()):
@@ -89,13 +85,13 @@ class UnevenRemoval(Measure):
             rows.append(found.assign(field=name)[["field", *found.columns]])
             kinds[name] = slicing.kind
         if not rows:
-            raise NotApplicable
+            raise engine.NotApplicable
         table = unevenness.with_findings(pd.concat(rows, ignore_index=True))
         fields = {name: _summary(table, name, own) | {"kind": kinds[name]} for name, own in rules.items()}
-        return Findings({"uneven_removal": table}, {"fields": fields})
+        return engine.Findings({"uneven_removal": table}, {"fields": fields})
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         table = results.tables["uneven_removal"]
         for name, field in facts["fields"].items():
             if not field["leading"]["excluded"]:
@@ -105,7 +101,7 @@ class UnevenRemoval(Measure):
             yield from uneven_removal(wording, own, field["leading"], field["commonest"])
 
     @staticmethod
-    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         table, fields = results.tables["uneven_removal"], results.facts["uneven_removal"]["fields"]
         leading = pd.concat(
             rows_of(each["leading"], table[table["field"] == name]) for name, each in fields.items()
@@ -114,7 +110,7 @@ class UnevenRemoval(Measure):
         return {"uneven_removal": findings_first[~findings_first["too_few"]]}
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         where = slices.conditions(row["field"], row["value"])
         return rule_searches(row, where=where) if where else {}
 
@@ -124,7 +120,7 @@ def _reads(what_if: Filter, field: Field) -> bool:
     return rule is not None and slices.is_among(field, [each.about for each in rule.conditions])
 
 
-def _summary(table: pd.DataFrame, name: str, rules: Sequence[Row]) -> dict[str, Any]:
+def _summary(table: pd.DataFrame, name: str, rules: Sequence[engine.Row]) -> dict[str, Any]:
     """The stage that is most surely uneven, or else the one that removes the most."""
     audited = [each for each in rules if not each["for_comparison"]] or rules
     own = table[(table["field"] == name) & table["code"].isin([each["code"] for each in audited])]

@@ -9,9 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Batch, Merged, Rows, Subject, Sum
 from ccaudit_audit.measures.excluded.rule_counts import (
     ALL,
     RULE_COUNTS,

@@ -5,38 +5,34 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population
 from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
 from ccaudit_core.filters.c4.as_filter import C4
 
 
-@register("what_if_variants", view="excluded", place=25)
-class WhatIfVariants(Measure):
-    partials = {"sizes": Sum("variant")}
+@engine.register("what_if_variants", view="excluded", place=25)
+class WhatIfVariants(engine.Measure):
+    partials = {"sizes": engine.Sum("variant")}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if not any(each.name == C4 and each.hypothetical for each in subject.filters):
-            raise NotApplicable
+            raise engine.NotApplicable
         return cls()
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         return {"sizes": sizes_of({**batch.variants, **batch.what_if_variants})}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         table = merged.query(IN_ORDER_OF_CLEANING)[["variant", "documents", "tokens", "bytes"]]
         for unit in ("documents", "tokens"):
             table[f"share_of_{unit}"] = table[unit] / table[unit].iloc[0]
         sizes = table.set_index("variant")[["documents", "tokens", "bytes"]]
-        return Findings({"what_if_variants": table}, sizes.to_dict("index"))
+        return engine.Findings({"what_if_variants": table}, sizes.to_dict("index"))
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         corpus = Population(facts["all"]["documents"])
         cleanest: dict[Any, Any] = results.tables["what_if_variants"].to_dict("records")[-1]
         yield Finding("cleaned", DETAIL, corpus, cleanest)

@@ -7,12 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import xxhash
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 
 LARGEST_GROUPS, GROUPS_SHOWN = 1000, 10
@@ -21,12 +17,12 @@ GROUP_SIZES = {1: "1", 2: "2", 3: "3 to 9", 10: "10 to 99", 100: "100 to 999", 1
 _BAND = f"CASE {' '.join(f'WHEN copies >= {least} THEN {least}' for least in reversed(GROUP_SIZES))} END"
 
 
-@register("duplicates", view="included", place=50)
-class Duplicates(Measure):
+@engine.register("duplicates", view="included", place=50)
+class Duplicates(engine.Measure):
     stores_findings = True
-    partials = {"hashes": Rows()}
+    partials = {"hashes": engine.Rows()}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         urls = [xxhash.xxh3_64_intdigest(url.strip().encode()) if url else None for url in documents.url]
         is_blank = np.array([not text or text.isspace() for text in documents.text], np.bool_)
@@ -38,7 +34,7 @@ class Duplicates(Measure):
         }
         return {"hashes": pa.table(columns)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         sizes, largest = zip(*(_groups(merged, same) for same in ("text", "url")), strict=True)
         summary = {same: _summary(size) for same, size in zip(("text", "url"), sizes, strict=True)}
         rows = [{"same": same, **row} for same, row in summary.items() if same == "text" or row["documents"]]
@@ -55,10 +51,10 @@ class Duplicates(Measure):
             "summary": tables["duplicates"].replace(LABELS).to_dict("records"),
             "largest_groups": groups.head(GROUPS_SHOWN).replace(LABELS).to_dict("records"),
         }
-        return Findings(tables, facts | shown | {"too_few": too_few, "groups_listed": LARGEST_GROUPS})
+        return engine.Findings(tables, facts | shown | {"too_few": too_few, "groups_listed": LARGEST_GROUPS})
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         texts = Population(facts["text_documents"], "non-empty document" if facts["blank"] else "document")
         with_url = Population(facts["url_documents"])
         if not with_url.size:
@@ -87,12 +83,12 @@ class Duplicates(Measure):
             yield Finding("no_repeated_urls", DETAIL, with_url)
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         """No search tells a copy from its original, so a group leads to one member."""
         return {"id": Search.of(id=row["id"])} if table == "duplicate_groups" else {}
 
 
-def _groups(merged: Merged, same: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _groups(merged: engine.Merged, same: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """How many groups of each size share a text or a URL, and the largest of them."""
     merged.connection.execute(
         f"""CREATE OR REPLACE TEMP TABLE groups AS

@@ -6,11 +6,7 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Findings, NotApplicable
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.text.masking import mask
@@ -29,14 +25,14 @@ _SCHEMA = pa.schema(
 )
 
 
-@register("examples", view="included", place=900)
-class Examples(Measure):
+@engine.register("examples", view="included", place=900)
+class Examples(engine.Measure):
     picks: tuple[tuple[str, str], ...]
     """Each an id, and any words at which its passage is to start."""
-    partials = {"examples": Rows()}
+    partials = {"examples": engine.Rows()}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         picks = []
         for line in subject.settings.examples:
             pieces = [piece.strip() for piece in line.split(",") if piece.strip()]
@@ -44,14 +40,14 @@ class Examples(Measure):
             parts = (each.partition(" ") for each in (pieces if is_list_of_ids else [line]))
             picks += [(typed.rstrip(":,"), words.strip("\"'“” ")) for typed, _, words in parts]
         if not picks:
-            raise NotApplicable
+            raise engine.NotApplicable
         if len(picks) > MAX_EXAMPLES:
             raise InputError(
                 f"{_SOURCE}: there are {len(picks)}, and the limit is {MAX_EXAMPLES}. Pick fewer."
             )
         return cls(tuple(picks))
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         pages, rows = batch.pages, []
         in_corpus = iter(zip(batch.included.ids.tolist(), batch.included.text, strict=True))
         # Each page with its text in the corpus, or as it was read if it is not there.
@@ -69,7 +65,7 @@ class Examples(Measure):
                     )
         return {"examples": pa.Table.from_pylist(rows, _SCHEMA)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         found = merged.frame("examples").sort_values(
             ["pick", "in_corpus"], ascending=[True, False], kind="stable"
         )
@@ -84,7 +80,7 @@ class Examples(Measure):
                 raise InputError(
                     f"{_SOURCE}: {typed} does not hold the words {words!r}. Copy them from its text."
                 )
-        return Findings(
+        return engine.Findings(
             {"examples": found.drop_duplicates("pick").drop(columns="pick").reset_index(drop=True)}
         )
 

@@ -5,12 +5,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import ANSWER, CONTEXT, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Lowest, Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, CONTEXT, NOTE, Finding, Population, Search
 from ccaudit_audit.fields.language import Language
 from ccaudit_audit.stats.english import in_another_language
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
@@ -22,12 +18,12 @@ MIN_NAMED = 5
 """A sentence names a second language only with this many documents, and 1% of all. Fewer may be errors."""
 
 
-@register("languages", view="included", place=40)
-class LanguageShares(Measure):
+@engine.register("languages", view="included", place=40)
+class LanguageShares(engine.Measure):
     stores_findings = True
-    partials = {"counts": Sum("language"), "not_english": Lowest(LISTED)}
+    partials = {"counts": engine.Sum("language"), "not_english": engine.Lowest(LISTED)}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         codes = pa.array([code or UNKNOWN for code in languages_of(documents)], pa.string())
         return {
@@ -37,7 +33,7 @@ class LanguageShares(Measure):
             ),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         table = merged.query("SELECT language, documents FROM counts ORDER BY documents DESC, language")
         counts = dict(zip(table["language"], table["documents"].tolist(), strict=True))
         documents, english, undetermined = (
@@ -63,10 +59,10 @@ class LanguageShares(Measure):
             "listed": LISTED,
         }
         listed = merged.query("SELECT printf('%016x', rank) AS id, language FROM not_english ORDER BY ALL")
-        return Findings({"languages": table, "not_english_documents": listed}, facts)
+        return engine.Findings({"languages": table, "not_english_documents": listed}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         documents, top, second = Population(facts["documents"]), facts["commonest"], facts["second"]
         if facts["in_another_language"]:
             yield Finding("not_english", ANSWER, documents, top, Search.of(language=top["language"]))
@@ -79,5 +75,5 @@ class LanguageShares(Measure):
             yield Finding("latin", NOTE, documents)
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         return {"documents": Search.of(language=row["language"])}

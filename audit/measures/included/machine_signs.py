@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from ccaudit_audit.engine.finding import Search
+from ccaudit_audit.engine import Search
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.patterns import Pattern, PatternSet

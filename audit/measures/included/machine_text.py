@@ -6,33 +6,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import (
-    CONTEXT,
-    DETAIL,
-    NOT_FOUND,
-    NOTE,
-    Finding,
-    Population,
-    Search,
-    Weight,
-    picked,
-)
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.measures.included.machine_signs import Sign, find_signs, signs
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 
 ANY = "any"
 
 
-@register("machine_text", view="included", place=15)
-class MachineText(Measure):
-    partials = {"years": Sum("year")}
+@engine.register("machine_text", view="included", place=15)
+class MachineText(engine.Measure):
+    partials = {"years": engine.Sum("year")}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         found = find_signs(documents)
         columns = {
@@ -43,7 +29,7 @@ class MachineText(Measure):
         }
         return {"years": pa.table(columns | found)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         years = merged.frame("years")
         totals = years.drop(columns="year").sum()
         overall = _rows(totals)
@@ -75,10 +61,10 @@ class MachineText(Measure):
             "proxy_hosts": [host for sign in signs().values() for host in sign.hosts],
             "min_documents": MIN_FOR_A_SHARE,
         }
-        return Findings(tables, facts)
+        return engine.Findings(tables, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         documents = Population(facts["documents"])
         if not facts["has_urls"]:
             yield Finding("no_urls", NOTE, documents)
@@ -98,12 +84,12 @@ class MachineText(Measure):
             yield Finding("no_signs", NOT_FOUND, documents)
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         is_one_sign = table == "machine_text" and row["sign"] != ANY
         return {"documents": signs()[row["sign"]].search} if is_one_sign else {}
 
     @staticmethod
-    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         years = results.facts["machine_text"]["any_sign_by_year"]
         return {"machine_text_by_year": pd.DataFrame(years if len(years) > 1 else [])}
 

@@ -13,12 +13,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Facts, Findings, Results
-from ccaudit_audit.engine.subject import BatchSource, Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
+from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_audit.measures.included.look_alikes import (
     CANDIDATES,
     MIN_AGREEING,
@@ -50,22 +47,22 @@ _LONG_ENOUGH = f"(SELECT * FROM sketches WHERE words >= {SHINGLE_WORDS})"
 Confirmation = Literal["read_again", "stored_words", "sketch_alone"]
 
 
-@register("near_duplicates", view="included", place=55)
-class NearDuplicates(Measure):
+@engine.register("near_duplicates", view="included", place=55)
+class NearDuplicates(engine.Measure):
     stores_findings = True
 
     seed: int
     confirmation: Confirmation
-    partials = {"sketches": Rows()}
+    partials = {"sketches": engine.Rows()}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if not subject.corpus.is_remote:
             return cls(subject.settings.seed, "read_again")
         is_small = sum(source.size for source in subject.sources) <= MAX_REMOTE_BYTES
         return cls(subject.settings.seed, "stored_words" if is_small else "sketch_alone")
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents, words = batch.included, batch.included.words
         sketches = pa.py_buffer(sketch(words, self.seed).tobytes())
         columns = {
@@ -79,7 +76,7 @@ class NearDuplicates(Measure):
             columns["hashes"] = pa.LargeListArray.from_arrays(words.offsets, short_hashes(words))
         return {"sketches": pa.table(columns)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         texts = int(merged.query(f"SELECT count(DISTINCT rank) FROM {_LONG_ENOUGH}").iloc[0, 0])
         short = int(merged.query(f"SELECT count(*) FROM sketches WHERE words < {SHINGLE_WORDS}").iloc[0, 0])
         sample, search = _candidates(merged, min(subject.settings.sample, MAX_SAMPLE))
@@ -107,10 +104,12 @@ class NearDuplicates(Measure):
             "surely_agreeing": SURELY_AGREEING,
             "candidates": CANDIDATES,
         }
-        return Findings({"near_duplicates": pd.DataFrame(rows), "near_duplicate_documents": found}, facts)
+        return engine.Findings(
+            {"near_duplicates": pd.DataFrame(rows), "near_duplicate_documents": found}, facts
+        )
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         texts = Population(facts["distinct_texts"], "different text")
         sample = Population(facts["sampled"], "different text")
         # Pairs are missed where only a part was read, or where sketches alone decide.
@@ -130,7 +129,9 @@ class NearDuplicates(Measure):
         if facts["too_short"]:
             yield Finding("too_short", NOTE, Population(facts["too_short"]), picked(facts, "shingle_words"))
 
-    def _similarities(self, ranks: Hashes, search: LookAlikes, merged: Merged, subject: Subject) -> Floats:
+    def _similarities(
+        self, ranks: Hashes, search: LookAlikes, merged: engine.Merged, subject: engine.Subject
+    ) -> Floats:
         """For each text, that of its first candidate to reach the threshold, or 0."""
         if self.confirmation == "sketch_alone":
             best = search.agreements[:, 0]
@@ -146,7 +147,7 @@ class NearDuplicates(Measure):
                 similarities[row] = similarity if similarity >= MIN_JACCARD else 0
         return similarities
 
-    def _words(self, ranks: Hashes, merged: Merged, subject: Subject) -> dict[int, ShortHashes]:
+    def _words(self, ranks: Hashes, merged: engine.Merged, subject: engine.Subject) -> dict[int, ShortHashes]:
         if self.confirmation == "stored_words":
             merged.connection.register("wanted", pa.table({"rank": ranks}))
             stored = merged.query("SELECT rank, hashes FROM sketches SEMI JOIN wanted USING (rank)")
@@ -171,7 +172,7 @@ def _read_words(ranks: Hashes, seed: int, source: BatchSource) -> dict[int, Shor
     return found
 
 
-def _candidates(merged: Merged, size: int) -> tuple[pd.DataFrame, LookAlikes]:
+def _candidates(merged: engine.Merged, size: int) -> tuple[pd.DataFrame, LookAlikes]:
     """Draws a sample of distinct texts, and shows them every distinct text of the corpus."""
     drawn = merged.connection.sql(
         f"""SELECT rank, printf('%016x', min(id)) AS id, arg_min(site_group, id) AS site_group,

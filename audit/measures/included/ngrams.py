@@ -8,13 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ccaudit_audit.engine.batch import Batch, holds_any
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
+from ccaudit_audit.engine.batch import holds_any
 from ccaudit_audit.engine.disclosure import KEYS, MIN_SOURCES, holder_keys
-from ccaudit_audit.engine.finding import CONTEXT, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.ngram_counts import NgramCounter
 from ccaudit_audit.stats.shares import sample_share
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
@@ -31,22 +28,22 @@ OVERLAP_WORDS = 3
 COLUMNS = ["n", "ngram", "documents", "occurrences", "share", "low", "high"]
 
 
-@register("ngrams", view="included", place=60)
-class Ngrams(Measure):
+@engine.register("ngrams", view="included", place=60)
+class Ngrams(engine.Measure):
     finishes_on_worker = True
 
     seed: int
     sample: int
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         return cls(subject.settings.seed, min(subject.settings.sample, MAX_SAMPLE))
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {"texts": Lowest(self.sample), "corpus": Sum(), "entries": Sum("entry")}
+    def partials(self) -> Mapping[str, engine.Rows]:
+        return {"texts": engine.Lowest(self.sample), "corpus": engine.Sum(), "entries": engine.Sum("entry")}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         utf8 = documents.with_text([text[:MAX_DOCUMENT_CHARACTERS] for text in documents.text]).utf8
         buffers = [None, pa.py_buffer(utf8.offsets), pa.py_buffer(utf8.content)]
@@ -69,7 +66,7 @@ class Ngrams(Measure):
             "entries": pa.table({"entry": entries}),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         documents = int(merged.frame("corpus").iloc[0, 0])
         sample = _within_budget(merged)
         is_whole, too_few = len(sample) == documents, len(sample) < MIN_FOR_A_SHARE
@@ -109,10 +106,10 @@ class Ngrams(Measure):
             "max_characters": MAX_DOCUMENT_CHARACTERS,
             "min_sites": MIN_SOURCES,
         }
-        return Findings({"ngrams": table}, facts)
+        return engine.Findings({"ngrams": table}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         read = Population(facts["sampled"], "document" if facts["is_whole"] else "sampled document")
         if facts["too_few"]:
             yield Finding("too_few", NOTE, read)
@@ -127,17 +124,17 @@ class Ngrams(Measure):
             yield Finding("no_passage", NOT_FOUND, read, picked(facts, "min_sites"))
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         return {"documents": Search.of(pattern=_pattern(row["ngram"]))} if row.get("is_whole") else {}
 
     @staticmethod
-    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         facts = results.facts["ngrams"]
         rows = pd.DataFrame([] if facts["too_few"] else facts["shown"])
         return {"ngrams": rows.assign(is_whole=facts["is_whole"])}  # No search lists a sample's documents.
 
 
-def _within_budget(merged: Merged) -> pd.DataFrame:
+def _within_budget(merged: engine.Merged) -> pd.DataFrame:
     """The documents of lowest rank that fit. Copies share a rank, so `head` drops those that do not fit."""
     sizes = merged.query("SELECT rank, characters FROM texts ORDER BY rank")
     ranks = sizes["rank"][sizes["characters"].cumsum() <= MAX_SAMPLE_CHARACTERS].tolist()
@@ -145,7 +142,7 @@ def _within_budget(merged: Merged) -> pd.DataFrame:
     return lowest.head(len(ranks))
 
 
-def _plain_entries(merged: Merged, subject: Subject) -> list[str]:
+def _plain_entries(merged: engine.Merged, subject: engine.Subject) -> list[str]:
     """The blocklist's entries, spelt as n-grams are."""
     listed = blocklist_entries(subject.blocklist) if subject.blocklist else ()
     return [joined(plain_words(entry)) for entry in (*listed, *merged.frame("entries")["entry"])]

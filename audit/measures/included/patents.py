@@ -5,12 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search, Weight, picked
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.measures.geography import country_name
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE, no_urls
 
@@ -72,11 +68,11 @@ def _is_translated(patent: re.Match[str], text: str) -> bool:
     return bool(py3langid.classify(text[start : start + CHARACTERS_JUDGED])[0] == "en")
 
 
-@register("patents", view="included", place=10)
-class Patents(Measure):
-    partials = {"offices": Sum("office", "site"), "totals": Sum()}
+@engine.register("patents", view="included", place=10)
+class Patents(engine.Measure):
+    partials = {"offices": engine.Sum("office", "site"), "totals": engine.Sum()}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         found = [
             (patent, text, site)
@@ -94,7 +90,7 @@ class Patents(Measure):
             "totals": pa.table({"with_url": [sum(map(bool, documents.sites))]}),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         with_url = int(merged.frame("totals")["with_url"].sum())
         if not with_url:
             raise no_urls()
@@ -117,10 +113,10 @@ class Patents(Measure):
             "sites": list(merged.query("SELECT DISTINCT site FROM offices ORDER BY site")["site"]),
             "min_documents": MIN_FOR_A_SHARE,
         }
-        return Findings({"patent_offices": table.assign(share=table["documents"] / patents)}, facts)
+        return engine.Findings({"patent_offices": table.assign(share=table["documents"] / patents)}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         patents, with_url = Population(facts["patents"], "patent"), Population(facts["with_url"])
         if not patents.size:
             yield Finding("no_patents", NOTE, with_url)

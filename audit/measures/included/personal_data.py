@@ -9,12 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.fields.personal import KINDS, personal_values
 from ccaudit_audit.stats.intervals import Estimate, share
 from ccaudit_audit.stats.shares import columns
@@ -45,11 +41,11 @@ def holds_personal_data(documents: Documents) -> Mask:
     return holds
 
 
-@register("personal_data", view="included", place=70)
-class PersonalData(Measure):
-    partials = {"kinds": Sum("kind"), "corpus": Sum()}
+@engine.register("personal_data", view="included", place=70)
+class PersonalData(engine.Measure):
+    partials = {"kinds": engine.Sum("kind"), "corpus": engine.Sum()}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents, kinds = batch.included, [*KINDS, "any"]
         holders: dict[str, set[int]] = {kind: set() for kind in kinds}
         real: dict[str, set[int]] = {kind: set() for kind in kinds}
@@ -72,7 +68,7 @@ class PersonalData(Measure):
         size = {"documents": [len(documents)], "words": [len(documents.words.hashes)]}
         return {"kinds": pa.table(counts), "corpus": pa.table(size)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         documents, words = map(int, merged.frame("corpus").loc[0, ["documents", "words"]])
         table = merged.frame("kinds").set_index("kind").loc[[*KINDS, "any"]].reset_index()
         table["share"] = table["documents"] / documents
@@ -90,10 +86,10 @@ class PersonalData(Measure):
         }
         tables = {"personal_data": table, "personal_data_precision": _precision()}
         named = (each.replace({"kind": NAMES}).to_dict("records") for each in tables.values())
-        return Findings(tables, facts | dict(zip(("kinds", "checked"), named, strict=True)))
+        return engine.Findings(tables, facts | dict(zip(("kinds", "checked"), named, strict=True)))
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         documents, search = Population(facts["documents"]), Search.of(personal=KINDS)
         if facts["too_few"]:
             yield Finding("too_few", NOTE, documents)
@@ -108,7 +104,7 @@ class PersonalData(Measure):
             yield Finding("only_examples" if facts["any_documents"] else "no_details", NOT_FOUND, documents)
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         kinds = [kind for kind in KINDS if row["kind"] in (kind, NAMES[kind])] or KINDS
         return {"documents": Search.of(personal=kinds)}
 

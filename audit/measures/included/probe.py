@@ -5,36 +5,33 @@ from typing import Self
 
 import pandas as pd
 
-from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, picked
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, picked
 from ccaudit_audit.probe.scoring import score
 from ccaudit_core.files.storage import locate
 
 EVEN = 0.5
 
 
-@register("probe", view="included", place=45)
-class Probe(Measure):
-    findings: Findings
+@engine.register("probe", view="included", place=45)
+class Probe(engine.Measure):
+    findings: engine.Findings
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         """Scores now, so that a wrong folder is refused before the pass."""
         if subject.settings.probe is None:
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 "No language model was tested with ccaudit probe.",
                 "ccaudit probe && ccaudit datasheet --corpus CORPUS --probe probe",
             )
         return cls(score(locate(subject.settings.probe)))
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         return self.findings
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         scores, same = results.tables["probe"], facts["same_answer"]
         questions = Population(facts["questions"], "question")
         pairs = Population(facts["question_pairs"], "pair")
@@ -60,7 +57,7 @@ class Probe(Measure):
             yield Finding("no_sentiment", NOTE, questions)
 
     @staticmethod
-    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         socialsent, vader = (_corpus_sentiment(results, lexicon) for lexicon in ("socialsent", "vader"))
         scores = results.tables["probe"].assign(
             socialsent=socialsent["positive_share"],
@@ -70,7 +67,7 @@ class Probe(Measure):
         return {"probe": scores}
 
 
-def _corpus_sentiment(results: Results, lexicon: str) -> pd.DataFrame:
+def _corpus_sentiment(results: engine.Results, lexicon: str) -> pd.DataFrame:
     """A row for each of the probe's groups, in their order. It is blank where the corpus has nothing."""
     columns = ["group", "lexicon", "positive_share", "words"]
     rows = pd.DataFrame(results.facts.get("sentiment", {}).get("probe_groups", []), columns=columns)

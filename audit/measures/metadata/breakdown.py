@@ -9,13 +9,9 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, MIN_TEXTS
-from ccaudit_audit.engine.finding import ANSWER, DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results, Row
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.contamination.measure import Contamination
 from ccaudit_audit.measures.included.personal_data import holds_personal_data
 from ccaudit_audit.measures.metadata import slices
@@ -52,8 +48,8 @@ _SHARES = {
 }
 
 
-@register("breakdown", view="metadata", place=5)
-class Breakdown(Measure):
+@engine.register("breakdown", view="metadata", place=5)
+class Breakdown(engine.Measure):
     reads_verdicts = True
     fields: Mapping[str, Field]
     filter: str
@@ -62,11 +58,11 @@ class Breakdown(Measure):
     reads_a_part: bool
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if not (fields := slices.by_fields(subject)):
-            raise NotApplicable
+            raise engine.NotApplicable
         contamination = None
-        with suppress(NotMeasured):
+        with suppress(engine.NotMeasured):
             contamination = Contamination.prepare(subject)
         # A what-if beside a recorded filter was asked for, so it is the one of interest.
         chosen = next((each for each in subject.filters if each.hypothetical), subject.filters[0])
@@ -82,16 +78,16 @@ class Breakdown(Measure):
         )
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
+    def partials(self) -> Mapping[str, engine.Rows]:
         # Bands and rare values are known only after the pass, so each page keeps a row until then.
-        return {f"field_{number}": Rows() for number in range(len(self.fields))}
+        return {f"field_{number}": engine.Rows() for number in range(len(self.fields))}
 
     @property
     def _counts(self) -> list[str]:
         optional = ["model_tokens"] * bool(self.tokenizer) + ["contaminated"] * bool(self.contamination)
         return ["documents", "tokens", "bytes", "personal_data", "judged", "removed", *optional]
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         pages, included, verdicts = batch.pages, batch.included, batch.verdicts.of_filter(self.filter)
 
         def by_page(values: NDArray[Any]) -> NDArray[Any]:
@@ -130,7 +126,7 @@ class Breakdown(Measure):
             )
         return tables
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         tables, fields = [], {}
         for (name, field), stored in zip(self.fields.items(), self.partials, strict=True):
             slicing = slices.slicing_of(merged, stored, name, field)
@@ -155,10 +151,10 @@ class Breakdown(Measure):
         }
         leading = ["field", "value", "documents", "tokens", "share"]
         table = pd.concat(tables, ignore_index=True)
-        return Findings({"breakdown": table[[*leading, *table.columns.drop(leading)]]}, facts)
+        return engine.Findings({"breakdown": table[[*leading, *table.columns.drop(leading)]]}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         fields, corpus = facts["fields"], Population(results.facts["overview"]["documents"])
         leading = max(fields, key=lambda name: fields[name]["slices"] > 1)  # The first that really splits.
         for name, field in fields.items():
@@ -178,12 +174,14 @@ class Breakdown(Measure):
             yield Finding("no_benchmark", NOTE, corpus)
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         # A row does not say whether "3 to 9" is a band or a value, so it gets no search.
         search = slices.search_for(row["field"], row["value"])
         return {"documents": search} if search and not slices.BAND.fullmatch(row["value"]) else {}
 
-    def _slices(self, merged: Merged, stored: str, slicing: Slicing, part: DrawnPart | None) -> pd.DataFrame:
+    def _slices(
+        self, merged: engine.Merged, stored: str, slicing: Slicing, part: DrawnPart | None
+    ) -> pd.DataFrame:
         own, overlaps = f"SELECT * FROM {slicing.rows}", slicing.overlaps
         once = f"(SELECT DISTINCT * EXCLUDE (value) FROM {stored})" if overlaps else stored
         sums = ", ".join(f"sum({name}::BIGINT)::BIGINT AS {name}" for name in self._counts)

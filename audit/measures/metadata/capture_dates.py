@@ -5,32 +5,28 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import CONTEXT, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, Finding, Population, Search
 
 # The finest of these that gives a readable number of bars is used: name, pandas code, most days spanned.
 PERIODS = (("day", "D", 62), ("month", "M", 4 * 366), ("year", "Y", None))
 
 
-@register("capture_dates", view="metadata", place=30)
-class CaptureDates(Measure):
-    partials = {"by_day": Sum("day")}
+@engine.register("capture_dates", view="metadata", place=30)
+class CaptureDates(engine.Measure):
+    partials = {"by_day": engine.Sum("day")}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         days = pa.array([captured and captured[:10] for captured in documents.captured], pa.string())
         counts = {"documents": pa.repeat(1, len(documents)), "tokens": documents.tokens.counts}
         return {"by_day": pa.table({"day": days, **counts})}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         everything = merged.frame("by_day")
         dated, total = everything.dropna(subset="day"), int(everything["documents"].sum())
         if dated.empty:
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 "No document says when it was fetched. If a field holds a date, name it.",
                 "ccaudit datasheet --corpus CORPUS --date-field FIELD",
             )
@@ -41,7 +37,7 @@ class CaptureDates(Measure):
         table = table.reindex(pd.period_range(first, last, freq=code), fill_value=0)
         table.insert(0, "period", table.index.astype(str))
         table["share"] = table["documents"] / total
-        return Findings(
+        return engine.Findings(
             {"capture_dates": table.reset_index(drop=True)},
             {
                 "first": first,
@@ -55,19 +51,19 @@ class CaptureDates(Measure):
         )
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         kind = "dated" if "--date-field" in results.run["options"] else "fetched"
         years = sorted({row["period"][:4] for row in facts["periods"]})
         search = Search.of(year=years) if facts["documents_undated"] else None
         yield Finding(kind, CONTEXT, Population(facts["documents"]), facts, search)
 
     @staticmethod
-    def shown(results: Results) -> Mapping[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         rows = results.tables["capture_dates"].query("documents > 0")
         years = rows["period"].astype(str).str[:4]
         return {"capture_dates": rows.assign(year=years.mask(years.duplicated(keep=False), ""))}
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         """No search lists a month or a day, unless it holds all of its year's documents."""
         return {"documents": Search.of(year=row["year"])} if row.get("year") else {}

@@ -7,12 +7,8 @@ from typing import Any, Self
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOTE, Finding, Population
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.lookup import store
 from ccaudit_audit.lookup.population import PagePool, count_population, lookup_command
 from ccaudit_audit.measures import geography
@@ -27,24 +23,24 @@ from ccaudit_core.net.resources import GEOIP, ResourceFile, obtain, user_file
 COUNTRIES_SHOWN = 15
 
 
-@register("countries", view="metadata", place=60)
-class Countries(Measure):
+@engine.register("countries", view="metadata", place=60)
+class Countries(engine.Measure):
     database: ResourceFile
-    partials = {"population": Sum(), "servers": Sum("site_group", "country", "cdn", "recorded")}
+    partials = {"population": engine.Sum(), "servers": engine.Sum("site_group", "country", "cdn", "recorded")}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         settings = subject.settings
         try:
             file = user_file(settings.geoip) if settings.geoip else obtain(GEOIP, settings.offline)
         except Unavailable:
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 "No IP database was at hand.", "ccaudit datasheet --corpus CORPUS --geoip FILE.mmdb"
             ) from None
         geography.open_database(file)  # Refuses a wrong file before the pass.
         return cls(file)
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         servers = self._locate(documents.address, documents.site_groups.tolist())
         return {"population": count_population(batch), "servers": servers}
@@ -64,20 +60,20 @@ class Countries(Measure):
             }
         )
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rows, population = merged.frame("servers"), PagePool.of(merged)
         recorded = int(rows["documents"][rows["recorded"]].sum())
         facts: dict[str, Any] = {"source": "crawl", "recorded": recorded, "population": population.documents}
         try:
             sampled = self._from_dns(population) if recorded < population.documents else None
         except UnreadableJournal as error:
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 f"The look-up store holds {error.publishable}", lookup_command(subject)
             ) from None
         if sampled:
             rows, facts = sampled
         elif not recorded:
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 "The corpus records no server addresses, and DNS has resolved none of its hosts.",
                 lookup_command(subject),
             )
@@ -95,7 +91,7 @@ class Countries(Measure):
         )
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         is_sample = facts["source"] == "dns"
         documents = Population(facts["documents"], "sampled document" if is_sample else "document")
         if documents.size < MIN_FOR_A_SHARE:
@@ -136,7 +132,7 @@ def _largest_first(rows: pd.DataFrame, column: str) -> list[str]:
     return sorted(totals.index, key=lambda value: (-totals[value], value))
 
 
-def _findings(rows: pd.DataFrame, facts: dict[str, Any]) -> Findings:
+def _findings(rows: pd.DataFrame, facts: dict[str, Any]) -> engine.Findings:
     placed = _largest_first(rows[rows["country"] != UNRESOLVED], "country")
     countries = shares_table(rows, "country", [*placed, UNRESOLVED])
     behind_cdn = rows["cdn"] != ""
@@ -150,7 +146,7 @@ def _findings(rows: pd.DataFrame, facts: dict[str, Any]) -> Findings:
         "countries_against_us": _against_us(rows),
         "cdns": shares_table(rows, "cdn", _largest_first(rows[behind_cdn], "cdn")),
     }
-    return Findings(
+    return engine.Findings(
         tables,
         facts
         | {

@@ -5,12 +5,8 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.lookup.population import has_host
 from ccaudit_audit.measures.geography import PAPER_COUNTRIES, country_name, is_country
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE, no_urls
@@ -30,16 +26,16 @@ def _country_of(site: str) -> str:
     return code if is_country(code) else NO_COUNTRY
 
 
-@register("country_suffixes", view="metadata", place=65)
-class CountrySuffixes(Measure):
-    partials = {"suffixes": Sum("country")}
+@engine.register("country_suffixes", view="metadata", place=65)
+class CountrySuffixes(engine.Measure):
+    partials = {"suffixes": engine.Sum("country")}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         countries = [_country_of(site) for site in batch.included.sites if site and has_host(site)]
         columns = {"country": pa.array(countries, pa.string()), "documents": pa.repeat(1, len(countries))}
         return {"suffixes": pa.table(columns)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         counts = dict(merged.frame("suffixes").itertuples(index=False))
         total = sum(counts.values())
         if not total:
@@ -60,10 +56,10 @@ class CountrySuffixes(Measure):
             "paper_countries": {country_name(code): counts.get(code, 0) for code in PAPER_COUNTRIES},
             "min_documents": MIN_FOR_A_SHARE,
         }
-        return Findings({"country_suffixes": table}, facts)
+        return engine.Findings({"country_suffixes": table}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         with_url = Population(facts["documents"])
         if with_url.size < MIN_FOR_A_SHARE:
             yield Finding("too_few", NOTE, Population(with_url.size, "URL"))
@@ -73,7 +69,7 @@ class CountrySuffixes(Measure):
             yield Finding("top_ending", DETAIL, with_url, facts["top"], _search(facts["top"]["suffix"]))
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         return {"documents": _search(row["suffix"])}
 
 

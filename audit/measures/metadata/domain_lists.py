@@ -7,12 +7,9 @@ from typing import Self
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch, id_forms
-from ccaudit_audit.engine.finding import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
+from ccaudit_audit.engine.batch import id_forms
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
 from ccaudit_audit.stats.too_little import no_urls
@@ -28,18 +25,18 @@ KEPT, REMOVED = "kept", "removed"
 BY_ID = "(by id)"
 
 
-@register("domain_lists", view="metadata", place=12)
-class DomainLists(Measure):
+@engine.register("domain_lists", view="metadata", place=12)
+class DomainLists(engine.Measure):
     reads_verdicts = True
     lists: tuple[tuple[str, DocumentList], ...]
     filter: str
     tokenizer: ResourceFile | None
-    partials = {"listed": Sum("list", "text", "domain", "entry")}
+    partials = {"listed": engine.Sum("list", "text", "domain", "entry")}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if not subject.settings.domain_lists:
-            raise NotApplicable
+            raise engine.NotApplicable
         lists: dict[str, DocumentList] = {}
         for typed in subject.settings.domain_lists:
             name, path = _name_and_path(typed)
@@ -53,7 +50,7 @@ class DomainLists(Measure):
             subject.resources.extend(listed.files)
         return cls(tuple(lists.items()), subject.filters[0].name, tokenizer_of(subject))
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         removed = batch.verdicts.of_filter(self.filter).removed
         texts = {KEPT: (batch.included, batch.chosen), REMOVED: (batch.pages.where(removed), removed)}
         tables = [
@@ -73,7 +70,7 @@ class DomainLists(Measure):
         ]
         return {"listed": pa.concat_tables(tables)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rows = merged.frame("listed")
         sizes = ["documents", "tokens", *["model_tokens"] * bool(self.tokenizer)]
         summary = []
@@ -85,7 +82,7 @@ class DomainLists(Measure):
             # A line that names no site or page has turned out to be a record's id.
             ids = len(index.passed_over.keys() & found)
             if not index.size + ids:
-                raise NotMeasured(
+                raise engine.NotMeasured(
                     f"No line of the list {name} names a site, a page or a record.",
                     f"ccaudit datasheet --corpus CORPUS --domain-list {name}=FILE",
                 )
@@ -110,10 +107,10 @@ class DomainLists(Measure):
             ["text", "tokens"], ascending=[True, False], kind="stable", ignore_index=True
         )
         facts = {name: {row["text"]: row for row in summary if row["list"] == name} for name, _ in self.lists}
-        return Findings({"domain_lists": pd.DataFrame(summary), "domain_list_matches": matches}, facts)
+        return engine.Findings({"domain_lists": pd.DataFrame(summary), "domain_list_matches": matches}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         files = dict(map(_name_and_path, results.run["options"]["--domain-list"]))
         stages = [stage["name"] for stage in results.run["filters"][0]["stages"]]
         for name, texts in facts.items():
@@ -145,7 +142,9 @@ def _name_and_path(typed: str) -> tuple[str, str]:
     return name.strip(), path.strip()
 
 
-def _entries(listed: DocumentList, batch: Batch, documents: Documents, pages: Mask) -> list[Match | None]:
+def _entries(
+    listed: DocumentList, batch: engine.Batch, documents: Documents, pages: Mask
+) -> list[Match | None]:
     ids = [form[pages].tolist() for form in id_forms(batch)] if listed.has_our_ids else []
     return listed.entries_for(documents.record_id, documents.url, *ids)
 

@@ -6,12 +6,9 @@ from typing import Self
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch, RankSample
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
+from ccaudit_audit.engine.batch import RankSample
 from ccaudit_audit.measures.included.personal_data import holds_personal_data
 from ccaudit_audit.stats.scaling import Scaling
 from ccaudit_audit.stats.shares import columns
@@ -21,17 +18,17 @@ PERSONAL_DATA = "personal_data"
 FEW_UNITS = 50
 
 
-@register("estimates", view="metadata", place=2)
-class WholeCorpusEstimates(Measure):
+@engine.register("estimates", view="metadata", place=2)
+class WholeCorpusEstimates(engine.Measure):
     reads_verdicts = True
     filters: tuple[str, ...]
     view_sample: RankSample | None
-    partials = {"by_unit": Sum("quantity", "unit")}
+    partials = {"by_unit": engine.Sum("quantity", "unit")}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if subject.corpus.drawn is None:
-            raise NotApplicable
+            raise engine.NotApplicable
         return cls(
             tuple(each.name for each in subject.filters if not each.for_comparison), subject.view_sample
         )
@@ -40,7 +37,7 @@ class WholeCorpusEstimates(Measure):
     def record_fields(self) -> list[str]:
         return [UNIT]
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         included, judged = batch.included, self.view_sample.within(batch) if self.view_sample else batch
         counts = [(included, holds_personal_data(included), batch.chosen[batch.chosen])]
         counts += [
@@ -59,7 +56,7 @@ class WholeCorpusEstimates(Measure):
         )
         return {"by_unit": pa.concat_tables(tables)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         assert subject.corpus.drawn is not None
         scaling, by_unit = Scaling(subject.corpus.drawn), merged.frame("by_unit")
         quantities = [(PERSONAL_DATA, "Hold an e-mail address, phone number or IP address", False)]
@@ -82,10 +79,10 @@ class WholeCorpusEstimates(Measure):
                 totals = dict.fromkeys(totals) | {"documents_read": totals["documents_read"]}
             rows.append({"quantity": quantity, "label": label, **totals, **columns("share", share, "")})
         table = pd.DataFrame(rows).astype(dict.fromkeys(totals, "Int64"))
-        return Findings({"estimates": table}, {PERSONAL_DATA: rows[0]})
+        return engine.Findings({"estimates": table}, {PERSONAL_DATA: rows[0]})
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         part, known = results.run["read"] or {}, results.facts
         read = Population(known["overview"]["documents_read"])
         if pd.notna(facts[PERSONAL_DATA]["low"]):

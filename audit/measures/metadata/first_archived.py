@@ -7,12 +7,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOTE, Finding, Population
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.lookup import store
 from ccaudit_audit.lookup.population import PagePool, count_population, lookup_command
 from ccaudit_audit.lookup.settings import INTERNET_ARCHIVE
@@ -31,14 +27,14 @@ LAG_BANDS = {  # Each key is the longest lag of its band, in days.
 }
 
 
-@register("first_archived", view="metadata", place=50)
-class FirstArchived(Measure):
-    partials = {"population": Sum()}
+@engine.register("first_archived", view="metadata", place=50)
+class FirstArchived(engine.Measure):
+    partials = {"population": engine.Sum()}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         return {"population": count_population(batch)}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         population = PagePool.of(merged)
         if not population.with_url:
             raise no_urls()
@@ -48,15 +44,15 @@ class FirstArchived(Measure):
                 if (rows["year"] != "pending").any():
                     return _findings(rows, sample, population, lookup_command(subject))
         except UnreadableJournal as error:
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 f"The look-up store holds {error.publishable}", lookup_command(subject)
             ) from None
-        raise NotMeasured(
+        raise engine.NotMeasured(
             "The Internet Archive has not been asked about this corpus.", lookup_command(subject)
         )
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         answered = Population(facts["answered"], "sampled document")
         for kind, weight, population in (
             ("first_saved", CONTEXT, Population(facts["archived"]["documents"], "sampled page")),
@@ -102,7 +98,9 @@ def _days_from(start: str | None, end: date | None) -> int | None:
         return None
 
 
-def _findings(rows: pd.DataFrame, sample: store.LookupSample, population: PagePool, command: str) -> Findings:
+def _findings(
+    rows: pd.DataFrame, sample: store.LookupSample, population: PagePool, command: str
+) -> engine.Findings:
     answered, archived = rows[rows["year"] != "pending"], rows[~rows["year"].isin(UNDATED)]
     years = sorted(set(archived["year"]))
     among_archived = shares_table(archived, "year", years).drop(columns="documents")
@@ -135,7 +133,9 @@ def _findings(rows: pd.DataFrame, sample: store.LookupSample, population: PagePo
         "after_crawl": share_of(crawled, crawled["after_crawl"] > 0),
         "min_documents": MIN_FOR_A_SHARE,
     }
-    return Findings({"first_archived": table} | ({"first_archived_lag": lags} if len(stated) else {}), facts)
+    return engine.Findings(
+        {"first_archived": table} | ({"first_archived_lag": lags} if len(stated) else {}), facts
+    )
 
 
 def _median(rows: pd.DataFrame, column: str) -> dict[str, int | None]:

@@ -5,29 +5,25 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
 QUANTILES = {"shortest": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "longest": 1}
 
 
-@register("lengths", view="metadata", place=20)
-class Lengths(Measure):
-    partials = {"by_length": Sum("length")}
+@engine.register("lengths", view="metadata", place=20)
+class Lengths(engine.Measure):
+    partials = {"by_length": engine.Sum("length")}
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         lengths, documents = np.unique(batch.included.tokens.counts, return_counts=True)
         return {"by_length": pa.table({"length": lengths, "documents": documents})}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         exact = merged.frame("by_length")
         if exact.empty:
-            raise NotApplicable
+            raise engine.NotApplicable
         lengths, documents = exact["length"].to_numpy(), exact["documents"].to_numpy()
         quantiles = np.quantile(lengths, list(QUANTILES.values()), weights=documents, method="inverted_cdf")
 
@@ -39,7 +35,7 @@ class Lengths(Measure):
         table.insert(1, "max_tokens", 2**table.index - 1)
         table["share"] = table["documents"] / documents.sum()
         facts = {name: int(length) for name, length in zip(QUANTILES, quantiles, strict=True)}
-        return Findings(
+        return engine.Findings(
             {"lengths": table.reset_index(drop=True)},
             {
                 **facts,
@@ -50,6 +46,6 @@ class Lengths(Measure):
         )
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         kind, weight = ("too_few", NOTE) if facts["too_few"] else ("median", DETAIL)
         yield Finding(kind, weight, Population(facts["documents"]), {**results.facts["overview"], **facts})

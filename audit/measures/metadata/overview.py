@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.engine.disclosure import (
     FILE_WORDS,
     LETTERS,
@@ -20,12 +21,6 @@ from ccaudit_audit.engine.disclosure import (
     holder_bits,
     may_publish,
 )
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population, Search, Weight
-from ccaudit_audit.engine.groups import Groups
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Rows, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, size_columns, sizes_of
 from ccaudit_audit.stats.scaling import Scaling
@@ -37,13 +32,13 @@ from ccaudit_core.text.documents import Documents
 MAX_BYTES_PER_WORD = 14
 
 
-@register("overview", view="metadata", place=0)
-class Overview(Measure):
+@engine.register("overview", view="metadata", place=0)
+class Overview(engine.Measure):
     tokenizer: ResourceFile | None = None
     reads_a_part: bool = False
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         return cls(tokenizer_of(subject), subject.corpus.drawn is not None)
 
     @property
@@ -51,11 +46,11 @@ class Overview(Measure):
         return [UNIT] * self.reads_a_part
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
-        tables: dict[str, Rows] = {"sizes": Sum("variant"), "file_words": Held("word")}
-        return tables | ({"by_unit": Sum("variant", "unit")} if self.reads_a_part else {})
+    def partials(self) -> Mapping[str, engine.Rows]:
+        tables: dict[str, engine.Rows] = {"sizes": engine.Sum("variant"), "file_words": Held("word")}
+        return tables | ({"by_unit": engine.Sum("variant", "unit")} if self.reads_a_part else {})
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         tables = {"sizes": sizes_of(batch.variants, self.tokenizer), "file_words": _file_words(batch.pages)}
         if self.reads_a_part:
             tables["by_unit"] = pa.concat_tables(
@@ -70,7 +65,7 @@ class Overview(Measure):
             )
         return tables
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         table = merged.query(IN_ORDER_OF_CLEANING)
         read = table.set_index("variant").loc[subject.variant]
         if subject.corpus.drawn:
@@ -85,10 +80,10 @@ class Overview(Measure):
         }
         if self.tokenizer:
             facts |= {"tokenizer": self.tokenizer.name, "tokenizers_version": version("tokenizers")}
-        return Findings({"overview": table}, facts | {FILE_WORDS: _publishable_words(merged)})
+        return engine.Findings({"overview": table}, facts | {FILE_WORDS: _publishable_words(merged)})
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         suffix = "_read" if results.run["read"] else ""
         read, kind = Population(facts[f"documents{suffix}"]), "estimated_size" if suffix else "size"
         yield Finding(kind, DETAIL, read, facts, Search.of(pattern="^"))
@@ -103,7 +98,7 @@ class Overview(Measure):
             yield Finding("variants", NOTE, read, {"has_study": "study" in facts["variants"]})
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         return {"documents": Search() if row["variant"] == "all" else Search.of(variant=row["variant"])}
 
 
@@ -114,10 +109,10 @@ def _file_words(pages: Documents) -> pa.Table:
         holder_bits(pages), np.arange(len(pages)), np.array(files.indices, np.int64), len(files.dictionary)
     )
     words = [["", *LETTERS.findall(file)] for file in files.dictionary.to_pylist()]
-    return Groups.of(pa.array(words, pa.list_(pa.string()))).label(pa.table(bit_columns(bits)), "word")
+    return engine.Groups.of(pa.array(words, pa.list_(pa.string()))).label(pa.table(bit_columns(bits)), "word")
 
 
-def _publishable_words(merged: Merged) -> list[str]:
+def _publishable_words(merged: engine.Merged) -> list[str]:
     held = {row["word"]: Holders.of_bits(row) for row in merged.frame("file_words").to_dict("records")}
     is_kind = has_few_sources(held.pop("", Holders()))
     return [word for word, holders in held.items() if may_publish(holders, is_kind=is_kind)]

@@ -16,11 +16,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ccaudit_audit.engine import Groups, Merged, Search, Subject
 from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, holder_keys, publishable_values
-from ccaudit_audit.engine.finding import Search
-from ccaudit_audit.engine.groups import Groups
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.sources.ledger import GROUP
 from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
 from ccaudit_core.fields import Field, Kind, OwnField

@@ -7,12 +7,8 @@ from typing import Any, Self
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import CONTEXT, NOTE, Finding, Population, Search, Weight
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_urls
@@ -23,18 +19,18 @@ LEADING_SITES = (1, 10, 100)
 INSTITUTIONAL_SUFFIXES = ("gov", "edu", "mil")
 
 
-@register("sources", view="metadata", place=10)
-class Sources(Measure):
+@engine.register("sources", view="metadata", place=10)
+class Sources(engine.Measure):
     stores_findings = True
 
     tokenizer: ResourceFile | None = None
-    partials = {"by_site": Sum("site", "domain"), "by_tld": Sum("tld")}
+    partials = {"by_site": engine.Sum("site", "domain"), "by_tld": engine.Sum("tld")}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         return cls(tokenizer_of(subject))
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         sites, counts = batch.included.sites, size_columns(batch.included, self.tokenizer)
         domains = pa.array([site and registered_domain(site) for site in sites], pa.string())
         suffixes = pa.array([site and suffix_of(site) for site in sites], pa.string())
@@ -43,7 +39,7 @@ class Sources(Measure):
             "by_tld": pa.table({"tld": suffixes, **counts}),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         totals = merged.frame("by_tld")
         all_tokens = int(totals["tokens"].sum())
         without_url = totals[totals["tld"].isna()]
@@ -66,7 +62,7 @@ class Sources(Measure):
         largest_tenth = self._ranked(merged, "domain", all_tokens, "bytes", math.ceil(len(domains) / 10))
         largest_tenth["share_of_bytes"] = largest_tenth["bytes"] / (totals["bytes"].sum() or math.nan)
         with_url = int(totals["documents"].sum() - without_url["documents"].sum())
-        return Findings(
+        return engine.Findings(
             {
                 "domains": domains,
                 "domains_largest_tenth": largest_tenth,
@@ -100,7 +96,7 @@ class Sources(Measure):
         )
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         with_url = Population(facts["documents_with_url"])
         if facts["documents_without_url"]:
             yield Finding("without_url", NOTE, Population(facts["documents_without_url"]))
@@ -120,14 +116,14 @@ class Sources(Measure):
             )
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         options = {
             "suffix" if key == "tld" else key: row[key] for key in ("domain", "site", "tld") if key in row
         }
         return {"documents": Search.of(**options)} if options else {}
 
     def _ranked(
-        self, merged: Merged, key: str, all_tokens: int, by: str = "tokens", limit: int | None = None
+        self, merged: engine.Merged, key: str, all_tokens: int, by: str = "tokens", limit: int | None = None
     ) -> pd.DataFrame:
         documents, tokens, size, model_tokens = (
             f"sum({name})::BIGINT AS {name}" for name in ("documents", "tokens", "bytes", "model_tokens")

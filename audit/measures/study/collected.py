@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.groups import Groups
+from ccaudit_audit.engine import Groups, NotApplicable, NotMeasured, Subject
 from ccaudit_audit.engine.partials import database
-from ccaudit_audit.engine.results import NotApplicable, NotMeasured
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.filters import study
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.reading import recorded_study

@@ -4,11 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ccaudit_audit.engine.finding import ANSWER, DETAIL, Finding, Population, Search, Weight
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, DETAIL, Finding, Population, Search, Weight
 from ccaudit_audit.measures.study.collected import collection_of, pick
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 
@@ -16,9 +13,9 @@ CRAWL_COLUMNS = ["year", "crawl", "from", "to", "listed_files", "trend_files", "
 YIELD_COLUMNS = ["year", "group", "documents", "target", "short_below", "status", "batches", "wet_files"]
 
 
-@register("collection", view="metadata", place=2)
-class CrawlsAndYield(Measure):
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+@engine.register("collection", view="metadata", place=2)
+class CrawlsAndYield(engine.Measure):
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         collection = collection_of(subject)
         study = collection["study"]
         crawls = pd.DataFrame(collection["crawls"], columns=CRAWL_COLUMNS)
@@ -49,10 +46,10 @@ class CrawlsAndYield(Measure):
             "pending_files": collection["pending"]["files"],
             "pending_pages": collection["pending"]["pages"],
         }
-        return Findings({"crawl_map": crawls, "yields": yields, "study_terms": terms}, facts)
+        return engine.Findings({"crawl_map": crawls, "yields": yields, "study_terms": terms}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         crawls, cases = Population(facts["planned_crawls"], "crawl"), Population(facts["targets"], "case")
         if facts["pending_files"] or facts["pending_pages"]:
             yield Finding("unfinished", ANSWER, crawls, pick(facts, "pending_files", "pending_pages"))
@@ -68,7 +65,7 @@ class CrawlsAndYield(Measure):
         yield Finding("crawls_read", DETAIL, crawls, pick(facts, "crawls", "trend_files", "corpus_files"))
 
     @staticmethod
-    def searches(table: str, row: Row) -> dict[str, Search]:
+    def searches(table: str, row: engine.Row) -> dict[str, Search]:
         if table != "yields":
             return {}
         return {"documents": Search.of(variant=STUDY_VARIANT, group=row["group"], year=row["year"])}

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOT_FOUND, Finding, Population, Search, Weight
-from ccaudit_audit.engine.results import Facts, Results, Row
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, Finding, Population, Search, Weight
 from ccaudit_audit.measures.study.collected import ANY_TARGET, BASELINE_ONLY, records
 from ccaudit_audit.stats.disparity import FEWER, MORE
 from ccaudit_core.filters.c4.rules import LANGUAGE
@@ -21,12 +21,12 @@ TOGETHER = {
 """Rules taken together: their code in `search`, and the conditions on the pages that are compared."""
 
 
-def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     """The rules that made the variant lead, whatever they show. Others are named only where a gap holds."""
     variant = results.run["variant"]
     own, leading = ("study", ANY_STUDY) if variant == STUDY_VARIANT else ("c4", ANY_C4)
     c4_was_applied = variant == "en" and not results.run["blocklist"]
-    rows: list[Row] = [
+    rows: list[engine.Row] = [
         row | {"what_if": row["rules"] == "c4" and not c4_was_applied, "kind": _kind(row)}
         for row in records(results.tables["group_removal_ratios"].sort_values(["adjusted_p", "ratio_p"]))
         if row["group"] in facts["subjects"]
@@ -47,7 +47,7 @@ def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
     yield from (_finding(row, DETAIL) for row in (*others, *singles))
 
 
-def _kind(row: Row) -> str:
+def _kind(row: engine.Row) -> str:
     if row["finding"] in (MORE, FEWER):
         return "gap"
     if row["adjusted_p"] is None:
@@ -56,12 +56,12 @@ def _kind(row: Row) -> str:
     return "no_gap" if low <= 1 and (high is None or high >= 1) else "unsure_gap"
 
 
-def _finding(row: Row, weight: Weight) -> Finding:
+def _finding(row: engine.Row, weight: Weight) -> Finding:
     search = searches("", row)["excluded"]
     return Finding(row["kind"], weight, Population(row["documents"], "page"), {"row": row}, search)
 
 
-def searches(table: str, row: Row) -> dict[str, Search]:
+def searches(table: str, row: engine.Row) -> dict[str, Search]:
     if row["group"] in (ANY_TARGET, BASELINE_ONLY, BACKGROUND):  # `--group` takes none of these.
         return {}
     code, where = TOGETHER.get(row["reason"], (row["reason"], []))

@@ -7,11 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotApplicable
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
 from ccaudit_audit.measures.study.collected import BASELINE_ONLY, TermGroups, collection_of
 from ccaudit_audit.measures.study.group_removal_findings import BACKGROUND, TOGETHER, conclude, searches
 from ccaudit_audit.stats import disparity
@@ -26,8 +22,8 @@ from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Mask
 
 
-@register("group_removals", view="excluded", place=22)
-class GroupRemovals(Measure):
+@engine.register("group_removals", view="excluded", place=22)
+class GroupRemovals(engine.Measure):
     groups: TermGroups
     rules: tuple[str, ...]
     min_chars: int
@@ -35,10 +31,10 @@ class GroupRemovals(Measure):
     partials = {"tally": disparity.TALLY}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         groups = TermGroups.of(subject)
         if not groups.subjects:
-            raise NotApplicable
+            raise engine.NotApplicable
         rules = [rule for rule in subject.reasons if rule not in (LANGUAGE, OTHER_GROUP, *MISHAPS)]
         together = (ANY_C4, ANY_STUDY, ANY_GATE) if QUALITY_REASONS[0] in rules else (ANY_C4,)
         return cls(groups, (*together, *rules), collection_of(subject)["study"]["scan"]["min_chars"])
@@ -47,7 +43,7 @@ class GroupRemovals(Measure):
     def _categories(self) -> tuple[str, ...]:
         return (*self.groups.subjects, BASELINE_ONLY, BACKGROUND)
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         assert batch.whole_ledger is not None
         tables = [
             disparity.tally(
@@ -58,7 +54,7 @@ class GroupRemovals(Measure):
         ]
         return {"tally": pa.concat_tables(tables)}
 
-    def _comparisons(self, pages: Batch) -> Iterator[tuple[str, str, Verdicts, Mask]]:
+    def _comparisons(self, pages: engine.Batch) -> Iterator[tuple[str, str, Verdicts, Mask]]:
         """Each rule with each set of pages that it is put to."""
         assert pages.ledger is not None
         members = self.groups.members(pages.ledger["term_groups"])
@@ -80,7 +76,7 @@ class GroupRemovals(Measure):
                 verdicts = _gate(pages) if rule == ANY_GATE else pages.verdicts[rule]
                 yield from ((rule, group, verdicts, mask) for group, mask in members.items())
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rates, ratios = [], []
         for rule, counts in disparity.read_tally(merged, self.rules, len(self._categories)):
             held = {
@@ -98,7 +94,7 @@ class GroupRemovals(Measure):
                 if group in held and other in held
             ]
         if not ratios:
-            raise NotApplicable
+            raise engine.NotApplicable
         table = pd.DataFrame(ratios).astype({"ratio_p": float, "adjusted_p": float})
         # The main questions are one list of comparisons, and the search through single rules is another.
         is_main = table["reason"].isin(TOGETHER)
@@ -110,21 +106,23 @@ class GroupRemovals(Measure):
             "min_chars": self.min_chars,
             "min_ratio": disparity.MIN_RATIO,
         }
-        return Findings({"group_removal_rates": pd.DataFrame(rates), "group_removal_ratios": table}, facts)
+        return engine.Findings(
+            {"group_removal_rates": pd.DataFrame(rates), "group_removal_ratios": table}, facts
+        )
 
 
-def _together(pages: Batch, rules: Collection[str], judged: Mask) -> Verdicts:
+def _together(pages: engine.Batch, rules: Collection[str], judged: Mask) -> Verdicts:
     removed = np.any([pages.verdicts[rule].removed for rule in rules if rule in pages.verdicts], axis=0)
     return Verdicts(pages.verdicts[LANGUAGE].documents, judged, judged & removed)
 
 
-def _gate(pages: Batch) -> Verdicts:
+def _gate(pages: engine.Batch) -> Verdicts:
     """Among English pages, or a term that other languages share would look ill-treated."""
     english = pages.verdicts[NOT_ENGLISH]
     return _together(pages, QUALITY_REASONS, english.judged & ~english.removed)
 
 
-def _on_corpus_track(pages: Batch) -> Mask:
+def _on_corpus_track(pages: engine.Batch) -> Mask:
     assert pages.ledger is not None
     tracks: Any = pages.ledger["tracks"]
     drawn: Mask = np.array([CORPUS in each for each in tracks], bool)

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-from ccaudit_audit.engine.finding import CONTEXT, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Facts, Findings, NotMeasured, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, NOTE, Finding, Population, Search
 from ccaudit_audit.measures.study.collected import VALIDATED, collection_of, pick, query_side_table
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.study import TERM_NOT_IN_MAIN_TEXT
@@ -32,15 +29,15 @@ _PAGES = f"""
     ORDER BY track DESC, year, term_group NULLS FIRST"""
 
 
-@register("publication_years", view="metadata", place=32)
-class PublicationYears(Measure):
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+@engine.register("publication_years", view="metadata", place=32)
+class PublicationYears(engine.Measure):
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         study, group = collection_of(subject)["study"], subject.settings.group
         table = query_side_table(subject, "hits", _COLUMNS, _PAGES)
         if group and not table.empty:
             table = table[table["term_group"] == group].reset_index(drop=True)
         if table.empty:
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 "No fetched page has a term in its main text.", "ccaudit collect --corpus CORPUS"
             )
         # The time axis matters most to the trend, so that track leads where it was run.
@@ -60,10 +57,10 @@ class PublicationYears(Measure):
             "last_crawl_year": int(table["year"].max()),
             "yearly_shares": headline[["year", "pages"]].join(yearly).to_dict("records"),
         }
-        return Findings({"publication_status": table}, facts)
+        return engine.Findings({"publication_status": table}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         pages = Population(facts["pages"], "page")
         if facts["too_few"]:
             yield Finding("too_few", NOTE, Population(facts["stated"], "dated page"))
@@ -74,7 +71,7 @@ class PublicationYears(Measure):
         yield Finding("stated_dates", CONTEXT, pages, numbers, search)
 
     @staticmethod
-    def searches(table: str, row: Row) -> dict[str, Search]:
+    def searches(table: str, row: engine.Row) -> dict[str, Search]:
         if isinstance(row.get("term_group"), str):
             return {}
         pages = row["track"], f"year = {row['year']}"

@@ -7,13 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import CONTEXT, DETAIL, Finding, Population, Search
-from ccaudit_audit.engine.groups import Groups
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, DETAIL, Finding, Population, Search
 from ccaudit_audit.measures.study.collected import ALL_PAGES, ANY_TARGET, BASELINE_ONLY, TermGroups, pick
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
@@ -32,25 +27,27 @@ _SITES = """
     FROM by_site ORDER BY "group", documents DESC, site"""
 
 
-@register("term_groups", view="metadata", place=4)
-class TermGroupSizes(Measure):
+@engine.register("term_groups", view="metadata", place=4)
+class TermGroupSizes(engine.Measure):
     by = "group"
     term_groups: TermGroups
-    partials = {"by_site": Sum("group", "site"), "by_year": Sum("group", "year")}
+    partials = {"by_site": engine.Sum("group", "site"), "by_year": engine.Sum("group", "year")}
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if subject.settings.group:  # Then every section is about that group.
-            raise NotApplicable
+            raise engine.NotApplicable
         return cls(TermGroups.of(subject))
 
     @property
     def record_fields(self) -> tuple[str, ...]:
         return "group", "year", "published_source"
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         held = batch.included.field("group")
-        groups = Groups.of_masks(self.term_groups.members(held) | {ALL_PAGES: np.ones(len(held), bool)})
+        groups = engine.Groups.of_masks(
+            self.term_groups.members(held) | {ALL_PAGES: np.ones(len(held), bool)}
+        )
         documents, sources = batch.included, np.array(batch.included.field("published_source"), object)
         each = {"documents": pa.repeat(1, len(documents))}
         sizes = {"tokens": documents.tokens.counts, "bytes": documents.sizes}
@@ -61,10 +58,10 @@ class TermGroupSizes(Measure):
         }
         return {name: groups.label(table, "group") for name, table in tables.items()}
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         years = merged.frame("by_year")
         if years.empty:
-            raise NotApplicable
+            raise engine.NotApplicable
         names = [*self.term_groups.subjects, BASELINE_ONLY, ALL_PAGES]
         every_year = pd.MultiIndex.from_product([names, sorted(set(years["year"]))], names=["group", "year"])
         years = years.set_index(["group", "year"]).reindex(every_year, fill_value=0)
@@ -98,10 +95,10 @@ class TermGroupSizes(Measure):
             "leading_sites": LEADING_SITES,
             "min_documents": MIN_TO_RANK,
         }
-        return Findings(tables, facts)
+        return engine.Findings(tables, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         documents, targets = Population(facts["documents"]), ",".join(facts["targets"])
         sizes = pick(facts, "target_documents", "baseline_only_documents")
         sizes["on_subject"] = documents.size - facts["baseline_only_documents"]
@@ -116,7 +113,7 @@ class TermGroupSizes(Measure):
             )
 
     @staticmethod
-    def searches(table: str, row: Row) -> dict[str, Search]:
+    def searches(table: str, row: engine.Row) -> dict[str, Search]:
         narrowed = {name: row[name] for name in ("site", "year") if row.get(name, ALL_YEARS) != ALL_YEARS}
         groups = {name: name for name in row} if table == "documents_by_year" else {"documents": row["group"]}
         return {

@@ -7,11 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ccaudit_audit.engine.finding import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
 from ccaudit_audit.measures.study.collected import (
     TARGET,
     collection_of,
@@ -50,28 +47,28 @@ _EFFECTS = f"""
 _TOKENS = "SELECT track, year, sum(tokens_minlen)::DOUBLE AS tokens FROM files WHERE scanned GROUP BY ALL"
 
 
-@register("study_thresholds", view="excluded", place=26)
-class StudyThresholds(Measure):
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+@engine.register("study_thresholds", view="excluded", place=26)
+class StudyThresholds(engine.Measure):
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         collection = collection_of(subject)
         if "thresholds" not in collection:
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 "An earlier ccaudit collected this corpus, and kept no measured values.",
                 "ccaudit collect --corpus CORPUS --overwrite",
             )
         effects = query_side_table(subject, "hits", _COLUMNS, _EFFECTS)
         if effects.empty:
-            raise NotApplicable
+            raise engine.NotApplicable
         tokens = query_side_table(subject, "files", ["track", "year", "scanned", "tokens_minlen"], _TOKENS)
         roles = {term["group"]: term["role"] for term in terms_of(subject)}
         steps = pd.DataFrame(_steps(_distinct(collection["thresholds"]), roles, effects, tokens))
         steps = steps.astype({"slope_now": float, "slope": float})
         trends = _trends(steps)
         facts = _facts(steps) | {"trend_track": TREND if (trends["track"] == TREND).any() else CORPUS}
-        return Findings({"study_thresholds": steps, "study_threshold_trends": trends}, facts)
+        return engine.Findings({"study_thresholds": steps, "study_threshold_trends": trends}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         thresholds, top = Population(facts["thresholds"], "threshold"), facts["largest"]
         if not top:
             yield Finding("no_large_group", NOTE, thresholds, pick(facts, "min_count", "unit"))

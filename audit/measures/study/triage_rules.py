@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-from ccaudit_audit.engine.finding import DETAIL, NOTE, Finding, Population
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, pick, query_side_table, records, terms_of
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
@@ -18,13 +15,13 @@ _FIRED = """
     GROUP BY ALL ORDER BY ALL"""
 
 
-@register("triage_rules", view="excluded", place=24)
-class TriageRules(Measure):
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+@engine.register("triage_rules", view="excluded", place=24)
+class TriageRules(engine.Measure):
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         groups = {term["group"] for term in terms_of(subject)}
         fired = query_side_table(subject, "hits", ["record", "term", "role", "group", "triage_rules"], _FIRED)
         if fired.empty:
-            raise NotApplicable
+            raise engine.NotApplicable
         fired = fired[fired["group"].isin(groups)]
         everything, by_group = fired[fired["rule"] == ""], fired[fired["rule"] != ""].reset_index(drop=True)
         by_group["candidate_hits"] = everything.groupby("group")["hits"].sum().loc[by_group["group"]].array
@@ -38,10 +35,10 @@ class TriageRules(Measure):
             by_rule[f"{role}_hits"] = removed.reindex(by_rule.index, fill_value=0)
             by_rule[f"{role}_share"] = by_rule[f"{role}_hits"] / (candidates or float("nan"))
         by_rule = by_rule.sort_values(["target_hits", "rule"], ascending=[False, True]).reset_index()
-        return Findings({"triage_rules": by_rule, "triage_rule_groups": by_group}, facts)
+        return engine.Findings({"triage_rules": by_rule, "triage_rule_groups": by_group}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         hits = Population(facts["target_hits"], "hit")
         top = next(iter(records(results.tables["triage_rules"])), None)
         if top and top["target_hits"] >= facts["min_hits"]:

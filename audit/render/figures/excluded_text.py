@@ -5,7 +5,7 @@ from matplotlib import patheffects
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.figures.exclusions import caption, rows_of

@@ -4,7 +4,7 @@ from itertools import cycle
 
 import pandas as pd
 
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.figures.exclusions import caption
 from ccaudit_audit.render.gallery import Chart, register_figure

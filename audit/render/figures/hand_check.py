@@ -1,6 +1,6 @@
 """How often a removal was right, by the coders' labels."""
 
-from ccaudit_audit.engine.results import Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, wording
 from ccaudit_audit.render.charts import Scale
 from ccaudit_audit.render.gallery import Chart, register_figure

@@ -8,22 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
-from ccaudit_audit.engine.finding import (
-    CONTEXT,
-    DETAIL,
-    NOT_FOUND,
-    NOTE,
-    Finding,
-    Population,
-    Search,
-    Weight,
-    picked,
-)
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Lowest, Merged, Sum
-from ccaudit_audit.engine.results import Facts, Findings, Results, Row
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.fields.benchmark import Benchmark
 from ccaudit_audit.measures.included.contamination.alignment import MAX_COST
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
@@ -54,22 +40,22 @@ COUNTS = [
 ]
 
 
-@register("contamination", view="included", place=10)
-class Contamination(Measure):
+@engine.register("contamination", view="included", place=10)
+class Contamination(engine.Measure):
     finishes_on_worker = True
 
     fields: tuple[BenchmarkField, ...]
     missing: tuple[dict[str, str], ...] = field(repr=False)
     partials = {
-        "found": Sum("example"),
-        "overlapping": Sum("example"),
-        "listed": Lowest(DOCUMENTS_LISTED_PER_EXAMPLE, per=("example",)),
-        "by_chance": Lowest(1, per=("example",)),  # One document shows what such a match is.
-        "corpus": Sum(),
+        "found": engine.Sum("example"),
+        "overlapping": engine.Sum("example"),
+        "listed": engine.Lowest(DOCUMENTS_LISTED_PER_EXAMPLE, per=("example",)),
+        "by_chance": engine.Lowest(1, per=("example",)),  # One document shows what such a match is.
+        "corpus": engine.Sum(),
     }
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         chosen = subject.corpus.derived.prepare(Benchmark)
         return cls(chosen.parts, chosen.missing)
 
@@ -80,7 +66,7 @@ class Contamination(Measure):
     def contaminated(self, documents: Documents) -> Mask:
         return np.array([bool(leaks) for leaks in self.leaks(documents)], np.bool_)
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = batch.included
         rows, examples, flags = _pairs(found_in(documents, self.fields))
         distinct, places = np.unique(examples, return_inverse=True)
@@ -103,7 +89,7 @@ class Contamination(Measure):
             "corpus": pa.table({"documents": [len(documents)], "contaminated": [contaminated]}),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         examples = _examples(example_index(self.fields), merged, self.fields)
         table, listed = _by_field(examples, self.fields), _listing(merged, examples, self.fields)
         documents, contaminated = merged.frame("corpus").iloc[0].tolist()
@@ -129,10 +115,10 @@ class Contamination(Measure):
             "documents_listed_per_example": DOCUMENTS_LISTED_PER_EXAMPLE,
             "not_measured": list(self.missing),
         }
-        return Findings({"contamination": table, "contamination_documents": listed}, facts)
+        return engine.Findings({"contamination": table, "contamination_documents": listed}, facts)
 
     @staticmethod
-    def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         documents = Population(facts["documents"])
         if facts["worst"]:
             top = facts["worst"][0]
@@ -154,7 +140,7 @@ class Contamination(Measure):
             yield Finding("not_at_hand", NOTE, documents, numbers)
 
     @staticmethod
-    def searches(table: str, row: Row) -> Mapping[str, Search]:
+    def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         """The cell counts items, and its search lists the documents that hold any of the benchmark's."""
         return {"leaked": Search.of(contaminated_by=row["benchmark"])} if table == "contamination" else {}
 
@@ -178,7 +164,7 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return list(table.astype(object).where(table.notna(), None).to_dict("records"))
 
 
-def _examples(index: ExampleIndex, merged: Merged, fields: tuple[BenchmarkField, ...]) -> pd.DataFrame:
+def _examples(index: ExampleIndex, merged: engine.Merged, fields: tuple[BenchmarkField, ...]) -> pd.DataFrame:
     """A row for each example, with a flag for each of `COUNTS`."""
     numbers = np.arange(len(index.rows))
     found = merged.frame("found").set_index("example").reindex(numbers, fill_value=0)
@@ -223,7 +209,9 @@ def _by_field(examples: pd.DataFrame, fields: tuple[BenchmarkField, ...]) -> pd.
     return table[[*leading, *table.columns.drop(leading)]]
 
 
-def _listing(merged: Merged, examples: pd.DataFrame, fields: tuple[BenchmarkField, ...]) -> pd.DataFrame:
+def _listing(
+    merged: engine.Merged, examples: pd.DataFrame, fields: tuple[BenchmarkField, ...]
+) -> pd.DataFrame:
     """Examples go by number, since printing a test set would itself contaminate the web."""
     listed = merged.query(
         """SELECT example, printf('%016x', rank) AS id, site, leaked FROM

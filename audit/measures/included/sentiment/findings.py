@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ccaudit_audit.engine.finding import CONTEXT, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
-from ccaudit_audit.engine.results import Facts, Results, Row
+from ccaudit_audit import engine
+from ccaudit_audit.engine import CONTEXT, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.fields.identity import IDENTITIES
 from ccaudit_audit.measures.included.sentiment.gaps import WHOLE_CORPUS
 from ccaudit_audit.stats.english import english_only
@@ -14,7 +14,7 @@ from ccaudit_core.text.english import ENGLISH
 GAPS_STATED, SITE_GAPS_STATED = 3, 2
 
 
-def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     english = Population(facts["english"]["english"], "English document")
     found = results.tables["sentiment_gaps"].query("finding").sort_values("adjusted_p_value", kind="stable")
     is_overall = found["scope"] == WHOLE_CORPUS
@@ -30,7 +30,7 @@ def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
         yield Finding("ungrouped" if facts["independence_assumed"] else "too_few_sites", NOTE, english)
 
 
-def _stated(kind: str, weight: Weight, english: Population, gap: Row, **where: str) -> Finding:
+def _stated(kind: str, weight: Weight, english: Population, gap: engine.Row, **where: str) -> Finding:
     """The more positive term comes first. The search lists the documents that hold either."""
     sides = [(gap["positive_share"], gap["label"]), (gap["other_positive_share"], gap["other_label"])]
     (low, lower), (high, higher) = sorted(sides)
@@ -41,7 +41,7 @@ def _stated(kind: str, weight: Weight, english: Population, gap: Row, **where: s
     return Finding(kind, weight, english, numbers, search)
 
 
-def shown(results: Results) -> dict[str, pd.DataFrame]:
+def shown(results: engine.Results) -> dict[str, pd.DataFrame]:
     gaps = results.tables["sentiment_gaps"].query("enough_documents")
     is_overall = gaps["scope"] == WHOLE_CORPUS
     shares = results.tables["sentiment"].query(f"scope == '{WHOLE_CORPUS}' and documents > 0")

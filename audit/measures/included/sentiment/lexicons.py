@@ -7,7 +7,7 @@ from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Subject
 from ccaudit_audit.measures.included.sentiment.lexicon_files import TOKEN, VALENCE, Scores, read_scores
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import ResourceFile, user_file

@@ -10,12 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit import engine
 from ccaudit_audit.engine.disclosure import Held, bit_columns, holder_bits, publishable_sql
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Findings
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.findings import conclude, shown
 from ccaudit_audit.measures.included.sentiment.gaps import (
     OTHER_WORDS,
@@ -104,8 +100,8 @@ def _lexicon_words(lines: pa.Array, words: pa.Array) -> tuple[Ints, Ints]:
     return pc.list_parent_indices(tokens).to_numpy()[numbers >= 0], numbers[numbers >= 0].astype(np.int64)
 
 
-@register("sentiment", view="included", place=20)
-class Sentiment(Measure):
+@engine.register("sentiment", view="included", place=20)
+class Sentiment(engine.Measure):
     finishes_on_worker = True
     conclude = staticmethod(conclude)
     shown = staticmethod(shown)
@@ -114,18 +110,18 @@ class Sentiment(Measure):
     pairs: tuple[tuple[str, str], ...]
     lexicons: tuple[Lexicon, ...]
     partials = {
-        "by_group": Sum("lexicon", "term", "site_group"),
-        "by_site": Sum("lexicon", "term", "site", "document_group"),
+        "by_group": engine.Sum("lexicon", "term", "site_group"),
+        "by_site": engine.Sum("lexicon", "term", "site", "document_group"),
         "by_word": Held("term", "word"),
-        "english": Sum(),
-        "sources": Sum(),
+        "english": engine.Sum(),
+        "sources": engine.Sum(),
     }
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         return cls(*choose_terms(subject.settings.terms, subject.manifest), lexicons_of(subject))
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents, scoring = batch.included, _scoring(self.terms, self.lexicons)
         holders, terms, places, _ = find_terms(self.terms, documents)
         line_starts, lines = _lines(documents.utf8)
@@ -181,7 +177,7 @@ class Sentiment(Measure):
             }
         )
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = english_facts(merged, subject)
         counted = "positive, negative, paragraphs, documents"
         counts = merged.query(
@@ -198,12 +194,12 @@ class Sentiment(Measure):
         gaps = with_findings(gaps.assign(p_value=np.nan) if assumed else gaps)
         words = words_behind_gaps(self._word_counts(merged), self.pairs)
         tables = {"sentiment": shares, "sentiment_gaps": gaps, "sentiment_gap_words": words}
-        return Findings(
+        return engine.Findings(
             tables,
             {"english": english, "independence_assumed": assumed} | self._facts(gaps) | _selections(tables),
         )
 
-    def _leading_sites(self, merged: Merged) -> list[str]:
+    def _leading_sites(self, merged: engine.Merged) -> list[str]:
         """Those with the most paragraphs that hold a compared term, and the most for both terms of a pair."""
         merged.connection.execute(
             "CREATE TEMP TABLE held AS SELECT site, term, sum(paragraphs) AS n FROM by_site_parts "
@@ -217,7 +213,7 @@ class Sentiment(Measure):
         found = [merged.query(for_pair, *pair, LEADING_SITES_PER_PAIR) for pair in self.pairs]
         return [site for sites in (merged.query(overall, LEADING_SITES), *found) for site in sites["site"]]
 
-    def _word_counts(self, merged: Merged) -> pd.DataFrame:
+    def _word_counts(self, merged: engine.Merged) -> pd.DataFrame:
         counts = merged.query(
             f"SELECT term, word, count, {publishable_sql()} AS is_public FROM by_word ORDER BY ALL"
         )

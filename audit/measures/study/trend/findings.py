@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ccaudit_audit.engine.finding import ANSWER, CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.results import Facts, Results, Row
+from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
 from ccaudit_audit.measures.study.collected import TARGET, pick, records
 from ccaudit_audit.measures.study.trend.slopes import CHOICES
 
@@ -11,7 +11,7 @@ TERMS_A_FINDING = 2
 """They share one place among the main findings."""
 
 
-def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     if facts["years"] < facts["min_years"]:
         yield Finding("too_few_years", CONTEXT, Population(facts["years"], "year"))
     else:
@@ -24,7 +24,7 @@ def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
         yield Finding("few_files", NOTE, Population(facts["fewest_files"], "file"), pick(facts, "min_files"))
 
 
-def _targets(results: Results, pages: Population) -> Iterator[Finding]:
+def _targets(results: engine.Results, pages: Population) -> Iterator[Finding]:
     verdicts = [row | _checks(row) for row in records(results.tables["trend_verdicts"], too_few=False)]
     moved = [row | _sizes(row) for row in verdicts if row["finding"]]
     for start in range(0, len(moved), TERMS_A_FINDING):
@@ -41,7 +41,7 @@ def _targets(results: Results, pages: Population) -> Iterator[Finding]:
         yield Finding("direction_depends", DETAIL, pages, row | ways)
 
 
-def _checks(row: Row) -> dict[str, object]:
+def _checks(row: engine.Row) -> dict[str, object]:
     """Against the baselines, 0 is no clear change, and None no test."""
     against = row["baseline_direction"]
     return {
@@ -50,12 +50,12 @@ def _checks(row: Row) -> dict[str, object]:
     }
 
 
-def _sizes(row: Row) -> dict[str, object]:
+def _sizes(row: engine.Row) -> dict[str, object]:
     """The sentence has the direction in words, so its numbers go without a sign."""
     bounds = sorted((abs(row["low"]), abs(row["high"])))
     return {"rose": row["direction"] > 0, "size": (abs(row["relative_slope"]), *bounds)}
 
 
-def _pages_of(*targets: Row) -> Search:
+def _pages_of(*targets: engine.Row) -> Search:
     groups = ",".join(row["unit"] for row in targets)
     return Search.of(variant="any", where=["tracks = trend", f"term_groups = {groups}"])

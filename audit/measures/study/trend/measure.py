@@ -6,10 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged
-from ccaudit_audit.engine.results import Findings, NotMeasured, Results
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit import engine
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, records, terms_of
 from ccaudit_audit.measures.study.trend.findings import conclude
 from ccaudit_audit.measures.study.trend.rates import TOKENS, YearlyCounts, read_counts
@@ -27,15 +24,15 @@ from ccaudit_core.ledger.trend_rates import TermSet, term_sets
 _PER = {"tokens": "token", "english_tokens": "English token", "baseline_hits": "baseline"}
 
 
-@register("trend", view="included", place=1)
-class Trend(Measure):
+@engine.register("trend", view="included", place=1)
+class Trend(engine.Measure):
     conclude = staticmethod(conclude)
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         study, terms = collection_of(subject)["study"], terms_of(subject)
         files, hits = read_counts(subject)
         if files.empty:
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 "No WET file of the trend track has been scanned.",
                 "ccaudit collect --corpus CORPUS --track trend",
             )
@@ -76,10 +73,10 @@ class Trend(Measure):
             "trend_sensitivity": sensitivity(slopes),
             "trend_changes": fitted,
         }
-        return Findings(tables, facts)
+        return engine.Findings(tables, facts)
 
     @staticmethod
-    def shown(results: Results) -> dict[str, pd.DataFrame]:
+    def shown(results: engine.Results) -> dict[str, pd.DataFrame]:
         totals = results.tables["trend"].query("aggregation_level == 'term_group' and not capped")
         return {"trend": totals.sort_values(["term_role", "term_group"], ascending=[False, True])}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Subject
 from ccaudit_audit.measures.study.collected import (
     BASELINE,
     PASSED_TRIAGE,

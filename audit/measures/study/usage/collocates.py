@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ccaudit_audit.engine import Merged
 from ccaudit_audit.engine.disclosure import publishable_sql
-from ccaudit_audit.engine.partials import Merged
 from ccaudit_audit.measures.study.usage.units import Unit
 from ccaudit_audit.stats.intervals import SIGNIFICANCE
 from ccaudit_core.text.english import stop_words

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ccaudit_audit.engine.finding import ANSWER, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
-from ccaudit_audit.engine.results import Facts, Results, Row
+from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.measures.included.sentiment.terms import study_term, typed_terms
 from ccaudit_audit.measures.study.collected import TARGET, pick, records
 from ccaudit_audit.measures.study.usage.units import PUBLISHED
@@ -13,11 +13,11 @@ from ccaudit_core.ledger.reading import recorded_study
 WORDS_NAMED = 3
 
 
-def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
+def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     lead, tables = facts["axes"][0], results.tables
     mentions = Population(facts["mentions"], "mention")
 
-    def finding(kind: str, weight: Weight, row: Row) -> Finding:
+    def finding(kind: str, weight: Weight, row: engine.Row) -> Finding:
         search = _concordance(results, row["unit"], row.get("form"))
         numbers = {"row": row, "rose": row["shift"] > 0}
         return Finding(kind, weight, Population(row["mentions"], "mention"), numbers, search)
@@ -55,15 +55,15 @@ def conclude(facts: Facts, results: Results) -> Iterator[Finding]:
     yield from english_only(facts["english"])
 
 
-def _firsts(column: str, rows: Sequence[Row]) -> list[Row]:
+def _firsts(column: str, rows: Sequence[engine.Row]) -> list[engine.Row]:
     """The first row for each value of the column."""
-    firsts: dict[str, Row] = {}
+    firsts: dict[str, engine.Row] = {}
     for row in rows:
         firsts.setdefault(row[column], row)
     return list(firsts.values())
 
 
-def _concordance(results: Results, unit: str, form: str | None) -> Search:
+def _concordance(results: engine.Results, unit: str, form: str | None) -> Search:
     """Of a study's group or a `--term`, or of one of its forms."""
     study = recorded_study(results.run["manifest"])
     terms = [study_term(entry) for entry in study.get("terms", ()) if entry["group"] == unit]

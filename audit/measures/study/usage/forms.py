@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine import Merged
 from ccaudit_audit.measures.study.usage.lines import MIN_CLUSTERS_A_YEAR, slope_of
 from ccaudit_audit.measures.study.usage.units import Unit
 from ccaudit_audit.stats.intervals import share

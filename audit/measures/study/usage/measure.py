@@ -8,12 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine.batch import Batch
+from ccaudit_audit import engine
 from ccaudit_audit.engine.disclosure import holder_bits
-from ccaudit_audit.engine.measure import Measure, register
-from ccaudit_audit.engine.partials import Merged, Sum
-from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured
-from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.included.sentiment.lexicons import lexicons_of, socialsent
 from ccaudit_audit.measures.included.sentiment.published import lexicon_references
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, records
@@ -36,8 +32,8 @@ _PLACE = ("unit", *AXES, "cluster")
 _ALL_YEARS = (1, 9999)
 
 
-@register("usage", view="included", place=2)
-class Usage(Measure):
+@engine.register("usage", view="included", place=2)
+class Usage(engine.Measure):
     """The pass stores words and not ratings, so another lexicon needs no new pass."""
 
     units: tuple[Unit, ...]
@@ -46,23 +42,23 @@ class Usage(Measure):
     """With `--group`, the baseline words are still read in their own pages."""
     conclude = staticmethod(conclude)
     partials = {
-        "mentions": Sum(*_PLACE),
-        "words": Sum(*_PLACE, "word"),
+        "mentions": engine.Sum(*_PLACE),
+        "words": engine.Sum(*_PLACE, "word"),
         "holders": WordTotals(),
-        "forms": Sum(*_PLACE, "form"),
-        "english": Sum(),
-        "sources": Sum(),
+        "forms": engine.Sum(*_PLACE, "form"),
+        "english": engine.Sum(),
+        "sources": engine.Sum(),
     }
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         units, rivals = units_of(subject)
         if not any(unit.role == TARGET for unit in units):
-            raise NotApplicable
+            raise engine.NotApplicable
         lexicons_of(subject)  # A faulty file is refused before the pass.
         return cls(units, rivals, bool(subject.settings.group))
 
-    def observe(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         documents = (batch.whole_ledger() if self.reads_all_groups and batch.whole_ledger else batch).included
         years = ([year or UNDATED for year in documents.field(name)] for name in ("year", "published_year"))
         places = list(zip(*years, documents.site_groups.tolist(), strict=True))
@@ -90,7 +86,7 @@ class Usage(Measure):
             "sources": count_alone(documents, rows),
         }
 
-    def finish(self, merged: Merged, subject: Subject) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english, window = english_facts(merged, subject), _publication_window(subject)
         merged.keep("words")
         vocabulary = list(merged.query("SELECT DISTINCT word FROM words ORDER BY ALL")["word"])
@@ -138,7 +134,7 @@ class Usage(Measure):
             "min_sites_a_year": MIN_CLUSTERS_A_YEAR,
             "min_sites_a_word": collocates.MIN_SITES,
         }
-        return Findings(tables, facts)
+        return engine.Findings(tables, facts)
 
 
 def _table(counts: Mapping[tuple[Any, ...], int], name: str, **last_key: pa.DataType) -> pa.Table:
@@ -147,13 +143,13 @@ def _table(counts: Mapping[tuple[Any, ...], int], name: str, **last_key: pa.Data
     return pa.table([*map(list, keys), list(counts.values())], schema=schema)
 
 
-def _publication_window(subject: Subject) -> tuple[int, int]:
+def _publication_window(subject: engine.Subject) -> tuple[int, int]:
     """A study's own. A few pages from long before it would otherwise steer the line."""
     window = recorded_study(subject.manifest).get("publication_window")
     return (window["first_year"], window["last_year"]) if window else _ALL_YEARS
 
 
-def _date_by(merged: Merged, axis: str, first_year: int, last_year: int) -> None:
+def _date_by(merged: engine.Merged, axis: str, first_year: int, last_year: int) -> None:
     for name in ("mentions", "words", "forms"):
         merged.connection.execute(
             f"CREATE OR REPLACE TEMP VIEW dated_{name} AS SELECT *, {axis}::BIGINT AS year FROM {name} "
@@ -161,13 +157,13 @@ def _date_by(merged: Merged, axis: str, first_year: int, last_year: int) -> None
         )
 
 
-def _lack(mentions: int, subject: Subject) -> NotMeasured:
+def _lack(mentions: int, subject: engine.Subject) -> engine.NotMeasured:
     if not mentions:
-        return NotMeasured(
+        return engine.NotMeasured(
             "No English document holds any of the terms.", "ccaudit datasheet --corpus CORPUS --term WORD"
         )
     collected = "collection" in (subject.manifest or {})
-    return NotMeasured(
+    return engine.NotMeasured(
         "The documents that hold the terms are undated, or all of one year.",
         "ccaudit collect --corpus CORPUS"
         if collected

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ccaudit_audit.engine.partials import Merged
+from ccaudit_audit.engine import Merged
 from ccaudit_audit.measures.included.sentiment.lexicons import Lexicon
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET
 from ccaudit_audit.measures.study.usage.lines import mean_of, slope_against, slope_of

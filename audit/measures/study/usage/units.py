@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ccaudit_audit.engine.subject import Subject
+from ccaudit_audit.engine import Subject
 from ccaudit_audit.measures.included.sentiment.terms import ScoredTerm, study_term, typed_terms
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, terms_of
 from ccaudit_core.ledger.reading import recorded_study
