@@ -8,8 +8,9 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.readers import batching
 from ccaudit_core.readers.contents import some_names
 from ccaudit_core.readers.fields import paths_named
-from ccaudit_core.readers.file_shards import NO_RECORDS, OTHER_TEXT_FIELD
+from ccaudit_core.readers.file_shards import OTHER_TEXT_FIELD
 from ccaudit_core.readers.formats import Format
+from ccaudit_core.readers.inspection import EMPTY_FILE
 from ccaudit_core.readers.layout import is_usual_text_name
 from ccaudit_core.readers.responses import NO_PAGE
 from ccaudit_core.readers.shards import Corpus, ReadLog, ReadOptions
@@ -22,7 +23,7 @@ _BESIDE_THE_POINT = (
     *(batching.MENDED, batching.UNKNOWN_ADDRESS),
     *(batching.UNKNOWN_DATE, batching.AMBIGUOUS_DATE, batching.PERIOD),
 )
-_LOSES_NOTHING = (batching.EMPTY, NO_RECORDS, f"{NO_PAGE.what}, skipped")
+_LOSES_NOTHING = (batching.EMPTY, EMPTY_FILE.note, f"{NO_PAGE.what}, skipped")
 
 
 @dataclass

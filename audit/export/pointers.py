@@ -15,7 +15,7 @@ from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.pointers import stored_pointers, write_pointers
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 from ccaudit_core.readers.document_lists import DocumentList
-from ccaudit_core.readers.selection import describe_slice, require_some
+from ccaudit_core.readers.selection import require_some
 from ccaudit_core.runtime.workers import Execution
 
 
@@ -29,7 +29,7 @@ def export_pointers(
         raise InputError("Only the pages of the variant study have pointers. Leave out --variant.")
     parts = execution.run(partial(_choose, leave_out), subject.sources, "Choosing documents")
     counts = sum((counts for counts, _ in parts), ExportCounts())
-    require_some(subject.corpus.name, describe_slice(subject.settings.reading.where, counts.slice))
+    require_some(subject.corpus.name, subject.settings.reading.where, counts.slice)
     leave_out.require_one_meaning(counts.used_entries)
     # A page that was captured unchanged in two years has one id.
     chosen = pa.array([key for _, keys in parts for key in keys], pa.string())

@@ -26,7 +26,7 @@ from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.fields import PLACE, WHOLE_RECORD
 from ccaudit_core.readers.records import Record, add_field, as_spelt
-from ccaudit_core.readers.selection import describe_slice, require_some
+from ccaudit_core.readers.selection import require_some
 from ccaudit_core.runtime.workers import Execution
 
 C4_LAYOUT = pa.schema([(name, pa.string()) for name in ("text", "timestamp", "url")])
@@ -138,7 +138,7 @@ def write_copy(
         ]
         sizes = [job.source.size or 1 for job in jobs]
         counts = sum(execution.run(_PartJob.run, jobs, "Exporting", sizes), ExportCounts())
-        require_some(corpus.name, describe_slice(reading.where, counts.slice))
+        require_some(corpus.name, reading.where, counts.slice)
         leave_out.require_one_meaning(counts.used_entries)
         changes = Changes({FILE_NOT_READ: len(corpus.doubtful)})
         unlisted = (replace(job, leave_out=DocumentList()).rows(ExportCounts()) for job in jobs)

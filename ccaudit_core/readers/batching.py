@@ -11,7 +11,7 @@ from ccaudit_core.readers import limits
 from ccaudit_core.readers.dates import WRITING_YEARS, YEARS, is_ambiguous, start_of_period, timestamp
 from ccaudit_core.readers.fields import DAY_FIRST, MISSING, PLACE, UNIT, field_value, only_path, value_of
 from ccaudit_core.readers.layout import Layout
-from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Numbered, Record
+from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Item, Numbered, Record
 from ccaudit_core.readers.shards import ReadLog, ReadOptions
 from ccaudit_core.readers.texts import as_text, mended
 from ccaudit_core.text.documents import BATCH_BYTES, BATCH_DOCUMENTS, Documents
@@ -31,6 +31,20 @@ SKIP_ADVICE = " --skip-bad goes on without it."
 
 Row = tuple[Any, ...]
 """Text, URL, capture time, address, publication date, id, source, number and UTF-8 text; then its fields."""
+
+
+def grouped(
+    items: Iterable[Item], size_of: Callable[[Item], int], full_size: float, full_count: int
+) -> Iterator[list[Item]]:
+    """A group ends once it has reached either limit."""
+    group, size = [], 0
+    for item in items:
+        group.append(item)
+        if (size := size + size_of(item)) >= full_size or len(group) >= full_count:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 class _Place(NamedTuple):
@@ -71,20 +85,12 @@ class Intake:
 
     def batches(self, records: Iterable[Numbered], *, counts_damage: bool = True) -> Iterator[Documents]:
         """Every stripe of a damaged file meets the damage; only one should count it."""
-        held: list[Row] = []
-        size = 0
-        for row in self._rows(records, counts_damage):
-            held.append(row)
-            size += len(row[0])
-            if size >= BATCH_BYTES or len(held) >= BATCH_DOCUMENTS:
-                yield self._documents(held)
-                held, size = [], 0
-        if held:
-            yield self._documents(held)
+        rows = self._rows(records, counts_damage)
+        return map(self._documents, grouped(rows, lambda row: len(row[0]), BATCH_BYTES, BATCH_DOCUMENTS))
 
     def _documents(self, rows: Sequence[Row]) -> Documents:
         columns: list[Any] = list(map(list, zip(*rows, strict=True)))
-        described, numbers, utf8, values = columns[:7], columns[7], columns[8], columns[9:]
+        text, url, captured, address, published, record_id, source, numbers, utf8, *values = columns
         fields = dict(zip(self._paths, values, strict=True))
         for name, path in self._paths.items():
             if path in self.layout.day_orders:
@@ -97,22 +103,9 @@ class Intake:
             files, numbers = [self.file[number] for number in numbers], [1] * len(rows)
         if UNIT in self.fields:
             fields[UNIT] = [self.unit] * len(rows) if self.unit else files
-        text, url, captured, address, published, record_id, source = described
-        return Documents(
-            text,
-            url,
-            captured,
-            address,
-            published,
-            record_id,
-            source,
-            files,
-            numbers,
-            self.positions_before,
-            fields,
-            source_is_named="source" in self.layout.named,
-            derived=self.options.derived,
-        ).encoded_as(utf8)
+        described = text, url, captured, address, published, record_id, source, files, numbers
+        source_is_named, derived = "source" in self.layout.named, self.options.derived
+        return Documents(*described, self.positions_before, fields, source_is_named, derived).encoded_as(utf8)
 
     def _rows(self, records: Iterable[Numbered], counts_damage: bool) -> Iterator[Row]:
         try:

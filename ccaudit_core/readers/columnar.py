@@ -10,7 +10,6 @@ import pyarrow.parquet as pq
 
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.records import (
-    FEATHER_MARK,
     IMPOSSIBLE_VALUE,
     WRONG_ENCODING,
     ChooseColumns,
@@ -25,6 +24,7 @@ from ccaudit_core.readers.records import (
 )
 from ccaudit_core.readers.remote_files import RemoteFile
 
+FEATHER_MARK = b"ARROW1"
 # Few, since a row may be a whole book.
 ROWS_AT_A_TIME = 128
 _DAMAGED = Fault("the file is cut off or damaged", "Download or copy it again.")
@@ -33,8 +33,6 @@ _BOMB = Fault(
     f"the row's group inflates to over {limits.MAX_DECOMPRESSION_RATIO} times its size, which is the limit",
     "If it is sound, save it uncompressed.",
 )
-
-
 _UNCONVERTIBLE = (OverflowError, ValueError, KeyError)
 
 
@@ -76,8 +74,8 @@ def parquet_records(
         if wanted:
             rows = _group_rows(file, table, index, columns, wanted, as_stored)
             for row, record in enumerate(rows, start + wanted.start):
-                for field, values in described.items():
-                    if not isinstance(record, Fault):
+                if not isinstance(record, Fault):
+                    for field, values in described.items():
                         add_field(record, field, values[row])
                 yield row + 1, record
         start = stop

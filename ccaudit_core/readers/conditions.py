@@ -37,7 +37,7 @@ _DAY_IN_DIGITS = re.compile(r"^(\d{4})(0[1-9]|1[0-2])([0-3]\d)$")
 _LEADING_ZERO = re.compile(r"0\d")
 _ZERO_DECIMALS = re.compile(r"(?<=\d)\.0+$")
 _NAMED_FOR_A_DATE = re.compile("date|timestamp|published|created|captured", re.IGNORECASE)
-_TRUTHS = {"true": {"true", "yes"}, "false": {"false", "no"}}
+_TRUTHS = {"true": "true", "yes": "true", "false": "false", "no": "false"}
 
 
 class Outcomes(NamedTuple):
@@ -116,7 +116,8 @@ class Condition:
 
     def judge(self, documents: Documents) -> Outcomes:
         """The documents must carry `about.record_fields`."""
-        answers = list(map(self.holds, self.about(documents), self._day_orders(documents)))
+        day_orders = documents.fields.get(DAY_FIRST + self.field) or [None] * len(documents)
+        answers = list(map(self.holds, self.about(documents), day_orders))
         met = np.fromiter(map(bool, answers), np.bool_, len(answers))
         return Outcomes(met, np.fromiter((each is not None for each in answers), np.bool_, len(answers)))
 
@@ -148,9 +149,6 @@ class Condition:
                     "Save its dates as 2019-04-25."
                 )
 
-    def _day_orders(self, documents: Documents) -> Sequence[bool | None]:
-        return documents.fields.get(DAY_FIRST + self.field) or [None] * len(documents)
-
     @cached_property
     def _numbers(self) -> set[float]:
         return {number for number in map(as_number, self.values) if number is not None}
@@ -167,13 +165,12 @@ class Condition:
         if is_a_number or not self._periods:
             return None
         text = _ZERO_DECIMALS.sub("", str(value).strip())
-        return (
-            text if len(text) < 8 and _PERIOD.fullmatch(text) else timestamp(value, day_first, WRITING_YEARS)
-        )
+        is_year_or_month = len(text) < 8 and _PERIOD.fullmatch(text)
+        return text if is_year_or_month else timestamp(value, day_first, WRITING_YEARS)
 
     def _is_listed(self, value: Any, day_first: bool | None) -> bool:
         text = unicodedata.normalize("NFC", str(value).strip())
-        if text in self.meant or any(each.lower() in _TRUTHS.get(text.lower(), ()) for each in self._truths):
+        if text in self.meant or text.lower() in self._truths:
             return True
         if moment := self._moment(value, day_first):
             return moment.startswith(self._periods)
@@ -182,8 +179,8 @@ class Condition:
         return as_number(value) in self._numbers
 
     @cached_property
-    def _truths(self) -> list[str]:
-        return [each for each in self.values if each.lower() in ("true", "false", "yes", "no")]
+    def _truths(self) -> set[str]:
+        return {_TRUTHS[each.lower()] for each in self.values if each.lower() in _TRUTHS}
 
     @cached_property
     def _without_zero_decimals(self) -> set[str]:
@@ -228,16 +225,14 @@ def _kind_of(name: str, values: Sequence[Any], may_be_text: bool) -> Kind | None
     numbers = [number for number in map(as_number, items) if number]
     # Many a count would pass for a spreadsheet's day number.
     least = 0 if _NAMED_FOR_A_DATE.search(name) else 100_000
-    if 2 * sum(each > least and bool(timestamp(each, None, WRITING_YEARS)) for each in numbers) > len(
-        numbers
-    ):
+    dates = [each for each in numbers if each > least and timestamp(each, None, WRITING_YEARS)]
+    if len(dates) > len(numbers) / 2:
         return Kind.DATE
     # Versions and codes look like numbers, but have leading zeros, or spell one number in two ways.
     spellings = {_ZERO_DECIMALS.sub("", each.strip()) for each in items if isinstance(each, str)}
     spellings = {each for each in spellings if as_number(each) is not None}
-    are_codes = len(set(map(as_number, spellings))) < len(spellings) or any(
-        map(_LEADING_ZERO.match, spellings)
-    )
+    has_two_spellings = len(set(map(as_number, spellings))) < len(spellings)
+    are_codes = has_two_spellings or any(map(_LEADING_ZERO.match, spellings))
     return Kind.NUMBER if may_be_text and not are_codes else None
 
 

@@ -12,11 +12,11 @@ import xxhash
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.file_shards import FileShard
 from ccaudit_core.readers.formats import Format, format_by_name, stem_of
-from ccaudit_core.readers.inspection import opening_of
+from ccaudit_core.readers.inspection import inspect
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import DamagedFile
 from ccaudit_core.readers.shards import ReadLog, ReadOptions
-from ccaudit_core.readers.streams import COMPRESSED_SUFFIXES, blocks_of, inflated
+from ccaudit_core.readers.streams import BLOCK_BYTES, COMPRESSED_SUFFIXES
 
 SAME_BYTES = "a copy of a file that is read"
 SAME_TEXTS = "a file with the same texts as one that is read"
@@ -38,7 +38,7 @@ def copies(files: Sequence[ListedFile], options: ReadOptions) -> Iterator[tuple[
     for group in (sorted(group, key=_preference) for group in alike.values() if len(group) > 1):
         originals: list[tuple[ListedFile, Sequence[int]]] = []
         for file in group:
-            if not (opening := opening_of(file, options)):
+            if not (opening := _opening(file, options)):
                 continue
             for original, theirs in originals:
                 if all(one == other for one, other in zip(opening, theirs, strict=False)):
@@ -46,6 +46,14 @@ def copies(files: Sequence[ListedFile], options: ReadOptions) -> Iterator[tuple[
                     break
             else:
                 originals.append((file, opening))
+
+
+def _opening(file: ListedFile, options: ReadOptions) -> Sequence[int]:
+    """Hashes of its first texts, or else of its first bytes. One that is refused is so in its turn."""
+    with suppress(InputError):
+        if (seen := inspect(file, options)).format and file.size:
+            return seen.opening or [hash(file.for_a_look().first_block()[:BLOCK_BYTES])]
+    return ()
 
 
 def _preference(file: ListedFile) -> tuple[int, bool, bool]:
@@ -71,9 +79,8 @@ def _likeness(file: ListedFile, original: ListedFile, options: ReadOptions) -> s
 
 def _digest(stored: ListedFile) -> bytes:
     digest = xxhash.xxh3_128()
-    with stored.open(to_the_end=True) as file:
-        for block in inflated(blocks_of(file), stored.name):
-            digest.update(block)
+    for block in stored.blocks():
+        digest.update(block)
     return digest.digest()
 
 

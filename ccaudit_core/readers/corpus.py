@@ -49,10 +49,8 @@ def _open_on_hub(repository: HubRepository, options: ReadOptions, workers: int) 
     config = repository.chosen_config()
     if found := repository.split_files(config):
         split, files = found
-        name = " ".join(filter(None, (address.repository, address.config, split)))
-        listing = listing_of(
-            name, f"hf://{address.repository} {config['config_name']} {split}", files, address.typed
-        )
+        location = f"hf://{address.repository} {config['config_name']} {split}"
+        listing = listing_of(address.title(split), location, files, address.typed)
         # To `datasets`, each line of a text file is a row, and an archive holds data files.
         ours = [file for file in listing.files if format_by_name(file.name) in _READ_AS_BY_DATASETS]
         if 2 * sum(file.size for file in ours) >= sum(file.size for file in listing.files):

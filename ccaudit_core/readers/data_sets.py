@@ -7,10 +7,12 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of
@@ -37,11 +39,11 @@ DRAWN_PIECES = 500
 class RowsShard:
     rows: Any = field(repr=False)
     """A `Dataset`, `IterableDataset` or DataFrame."""
-    version: str
-    """Changes when the rows do."""
     name: str
     first_row: int
     size: int
+    version: str
+    """Changes when the rows do."""
     layout: Layout
     options: ReadOptions
     offline: bool = field(repr=False)
@@ -69,9 +71,8 @@ def _records(rows: Any, name: str, offline: bool = False) -> Iterator[Record]:
             some = rows.iloc[start : start + _ROWS_AT_A_TIME].astype(object)
             for record in some.where(some.notna(), None).rename(columns=str).to_dict("records"):
                 # A column of lists that came from Parquet holds arrays.
-                yield {
-                    key: cell.tolist() if isinstance(cell, np.ndarray) else cell
-                    for key, cell in record.items()
+                yield record | {
+                    key: cell.tolist() for key, cell in record.items() if isinstance(cell, np.ndarray)
                 }
     else:
         with _explained(name), _hub_forbidden(is_offline(offline) and not is_loopback(hub_address())):
@@ -80,8 +81,6 @@ def _records(rows: Any, name: str, offline: bool = False) -> Iterator[Record]:
 
 def _with_their_types(records: Iterator[Record], rows: Any) -> Iterator[Record]:
     """Each record with its row as Arrow, where the rows declare types, so that a copy keeps them."""
-    import pyarrow as pa
-
     start = 0
     while some := list(islice(records, _ROWS_AT_A_TIME)):
         if _is_frame(rows):
@@ -97,8 +96,6 @@ def _with_their_types(records: Iterator[Record], rows: Any) -> Iterator[Record]:
 
 def _typed_columns(frame: Any) -> Any:
     """Those whose type Arrow has too. It would guess one for a column of objects."""
-    import pyarrow as pa
-
     names = []
     for name, column in frame.items():
         with suppress(pa.ArrowException, TypeError):
@@ -149,10 +146,8 @@ def stream_from_hub(repository: HubRepository, config: str, options: ReadOptions
             address.repository, config, revision=repository.commit, streaming=True
         )
     split = repository.chosen_split(list(splits))
-    name = " ".join(filter(None, (address.repository, address.config, split)))
-    return _open(
-        splits[split], name, key_of(name, repository.commit), options, workers, repository.server.offline
-    )
+    name, offline = address.title(split), repository.server.offline
+    return _open(splits[split], name, key_of(name, repository.commit), options, workers, offline)
 
 
 def open_rows(rows: Any, options: ReadOptions, workers: int, offline: bool) -> Corpus:
@@ -186,7 +181,7 @@ def _open(rows: Any, name: str, version: str, options: ReadOptions, workers: int
     in_use = fields_in_use(sample, layout)
     say_fields([in_use])
     row_bytes = math.ceil(sum(len(str(record)) for record in sample) / len(sample))
-    drawn = None
+    drawn, shard = None, partial(RowsShard, version=version, layout=layout, options=options, offline=offline)
     if hasattr(rows, "__len__"):
         count = max(1, min(workers, len(rows) // MIN_SHARD_ROWS), len(rows) // SHARD_ROWS)
         spans = [Part(index, count).span(len(rows)) for index in range(count)]
@@ -196,19 +191,7 @@ def _open(rows: Any, name: str, version: str, options: ReadOptions, workers: int
             sizes = {unit: len(span) * row_bytes for unit, span in units.items()}
             if drawn := DrawnPart.of(options.read, sizes, options.seed, "part of a file"):
                 spans = [units[unit] for unit in drawn.drawn]
-        shards = [
-            RowsShard(
-                _slice(rows, span),
-                version,
-                name,
-                span.start + 1,
-                len(span) * row_bytes,
-                layout,
-                options,
-                offline,
-            )
-            for span in spans
-        ]
+        shards = [shard(_slice(rows, span), name, span.start + 1, len(span) * row_bytes) for span in spans]
     elif options.read:
         raise InputError(
             f"{name}: --read cannot draw from a stream, whose size is unknown. Name the data set's files."
@@ -217,9 +200,7 @@ def _open(rows: Any, name: str, version: str, options: ReadOptions, workers: int
         count = rows.num_shards if _splits_safely(rows) else 1
         parts = [rows.shard(count, index) for index in range(count)] if count > 1 else [rows]
         shards = [
-            RowsShard(
-                part, version, f"{name}, part {number} of {count}", 1, row_bytes, layout, options, offline
-            )
+            shard(part, f"{name}, part {number} of {count}", 1, row_bytes)
             for number, part in enumerate(parts, 1)
         ]
     kind = "DataFrame" if _is_frame(rows) else "Hugging Face data set"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
@@ -10,10 +11,7 @@ YEARS = range(1971, 2100)
 WRITING_YEARS = range(1000, 2100)
 """A text may be far older than the web."""
 # What Unix, Excel and SQL Server give for no date, in any time zone.
-_PLACEHOLDERS = {
-    date(*day)
-    for day in ((1970, 1, 1), (1969, 12, 31), (1900, 1, 1), (1899, 12, 31), (1899, 12, 30), (1753, 1, 1))
-}
+_PLACEHOLDERS = ("1970-01-01", "1969-12-31", "1900-01-01", "1899-12-31", "1899-12-30", "1753-01-01")
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:\.0|-(0[1-9]|1[0-2]))?", re.ASCII)
 _NUMBER = re.compile(r"\d{4,19}(\.\d*)?")
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/-])(\d\d?)\2\d\d")
@@ -49,13 +47,14 @@ def timestamp(value: object, day_first: bool | None = None, years: range = YEARS
             moment = datetime(value.year, value.month, value.day)
         else:
             moment = _from_number(str(value))
-        if moment.tzinfo and moment.tzinfo is not UTC:
+        if moment is None:
+            return None
+        if moment.tzinfo:
             moment = moment.astimezone(UTC)
     except (ValueError, OverflowError, OSError):
         return None
-    if moment.year not in years or (moment.year < YEARS.start and moment.date() in _PLACEHOLDERS):
-        return None
-    return moment.isoformat()[:19] + "Z"
+    spelt = moment.isoformat()[:19] + "Z"
+    return spelt if moment.year in years and not spelt.startswith(_PLACEHOLDERS) else None
 
 
 def start_of_period(value: object) -> str | None:
@@ -66,25 +65,21 @@ def start_of_period(value: object) -> str | None:
     return f"{found[1]}-{found[2] or '01'}-01T00:00:00Z"
 
 
-def _from_text(text: str, day_first: bool | None) -> datetime:
+def _from_text(text: str, day_first: bool | None) -> datetime | None:
     if text[4:5] == "-" == text[7:8]:
-        try:
+        with suppress(ValueError):
             return datetime.fromisoformat(text)
-        except ValueError:
-            pass
     text = text.strip()
     if _NUMBER.fullmatch(text):
         return _from_number(text)
     if len(text) > _MAX_CHARACTERS or (day_first is None and is_ambiguous(text)):
-        raise ValueError(text)
+        return None
     # Dates with dots are European; those that start with the year go on with the month.
     dotted = bool(re.match(r"\d\d?\.", text))
-    if (moment := _spelt_out(text, dotted or bool(day_first and _DAY_AND_MONTH.match(text)))) is None:
-        raise ValueError(text)
-    return moment
+    return _spelt_out(text, dotted or bool(day_first and _DAY_AND_MONTH.match(text)))
 
 
-def _from_number(text: str) -> datetime:
+def _from_number(text: str) -> datetime | None:
     """`20190425`, `20190425125754`, a spreadsheet's day number, or Unix time in any unit."""
     digits = text.partition(".")[0]
     if len(digits) in (8, 14):
@@ -92,7 +87,7 @@ def _from_number(text: str) -> datetime:
     if len(digits) == 5 and float(text) >= _FIRST_SERIAL:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400))
     if len(digits) < 9:
-        raise ValueError(text)
+        return None
     seconds = int(digits)
     while seconds >= 10**10:
         seconds //= 1000

@@ -1,7 +1,7 @@
 """Finds the files that a path or glob names, and sets aside those that are no part of a corpus."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from functools import cache
@@ -41,9 +41,8 @@ def list_files(source: PathLike, offline: bool) -> FileListing:
     if location.is_dir():
         root, matches = location, list(location.iterdir())
     elif location.exists():
-        return FileListing(
-            _title(location), _canonical(location), [ListedFile.at(location, location.name)], [], True
-        )
+        file = ListedFile.at(location, location.name)
+        return FileListing(_title(location), _canonical(location), [file], is_one_file=True)
     else:
         root, pattern = _start_of_glob(location, source)
         if not (matches := list(root.glob(pattern))):
@@ -113,24 +112,22 @@ def _list_remote(location: UPath, source: str, offline: bool) -> FileListing:
     """One listing gives every file's size and version, so no file costs a request of its own."""
     storage, name = location.fs, location.name.partition("?")[0]
     if location.protocol in ("http", "https") and format_by_name(name) and "*" not in source:
-        return FileListing(stem_of(name), str(location), [ListedFile.on_the_web(location, offline)], [], True)
+        file = ListedFile.on_the_web(location, offline)
+        return FileListing(stem_of(name), str(location), [file], is_one_file=True)
     storage.invalidate_cache()
     if not GLOB.search(location.path) and location.is_file():
-        return FileListing(_title(location), str(location), [ListedFile.at(location, name)], [], True)
+        return FileListing(_title(location), str(location), [ListedFile.at(location, name)], is_one_file=True)
     if not GLOB.search(location.path) and location.is_dir():
         root, found = location, storage.find(location.path, detail=True)
     else:
         root, found = _start_of_glob(location, source)[0], storage.glob(location.path, detail=True)
         for folder in [path for path, facts in found.items() if facts["type"] == "directory"]:
             found |= storage.find(folder, detail=True)
-    names = {
-        path[len(root.path) :].strip("/"): facts for path, facts in found.items() if facts["type"] == "file"
-    }
+    named = {path[len(root.path) :].strip("/"): facts for path, facts in sorted(found.items())}
     files = [
-        ListedFile.described(root / name, name, facts)
-        if facts["size"] is not None
-        else ListedFile.at(root / name, name)
-        for name, facts in sorted(names.items())
+        ListedFile.in_storage(root / name, name, facts)
+        for name, facts in named.items()
+        if facts["type"] == "file"
     ]
     return listing_of(_title(root), str(location), files, source)
 
@@ -142,13 +139,15 @@ def list_hub_path(repository: HubRepository) -> FileListing:
     files = repository.files(address.path, root)
     title, location = stem_of(f"{address.repository}/{root}".strip("/").rpartition("/")[2]), address.typed
     if [file.name for file in files] == [address.path]:
-        return FileListing(title, location, repository.files(address.path, "/".join(steps[:-1])), [], True)
+        return FileListing(
+            title, location, repository.files(address.path, "/".join(steps[:-1])), is_one_file=True
+        )
     return listing_of(title, location, files, address.typed)
 
 
-def listing_of(title: str, location: str, files: Iterable[ListedFile], source: str) -> FileListing:
+def listing_of(title: str, location: str, files: list[ListedFile], source: str) -> FileListing:
     """Sets files aside by their names alone."""
-    if not (files := list(files)):
+    if not files:
         raise InputError(f"{source}: no file matches. Check the address.")
     ledgers = {file.name.removesuffix(f"/{STARTED}") for file in files if file.name.endswith(f"/{STARTED}")}
     listing, ignored = FileListing(title, location), {}

@@ -130,9 +130,7 @@ def _matches(
     index: ListIndex, record_ids: Texts, urls: Texts, ids: Sequence[Sequence[int]]
 ) -> dict[int, list[Match]]:
     documents = zip(record_ids, urls, *ids, strict=True)
-    return index.matches(
-        [list(document_keys(own, url, ours, index.all_kinds)) for own, url, *ours in documents]
-    )
+    return index.matches(document_keys(own, url, ours, index.all_kinds) for own, url, *ours in documents)
 
 
 def _met_by(listing: Sequence[Match], matches: Sequence[Match]) -> Iterable[tuple[Met, int]]:

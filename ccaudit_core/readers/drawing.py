@@ -36,7 +36,7 @@ class Unit(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.file if self.part == WHOLE else f"{self.file}#{self.part.index}"
+        return self.part.name_in(self.file)
 
 
 class Family(NamedTuple):

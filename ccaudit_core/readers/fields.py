@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from ccaudit_core.errors import InputError
+from ccaudit_core.errors import InputError, first_few
 from ccaudit_core.readers import spans
 from ccaudit_core.readers.json_records import parse_object
 from ccaudit_core.readers.records import Joined, Record
@@ -110,13 +110,8 @@ def paths_named(name: str, paths: Iterable[str]) -> list[str]:
 def touches(name: str, path: str) -> bool:
     """Whether the field `name` may be the one at `path`, lie inside it, or hold it."""
     name, path = f".{plain_name(name)}.", f".{plain_name(path)}."
-    return name == f".{WHOLE_RECORD}." or name in path or name.startswith(path) or _is_summary(name, path)
-
-
-def _is_summary(name: str, path: str) -> bool:
-    return any(
-        name.endswith(f".{kind}.") and path.endswith(name[: -len(kind) - 1]) for kind in spans.SUMMARIES
-    )
+    is_summary = any(path.endswith(name.removesuffix(f"{kind}.")) for kind in spans.SUMMARIES)
+    return name == f".{WHOLE_RECORD}." or name in path or name.startswith(path) or is_summary
 
 
 def field_names(records: Iterable[Record], depth: int = MAX_LISTED_DEPTH) -> list[str]:
@@ -124,9 +119,8 @@ def field_names(records: Iterable[Record], depth: int = MAX_LISTED_DEPTH) -> lis
     names: dict[str, None] = {}
     for record in records:
         for key, value in record.items():
-            nested = (
-                as_record(value) if plain_name(str(key)) in (*METADATA_NAMES, *spans.SCORE_HOLDERS) else value
-            )
+            is_holder = plain_name(str(key)) in (*METADATA_NAMES, *spans.SCORE_HOLDERS)
+            nested = as_record(value) if is_holder else value
             if depth > 1 and isinstance(nested, dict) and nested:
                 names.update((f"{key}.{inner}", None) for inner in field_names([nested], depth - 1))
             else:
@@ -134,15 +128,9 @@ def field_names(records: Iterable[Record], depth: int = MAX_LISTED_DEPTH) -> lis
     return list(names)
 
 
-def listing(records: Iterable[Record]) -> str:
-    """The fields, for a message."""
-    return listed(field_names(records))
-
-
 def listed(fields: Iterable[str]) -> str:
-    names = [name[:60] for name in fields]
-    more = f" and {len(names) - MAX_LISTED_FIELDS} more" if len(names) > MAX_LISTED_FIELDS else ""
-    return (", ".join(names[:MAX_LISTED_FIELDS]) or "none") + more
+    """For a message."""
+    return first_few([name[:60] for name in fields], MAX_LISTED_FIELDS) or "none"
 
 
 def field_values(records: Sequence[Record], name: str, source: str) -> list[Any]:
@@ -151,5 +139,6 @@ def field_values(records: Sequence[Record], name: str, source: str) -> list[Any]
         raise InputError(f"{source}: the file holds no records. Check that it was saved whole.")
     values = [value_of(record, name) for record in records]
     if all(value is MISSING for value in values):
-        raise InputError(f"{source}: no field is named {name}. Name one of those found: {listing(records)}.")
+        found = listed(field_names(records))
+        raise InputError(f"{source}: no field is named {name}. Name one of those found: {found}.")
     return [None if value is MISSING else value for value in values]

@@ -1,6 +1,6 @@
 """The shards of a corpus that is stored in files."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import IO
@@ -11,20 +11,18 @@ from ccaudit_core.readers.attachments import joined_with
 from ccaudit_core.readers.batching import Intake
 from ccaudit_core.readers.fields import WHOLE_RECORD, is_score
 from ccaudit_core.readers.folder_fields import in_their_folders
-from ccaudit_core.readers.formats import Format, RecordFile, is_named_as_data, refuse_pointer
+from ccaudit_core.readers.formats import Format, RecordFile, refuse_pointer
 from ccaudit_core.readers.inspection import Inspection, inspect, kind_of_text
 from ccaudit_core.readers.json_records import line_records
-from ccaudit_core.readers.layout import Layout, NoTextField, expected_of, useful_columns
+from ccaudit_core.readers.layout import Layout, expected_of, useful_columns
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import WHOLE, DamagedFile, Fault, Numbered, Original, Part
 from ccaudit_core.readers.shards import ReadLog, ReadOptions
-from ccaudit_core.readers.streams import BLOCK_BYTES, as_utf8, blocks_of, inflated, is_utf8, joined
+from ccaudit_core.readers.streams import BLOCK_BYTES, as_utf8
 from ccaudit_core.readers.user_files import spelt_text, with_newlines
 from ccaudit_core.text.documents import Documents
 
-NO_RECORDS = "file with no records"
 OTHER_TEXT_FIELD = "file whose text is in another field than the first file's, read"
-NO_DOCUMENTS = "file that holds no documents, passed over"
 _LINE_SEARCH_BYTES = 1 << 14
 _NOT_ONE_TEXT = Fault(
     "the file holds records, unlike the other .txt files", "Give it the ending of its format."
@@ -41,88 +39,68 @@ class FileShard:
     stored: ListedFile
     options: ReadOptions
     part: Part = WHOLE
-    unit: str | None = None
-    """The name under which `--read` drew this part."""
     seen: Inspection | None = field(default=None, repr=False)
     """None leaves the look at the file to the worker that reads it."""
     usual_text_field: str | None = field(default=None, repr=False)
 
     @property
     def size(self) -> int:
-        return self.stored.size // self.part.count
+        return 0 if self.seen and self.seen.note else self.stored.size // self.part.count
 
     @property
     def key(self) -> str:
         return key_of(self)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
-        if self.seen is None:
-            return self._look_and_read(log, fields)
-        expected = expected_of(self.options)
-        if self.part.index == 0:
-            expected = replace(expected, pass_over=partial(log.note, place=self.stored.name))
-        file = RecordFile(self.stored, self.seen.format, self.options.encoding, expected)
-        layout = _with_folder_names(self.seen.layout, [self.stored])
-        intake = Intake(layout, log, self.options, fields, file.place, self.stored.name, unit=self.unit)
-        if self.part.count > 1 and has_line_spans(self.stored, self.seen, self.options):
-            return self._read_lines(intake)
-        records = file.records(
-            self.part, partial(useful_columns, layout=layout, fields=fields), WHOLE_RECORD in fields
-        )
-        if self.seen.format is Format.EXCEL and WHOLE_RECORD in fields:
-            records = _with_nulls(records, layout.text_field)
-        if self.stored.folder_fields:
-            records = in_their_folders(records, self.stored)
-        paths = [*layout.stored(fields).values(), *layout.named.values()]
-        if self.stored.attached and any(
-            is_score(path) or path not in (*layout.names, WHOLE_RECORD) for path in paths
-        ):
-            records = joined_with(records, file)
-        return intake.batches(records, counts_damage=self.part.index == 0)
+        stored, is_first = self.stored if self.seen else self.stored.afresh(), self.part.index == 0
+        seen = self.seen or inspect(stored, self.options)
 
-    def _look_and_read(self, log: ReadLog, fields: Sequence[str]) -> Iterator[Documents]:
-        stored, what = self.stored.afresh(), NO_DOCUMENTS
-        try:
-            seen = inspect(stored, self.options)
-        except NoTextField as refusal:
-            if not refusal.describes_corpus:
-                raise
-            seen = None
-        except DamagedFile as damage:
-            seen = None
-            if is_named_as_data(stored.name):
-                if not self.options.skip_bad:
-                    raise
-                what = f"{damage.fault.what}, file skipped"
-        if seen and seen.format is Format.TEXT:
-            return TextFilesShard([stored] * (self.part.index == 0), self.options).read(log, fields)
-        if seen is None or seen.is_empty or seen.is_own_output:
-            if self.part.index == 0:
-                log.note(NO_RECORDS if seen and seen.is_empty else what, stored.name)
+        def note(what: str) -> None:
+            if is_first:  # Every part of the file would say the same.
+                log.note(what, stored.name)
+
+        if seen.format is None:
+            note(seen.note)
             return iter(())
-        if self.part.index == 0 and self.usual_text_field not in (None, seen.layout.text_field):
-            log.note(OTHER_TEXT_FIELD, stored.name)
-        return replace(self, stored=stored, seen=seen).read(log, fields)
+        if seen.format is Format.TEXT:
+            return TextFilesShard([stored] if is_first else [], self.options).read(log, fields)
+        if self.usual_text_field not in (None, seen.layout.text_field):
+            note(OTHER_TEXT_FIELD)
+        expected = replace(expected_of(self.options), pass_over=note)
+        file = RecordFile(stored, seen.format, self.options.encoding, expected)
+        layout, unit = _with_folder_names(seen.layout, [stored]), self.part.name_in(stored.name)
+        intake = Intake(layout, log, self.options, fields, file.place, stored.name, unit=unit)
+        if self.part.count > 1 and seen.has_spans and seen.format is Format.JSON_LINES:
+            return _read_lines(stored, self.part, intake)
+        columns = partial(useful_columns, layout=layout, fields=fields)
+        records = file.records(self.part, columns, WHOLE_RECORD in fields)
+        if seen.format is Format.EXCEL and WHOLE_RECORD in fields:
+            records = _with_nulls(records, layout.text_field)
+        records = in_their_folders(records, stored)
+        paths = {*layout.stored(fields).values(), *layout.named.values()} - {WHOLE_RECORD}
+        if stored.attached and any(is_score(path) or path not in layout.names for path in paths):
+            records = joined_with(records, file)
+        return intake.batches(records, counts_damage=is_first)
 
-    def _read_lines(self, intake: Intake) -> Iterator[Documents]:
-        """The lines that start within one span of the file. The rest of it is not read."""
-        name, span = self.stored.name, self.part.span(self.stored.size)
-        with self.stored.open() as file:
-            start, stop = _next_line_start(file, span.start), _next_line_start(file, span.stop)
-            lines_before: Callable[[], int] = partial(_lines_before, self.stored, start)
 
-            def place(number: int) -> str:
-                if self.stored.origin and start:  # Counting the lines before would fetch them again.
-                    return f"{name}, line {number} after byte {start:,}"
-                return f"{name}, line {lines_before() + number}"
+def _read_lines(stored: ListedFile, part: Part, intake: Intake) -> Iterator[Documents]:
+    """The lines that start within one span of the file. The rest of it is not read."""
+    name, span = stored.name, part.span(stored.size)
+    with stored.open() as file:
+        start, stop = _next_line_start(file, span.start), _next_line_start(file, span.stop)
+        lines_before = partial(_lines_before, stored, start)
 
-            blocks = _blocks_between(file, start, stop)
-            records = line_records(
-                blocks if start else as_utf8(blocks, None, name), WHOLE, WHOLE_RECORD in intake.fields
-            )
-            if self.stored.folder_fields:
-                records = in_their_folders(records, self.stored)
-            yield from replace(intake, place=place, positions_before=lines_before).batches(records)
+        def place(number: int) -> str:
+            if stored.origin and start:  # Counting the lines before would fetch them again.
+                return f"{name}, line {number} after byte {start:,}"
+            return f"{name}, line {lines_before() + number}"
+
+        blocks = _blocks_between(file, start, stop)
+        records = line_records(
+            blocks if start else as_utf8(blocks, None, name), WHOLE, WHOLE_RECORD in intake.fields
+        )
+        intake = replace(intake, place=place, positions_before=lines_before)
+        yield from intake.batches(in_their_folders(records, stored))
 
 
 def _with_folder_names(layout: Layout, files: Sequence[ListedFile]) -> Layout:
@@ -134,15 +112,8 @@ def _with_nulls(records: Iterator[Numbered], text_field: str) -> Iterator[Number
     """A workbook's empty cell is no text: among numbers, it would give its column two types."""
     for number, record in records:
         if not isinstance(record, Fault):
-            record = {
-                name: None if cell == "" and name != text_field else cell for name, cell in record.items()
-            }
+            record |= {name: None for name, cell in record.items() if cell == "" and name != text_field}
         yield number, record
-
-
-def has_line_spans(stored: ListedFile, seen: Inspection, options: ReadOptions) -> bool:
-    is_plain = not (seen.is_compressed or stored.attached) and is_utf8(options.encoding)
-    return is_plain and seen.format is Format.JSON_LINES
 
 
 @cache
@@ -201,34 +172,13 @@ class TextFilesShard:
     def _records(self) -> Iterator[Numbered]:
         for number, stored in enumerate(self.files):
             try:
-                with stored.open(to_the_end=True) as file:
-                    content = joined(inflated(blocks_of(file), ""), limits.MAX_RECORD_BYTES, "")
-                refuse_pointer(content, "")
+                refuse_pointer(content := stored.content(limits.MAX_RECORD_BYTES), "")
                 # Remote files are not all looked at beforehand.
-                if stored.origin and kind_of_text(content, stored, self.options) in (
-                    Format.JSON_LINES,
-                    Format.TABLE,
-                ):
+                kind = stored.origin and kind_of_text(content, stored, self.options)
+                if kind in (Format.JSON_LINES, Format.TABLE):
                     raise DamagedFile("", _NOT_ONE_TEXT)
                 text = spelt_text(content, self.options.encoding, "")
                 record = Original({"text": with_newlines(text)}, {"text": text})
                 yield from in_their_folders([(number, record)], stored)
             except DamagedFile as damage:
                 yield number, damage.fault
-
-
-@dataclass(frozen=True)
-class UnreadableShard:
-    """A file that is empty, or damaged from its start and skipped. It is still counted."""
-
-    stored: ListedFile
-    what: str
-    size = 0
-
-    @property
-    def key(self) -> str:
-        return key_of(self)
-
-    def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
-        log.note(self.what, self.stored.name)
-        return iter(())

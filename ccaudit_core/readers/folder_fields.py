@@ -17,22 +17,14 @@ _WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
 def with_folder_fields(files: Sequence[ListedFile]) -> list[ListedFile]:
     """A field whose every value is a whole number holds numbers, as in Arrow. Any other holds text."""
     named = [_named_in(file.name) for file in files]
-    texts = {
-        name
-        for fields in named
-        for name, value in fields.items()
-        if value is not None and not _WHOLE_NUMBER.fullmatch(value)
-    }
+    values = ((name, value) for fields in named for name, value in fields.items() if value is not None)
+    texts = {name for name, value in values if not _WHOLE_NUMBER.fullmatch(value)}
 
-    def typed(name: str, value: str | None) -> str | int | None:
-        return value if value is None or name in texts else int(value)
+    def with_fields(file: ListedFile, fields: dict[str, str | None]) -> ListedFile:
+        numbers = {name: int(value) for name, value in fields.items() if value and name not in texts}
+        return replace(file, folder_fields=fields | numbers) if fields else file
 
-    return [
-        replace(file, folder_fields={name: typed(name, value) for name, value in fields.items()})
-        if fields
-        else file
-        for file, fields in zip(files, named, strict=True)
-    ]
+    return list(map(with_fields, files, named))
 
 
 def _named_in(path: str) -> dict[str, str | None]:

@@ -5,34 +5,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import partial
-from typing import IO
 
-from ccaudit_core.readers import json_records, limits, tables, workbooks
+from ccaudit_core.readers import columnar, json_records, tables, workbooks
 from ccaudit_core.readers.expected import Expected
-from ccaudit_core.readers.json_shapes import unwrapped
+from ccaudit_core.readers.json_shapes import value_records
 from ccaudit_core.readers.listed_files import ListedFile
-from ccaudit_core.readers.records import (
-    FEATHER_MARK,
-    LFS_POINTER,
-    WHOLE,
-    ChooseColumns,
-    DamagedFile,
-    Fault,
-    Numbered,
-    Part,
-)
+from ccaudit_core.readers.records import WHOLE, ChooseColumns, DamagedFile, Fault, Numbered, Part
 from ccaudit_core.readers.responses import page_records
 from ccaudit_core.readers.side_files import DASK_PART
-from ccaudit_core.readers.streams import (
-    COMPRESSED_SUFFIXES,
-    as_utf8,
-    blocks_of,
-    inflated,
-    is_compressed,
-    joined,
-    refuse_bomb,
-)
+from ccaudit_core.readers.streams import COMPRESSED_SUFFIXES, as_utf8, is_compressed, refuse_bomb
 
 
 class Format(StrEnum):
@@ -96,26 +77,25 @@ def is_named_as_data(name: str) -> bool:
 
 def refuse_pointer(head: bytes, name: str) -> None:
     if _LFS_START.match(head):
-        raise DamagedFile(name, LFS_POINTER)
+        what = "this is a Git LFS pointer, which only stands in for the real file"
+        raise DamagedFile(name, Fault(what, "Run `git lfs pull` in its repository."))
 
 
 def find_format(stored: ListedFile, encoding: str | None) -> Format | None:
     """The content has the last word wherever it is telling. None where neither it nor the name is."""
     name, named = stored.name, format_by_name(stored.path.name)
+    refuse_pointer(mark := stored.head(MARK_BYTES), name)
+    if mark.startswith(columnar.FEATHER_MARK):
+        return Format.ARROW
+    if mark.startswith(b"FEA1"):
+        raise DamagedFile(
+            name, Fault("the file is in Feather's first version", "Save it again with pyarrow.")
+        )
+    if mark.startswith(b"PAR1"):
+        return Format.PARQUET
     with stored.open() as file:
-        refuse_pointer(mark := file.read(MARK_BYTES), name)
-        if mark.startswith(b"PAR1"):
-            return Format.PARQUET
-        if mark.startswith(FEATHER_MARK):
-            return Format.ARROW
-        if mark.startswith(b"FEA1"):
-            raise DamagedFile(
-                name, Fault("the file is in Feather's first version", "Save it again with pyarrow.")
-            )
-        file.seek(0)
         refuse_bomb(file, name)
-        file.seek(0)
-        head = next(inflated(blocks_of(file), name), b"")
+    head = stored.first_block()
     if head.startswith(b"PAR1"):
         return Format.PARQUET
     if head.startswith(b"WARC/"):
@@ -152,41 +132,30 @@ class RecordFile:
         self, part: Part = WHOLE, columns: ChooseColumns = list, as_stored: bool = False
     ) -> Iterator[Numbered]:
         """With `as_stored`, each record of JSON Lines, Parquet or Arrow is an `Original`."""
-        name = self.stored.name
-        with self.stored.open(to_the_end=self.format is not Format.PARQUET) as file:
-            if self.format in (Format.PARQUET, Format.ARROW):
-                yield from self._columnar(file, part, columns, as_stored)
-                return
-            blocks = inflated(blocks_of(file), name)
-            if self.format in (Format.WET, Format.WARC):
-                yield from page_records(blocks, part, name)
-            elif self.format is Format.EXCEL:
-                content = joined(blocks, limits.MAX_USER_FILE_BYTES, name)
-                yield from part.stripe(workbooks.sheet_records(content, self.expected, name))
+        stored, name = self.stored, self.stored.name
+        if self.format in (Format.PARQUET, Format.ARROW):
+            yield from self._columnar(part, columns, as_stored)
+        elif self.format in (Format.WET, Format.WARC):
+            yield from page_records(stored.blocks(), part, name)
+        elif self.format is Format.EXCEL:
+            yield from part.stripe(workbooks.sheet_records(stored.content(), self.expected, name))
+        else:
+            blocks = as_utf8(stored.blocks(), self.encoding, name)
+            if self.format is Format.JSON_LINES:
+                yield from json_records.line_records(blocks, part, as_stored)
+            elif self.format is Format.JSON:
+                yield from part.stripe(value_records(blocks, self.expected, name))
             else:
-                yield from self._textual(as_utf8(blocks, self.encoding, name), part, as_stored)
+                yield from part.stripe(
+                    tables.delimited_records(blocks, self.expected, name, pad=self.pads_rows)
+                )
 
-    def _textual(self, blocks: Iterator[bytes], part: Part, as_stored: bool) -> Iterator[Numbered]:
-        name = self.stored.name
-        if self.format is Format.JSON_LINES:
-            return json_records.line_records(blocks, part, as_stored)
-        if self.format is Format.JSON:
-            unwrap = partial(unwrapped, expected=self.expected, name=name)
-            return part.stripe(json_records.value_records(blocks, name, unwrap))
-        return part.stripe(tables.delimited_records(blocks, self.expected, name, pad=self.pads_rows))
-
-    def _columnar(
-        self, file: IO[bytes], part: Part, columns: ChooseColumns, as_stored: bool
-    ) -> Iterator[Numbered]:
-        from ccaudit_core.readers import columnar
-
-        name = self.stored.name
-        if is_compressed(
-            file.read(MARK_BYTES)
-        ):  # These formats need to seek, so the whole is inflated first.
-            file.seek(0)
-            file = io.BytesIO(joined(inflated(blocks_of(file), name), limits.MAX_USER_FILE_BYTES, name))
-        file.seek(0)
-        if self.format is Format.ARROW:
-            return part.stripe(columnar.arrow_records(file, columns, name, as_stored))
-        return columnar.parquet_records(file, part, columns, name, as_stored)
+    def _columnar(self, part: Part, columns: ChooseColumns, as_stored: bool) -> Iterator[Numbered]:
+        stored, is_arrow = self.stored, self.format is Format.ARROW
+        # These formats need to seek, so a compressed file is inflated first.
+        is_packed = is_compressed(stored.head(MARK_BYTES))
+        with io.BytesIO(stored.content()) if is_packed else stored.open(to_the_end=is_arrow) as file:
+            if is_arrow:
+                yield from part.stripe(columnar.arrow_records(file, columns, stored.name, as_stored))
+            else:
+                yield from columnar.parquet_records(file, part, columns, stored.name, as_stored)

@@ -44,9 +44,8 @@ def find_header(rows: Sequence[Row], expected: Expected) -> Header | None:
     ]
     first = next((row for row in no_titles if width_of(row.cells) >= usual_width), opening[0])
     named = [row for row in no_titles if expected.among(row.cells)]
-    named = [row for row in named if _holds_only_names(row.cells)] or [
-        r for r in named if r.number <= first.number
-    ]
+    headings = [row for row in named if _holds_only_names(row.cells)]
+    named = headings or [row for row in named if row.number <= first.number]
     if not named:
         return first
     if named[0].number <= first.number or _stands_under_a_title(named[0], first, expected):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -12,7 +12,7 @@ import yaml
 from fsspec.utils import glob_translate
 from upath import UPath
 
-from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.errors import InputError, Unavailable, first_few
 from ccaudit_core.net.downloads import hub_address, require_answer
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.remote_files import Server, WebOrigin, with_retries
@@ -53,14 +53,11 @@ class HubAddress:
                 "or name its files, as in hf://datasets/OWNER/NAME/data/*.parquet."
             )
         revision = choices.get("revision") or unquote(parts["revision"] or "") or None
-        return cls(
-            parts[0],
-            parts["repository"],
-            revision,
-            parts["path"],
-            choices.get("config"),
-            choices.get("split"),
-        )
+        config, split = choices.get("config"), choices.get("split")
+        return cls(parts[0], parts["repository"], revision, parts["path"], config, split)
+
+    def title(self, split: str) -> str:
+        return " ".join(filter(None, (self.repository, self.config, split)))
 
 
 @dataclass(frozen=True)
@@ -122,23 +119,15 @@ class HubRepository:
         fixed = next((index for index, step in enumerate(steps) if GLOB.search(step)), len(steps) - 1)
         is_deep = fixed < len(steps) - 1 or "**" in pattern
         wanted = re.compile(glob_translate(re.sub(r"(?<=[^/*])\*\*|\*\*(?=[^/*])", "*", "/".join(steps))))
-        found: dict[str, dict[str, Any]] = {}
-        for entry in self._entries("/".join(steps[:fixed]), is_deep):
-            if wanted.match(entry["path"]) and (with_folders or entry["type"] == "file"):
-                found |= {
-                    each["path"]: each for each in self._within(entry, "/".join(steps[:fixed]), is_deep)
-                }
-        return [self._listed(found[path], root) for path in sorted(found)]
-
-    def _within(self, entry: dict[str, Any], listed: str, is_deep: bool) -> Iterator[dict[str, Any]]:
-        if entry["type"] == "file":
-            return iter([entry])
-        entries = self._entries(listed if is_deep else entry["path"], True)
-        return (
-            each
-            for each in entries
-            if each["type"] == "file" and each["path"].startswith(entry["path"] + "/")
-        )
+        folder, found = "/".join(steps[:fixed]), []
+        for entry in self._entries(folder, is_deep):
+            if wanted.match(path := entry["path"]):
+                found.append(entry)
+                if with_folders and entry["type"] != "file":
+                    below = self._entries(folder if is_deep else path, recursive=True)
+                    found += [each for each in below if each["path"].startswith(f"{path}/")]
+        files = {each["path"]: each for each in found if each["type"] == "file"}
+        return [self._listed(files[path], root) for path in sorted(files)]
 
     def _listed(self, entry: Mapping[str, Any], root: str) -> ListedFile:
         repository, path = self.address.repository, entry["path"]
@@ -152,10 +141,9 @@ class HubRepository:
 
     def content(self, path: str) -> bytes:
         """Of a small file. Empty where there is none."""
-        entries = self._entries(path.rpartition("/")[0], False)
-        for entry in (each for each in entries if each["path"] == path and each["type"] == "file"):
-            with self._listed(entry, "").open() as file:
-                return file.read()
+        for entry in self._entries(path.rpartition("/")[0], recursive=False):
+            if entry["path"] == path and entry["type"] == "file":
+                return self._listed(entry, "").head(entry["size"])
         return b""
 
     def chosen_config(self) -> Mapping[str, Any]:
@@ -164,9 +152,8 @@ class HubRepository:
         try:
             card = dict(yaml.safe_load(head[1]) or {} if head else {})
             card |= yaml.safe_load(self.content(".huggingface.yaml")) or {}
-            configs = {
-                str(each["config_name"]): each for each in card.get("configs") or [{"config_name": "default"}]
-            }
+            listed = card.get("configs") or [{"config_name": "default"}]
+            configs = {str(each["config_name"]): each for each in listed}
         except (yaml.YAMLError, TypeError, KeyError, ValueError):
             raise InputError(
                 f"{self.address.typed}: the `configs` of its card cannot be read. "
@@ -189,10 +176,7 @@ class HubRepository:
 
     def _no_such(self, kind: str, name: str | None, found: Sequence[str]) -> InputError:
         what = f"no {kind} is named {name}" if name else f"it has several {kind}s"
-        more = f" and {len(found) - 40} more" if len(found) > 40 else ""
-        return InputError(
-            f"{self.address.typed}: {what}. Add {kind}= with one of {', '.join(found[:40])}{more}."
-        )
+        return InputError(f"{self.address.typed}: {what}. Add {kind}= with one of {first_few(found, 40)}.")
 
     def split_files(self, config: Mapping[str, Any]) -> tuple[str, list[ListedFile]] | None:
         """The chosen split and its files. None where the config has settings that need `datasets`."""
@@ -205,21 +189,16 @@ class HubRepository:
         by_split = stated if isinstance(stated, dict) else {"train": stated}
         split = self.chosen_split(list(by_split))
         patterns = [by_split[split]] if isinstance(by_split[split], str) else by_split[split]
-        files = {
-            file.name: file for each in patterns for file in self.files(in_folder(each), with_folders=False)
-        }
+        found = (file for each in patterns for file in self.files(in_folder(each), with_folders=False))
+        files = {file.name: file for file in found}
         return split, [files[name] for name in sorted(files)]
 
     def _patterns_by_convention(self, in_folder: Any) -> dict[str, list[str]]:
         """With no word from the card, `datasets` tells the splits from the files' names."""
         from datasets.data_files import FILES_TO_IGNORE, _get_data_files_patterns
 
-        names = [file.name for file in self.files(in_folder("**"))]
-        names = [
-            name
-            for name in names
-            if name.rpartition("/")[2] not in FILES_TO_IGNORE and "/." not in f"/{name}"
-        ]
+        files = (file for file in self.files(in_folder("**")) if file.path.name not in FILES_TO_IGNORE)
+        names = [file.name for file in files if "/." not in f"/{file.name}"]
 
         def matching(pattern: str) -> list[str]:
             return list(filter(re.compile(glob_translate(in_folder(pattern).lstrip("/"))).match, names))

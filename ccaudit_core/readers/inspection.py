@@ -1,9 +1,9 @@
 """Looks at the opening of a file, so that a wrong format or field is refused before any long work starts."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.attachments import joined_with
@@ -15,6 +15,7 @@ from ccaudit_core.readers.formats import (
     RecordFile,
     find_format,
     format_by_name,
+    is_named_as_data,
     refuse_pointer,
 )
 from ccaudit_core.readers.layout import Layout, NoTextField, columns_to_inspect, expected_of, find_layout
@@ -22,7 +23,7 @@ from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import DamagedFile, Fault, Record
 from ccaudit_core.readers.responses import PAGE_FIELDS
 from ccaudit_core.readers.shards import ReadOptions
-from ccaudit_core.readers.streams import BLOCK_BYTES, as_utf8, blocks_of, inflated, is_compressed
+from ccaudit_core.readers.streams import as_utf8, is_compressed, is_utf8
 from ccaudit_core.runtime.progress import log
 
 SAMPLE_RECORDS = 1000
@@ -45,65 +46,62 @@ _ROLE_WORDS = {
 
 @dataclass(frozen=True)
 class Inspection:
-    format: Format
+    format: Format | None
+    """None for a file that gives no documents."""
     layout: Layout = field(default_factory=Layout)
     in_use: Mapping[str, str] = field(default_factory=dict)
     """By role, the field that fills it in the opening records."""
     choices: Sequence[str] = ()
     """What the format left open, and was decided."""
-    is_empty: bool = False
-    is_compressed: bool = False
-    is_own_output: bool = False
-    """A review sheet or search results, which only quote a corpus."""
+    has_spans: bool = False
+    """Whether a part of the file can be read without the rest."""
+    opening: Sequence[int] = ()
+    """A hash of each of its first texts."""
+    note: str = ""
+    """What the log says of a file that gives no documents."""
+
+    @property
+    def holds_records(self) -> bool:
+        return self.format not in (None, Format.TEXT)
 
 
-def inspect(stored: ListedFile, options: ReadOptions) -> Inspection | None:
-    """None for a file of no format that we read."""
-    return _look(stored, options)[0]
+ONE_TEXT = Inspection(Format.TEXT)
+EMPTY_FILE = Inspection(None, note="file with no records")
+# In a folder, these are no part of the corpus. Our own review sheets and search results only quote one.
+UNKNOWN_FORMAT = Inspection(None, note="file of no known format, passed over")
+DESCRIBES_CORPUS = Inspection(None, note="file that seems to describe the corpus, passed over")
+OWN_OUTPUT = Inspection(None, note="file that ccaudit wrote, passed over")
 
 
-def opening_of(stored: ListedFile, options: ReadOptions) -> list[int]:
-    """A hash of each of the first documents. A file that gives none is dealt with in its turn."""
-    with suppress(DamagedFile, NoTextField):
-        seen, sample = _look(stored, options)
-        if seen and sample:
-            return [hash(str(value_of(each, seen.layout.text_field))) for each in sample]
-        if seen and not seen.is_empty and stored.size:
-            with stored.for_a_look().open() as file:
-                return [hash(next(inflated(blocks_of(file), stored.name), b"")[:BLOCK_BYTES])]
-    return []
-
-
-def _look(stored: ListedFile, options: ReadOptions) -> tuple[Inspection | None, list[Record]]:
-    """Also gives the opening records."""
+def inspect(stored: ListedFile, options: ReadOptions, is_alone: bool = False) -> Inspection:
+    """A file that `is_alone` is the whole corpus, so it is refused where another would be passed over."""
     stored = stored.for_a_look()
-    is_txt = format_by_name(stored.name) is Format.TEXT
-    kind = _kind_of_txt(stored, options) if is_txt else find_format(stored, options.encoding)
-    if kind is None or kind is Format.TEXT:
-        return Inspection(kind) if kind else None, []
-    if kind in (Format.WET, Format.WARC):
-        layout = Layout("text", options.named_fields, names=PAGE_FIELDS)
-        return Inspection(kind, layout, {"text": "text", "url": "WARC-Target-URI"}), []
     try:
-        return _look_at_records(stored, kind, options)
-    except (NoTextField, DamagedFile):
-        if is_txt and kind is Format.JSON:  # A page may start with a brace.
-            return Inspection(Format.TEXT), []
+        is_txt = format_by_name(stored.name) is Format.TEXT
+        kind = _kind_of_txt(stored, options) if is_txt else find_format(stored, options.encoding)
+        if kind is None or kind is Format.TEXT:
+            return ONE_TEXT if kind else UNKNOWN_FORMAT
+        if kind in (Format.WET, Format.WARC):
+            layout = Layout("text", options.named_fields, names=PAGE_FIELDS)
+            return Inspection(kind, layout, {"text": "text", "url": "WARC-Target-URI"})
+        return _inspect_records(stored, kind, options, is_alone, may_be_text=is_txt and kind is Format.JSON)
+    except DamagedFile as damage:
+        if not (is_alone or is_named_as_data(stored.name)):
+            return UNKNOWN_FORMAT
+        if options.skip_bad and not is_alone:
+            return Inspection(None, note=f"{damage.fault.what}, file skipped")
         raise
 
 
 def _kind_of_txt(stored: ListedFile, options: ReadOptions) -> Format | None:
     """Notepad saves JSON as .txt, and Excel tables. A folder may hold a million, so this reads little."""
-    with stored.open() as file:
-        refuse_pointer(head := file.read(TEXT_FILE_LOOK_BYTES), stored.name)
-        with suppress(DamagedFile):  # Said when the file is read as a text.
-            if is_compressed(head):
-                file.seek(0)
-                head = next(inflated(blocks_of(file), stored.name), b"")
-            elif len(head) == TEXT_FILE_LOOK_BYTES and options.encoding:
-                head += file.read(BLOCK_BYTES)
-            return kind_of_text(head, stored, options)
-    return Format.TEXT
+    refuse_pointer(head := stored.head(TEXT_FILE_LOOK_BYTES), stored.name)
+    try:
+        if is_compressed(head) or options.encoding:  # A cut in mid-character could not be decoded.
+            head = stored.first_block()
+        return kind_of_text(head, stored, options)
+    except DamagedFile:  # Said when the file is read as a text.
+        return Format.TEXT
 
 
 def kind_of_text(head: bytes, stored: ListedFile, options: ReadOptions) -> Format | None:
@@ -118,9 +116,10 @@ def kind_of_text(head: bytes, stored: ListedFile, options: ReadOptions) -> Forma
     return Format.TABLE if names - {"url", "timestamp"} else Format.TEXT
 
 
-def _look_at_records(
-    stored: ListedFile, kind: Format, options: ReadOptions
-) -> tuple[Inspection, list[Record]]:
+def _inspect_records(
+    stored: ListedFile, kind: Format, options: ReadOptions, is_alone: bool, may_be_text: bool
+) -> Inspection:
+    """`may_be_text` holds for a .txt file that starts with a brace, as a page may."""
     choices: list[str] = []
     columns: list[str] = []
 
@@ -130,51 +129,53 @@ def _look_at_records(
 
     file = RecordFile(stored, kind, options.encoding, replace(expected_of(options), say=choices.append))
     sample: list[Record] = []
-    size, has_faults = 0, False
+    records = file.records(columns=choose)
+    if stored.attached:
+        records = joined_with(records, file)
+    size = faults = 0
     try:
-        records = file.records(columns=choose)
-        for count, (number, record) in enumerate(
-            joined_with(records, file) if stored.attached else records, 1
-        ):
+        for number, record in islice(records, SAMPLE_RECORDS):
             if not isinstance(record, Fault):
                 sample.append(record)
-                size += _characters(record)
-            elif not options.skip_bad:
+                if (size := size + _characters(record)) > SAMPLE_CHARACTERS:
+                    break
+            elif options.skip_bad:
+                faults += 1
+            else:
                 raise InputError(record.at(file.place(number)) + SKIP_ADVICE)
-            has_faults |= isinstance(record, Fault)
-            if size > SAMPLE_CHARACTERS or count == SAMPLE_RECORDS:
-                break
     except DamagedFile:
         if not sample:  # Otherwise the shard that meets the damage reports it.
+            if may_be_text:
+                return ONE_TEXT
             raise
-    with stored.open() as opened:
-        seen = Inspection(kind, choices=choices, is_compressed=is_compressed(opened.read(MARK_BYTES)))
+    has_lines = kind is Format.JSON_LINES and is_utf8(options.encoding) and not stored.attached
+    has_spans = (has_lines or kind is Format.PARQUET) and not is_compressed(stored.head(MARK_BYTES))
     if not sample:
         layout = Layout(options.text_field or "text", options.named_fields)
-        return replace(seen, layout=layout, is_empty=not has_faults), []
-    first = sample[0]
-    if first.keys() >= _SEARCH_COLUMNS or _REVIEW_ITEM.fullmatch(str(value_of(first, "item"))):
-        seen = replace(seen, is_own_output=True)
+        return Inspection(kind, layout, {}, choices, has_spans) if faults else EMPTY_FILE
+    is_ours = sample[0].keys() >= _SEARCH_COLUMNS or _REVIEW_ITEM.fullmatch(str(value_of(sample[0], "item")))
+    if is_ours and not is_alone:
+        return OWN_OUTPUT
     try:
         layout = find_layout(sample, options, stored.name, columns)
     except NoTextField as refusal:
-        # In a folder, such a file is no part of the corpus.
-        is_one_object = kind is Format.JSON and len(sample) == 1
-        refusal.is_own_output = seen.is_own_output
-        refusal.describes_corpus = (
-            seen.is_own_output or is_one_object or bool(DESCRIPTION.fullmatch(stored.name))
-        )
-        raise
+        if may_be_text:
+            return ONE_TEXT
+        if is_alone:
+            raise
+        if (kind is Format.JSON and len(sample) == 1) or DESCRIPTION.fullmatch(stored.name):
+            return DESCRIBES_CORPUS
+        raise InputError(f"{refusal} If it is no part of the corpus, name the rest with a glob.") from None
     in_use = fields_in_use([{**stored.folder_fields, **record} for record in sample], layout)
-    return replace(seen, layout=layout, in_use=in_use), sample
+    opening = [hash(str(value_of(record, layout.text_field))) for record in sample]
+    return Inspection(kind, layout, in_use, choices, has_spans, opening)
 
 
 def _characters(value: object, depth: int = 4) -> int:
     """Roughly. Chats and metadata hold their text some levels down."""
     if isinstance(value, dict | list) and depth:
-        return sum(
-            _characters(each, depth - 1) for each in (value.values() if isinstance(value, dict) else value)
-        )
+        items = value.values() if isinstance(value, dict) else value
+        return sum(_characters(each, depth - 1) for each in items)
     return len(value) if isinstance(value, str | bytes) else 1
 
 
@@ -185,9 +186,8 @@ def fields_in_use(sample: Sequence[Record], layout: Layout) -> dict[str, str]:
     return in_use
 
 
-def say_fields(in_use: Iterable[Mapping[str, str]]) -> None:
+def say_fields(by_file: Sequence[Mapping[str, str]]) -> None:
     """Says on the console which fields were taken for what."""
-    by_file = [each for each in in_use if each]
     said = []
     for role, words in _ROLE_WORDS.items():
         files = [each for each in by_file if role in each and (role != "source" or "url" not in each)]

@@ -1,8 +1,17 @@
-"""A JSON file that is one object: either a record, or the wrapping around many."""
+"""JSON that is not cut into lines: an array, indented objects, or one object around the records."""
 
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from ccaudit_core.readers import limits
 from ccaudit_core.readers.expected import Expected
 from ccaudit_core.readers.fields import plain_name
-from ccaudit_core.readers.records import DamagedFile, Fault, Record
+from ccaudit_core.readers.json_records import MALFORMED, NO_OBJECT, TOO_DEEP
+from ccaudit_core.readers.records import TOO_LARGE, DamagedFile, Fault, Numbered, Record
+from ccaudit_core.readers.streams import decoded
 from ccaudit_core.readers.texts import is_chat, is_prose
 
 OTHER_LIST = "list of objects beside that of the records, skipped"
@@ -11,9 +20,76 @@ WRAPPER_NAMES = (
     *("data", "rows", "records", "items", "results", "examples", "instances", "questions"),
     *("documents", "docs", "pages", "articles", "posts"),
 )
+_SEPARATORS = re.compile(r"[\s,\ufeff]*")
 
 
-def unwrapped(whole: Record, expected: Expected, name: str) -> list[Record]:
+def value_records(blocks: Iterable[bytes], expected: Expected, name: str) -> Iterator[Numbered]:
+    """Numbered from 1. An array is streamed."""
+    values = _values(decoded(blocks, None, name), name)
+    opening = list(islice(values, 1))
+    try:
+        opening += islice(values, 1)
+    except DamagedFile:
+        yield from ((1, value) for value, _ in opening if isinstance(value, dict))
+        raise
+    if len(opening) == 1 and not opening[0][1] and isinstance(opening[0][0], dict):
+        yield from enumerate(_unwrapped(opening[0][0], expected, name), 1)
+        return
+    for number, (value, in_array) in enumerate(chain(opening, values), 1):
+        if isinstance(value, str) and in_array:
+            yield number, {"text": value}
+        else:
+            yield number, value if isinstance(value, dict) else NO_OBJECT
+
+
+def _values(texts: Iterator[str], name: str) -> Iterator[tuple[Any, bool]]:
+    """Each top-level value or element of a top-level array, and which of the two it is."""
+    decoder = json.JSONDecoder(strict=False)
+    held, at, lines_before, in_array = "", 0, 0, False
+
+    def read_more() -> bool:
+        """Doubles what is held, so that a long record is parsed only a few times."""
+        nonlocal held, at, lines_before
+        lines_before += held.count("\n", 0, at)
+        pieces, size = [held[at:]], 0
+        while size <= len(pieces[0]) and (text := next(texts, "")):
+            pieces.append(text)
+            size += len(text)
+        held, at = "".join(pieces), 0
+        return size > 0
+
+    def damaged(fault: Fault, position: int) -> DamagedFile:
+        line = lines_before + held.count("\n", 0, position) + 1
+        return DamagedFile(f"{name}, line {line}", fault)
+
+    while True:
+        at = _SEPARATORS.match(held, at).end()  # type: ignore[union-attr]
+        if at == len(held):
+            if read_more():
+                continue
+            if in_array:
+                raise damaged(Fault("the JSON array is cut off", "Download or copy the file again."), at)
+            return
+        if held[at] == ("]" if in_array else "["):
+            at, in_array = at + 1, not in_array
+            continue
+        try:
+            value, at = decoder.raw_decode(held, at)
+        except RecursionError:
+            raise damaged(TOO_DEEP, at) from None
+        except ValueError as error:
+            offset = getattr(error, "pos", at) - at
+            # A record that merely runs past what is held fails near the end, or inside its last string.
+            unfinished = len(held) - at - offset < 16 or str(error).startswith("Unterminated")
+            if len(held) - at > limits.MAX_RECORD_BYTES:
+                raise damaged(TOO_LARGE, at) from None
+            if not (unfinished and read_more()):
+                raise damaged(MALFORMED, at + offset) from None
+        else:
+            yield value, in_array
+
+
+def _unwrapped(whole: Record, expected: Expected, name: str) -> list[Record]:
     """The records in `{"data": [...]}`, in columns, or under their ids; else the object itself."""
     values = list(whole.values())
     texts = [key for key, value in whole.items() if isinstance(value, str) or is_chat(value)]

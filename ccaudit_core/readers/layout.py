@@ -41,36 +41,32 @@ TEXT_NAMES = (
     ("extracted_text",),  # Of our own `corpus_documents.parquet`.
     ("document", "doc"),
 )
-# Each list is in order of preference.
-URL_NAMES = ("url", "warc_url", "warc_target_uri", "target_uri", "uri", "page_url", "source_url", "link")
-VAGUE_URL_NAMES = ("u", "id", "source")
+_VAGUE_URL_NAMES = ("u", "id", "source")
 """These count only where they hold a web address with its scheme."""
-CAPTURE_NAMES = (
-    *("warc_date", "date_download", "download_date", "captured", "capture_date", "capture_ts", "crawl_date"),
-    *("fetch_time", "timestamp", "ts", "date"),
-)
-ADDRESS_NAMES = ("warc_ip_address", "ip_address", "server_ip", "ip")
-PUBLISHED_NAMES = (
-    *("published", "date_published", "date_publish", "publish_date", "publication_date", "published_ts"),
-    "published_at",
-)
-WRITTEN_NAMES = ("created",)
-"""Dolma's date of writing. For a crawled page its makers did not know that, and put in another."""
-ID_NAMES = ("id", "doc_id", "document_id", "_id", "warc_record_id")
-SOURCE_NAMES = (
-    *("source_domain", "domain", "host", "hostname", "site", "subreddit"),
-    *("parent_id", "source_id", "thread_id", "book_id", "document_id", "doc_id"),
-)
-"""What tells that documents belong together, where there is no URL."""
+# The names of each role's field, best first.
 _ROLES = {
-    "url": URL_NAMES + VAGUE_URL_NAMES,
-    "captured": CAPTURE_NAMES,
-    "address": ADDRESS_NAMES,
-    "published": PUBLISHED_NAMES,
-    "written": WRITTEN_NAMES,
+    "url": (
+        *("url", "warc_url", "warc_target_uri", "target_uri", "uri", "page_url", "source_url", "link"),
+        *_VAGUE_URL_NAMES,
+    ),
+    "captured": (
+        *("warc_date", "date_download", "download_date", "captured", "capture_date", "capture_ts"),
+        *("crawl_date", "fetch_time", "timestamp", "ts", "date"),
+    ),
+    "address": ("warc_ip_address", "ip_address", "server_ip", "ip"),
+    "published": (
+        *("published", "date_published", "date_publish", "publish_date", "publication_date"),
+        *("published_ts", "published_at"),
+    ),
+    # Dolma's date of writing. For a crawled page its makers did not know that, and put in another.
+    "written": ("created",),
     "published_source": ("published_source",),
-    "record_id": ID_NAMES,
-    "source": SOURCE_NAMES,
+    "record_id": ("id", "doc_id", "document_id", "_id", "warc_record_id"),
+    # What tells that documents belong together, where there is no URL.
+    "source": (
+        *("source_domain", "domain", "host", "hostname", "site", "subreddit"),
+        *("parent_id", "source_id", "thread_id", "book_id", "document_id", "doc_id"),
+    ),
 }
 _KNOWN_NAMES = {name for names in _ROLES.values() for name in names}
 _ALL_TEXT_NAMES = tuple(name for group in TEXT_NAMES for name in group)
@@ -84,10 +80,6 @@ def expected_of(options: ReadOptions) -> Expected:
 
 class NoTextField(InputError):
     """No field, or more than one, could be the text."""
-
-    describes_corpus = False
-    """Whether the file seems to describe a corpus, and to hold no documents."""
-    is_own_output = False
 
 
 class Place(NamedTuple):
@@ -159,9 +151,8 @@ def _decoded(value: Any) -> Any:
 
 
 def _holder_names(text_field: str) -> tuple[str, ...]:
-    return (
-        (*METADATA_NAMES, plain_name(text_field.partition(".")[0])) if "." in text_field else METADATA_NAMES
-    )
+    holder, is_nested, _ = plain_name(text_field).partition(".")
+    return (*METADATA_NAMES, holder) if is_nested else METADATA_NAMES
 
 
 @lru_cache(maxsize=256)
@@ -183,11 +174,11 @@ def _places(shape: tuple[tuple[str, tuple[str, ...]], ...], text_field: str) -> 
         for key in keys:
             if prefix + key != text_field:
                 name = _bare_name(key, text_field)
-                found.setdefault(name, []).append(Place(holder, key, prefix + key, name in VAGUE_URL_NAMES))
-    roles = {
-        role: [place for name in names for place in found.get(name, ())] for role, names in _ROLES.items()
+                found.setdefault(name, []).append(Place(holder, key, prefix + key, name in _VAGUE_URL_NAMES))
+    places = {
+        role: [each for name in names for each in found.get(name, ())] for role, names in _ROLES.items()
     }
-    return [(role, places) for role, places in roles.items() if places]
+    return [(role, own) for role, own in places.items() if own]
 
 
 def useful_columns(columns: Sequence[str], layout: Layout, fields: Sequence[str]) -> list[str]:

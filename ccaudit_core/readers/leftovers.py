@@ -9,10 +9,13 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
+from upath import UPath
+
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.copies import SAME_OPENING, SAME_TEXTS, copies
 from ccaudit_core.readers.formats import Format, format_by_name, stem_of
 from ccaudit_core.readers.listed_files import ListedFile
+from ccaudit_core.readers.records import Record
 from ccaudit_core.readers.shards import ReadOptions
 
 _WARC_BESIDE_WET = "a WARC whose WET is read instead"
@@ -56,7 +59,7 @@ def _in_hub_cache(files: Sequence[ListedFile]) -> Found:
         if found := _SNAPSHOT.match(file.name):
             commits[found[1]].add(found[2])
     for cache, held in commits.items():
-        main = "".join(_text(file).strip() for file in files if file.name == f"{cache}refs/main")
+        main = "".join(_opening(file).strip() for file in files if file.name == f"{cache}refs/main")
         if main not in held and len(held) > 1:
             raise InputError(
                 f"{cache}snapshots holds {len(held)} versions of one data set. Name the folder of one."
@@ -68,9 +71,8 @@ def _in_hub_cache(files: Sequence[ListedFile]) -> Found:
                 yield file, "in the Hub's cache, but not in its current snapshot"
 
 
-def _text(file: ListedFile) -> str:
-    with file.open() as opened:
-        return opened.read(100).decode(errors="replace")
+def _opening(file: ListedFile) -> str:
+    return file.head(100).decode(errors="replace")
 
 
 def _not_in_saved_state(files: Sequence[ListedFile]) -> Found:
@@ -82,42 +84,39 @@ def _not_in_saved_state(files: Sequence[ListedFile]) -> Found:
     for folder, held in arrows.items():
         with suppress(OSError, ValueError, KeyError, TypeError):
             if isinstance(folder, Path):
-                named = {
-                    each["filename"]
-                    for each in json.loads((folder / "state.json").read_bytes())["_data_files"]
-                }
+                state = json.loads((folder / "state.json").read_bytes())
+                named = {each["filename"] for each in state["_data_files"]}
                 yield from ((file, "not named in state.json") for file in held if file.path.name not in named)
 
 
 def _deleted_from_delta(files: Sequence[ListedFile]) -> Found:
     """A Delta table leaves its old files in place, and notes in its log that they no longer count."""
     parquet = {
-        Path(str(file.path)): file
-        for file in files
-        if isinstance(file.path, Path) and file.name.endswith(".parquet")
+        file.path: file for file in files if isinstance(file.path, Path) and file.name.endswith(".parquet")
     }
-    for table in {
-        folder for parent in {path.parent for path in parquet} for folder in (parent, *parent.parents)
-    }:
-        deleted: dict[Path, bool] = {}
-        in_part: dict[Path, bool] = {}
-        for commit in sorted((table / "_delta_log").glob("*.json")):
-            actions = map(json.loads, commit.read_bytes().splitlines())
-            for action in sorted(
-                actions, key=lambda each: "add" in each
-            ):  # One commit may do both to a file.
-                for kind in action.keys() & {"add", "remove"}:
-                    path = table / unquote(action[kind]["path"])
-                    deleted[path] = kind == "remove"
-                    in_part[path] = kind == "add" and bool(action[kind].get("deletionVector"))
-        for path in sorted(parquet.keys() & deleted.keys()):
-            if in_part[path]:
+    folders = {path.parent for path in parquet}
+    for table in folders.union(*(folder.parents for folder in folders)):
+        for name, added in sorted(_last_actions(table).items()):
+            if (file := parquet.get(table / name)) is None:
+                continue
+            if added is None:
+                yield file, "deleted from its Delta table"
+            elif added.get("deletionVector"):
                 raise InputError(
-                    f"{parquet[path].name}: its Delta table has deleted some of its rows, but not from the "
-                    "file. Run REORG TABLE ... APPLY (PURGE) on the table first."
+                    f"{file.name}: its Delta table has deleted some of its rows, but not from the file. "
+                    "Run REORG TABLE ... APPLY (PURGE) on the table first."
                 )
-            if deleted[path]:
-                yield parquet[path], "deleted from its Delta table"
+
+
+def _last_actions(table: UPath) -> dict[str, Record | None]:
+    """For each file in a Delta table's log, the action that added it, or None if it was removed."""
+    last: dict[str, Record | None] = {}
+    for commit in sorted((table / "_delta_log").glob("*.json")):
+        actions = list(map(json.loads, commit.read_bytes().splitlines()))
+        # One commit may do both to a file, which then stays.
+        last |= {unquote(each["remove"]["path"]): None for each in actions if "remove" in each}
+        last |= {unquote(each["add"]["path"]): each["add"] for each in actions if "add" in each}
+    return last
 
 
 def _of_data_juicer(files: Sequence[ListedFile]) -> Found:
@@ -127,7 +126,7 @@ def _of_data_juicer(files: Sequence[ListedFile]) -> Found:
         within = (file.name.removeprefix(each) for each in work_folders if file.name.startswith(each))
         if any(map(_JUICER_WORK.fullmatch, within)):
             yield file, "Data-Juicer's record of its work"
-        elif file.name.endswith("_stats.jsonl") and _JUICER_STATS.match(_text(file)):
+        elif file.name.endswith("_stats.jsonl") and _JUICER_STATS.match(_opening(file)):
             yield file, "Data-Juicer's statistics"
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.spreadsheets import as_written
 from ccaudit_core.net.resources import ResourceFile
-from ccaudit_core.readers.fields import is_blank, listing, plain_name
+from ccaudit_core.readers.fields import field_names, is_blank, listed, plain_name
 from ccaudit_core.readers.formats import Format, format_by_name
 from ccaudit_core.readers.list_keys import DOMAIN, HOST, RECORD_ID, Key
 from ccaudit_core.readers.list_notation import (
@@ -65,7 +65,7 @@ def file_entries(file: ResourceFile, unique_record_ids: bool) -> Iterator[Entry]
     records = read_records(file.path, COLUMNS, file.encoding)
     rows = [{plain_name(str(name)): cell for name, cell in row.items()} for row in records]
     if rows and not any(name in row for row in rows for name in COLUMNS):
-        raise _no_column(file.name, listing(rows))
+        raise _no_column(file.name, listed(field_names(rows)))
     return _table_entries(rows, file.name, unique_record_ids)
 
 

@@ -60,7 +60,7 @@ class ListIndex:
         """Each entry as it was written, in order."""
         return (line[:-1].decode(errors="replace") for line in BytesIO(self._typed.getvalue()))
 
-    def matches(self, keys: Sequence[Sequence[Key]]) -> dict[int, list[Match]]:
+    def matches(self, keys: Iterable[Iterable[Key]]) -> dict[int, list[Match]]:
         """By row, for the documents with these keys that any entry names, in the order of their keys."""
         flat = [(row, key) for row, own in enumerate(keys) for key in own]
         halves = np.frombuffer(b"".join(_digest(key) for _, key in flat), np.uint64).reshape(-1, 2)

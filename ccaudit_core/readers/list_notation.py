@@ -84,11 +84,8 @@ def address_in(text: str) -> Address | None:
     """None unless the text is one address and no more. `doc:12` and `adult` are none, and `.gov` is one."""
     bare = re.sub(r"^(\*:)?//", "https://", text.strip("<>'"))  # Any scheme, as browser extensions write it.
     bare = re.sub(r"(^|://)\*?\.", r"\1", bare, count=1)
-    if (
-        text.startswith((".", "*."))
-        and re.fullmatch(r"[\w.-]+", bare)
-        and suffix_of(bare.lower()) == bare.lower()
-    ):
+    is_bare_ending = text.startswith((".", "*.")) and re.fullmatch(r"[\w.-]+", bare)
+    if is_bare_ending and suffix_of(bare.lower()) == bare.lower():
         return Address(bare.lower())
     address = Address.of(bare) if _AUTHORITY_ALONE.match(bare) and not _SECOND_URL.search(bare) else None
     return address if address and re.search("[.:]", address.site) else None

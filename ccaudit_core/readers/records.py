@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.limits import MAX_RECORD_BYTES, megabytes
 
-FEATHER_MARK = b"ARROW1"
 IMPOSSIBLE_VALUE = "impossible value"
 """Stands for one that has no form in Python, such as a date in the year 50,000."""
 
@@ -53,14 +52,8 @@ def add_field(record: Record, name: str, value: Any) -> None:
         record.added += (name,)
 
 
-def with_plain_line_ends(record: Record) -> Record:
-    """A text reads the same whichever system saved its file. `as_spelt` gives its own line ends back."""
-    spelt = {name: text for name, text in record.items() if "\r\n" in text}
-    plain = {name: text.replace("\r\n", "\n") for name, text in spelt.items()}
-    return Original(record | plain, spelt) if spelt else record
-
-
 def as_spelt(record: Record) -> Record:
+    """With the line ends that its file has."""
     return record | spelt if isinstance(spelt := getattr(record, "stored", None), dict) else record
 
 
@@ -81,10 +74,6 @@ Numbered = tuple[int, Record | Fault]
 
 CUT_OFF = Fault("the file is cut off", "Download or copy it again.")
 TOO_LARGE = Fault(f"the record is over the limit of {megabytes(MAX_RECORD_BYTES)}", "Split it.")
-LFS_POINTER = Fault(
-    "this is a Git LFS pointer, which only stands in for the real file",
-    "Run `git lfs pull` in its repository.",
-)
 WRONG_ENCODING = Fault(
     "the text is not UTF-8",
     "Save it as UTF-8, or state its encoding with --encoding (from Windows: cp1252 or utf-16).",
@@ -117,6 +106,10 @@ class Part:
 
     def span(self, total: int) -> range:
         return range(total * self.index // self.count, total * (self.index + 1) // self.count)
+
+    def name_in(self, file: str) -> str:
+        """That of the unit which `--read` draws: this part, or else the whole file."""
+        return f"{file}#{self.index}" if self.is_drawn else file
 
 
 WHOLE = Part()

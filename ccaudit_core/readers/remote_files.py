@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import IO, TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from upath import UPath
 
@@ -108,11 +108,6 @@ def _client(server: Server) -> "httpx.Client":
     return http_client(server.address, server.offline, timeout=TIMEOUT_SECONDS, follow_redirects=True)
 
 
-class Origin(Protocol):
-    def fetch(self, start: int, stop: int) -> bytes:
-        """Exactly these bytes. Raises `Unavailable`."""
-
-
 @dataclass
 class WebOrigin:
     server: Server
@@ -142,9 +137,7 @@ class WebOrigin:
         return with_retries(name, probe)
 
     def fetch(self, start: int, stop: int) -> bytes:
-        return with_retries(self.name, lambda: self._try(start, stop))
-
-    def _try(self, start: int, stop: int) -> bytes:
+        """One try, for `with_retries`."""
         if self._found_at and self._is_reusable:
             with suppress(Refused, _PassingFailure):
                 if (content := self._range_from(self._found_at, start, stop)) is not None:
@@ -163,15 +156,15 @@ class WebOrigin:
     def _range_from(self, url: str, start: int, stop: int) -> bytes | None:
         """None where the server would send the whole file."""
         with self.server.reply(url, self.name, **_range_headers(start, stop)) as reply:
-            is_as_asked = reply.status_code == 206 or stop - start == self.size
-            return self._body(reply, start, stop) if is_as_asked else None
-
-    def _body(self, reply: "httpx.Response", start: int, stop: int) -> bytes:
-        stated = _RANGE.fullmatch(reply.headers.get("Content-Range", ""))
-        if stated and (int(stated[1]), int(stated[2])) != (start, self.size):
-            raise _PassingFailure("the server sent other bytes than were asked for, or the file has changed")
-        if len(content := b"".join(reply.iter_raw())) != stop - start:
-            raise _PassingFailure("the reply was cut short")
+            if reply.status_code != 206 and stop - start != self.size:
+                return None
+            stated = _RANGE.fullmatch(reply.headers.get("Content-Range", ""))
+            if stated and (int(stated[1]), int(stated[2])) != (start, self.size):
+                raise _PassingFailure(
+                    "the server sent other bytes than were asked for, or the file has changed"
+                )
+            if len(content := b"".join(reply.iter_raw())) != stop - start:
+                raise _PassingFailure("the reply was cut short")
         self._found_at = None if reply.url == self.url else str(reply.url)
         return content
 
@@ -207,9 +200,7 @@ class StorageOrigin:
     name: str
 
     def fetch(self, start: int, stop: int) -> bytes:
-        return with_retries(self.name, lambda: self._try(start, stop))
-
-    def _try(self, start: int, stop: int) -> bytes:
+        """One try, for `with_retries`."""
         try:
             content: bytes = self.path.fs.cat_file(self.path.path, start=start, end=stop)
         except CcauditError:
@@ -228,7 +219,9 @@ def in_one_line(error: Exception) -> str:
 class RemoteFile(io.RawIOBase):
     """Fetches what is read and no more. What is in `fetched`, by its first byte, is not fetched again."""
 
-    def __init__(self, origin: Origin, size: int, fetched: dict[int, bytes], keeps: bool) -> None:
+    def __init__(
+        self, origin: WebOrigin | StorageOrigin, size: int, fetched: dict[int, bytes], keeps: bool
+    ) -> None:
         self._origin, self._size, self._fetched, self._position = origin, size, fetched, 0
         self.keeps = keeps
         """Whether what is read is added to `fetched`."""
@@ -262,10 +255,9 @@ class RemoteFile(io.RawIOBase):
         for first, content in self._fetched.items():
             if first <= start < first + len(content):
                 return content[start - first : stop - first]
+        stop = min([stop, *(first for first in self._fetched if first > start)])
         try:
-            content = self._origin.fetch(
-                start, min([stop, *(first for first in self._fetched if first > start)])
-            )
+            content = with_retries(self._origin.name, lambda: self._origin.fetch(start, stop))
         except Unavailable as failure:
             self.failure = failure
             raise

@@ -59,13 +59,12 @@ def _decoded(body: bytes, coding: str) -> bytes:
     """The body itself where it was stored already decoded."""
     if coding not in ("br", "deflate"):  # The others start with a mark of their own.
         return joined(inflated([body], ""), limits.MAX_DOCUMENT_BYTES, "")
-    with suppress(brotli.error):
-        decoder = brotli.Decompressor()
-        content = (
-            decoder.process(body, output_buffer_limit=limits.MAX_DOCUMENT_BYTES) if coding == "br" else b""
-        )
-        if decoder.is_finished():
-            return bytes(content)
+    if coding == "br":
+        with suppress(brotli.error):
+            decoder = brotli.Decompressor()
+            content = decoder.process(body, output_buffer_limit=limits.MAX_DOCUMENT_BYTES)
+            if decoder.is_finished():
+                return bytes(content)
     # Servers send deflate both with zlib's wrapping and without.
     for window in (zlib.MAX_WBITS, -zlib.MAX_WBITS) if coding == "deflate" else ():
         with suppress(zlib.error):

@@ -95,8 +95,8 @@ def slice_sentence(described: dict[str, Any]) -> str:
     return f"Of {described[READ]:,} documents, {'; '.join(parts)}{together}."
 
 
-def require_some(corpus_name: str, described: dict[str, Any] | None) -> None:
-    if described and described[READ] and not described[CHOSEN]:
+def require_some(corpus_name: str, where: Sequence[str], counts: Counter[str]) -> None:
+    if (described := describe_slice(where, counts)) and counts[READ] and not counts[CHOSEN]:
         raise InputError(
             f"{corpus_name}: no document meets --where. {slice_sentence(described)} "
             "Check the values and their letter case; datasheet --by FIELD shows a field's values."
@@ -105,6 +105,6 @@ def require_some(corpus_name: str, described: dict[str, Any] | None) -> None:
 
 def report_slice(corpus_name: str, where: Sequence[str], counts: Counter[str]) -> None:
     """Says on the console what the conditions chose. Refuses a slice with nothing in it."""
+    require_some(corpus_name, where, counts)
     if described := describe_slice(where, counts):
-        require_some(corpus_name, described)
         console.info("%s", slice_sentence(described))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cache
 from typing import Any, ClassVar, Protocol
 
 from ccaudit_core.errors import InputError
@@ -12,7 +11,7 @@ from ccaudit_core.fields import OURS, Field, OwnField, Register
 from ccaudit_core.readers import spans
 from ccaudit_core.readers.drawing import DrawnPart
 from ccaudit_core.readers.fields import UNIT, WHOLE_RECORD, is_score, listed, paths_named, plain_name
-from ccaudit_core.runtime.progress import log as console
+from ccaudit_core.runtime.progress import say_once
 from ccaudit_core.text.documents import Documents
 
 NAMED_ROLES = {
@@ -122,7 +121,6 @@ class Corpus:
     """With `--read`, the part that the shards hold."""
     unsliced_shards: Sequence[Shard] = ()
     """With `--where`, the shards as they were before it."""
-
     doubtful: Sequence[str] = ()
     """Those of `ignored` that may hold documents all the same."""
     derived: Register = field(default_factory=Register, repr=False)
@@ -139,18 +137,16 @@ class Corpus:
         if name in self.derived and not paths_named(name, self.fields):
             return self.derived[name]
         if not self.has_field(name):
-            nearest = self.nearest_field(name)
+            found, nearest = listed(dict.fromkeys([*self.fields, *self.derived])), self.nearest_field(name)
+            advice = f" The nearest is {nearest}." if nearest else ""
             raise InputError(
-                f"{self.name}: no field is named {name}. Give {option} one of those found: "
-                f"{listed(dict.fromkeys([*self.fields, *self.derived]))}."
-                + f" The nearest is {nearest}."
-                * bool(nearest)
+                f"{self.name}: no field is named {name}. Give {option} one of those found: {found}.{advice}"
             )
         if any(map(is_score, paths_named(name, self.fields))):
-            _say_once(spans.RULE)
+            say_once(spans.RULE)
         ours = self.derived.known.get(plain_name(name))
         if ours and not ours.stands_in:
-            _say_once(f"{name} is the corpus's own field. The derived one is {OURS}{ours.name}.")
+            say_once(f"{name} is the corpus's own field. The derived one is {OURS}{ours.name}.")
         return OwnField(name, stands_in=bool(ours and ours.stands_in))
 
     def has_field(self, name: str) -> bool:
@@ -184,8 +180,3 @@ class Corpus:
             if not (ours and ours.stands_in) or self.opening_values(self.require_field(each, "")):
                 return each
         return None
-
-
-@cache
-def _say_once(message: str) -> None:
-    console.info("%s", message)

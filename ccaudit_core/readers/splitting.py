@@ -1,11 +1,12 @@
 """Cuts files into shards, so that every worker has work and a stopped run loses little."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from ccaudit_core.readers.file_shards import TextFilesShard, has_line_spans
+from ccaudit_core.readers.batching import grouped
+from ccaudit_core.readers.columnar import row_groups_in
+from ccaudit_core.readers.file_shards import TextFilesShard
 from ccaudit_core.readers.formats import Format, format_by_name
-from ccaudit_core.readers.inspection import Inspection
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import Part
 from ccaudit_core.readers.shards import ReadOptions, Shard
@@ -32,10 +33,7 @@ def worker_shares(stored: ListedFile, workers: int, corpus_bytes: int) -> int:
     return max(1, min(shares, stored.size // MIN_SHARD_BYTES))
 
 
-def parts_of(stored: ListedFile, seen: Inspection, options: ReadOptions, shares: int) -> list[Part]:
-    has_spans = has_line_spans(stored, seen, options) or (
-        seen.format is Format.PARQUET and not seen.is_compressed
-    )
+def parts_of(stored: ListedFile, has_spans: bool, shares: int) -> list[Part]:
     count = shares
     if stored.origin:  # Every stripe would fetch the whole file.
         count = shares if has_spans else 1
@@ -71,23 +69,13 @@ def _largest_row_group(files: Sequence[ListedFile]) -> int:
     """Its stored bytes, from the footers of a few files. A larger one elsewhere costs only more fetching."""
     largest = 0
     for stored in files[:: max(1, math.ceil(len(files) / FOOTERS_READ))]:
-        from ccaudit_core.readers.columnar import row_groups_in
-
         with stored.for_a_look().open() as file:
             largest = max(largest, stored.size // row_groups_in(file))
     return largest
 
 
-def text_shards(files: Sequence[ListedFile], options: ReadOptions, workers: int) -> Iterator[Shard]:
+def text_shards(files: Sequence[ListedFile], options: ReadOptions, workers: int) -> list[Shard]:
     share = sum(file.size for file in files) / workers
     target = min(max(share, MIN_SHARD_BYTES), SHARD_BYTES)
-    group: list[ListedFile] = []
-    size = 0
-    for file in files:
-        group.append(file)
-        size += file.size
-        if size >= target or len(group) == TEXT_FILES_PER_SHARD:
-            yield TextFilesShard(tuple(group), options)
-            group, size = [], 0
-    if group:
-        yield TextFilesShard(tuple(group), options)
+    groups = grouped(files, lambda file: file.size, target, TEXT_FILES_PER_SHARD)
+    return [TextFilesShard(group, options) for group in groups]

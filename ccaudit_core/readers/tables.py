@@ -4,7 +4,7 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from ccaudit_core.readers import limits
@@ -16,7 +16,8 @@ from ccaudit_core.readers.records import (
     DamagedFile,
     Fault,
     Numbered,
-    with_plain_line_ends,
+    Original,
+    Record,
 )
 from ccaudit_core.readers.streams import BLOCK_BYTES, whole_lines
 
@@ -76,7 +77,14 @@ def delimited_records(
     else:
         rows = _rows(_lines(line_blocks()), style, name)
     for number, record in table_records(rows, expected, name, pad=pad):
-        yield number, with_plain_line_ends(record) if windows and isinstance(record, dict) else record
+        yield number, _with_plain_line_ends(record) if windows and isinstance(record, dict) else record
+
+
+def _with_plain_line_ends(record: Record) -> Record:
+    """A text reads the same whichever system saved its file. `as_spelt` gives its own line ends back."""
+    spelt = {name: text for name, text in record.items() if "\r\n" in text}
+    plain = {name: text.replace("\r\n", "\n") for name, text in spelt.items()}
+    return Original(record | plain, spelt) if spelt else record
 
 
 def _lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -89,9 +97,8 @@ def _tab_rows(blocks: Iterator[bytes], tabs: int, expected: Expected, name: str)
     for block in blocks:
         if b'"' in block:
             is_quoted, is_certain = _is_quoted(block, tabs)
-            expected.say(
-                f"quotation marks are read as {'enclosing cells' if is_quoted else 'part of the text'}"
-            )
+            meaning = "enclosing cells" if is_quoted else "part of the text"
+            expected.say(f"quotation marks are read as {meaning}")
             style = QUOTED_TABS if is_quoted else PLAIN_TABS
             for number, cells in _rows(_lines(chain([block], blocks)), style, name, lines_before):
                 is_suspect = is_quoted and not is_certain and _swallows_rows(cells, tabs)
@@ -190,11 +197,8 @@ def table_records(rows: Iterator[Row], expected: Expected, name: str, *, pad: bo
     if header:
         if header.rival:
             what = f"cannot tell whether row {header.number} or row {header.rival} is the header"
-            remedy = (
-                "Remove any rows above the header"
-                + ", or name the text with --text-field" * expected.is_guess
-            )
-            raise DamagedFile(name, Fault(what, f"{remedy}."))
+            or_else = ", or name the text with --text-field" if expected.is_guess else ""
+            raise DamagedFile(name, Fault(what, f"Remove any rows above the header{or_else}."))
         if above:
             expected.say(f"row {header.number} is the header, and what stands above it is not read")
         names = column_names(header.cells)
@@ -204,13 +208,12 @@ def table_records(rows: Iterator[Row], expected: Expected, name: str, *, pad: bo
         for number, cells in chain(opening[header.position + 1 :], rows):
             if isinstance(cells, Fault):
                 yield number, cells
-            elif width_of(cells) > max(len(names), len(header.cells) if pad else 0):
+            elif (width := width_of(cells)) > max(len(names), len(header.cells) if pad else 0):
                 yield number, LONG_ROW
             elif len(cells) < len(names) and not pad:
                 yield number, SHORT_ROW
-            elif width_of(cells) > len(names):  # A workbook's cells under no heading.
-                yield number, dict(zip(column_names(header.cells, width_of(cells)), cells, strict=False))
-            else:
-                yield number, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
+            else:  # A workbook may have cells under no heading.
+                own = column_names(header.cells, width) if width > len(names) else names
+                yield number, dict(zip(own, chain(cells, repeat("")), strict=False))
     if damage:
         raise damage

@@ -42,9 +42,9 @@ def _part(item: Any) -> str | None:
 
 def mended(text: str) -> str:
     """Joins surrogates that belong together, and puts U+FFFD for each lone one."""
-    return (
-        text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    )
+    if text.isascii():
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def is_chat(value: Any) -> bool:

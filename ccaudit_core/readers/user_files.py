@@ -4,28 +4,18 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
 
 from upath import UPath
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate
-from ccaudit_core.readers import limits
 from ccaudit_core.readers.expected import Expected
 from ccaudit_core.readers.formats import MARK_BYTES, Format, RecordFile, find_format, refuse_pointer
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import DamagedFile, Fault, Record
 from ccaudit_core.readers.remote import reaching
-from ccaudit_core.readers.streams import (
-    UnknownEncoding,
-    as_utf8,
-    blocks_of,
-    decoded,
-    inflated,
-    joined,
-    whole_lines,
-)
-from ccaudit_core.runtime.progress import log
+from ccaudit_core.readers.streams import UnknownEncoding, as_utf8, decoded, whole_lines
+from ccaudit_core.runtime.progress import say_once
 
 _WITH_ENCODING = re.compile(r"(?P<path>.+)@(?P<encoding>[\w-]+)")
 
@@ -69,21 +59,18 @@ def _listed(path: PathLike) -> ListedFile:
             raise InputError(f"{path}: no such file. Check the path.")
         else:
             stored = ListedFile.at(location, str(path))
-    with stored.open() as file:
-        refuse_pointer(file.read(MARK_BYTES), stored.name)
+    refuse_pointer(stored.head(MARK_BYTES), stored.name)
     return stored
 
 
 def read_content(path: PathLike) -> bytes:
     """The file's bytes, decompressed."""
-    with _listed(path).open(to_the_end=True) as file:
-        return joined(inflated(blocks_of(file), str(path)), limits.MAX_USER_FILE_BYTES, str(path))
+    return _listed(path).content()
 
 
 def first_line(path: PathLike) -> bytes:
     """Empty where it is past the limit of a record."""
-    with _listed(path).open() as file:
-        return (next(whole_lines(inflated(blocks_of(file), str(path))), None) or b"").partition(b"\n")[0]
+    return (next(whole_lines(_listed(path).blocks(to_the_end=False)), None) or b"").partition(b"\n")[0]
 
 
 def text_of(content: bytes, encoding: str | None, name: str) -> str:
@@ -106,9 +93,8 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
 
 
 def read_list_text(path: PathLike, encoding: str | None = None) -> str:
-    with _listed(path).open() as file:
-        if file.read(4) == b"PK\x03\x04":
-            raise InputError(f"{path}: this is a spreadsheet or archive. Save it as text, one entry a line.")
+    if _listed(path).head(4) == b"PK\x03\x04":
+        raise InputError(f"{path}: this is a spreadsheet or archive. Save it as text, one entry a line.")
     return read_text(path, encoding)
 
 
@@ -119,13 +105,12 @@ def read_entries(path: PathLike, encoding: str | None = None) -> list[str]:
 
 def entry_in(line: str) -> str:
     """Without stray spaces."""
-    return " ".join(_cell(unicodedata.normalize("NFC", line).replace("\ufeff", "")).split())
-
-
-def _cell(line: str) -> str:
-    """A spreadsheet quotes some cells, and leaves separators where the sheet had other columns."""
-    cell = line.strip().rstrip(",;\t ")
-    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+    cell = unicodedata.normalize("NFC", line).replace("\ufeff", "").strip()
+    # A spreadsheet leaves separators where the sheet had other columns, and quotes some cells.
+    cell = cell.rstrip(",;\t ")
+    if len(cell) > 1 and cell[0] == cell[-1] == '"':
+        cell = cell[1:-1].replace('""', '"')
+    return " ".join(cell.split())
 
 
 def read_records(path: PathLike, expected: Collection[str] = (), encoding: str | None = None) -> list[Record]:
@@ -133,23 +118,14 @@ def read_records(path: PathLike, expected: Collection[str] = (), encoding: str |
 
     Keys are spelt as in the file, so take values with `fields.field_values`. An empty cell is `""`.
     """
+    stored, encoding, records = _listed(path), encoding or stated_encoding(path), []
+    hints = Expected(tuple(expected), say=lambda choice: say_once(f"{stored.name}: {choice}."))
     with _with_own_remedy(path):
-        return _records(_listed(path), expected, encoding or stated_encoding(path))
-
-
-def _records(stored: ListedFile, names: Collection[str], encoding: str | None) -> list[Record]:
-    found = find_format(stored, encoding)
-    kind = Format.TABLE if found is None or found is Format.TEXT else found
-    expected = Expected(tuple(names), say=partial(_say_once, stored.name))
-    file = RecordFile(stored, kind, encoding, expected, pads_rows=True)
-    records = []
-    for number, record in file.records():
-        if isinstance(record, Fault):
-            raise DamagedFile(file.place(number), record)
-        records.append(record)
+        found = find_format(stored, encoding)
+        kind = Format.TABLE if found is None or found is Format.TEXT else found
+        file = RecordFile(stored, kind, encoding, hints, pads_rows=True)
+        for number, record in file.records():
+            if isinstance(record, Fault):
+                raise DamagedFile(file.place(number), record)
+            records.append(record)
     return records
-
-
-@cache
-def _say_once(name: str, choice: str) -> None:
-    log.info("%s: %s.", name, choice)

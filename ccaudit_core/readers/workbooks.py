@@ -54,14 +54,11 @@ def _chosen_sheets(sheets: list[Any], expected: Expected) -> list[Any]:
         if sheet.sheet_state == best.sheet_state
         and (needed <= expected.among(names) if needed else set(names) == set(columns[best]))
     ]
-    read, others = (
-        ", ".join(repr(sheet.title) for sheet in columns if (sheet in chosen) == is_read)
-        for is_read in (True, False)
-    )
-    expected.say(
-        f"sheets read: {read}" + (f"; not read, being hidden or of other columns: {others}" if others else "")
-    )
-    for _ in range(len(columns) - len(chosen)):
+    read = ", ".join(repr(sheet.title) for sheet in chosen)
+    others = [repr(sheet.title) for sheet in columns if sheet not in chosen]
+    unread = f"; not read, being hidden or of other columns: {', '.join(others)}" if others else ""
+    expected.say(f"sheets read: {read}{unread}")
+    for _ in others:
         expected.pass_over(SHEET_NOT_READ)
     return chosen
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from datetime import timedelta
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,6 +25,11 @@ SECONDS_BETWEEN_LINES = 15.0
 SECONDS_BETWEEN_REDRAWS = 1.0
 
 _own_count: ContextVar[Path | None] = ContextVar("own_count", default=None)
+
+
+@cache
+def say_once(message: str, level: int = logging.INFO) -> None:
+    log.log(level, "%s", message)
 
 
 class Tally:

@@ -13,7 +13,7 @@ from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import key_of, sha256_of
 from ccaudit_core.ledger.files import StoredFile, finished
 from ccaudit_core.readers.corpus import open_corpus
-from ccaudit_core.readers.file_shards import FileShard, TextFilesShard, UnreadableShard
+from ccaudit_core.readers.file_shards import FileShard, TextFilesShard
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.remote import corpus_folder
 from ccaudit_core.readers.remote_files import WebOrigin
@@ -127,7 +127,7 @@ def _open(source: Any, options: ReadOptions, shards: int, offline: bool) -> Corp
 
 def _files_of(shard: Shard) -> Sequence[ListedFile]:
     shard = whole_of(shard)
-    if isinstance(shard, FileShard | UnreadableShard):
+    if isinstance(shard, FileShard):
         return [shard.stored, *shard.stored.attached]
     return shard.files if isinstance(shard, TextFilesShard) else ()
 
