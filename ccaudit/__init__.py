@@ -54,26 +54,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from ccaudit.api.build import build
-    from ccaudit.api.cache import cache
     from ccaudit.api.check import check
-    from ccaudit.api.collect import collect
     from ccaudit.api.compare import compare
     from ccaudit.api.datasheet import datasheet
     from ccaudit.api.demo import demo
     from ccaudit.api.explore import explore
     from ccaudit.api.export import export
     from ccaudit.api.figure import figure
+    from ccaudit.api.gathering import lookup, probe, review
     from ccaudit.api.load import load
-    from ccaudit.api.lookup import lookup
-    from ccaudit.api.new_study import new_study
-    from ccaudit.api.probe import probe
-    from ccaudit.api.rebuild import rebuild
-    from ccaudit.api.resources import resources
-    from ccaudit.api.review import review
+    from ccaudit.api.machine import cache, resources
+    from ccaudit.api.making import build, collect, new_study, rebuild, status, verify
     from ccaudit.api.search import search
-    from ccaudit.api.status import status
-    from ccaudit.api.verify import verify
     from ccaudit_audit.engine.batch import Batch
     from ccaudit_audit.engine.measure import Measure, register
     from ccaudit_audit.engine.partials import Lowest, Merged, Rows, Sum
@@ -85,21 +77,17 @@ if TYPE_CHECKING:
     __version__: str
 else:
     # The libraries behind these names take seconds to load, so each is imported when it is first used.
-    _OUTSIDE_API = {
-        "Batch": "ccaudit_audit.engine.batch",
-        "Chart": "ccaudit_audit.render.gallery",
-        "Documents": "ccaudit_core.text.documents",
-        "Lowest": "ccaudit_audit.engine.partials",
-        "Measure": "ccaudit_audit.engine.measure",
-        "Merged": "ccaudit_audit.engine.partials",
-        "NotMeasured": "ccaudit_audit.engine.results",
-        "Rows": "ccaudit_audit.engine.partials",
-        "Sum": "ccaudit_audit.engine.partials",
-        "register": "ccaudit_audit.engine.measure",
-        "Findings": "ccaudit_audit.engine.results",
-        "Results": "ccaudit_audit.engine.results",
-        "field": "ccaudit_audit.engine.user_field",
-        "figure_names": "ccaudit_audit.render.gallery",
+    _MODULES = {
+        "ccaudit.api.gathering": ("lookup", "probe", "review"),
+        "ccaudit.api.machine": ("cache", "resources"),
+        "ccaudit.api.making": ("build", "collect", "new_study", "rebuild", "status", "verify"),
+        "ccaudit_audit.engine.batch": ("Batch",),
+        "ccaudit_audit.engine.measure": ("Measure", "register"),
+        "ccaudit_audit.engine.partials": ("Lowest", "Merged", "Rows", "Sum"),
+        "ccaudit_audit.engine.results": ("Findings", "NotMeasured", "Results"),
+        "ccaudit_audit.engine.user_field": ("field",),
+        "ccaudit_audit.render.gallery": ("Chart", "figure_names"),
+        "ccaudit_core.text.documents": ("Documents",),
     }
 
     def __getattr__(name):
@@ -107,7 +95,8 @@ else:
             raise AttributeError(f"module 'ccaudit' has no attribute {name!r}")
         if name == "__version__":
             return importlib.import_module("importlib.metadata").version("ccaudit")
-        return getattr(importlib.import_module(_OUTSIDE_API.get(name, f"ccaudit.api.{name}")), name)
+        module = next((each for each, names in _MODULES.items() if name in names), f"ccaudit.api.{name}")
+        return getattr(importlib.import_module(module), name)
 
     def __dir__():
         return __all__

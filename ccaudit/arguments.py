@@ -43,10 +43,8 @@ def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, 
             no_values = value is None and parameter.default == ()
             given.arguments[name] = () if no_values else checked(name, value, parameter.annotation)
         for each in options:
-            if (
-                None not in (least := each.option.minimum, value := given.arguments[each.name])
-                and value < least
-            ):
+            least, value = each.option.minimum, given.arguments[each.name]
+            if None not in (least, value) and value < least:
                 raise InputError(f"{each.flag} is {value}. Give {least} or more.")
             if each.is_path:  # Those who open it may not know of `offline`.
                 for path in value if isinstance(value, tuple) else [value]:
@@ -63,11 +61,11 @@ def audit_settings(options: Mapping[str, Any], without: Any = None) -> AuditSett
     """`without` is a group of options that mean something else than the settings of the same names."""
     left_out = [each.name for each in declared(without)] if without else []
     values = {name: _paths_as_text(value) for name, value in options.items() if name not in left_out}
-    return with_fields(_filled(AuditSettings, {**values, "reading": _filled(ReadOptions, options)}))
+    return with_fields(filled(AuditSettings, {**values, "reading": filled(ReadOptions, options)}))
 
 
 def execution(options: Mapping[str, Any]) -> Execution:
-    return _filled(Execution, options)
+    return filled(Execution, options)
 
 
 def work_folder(options: Mapping[str, Any]) -> UPath | None:
@@ -82,7 +80,8 @@ def keeps_work(options: Mapping[str, Any], out: Any, *corpora: Any) -> bool:
     return options["work"] is not None or (out is not None and are_stored)
 
 
-def _filled(settings: type[Result], values: Mapping[str, Any]) -> Result:
+def filled(settings: type[Result], values: Mapping[str, Any]) -> Result:
+    """A dataclass, from the values that have its fields' names."""
     names = [each.name for each in fields(settings)]  # type: ignore[arg-type]
     return settings(**{name: values[name] for name in names if name in values})
 

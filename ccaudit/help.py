@@ -21,24 +21,10 @@ class Program(TyperGroup):
         write_examples(formatter, FIRST_STEPS, "Start with")
 
 
-def write_options(formatter: Any, parameters: list[Any]) -> None:
-    """Under their headings, the command's own first."""
-    rows: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-    for each in parameters:
-        own = "Arguments" if each.param_type_name == "argument" else "Options"
-        meaning_in_full = meaning(each) + " Required." * (each.required and own == "Options")
-        rows.setdefault(each.rich_help_panel or own, []).append((typed_form(each), meaning_in_full))
-    write_sections(formatter, rows)
-
-
 def typed_form(parameter: Any) -> str:
     if parameter.param_type_name == "argument":
         return str(parameter.metavar)
     return " ".join(filter(None, (parameter.opts[0], parameter.metavar)))
-
-
-def meaning(parameter: Any) -> str:
-    return str(parameter.help) + (f" Default: {parameter.default}." if parameter.default else "")
 
 
 def write_sections(formatter: Any, rows: dict[str, list[tuple[str, str]]]) -> None:

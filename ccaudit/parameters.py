@@ -9,7 +9,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 import typer
 from typer.core import TyperCommand
 
-from ccaudit.help import typed_form, write_examples, write_options
+from ccaudit.help import typed_form, write_examples, write_sections
 from ccaudit.options.declaring import Declared, split_signature
 from ccaudit_core.errors import InputError
 
@@ -21,7 +21,6 @@ CorpusPath = Annotated[
         "a corpus folder that build or collect wrote.",
     ),
 ]
-CorpusFolder = Annotated[str, typer.Option(metavar="DIR", help="A folder that build or collect wrote.")]
 
 
 class Command(TyperCommand):
@@ -40,7 +39,15 @@ class Command(TyperCommand):
         return [*map(typed_form, needed), "[OPTIONS]"]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        write_options(formatter, self.get_params(ctx))
+        """Under their headings, the command's own first."""
+        parameters: list[Any] = self.get_params(ctx)
+        rows: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for each in parameters:
+            own = "Arguments" if each.param_type_name == "argument" else "Options"
+            meaning = each.help + f" Default: {each.default}." * bool(each.default)
+            meaning += " Required." * (each.required and own == "Options")
+            rows.setdefault(each.rich_help_panel or own, []).append((typed_form(each), meaning))
+        write_sections(formatter, rows)
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         write_examples(formatter, (self.epilog or "").splitlines())

@@ -7,11 +7,10 @@ from typing import Any
 
 from upath import UPath
 
+from ccaudit.options.acting import ExportOptions
 from ccaudit.options.datasheet import DatasheetOptions
-from ccaudit.options.declaring import Declared, declared
-from ccaudit.options.export import ExportOptions
-from ccaudit.options.lookup import LookupOptions
-from ccaudit.options.review import ReviewOptions
+from ccaudit.options.declaring import Declared, declared, printed_choices
+from ccaudit.options.gathering import LookupOptions, ReviewOptions
 from ccaudit.options.search import SearchOptions
 from ccaudit_audit.engine.results import Results
 from ccaudit_audit.measures.included.contamination.choice import without_file
@@ -29,11 +28,7 @@ PRINTED_COMMANDS = {
 
 def with_typed_options(results: Results, corpus: Any, options: Mapping[str, Any]) -> Results:
     """A command keeps an option if it inherits the very declaration: `search --term` is another option."""
-    given = [
-        each
-        for each in declared(DatasheetOptions)
-        if each.option.printed and options[each.name] != each.default
-    ]
+    given = printed_choices(DatasheetOptions, options)
     kept_by = {
         command: [each.flag for each in given if any(each.option is own.option for own in declared(group))]
         for command, group in PRINTED_COMMANDS.items()

@@ -8,7 +8,7 @@ import pandas as pd
 from ccaudit.api.load import load
 from ccaudit.argument_types import checked
 from ccaudit.arguments import takes_options
-from ccaudit.options.check import CheckOptions
+from ccaudit.options.acting import CheckOptions
 from ccaudit_audit.check.requirements import Outcome, Requirement, requirements_in
 from ccaudit_audit.engine.results import Results
 from ccaudit_core.errors import InputError

@@ -10,7 +10,7 @@ from upath import UPath
 from ccaudit.api.load import load
 from ccaudit.arguments import audit_settings, execution, keeps_work, takes_options, work_folder
 from ccaudit.options.datasheet import CompareOptions
-from ccaudit.options.declaring import declared
+from ccaudit.options.declaring import printed_choices
 from ccaudit.options.filters import FilterOptions
 from ccaudit_audit.comparison.pair import SIDES, open_pair
 from ccaudit_audit.comparison.run import compare_datasheets, compare_pair
@@ -41,11 +41,8 @@ def compare(
     if out is not None:
         check_destination(out, ["comparison.html", "comparison.md", "results.json"])
         Templates(options["templates"])  # A wrong folder is refused before the long work.
-    work, keep, given = (
-        work_folder(options),
-        keeps_work(options, out, a, b),
-        dict(zip(SIDES, (a, b), strict=True)),
-    )
+    work, keep = work_folder(options), keeps_work(options, out, a, b)
+    given = dict(zip(SIDES, (a, b), strict=True))
     finished = {
         name: results for name, side in given.items() if (results := _datasheet(side, options["offline"]))
     }
@@ -69,9 +66,8 @@ def compare(
 def _datasheet(side: Any, offline: bool) -> Results | None:
     if isinstance(side, Results):
         return side
-    if not isinstance(side, str | os.PathLike | UPath) or str(side).startswith(
-        ("hf://", "http://", "https://")
-    ):
+    is_path = isinstance(side, str | os.PathLike | UPath)
+    if not is_path or str(side).startswith(("hf://", "http://", "https://")):
         return None
     with reaching(side, offline):
         path = locate(side)
@@ -87,11 +83,7 @@ def _has_results(folder: UPath) -> bool:
 
 
 def _refuse_unused(options: Mapping[str, Any], corpora: Sequence[Any]) -> None:
-    given = [
-        each
-        for each in declared(CompareOptions)
-        if each.option.printed and options[each.name] != each.default
-    ]
+    given = printed_choices(CompareOptions, options)
     if given and (not corpora or (options["by"] and len(corpora) < len(SIDES))):  # --by is declared first.
         raise InputError(
             f"{given[0].flag} cannot change a finished datasheet. Leave it out, or give the corpora."

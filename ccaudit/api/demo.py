@@ -2,8 +2,8 @@
 
 from typing import Literal, overload
 
-from ccaudit.api.collect import collect
 from ccaudit.api.datasheet import datasheet as write_datasheet
+from ccaudit.api.making import collect
 from ccaudit.arguments import takes_options
 from ccaudit_audit.engine.results import Results
 from ccaudit_collect.demo.crawl import write_crawls

@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any, Unpack
 
 from ccaudit.api.datasheet import measured, open_for_datasheet
-from ccaudit.api.review import review
+from ccaudit.api.gathering import review
 from ccaudit.arguments import takes_options, work_folder
 from ccaudit.options.datasheet import ExploreOptions
 from ccaudit.options.declaring import declared
-from ccaudit.options.review import DrawOptions, ReviewOptions
+from ccaudit.options.gathering import DrawOptions, ReviewOptions
 from ccaudit_audit.explore.linking import write_linked_datasheet
 from ccaudit_audit.explore.routes import Pages
 from ccaudit_audit.explore.server import Explorer, listening_socket

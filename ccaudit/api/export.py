@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, Self, Unpack
 
 from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
-from ccaudit.options.export import ExportOptions
+from ccaudit.options.acting import ExportOptions
 from ccaudit_audit.export.choosing import ExportCounts
 from ccaudit_audit.export.parts import copy_format
 from ccaudit_audit.export.pointers import export_pointers

@@ -6,9 +6,8 @@ import typer
 from typer import Argument, Option
 
 import ccaudit
-from ccaudit.options.check import CheckOptions
+from ccaudit.options.acting import CheckOptions, ExportOptions
 from ccaudit.options.datasheet import CompareOptions
-from ccaudit.options.export import ExportOptions
 from ccaudit.parameters import Commands, CorpusPath
 
 ENTRIES_NAMED = 5

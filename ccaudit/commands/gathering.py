@@ -7,9 +7,7 @@ import typer
 from typer import Option
 
 import ccaudit
-from ccaudit.options.lookup import LookupOptions
-from ccaudit.options.probe import ProbeOptions
-from ccaudit.options.review import ReviewOptions
+from ccaudit.options.gathering import LookupOptions, ProbeOptions, ReviewOptions
 from ccaudit.parameters import Commands, CorpusPath
 
 commands = Commands("Gather more for a datasheet")

@@ -6,8 +6,7 @@ import typer
 from typer import Argument
 
 import ccaudit
-from ccaudit.options.resources import ResourceOptions
-from ccaudit.options.running import CacheOptions
+from ccaudit.options.machine import CacheOptions, ResourceOptions
 from ccaudit.parameters import Commands
 
 commands = Commands("This machine")
@@ -24,6 +23,7 @@ def resources(
 
     A datasheet fetches them by itself when it first needs them. --check tests the outside services.
     """
+    from ccaudit_audit.render.wording import size
     from ccaudit_core.net.checks import ServiceChecks
     from ccaudit_core.net.resources import download_folder
 
@@ -35,7 +35,8 @@ def resources(
     typer.echo(f"{'Name':{width}}{'State':14}{'Size':>9}  Licence")
     for each in statuses:
         state = "present" if each.path else "missing" if each.can_be_fetched else "not public"
-        typer.echo(f"{each.name:{width}}{state:14}{_size(each.megabytes):>9}  {each.licence}")
+        room = "unknown" if each.megabytes is None else size(round(each.megabytes * 1e6))
+        typer.echo(f"{each.name:{width}}{state:14}{room:>9}  {each.licence}")
     typer.echo(f"\nDownloads are kept in {download_folder()}.")
     typer.echo("For a machine with no network, copy that folder and name it in CCAUDIT_RESOURCES.")
     if failures := [each.failure for each in statuses if each.failure]:
@@ -43,12 +44,6 @@ def resources(
         raise typer.Exit(1)
     if not options["fetch"] and any(each.can_be_fetched and not each.path for each in statuses):
         typer.echo("Download missing ones now with `ccaudit resources --fetch [NAME]...`.")
-
-
-def _size(megabytes: float | None) -> str:
-    if megabytes is None:
-        return "unknown"
-    return f"{megabytes:.1f} MB" if megabytes >= 0.1 else f"{max(megabytes * 1000, 1):.0f} kB"
 
 
 @commands.add("cache --clear")

@@ -7,9 +7,11 @@ import typer
 from typer import Argument, Option
 
 import ccaudit
-from ccaudit.options.collecting import BuildOptions, CollectOptions, NewStudyOptions, RebuildOptions
+from ccaudit.options.making import BuildOptions, CollectOptions, NewStudyOptions, RebuildOptions
 from ccaudit.options.running import WorkerOptions
-from ccaudit.parameters import Commands, CorpusFolder
+from ccaudit.parameters import Commands
+
+FolderToWrite = Annotated[str, Option(metavar="DIR", help="The corpus folder to write, or to go on with.")]
 
 commands = Commands("Make a corpus")
 
@@ -48,10 +50,7 @@ def new_study(
 
 
 @commands.add("collect --corpus corpus --dry-run", "collect --corpus corpus --study study.yaml")
-def collect(
-    corpus: Annotated[str, Option(metavar="DIR", help="The corpus folder to write, or to go on with.")],
-    **options: Unpack[CollectOptions],
-) -> None:
+def collect(corpus: FolderToWrite, **options: Unpack[CollectOptions]) -> None:
     """Collect a study's corpus and trend from Common Crawl.
 
     Run it again to go on, or to extend the corpus.
@@ -63,15 +62,16 @@ def collect(
 
 
 @commands.add("status --corpus corpus")
-def status(
-    corpus: Annotated[str, Option(metavar="DIR", help="The folder that collect writes.")],
-) -> None:
+def status(corpus: Annotated[str, Option(metavar="DIR", help="The folder that collect writes.")]) -> None:
     """Show how far collect has come, and how many pages it has kept."""
     print(ccaudit.status(corpus))
 
 
 @commands.add("verify --corpus corpus")
-def verify(corpus: CorpusFolder = "corpus", **options: Unpack[WorkerOptions]) -> None:
+def verify(
+    corpus: Annotated[str, Option(metavar="DIR", help="A folder that build or collect wrote.")] = "corpus",
+    **options: Unpack[WorkerOptions],
+) -> None:
     """Check that a corpus folder is whole and undamaged.
 
     Names each missing or damaged file, and then exits with status 1.
@@ -84,7 +84,7 @@ def verify(corpus: CorpusFolder = "corpus", **options: Unpack[WorkerOptions]) ->
 @commands.add("rebuild pointers.jsonl.gz --corpus corpus")
 def rebuild(
     pointers: Annotated[str, Argument(metavar="POINTERS", help="A file from export --pointers.")],
-    corpus: Annotated[str, Option(metavar="DIR", help="The corpus folder to write, or to go on with.")],
+    corpus: FolderToWrite,
     **options: Unpack[RebuildOptions],
 ) -> None:
     """Fetch a study's corpus again, from a release without text.

@@ -5,36 +5,14 @@ from typing import Annotated, TypedDict
 
 from ccaudit.options.declaring import Option, PathLike, heading
 from ccaudit.options.filters import FilterOptions
-from ccaudit.options.reading import GroupOption, ReadingOptions, VariantOption
+from ccaudit.options.reading import GroupOption, ReadingOptions, SamplingOptions, VariantOption
 from ccaudit.options.running import RunningOptions
-from ccaudit.options.sampling import SamplingOptions
 
 
 @heading("What to measure")
 class ByOption(TypedDict, total=False):
     by: Annotated[
         Sequence[str], Option("FIELD", "Break the corpus down by this field, as dump, language or year.")
-    ]
-
-
-@heading("What to measure")
-class MetadataOptions(ByOption, total=False):
-    geoip: Annotated[
-        PathLike | None,
-        Option("FILE", "The countries of IP addresses, as an MMDB file. Default: DB-IP Lite."),
-    ]
-    tokenizer: Annotated[
-        PathLike | None,
-        Option("NAME_OR_FILE", "Also count a model's tokens: its name on the Hub, or its tokenizer.json."),
-    ]
-    domain_lists: Annotated[
-        Sequence[str],
-        Option(
-            "NAME=FILE",
-            "The share of the text on a list of domains, paths or URLs.",
-            flag="--domain-list",
-            is_path=True,
-        ),
     ]
 
 
@@ -46,19 +24,6 @@ class TermOption(TypedDict, total=False):
             "WORD",
             "Follow a word or phrase: the sentiment near it and, in a dated corpus, "
             "its use over time. terror* takes any ending.",
-            flag="--term",
-        ),
-    ]
-
-
-@heading("What to measure")
-class SentimentOptions(TermOption, total=False):
-    lexicons: Annotated[
-        Sequence[PathLike],
-        Option(
-            "FILE",
-            "Add a sentiment lexicon: word and score, or Warriner's or NRC-VAD.",
-            flag="--lexicon",
         ),
     ]
 
@@ -73,8 +38,7 @@ class WritingOptions(TemplateOption, total=False):
     card: Annotated[
         PathLike | None,
         Option(
-            "FILE",
-            "Your data set's card, to which ours is added. Default: the corpus's own, if it has one.",
+            "FILE", "Your data set's card, to which ours is added. Default: the corpus's own, if it has one."
         ),
     ]
     answers: Annotated[
@@ -86,18 +50,31 @@ class WritingOptions(TemplateOption, total=False):
 
 
 @heading("What to measure")
-class SectionOptions(TypedDict, total=False):
+class MeasureOptions(ByOption, TermOption, total=False):
     sections: Annotated[
         Sequence[str],
-        Option(
-            "NAME",
-            "Measure only this section, as contamination or personal_data.",
-            flag="--section",
-            printed=False,
-        ),
+        Option("NAME", "Measure only this section, as contamination or personal_data.", printed=False),
     ]
-    labels: Annotated[Sequence[PathLike], Option("FILE", "A labelled sheet from `ccaudit review`.")]
+    labels: Annotated[
+        Sequence[PathLike], Option("FILE", "A labelled sheet from `ccaudit review`.", flag="--labels")
+    ]
     probe: Annotated[PathLike | None, Option("DIR", "The folder that `ccaudit probe` wrote.")]
+    geoip: Annotated[
+        PathLike | None,
+        Option("FILE", "The countries of IP addresses, as an MMDB file. Default: DB-IP Lite."),
+    ]
+    tokenizer: Annotated[
+        PathLike | None,
+        Option("NAME_OR_FILE", "Also count a model's tokens: its name on the Hub, or its tokenizer.json."),
+    ]
+    domain_lists: Annotated[
+        Sequence[str],
+        Option("NAME=FILE", "The share of the text on a list of domains, paths or URLs.", is_path=True),
+    ]
+    lexicons: Annotated[
+        Sequence[PathLike],
+        Option("FILE", "Add a sentiment lexicon: word and score, or Warriner's or NRC-VAD."),
+    ]
 
 
 @heading("Sampling")
@@ -110,9 +87,7 @@ class PartOption(TypedDict, total=False):
 
 class DatasheetOptions(
     FilterOptions,
-    SectionOptions,
-    MetadataOptions,
-    SentimentOptions,
+    MeasureOptions,
     VariantOption,
     GroupOption,
     ReadingOptions,
@@ -138,12 +113,6 @@ class ExploreOptions(PageOptions, DatasheetOptions):
 
 
 class CompareOptions(
-    ByOption,
-    ReadingOptions,
-    TermOption,
-    FilterOptions,
-    TemplateOption,
-    SamplingOptions,
-    RunningOptions,
+    ByOption, ReadingOptions, TermOption, FilterOptions, TemplateOption, SamplingOptions, RunningOptions
 ):
     pass

@@ -1,7 +1,7 @@
 """How an option is declared. The program reads this as it starts, so nothing here imports a large library."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import Parameter, signature
 from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 else:
     PathLike = str | os.PathLike
 
-__all__ = ["Option", "PathLike", "declared", "heading", "split_signature"]
+__all__ = ["Option", "PathLike", "declared", "heading", "printed_choices", "split_signature"]
 
 Group = TypeVar("Group")
 
@@ -25,7 +25,7 @@ class Option:
     default: Any = None
     """Left out, it is False for a flag and empty for a `Sequence`."""
     flag: str = ""
-    """Needed where it is not the name with hyphens, as `--term` for `terms`."""
+    """Left out, it is the name with hyphens, and without its plural s if repeatable: `--term` for `terms`."""
     minimum: int | None = None
     printed: bool = True
     """Whether the commands that a datasheet prints keep it, if they take it."""
@@ -50,7 +50,8 @@ class Declared:
 
     @property
     def flag(self) -> str:
-        return self.option.flag or f"--{self.name.replace('_', '-')}"
+        name = self.name.removesuffix("s") if self.is_repeatable else self.name
+        return self.option.flag or f"--{name.replace('_', '-')}"
 
     @property
     def default(self) -> Any:
@@ -82,3 +83,8 @@ def split_signature(function: Callable[..., Any]) -> tuple[list[Parameter], list
     if own and own[-1].kind is Parameter.VAR_KEYWORD:
         return own[:-1], declared(get_args(own[-1].annotation)[0])
     return own, []
+
+
+def printed_choices(group: Any, values: Mapping[str, Any]) -> list[Declared]:
+    """The options that were given another value than their default, and that bear on a result."""
+    return [each for each in declared(group) if each.option.printed and values[each.name] != each.default]

@@ -41,7 +41,6 @@ class FilterOptions(BlocklistOption, total=False):
         Option(
             "c4|gopher|fineweb|FILE.py:NAME",
             "A what-if filter: published rules, or a function or DataTrove filter of your own.",
-            flag="--filter",
             is_path=True,
         ),
     ]

@@ -1,10 +1,31 @@
-"""How a corpus is read."""
+"""How a corpus is read, and how samples are drawn from it."""
 
-from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypedDict
 
-from ccaudit.options.declaring import Option, heading
-from ccaudit.options.fields import FieldOptions
+from ccaudit.options.declaring import Option, PathLike, heading
+from ccaudit_audit import defaults
+
+
+@heading("What to measure")
+class FieldOptions(TypedDict, total=False):
+    """What fields are derived from."""
+
+    plugins: Annotated[
+        Sequence[PathLike | Callable[..., Any]],
+        Option("FILE.py", "Add the fields and measures in this file."),
+    ]
+    benchmarks: Annotated[
+        Sequence[str],
+        Option(
+            "FILE:FIELD",
+            "Add a benchmark of your own. FILE:QUESTION+ANSWER takes whole items, with their passage and "
+            "choices; FIELD=label marks a single field that holds the answer. "
+            "NAME=FILE:FIELD gives it a public name. "
+            "A known name (as gsm8k) or `none` narrows the known ones.",
+            is_path=True,
+        ),
+    ]
 
 
 @heading("Reading the corpus")
@@ -51,5 +72,23 @@ class GroupOption(TypedDict, total=False):
         str | None,
         Option(
             "NAME", "For a collected corpus: only the pages of one of the study's groups of terms, as adhd."
+        ),
+    ]
+
+
+@heading("Sampling")
+class SeedOption(TypedDict, total=False):
+    seed: Annotated[int, Option("N", "The same seed draws the same samples.", defaults.SEED, minimum=0)]
+
+
+@heading("Sampling")
+class SamplingOptions(SeedOption, total=False):
+    sample: Annotated[
+        int,
+        Option(
+            "N",
+            "The most documents for measures that use a sample, as clusters do.",
+            defaults.SAMPLE,
+            minimum=1,
         ),
     ]

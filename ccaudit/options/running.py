@@ -24,8 +24,3 @@ class RunningOptions(WorkerOptions, total=False):
         PathLike | None,
         Option("DIR", "Where partial results are kept; on a cluster, a shared place. Default: the cache."),
     ]
-
-
-class CacheOptions(OfflineOption, total=False):
-    clear: Annotated[bool, Option(None, "Remove the partial results. Later runs read their corpora again.")]
-    work: Annotated[PathLike | None, Option("DIR", "The folder that a run was given. Default: the cache.")]

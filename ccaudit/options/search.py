@@ -5,9 +5,8 @@ from typing import Annotated, TypedDict
 
 from ccaudit.options.declaring import Option, PathLike, heading
 from ccaudit.options.filters import FilterOptions
-from ccaudit.options.reading import GroupOption, ReadingOptions
+from ccaudit.options.reading import GroupOption, ReadingOptions, SeedOption
 from ccaudit.options.running import RunningOptions
-from ccaudit.options.sampling import SeedOption
 
 
 @heading("By their text")
@@ -15,8 +14,7 @@ class TextQuery(TypedDict, total=False):
     literal: Annotated[bool, Option(None, "The pattern is plain text.")]
     case_sensitive: Annotated[bool, Option(None, "Letter case matters in the pattern.")]
     terms: Annotated[
-        Sequence[str],
-        Option("WORD", "Holds this whole word or phrase. A last * takes any ending.", flag="--term"),
+        Sequence[str], Option("WORD", "Holds this whole word or phrase. A last * takes any ending.")
     ]
     identities: Annotated[
         Sequence[str],
@@ -25,25 +23,23 @@ class TextQuery(TypedDict, total=False):
     personal: Annotated[Sequence[str], Option("email|phone|ip", "Holds such a value.")]
     contaminated: Annotated[bool, Option(None, "Holds an item of a benchmark.")]
     contaminated_by: Annotated[Sequence[str], Option("NAME", "Holds an item of this benchmark.")]
-    languages: Annotated[Sequence[str], Option("CODE", "Is in this language, as de.", flag="--language")]
+    languages: Annotated[Sequence[str], Option("CODE", "Is in this language, as de.")]
     dialects: Annotated[
         Sequence[str],
         Option(
-            "aae|hispanic|white|other",
-            "Has words most like this dialect; aae is African American English.",
-            flag="--dialect",
+            "aae|hispanic|white|other", "Has words most like this dialect; aae is African American English."
         ),
     ]
 
 
 @heading("By their origin")
 class OriginQuery(TypedDict, total=False):
-    sites: Annotated[Sequence[str], Option("HOST", "From this very host.", flag="--site")]
-    domains: Annotated[Sequence[str], Option("DOMAIN", "From any host of this domain.", flag="--domain")]
+    sites: Annotated[Sequence[str], Option("HOST", "From this very host.")]
+    domains: Annotated[Sequence[str], Option("DOMAIN", "From any host of this domain.")]
     suffixes: Annotated[Sequence[str], Option("SUFFIX", "Under this suffix, as co.uk.", flag="--suffix")]
-    urls: Annotated[Sequence[str], Option("TEXT", "With this text in the URL.", flag="--url")]
-    years: Annotated[Sequence[int], Option("YEAR", "Captured in this year.", flag="--year")]
-    ids: Annotated[Sequence[str], Option("ID", "Has this id: ours, or the record's own.", flag="--id")]
+    urls: Annotated[Sequence[str], Option("TEXT", "With this text in the URL.")]
+    years: Annotated[Sequence[int], Option("YEAR", "Captured in this year.")]
+    ids: Annotated[Sequence[str], Option("ID", "Has this id: ours, or the record's own.")]
     id_file: Annotated[
         PathLike | None,
         Option("FILE", "Is in this list or table of ids, URLs, paths or domains.", flag="--ids"),
@@ -60,16 +56,12 @@ class VerdictQuery(TypedDict, total=False):
             "documents of the datasheet, or every page if you ask about removals or ids.",
         ),
     ]
-    stages: Annotated[Sequence[str], Option("NAME", "Removed at this stage.", flag="--stage")]
-    reasons: Annotated[
-        Sequence[str], Option("CODE", "Removed for this reason, or for `any`.", flag="--reason")
-    ]
+    stages: Annotated[Sequence[str], Option("NAME", "Removed at this stage.")]
+    reasons: Annotated[Sequence[str], Option("CODE", "Removed for this reason, or for `any`.")]
     only_reason: Annotated[bool, Option(None, "Removed for one reason alone.")]
     judged_by: Annotated[Sequence[str], Option("NAME", "Reached this stage, whether it was kept or not.")]
     entries: Annotated[Sequence[str], Option("WORD", "Removed for this blocklist entry.", flag="--entry")]
-    clusters: Annotated[
-        Sequence[int], Option("N", "In this cluster of removed pages, of --datasheet.", flag="--cluster")
-    ]
+    clusters: Annotated[Sequence[int], Option("N", "In this cluster of removed pages, of --datasheet.")]
     datasheet: Annotated[PathLike, Option("DIR", "The datasheet that made the clusters.", "datasheet")]
 
 
@@ -78,13 +70,7 @@ class QueryOptions(TextQuery, OriginQuery, VerdictQuery):
 
 
 class SearchOptions(
-    QueryOptions,
-    FilterOptions,
-    GroupOption,
-    ReadingOptions,
-    SeedOption,
-    RunningOptions,
-    total=False,
+    QueryOptions, FilterOptions, GroupOption, ReadingOptions, SeedOption, RunningOptions, total=False
 ):
     concordance: Annotated[bool, Option(None, "List every occurrence in its context, not every document.")]
     full_text: Annotated[bool, Option(None, "Add each document's whole text.")]

@@ -19,22 +19,21 @@ def file_limits(study: Study) -> dict[str, int]:
 @dataclass(frozen=True)
 class CollectSettings:
     study: Study
-    years: Sequence[int] | None = None
-    track: str = BOTH
-    wet_files: int | None = None
-    source: PathLike | None = None
-    contact: str | None = None
-    blocklist: PathLike | None = None
-    overwrite: bool = False
+    years: Sequence[int]
+    """Empty for all of the study's."""
+    track: str
+    wet_files: int | None
+    source: PathLike | None
+    contact: str | None
+    blocklist: PathLike | None
+    overwrite: bool
 
     def __post_init__(self) -> None:
-        if unknown := [year for year in self.years or () if year not in self.study.crawls]:
+        if unknown := [year for year in self.years if year not in self.study.crawls]:
             known = ", ".join(map(str, self.study.crawls))
             raise InputError(f"--years: the study has no crawl for {unknown[0]}. Choose from {known}.")
         if self.track not in (*TRACKS, BOTH):
             raise InputError(f"--track {self.track} is not known. Choose trend, corpus or both.")
-        if self.wet_files is not None and self.wet_files < 1:
-            raise InputError(f"--wet-files is {self.wet_files}. Give 1 or more.")
 
     def wanted(self) -> dict[int, dict[str, int]]:
         """The most WET files for each year and track that is to run."""
@@ -47,10 +46,10 @@ class CollectSettings:
         return wanted
 
 
-def parse_years(typed: str | int | Iterable[int]) -> list[int]:
+def parse_years(typed: str | int | Iterable[int] | None) -> list[int]:
     """From `2014,2019-2021`, or from numbers."""
     if not isinstance(typed, str):
-        return [typed] if isinstance(typed, int) else sorted(set(typed))
+        return [typed] if isinstance(typed, int) else sorted(set(typed or ()))
     years: set[int] = set()
     for part in re.split(r"[,;\s]+", re.sub(r"\s*[-–]\s*", "-", typed).strip(", ")):
         found = re.fullmatch(r"(\d{4})(?:-(\d{4}))?", part)

@@ -51,12 +51,12 @@ crawls:
 class Starter:
     targets: Sequence[str]
     """Each is a group: one word or phrase, or several with commas between them."""
-    baselines: Sequence[str] = ()
-    name: str | None = None
-    years: Sequence[int] | None = None
-    source: PathLike | None = None
-    collinfo: PathLike | None = None
-    offline: bool = False
+    baselines: Sequence[str]
+    name: str | None
+    years: Sequence[int]
+    source: PathLike | None
+    collinfo: PathLike | None
+    offline: bool
 
 
 def write_starter(out: PathLike, starter: Starter) -> Study:

@@ -224,7 +224,7 @@ def test_the_cache_is_pruned_by_last_use_and_can_be_cleared(tmp_path, cache, mon
     c = run("c")
     assert set(stored(cache)) == a | c
 
-    assert "Partial results: 0.0 MB of " in CliRunner().invoke(app, ["cache"]).stdout
+    assert " kB of 3 corpora, in " in CliRunner().invoke(app, ["cache"]).stdout
     with exclusive(locate(next(iter(a)).parents[1])):
         assert "a run that is going on" in CliRunner().invoke(app, ["cache", "--clear"]).stdout
     assert set(stored(cache)) == a

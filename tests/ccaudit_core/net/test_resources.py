@@ -124,13 +124,13 @@ def test_the_command(monkeypatch):
         result = CliRunner().invoke(app, ["resources", *arguments])
         return result.exit_code, " ".join(result.output.split())
 
-    assert "blocklist missing 4 kB CC BY 4.0" in run()[1]
+    assert "blocklist missing 4.0 kB CC BY 4.0" in run()[1]
     assert "gsm8k missing" in run()[1]
     with pytest.raises(InputError, match="Choose among blocklist"):
         ccaudit.resources(["nothing"])
     with serving(lambda path: (200 if path == "/words" else 404, {}, CONTENT)) as (address, _):
         gone = words(address, name="gone", path="gone", url=f"{address}/gone")
-        monkeypatch.setattr("ccaudit.api.resources.RESOURCES", (gone, words(address)))
+        monkeypatch.setattr("ccaudit.api.machine.RESOURCES", (gone, words(address)))
         status, output = run("--fetch", "gone", "words")
     assert status == 1
     assert "words present" in output

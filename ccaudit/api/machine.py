@@ -1,4 +1,4 @@
-"""Lists and fetches the outside files that ccaudit uses."""
+"""The functions for what ccaudit keeps on this machine."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,14 +6,25 @@ from typing import Unpack
 
 import pandas as pd
 
-from ccaudit.arguments import takes_options
-from ccaudit.options.resources import ResourceOptions
+from ccaudit.arguments import takes_options, work_folder
+from ccaudit.options.machine import CacheOptions, ResourceOptions
+from ccaudit_audit.engine.store import (
+    BENCHMARK_INDEX,
+    LIMIT_VARIABLE,
+    entries,
+    partials_folder,
+    prune,
+    size_limit,
+)
 from ccaudit_audit.measures.included.contamination.choice import RESOURCES as BENCHMARKS
 from ccaudit_audit.measures.included.contamination.downloads import LAMA_ARCHIVE, hub_question
+from ccaudit_audit.render import wording
 from ccaudit_core.errors import InputError, Unavailable
-from ccaudit_core.files.storage import PathLike
+from ccaudit_core.files.prepared import SUFFIX
+from ccaudit_core.files.storage import PathLike, cache_folder, locate
 from ccaudit_core.net.checks import TIMEOUT_SECONDS, ServiceChecks, ask_each, download_question
 from ccaudit_core.net.resources import BLOCKLIST, GEOIP, RESOURCES, Resource, announce_downloads, find, obtain
+from ccaudit_core.readers.remote import reaching
 from ccaudit_core.runtime.notebook import notebook_html
 
 
@@ -53,7 +64,7 @@ def resources(names: Sequence[str] = (), **options: Unpack[ResourceOptions]) -> 
             raise InputError("--check asks every service and keeps nothing. Leave out --fetch and any names.")
         return _check_services(options["source"], options["wayback_url"], options["offline"])
     known = {resource.name.lower(): resource for resource in (*RESOURCES, *BENCHMARKS)}
-    wanted = [name.lower() for name in ([names] if isinstance(names, str) else names)]
+    wanted = [name.lower() for name in names]
     if unknown := [name for name in wanted if name not in known]:
         raise InputError(f"No resource is named {unknown[0]}. Choose among {', '.join(known)}.")
     chosen = [known[name] for name in wanted or known]
@@ -97,3 +108,50 @@ def _status(resource: Resource, fetch: bool, offline: bool) -> ResourceStatus:
     return ResourceStatus(
         resource.name, resource.licence, size, str(file.path), file.sha256, revision=file.revision
     )
+
+
+@dataclass(frozen=True)
+class CacheUse:
+    """Sizes are in bytes."""
+
+    folder: str
+    size: int
+    corpora: int
+    limit: int
+    index_size: int
+    """Of the benchmarks' index, which all corpora share."""
+    freed: int | None
+    """None unless it was cleared."""
+
+    def __str__(self) -> str:
+        lines = [] if self.freed is None else [f"Freed {wording.size(self.freed)}."]
+        if self.freed is not None and self.size:
+            lines.append("The rest belongs to a run that is going on.")
+        corpora, limit = wording.plural(self.corpora, "corpus", "corpora"), wording.size(self.limit)
+        lines += [
+            f"Partial results: {wording.size(self.size)} of {corpora}, in {self.folder}",
+            f"After each run, the least recently used are pruned to {limit} ({LIMIT_VARIABLE}).",
+        ]
+        if self.index_size:
+            lines.append(f"The index of the benchmarks takes {wording.size(self.index_size)} more.")
+        if self.size and self.freed is None:
+            lines.append(
+                "Partial results hold unmasked samples of text. `ccaudit cache --clear` removes them."
+            )
+        return "\n".join([*lines, "Downloads, look-up answers and review keys are never removed."])
+
+
+@takes_options
+def cache(**options: Unpack[CacheOptions]) -> CacheUse:
+    """How much room the partial results take. With `clear`, they are removed first."""
+    work = work_folder(options)
+    with reaching(locate(work or "."), options["offline"]):
+        indexes = [] if work else list((cache_folder() / BENCHMARK_INDEX).glob(f"*{SUFFIX}"))
+        index_size, freed = sum(file.stat().st_size for file in indexes), None
+        if options["clear"]:
+            index_size, freed = 0, index_size + prune(work, limit=0)
+            for file in indexes:
+                file.unlink(missing_ok=True)
+        stored = entries(work)
+    size, corpora = sum(entry.size for entry in stored), len({entry.folder for entry in stored})
+    return CacheUse(str(partials_folder(work)), size, corpora, size_limit(), index_size, freed)

@@ -1,10 +1,10 @@
-"""The options of `build`, `collect` and `new-study`."""
+"""The options of `build`, `new-study`, `collect` and `rebuild`."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, TypedDict
 
+from ccaudit.options.acting import WithoutOption
 from ccaudit.options.declaring import Option, PathLike
-from ccaudit.options.export import WithoutOption
 from ccaudit.options.filters import BlocklistOption
 from ccaudit.options.reading import ReadingOptions
 from ccaudit.options.running import OfflineOption, WorkerOptions
@@ -68,10 +68,7 @@ class RebuildOptions(SourceOption, WithoutOption, PolitenessOptions, WorkerOptio
 
 class NewStudyOptions(SourceOption, OfflineOption, total=False):
     baselines: Annotated[
-        Sequence[str],
-        Option(
-            "WORDS", "A group to compare with. Default: frustration, sadness, loneliness.", flag="--baseline"
-        ),
+        Sequence[str], Option("WORDS", "A group to compare with. Default: frustration, sadness, loneliness.")
     ]
     name: Annotated[str | None, Option("TITLE", "The study's title.")]
     years: Annotated[

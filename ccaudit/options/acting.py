@@ -1,7 +1,7 @@
-"""The options of `export`."""
+"""The options of `export` and `check`."""
 
 from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from ccaudit.options.declaring import Option, PathLike
 from ccaudit.options.reading import GroupOption, ReadingOptions, VariantOption
@@ -26,3 +26,16 @@ class ExportOptions(WithoutOption, VariantOption, GroupOption, ReadingOptions, R
         bool, Option(None, "For a collection: write where each page lies in the crawl, and no text.")
     ]
     overwrite: Annotated[bool, Option(None, "Replace the file if it exists.")]
+
+
+class CheckOptions(TypedDict, total=False):
+    require: Annotated[
+        Sequence[str],
+        Option(
+            "CONDITION",
+            "A fact, one of = != < <= > >= and a value, as 'personal_data.any_share < 5%'. With --against, "
+            "change.FACT is the new value less the old, and ratio.FACT the new over the old.",
+        ),
+    ]
+    require_files: Annotated[Sequence[PathLike], Option("FILE", "A file of conditions, one to a line.")]
+    against: Annotated[Any, Option("OLD", "An earlier datasheet, for conditions on changes.")]
