@@ -1,7 +1,9 @@
 """Finds a datasheet's values by name: `SECTION.FACT`, `TABLE.ROW.COLUMN`, or `TABLE.COLUMN` for every row."""
 
 import difflib
+import re
 from collections.abc import Iterator, Mapping
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -9,6 +11,11 @@ import pandas as pd
 from ccaudit_audit.check.unseen import UNSEEN, all_unseen
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import wording
+
+_SHARE = re.compile(
+    r"(\w+_)?share(?!_of_us)(_\w+)?|(removal|leaked|ngram|other|paper)_rate|rate(_low|_high)?"
+    r"|coverage|precision|recall|(\w+_)?p(_value)?"
+)
 
 
 class NoValue(Exception):
@@ -26,29 +33,44 @@ class Cell(NamedTuple):
     def value(self) -> Any:
         return self.beside[self.name]
 
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.value, Real) and not isinstance(self.value, bool)
 
-class Values(NamedTuple):
-    section: str
-    cells: list[Cell]
+    @property
+    def is_share(self) -> bool:
+        """By its name. A `rate` of a study is per million tokens."""
+        name = "share" if self.name in ("low", "high") and "share" in self.beside else self.name
+        if name == "rate" and "examples" not in self.beside:
+            return False
+        return bool(_SHARE.fullmatch(name)) and self.is_number and 0 <= self.value <= 1
+
+    @property
+    def is_count(self) -> bool:
+        is_whole = self.is_number and isinstance(self.value, Integral)
+        return is_whole and not self.is_share and not self.name.endswith("direction")
 
 
-def values_named(results: Results, name: str) -> Values:
+def values_named(results: Results, name: str) -> tuple[str, list[Cell]]:
+    """With the section that holds them."""
     start, _, rest = name.partition(".")
     if name in (facts := all_facts(results)):
-        return Values(start, [facts[name]])
+        return start, [facts[name]]
     for section in results.sections.values():
         if section.name == start and section.not_measured:
             raise NoValue(f"not measured. {section.not_measured.reason}")
         if section.findings and (table := section.findings.tables.get(start)) is not None:
             row, _, column = rest.rpartition(".")
             if column in table:
-                return Values(section.name, _cells(table, start, row, column))
+                return section.name, _cells(table, start, row, column)
     if start not in (UNSEEN, *results.sections, *results.tables):
         near = difflib.get_close_matches(name, facts, 1, 0.85)
         raise NoValue(f"this datasheet has no section or table {start}. {_advice(near)}")
     if start in results.sections and results.sections[start].earlier_method is not None:
         raise NoValue(f"there is no such fact, and {start} was measured by an earlier method. {_advice([])}")
-    own = [each for each in (*facts, *all_columns(results)) if each.startswith(f"{start}.")]
+    own = [each for each in facts if each.startswith(f"{start}.")]
+    if start in results.tables:
+        own += [f"{start}.{column}" for column in _testable(results.tables[start])]
     near = difflib.get_close_matches(name, own, 1, 0.8)
     raise NoValue(f"there is no such fact. {_advice(near)}")
 
@@ -58,11 +80,8 @@ def all_facts(results: Results) -> dict[str, Cell]:
     return dict(_leaves({**results.facts, UNSEEN: unseen}, ""))
 
 
-def all_columns(results: Results) -> list[str]:
-    tables = results.tables.items()
-    return [
-        f"{name}.{column}" for name, table in tables for column in table.select_dtypes(["number", "bool"])
-    ]
+def _testable(table: pd.DataFrame) -> list[str]:
+    return list(map(str, table.select_dtypes(["number", "bool"])))
 
 
 def _leaves(facts: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Cell]]:
@@ -86,9 +105,8 @@ def _cells(table: pd.DataFrame, name: str, row: str, column: str) -> list[Cell]:
     if chosen.empty:
         raise NoValue(f"the table {name} has no row {row}. It has {', '.join(first.unique()[:20])}.")
     # As many of the first columns as tell the rows apart.
-    width = next(
-        (n for n in range(1, table.shape[1]) if not table.iloc[:, :n].map(str).duplicated().any()), 0
-    )
+    widths = (n for n in range(1, table.shape[1]) if not table.iloc[:, :n].map(str).duplicated().any())
+    width = next(widths, 0)
     keys = chosen.iloc[:, :width].itertuples(index=False) if width else ([n + 1] for n in chosen.index)
     labels = (" ".join(wording.text(cell) for cell in key if not wording.missing(cell)) for key in keys)
     return [Cell(label, column, each) for label, each in zip(labels, chosen.to_dict("records"), strict=True)]
@@ -104,5 +122,5 @@ def listing(results: Results) -> Iterator[str]:
             yield wording.text(f"{name} = {str(value).lower() if isinstance(value, bool) else value}")[:110]
     yield "\nTables. TABLE.COLUMN must hold in every row; TABLE.ROW.COLUMN names a row by its first cell."
     for name, table in results.tables.items():
-        if len(columns := table.select_dtypes(["number", "bool"]).columns) and len(table):
-            yield wording.text(f"{name} (rows by {table.columns[0]}): {', '.join(map(str, columns))}")
+        if (columns := _testable(table)) and len(table):
+            yield wording.text(f"{name} (rows by {table.columns[0]}): {', '.join(columns)}")

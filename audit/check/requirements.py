@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,6 @@ from typing import Any, NamedTuple
 
 from ccaudit_audit.check.estimates import bounds
 from ccaudit_audit.check.facts import Cell, NoValue, values_named
-from ccaudit_audit.check.ranges import is_count, is_number, is_share, possible
 from ccaudit_audit.check.unseen import UNSEEN, Unseen, bearing_on, failed_downloads
 from ccaudit_audit.engine import Results
 from ccaudit_audit.engine.migrations import are_comparable
@@ -137,7 +137,7 @@ class Requirement:
     def _require_a_test(self, cell: Cell) -> None:
         """Refuses a comparison that could not fail, or that is not the one that was meant."""
         value, typed = cell.value, self.condition.values
-        if not is_number(value):
+        if not cell.is_number:
             words = {each.casefold() for each in typed}
             if self.change:
                 raise NoValue(f"{_shown(value)} is no number, so it has no {self.change}.")
@@ -148,22 +148,28 @@ class Requirement:
             return
         if any(as_number(each) is None for each in typed):
             raise NoValue(f"it is a number, {_shown(value)}. Compare it with one.")
-        if self.in_percent and not self.change and is_count(cell):
+        if self.in_percent and not self.change and cell.is_count:
             raise NoValue(f"it is a count, {_shown(value)}, and no share. Leave out the %.")
-        if is_share(cell) and self.change != "ratio" and not self.in_percent:
+        if cell.is_share and self.change != "ratio" and not self.in_percent:
             limit = max(abs(as_number(each) or 0) for each in typed)
             if limit > 1 or (limit == 1 and self.condition.operator == "<"):
                 meant = f"{limit / 100:g}" if self.change else f"{limit:g}%"
                 raise NoValue(
                     f"it is a share, {_shown(value)}, and shares run from 0 to 1. Is {meant} meant?"
                 )
-        if self._holds_throughout(*possible(cell, self.change), is_count(cell) and self.change != "ratio"):
+        if self._holds_throughout(*self._possible(cell), cell.is_count and self.change != "ratio"):
             raise NoValue("this holds whatever the value is, so it tests nothing.")
+
+    def _possible(self, cell: Cell) -> tuple[float, float]:
+        """The lowest and highest that the value, its change or its ratio can be."""
+        highest = 1 if cell.is_share and self.change != "ratio" else sys.float_info.max
+        is_never_negative = (cell.is_share or cell.is_count) and self.change != "change"
+        return 0 if is_never_negative else -highest, highest
 
     def _earlier(self, new: Results, old: Results | None, values: list[_Reading]) -> dict[str, _Reading]:
         if old is None:
             raise NoValue("give the earlier datasheet with --against.")
-        section = values_named(new, self.condition.field).section
+        section, _ = values_named(new, self.condition.field)
         if section in old.facts and not are_comparable(new.sections[section], old.sections[section]):
             raise NoValue("one of the two datasheets was measured by an earlier method. Write it again.")
         try:
@@ -176,7 +182,7 @@ class Requirement:
 
     def _not_seen(self, new: Results, old: Results | None, gate: Sequence["Requirement"]) -> str | None:
         fact = self.condition.field
-        section = values_named(new, fact).section
+        section, _ = values_named(new, fact)
         if section == UNSEEN:
             return None
         # Its figures come from two audits, whose notes on what they did not see are not kept.

@@ -36,9 +36,8 @@ def bearing_on(results: Results, section: str, fact: str) -> list[Unseen]:
     if section != "duplicates" or fact.startswith("duplicates.url"):
         found += _set_aside(results, section)
     if section == "contamination" or "contaminat" in fact:
-        found.append(
-            _benchmarks(results, row=".".join(fact.split(".")[1:-1]) if section == "contamination" else "")
-        )
+        row = ".".join(fact.split(".")[1:-1]) if section == "contamination" else ""
+        found.append(_benchmarks(results, row))
     return [each for each in found if each.amount]
 
 
@@ -91,10 +90,8 @@ def _set_aside(results: Results, section: str) -> Iterator[Unseen]:
     elif section in _WITH_URL and _WITH_URL[section] in facts:
         amount, what = documents - facts[_WITH_URL[section]], "without a URL"
     elif section == "domain_lists" and facts:
-        amount, what = (
-            max(each.get("kept", {}).get("without_url", 0) for each in facts.values()),
-            "without a URL",
-        )
+        lacking = (each.get("kept", {}).get("without_url", 0) for each in facts.values())
+        amount, what = max(lacking), "without a URL"
     elif section == "contamination" and section in results.tables:
         own = int(results.tables[section].query("title == benchmark")["without_text"].sum())
         yield Unseen(section, own, f"{plural(own, 'item')} of your benchmarks in which the field is empty")

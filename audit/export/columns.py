@@ -67,12 +67,8 @@ def _array(values: list[Any], path: FieldPath, changes: Changes, depth: int = 0)
         changes.note(path, "empty object", "null", values.count({}))  # Parquet has no such thing.
         if not (names := _names(values)):
             return pa.nulls(len(values))
-        members = [
-            _array(
-                [each.get(name) if each else None for each in values], (*path, str(name)), changes, depth + 1
-            )
-            for name in names
-        ]
+        columns = {name: [each.get(name) if each else None for each in values] for name in names}
+        members = [_array(column, (*path, str(name)), changes, depth + 1) for name, column in columns.items()]
         changes.note(path, "key", "text", sum(not isinstance(name, str) for name in names))
         names = [changes.sound_text(str(name), path) for name in names]
         return pa.StructArray.from_arrays(members, names, mask=pa.array([not each for each in values]))
@@ -194,9 +190,7 @@ def _conformed(array: pa.Array, kind: pa.DataType, path: FieldPath, changes: Cha
         cast = array.cast(kind)
     except _REFUSALS:
         raise _inexact(path) from None
-    count = len(array) - array.null_count
-    if types.is_integer(array.type) and types.is_floating(kind):
-        changes.note(path, "whole number", "a float", count)
-    else:
-        changes.note(path, str(array.type), str(kind), count)
+    is_now_float = types.is_integer(array.type) and types.is_floating(kind)
+    was, now = ("whole number", "a float") if is_now_float else (str(array.type), str(kind))
+    changes.note(path, was, now, len(array) - array.null_count)
     return cast

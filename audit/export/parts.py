@@ -36,13 +36,13 @@ class Rows(NamedTuple):
     records: list[Record]
     places: list[Any]
     """The file and line of each, once made a string."""
-    text_fields: Collection[str]
-    """Those that hold the text and the URL."""
 
 
 @dataclass(frozen=True)
 class JsonLinesCopy:
     compressed: bool
+    text_fields: Collection[str]
+    """Those that hold the text and the URL."""
 
     def write_part(self, batches: Iterable[Rows], file: IO[bytes], changes: Changes) -> None:
         # No name or time in the header, so that equal corpora give equal files.
@@ -56,7 +56,7 @@ class JsonLinesCopy:
                 changes.note((name,), "class", "its number, without its name", len(rows.records))
             for name in (field.name for field in stored.schema if "time64[ns]" in str(field.type)):
                 changes.note((name,), "time of day", "text without its nanoseconds", len(rows.records))
-        writer = JsonWriter(changes, rows.text_fields)
+        writer = JsonWriter(changes, self.text_fields)
         for row, record in enumerate(rows.records):
             try:
                 yield writer.line(record) + b"\n"
@@ -106,13 +106,15 @@ class ParquetCopy:
                 part.unlink()
 
 
-def copy_format(out: UPath, declared: pa.Schema | None = None) -> JsonLinesCopy | ParquetCopy:
+def copy_format(
+    out: UPath, declared: pa.Schema | None = None, text_fields: Collection[str] = ()
+) -> JsonLinesCopy | ParquetCopy:
     name = out.name.lower()
     if name.endswith(".parquet"):
         return ParquetCopy(declared)
     if not name.removesuffix(".gz").endswith(_JSON_LINES):
         raise InputError(f"{out}: cannot tell the format. End the name in .jsonl, .jsonl.gz or .parquet.")
-    return JsonLinesCopy(name.endswith(".gz"))
+    return JsonLinesCopy(name.endswith(".gz"), text_fields)
 
 
 def _schemas(tables: Iterable[Placed]) -> dict[str, pa.Schema]:

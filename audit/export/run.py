@@ -33,29 +33,27 @@ C4_LAYOUT = pa.schema([(name, pa.string()) for name in ("text", "timestamp", "ur
 
 
 @dataclass(frozen=True)
-class _PartJob:
-    source: BatchSource
+class _Copying:
     leave_out: DocumentList
     added: Mapping[str, Field]
     ledger_schema: pa.Schema | None
     """The columns that a corpus folder of ours is written with. Other corpora keep their own."""
     format: JsonLinesCopy | ParquetCopy
-    path: UPath
     skip_bad: bool
-    text_fields: frozenset[str]
 
-    def run(self) -> ExportCounts:
-        require_shared(self.path.parent)
+    def write_part(self, task: tuple[BatchSource, UPath]) -> ExportCounts:
+        source, path = task
+        require_shared(path.parent)
         counts, changes = ExportCounts(), Changes()
-        with atomic_write(self.path) as file:
-            self.format.write_part(self.rows(counts), file, changes)
+        with atomic_write(path) as file:
+            self.format.write_part(self.rows(source, counts), file, changes)
         counts.irregular += changes
         return counts
 
-    def rows(self, counts: ExportCounts) -> Iterator[Rows]:
+    def rows(self, source: BatchSource, counts: ExportCounts) -> Iterator[Rows]:
         fields = [] if self.ledger_schema else [WHOLE_RECORD, PLACE]
         fields += (name for each in self.added.values() for name in each.record_fields)
-        for batch, stays in chosen_batches(self.source, self.leave_out, counts, fields, self.skip_bad):
+        for batch, stays in chosen_batches(source, self.leave_out, counts, fields, self.skip_bad):
             if not stays.any():
                 continue
             documents = batch.included
@@ -64,7 +62,7 @@ class _PartJob:
             else:
                 records, places = list(map(as_spelt, documents.field(WHOLE_RECORD))), documents.field(PLACE)
                 _require_distinct_columns(records[0], places[0])
-            rows = Rows(list(compress(records, stays)), list(compress(places, stays)), self.text_fields)
+            rows = Rows(list(compress(records, stays)), list(compress(places, stays)))
             for name, field in self.added.items():
                 _add(rows, name, field(documents.where(stays)))
             yield rows
@@ -115,35 +113,21 @@ def write_copy(
     work: UPath | None,
 ) -> ExportCounts:
     schema = _ledger_schema(subject, ledger_columns)
-    kind = copy_format(out, schema)
-    corpus, reading = subject.corpus, subject.settings.reading
+    corpus, reading, sources = subject.corpus, subject.settings.reading, subject.sources
     require_no_doubt(corpus, reading)
-    text_fields = frozenset(
-        name for file in corpus.files for name in (file.text_field, file.url_field) if name
-    )
+    text_fields = {name for file in corpus.files for name in (file.text_field, file.url_field) if name}
+    copying = _Copying(leave_out, added, schema, copy_format(out, schema, text_fields), reading.skip_bad)
     remove_abandoned_drafts(out.parent)
     with folder_within(work or out.parent) as folder:
-        jobs = [
-            _PartJob(
-                source,
-                leave_out,
-                added,
-                schema,
-                kind,
-                folder / f"{number}.part",
-                reading.skip_bad,
-                text_fields,
-            )
-            for number, source in enumerate(subject.sources)
-        ]
-        sizes = [job.source.size or 1 for job in jobs]
-        counts = sum(execution.run(_PartJob.run, jobs, "Exporting", sizes), ExportCounts())
+        parts = [folder / f"{number}.part" for number in range(len(sources))]
+        tasks, sizes = list(zip(sources, parts, strict=True)), [source.size or 1 for source in sources]
+        counts = sum(execution.run(copying.write_part, tasks, "Exporting", sizes), ExportCounts())
         require_some(corpus.name, reading.where, counts.slice)
         leave_out.require_one_meaning(counts.used_entries)
         changes = Changes({FILE_NOT_READ: len(corpus.doubtful)})
-        unlisted = (replace(job, leave_out=DocumentList()).rows(ExportCounts()) for job in jobs)
+        unlisted = (replace(copying, leave_out=DocumentList()).rows(each, ExportCounts()) for each in sources)
         with atomic_write(out) as file:
-            kind.join([job.path for job in jobs], chain.from_iterable(unlisted), file, changes)
+            copying.format.join(parts, chain.from_iterable(unlisted), file, changes)
     counts.irregular += changes
     return counts
 
@@ -157,9 +141,8 @@ def require_free(subject: Subject, out: UPath, overwrite: bool) -> None:
         # The next run would read the copy as part of the corpus. The location may be a glob.
         place = subject.corpus.location
         is_inside = any(str(each) == place or fnmatch(str(each), place) for each in (target, *target.parents))
-        is_inside = is_inside or (
-            out.exists() and any(_is_same(out, place, file.name) for file in subject.corpus.files)
-        )
+        if out.exists() and "://" not in place:  # A file of the corpus can be a link to `out`.
+            is_inside |= any((locate(place) / file.name).resolve() == target for file in subject.corpus.files)
     if is_inside:
         raise InputError(f"{out} would be written among the corpus's own files. Give --out another place.")
     if out.is_dir():
@@ -168,20 +151,13 @@ def require_free(subject: Subject, out: UPath, overwrite: bool) -> None:
         raise InputError(f"{out} exists. Give --out another name, or add --overwrite to replace it.")
 
 
-def _is_same(out: UPath, folder: str, name: str) -> bool:
-    """A file of the corpus can be a link to `out`."""
-    return "://" not in folder and (locate(folder) / name).resolve() == out.resolve()
-
-
 def _ledger_schema(subject: Subject, ledger_columns: bool) -> pa.Schema | None:
-    if subject.folder is None:
-        if ledger_columns:
-            raise InputError(
-                "--ledger-columns needs a corpus folder that ccaudit built or collected. Leave it out."
-            )
-        return None
     if not ledger_columns:
-        return C4_LAYOUT
+        return C4_LAYOUT if subject.folder else None
+    if subject.folder is None:
+        raise InputError(
+            "--ledger-columns needs a corpus folder that ccaudit built or collected. Leave it out."
+        )
     with (subject.folder / subject.corpus.files[0].name).open("rb") as file:
         stored = pq.read_schema(file)
     # The other texts hold what cleaning removed.

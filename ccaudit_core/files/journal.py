@@ -47,15 +47,14 @@ class Journal(Generic[Row]):
         except (ValueError, TypeError, KeyError):
             is_ours = False
         if not is_ours:
-            raise UnreadableJournal(
-                self.path, f"its first line is not that of a {self.format} file. Move it away."
+            problem = f"its first line is not that of a {self.format} file. Move it away."
+        elif version > self.version:
+            problem = (
+                f"it has format version {version}; this ccaudit reads up to {self.version}. Upgrade ccaudit."
             )
-        if version > self.version:
-            raise UnreadableJournal(
-                self.path,
-                f"it has format version {version}; this ccaudit reads up to {self.version}. Upgrade ccaudit.",
-            )
-        return header
+        else:
+            return header
+        raise UnreadableJournal(self.path, problem)
 
     def rows(self) -> list[Row]:
         """Every whole row, oldest first."""

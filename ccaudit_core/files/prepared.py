@@ -20,7 +20,7 @@ from filelock import FileLock
 
 from ccaudit_core.errors import CcauditError
 from ccaudit_core.files.scratch import remove_abandoned_drafts
-from ccaudit_core.files.storage import atomic_write, cache_folder, is_private, key_of, locate, make_private
+from ccaudit_core.files.storage import cache_folder, is_private, key_of, locate, make_private, write_bytes
 
 Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -80,14 +80,12 @@ def _stored(folder: Path, key: str, make: Callable[[], Value]) -> Value:
 
 
 def _whole_file(folder: Path, key: str) -> Path | None:
-    return next(
-        (file for file in folder.glob(f"{key}-*{SUFFIX}") if file.stem.endswith(_checksum(file))), None
-    )
-
-
-def _checksum(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, xxhash.xxh3_64).hexdigest()
+    """A file's name ends in its checksum."""
+    for file in folder.glob(f"{key}-*{SUFFIX}"):
+        with file.open("rb") as content:
+            if file.stem.endswith(hashlib.file_digest(content, xxhash.xxh3_64).hexdigest()):
+                return file
+    return None
 
 
 def _replace(folder: Path, key: str, value: object) -> None:
@@ -98,5 +96,4 @@ def _replace(folder: Path, key: str, value: object) -> None:
     with pa.CompressedOutputStream(packed, _COMPRESSION) as content:
         pickle.dump(value, content, protocol=5)
     whole = packed.getvalue()
-    with atomic_write(locate(folder / f"{key}-{xxhash.xxh3_64_hexdigest(whole)}{SUFFIX}")) as file:
-        file.write(whole)
+    write_bytes(locate(folder / f"{key}-{xxhash.xxh3_64_hexdigest(whole)}{SUFFIX}"), whole)

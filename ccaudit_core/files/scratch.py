@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -88,11 +88,9 @@ def folder_within(parent: Folder) -> Iterator[Folder]:
         _remove(folder)
 
 
-@contextmanager
-def temporary_folder() -> Iterator[Path]:
+def temporary_folder() -> AbstractContextManager[Path]:
     """In this machine's place for temporary files, which `TMPDIR` moves."""
-    with folder_within(Path(tempfile.gettempdir())) as folder:
-        yield folder
+    return folder_within(Path(tempfile.gettempdir()))
 
 
 def _remove(folder: Path | UPath) -> None:

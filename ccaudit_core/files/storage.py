@@ -91,11 +91,10 @@ def move_file(source: UPath, target: UPath) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     # Windows refuses while a virus scanner, an indexer or a syncing program has either file open.
     for seconds in SECONDS_BETWEEN_RENAMES:
-        try:
+        with suppress(PermissionError):
             Path(str(source)).replace(target)
             return
-        except PermissionError:
-            time.sleep(seconds)
+        time.sleep(seconds)
     Path(str(source)).replace(target)
 
 
@@ -127,17 +126,13 @@ def exclusive(folder: UPath) -> Iterator[None]:
         lock_file = Path(folder) / LOCK_NAME
     else:
         lock_file = platformdirs.user_cache_path("ccaudit") / "locks" / key_of(str(folder))
-    lock_file.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(lock_file, timeout=0)
     try:
-        lock.acquire()
+        held = FileLock(lock_file).acquire(timeout=0)
     except Timeout:
         raise CcauditError(f"{folder}: another ccaudit run is using it. Wait for that run to end.") from None
-    try:
+    with held:
         remove_abandoned_drafts(folder)
         yield
-    finally:
-        lock.release()
 
 
 def require_shared(folder: UPath) -> None:

@@ -77,10 +77,8 @@ def store(
 ) -> StoredFile:
     """Writes Parquet, a row group for each batch. `notes` may be filled while the batches are being made."""
     require_shared(folder)
+    _claim(folder, path)
     rows = 0
-    if not receipt_of(folder, path).exists():
-        # Should the run die before it signs, a later one still knows that it may remove the file.
-        _write_receipt(folder, StoredFile(path, size=0, sha256="", rows=0))
     with (
         atomic_write(inside(folder, path)) as file,
         pq.ParquetWriter(file, schema, compression="zstd") as writer,
@@ -90,6 +88,12 @@ def store(
                 writer.write(batch)
                 rows += batch.num_rows
     return sign(folder, path, rows, notes)
+
+
+def _claim(folder: UPath, path: str) -> None:
+    """Should the run die before it signs the file, a later one still knows that it may remove it."""
+    if not receipt_of(folder, path).exists():
+        _write_receipt(folder, StoredFile(path, size=0, sha256="", rows=0))
 
 
 def sign(folder: UPath, path: str, rows: int, notes: Mapping[str, Any] | None = None) -> StoredFile:
@@ -125,8 +129,7 @@ def finished_anywhere(folder: UPath, path: str) -> StoredFile | None:
 
 def move(folder: UPath, stored: StoredFile, path: str) -> StoredFile:
     source, target = inside(folder, stored.path), inside(folder, path)
-    if not receipt_of(folder, path).exists():
-        _write_receipt(folder, StoredFile(path, size=0, sha256="", rows=0))
+    _claim(folder, path)
     move_file(source, target)
     moved = _write_receipt(folder, replace(stored, path=path))
     receipt_of(folder, stored.path).unlink(missing_ok=True)

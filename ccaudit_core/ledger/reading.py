@@ -32,10 +32,7 @@ def is_ledger(path: PathLike) -> bool:
         return False
     if (folder / STARTED).is_file():
         return True
-    if not (folder / MANIFEST).is_file():
-        return False
-    with (folder / MANIFEST).open("rb") as file:
-        return f'"{FORMAT_NAME}"'.encode() in file.read()
+    return (folder / MANIFEST).is_file() and f'"{FORMAT_NAME}"'.encode() in (folder / MANIFEST).read_bytes()
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from ccaudit_core.text.documents import Documents
 
 FORMAT_NAME = "ccaudit-ledger"
 FORMAT_VERSION = 1
+POINTERS_FORMAT, POINTERS_VERSION = "ccaudit-pointers", 1
 C4_VARIANTS = ("noclean", "noblocklist", "en")
 STUDY_VARIANT = "study"
 STATED, GUESSED = "stated", "guessed"
@@ -70,8 +71,6 @@ def ledger_batch(columns: Mapping[str, Any]) -> pa.RecordBatch:
     rows = len(columns["id"])
     blanks = {_STRINGS: [[]] * rows, pa.bool_(): [False] * rows}
     filled = {field.name: blanks.get(field.type, [None] * rows) for field in SCHEMA}
-    if unknown := set(columns) - set(filled):
-        raise ValueError(f"Not columns of the ledger: {sorted(unknown)}")
     return pa.RecordBatch.from_pydict({**filled, "candidate": [True] * rows, **columns}, SCHEMA)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from upath import UPath
 
-from ccaudit_core.errors import InputError
+from ccaudit_core.errors import InputError, first_few
 from ccaudit_core.files.scratch import remove_abandoned_drafts, remove_all_drafts
 from ccaudit_core.files.storage import PathLike, exclusive, locate, move_file, sha256_of, write_bytes
 from ccaudit_core.ledger.card import write_card
@@ -78,9 +78,8 @@ class LedgerWriter:
     """How the recipe differs from the last run's."""
 
     def finish(self, contents: Contents) -> Ledger:
-        counts: Counter[str] = Counter()
-        for shard in contents.shards:
-            counts += count_members(self.folder, shard, contents.variants)
+        members = (count_members(self.folder, shard, contents.variants) for shard in contents.shards)
+        counts = sum(members, Counter[str]())
         shards = [self._in_place(shard) for shard in contents.shards]
         tables = {name: [self._in_place(file) for file in files] for name, files in contents.tables.items()}
         exports = [self._export(file) for file in contents.exports]
@@ -185,8 +184,7 @@ def changes_from(folder: UPath, previous: Ledger | None, recipe: Recipe) -> list
 
 
 def in_brief(changes: Sequence[str]) -> str:
-    more = f" and {len(changes) - DIFFERENCES_SHOWN} more" * (len(changes) > DIFFERENCES_SHOWN)
-    return "; ".join(changes[:DIFFERENCES_SHOWN]) + more
+    return first_few(changes, DIFFERENCES_SHOWN, "; ")
 
 
 def require_free_or_ours(folder: UPath) -> None:

@@ -45,16 +45,14 @@ class ServiceChecks(list[ServiceCheck]):
 
     def __str__(self) -> str:
         """It holds no path, password or token."""
-        proxies = sorted(
-            {address.partition("://")[0] for address in getproxies().values() if "://" in address}
-        )
+        proxies = {address.partition("://")[0] for address in getproxies().values() if "://" in address}
         token = "set" if os.environ.get("HF_TOKEN") else "not set"
         rows = [(each.service, each.host, each.outcome, f"{each.seconds:.1f} s") for each in self]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
             ", ".join(f"{name} {version(name)}" for name in ("ccaudit", "httpx", "waybackpy")),
             f"Python {platform.python_version()} on {platform.system()} {platform.machine()}; "
-            f"proxy: {', '.join(proxies) or 'none'}; HF_TOKEN: {token}",
+            f"proxy: {', '.join(sorted(proxies)) or 'none'}; HF_TOKEN: {token}",
             "",
         ]
         for row, each in zip(rows, self, strict=True):
@@ -101,9 +99,8 @@ def download_question(service: str, resource: Resource, opening: bytes, offline:
         else:
             raise Unavailable(f"status {reply.status_code}")
         is_whole = len(start) < _OPENING_BYTES
-        if not start.startswith(opening) or (
-            is_whole and resource.sha256 not in (None, hashlib.sha256(start).hexdigest())
-        ):
+        is_other_file = is_whole and resource.sha256 not in (None, hashlib.sha256(start).hexdigest())
+        if is_other_file or not start.startswith(opening):
             raise Unavailable(f"something else came in place of {resource.name}")
         return f"{resource.name} {'is as expected' if is_whole else 'starts as expected'}"
 

@@ -72,8 +72,6 @@ def download(url: str, path: Path, offline: bool = False) -> None:
                 for block in reply.iter_bytes():
                     advance(file.write(block))
                     if file.tell() > MAX_DOWNLOAD_BYTES:
-                        raise Unavailable(
-                            f"{url} sends over {MAX_DOWNLOAD_BYTES:,} bytes, which is the limit"
-                        )
+                        raise Unavailable(f"{url} sends more than the limit of {MAX_DOWNLOAD_BYTES:,} bytes")
     except httpx.HTTPError as error:
         raise Unavailable(f"The download of {url} broke off ({type(error).__name__})", "Try again.") from None

@@ -49,9 +49,8 @@ def http_client(address: str, offline: bool, **options: Any) -> "httpx.Client":
         return httpx.Client(
             headers={"User-Agent": USER_AGENT, **options.pop("headers", {})},
             verify=_certificates(),
-            trust_env=not is_loopback(
-                address
-            ),  # A proxy would carry a request for this machine away from it.
+            # A proxy would carry a request for this machine away from it.
+            trust_env=not is_loopback(address),
             event_hooks={"request": [lambda request: require_reachable(str(request.url), offline)]},
             **options,
         )

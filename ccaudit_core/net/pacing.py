@@ -81,11 +81,6 @@ class Pace:
         return max(1.0, self.ban_slowdown * float(0.5**half_lives))
 
 
-_CHANGES: dict[str, Callable[..., float]] = {
-    change.__name__: change for change in (Pace.take, Pace.pause_left, Pace.hold, Pace.ban, Pace.end_ban)
-}
-
-
 @dataclass(frozen=True)
 class PacePlace:
     """Where a server's `Pace` is kept."""
@@ -176,13 +171,14 @@ def _pace_file(name: str) -> Path:
 
 
 def _change_in_file(file: Path, change: str, numbers: Sequence[float]) -> float:
+    """`change` names a method of `Pace`."""
     with FileLock(file.with_suffix(".lock"), poll_interval=0.002):
         try:
             pace = Pace(**json.loads(file.read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):
             pace = Pace()
         before = asdict(pace)
-        answer = _CHANGES[change](pace, *numbers)
+        answer = float(getattr(pace, change)(*numbers))
         if asdict(pace) != before:
             remove_abandoned_drafts(locate(file.parent))
             write_bytes(locate(file), json.dumps(asdict(pace)).encode())

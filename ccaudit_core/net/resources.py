@@ -107,11 +107,9 @@ def announce_downloads(resources: Iterable[Resource], offline: bool) -> None:
         # Resources that are made from one archive share its address.
         total = sum({each.url or each.name: each.megabytes or 0 for each in missing}.values())
         log.info(
-            "%d resources are not on this machine. Downloading them once, about %s MB in all, to %s. "
-            "To do without them, add --offline.",
-            len(missing),
-            f"{total:.{0 if total >= 10 else 1}f}",
-            download_folder(),
+            f"{len(missing)} resources are not on this machine. Downloading them once, about "
+            f"{total:.{0 if total >= 10 else 1}f} MB in all, to {download_folder()}. "
+            "To do without them, add --offline."
         )
 
 

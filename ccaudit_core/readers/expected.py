@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from ccaudit_core.readers.fields import plain_name
 
+BESIDE_THE_TEXT = ("url", "timestamp")
+"""These names help to find a header, but do not show that a text is there."""
+
 
 def say_nothing(choice: str) -> None:
     """For a file that is read again, after its choices have been said."""
@@ -24,3 +27,6 @@ class Expected:
         """The expected names that are there. A nested field is there if its first part is."""
         wanted = {part for name in map(plain_name, self.names) for part in (name, name.partition(".")[0])}
         return {plain_name(str(cell)[:200]) for cell in cells} & wanted
+
+    def texts_among(self, cells: Iterable[object]) -> set[str]:
+        return self.among(cells).difference(BESIDE_THE_TEXT)

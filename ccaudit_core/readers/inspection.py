@@ -112,8 +112,8 @@ def kind_of_text(head: bytes, stored: ListedFile, options: ReadOptions) -> Forma
     if _RECORD_START.match(head):
         return find_format(stored, options.encoding)
     cells = head.splitlines()[0].decode(errors="replace").split("\t") if head else []
-    names = expected_of(options).among(cell.strip('"') for cell in cells) if len(cells) > 1 else set()
-    return Format.TABLE if names - {"url", "timestamp"} else Format.TEXT
+    has_header = len(cells) > 1 and expected_of(options).texts_among(cell.strip('"') for cell in cells)
+    return Format.TABLE if has_header else Format.TEXT
 
 
 def _inspect_records(

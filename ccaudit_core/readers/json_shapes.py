@@ -93,7 +93,7 @@ def _unwrapped(whole: Record, expected: Expected, name: str) -> list[Record]:
     """The records in `{"data": [...]}`, in columns, or under their ids; else the object itself."""
     values = list(whole.values())
     texts = [key for key, value in whole.items() if isinstance(value, str) or is_chat(value)]
-    if expected.among(texts) - {"url", "timestamp"}:
+    if expected.texts_among(texts):
         return [whole]
     if key := _key_of_records(whole, expected, name):
         expected.say(f"the records are those under {key!r}")
@@ -112,7 +112,7 @@ def _unwrapped(whole: Record, expected: Expected, name: str) -> list[Record]:
 
 def _key_of_records(whole: Record, expected: Expected, name: str) -> str | None:
     lists = [key for key, value in whole.items() if _holds_records(value)]
-    fitting = [key for key in lists if expected.among(whole[key][0]) - {"url", "timestamp"}]
+    fitting = [key for key in lists if expected.texts_among(whole[key][0])]
     usual = [key for key in fitting or lists if plain_name(key) in WRAPPER_NAMES]
     if not (choices := usual or fitting or lists):
         return None

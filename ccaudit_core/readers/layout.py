@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers.dates import day_comes_first, has_day_and_month
-from ccaudit_core.readers.expected import Expected
+from ccaudit_core.readers.expected import BESIDE_THE_TEXT, Expected
 from ccaudit_core.readers.fields import (
     MAX_LISTED_FIELDS,
     METADATA_NAMES,
@@ -75,7 +75,7 @@ _ALL_TEXT_NAMES = tuple(name for group in TEXT_NAMES for name in group)
 def expected_of(options: ReadOptions) -> Expected:
     if options.text_field:
         return Expected((options.text_field,))
-    return Expected((*_ALL_TEXT_NAMES, "url", "timestamp"), is_guess=True)
+    return Expected((*_ALL_TEXT_NAMES, *BESIDE_THE_TEXT), is_guess=True)
 
 
 class NoTextField(InputError):

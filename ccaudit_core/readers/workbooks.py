@@ -47,7 +47,7 @@ def _chosen_sheets(sheets: list[Any], expected: Expected) -> list[Any]:
         return list(columns)
     best = max(columns, key=lambda sheet: (len(expected.among(columns[sheet])), len(openings[sheet])))
     # Of a corpus's usual names, only that of the text is needed.
-    needed = expected.among(columns[best]) - ({"url", "timestamp"} if expected.is_guess else set())
+    needed = expected.texts_among(columns[best]) if expected.is_guess else expected.among(columns[best])
     chosen = [
         sheet
         for sheet, names in columns.items()

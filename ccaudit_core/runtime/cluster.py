@@ -1,16 +1,17 @@
 """Runs calls on Dask workers, under the conditions that they would meet in a local pool."""
 
+import logging
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeVar
 
 from ccaudit_core.errors import CcauditError, Unavailable
 from ccaudit_core.net.network import require_reachable
 from ccaudit_core.runtime.libraries import library_versions
-from ccaudit_core.runtime.progress import log
+from ccaudit_core.runtime.progress import log, say_once
 
 Result = TypeVar("Result")
 
@@ -30,7 +31,11 @@ def on_cluster(
         raise CcauditError("--scheduler needs Dask. Install ccaudit with its [cluster] extra.") from None
 
     with _connected(scheduler, offline) as client:
-        _remark_on_workers(client)
+        if not (threads := client.nthreads().values()):
+            log.warning("The Dask scheduler has no worker yet. Waiting for one.")
+        elif max(threads) > 1:
+            advice = "To use all cores, start one a core: --nthreads 1."
+            say_once(f"A Dask worker runs one shard at a time. {advice}", logging.WARNING)
         # As a `partial`, a call is opaque to Dask, which would search plain arguments for its own tasks.
         waiting = {
             client.submit(partial(_run_alone, call, library_versions()), pure=False): number
@@ -73,19 +78,6 @@ def _connected(scheduler: Any, offline: bool) -> Iterator[Any]:
     finally:
         with suppress(OSError):
             client.close()
-
-
-def _remark_on_workers(client: Any) -> None:
-    threads = client.nthreads().values()
-    if not threads:
-        log.warning("The Dask scheduler has no worker yet. Waiting for one.")
-    elif max(threads) > 1:
-        _advise_on_threads()
-
-
-@cache
-def _advise_on_threads() -> None:
-    log.warning("A Dask worker runs one shard at a time. To use all cores, start one a core: --nthreads 1.")
 
 
 def _run_alone(call: Callable[[], Result], drivers: Mapping[str, str]) -> Result:

@@ -20,12 +20,8 @@ def default_workers() -> int:
     cores, free = int(cpu_count()), free_memory()
     workers = max(1, min(cores, (free - DRIVER_BYTES) // WORKER_BYTES))
     if workers < cores:
-        log.info(
-            "Using %d of %d cores, as %.1f GB of memory is free. --workers changes that.",
-            workers,
-            cores,
-            free / 1e9,
-        )
+        reason = f"{free / 1e9:.1f} GB of memory is free"
+        log.info("Using %d of %d cores, as %s. --workers changes that.", workers, cores, reason)
     return workers
 
 

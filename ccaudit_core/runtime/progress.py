@@ -8,15 +8,13 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import timedelta
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
-
-from ccaudit_core.files.scratch import temporary_folder
 
 Result = TypeVar("Result")
 
@@ -32,29 +30,8 @@ def say_once(message: str, level: int = logging.INFO) -> None:
     log.log(level, "%s", message)
 
 
-class Tally:
-    """The documents that tasks on this machine have read. Each task keeps its count in a small file."""
-
-    def __init__(self) -> None:
-        self._cleaning = ExitStack()
-        self._folder: Path | None = None
-
-    def watching(self, calls: Sequence[Callable[[], Result]]) -> Sequence[Callable[[], Result]]:
-        if not log.isEnabledFor(logging.INFO):
-            return calls
-        self._folder = folder = self._cleaning.enter_context(temporary_folder())
-        return [partial(_counting, call, folder / f"{number}.count") for number, call in enumerate(calls)]
-
-    def __str__(self) -> str:
-        files = self._folder.glob("*.count") if self._folder else ()
-        documents = sum(int(file.read_bytes() or 0) for file in files)
-        return f", {documents:,} documents read" if documents else ""
-
-    def close(self) -> None:
-        self._cleaning.close()
-
-
-def _counting(call: Callable[[], Result], file: Path) -> Result:
+def counting(call: Callable[[], Result], file: Path) -> Result:
+    """Runs a task on this machine. It keeps the number of documents that it has read in the file."""
     token = _own_count.set(file)
     try:
         return call()
@@ -70,8 +47,8 @@ def report_documents(so_far: int) -> None:
 
 
 @contextmanager
-def progress(label: str, total: float, tally: Tally | None = None) -> Iterator[Callable[[float], None]]:
-    """Yields a function to call with each amount of work done."""
+def progress(label: str, total: float, counts: Path | None = None) -> Iterator[Callable[[float], None]]:
+    """Yields a function to call with each amount of work done. `counts` holds the files of `counting`."""
     if not log.isEnabledFor(logging.INFO):
         yield lambda amount: None
         return
@@ -85,7 +62,9 @@ def progress(label: str, total: float, tally: Tally | None = None) -> Iterator[C
     def state() -> str:
         now = time.monotonic()
         share = f"{done / (total or 1):.0%} done after" if done else "going for"
-        words = f"{share} {_clock(now - started)}{tally or ''}"
+        words = f"{share} {_clock(now - started)}"
+        if documents := counts and sum(int(file.read_bytes() or 0) for file in counts.iterdir()):
+            words += f", {documents:,} documents read"
         left = (last_advance - started) * total / done - (now - started) if done else 0
         return f"{words}, about {_clock(left)} left" if left >= 1 else words
 
@@ -98,9 +77,8 @@ def progress(label: str, total: float, tally: Tally | None = None) -> Iterator[C
     from rich.console import Console
     from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
-    before, after = (
-        TextColumn(f"{{task.{part}}}", markup=False) for part in ("description", "fields[state]")
-    )
+    before = TextColumn("{task.description}", markup=False)
+    after = TextColumn("{task.fields[state]}", markup=False)
     with Progress(SpinnerColumn(), before, BarColumn(20), after, console=Console(stderr=True)) as bar:
         task = bar.add_task(label, total=total, state="")
 

@@ -6,6 +6,8 @@ import sysconfig
 from pathlib import Path
 from types import ModuleType
 
+import psutil
+
 from ccaudit_core.runtime.workers import use_new_workers
 
 _NEVER_RUN_AGAIN = {"__main__", "ccaudit", "ccaudit_core", "ccaudit_audit", "ccaudit_collect"}
@@ -18,8 +20,6 @@ def run_edited_again(code: bytes) -> set[str]:
 
     Code leads to each module whose name it holds anywhere, so late and dynamic imports count too.
     """
-    import psutil
-
     use_new_workers()  # They may have imported what this process never did.
     started, renewed, renewed_words = psutil.Process().create_time(), set[str](), set[str]()
     for name, file in _reached_from(code).items():

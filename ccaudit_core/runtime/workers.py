@@ -12,11 +12,14 @@ from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 
+import psutil
+
 from ccaudit_core.errors import CcauditError, InputError
+from ccaudit_core.files.scratch import temporary_folder
 from ccaudit_core.runtime.cluster import on_cluster
 from ccaudit_core.runtime.machine import default_workers
 from ccaudit_core.runtime.memory import tune_memory
-from ccaudit_core.runtime.progress import Tally, log, progress
+from ccaudit_core.runtime.progress import counting, log, progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -77,13 +80,14 @@ class Execution:
         calls = [partial(function, task) for task in tasks]
         weights = weights or [1] * len(tasks)
         results = {}
-        with closing(Tally()) as tally, progress(label, sum(weights), tally) as advance:
+        with temporary_folder() as counts, progress(label, sum(weights), counts) as advance:
+            counted = [partial(counting, call, counts / str(number)) for number, call in enumerate(calls)]
             if self.scheduler is not None:
                 finished = on_cluster(calls, self.scheduler, self.offline)
             elif self.worker_count == 1 or len(tasks) == 1:
-                finished = ((number, call()) for number, call in enumerate(tally.watching(calls)))
+                finished = ((number, call()) for number, call in enumerate(counted))
             else:
-                finished = self._in_pool(tally.watching(calls))
+                finished = self._in_pool(counted)
             with closing(finished):
                 for number, result in finished:
                     results[number] = result
@@ -138,7 +142,6 @@ def ctrl_c_held_back() -> Iterator[None]:
 
 def _follow_driver(driver: int) -> None:
     """Leave Ctrl-C to the driver, and end when it does, even if it is killed."""
-    import psutil
 
     def watch() -> None:
         try:

@@ -16,7 +16,7 @@ from ccaudit_collect.study.model import Study
 from ccaudit_collect.study.reading import load_study
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike
-from ccaudit_core.ledger.pointers import POINTERS_FORMAT, POINTERS_VERSION
+from ccaudit_core.ledger.schema import POINTERS_FORMAT, POINTERS_VERSION
 from ccaudit_core.readers.limits import MAX_RECORD_BYTES
 from ccaudit_core.readers.user_files import read_content, read_text
 

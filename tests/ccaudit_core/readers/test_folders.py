@@ -1,7 +1,11 @@
 """Folders, globs and addresses."""
 
+import gzip
+import io
 import json
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from upath import UPath
 
@@ -147,4 +151,19 @@ def test_files_past_those_inspected_are_read_alike(tmp_path, monkeypatch):
     )
     saved(tmp_path / "3.jsonl", lines([{"question": "Why so?", "answer": "Just so."}]))
     with pytest.raises(InputError, match=r"3\.jsonl: cannot tell which field"):
+        read(tmp_path)
+
+
+@pytest.mark.parametrize("inspected", [1, 200])
+def test_an_odd_file_counts_the_same_whoever_looks_at_it(tmp_path, monkeypatch, inspected):
+    monkeypatch.setattr(contents, "FILES_INSPECTED", inspected)
+    pq.write_table(pa.Table.from_pylist(RECORDS[1:]), parquet := io.BytesIO())
+    saved(tmp_path / "a.jsonl", lines(RECORDS[:1]))
+    saved(tmp_path / "b.jsonl.gz", gzip.compress(lines(RECORDS))[:12])
+    saved(tmp_path / "c.parquet.gz", gzip.compress(parquet.getvalue()))
+    saved(tmp_path / "d.txt", page := '{"Braces": open this page')
+    reading = read(tmp_path, skip_bad=True)
+    assert reading.rows == [(page, None, None), *ROWS]
+    assert reading.log.examples == ["b.jsonl.gz: the file is cut off, file skipped"]
+    with pytest.raises(InputError, match=r"b\.jsonl\.gz, byte 12: the file is cut off"):
         read(tmp_path)
