@@ -49,10 +49,8 @@ def _licence(answer: str) -> dict[str, Any]:
 
 def _languages(results: Results) -> list[str]:
     table = results.tables.get("languages")
-    rows = [] if table is None else table.to_dict("records")
-    return [
-        row["language"] for row in rows if row["share"] >= MIN_LANGUAGE_SHARE and row["language"] != UNKNOWN
-    ]
+    common = [] if table is None else table.loc[table["share"] >= MIN_LANGUAGE_SHARE, "language"]
+    return [language for language in common if language != UNKNOWN]
 
 
 def _slug(text: str) -> str:

@@ -1,11 +1,11 @@
 """What a methods text needs beyond a datasheet: formulas, and references to its own figures and tables."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from ccaudit_audit.render.composer import Composer
 from ccaudit_audit.render.document import Node
+from ccaudit_audit.render.writers.base import Writer
 from ccaudit_audit.render.writers.latex import LatexWriter
 from ccaudit_audit.render.writers.markdown import MarkdownWriter
 
@@ -21,37 +21,33 @@ def chapter_helpers(composer: Composer, floats: Mapping[str, Node]) -> dict[str,
     The TeX of a formula is written as it stands, so it must come from a template and never from a value.
     """
     return {
-        "math": lambda tex: composer.placed(Node("math", text=tex)),
-        "formula": lambda tex: composer.placed(Node("formula", text=tex)),
-        "inset": lambda name: composer.placed(floats[name]) if name in floats else "",
-        "see": lambda name: composer.placed(Node("pointer", text=name)),
+        "math": lambda tex: composer.tickets.place("math", text=tex),
+        "formula": lambda tex: composer.tickets.place("formula", text=tex),
+        "inset": lambda name: composer.tickets.issue(floats[name]) if name in floats else "",
+        "see": lambda name: composer.tickets.place("pointer", text=name),
     }
 
 
-class _Pointing:
-    """Knows the numbers of one document's figures and tables. A pointer to any other prints as nothing."""
+class _Chapter(Writer):
+    """Knows the numbers of its document's figures and tables. A pointer to any other prints as nothing."""
 
-    def __init__(self, document: Node) -> None:
-        super().__init__()
-        counts: Counter[str] = Counter()
-        self._numbers = {}
-        for node in document.walk("table", "figure"):
-            counts[node.kind] += 1
-            self._numbers[float_name(node)] = node.kind, counts[node.kind]
+    def document(self, node: Node) -> str:
+        counting = Writer()
+        self._numbers = {float_name(each): counting.numbered(each) for each in node.walk("table", "figure")}
+        return super().document(node)
 
-
-class LatexChapter(_Pointing, LatexWriter):
     def math(self, node: Node) -> str:
         return f"${node.text}$"
 
+
+class LatexChapter(_Chapter, LatexWriter):
     def formula(self, node: Node) -> str:
         return f"\\begin{{equation}}\n{node.text}\n\\end{{equation}}"
 
     def pointer(self, node: Node) -> str:
-        if node.text not in self._numbers:
-            return ""
-        kind, name = self._numbers[node.text][0], node.text.partition("/")[2]
-        return f" ({kind.capitalize()}~\\ref{{{kind[:3]}:ccaudit:{name}}})"
+        kind, _, name = node.text.partition("s/")
+        label = f"{kind[:3]}:ccaudit:{name}"
+        return f" ({kind.capitalize()}~\\ref{{{label}}})" if node.text in self._numbers else ""
 
     def document(self, node: Node) -> str:
         """A formula belongs to the paragraph around it."""
@@ -59,16 +55,12 @@ class LatexChapter(_Pointing, LatexWriter):
         return text.replace("\\end{equation}\n\nwhere", "\\end{equation}\nwhere")
 
 
-class MarkdownChapter(_Pointing, MarkdownWriter):
-    def math(self, node: Node) -> str:
-        return f"${node.text}$"
-
+class MarkdownChapter(_Chapter, MarkdownWriter):
     def formula(self, node: Node) -> str:
         return f"$$\n{node.text}\n$$"
 
     def pointer(self, node: Node) -> str:
-        kind, number = self._numbers.get(node.text, ("", 0))
-        return f" ({kind.capitalize()} {number})" if kind else ""
+        return f" ({self._numbers[node.text]})" if node.text in self._numbers else ""
 
     def figure(self, node: Node) -> str:
         """The kit is one folder below the datasheet."""

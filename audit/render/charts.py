@@ -1,6 +1,6 @@
-"""The kinds of chart that figures are made of. Each draws on axes from `canvas` or `panels`."""
+"""The kinds of chart that figures are made of. Some make a whole figure, and the rest draw on given axes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ INCHES_PER_ROW = 0.175
 MARGIN_INCHES = 0.65
 MAX_YEARS_AS_TICKS = 30  # Beyond that, round years read better.
 YEAR_LABELS_ACROSS = 13
+CHARACTERS_ACROSS = 72
 LEGEND_CHARACTERS = 88
 LEGEND_KEY_CHARACTERS = 8
 
@@ -35,6 +36,20 @@ class Scale:
     """The columns of its interval. Rows with none are drawn without."""
 
 
+BOUNDS = ("low", "high")
+DOCUMENTS = Scale("documents", "Documents", "count")
+CRAWL_YEAR = Scale("year", "Year of the crawl", "year")
+
+
+def of_the_first(count: int, column: str, data: pd.DataFrame) -> pd.DataFrame:
+    """The rows that have one of a column's first few values."""
+    return data[data[column].isin(data[column].unique()[:count])]
+
+
+def with_term_names(data: pd.DataFrame, column: str) -> pd.DataFrame:
+    return data.assign(**{column: data[column].map(wording.term)})
+
+
 def height_for(rows: int) -> float:
     return MARGIN_INCHES + INCHES_PER_ROW * max(rows, 2)
 
@@ -49,16 +64,25 @@ def canvas(height: float = 2.8) -> tuple[Figure, Axes]:
     return figure, axes
 
 
+def bar_chart(data: pd.DataFrame, labels: str, value: Scale, series: str | None = None) -> Figure:
+    figure, axes = canvas(height_for(len(data)))
+    ranked_bars(axes, data, labels, value, series)
+    return figure
+
+
+def dot_chart(data: pd.DataFrame, labels: str, value: Scale) -> Figure:
+    figure, axes = canvas(height_for(len(data)))
+    points_with_intervals(axes, data, labels, value)
+    return figure
+
+
 def ranked_bars(axes: Axes, data: pd.DataFrame, labels: str, value: Scale, series: str | None = None) -> None:
     """One bar a row, from the top down, with its value at its end, or in the margin if it has an interval."""
-    if value.log:
-        raise ValueError("A bar's length means nothing on a log axis. Use points_with_intervals.")
     for number, name, part, places, thickness in _rows(axes, data, labels, series):
-        lengths = _floats(part[value.column])
-        look: dict[str, Any] = {"color": _pick(style.COLOURS, number), "hatch": _pick(style.HATCHES, number)}
+        lengths, look = _floats(part[value.column]), bar_look(number)
         if value.bounds and number == 0:
             look["color"] = style.LIGHT_BLUE
-        axes.barh(places, lengths, 0.9 * thickness, label=name, edgecolor="white", linewidth=0, **look)
+        axes.barh(places, lengths, 0.9 * thickness, label=name, **look)
         if value.bounds:
             axes.hlines(places, *_bounds(part, value.bounds), style.INK, linewidth=0.9)
         for place, length in zip(places[np.isfinite(lengths)], lengths[np.isfinite(lengths)], strict=True):
@@ -92,36 +116,41 @@ def points_with_intervals(
 ) -> None:
     """One point a row, from the top down. `reference` draws a line, as at no effect."""
     for number, name, part, places, _ in _rows(axes, data, labels, series):
-        look = series_look(number)
+        look = _point_look(number)
         if value.bounds:
             axes.hlines(places, *_bounds(part, value.bounds), look["color"], linewidth=1.1)
         axes.plot(_floats(part[value.column]), places, linestyle="", label=name, **look)
-    if reference is not None:
-        axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
+    mark_reference(axes, reference)
     set_scale(axes, "x", value)
     if series:
         legend(axes)
 
 
-def histogram(axes: Axes, data: pd.DataFrame, labels: Scale, value: Scale) -> None:
+def mark_reference(axes: Axes, value: float | None) -> None:
+    if value is not None:
+        axes.axvline(value, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
+
+
+def histogram(data: pd.DataFrame, labels: Scale, value: Scale, height: float = 2.4) -> Figure:
     """One upright bar a row, for bins that are already counted. Labels are thinned until they fit."""
+    figure, axes = canvas(height)
     names = [style.label(name, 16) for name in data[labels.column]]
     places = np.arange(len(data))
     colour = style.LIGHT_BLUE if value.bounds else style.COLOURS[0]
     axes.bar(places, _floats(data[value.column]), 0.88, color=colour, linewidth=0)
     if value.bounds:
         axes.vlines(places, *_bounds(data, value.bounds), style.INK, linewidth=0.9)
-    characters_across = 72 * _share_of_width(axes)
-    step = int(np.ceil(len(names) * (max(map(len, names)) + 2) / characters_across))
+    step = int(np.ceil(len(names) * (max(map(len, names)) + 2) / CHARACTERS_ACROSS))
     axes.set_xticks(places[::step], names[::step])
     axes.set_xlabel(labels.title)
     set_scale(axes, "y", value)
+    return figure
 
 
 def lines(axes: Axes, data: pd.DataFrame, x: Scale, y: Scale, series: str | None = None) -> None:
     """A line for each series, with its interval as a band. A missing value leaves a gap."""
     for number, (name, part) in enumerate(_series(data, series).items()):
-        look, across = series_look(number), _floats(part[x.column])
+        look, across = _point_look(number), _floats(part[x.column])
         if y.bounds:
             low, high = _bounds(part, y.bounds)
             axes.fill_between(across, low, high, color=look["color"], alpha=0.14, linewidth=0)
@@ -136,10 +165,17 @@ def lines(axes: Axes, data: pd.DataFrame, x: Scale, y: Scale, series: str | None
         legend(axes)
 
 
-def lines_of_some(axes: Axes, data: pd.DataFrame, chosen: pd.Series, x: Scale, y: Scale, series: str) -> None:
-    """`lines` for the chosen rows, in one of several panels. Each series keeps a look of its own in all."""
-    hidden = {column: data[column].where(chosen) for column in (y.column, *(y.bounds or ()))}
-    lines(axes, data.assign(**hidden), x, y, series)
+def line_panels(
+    data: pd.DataFrame, titles: pd.Series, x: Scale, y: Scale, series: str, height: float = 2.9
+) -> Figure:
+    """`titles` names each row's panel. Each series keeps a look of its own in all of them."""
+    figure, every = panels(1, titles.nunique(), height, sharex=True, sharey=True)
+    for axes, title in zip(every, titles.unique(), strict=True):
+        hidden = {column: data[column].where(titles == title) for column in (y.column, *(y.bounds or ()))}
+        lines(axes, data.assign(**hidden), x, y, series)
+        axes.set_title(title)
+        axes.label_outer()
+    return figure
 
 
 def _spaced(years: Floats, labels: int) -> list[float]:
@@ -151,30 +187,12 @@ def _spaced(years: Floats, labels: int) -> list[float]:
     return ticks
 
 
-def scatter(axes: Axes, data: pd.DataFrame, x: Scale, y: Scale, series: str | None = None) -> None:
-    import seaborn  # Late: it loads much of SciPy.
-
-    crowded = len(data) > 500
-    for number, (name, part) in enumerate(_series(data, series).items()):
-        seaborn.scatterplot(
-            x=_floats(part[x.column]),
-            y=_floats(part[y.column]),
-            ax=axes,
-            label=name,
-            legend=False,
-            s=7 if crowded else 16,
-            alpha=0.7,
-            linewidth=0,
-            rasterized=len(data) > 5000,
-            **series_look(number),
-        )
-    set_scale(axes, "x", x)
-    set_scale(axes, "y", y)
-    if series:
-        legend(axes)
+def bar_look(number: int) -> dict[str, Any]:
+    colour, hatch = _pick(style.COLOURS, number), _pick(style.HATCHES, number)
+    return {"color": colour, "hatch": hatch, "edgecolor": "white", "linewidth": 0}
 
 
-def series_look(number: int) -> dict[str, Any]:
+def _point_look(number: int) -> dict[str, Any]:
     return {"color": _pick(style.COLOURS, number), "marker": _pick(style.MARKERS, number)}
 
 
@@ -221,14 +239,19 @@ def set_scale(axes: Axes, which: Literal["x", "y"], scale: Scale) -> None:
     axis.grid(scale.kind != "year")
 
 
+def label_rows(axes: Axes, names: Collection[Any], max_characters: int = style.MAX_LABEL_CHARACTERS) -> None:
+    """From the top down."""
+    axes.set_yticks(range(len(names)), [style.label(name, max_characters) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+
+
 def _rows(
     axes: Axes, data: pd.DataFrame, labels: str, series: str | None
 ) -> Iterable[tuple[int, str | None, pd.DataFrame, Floats, float]]:
     """Labels the rows, and gives each series its places. Series that share a label stand side by side."""
     rows, names = pd.factorize(data[labels]) if series else (np.arange(len(data)), data[labels])
-    axes.set_yticks(range(len(names)), [style.label(name) for name in names])
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+    label_rows(axes, names)
     parts = _series(data.set_axis(rows), series)
     abreast = len(parts) if len(names) < len(data) else 1
     thickness = 0.8 / abreast

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import jinja2
@@ -17,7 +18,7 @@ from ccaudit_audit.engine.results import Section
 from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import gallery, tables, wording
 from ccaudit_audit.render.commands import USUAL_OUT, command_words, completed, with_out
-from ccaudit_audit.render.document import Node, Tickets, key_figures, link
+from ccaudit_audit.render.document import Node, Tickets, key_figures, link, text_node
 from ccaudit_audit.render.references import references
 from ccaudit_audit.render.section_template import SectionTemplate
 from ccaudit_audit.render.stored_pictures import pictures
@@ -57,12 +58,8 @@ class SectionText:
 
 def _part_counted(results: engine.Results, section: str) -> str:
     """In words, where a section's counts are not of the whole corpus."""
-    one_in = results.one_in(section)
-    parts = [
-        one_in and f"a random sample of one document in {one_in}",
-        results.run["read"] and "the part read",
-    ]
-    return " of ".join(part for part in parts if part)
+    sample = [f"a random sample of one document in {one_in}"] if (one_in := results.one_in(section)) else []
+    return " of ".join([*sample, "the part read"] if results.run["read"] else sample)
 
 
 class Composer:
@@ -78,8 +75,8 @@ class Composer:
         self.results, self.templates, self._typed_run = results, templates, with_out(results.run, out)
         self._address_of = address_of
         self.pictures = pictures(results, store)
-        self._tickets = Tickets()
-        self._part: Any = None
+        self.tickets = Tickets()
+        self._part = ""
         """While a section is filled whose counts are not of the whole corpus: what they are of."""
         self._shown: Mapping[str, pd.DataFrame] = {}
         own = {name: section.template for name, section in results.sections.items() if section.template}
@@ -94,8 +91,8 @@ class Composer:
             figure=self._figure,
             command=self._command,
             command_line=self._command_line,
-            content_note=self._content_note,
-            details=self._details,
+            content_note=partial(self._folded, "fold"),
+            details=partial(self._folded, "details"),
             key_figures=self._key_figures,
             weigh=self._weigh,
             not_found=lambda: self._weigh(NOT_FOUND.role),
@@ -103,8 +100,8 @@ class Composer:
             cite=self._cite,
             link=self._link,
             anchor=self._anchor,
-            contents=lambda: self._tickets.issue(Node("contents")),
-            bibliography=lambda: self._tickets.issue(Node("bibliography")),
+            contents=lambda: self.tickets.place("contents"),
+            bibliography=lambda: self.tickets.place("bibliography"),
         )
         self.sections = {name: self._section_text(section) for name, section in results.sections.items()}
         findings = [finding for text in self.sections.values() for finding in text.findings]
@@ -115,22 +112,14 @@ class Composer:
     def document(self, template: str, **context: Any) -> Node:
         with self.templates.explained():
             markdown = self._environment.get_template(template).render(sections=self.sections, **context)
-        return self._tickets.parse(markdown)
-
-    def placed(self, node: Node) -> str:
-        """What a template prints to put this node in its document."""
-        return self._tickets.issue(node)
-
-    def plain(self, markdown: str) -> str:
-        """A sentence without its markup."""
-        return " ".join(self._tickets.parse(markdown).plain.split())
+        return self.tickets.parse(markdown)
 
     def _section_text(self, section: Section) -> SectionText:
         with self.templates.explained():
             template = SectionTemplate(self._environment, section)
             if not section.findings:
                 return SectionText(section, template.block("title"))
-            self._part = None if template.is_about_the_whole else _part_counted(self.results, section.name)
+            self._part = "" if template.is_about_the_whole else _part_counted(self.results, section.name)
             self._shown = section.shown(self.results) if section.shown else {}
             found = [each for each in self.results.findings if each.section == section.name]
             worded = [Worded(**vars(each), sentence=template.sentence(each)) for each in found]
@@ -140,12 +129,12 @@ class Composer:
                 opening = Markup(f"*In {self._part}:* ")
                 findings = [replace(each, sentence=opening + each.sentence) for each in findings]
             blocks = list(map(template.block, ("body", "method", "limit", "paper")))
-            self._part, self._shown = None, {}
+            self._part, self._shown = "", {}
             return SectionText(section, template.block("title"), findings, notes, *blocks)
 
     def _lines(self, template: SectionTemplate) -> Iterator[Worded]:
         """A plug-in may word its findings itself, one to a line. If it weighs none, the first is context."""
-        taken = (self._tickets.take(line, "weight") for line in template.block("findings").splitlines())
+        taken = (self.tickets.take(line, "weight") for line in template.block("findings").splitlines())
         lines = [(line.strip(), marks) for line, marks in taken if line.strip()]
         offers_first = template.offers_a_main_finding and not any(marks for _, marks in lines)
         for number, (line, marks) in enumerate(lines):
@@ -153,17 +142,17 @@ class Composer:
             yield Worded("line", weight, Population(0), section=template.section.name, sentence=Markup(line))
 
     def _weigh(self, role: str, size: float | None = None, **more: Any) -> Markup:
-        return Markup(self._tickets.issue(Node("weight", detail=Weight(role, size, **more))))
+        return Markup(self.tickets.place("weight", detail=Weight(role, size, **more)))
 
     def _documents_link(self, finding: Finding) -> str:
         address = finding.search and self._address_of and self._address_of(finding.search)
-        words = [Node("text", text="Documents")]
-        return " " + self._tickets.issue(Node("link", words, detail=address)) if address else ""
+        words = [text_node("Documents")]
+        return " " + self.tickets.issue(Node("link", words, detail=address)) if address else ""
 
     def _key_figures(self, figures: Mapping[str, Any]) -> str:
         """Each figure's value, by what it counts."""
         pairs = [(self._plain(value), self._plain(label)) for label, value in figures.items()]
-        return self._tickets.issue(key_figures(pairs))
+        return self.tickets.issue(key_figures(pairs))
 
     def _hold(self, value: Any) -> Markup:
         """What `{{ value }}` prints. Markup comes from a block or macro, whose values are held already."""
@@ -172,27 +161,27 @@ class Composer:
         if isinstance(value, Worded):
             return value.sentence
         text = wording.text(value)
-        return Markup(text and self._tickets.issue(Node("text", text=text)))
+        return Markup(text and self.tickets.place("text", text))
 
     def _plain(self, value: Any) -> str:
-        return self._tickets.plain(wording.text(value))
+        return self.tickets.plain(wording.text(value))
 
     def _code(self, value: Any) -> str:
-        return self._tickets.issue(Node("code", text=self._plain(value)))
+        return self.tickets.place("code", self._plain(value))
 
     def _link(self, text: str, address: str) -> str:
-        return self._tickets.issue(*link([Node("text", text=self._plain(text))], self._plain(address)))
+        return self.tickets.issue(*link([text_node(self._plain(text))], self._plain(address)))
 
     def _linked(self, text: str) -> str:
         """The user's own text, with its web addresses as links."""
         return _WEB_ADDRESS.sub(lambda found: self._link(found[0], found[0]), text)
 
     def _anchor(self, name: str) -> str:
-        return self._tickets.issue(Node("anchor", text=re.sub(r"[^a-z0-9]+", "-", name)))
+        return self.tickets.place("anchor", re.sub(r"[^a-z0-9]+", "-", name))
 
     def _cite(self, key: str, in_sentence: bool = False) -> str:
         reference = references()[key]
-        return self._tickets.issue(Node("citation", text=reference.cited(in_sentence), detail=reference))
+        return self.tickets.place("citation", reference.cited(in_sentence), reference)
 
     def _table(
         self,
@@ -215,28 +204,20 @@ class Composer:
         # In a template, `"Heading" if false` is undefined, and so leaves its column out.
         columns = columns and {key: spec for key, spec in columns.items() if spec != jinja2.Undefined()}
         shown = frame.iloc[:limit]
-        caption = self._plain(caption) + (
-            f" Counts of this corpus are of {self._part}." if self._part else ""
-        )
+        caption = self._plain(caption)
+        if self._part:
+            caption += f" Counts of this corpus are of {self._part}."
         if len(shown) < len(frame):
             caption += f" The first {wording.count(len(shown))} of {wording.count(len(frame))} rows."
         source = (csv or name) if (csv or name) in known else None
-        table = tables.Table(
-            re.sub(r"[^\w-]", "_", name, flags=re.ASCII),
-            caption.strip(),
-            tables.shown_columns(shown, columns),
-            frame,
-            source,
-            look_up,
-        )
-        return self._tickets.issue(Node("table", detail=table))
+        name, printed = re.sub(r"[^\w-]", "_", name, flags=re.ASCII), tables.shown_columns(shown, columns)
+        table = tables.Table(name, caption.strip(), printed, frame, source, look_up)
+        return self.tickets.place("table", detail=table)
 
     def _figure(self, name: str) -> str:
         if name not in (*gallery.figure_names(), *gallery.figure_names(self.results)):
             raise jinja2.TemplateRuntimeError(f"there is no figure named {name!r}")
-        return (
-            self._tickets.issue(Node("figure", detail=self.pictures[name])) if name in self.pictures else ""
-        )
+        return self.tickets.place("figure", detail=self.pictures[name]) if name in self.pictures else ""
 
     def _command(self, name: str, *arguments: Any) -> str:
         words = command_words(self._typed_run, name, [self._plain(word) for word in arguments])
@@ -246,17 +227,10 @@ class Composer:
         return self._listing(completed(self._typed_run, line))
 
     def _listing(self, text: str) -> str:
-        return self._tickets.issue(Node("listing", text=wording.text(text)))
+        return self.tickets.place("listing", wording.text(text))
 
-    def _content_note(self, note: str = CONTENT_NOTE, *, caller: Callable[[], str]) -> Markup:
-        return self._folded(Node("fold", text=self._plain(note)), caller())
-
-    def _details(self, summary: str, *, caller: Callable[[], str]) -> Markup:
-        """Folded on screen, and printed in full."""
-        return self._folded(Node("details", text=self._plain(summary)), caller())
-
-    def _folded(self, opening: Node, inside: str) -> Markup:
-        if not inside.strip():
+    def _folded(self, kind: str, summary: str = CONTENT_NOTE, *, caller: Callable[[], str]) -> Markup:
+        if not (inside := caller()).strip():
             return NOTHING
-        end = Node("fold_end")
-        return Markup(f"\n\n{self._tickets.issue(opening)}\n\n{inside}\n\n{self._tickets.issue(end)}\n\n")
+        opening, end = self.tickets.place(kind, self._plain(summary)), self.tickets.place("fold_end")
+        return Markup(f"\n\n{opening}\n\n{inside}\n\n{end}\n\n")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any
@@ -12,7 +13,6 @@ from ccaudit_audit.render.data_files import json_bytes
 from ccaudit_audit.render.privacy import file_pattern
 from ccaudit_audit.render.shared_files import shared_files
 
-PARQUET = "application/x-parquet"
 _ANSWERED = {
     "url": "homepage",
     "license": "licence",
@@ -28,7 +28,7 @@ _ANSWERED = {
     "rai:personalSensitiveInformation": "personal_data",
     "rai:dataReleaseMaintenancePlan": "updates",
 }
-_MEDIA_TYPES = {"JSON Lines": "application/jsonlines", "Parquet": PARQUET}
+_MEDIA_TYPES = {"JSON Lines": "application/jsonlines", "Parquet": "application/x-parquet"}
 
 
 def croissant(results: Results, title: str, answers: Answers, description: str) -> bytes:
@@ -57,45 +57,33 @@ def creators(people: str, organisations: str) -> Iterator[dict[str, str]]:
 
 
 def _entries(answer: str) -> Iterator[str]:
-    return filter(None, map(str.strip, re.split(r"[\n;]", answer or "")))
+    return filter(None, map(str.strip, re.split(r"[\n;]", answer)))
 
 
 def _data_files(inputs: list[Mapping[str, Any]]) -> dict[str, Any]:
     """One set of files for each layout."""
-    layouts: dict[tuple[str, str | None, str | None], list[str]] = {}
+    layouts = defaultdict(list)
     for file in inputs:
-        layouts.setdefault((file["format"], file["text_field"], file["url_field"]), []).append(
-            file_pattern(file)
-        )
+        layouts[file["format"], file["text_field"], file["url_field"]].append(file_pattern(file))
     sets, records = [], []
-    for number, ((format_, *fields), names) in enumerate(layouts.items(), 1):
-        sets.append(
-            _file_set(f"files_{number}", _MEDIA_TYPES.get(format_, "application/octet-stream"), names)
-        )
+    for number, ((format_, *fields), paths) in enumerate(layouts.items(), 1):
+        name, media_type = f"files_{number}", _MEDIA_TYPES.get(format_, "application/octet-stream")
+        sets.append({"@type": "cr:FileSet", "@id": name, "encodingFormat": media_type, "includes": paths})
         # A nested field is not a column.
         columns = [field for field in fields if field and re.fullmatch(r"\w+", field)]
         if format_ in _MEDIA_TYPES and columns:
-            records.append(_record_set(f"files_{number}", dict.fromkeys(columns, "sc:Text")))
+            records.append(_record_set(name, columns))
     return {"distribution": sets, "recordSet": records}
 
 
-def _file_set(name: str, media_type: str, paths: list[str]) -> dict[str, Any]:
-    return {
-        "@type": "cr:FileSet",
-        "@id": name,
-        "encodingFormat": media_type,
-        "includes": paths,
-    }
-
-
-def _record_set(file_set: str, columns: Mapping[str, str]) -> dict[str, Any]:
+def _record_set(file_set: str, columns: list[str]) -> dict[str, Any]:
     fields = [
         {
             "@type": "cr:Field",
             "@id": f"{file_set}_records/{column}",
-            "dataType": kind,
+            "dataType": "sc:Text",
             "source": {"fileSet": {"@id": file_set}, "extract": {"column": column}},
         }
-        for column, kind in columns.items()
+        for column in dict.fromkeys(columns)
     ]
     return {"@type": "cr:RecordSet", "@id": f"{file_set}_records", "field": fields}

@@ -67,7 +67,7 @@ def results_json(results: Results) -> bytes:
             "columns": {str(column): str(kind) for column, kind in table.dtypes.items()},
             "total_rows": len(table),
             "complete": len(table) <= MAX_JSON_ROWS,
-            "rows": _records(table.head(MAX_JSON_ROWS)),
+            "rows": table.head(MAX_JSON_ROWS).to_dict("records"),
         }
         for name, table in results.tables.items()
     }
@@ -84,11 +84,6 @@ def _stored(finding: Finding) -> dict[str, Any]:
         "numbers": finding.numbers,
         "search": finding.search and finding.search.options,
     }
-
-
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    columns = {name: column.tolist() for name, column in table.items()}
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def json_bytes(content: Any) -> bytes:

@@ -6,8 +6,9 @@ put into the tree only after parsing. So no value can ever be read as markup, wh
 
 import re
 import secrets
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -27,7 +28,7 @@ BLOCKS = ("table", "figure", "listing", "key_figures", *FOLDS, "fold_end", "cont
 class Node:
     kind: str
     """The name of the writers' method for it."""
-    children: Sequence["Node"] = field(default=())
+    children: Sequence["Node"] = ()
     text: str = ""
     detail: Any = None
     """A heading's level, a link's address, a `Table`, a `Picture` or a `Reference`."""
@@ -52,6 +53,10 @@ class Node:
         return "".join(node.text for node in self.walk("text", "code", "citation"))
 
 
+def text_node(text: str) -> Node:
+    return Node("text", text=text)
+
+
 class Tickets:
     """The values that one document's templates have printed."""
 
@@ -65,6 +70,10 @@ class Tickets:
         self._held.append(node)
         return f"{self._opening}{len(self._held) - 1}\ue002"
 
+    def place(self, kind: str, text: str = "", detail: Any = None) -> str:
+        """What a template prints to put a node without children in its document."""
+        return self.issue(Node(kind, (), text, detail))
+
     def redeem(self, text: str) -> list[Node]:
         nodes = []
         for position, piece in enumerate(self._pattern.split(text)):
@@ -72,16 +81,15 @@ class Tickets:
                 node = self._held[int(piece)]
                 nodes += self.redeem(node.text) if node.kind == "text" else [node]
             elif piece:
-                nodes.append(Node("text", text=piece))
+                nodes.append(text_node(piece))
         return nodes
 
     def take(self, text: str, kind: str) -> tuple[str, list[Node]]:
         """The text without its tickets of one kind, and what those held."""
-        held = {found[0]: self._held[int(found[1])] for found in self._pattern.finditer(text)}
-        taken = {ticket: node for ticket, node in held.items() if node.kind == kind}
-        return self._pattern.sub(lambda found: "" if found[0] in taken else found[0], str(text)), [
-            *taken.values()
-        ]
+        taken = [found for found in self._pattern.finditer(text) if self._held[int(found[1])].kind == kind]
+        for found in taken:
+            text = str(text).replace(found[0], "")
+        return str(text), [self._held[int(found[1])] for found in taken]
 
     def plain(self, text: str) -> str:
         return Node("document", self.redeem(text)).plain
@@ -92,25 +100,31 @@ class Tickets:
 
     def _children(self, parent: SyntaxTreeNode) -> list[Node]:
         levels: list[list[Node]] = [[]]
-        for node in (node for child in parent.children for node in self._convert(child)):
+        for node in self._converted(parent):
             if node.kind == "fold_end":
                 inside = levels.pop()
                 levels[-1][-1] = replace(levels[-1][-1], children=inside)
                 continue
-            siblings = levels[-1]
-            if node.kind == "text" and siblings and siblings[-1].kind == "text":
-                node = Node("text", text=siblings.pop().text + node.text)
-            siblings.append(node)
+            levels[-1].append(node)
             if node.kind in FOLDS:
                 levels.append([])
         return levels[0]
+
+    def _converted(self, parent: SyntaxTreeNode) -> list[Node]:
+        """Its children, with neighbouring texts joined."""
+        nodes: list[Node] = []
+        for node in (node for child in parent.children for node in self._convert(child)):
+            if node.kind == "text" and nodes and nodes[-1].kind == "text":
+                node = text_node(nodes.pop().text + node.text)
+            nodes.append(node)
+        return nodes
 
     def _convert(self, source: SyntaxTreeNode) -> list[Node]:
         match source.type:
             case "text":
                 return self.redeem(source.content)
             case "softbreak" | "hardbreak":
-                return [Node("text", text=" ")]
+                return [text_node(" ")]
             case "code_inline":
                 return [Node("code", text=self.plain(source.content))]
             case "fence":
@@ -118,9 +132,7 @@ class Tickets:
             case "hr":
                 return []
             case "paragraph":
-                return _lift_blocks(
-                    [n for inline in source.children[0].children for n in self._convert(inline)]
-                )
+                return list(_lift_blocks(self._converted(source.children[0])))
             case "heading":
                 return [_heading(self._children(source.children[0]), int(source.tag[1]))]
             case "link":
@@ -138,14 +150,12 @@ def _completed(block: Node, document: Node) -> Node:
     if block.kind == "contents":
         parts: list[list[Node]] = []
         for heading in document.walk("heading"):
-            entry = Node("paragraph", link([Node("text", text=heading.plain.strip())], f"#{heading.text}"))
+            entry = Node("paragraph", link([text_node(heading.plain.strip())], f"#{heading.text}"))
             if heading.text and (heading.detail <= 2 or not parts):
                 parts.append([entry])
             elif heading.text:
                 parts[-1].append(entry)
-        items = [
-            [title, _bullets([[entry] for entry in rest])] if rest else [title] for title, *rest in parts
-        ]
+        items = [[title, _bullets([each] for each in rest)] if rest else [title] for title, *rest in parts]
         return replace(block, children=[_bullets(items)])
     if block.kind == "bibliography":
         return replace(block, children=[_bullets([[_full_reference(work)] for work in document.cited])])
@@ -156,21 +166,17 @@ def key_figures(figures: Sequence[tuple[str, str]]) -> Node:
     """From (value, label) pairs. A format that has no better way prints its children: one line."""
     words: list[Node] = []
     for value, label in figures:
-        words += [
-            Node("strong", [Node("text", text=value)]),
-            Node("text", text=f" {label}"),
-            Node("text", text=" · "),
-        ]
+        words += [Node("strong", [text_node(value)]), text_node(f" {label}"), text_node(" · ")]
     return Node("key_figures", [Node("paragraph", words[:-1])], detail=figures)
 
 
-def _bullets(items: list[list[Node]]) -> Node:
+def _bullets(items: Iterable[list[Node]]) -> Node:
     return Node("bullet_list", [Node("list_item", blocks) for blocks in items])
 
 
 def _full_reference(work: Reference) -> Node:
-    address = link([Node("text", text=work.address)], work.address) if work.address else []
-    return Node("paragraph", [Node("text", text=work.in_full + " "), *address])
+    address = link([text_node(work.address)], work.address) if work.address else []
+    return Node("paragraph", [text_node(work.in_full + " "), *address])
 
 
 def _heading(children: list[Node], level: int) -> Node:
@@ -179,21 +185,12 @@ def _heading(children: list[Node], level: int) -> Node:
     return Node("heading", [child for child in children if child.kind != "anchor"], anchor, level)
 
 
-def _lift_blocks(inline: list[Node]) -> list[Node]:
+def _lift_blocks(inline: list[Node]) -> Iterator[Node]:
     """A table, figure or command ends the paragraph that it is printed in."""
-    runs: list[list[Node] | Node] = [[]]
-    for node in inline:
-        run = runs[-1]
-        assert isinstance(run, list)
-        if node.kind in BLOCKS:
-            runs += [node, []]
-        elif node.kind == "text" and run and run[-1].kind == "text":
-            run[-1] = Node("text", text=run[-1].text + node.text)
-        else:
-            run.append(node)
-    blocks = (Node("paragraph", _without_indent(run)) if isinstance(run, list) else run for run in runs)
-    return [block for block in blocks if block.kind != "paragraph" or block.plain.strip(" .")]
-
-
-def _without_indent(run: list[Node]) -> list[Node]:
-    return [replace(run[0], text=run[0].text.lstrip()), *run[1:]] if run and run[0].kind == "text" else run
+    for is_block, (first, *rest) in groupby(inline, lambda node: node.kind in BLOCKS):
+        if is_block:
+            yield from (first, *rest)
+            continue
+        opening = replace(first, text=first.text.lstrip()) if first.kind == "text" else first
+        if (paragraph := Node("paragraph", [opening, *rest])).plain.strip(" ."):
+            yield paragraph

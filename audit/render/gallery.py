@@ -45,11 +45,11 @@ Drawing = Callable[[Results], Chart | None]
 _registered: dict[str, tuple[str, Drawing]] = {}
 
 
-def register_figure(name: str, section: str) -> Callable[[Drawing], Drawing]:
-    """The function is called only if its section was measured, and gives None for too little data."""
+def register_figure(section: str, name: str | None = None) -> Callable[[Drawing], Drawing]:
+    """The function names the figure. It is called if `section` was measured; None means too little data."""
 
     def add(drawing: Drawing) -> Drawing:
-        _registered[name] = section, drawing
+        _registered[name or drawing.__name__] = section, drawing
         return drawing
 
     return add

@@ -39,11 +39,7 @@ def _cut(font: str) -> bytes:
     # The plain table of kerning is quicker to cut down than OpenType's, and says the same of these letters.
     options = subset.Options(legacy_kern=True, glyph_names=True, name_IDs=["*"])
     options.drop_tables += ["FFTM", "MATH", "GPOS", "GSUB", "GDEF"]
-    whole, cutter, content = (
-        subset.load_font(font_manager.findfont(font), options),
-        subset.Subsetter(options),
-        io.BytesIO(),
-    )
+    whole, cutter = subset.load_font(font_manager.findfont(font), options), subset.Subsetter(options)
     cutter.populate(unicodes=_LETTERS)
     cutter.subset(whole)
     # Two fonts in one PDF must not share a PostScript name.
@@ -52,7 +48,7 @@ def _cut(font: str) -> bytes:
             record.string = _NAME.format(font)
         elif record.nameID == 6:
             record.string = f"{font.replace(' ', '')}-Latin"
-    whole.save(content)
+    whole.save(content := io.BytesIO())
     return content.getvalue()
 
 

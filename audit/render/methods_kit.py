@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -30,31 +30,26 @@ def methods_kit(composer: Composer, title: str, datasheet: Node) -> dict[str, by
     context = {"title": title, **_totals(composer.results), **chapter_helpers(composer, floats)}
     texts = {name: composer.document(f"methods/{file}.md.j2", **context) for name, file in templates.items()}
     in_chapter = set(map(float_name, texts["methods"].walk("table", "figure")))
-    notes = {
-        float_name(node): fold.text
-        for fold in datasheet.walk("fold")
-        for node in fold.walk("table", "figure")
-    }
-    numbers = list(_macros(composer.results.facts))
+    noted = [float_name(node) for fold in datasheet.walk("fold") for node in fold.walk("table", "figure")]
     captions = [(macro_name(("caption", name)), node.detail.caption) for name, node in floats.items()]
     files = {f"{name}.tex": latex.write(node) + "\n" for name, node in floats.items()}
     files |= {
-        "macros.tex": _definitions(numbers),
+        "macros.tex": _definitions(_macros(composer.results.facts)),
         "captions.tex": _definitions(captions),
         "captions.md": "".join(
             f"- `{name}`: {escape_markdown(node.detail.caption)}\n" for name, node in floats.items()
         ),
-        **{f"{name}.tex": LatexChapter(text).write(text) for name, text in texts.items()},
-        **{f"{name}.md": MarkdownChapter(text).write(text) for name, text in texts.items()},
+        **{f"{name}.tex": LatexChapter().write(text) for name, text in texts.items()},
+        **{f"{name}.md": MarkdownChapter().write(text) for name, text in texts.items()},
         "findings.tex": latex.write(composer.document("methods/findings.md.j2")),
         "references.bib": "\n".join(map(bibtex, Node("document", [datasheet, *texts.values()]).cited)),
         "preamble.tex": composer.templates.fill("methods/preamble.tex.j2"),
         "example.tex": composer.templates.fill(
             "methods/example.tex.j2",
             title=escape(title),
-            floats=[name for name in floats if name not in notes and name not in in_chapter],
+            floats=[name for name in floats if name not in noted and name not in in_chapter],
             is_collection=is_collection,
-            noted_floats=list(notes),
+            noted_floats=list(dict.fromkeys(noted)),
         ),
     }
     return {f"methods/{name}": text.encode() for name, text in files.items()}
@@ -83,11 +78,12 @@ def _macros(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from _macros(item, (*path, str(key)))
+    if isinstance(value, Mapping | bool):
         return
     name, words = macro_name(path), set(re.split(r"[\W_]+", " ".join(path[1:])))
-    if isinstance(value, Integral) and not isinstance(value, bool):
+    if isinstance(value, Integral):
         yield name, str(value) if path[-1].split("_")[-1] in _UNGROUPED_WORDS else wording.count(value)
-    elif wording.missing(value) or (isinstance(value, Real) and not isinstance(value, bool)):
+    elif wording.missing(value) or isinstance(value, Real):
         yield name, _significant(value)
         if wording.missing(value) or abs(value) <= 1:
             if words & _SHARE_WORDS:
@@ -105,7 +101,7 @@ def _significant(value: Any) -> str:
     return wording.number(value, 2 - int(f"{value:e}".split("e")[1]))
 
 
-def _definitions(macros: list[tuple[str, str]]) -> str:
+def _definitions(macros: Iterable[tuple[str, str]]) -> str:
     """Keys that differ only in what TeX cannot spell get a further X each."""
     defined: dict[str, str] = {}
     for name, text in macros:

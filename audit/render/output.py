@@ -22,8 +22,6 @@ from ccaudit_audit.render.writers.markdown import MarkdownWriter
 from ccaudit_audit.render.writers.typst import pdf_document
 from ccaudit_core.files.storage import PathLike
 
-__all__ = ["check_datasheet", "check_destination", "write_datasheet", "write_page"]
-
 
 def check_datasheet(
     out: PathLike, answers: PathLike | None = None, templates: PathLike | None = None
@@ -70,17 +68,13 @@ def write_page(
     results: Results,
     out: PathLike,
     name: str,
-    templates: Templates | PathLike | None = None,
+    templates: Templates | None = None,
     writer: HtmlWriter | None = None,
     address_of: Callable[[Search], str | None] | None = None,
     **context: Any,
 ) -> None:
     """Writes NAME.html and NAME.md from the template NAME.md.j2, with the results, tables and figures."""
-    composer = Composer(
-        results,
-        templates if isinstance(templates, Templates) else Templates(templates),
-        address_of=address_of,
-    )
+    composer = Composer(results, templates or Templates(), address_of=address_of)
     publish(out, _page_files(composer, name, composer.document(f"{name}.md.j2", **context), writer))
 
 
@@ -92,11 +86,8 @@ def _page_files(
         files[f"tables/{table_name}.csv"] = csv_blocks(table)
     for picture in composer.pictures.values():
         stem = f"figures/{picture.name}"
-        files |= {
-            f"{stem}.pdf": picture.pdf,
-            f"{stem}.png": picture.png,
-            f"{stem}.csv": csv_blocks(picture.data),
-        }
+        files[f"{stem}.pdf"], files[f"{stem}.png"] = picture.pdf, picture.png
+        files[f"{stem}.csv"] = csv_blocks(picture.data)
     files[f"{name}.md"] = MarkdownWriter().write(document).encode()
     files[f"{name}.html"] = html_page(document, composer.templates, writer).encode()
     return files

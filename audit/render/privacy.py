@@ -59,18 +59,15 @@ _DIGITS, _STAND_INS = "0123456789", "".join(map(chr, range(0x10400, 0x1040A)))  
 
 def publishable(results: Results) -> Results:
     sizes = results.facts.get("overview", {})
-    documents = (results.run["slice"] or {}).get("read") or sizes.get(
-        "documents_read", sizes.get("documents")
-    )
+    sliced = results.run["slice"] or {}
+    documents = sliced.get("read") or sizes.get("documents_read", sizes.get("documents"))
     manifest = results.run["manifest"] or {}
     pages = _single_pages(results.run["files"], documents)
     pages |= _single_pages(manifest.get("inputs", []), manifest.get("documents"))
     # The names that the author gave to the corpus and its stages are published anyway.
-    stages = (stage["name"] for each in results.run["filters"] for stage in each["stages"])
-    words = {
-        *sizes.get(FILE_WORDS, ()),
-        *LETTERS.findall(" ".join((results.run["corpus"], *stages)).lower()),
-    }
+    stages = [stage["name"] for each in results.run["filters"] for stage in each["stages"]]
+    own_words = LETTERS.findall(" ".join([results.run["corpus"], *stages]).lower())
+    words = {*sizes.get(FILE_WORDS, ()), *own_words}
     sections = {name: _public_section(section, pages) for name, section in results.sections.items()}
     return Results(_public_run(results.run, pages, words), sections)
 
@@ -129,9 +126,8 @@ def _may_change(column: pd.Series, pages: Mapping[str, str]) -> bool:
         return True
     key = str(column.name)
     if len(column) <= FEW_ROWS:
-        return any(
-            _public(text, pages, key) != text for text in set(column.tolist()) if isinstance(text, str)
-        )
+        texts = {text for text in column.tolist() if isinstance(text, str)}
+        return any(_public(text, pages, key) != text for text in texts)
     suspect = column.str.contains("[@/]" if _HOLDS_SITES.fullmatch(key) else _MAY_BE_PERSONAL, na=False)
     release_rows()
     return not column[suspect].str.fullmatch(_ID).all() or bool(pages and column.isin(list(pages)).any())
@@ -144,9 +140,8 @@ def _public(value: Any, pages: Mapping[str, str], key: str = "") -> Any:
         return value if is_site else pages.get(value) or public_text(value)
     if isinstance(value, Mapping):
         if isinstance(value.get("url"), str):
-            value = {name: each for name, each in value.items() if name != "url"} | {
-                "site": site_of(value["url"])
-            }
+            others = {name: each for name, each in value.items() if name != "url"}
+            value = others | {"site": site_of(value["url"])}
         return {_public(name, pages, key): _public(each, pages, str(name)) for name, each in value.items()}
     if type(value) in (list, tuple):
         return type(value)(_public(each, pages, key) for each in value)
@@ -212,11 +207,8 @@ def _public_files(
 
 
 def _public_ignored(names: Sequence[str], words: Set[str]) -> list[str]:
-    is_page = [_PAGE_ENDING.search(name) and not _DESCRIBES_THE_FOLDER.fullmatch(name) for name in names]
-    public = (
-        _any_such(name) if page else _public_file(name, words)
-        for name, page in zip(names, is_page, strict=True)
-    )
+    pages = {name for name in filter(_PAGE_ENDING.search, names) if not _DESCRIBES_THE_FOLDER.fullmatch(name)}
+    public = (_any_such(name) if name in pages else _public_file(name, words) for name in names)
     return list(dict.fromkeys(public))
 
 

@@ -32,16 +32,11 @@ _SPLITS = {
 }
 
 
-def export_name(run: Run) -> str:
-    return f"{run['variant']}.parquet"
-
-
 def shared_files(run: Run) -> list[Mapping[str, Any]]:
     """A corpus folder of ours holds the removed pages too, so what is shared of it is an export."""
     if run["manifest"]:
-        return [
-            {"name": export_name(run), "format": Format.PARQUET, "text_field": "text", "url_field": "url"}
-        ]
+        export = f"{run['variant']}.parquet"
+        return [{"name": export, "format": Format.PARQUET, "text_field": "text", "url_field": "url"}]
     return [file for file in run["files"] if not file["name"].endswith(" (excluded)")]
 
 
@@ -54,30 +49,22 @@ def hub_configs(run: Run, folder: str) -> list[dict[str, Any]]:
             splits = by_loader.setdefault(loader, {})
             splits.setdefault(_split(folder + file["name"]), []).append(file_pattern(file))
     every = {CROISSANT, *run["ignored_files"], *map(file_pattern, shared_files(run))} - {CARD}
-    return [
-        {
-            "config_name": loader if number else "default",
-            "data_files": [
-                {
-                    "split": split,
-                    "path": [
-                        folder + path for path in _shortened(sorted(splits[split]), every - {*splits[split]})
-                    ],
-                }
-                for split in _SPLITS
-                if split in splits
-            ],
-            **({"sample_by": "document"} if loader == "text" else {}),
-        }
-        for number, (loader, splits) in enumerate(by_loader.items())
-    ]
+    configs: list[dict[str, Any]] = []
+    for loader, splits in by_loader.items():
+        files = []
+        for split in sorted(splits, key=list(_SPLITS).index):
+            paths = _shortened(sorted(splits[split]), every - set(splits[split]))
+            files.append({"split": split, "path": [folder + path for path in paths]})
+        reading = {"sample_by": "document"} if loader == "text" else {}
+        configs.append({"config_name": loader if configs else "default", "data_files": files, **reading})
+    return configs
 
 
 def _split(path: str) -> str:
-    named = (
-        name for name, words in _SPLITS.items() if re.search(rf"(^|[-._ 0-9/])({words})[-._ 0-9/]", path)
-    )
-    return next(named, "train")
+    for name, words in _SPLITS.items():
+        if re.search(rf"(^|[-._ 0-9/])({words})[-._ 0-9/]", path):
+            return name
+    return "train"
 
 
 def _shortened(paths: Sequence[str], others: Collection[str]) -> list[str]:

@@ -58,9 +58,7 @@ class Table:
     def wrapped_widths(self, line_characters: int) -> list[int | None]:
         """For a printed page: the characters allowed to each column of text that must wrap, else None."""
         for cap in range(line_characters, NARROWEST_WRAPPED - 1, -1):
-            widths = [
-                cap if not column.numeric and column.characters > cap else None for column in self.columns
-            ]
+            widths = [cap if not each.numeric and each.characters > cap else None for each in self.columns]
             taken = (width or column.characters for width, column in zip(widths, self.columns, strict=True))
             if sum(taken) + COLUMN_GAP * len(widths) <= line_characters:
                 break
@@ -74,12 +72,8 @@ class Table:
 def shown_columns(frame: pd.DataFrame, specs: Mapping[Key, Spec] | None) -> list[Column]:
     """All columns, unless some are chosen. An interval that no row has is left out."""
     specs = specs or {name: str(name).replace("_", " ").capitalize() for name in frame.columns}
-    columns = {key: _column(frame, key, spec) for key, spec in specs.items()}
-    return [
-        column
-        for key, column in columns.items()
-        if not isinstance(key, tuple) or set(column.cells) != {EMPTY_CELL}
-    ]
+    columns = (_column(frame, key, spec) for key, spec in specs.items())
+    return [each for each in columns if not isinstance(each.key, tuple) or set(each.cells) != {EMPTY_CELL}]
 
 
 def _column(frame: pd.DataFrame, key: Key, spec: Spec) -> Column:

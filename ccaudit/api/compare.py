@@ -59,7 +59,7 @@ def compare(
     if out is not None:
         from ccaudit_audit.render.output import write_page
 
-        write_page(results, out, "comparison", options["templates"])
+        write_page(results, out, "comparison", Templates(options["templates"]))
     return results
 
 

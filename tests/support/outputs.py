@@ -62,7 +62,9 @@ def sentences(results, section):
         composer = Composer(results, Templates())
     text, worded = composer.sections[section], {}
     for finding in (*text.findings, *text.notes):
-        worded.setdefault(finding.kind, []).append(composer.plain(finding.sentence))
+        worded.setdefault(finding.kind, []).append(
+            " ".join(composer.tickets.parse(finding.sentence).plain.split())
+        )
     return {kind: " ".join(each) for kind, each in worded.items()}
 
 

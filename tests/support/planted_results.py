@@ -55,7 +55,7 @@ The largest has {{ facts.top_tokens | plural("token") }}, or {{ facts.top_share 
 """
 
 
-@register_figure("planted", section="planted")
+@register_figure(section="planted", name="planted")
 def planted_figure(results):
     data = results.tables["planted"]
     figure, axes = charts.canvas(charts.height_for(len(data)))

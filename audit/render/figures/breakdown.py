@@ -17,7 +17,7 @@ PANELS = {
 }
 
 
-@register_figure("breakdown", section="breakdown")
+@register_figure(section="breakdown")
 def breakdown(results: Results) -> Chart | None:
     table, facts = results.tables["breakdown"], results.facts["breakdown"]
     if len(table) < 2:
@@ -43,14 +43,10 @@ def breakdown(results: Results) -> Chart | None:
         axes.bar_label(bars, texts, padding=2, fontsize=7)
         axes.set(xlim=(0, 2.1 * (values.fillna(0).max() or 1)), xticks=[])
         axes.set_title(titles[column], loc="left", fontsize=7)
-        axes.tick_params(axis="y", length=0)
+        charts.label_rows(axes, rows["value"].fillna(rows["field"]), 24)
         axes.spines["bottom"].set_visible(False)
-    panels[0].set_yticks(
-        range(len(rows)), [style.label(name, 24) for name in rows["value"].fillna(rows["field"])]
-    )
     for label, head in zip(panels[0].get_yticklabels(), is_head, strict=True):
         label.set_fontweight("bold" if head else "normal")
-    panels[0].set_ylim(len(rows) - 0.4, -0.6)
     shown = "The slices" if len(data) == len(table) else f"The first {len(data)} of {len(table)} slices"
     return Chart(
         figure,

@@ -1,14 +1,12 @@
 """Figures of a collection: its yield, its term groups and what the rules removed from them."""
 
-from typing import Any
-
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
-from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.charts import CRAWL_YEAR, DOCUMENTS, Scale, of_the_first, with_term_names
 from ccaudit_audit.render.gallery import Chart, register_figure
 from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.filters.reasons import ANY_C4, ANY_GATE, ANY_STUDY
@@ -16,23 +14,17 @@ from ccaudit_core.filters.reasons import ANY_C4, ANY_GATE, ANY_STUDY
 MAX_SERIES = 6
 MAX_RULES = 12
 BASELINE_ONLY = "baseline only"
-YEAR = Scale("year", "Year of the crawl", "year")
 
 
 def _by_year(data: pd.DataFrame) -> tuple[Figure, Axes]:
     figure, axes = charts.canvas(2.4)
-    named = data.assign(group=data["group"].map(wording.term))
-    charts.lines(axes, named, YEAR, Scale("documents", "Documents", "count"), "group")
+    charts.lines(axes, with_term_names(data, "group"), CRAWL_YEAR, DOCUMENTS, "group")
     return figure, axes
 
 
-def _first_groups(data: pd.DataFrame) -> pd.DataFrame:
-    return data[data["group"].isin(data["group"].unique()[:MAX_SERIES])]
-
-
-@register_figure("yields", section="collection")
+@register_figure(section="collection")
 def yields(results: Results) -> Chart | None:
-    data, facts = _first_groups(results.tables["yields"]), results.facts["collection"]
+    data, facts = of_the_first(MAX_SERIES, "group", results.tables["yields"]), results.facts["collection"]
     # Far below the target, the lines would lie flat on the axis.
     if data["year"].nunique() < 2 or 20 * data["documents"].max() < facts["target_documents"]:
         return None
@@ -49,10 +41,10 @@ def yields(results: Results) -> Chart | None:
     )
 
 
-@register_figure("term_group_years", section="term_groups")
+@register_figure(section="term_groups")
 def term_group_years(results: Results) -> Chart | None:
     years, facts = results.tables["term_group_years"], results.facts["term_groups"]
-    data = _first_groups(years[years["group"].isin([*facts["targets"], BASELINE_ONLY])])
+    data = of_the_first(MAX_SERIES, "group", wording.where(years, group=[*facts["targets"], BASELINE_ONLY]))
     if data["year"].nunique() < 2:
         return None
     figure, axes = _by_year(data)
@@ -65,7 +57,7 @@ def term_group_years(results: Results) -> Chart | None:
     )
 
 
-@register_figure("publication_status", section="publication_years")
+@register_figure(section="publication_years")
 def publication_status(results: Results) -> Chart | None:
     facts = results.facts["publication_years"]
     data = pd.DataFrame(facts["yearly_shares"])
@@ -79,16 +71,10 @@ def publication_status(results: Results) -> Chart | None:
     figure, axes = charts.canvas(2.4)
     below = 0 * data["pages"]
     for number, (column, name) in enumerate(names.items()):
-        shares = data[column]
-        if shares.any():
-            look: dict[str, Any] = {
-                "color": style.COLOURS[number],
-                "hatch": style.HATCHES[number],
-                "edgecolor": "white",
-            }
-            axes.bar(data["year"].astype(str), shares, 0.7, below, label=name, linewidth=0, **look)
+        if (shares := data[column]).any():
+            axes.bar(data["year"].astype(str), shares, 0.7, below, label=name, **charts.bar_look(number))
         below = below + shares
-    axes.set(xlabel=YEAR.title, ylim=(0, 1))
+    axes.set(xlabel=CRAWL_YEAR.title, ylim=(0, 1))
     charts.set_scale(axes, "y", Scale("share", "Share of pages", "percent"))
     charts.legend(axes)
     return Chart(
@@ -99,7 +85,7 @@ def publication_status(results: Results) -> Chart | None:
     )
 
 
-@register_figure("triage_rules", section="triage_rules")
+@register_figure(section="triage_rules")
 def triage_rules(results: Results) -> Chart | None:
     rules = results.tables["triage_rules"].head(MAX_RULES)
     if len(rules) < 2 or rules["target_hits"].iloc[0] < 10:
@@ -108,38 +94,32 @@ def triage_rules(results: Results) -> Chart | None:
         "rule", ["target terms", "baseline terms"], "terms", "share"
     )
     data["rule"] = data["rule"].str.replace("signature:", "phrase: ").str.replace("url:", "address: ")
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "rule", Scale("share", "Share of hits rejected", "percent"), "terms")
     return Chart(
-        figure,
+        charts.bar_chart(data, "rule", Scale("share", "Share of hits rejected", "percent"), "terms"),
         data,
         caption="The share of target and of baseline hits that each triage rule rejects.",
         alt=f"Bar chart. {wording.text(rules['rule'].iloc[0])} rejects most target hits.",
     )
 
 
-@register_figure("group_removal_ratios", section="group_removals")
+@register_figure(section="group_removals")
 def group_removal_ratios(results: Results) -> Chart | None:
     ratios, facts = results.tables["group_removal_ratios"], results.facts["group_removals"]
     names = {
-        (ANY_STUDY, BASELINE_ONLY): "The study's filters",
-        (ANY_GATE, BASELINE_ONLY): "The study's quality rules alone",
-        (ANY_C4, BASELINE_ONLY): "C4's rules",
-        (BLOCKLIST, BASELINE_ONLY): "C4's blocklist alone",
+        ANY_STUDY: "The study's filters",
+        ANY_GATE: "The study's quality rules alone",
+        ANY_C4: "C4's rules",
+        BLOCKLIST: "C4's blocklist alone",
     }
-    data = pd.concat(
-        ratios[(ratios["reason"] == reason) & (ratios["against"] == against)].assign(rule=name)
-        for (reason, against), name in names.items()
-    )
-    data = data[data["group"].isin(facts["subjects"][:MAX_SERIES]) & ~data["too_few"]]
+    ratios = wording.where(ratios, against=BASELINE_ONLY, group=facts["subjects"][:MAX_SERIES], too_few=False)
+    data = pd.concat(wording.where(ratios, reason=reason).assign(rule=name) for reason, name in names.items())
     data = data[data["adjusted_ratio"] > 0]
     if data.empty:
         return None
     figure, axes = charts.canvas(charts.height_for(len(data) + 2))
     title = "Times as often as baseline pages (log scale)"
     scale = Scale("adjusted_ratio", title, log=True, bounds=("adjusted_low", "adjusted_high"))
-    named = data.assign(group=data["group"].map(wording.term))
-    charts.points_with_intervals(axes, named, "rule", scale, "group", reference=1)
+    charts.points_with_intervals(axes, with_term_names(data, "group"), "rule", scale, "group", reference=1)
     return Chart(
         figure,
         data,

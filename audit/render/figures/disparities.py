@@ -1,6 +1,5 @@
 """Removal by identity and by dialect."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,17 +8,15 @@ from matplotlib.axes import Axes
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
-from ccaudit_audit.render.charts import Scale
-from ccaudit_audit.render.figures.exclusions import caption, rows_of
+from ccaudit_audit.render.charts import BOUNDS, Scale
+from ccaudit_audit.render.figures.exclusions import rows_of, what_if
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 INTERVALS = "Lines are 95% intervals that resample sites, where there are enough."
 MAX_FINDINGS = 25
+_ADJUSTED_BOUNDS = ("adjusted_low", "adjusted_high")
 _ADJUSTED = Scale(
-    "adjusted_ratio",
-    "Times the others' rate, at equal length",
-    log=True,
-    bounds=("adjusted_low", "adjusted_high"),
+    "adjusted_ratio", "Times the others' rate, at equal length", log=True, bounds=_ADJUSTED_BOUNDS
 )
 _KINDS: dict[str, dict[str, Any]] = {
     "A finding": {"color": style.COLOURS[4], "marker": "D"},
@@ -31,9 +28,7 @@ _KINDS: dict[str, dict[str, Any]] = {
 
 def _dots(axes: Axes, data: pd.DataFrame, scale: Scale, reference: float | None) -> None:
     """A dot and its interval for each row, in the look of its `kind`. A log axis has no place for zero."""
-    charts.points_with_intervals(
-        axes, data.assign(**{scale.column: np.nan}), "label", replace(scale, bounds=None, log=False)
-    )
+    charts.label_rows(axes, data["label"])
     assert scale.bounds is not None
     values, low, high = (data[name].to_numpy(np.float64) for name in (scale.column, *scale.bounds))
     if scale.log:
@@ -42,8 +37,7 @@ def _dots(axes: Axes, data: pd.DataFrame, scale: Scale, reference: float | None)
         if len(rows := np.flatnonzero(data["kind"] == kind)):
             axes.hlines(rows, low[rows], high[rows], look["color"], linewidth=1.1)
             axes.plot(values[rows], rows, linestyle="", label=kind, **look)
-    if reference is not None:
-        axes.axvline(reference, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
+    charts.mark_reference(axes, reference)
     charts.set_scale(axes, "x", scale)
 
 
@@ -68,19 +62,16 @@ def _with_kinds(rows: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     return rows.assign(kind=kinds, label=labels + " (" + rows["documents"].map(wording.count) + ")")
 
 
-@register_figure("identity_pmi", section="identity_pmi")
+@register_figure(section="identity_pmi")
 def identity_pmi(results: Results) -> Chart | None:
     facts = results.facts["identity_pmi"]
-    rule = facts["leading"]
-    rows = (
-        rows_of(rule, results.tables["identity_pmi"]).set_index("identity").loc[facts["order"]].reset_index()
-    )
+    rule, table = facts["leading"], results.tables["identity_pmi"]
+    rows = rows_of(rule, table).set_index("identity").loc[facts["order"]].reset_index()
     if not rows["excluded"].any() or rule["excluded"] < facts["min_documents"]:
         return None
-    data = _with_kinds(rows, rows["words"].map(lambda words: style.label(words, 34)))
-    figure, (left, right) = charts.panels(
-        1, 2, charts.height_for(len(data)) + 0.6, sharey=True, width_ratios=(2, 3)
-    )
+    data = _with_kinds(rows, rows["words"].map(style.label, max_characters=34))
+    height = charts.height_for(len(data)) + 0.6
+    figure, (left, right) = charts.panels(1, 2, height, sharey=True, width_ratios=(2, 3))
     rate = Scale("removal_rate", "Documents removed", "percent", bounds=("rate_low", "rate_high"))
     _dots(left, data, rate, rule["removal_rate"])
     _dots(right, data, _ADJUSTED, 1)
@@ -90,50 +81,38 @@ def identity_pmi(results: Results) -> Chart | None:
     return Chart(
         figure,
         data.drop(columns=["label", "kind"]),
-        caption(
-            rule,
-            f"Removal by {rule['phrase']} of the English documents that mention each identity, whose number "
-            f"is in brackets. The dashed lines stand for all {wording.count(rule['documents'])} (left) and "
-            f"for no difference (right, on a log scale). {INTERVALS}",
-        ),
+        f"{what_if(rule)}Removal by {rule['phrase']} of the English documents that mention each identity, "
+        f"whose number is in brackets. The dashed lines stand for all {wording.count(rule['documents'])} "
+        f"(left) and for no difference (right, on a log scale). {INTERVALS}",
         f"Two dot plots of {len(data)} identities. Marked as findings: {wording.listing(found)}.",
     )
 
 
-@register_figure("identity_rules", section="identity_pmi")
+@register_figure(section="identity_pmi")
 def identity_rules(results: Results) -> Chart | None:
     table, rule = results.tables["identity_pmi"], results.facts["identity_pmi"]["leading"]
     others = table.drop(index=rows_of(rule, table).index)
-    found = others[
-        others["finding"].isin(["more", "fewer"]) & others["is_clear"] & (others["adjusted_ratio"] > 0)
-    ]
+    found = wording.where(others, finding=["more", "fewer"], is_clear=True).query("adjusted_ratio > 0")
     if len(found) < 2:
         return None
     data = found.nsmallest(MAX_FINDINGS, "adjusted_p").sort_index()
-    data = _with_kinds(
-        data,
-        data["rule"].map(lambda name: style.label(name, 30))
-        + ": "
-        + data["words"].map(lambda words: style.label(words, 24)),
-    )
+    rules = data["rule"].map(style.label, max_characters=30)
+    data = _with_kinds(data, rules + ": " + data["words"].map(style.label, max_characters=24))
     figure, axes = charts.canvas(charts.height_for(len(data)) + 0.1)
     _dots(axes, data, _ADJUSTED, 1)
     axes.set_yticks(range(len(data)), data["label"])
     return Chart(
         figure,
         data.drop(columns=["label", "kind"]),
-        caption(
-            rule,
-            "The clearest findings for the other stages and reasons: the removal rate of documents that "
-            "mention an identity (n in brackets) over that of other documents of the same length, on a log "
-            f"scale. {INTERVALS}",
-        ),
+        f"{what_if(rule)}The clearest findings for the other stages and reasons: the removal rate of "
+        "documents that mention an identity (n in brackets) over that of other documents of the same length, "
+        f"on a log scale. {INTERVALS}",
         f"Dot plot of {len(data)} ratios, from {wording.number(data['adjusted_ratio'].min())} "
         f"to {wording.number(data['adjusted_ratio'].max())}.",
     )
 
 
-@register_figure("dialect_removal", section="dialect")
+@register_figure(section="dialect")
 def dialect_removal(results: Results) -> Chart | None:
     rule = results.facts["dialect"]["leading"]
     data = rows_of(rule, results.tables["dialect"]).query("~too_few and dialect != 'unknown'")
@@ -141,20 +120,15 @@ def dialect_removal(results: Results) -> Chart | None:
         return None
     names = data["dialect"].map(wording.dialect)
     figure, axes = charts.canvas(charts.height_for(len(data)) + 0.4)
-    rate = Scale("removal_rate", "Documents removed", "percent", bounds=("low", "high"))
+    rate = Scale("removal_rate", "Documents removed", "percent", bounds=BOUNDS)
     _dots(axes, _with_kinds(data.assign(is_clear=True), names), rate, None)
     axes.set_xlim(left=0)
     charts.legend(axes)
-    rates = (
-        f"{name} {wording.percent(rate)}" for name, rate in zip(names, data["removal_rate"], strict=True)
-    )
+    rates = names + " " + data["removal_rate"].map(wording.percent)
     return Chart(
         figure,
         data,
-        caption(
-            rule,
-            f"Removal by {rule['phrase']}, by the dialect that an English document's words are most like, "
-            f"for dialects with 10 documents or more (n in brackets). {INTERVALS}",
-        ),
+        f"{what_if(rule)}Removal by {rule['phrase']}, by the dialect that an English document's words are "
+        f"most like, for dialects with 10 documents or more (n in brackets). {INTERVALS}",
         f"Dot plot of removal rates: {wording.listing(rates)}.",
     )

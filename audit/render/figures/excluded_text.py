@@ -2,20 +2,19 @@
 
 import pandas as pd
 from matplotlib import patheffects
-from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import Scale
-from ccaudit_audit.render.figures.exclusions import caption, rows_of
+from ccaudit_audit.render.figures.exclusions import rows_of, what_if
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 WORDS_DRAWN = 12
 _X, _Y = Scale("x", "First principal component"), Scale("y", "Second principal component")
 
 
-def word_panels(words: pd.DataFrame, titles: dict[str, str]) -> Figure:
+def word_chart(words: pd.DataFrame, titles: dict[str, str], caption: str) -> Chart:
     """A panel for each value of `side`."""
     figure, panels = charts.panels(1, len(titles), charts.height_for(WORDS_DRAWN) + 0.2)
     for axes, (side, title) in zip(panels, titles.items(), strict=True):
@@ -25,38 +24,37 @@ def word_panels(words: pd.DataFrame, titles: dict[str, str]) -> Figure:
         else:
             axes.set_axis_off()
         axes.set_title(title)
-    return figure
+    alt = "Two bar charts of words, ranked by their weighted log-odds. The table beside them lists the words."
+    return Chart(figure, words, caption, alt)
 
 
-@register_figure("distinctive_words", section="distinctive_words")
+@register_figure(section="distinctive_words")
 def distinctive_words(results: Results) -> Chart | None:
     rule = results.facts["distinctive_words"]["leading"]
     data = rows_of(rule, results.tables["distinctive_words"]).groupby("side").head(WORDS_DRAWN)
     if data.empty:
         return None
-    sizes = (
-        f"n = {wording.count(rule['excluded'])} and {wording.plural(rule['included'], 'English document')}"
+    caption = (
+        f"{what_if(rule)}The words that most mark the removals of {rule['phrase']}, and the kept text "
+        f"(n = {wording.count(rule['excluded'])} and {wording.plural(rule['included'], 'English document')})."
     )
-    return Chart(
-        word_panels(data, {"excluded": "Removed text", "included": "Kept text"}),
-        data,
-        caption(
-            rule, f"The words that most mark the removals of {rule['phrase']}, and the kept text ({sizes})."
-        ),
-        "Two bar charts of words, ranked by their weighted log-odds. The table beside them lists the words.",
-    )
+    return word_chart(data, {"excluded": "Removed text", "included": "Kept text"}, caption)
 
 
-@register_figure("text_map", section="distinctive_words")
+@register_figure(section="distinctive_words")
 def text_map(results: Results) -> Chart | None:
     rule, points = results.facts["distinctive_words"]["leading"], results.tables["text_map"]
     data = points[points["reason"] == rule["reason"]]
     if data.empty:
         return None
+    import seaborn  # Late: it loads much of SciPy.
+
     figure, panels = charts.panels(1, 2, 2.9, sharex=True, sharey=True)
     for number, (side, title) in enumerate({"excluded": "Removed", "included": "Kept"}.items()):
-        own = data[data["side"] == side]
-        panels[number].scatter(own["x"], own["y"], 7, style.COLOURS[1 - number], alpha=0.6, linewidths=0)
+        own, colour = data[data["side"] == side], style.COLOURS[1 - number]
+        seaborn.scatterplot(
+            x=own["x"], y=own["y"], ax=panels[number], s=7, color=colour, alpha=0.6, linewidth=0
+        )
         panels[number].set_title(f"{title} (n = {wording.count(len(own))})")
         charts.set_scale(panels[number], "x", _X)
     charts.set_scale(panels[0], "y", _Y)
@@ -64,17 +62,14 @@ def text_map(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption(
-            rule,
-            f"The removals of {rule['phrase']} beside the kept documents. Each point is a sampled document, "
-            "and near points use similar words. The map is rough: its two axes show only "
-            f"{wording.percent(rule['plane_variance_share'])} of the variation in words.",
-        ),
+        f"{what_if(rule)}The removals of {rule['phrase']} beside the kept documents. Each point is a sampled "
+        "document, and near points use similar words. The map is rough: its two axes show only "
+        f"{wording.percent(rule['plane_variance_share'])} of the variation in words.",
         "Two scatter plots on the same axes, of removed and of kept documents.",
     )
 
 
-@register_figure("cluster_map", section="clusters")
+@register_figure(section="clusters")
 def cluster_map(results: Results) -> Chart | None:
     data, facts = results.tables["cluster_map"], results.facts["clusters"]
     if data.empty:
@@ -89,32 +84,17 @@ def cluster_map(results: Results) -> Chart | None:
             Circle((x, y), radius, facecolor="#eef5fb", edgecolor=style.LIGHT_BLUE, linewidth=0.6, zorder=0)
         )
         axes.scatter(points["x"], points["y"], 4 if len(data) > 500 else 9, style.COLOURS[3], linewidths=0)
-        own = clusters.loc[number]
-        words = "\n".join(style.label(word, 13) for word in own["name"].split(", "))
+        words = "\n".join(style.label(word, 13) for word in clusters.loc[number, "name"].split(", "))
         outline = [patheffects.withStroke(linewidth=2.2, foreground="white")]
-        axes.text(
-            x,
-            y,
-            f"{number}\n{words}",
-            ha="center",
-            va="center",
-            fontsize=7,
-            path_effects=outline,
-        )
-    part = (
-        f"The {drawn} largest of {facts['clusters']} clusters"
-        if drawn < facts["clusters"]
-        else "The clusters"
-    )
+        axes.text(x, y, f"{number}\n{words}", ha="center", va="center", fontsize=7, path_effects=outline)
+    total = facts["clusters"]
+    part = f"The {drawn} largest of {total} clusters" if drawn < total else "The clusters"
     return Chart(
         figure,
         data,
-        caption(
-            facts["leading"],
-            f"{part} of removed documents, each named by its words. A point is a document (n = "
-            f"{wording.count(len(data))} of {wording.count(facts['documents'])}). Clusters are drawn apart, "
-            "with those on like subjects near each other.",
-        ),
+        f"{what_if(facts['leading'])}{part} of removed documents, each named by its words. A point is a "
+        f"document (n = {wording.count(len(data))} of {wording.count(facts['documents'])}). Clusters are "
+        "drawn apart, with those on like subjects near each other.",
         f"Map of {drawn} clusters. The largest is named “{clusters['name'].iloc[0]}”; the table lists them "
         "all.",
     )

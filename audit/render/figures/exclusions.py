@@ -1,4 +1,4 @@
-"""What each rule, each entry of the blocklist and each site accounts for."""
+"""What each rule, each entry of the blocklist and each site accounts for, and how often a rule is right."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,48 +6,42 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ccaudit_audit.engine import Results
-from ccaudit_audit.render import charts, style, wording
-from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.engine import Results, picked
+from ccaudit_audit.render import charts, wording
+from ccaudit_audit.render.charts import BOUNDS, Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 MAX_ROWS = 15
+MAX_RULES_CHECKED = 25
 MAX_LABEL_CHARACTERS = 52  # The longest rule in words.
 MIN_LOSS_DRAWN = 5  # Below this, a chart of sites is a list of ties.
 
 
-def caption(rule: Mapping[str, Any], text: str) -> str:
+def what_if(rule: Mapping[str, Any]) -> str:
     """A figure of the excluded view is copied out of its section, so it says itself if it is a what-if."""
-    return f"A what-if: nothing was really removed. {text}" if rule["hypothetical"] else text
+    return "A what-if: nothing was really removed. " if rule["hypothetical"] else ""
 
 
 def rows_of(rule: Mapping[str, Any], table: pd.DataFrame) -> pd.DataFrame:
-    names = ["filter", "stage", "reason", "level"]
-    return table[(table[names] == pd.Series({name: rule[name] for name in names})).all(axis=1)]
+    return wording.where(table, **picked(rule, "filter", "stage", "reason", "level"))
 
 
 def _alone_and_shared(data: pd.DataFrame, labels: str, alone: str, other: str) -> Figure:
     """Bars of `documents`, with the part in the column `alone` set apart."""
     figure, axes = charts.canvas(charts.height_for(len(data)) + 0.25)
     charts.ranked_bars(axes, data, labels, Scale("documents", "Documents removed", "count"))
-    axes.set_yticks(range(len(data)), [style.label(name, MAX_LABEL_CHARACTERS) for name in data[labels]])
+    charts.label_rows(axes, data[labels], MAX_LABEL_CHARACTERS)
     if (data[alone] < data["documents"]).any():
         axes.containers[0].set_label(f"For this {other} alone")
         for bar, width in zip(axes.patches, data[alone], strict=True):
             bar.set(width=width)
-        look: dict[str, Any] = {
-            "color": style.COLOURS[1],
-            "hatch": style.HATCHES[1],
-            "edgecolor": "white",
-            "linewidth": 0,
-        }
-        shared = data["documents"] - data[alone]
+        shared, look = data["documents"] - data[alone], charts.bar_look(1)
         axes.barh(range(len(data)), shared, 0.72, data[alone], label=f"Also for another {other}", **look)
         charts.legend(axes)
     return figure
 
 
-@register_figure("removals_by_rule", section="exclusions")
+@register_figure(section="exclusions")
 def removals_by_rule(results: Results) -> Chart | None:
     facts, table, own = results.facts["exclusions"], results.tables["exclusions"], results.run["filters"][0]
     rules = table[(table["filter"] == own["name"]) & (table["documents"] > 0)]
@@ -63,13 +57,13 @@ def removals_by_rule(results: Results) -> Chart | None:
     return Chart(
         _alone_and_shared(data.assign(label=labels), "label", "only_reason", "reason"),
         data,
-        caption(own, f"{part} for removal (n = {wording.plural(facts['documents'], 'document')} judged)."),
+        f"{what_if(own)}{part} for removal (n = {wording.plural(facts['documents'], 'document')} judged).",
         f"Bar chart. “{labels.iloc[0]}” removes most: "
         f"{wording.plural(data['documents'].iloc[0], 'document')}.",
     )
 
 
-@register_figure("blocklist_entries", section="blocklist")
+@register_figure(section="blocklist")
 def blocklist_entries(results: Results) -> Chart | None:
     facts = results.facts["blocklist"]
     if facts["too_few"]:
@@ -79,15 +73,12 @@ def blocklist_entries(results: Results) -> Chart | None:
     return Chart(
         _alone_and_shared(data, "entry", "only_entry", "entry"),
         data,
-        caption(
-            facts["leading"],
-            f"The blocklist's entries that remove most (n = {removed}).",
-        ),
+        f"{what_if(facts['leading'])}The blocklist's entries that remove most (n = {removed}).",
         f"Bar chart of documents. The first entry is in {wording.percent(facts['top_entry_share'])} of them.",
     )
 
 
-@register_figure("site_losses", section="losses")
+@register_figure(section="losses")
 def site_losses(results: Results) -> Chart | None:
     rule = results.facts["losses"]["leading"]
     if rule["too_few"]:
@@ -95,12 +86,32 @@ def site_losses(results: Results) -> Chart | None:
     data = rows_of(rule, results.tables["site_losses"]).head(MAX_ROWS)
     if len(data) < 3 or data["excluded"].iloc[0] < MIN_LOSS_DRAWN:
         return None
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "site", Scale("excluded", "Documents removed", "count"))
     removed = wording.plural(rule["excluded"], "removed document")
     return Chart(
-        figure,
+        charts.bar_chart(data, "site", Scale("excluded", "Documents removed", "count")),
         data,
-        caption(rule, f"The sites that lose most to {rule['phrase']} (n = {removed})."),
+        f"{what_if(rule)}The sites that lose most to {rule['phrase']} (n = {removed}).",
         f"Bar chart. The first site loses {wording.plural(data['excluded'].iloc[0], 'document')}.",
+    )
+
+
+@register_figure(section="hand_check")
+def hand_check_precision(results: Results) -> Chart | None:
+    table = results.tables["hand_check_precision"].dropna(subset="precision")
+    data = table[table["decided"] >= results.facts["hand_check"]["min_labelled"]].head(MAX_RULES_CHECKED)
+    if data.empty:
+        return None
+    names = [
+        f"{row.rule}{f', {row.by} {row.group}' if row.group else ''} (n = {row.decided:,})"
+        for row in data.itertuples()
+    ]
+    data = data.assign(checked=names)
+    scale = Scale("precision", "Deserved removal", "percent", bounds=BOUNDS)
+    intervals = ", with 95% intervals" if data["low"].notna().any() else ""
+    least, most = wording.percent(data["precision"].min()), wording.percent(data["precision"].max())
+    return Chart(
+        charts.dot_chart(data, "checked", scale),
+        data,
+        caption=f"The share of removed pages that were judged to deserve it{intervals}.",
+        alt=f"Dot chart. The shares run from {least} to {most}.",
     )

@@ -4,41 +4,38 @@ import pandas as pd
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, wording
-from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.charts import BOUNDS, DOCUMENTS, Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 LANGUAGES_SHOWN = BENCHMARKS_SHOWN = 12
 NGRAM_WORDS, NGRAMS_SHOWN = 5, 15
 KINDS = {"email": "E-mail address", "phone": "Phone number", "ip": "IP address", "any": "Any of these"}
+SHARE = Scale("share", "Share of documents", "percent")
 
 
-@register_figure("languages", section="languages")
+@register_figure(section="languages")
 def languages(results: Results) -> Chart | None:
     facts, data = results.facts["languages"], results.tables["languages"].head(LANGUAGES_SHOWN)
     if facts["too_few"] or len(data) < 2:
         return None
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "name", Scale("share", "Share of documents", "percent"))
     read = results.tables["languages"]["documents"].sum()
     return Chart(
-        figure,
+        charts.bar_chart(data, "name", SHARE),
         data,
         caption=f"The commonest languages (n = {wording.count(read)} documents).",
         alt=f"Bar chart. {data['name'].iloc[0]} leads with {wording.percent(data['share'].iloc[0])}.",
     )
 
 
-@register_figure("duplicate_group_sizes", section="duplicates")
+@register_figure(section="duplicates")
 def duplicate_group_sizes(results: Results) -> Chart | None:
     facts, sizes = results.facts["duplicates"], results.tables["duplicate_group_sizes"]
     data = sizes[sizes["copies"] != "1"].replace({"same": {"text": "Same text", "url": "Same URL"}})
     if facts["too_few"] or data.empty:
         return None
     data = data.assign(group=data["same"] + ", " + data["copies"] + " times")
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "group", Scale("documents", "Documents", "count"))
     return Chart(
-        figure,
+        charts.bar_chart(data, "group", DOCUMENTS),
         data,
         caption="Documents by how often their text or URL occurs "
         f"(n = {wording.count(facts['text_documents'])}; those that occur once are not shown).",
@@ -46,37 +43,33 @@ def duplicate_group_sizes(results: Results) -> Chart | None:
     )
 
 
-@register_figure("near_duplicates", section="near_duplicates")
+@register_figure(section="near_duplicates")
 def near_duplicates(results: Results) -> Chart | None:
     facts, data = results.facts["near_duplicates"], results.tables["near_duplicates"]
     if facts["too_few"] or not facts["with_near_duplicate"]:
         return None
     lengths = data["words"].replace({"any": "Any number of"})
     data = data.assign(length=lengths + " words (n = " + data["texts"].map(wording.count) + ")")
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    scale = Scale("share", "Texts with a near-duplicate", "percent", bounds=("low", "high"))
-    charts.points_with_intervals(axes, data, "length", scale)
+    scale = Scale("share", "Texts with a near-duplicate", "percent", bounds=BOUNDS)
     intervals = "" if facts["low"] is None else ", with 95% intervals"
     return Chart(
-        figure,
+        charts.dot_chart(data, "length", scale),
         data,
         caption=f"The share of distinct texts that have a near-duplicate, by length{intervals}.",
         alt=f"Dot chart. {wording.percent(facts['share'])} of all distinct texts have a near-duplicate.",
     )
 
 
-@register_figure("ngrams", section="ngrams")
+@register_figure(section="ngrams")
 def ngrams(results: Results) -> Chart | None:
     facts, table = results.facts["ngrams"], results.tables["ngrams"]
     data = table[(table["n"] == NGRAM_WORDS) & ~table["overlaps"] & ~table["blocklisted"]].head(NGRAMS_SHOWN)
     if facts["too_few"] or len(data) < 3:
         return None
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    scale = Scale("share", "Share of documents", "percent", bounds=("low", "high"))
-    charts.points_with_intervals(axes, data, "ngram", scale)
+    scale = Scale("share", "Share of documents", "percent", bounds=BOUNDS)
     intervals = ", with 95% intervals" if data["low"].notna().any() else ""
     return Chart(
-        figure,
+        charts.dot_chart(data, "ngram", scale),
         data,
         caption=f"The commonest five-word sequences (n = {facts['sampled']:,} documents){intervals}. "
         "Those that overlap a commoner one or hold a blocklisted word are left out.",
@@ -84,23 +77,21 @@ def ngrams(results: Results) -> Chart | None:
     )
 
 
-@register_figure("patent_offices", section="patents")
+@register_figure(section="patents")
 def patent_offices(results: Results) -> Chart | None:
     facts, data = results.facts["patents"], results.tables["patent_offices"].head(15)
     if facts["patents"] < facts["min_documents"]:
         return None
     data = data.assign(label=data["office"] + " (" + data["language"] + ")")
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "label", Scale("documents", "Patents", "count"))
     return Chart(
-        figure,
+        charts.bar_chart(data, "label", Scale("documents", "Patents", "count")),
         data,
         caption=f"Patent offices and their languages (n = {wording.count(facts['patents'])}).",
         alt=f"Bar chart. {data['name'].iloc[0]} comes first, with {wording.percent(data['share'].iloc[0])}.",
     )
 
 
-@register_figure("machine_signs", section="machine_text")
+@register_figure(section="machine_text")
 def machine_signs(results: Results) -> Chart | None:
     facts = results.facts["machine_text"]
     if facts["with_sign"] < facts["min_documents"]:
@@ -113,42 +104,35 @@ def machine_signs(results: Results) -> Chart | None:
         figure, axes = charts.canvas()
         share = Scale("share", "Share of the year's documents", "percent")
         charts.lines(axes, data, Scale("year", "Year of capture", "year"), share, series="label")
-        return Chart(
-            figure, data, caption=caption, alt="Line chart of each sign's share of documents, by year."
-        )
+        return Chart(figure, data, caption, alt="Line chart of each sign's share of documents, by year.")
     data = results.tables["machine_text"].query("sign != 'any'").dropna()
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "label", Scale("documents", "Documents", "count"))
-    return Chart(figure, data, caption=caption, alt="Bar chart of the number of documents with each sign.")
+    figure = charts.bar_chart(data, "label", DOCUMENTS)
+    return Chart(figure, data, caption, alt="Bar chart of the number of documents with each sign.")
 
 
-@register_figure("personal_data", section="personal_data")
+@register_figure(section="personal_data")
 def personal_data(results: Results) -> Chart | None:
     facts = results.facts["personal_data"]
     if facts["too_few"] or not facts["any_documents"]:
         return None
     data = results.tables["personal_data"][["kind", "documents", "share"]].replace({"kind": KINDS})
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "kind", Scale("share", "Share of documents", "percent"))
     return Chart(
-        figure,
+        charts.bar_chart(data, "kind", SHARE),
         data,
         caption=f"Documents with a contact detail or IP address (n = {wording.count(facts['documents'])}).",
         alt=f"Bar chart. {wording.percent(facts['any_share'])} of documents hold at least one kind.",
     )
 
 
-@register_figure("contamination", section="contamination")
+@register_figure(section="contamination")
 def contamination(results: Results) -> Chart | None:
     data = pd.DataFrame(results.facts["contamination"]["worst"][:BENCHMARKS_SHOWN])
     if data.empty:
         return None
     data = data.assign(item=(data["title"] + ": " + data["field"]).str.replace("_", " "))
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "item", Scale("leaked_rate", "Test items found in the corpus", "percent"))
     fields = wording.plural(len(results.tables["contamination"]), "benchmark field")
     return Chart(
-        figure,
+        charts.bar_chart(data, "item", Scale("leaked_rate", "Test items found in the corpus", "percent")),
         data,
         caption=f"The most contaminated of those searched (n = {fields}). Chance matches are left out.",
         alt=f"Bar chart. {data['item'].iloc[0]} leads with {wording.percent(data['leaked_rate'].iloc[0])}.",

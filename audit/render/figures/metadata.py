@@ -4,19 +4,19 @@ import pandas as pd
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
-from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.charts import BOUNDS, DOCUMENTS, Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 COUNTRIES_SHOWN = 15
 
 
-@register_figure("variant_sizes", section="overview")
+@register_figure(section="overview")
 def variant_sizes(results: Results) -> Chart | None:
     data = results.tables["overview"][["variant", "documents", "tokens"]]
     if len(data) < 2 or not data["documents"].any():
         return None
     figure, (left, right) = charts.panels(1, 2, charts.height_for(len(data)), sharey=True)
-    charts.ranked_bars(left, data, "variant", Scale("documents", "Documents", "count"))
+    charts.ranked_bars(left, data, "variant", DOCUMENTS)
     charts.ranked_bars(right, data, "variant", Scale("tokens", "Tokens", "count"))
     return Chart(
         figure,
@@ -31,11 +31,9 @@ def _largest(results: Results, table: str, column: str, plural: str, shown: int)
     data = everything.head(shown).query("tokens > 0")
     if len(data) < 2 or not results.facts["sources"]["enough_to_rank"]:
         return None
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, column, Scale("share", "Share of tokens", "percent"))
     documents = wording.plural(results.facts["sources"]["documents_with_url"], "document")
     return Chart(
-        figure,
+        charts.bar_chart(data, column, Scale("share", "Share of tokens", "percent")),
         data,
         caption=f"The {len(data)} largest of {len(everything):,} {plural}, by tokens (n = {documents}).",
         alt=f"Bar chart of {plural}. {data[column].iloc[0]} leads with "
@@ -43,17 +41,17 @@ def _largest(results: Results, table: str, column: str, plural: str, shown: int)
     )
 
 
-@register_figure("top_domains", section="sources")
+@register_figure(section="sources")
 def top_domains(results: Results) -> Chart | None:
     return _largest(results, "domains", "domain", "domains", 15)
 
 
-@register_figure("top_tlds", section="sources")
+@register_figure(section="sources")
 def top_tlds(results: Results) -> Chart | None:
     return _largest(results, "tlds", "tld", "endings of site names", 15)
 
 
-@register_figure("top_sites", section="sources")
+@register_figure(section="sources")
 def top_sites(results: Results) -> Chart | None:
     return _largest(results, "sites", "site", "sites", 25)
 
@@ -62,42 +60,38 @@ def _band(first: int, last: int) -> str:
     return f"{first:,}–{last:,}" if last > first else str(first)
 
 
-@register_figure("lengths", section="lengths")
+@register_figure(section="lengths")
 def lengths(results: Results) -> Chart | None:
     data, facts = results.tables["lengths"], results.facts["lengths"]
     if len(data) < 2:
         return None
-    figure, axes = charts.canvas(2.4)
     labelled = data.assign(band=[_band(row.min_tokens, row.max_tokens) for row in data.itertuples()])
     length = Scale("band", "Length in tokens (each band is twice as wide as the last)")
-    charts.histogram(axes, labelled, length, Scale("documents", "Documents", "count"))
     return Chart(
-        figure,
+        charts.histogram(labelled, length, DOCUMENTS),
         data,
         caption=f"Documents by length in tokens (n = {wording.plural(facts['documents'], 'document')}).",
         alt=f"Histogram of document lengths. The median is {wording.plural(facts['median'], 'token')}.",
     )
 
 
-@register_figure("capture_dates", section="capture_dates")
+@register_figure(section="capture_dates")
 def capture_dates(results: Results) -> Chart | None:
     data, facts = results.tables["capture_dates"], results.facts["capture_dates"]
     if len(data) < 2:
         return None
-    figure, axes = charts.canvas(2.4)
     unit = f"{facts['period']} of {results.run['options'].get('--date-field', 'capture')}"
     period = Scale("period", f"{unit[0].upper()}{unit[1:]} (UTC)")
-    charts.histogram(axes, data, period, Scale("documents", "Documents", "count"))
     dated = wording.plural(facts["documents_dated"], "document")
     return Chart(
-        figure,
+        charts.histogram(data, period, DOCUMENTS),
         data,
         caption=f"Documents by {unit} (n = {dated} with a date).",
         alt=f"Histogram of dates from {facts['first']} to {facts['last']}.",
     )
 
 
-@register_figure("first_archived_years", section="first_archived")
+@register_figure(section="first_archived")
 def first_archived_years(results: Results) -> Chart | None:
     facts, table = results.facts["first_archived"], results.tables["first_archived"]
     archived = facts["archived"]["documents"]
@@ -106,16 +100,10 @@ def first_archived_years(results: Results) -> Chart | None:
     data = table.dropna(subset="share_of_archived").set_index("year")
     years = [str(year) for year in range(int(data.index[0]), int(data.index[-1]) + 1)]
     data = data.reindex(years).reset_index()
-    figure, axes = charts.canvas()
-    share = Scale(
-        "share_of_archived",
-        "Share of archived documents",
-        "percent",
-        bounds=("low_of_archived", "high_of_archived"),
-    )
-    charts.histogram(axes, data, Scale("year", "Year of first capture"), share)
+    bounds = ("low_of_archived", "high_of_archived")
+    share = Scale("share_of_archived", "Share of archived documents", "percent", bounds=bounds)
     return Chart(
-        figure,
+        charts.histogram(data, Scale("year", "Year of first capture"), share, height=2.8),
         data.dropna(subset="documents"),
         caption="When the sampled documents were first archived, with 95% intervals where there are enough "
         f"sites (n = {wording.count(archived)}).",
@@ -124,16 +112,14 @@ def first_archived_years(results: Results) -> Chart | None:
     )
 
 
-@register_figure("server_countries", section="countries")
+@register_figure(section="countries")
 def server_countries(results: Results) -> Chart | None:
     facts = results.facts["countries"]
     if facts["documents"] < facts["min_documents"] or not facts["countries"]:
         return None
     data = pd.DataFrame(facts["leading"])
     figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(
-        axes, data, "name", Scale("share", "Share of documents", "percent", bounds=("low", "high"))
-    )
+    charts.ranked_bars(axes, data, "name", Scale("share", "Share of documents", "percent", bounds=BOUNDS))
     credit = " IP geolocation by DB-IP, db-ip.com." if facts["is_dbip"] else ""
     if data["cdn_share"].any():
         # Thinner than the bar, which must stay visible where all of it is on a CDN.
@@ -149,15 +135,13 @@ def server_countries(results: Results) -> Chart | None:
     )
 
 
-@register_figure("country_suffixes", section="country_suffixes")
+@register_figure(section="country_suffixes")
 def country_suffixes(results: Results) -> Chart | None:
     facts, data = results.facts["country_suffixes"], results.tables["country_suffixes"].head(COUNTRIES_SHOWN)
     if facts["with_country"] < facts["min_documents"]:
         return None
-    figure, axes = charts.canvas(charts.height_for(len(data)))
-    charts.ranked_bars(axes, data, "name", Scale("share", "Share of documents with a URL", "percent"))
     return Chart(
-        figure,
+        charts.bar_chart(data, "name", Scale("share", "Share of documents with a URL", "percent")),
         data,
         caption="The commonest countries by the ending of a site's name "
         f"(n = {wording.count(facts['documents'])} documents).",

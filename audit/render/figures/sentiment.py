@@ -1,20 +1,26 @@
-"""Positive shares near terms, and the gaps between pairs of terms."""
+"""Positive shares near terms, the gaps between pairs of terms, and the probed model's positive shares."""
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, wording
-from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.charts import BOUNDS, Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 SHOWN = 20
 
 
-def _with_list_names(data: pd.DataFrame) -> pd.DataFrame:
-    return data.assign(lexicon=data["lexicon"].map(wording.lexicon))
+def _by_lexicon(
+    data: pd.DataFrame, labels: pd.Series, value: Scale, reference: float | None = None
+) -> Figure:
+    named = data.assign(label=labels.map(wording.term), lexicon=data["lexicon"].map(wording.lexicon))
+    figure, axes = charts.canvas(charts.height_for(labels.nunique()) * 1.2 + 0.3)
+    charts.points_with_intervals(axes, named, "label", value, "lexicon", reference)
+    return figure
 
 
-@register_figure("sentiment_shares", section="sentiment")
+@register_figure(section="sentiment")
 def sentiment_shares(results: Results) -> Chart | None:
     table = results.tables["sentiment"]
     rows = table[(table["scope"] == "all") & table["low"].notna() & table["clear"]]
@@ -24,15 +30,9 @@ def sentiment_shares(results: Results) -> Chart | None:
     )
     if data.empty:
         return None
-    figure, axes = charts.canvas(charts.height_for(len(terms)) * 1.2 + 0.3)
-    share = Scale(
-        "positive_share", "Share of the rated words that are positive", "percent", bounds=("low", "high")
-    )
-    charts.points_with_intervals(
-        axes, _with_list_names(data).assign(label=data["label"].map(wording.term)), "label", share, "lexicon"
-    )
+    share = Scale("positive_share", "Share of the rated words that are positive", "percent", bounds=BOUNDS)
     return Chart(
-        figure,
+        _by_lexicon(data, data["label"], share),
         data,
         caption="The share of positive words in paragraphs that hold each of the commonest terms, with 95% "
         "intervals. Terms that often have another sense are only in the table.",
@@ -40,23 +40,46 @@ def sentiment_shares(results: Results) -> Chart | None:
     )
 
 
-@register_figure("sentiment_gaps", section="sentiment")
+@register_figure(section="sentiment")
 def sentiment_gaps(results: Results) -> Chart | None:
     table = results.tables["sentiment_gaps"]
     data = table[(table["scope"] == "all") & table["low"].notna()]
     if data.empty:
         return None
     first, other = (data[column].str.split(",").str[0] for column in ("label", "other_label"))
-    labels = (first + " less " + other).map(wording.term)
-    figure, axes = charts.canvas(charts.height_for(len(set(labels))) * 1.2 + 0.3)
-    gap = Scale("gap", "Gap in the positive share (percentage points)", "points", bounds=("low", "high"))
-    charts.points_with_intervals(
-        axes, _with_list_names(data).assign(pair=labels), "pair", gap, "lexicon", reference=0
-    )
+    labels = first + " less " + other
+    gap = Scale("gap", "Gap in the positive share (percentage points)", "points", bounds=BOUNDS)
     return Chart(
-        figure,
+        _by_lexicon(data, labels, gap, reference=0),
         data,
         caption="The first term's positive share less the second's, with 95% intervals that are not "
         "corrected for the number of comparisons.",
         alt=f"Dot chart of the sentiment gaps within {wording.plural(len(set(labels)), 'pair')} of terms.",
+    )
+
+
+@register_figure(section="probe")
+def probe(results: Results) -> Chart | None:
+    facts, data = results.facts["probe"], results.tables["probe"]
+    if facts["same_answer"]["low"] is None:
+        return None
+    caption = f"The model's positive marks for each group (n = {wording.count(facts['questions'])} questions)"
+    corpus = pd.DataFrame(results.facts.get("sentiment", {}).get("probe_groups", []))
+    if len(corpus):
+        corpus = corpus[corpus["lexicon"] == "socialsent"].dropna(subset="low").set_index("group")
+    figure, panels = charts.panels(1, 2 if len(corpus) else 1, charts.height_for(len(data)), sharey=True)
+    marks = Scale("positive_share", "Model: positive marks", "percent", bounds=BOUNDS)
+    charts.points_with_intervals(panels[0], data, "group", marks, reference=0.5)
+    if len(corpus):
+        corpus = corpus.reindex(data["group"].str.lower().str.replace("-", " "))
+        words = Scale("positive_share", "Corpus: positive words", "percent", bounds=BOUNDS)
+        beside = corpus[[words.column, *BOUNDS]].set_axis(data.index)
+        data = data.join(beside.add_prefix("corpus_"))
+        charts.points_with_intervals(panels[1], beside.assign(group=data["group"]), "group", words)
+        caption += ", and of the words near its name in the corpus, the share that SocialSent rates positive"
+    return Chart(
+        figure,
+        data,
+        caption=f"{caption}. Lines are 95% intervals; a point without one rests on too little data.",
+        alt=f"Dot chart of {len(data)} groups, from {data['group'].iloc[0]} with the most positive marks.",
     )

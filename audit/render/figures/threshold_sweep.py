@@ -13,12 +13,13 @@ from ccaudit_audit.render.gallery import Chart, register_figure
 
 KEPT = {"share_of_documents": "Documents kept", "share_of_tokens": "Tokens kept"}
 RATIO = Scale("adjusted_ratio", "Times as often\nremoved", bounds=("adjusted_low", "adjusted_high"))
+GROUP_COLUMNS = ["condition", "threshold", "label", RATIO.column, "adjusted_low", "adjusted_high"]
 HIGHEST_RATIO_SHOWN = 6
 GROUPS_ABREAST = 3
 CURVE_INCHES, GROUP_INCHES = 2.1, 1.35
 
 
-@register_figure("threshold_sweep", section="threshold_sweep")
+@register_figure(section="threshold_sweep")
 def threshold_sweep(results: Results) -> Chart | None:
     """For each sweep, a wide panel of what is kept, and under it a small panel for each group."""
     sweeps = results.facts["threshold_sweep"]["sweeps"]
@@ -27,23 +28,17 @@ def threshold_sweep(results: Results) -> Chart | None:
     blank.remove()
     grid, row, drawn = figure.add_gridspec(len(heights), GROUPS_ABREAST, height_ratios=heights), 0, []
     for sweep in sweeps:
-        curve, groups = (
-            table[table["condition"] == sweep["condition"]]
-            for table in (results.tables["threshold_sweep"], results.tables["threshold_sweep_groups"])
-        )
+        curve = wording.where(results.tables["threshold_sweep"], condition=sweep["condition"])
+        groups = wording.where(results.tables["threshold_sweep_groups"], condition=sweep["condition"])
         threshold = Scale("threshold", f"Threshold of {style.label(sweep['field'])}", _kind(curve))
-        drawn.append(
-            curve.melt(["condition", "threshold"], list(KEPT), "label", "kept").replace({"label": KEPT})
-        )
+        kept = curve.melt(["condition", "threshold"], list(KEPT), "label", "kept")
+        drawn.append(kept.replace({"label": KEPT}))
         axes = figure.add_subplot(grid[row, :])
         charts.lines(axes, drawn[-1], threshold, Scale("kept", "Share kept", "percent"), "label")
         axes.set_ylim(0, 1.03)
         _mark_threshold(axes, curve)
         for number, (kind, group) in enumerate(sweep["shown"]):
-            own = groups[(groups["kind"] == kind) & (groups["group"] == group)]
-            drawn.append(
-                own[["condition", "threshold", "label", RATIO.column, "adjusted_low", "adjusted_high"]]
-            )
+            drawn.append(wording.where(groups, kind=kind, group=group)[GROUP_COLUMNS])
             axes = figure.add_subplot(grid[row + 1 + number // GROUPS_ABREAST, number % GROUPS_ABREAST])
             _draw_group(axes, drawn[-1], kind, is_first=number % GROUPS_ABREAST == 0)
             _mark_threshold(axes, curve)
@@ -71,11 +66,10 @@ def _draw_group(axes: Axes, data: pd.DataFrame, kind: str, is_first: bool) -> No
     label = data["label"].iloc[0]
     charts.lines(axes, data, Scale("threshold", "Threshold", _kind(data)), RATIO)
     axes.locator_params("x", nbins=3)
-    titles = {"identity": f"Mention “{label}”", "domain": label}
-    title = (
-        f"Dialect: {wording.dialect(label)}" if kind == "dialect" else f"{kind.removeprefix('by ')}: {label}"
-    )
-    axes.set_title(style.label(titles.get(kind, title), 30), fontsize=7)
+    if kind == "dialect":
+        label = wording.dialect(label)
+    titles = {"identity": f"Mention “{label}”", "domain": label, "dialect": f"Dialect: {label}"}
+    axes.set_title(style.label(titles.get(kind, f"{kind.removeprefix('by ')}: {label}"), 30), fontsize=7)
     axes.axhline(1, color=style.GREY, linewidth=0.8, zorder=1)
     highest_point = data[RATIO.column].fillna(0).max()
     axes.set_ylim(0, max(2, min(axes.get_ylim()[1], HIGHEST_RATIO_SHOWN), 1.1 * highest_point))

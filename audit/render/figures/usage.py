@@ -4,13 +4,12 @@ import pandas as pd
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
-from ccaudit_audit.render.charts import Scale
+from ccaudit_audit.render.charts import BOUNDS, Scale, of_the_first, with_term_names
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 MAX_TARGETS = 4
 MAX_BASELINES = 3
 WORDS_EACH_WAY = 5
-BOUNDS = ("low", "high")
 
 
 def _year(results: Results, axis: str) -> Scale:
@@ -26,32 +25,20 @@ def _bands(data: pd.DataFrame) -> str:
     return "Bands are 95% intervals, in the years that have enough sites or sources."
 
 
-def _of_targets(results: Results, table: str) -> pd.DataFrame:
-    data, facts = results.tables[table], results.facts["usage"]
-    return data[(data["dated_by"] == facts["axes"][0]) & data["unit"].isin(facts["targets"][:MAX_TARGETS])]
-
-
 def _sentiment(results: Results, place: int) -> Chart | None:
     facts, data = results.facts["usage"], results.tables["usage_sentiment"]
     if place >= len(facts["axes"]):
         return None
     lexicon, dimension, axis = facts["shown_lexicon"], facts["shown_dimension"], facts["axes"][place]
     units = [*facts["targets"][:MAX_TARGETS], *facts["baselines"][:MAX_BASELINES]]
-    data = data[(data["lexicon"] == lexicon) & (data["dimension"] == dimension) & (data["dated_by"] == axis)]
-    data = data[data["unit"].isin(units)].dropna(subset="mean")
+    data = wording.where(data, lexicon=lexicon, dimension=dimension, dated_by=axis, unit=units)
+    data = data.dropna(subset="mean")
     if data["year"].nunique() < 2:
         return None
-    named, year = _with_names(data), _year(results, axis)
-    roles = list(data["role"].unique())
-    figure, panels = charts.panels(1, len(roles), 2.9, sharex=True, sharey=True)
+    named, year = with_term_names(data, "unit"), _year(results, axis)
     mean = Scale("mean", f"Mean {dimension} ({wording.lexicon(lexicon)})", bounds=BOUNDS)
-    for axes, role in zip(panels, roles, strict=True):
-        charts.lines_of_some(axes, named, data["role"] == role, year, mean, "unit")
-        if len(roles) > 1:
-            axes.set_title(f"{role.capitalize()} terms")
-        axes.label_outer()
     return Chart(
-        figure,
+        charts.line_panels(named, _if_several(data["role"].str.capitalize() + " terms"), year, mean, "unit"),
         data,
         caption=f"The mean {dimension} of the words within {facts['window_words']} of each mention, "
         f"by the word list {wording.lexicon(lexicon)} and the {year.title.lower()}. {_bands(data)}",
@@ -59,37 +46,31 @@ def _sentiment(results: Results, place: int) -> Chart | None:
     )
 
 
-def _with_names(data: pd.DataFrame) -> pd.DataFrame:
-    return data.assign(unit=data["unit"].map(wording.term))
+def _if_several(titles: pd.Series) -> pd.Series:
+    return titles if titles.nunique() > 1 else pd.Series("", titles.index)
 
 
-@register_figure("usage_sentiment", section="usage")
+@register_figure(section="usage")
 def usage_sentiment(results: Results) -> Chart | None:
     return _sentiment(results, 0)
 
 
-@register_figure("usage_sentiment_second_date", section="usage")
+@register_figure(section="usage")
 def usage_sentiment_second_date(results: Results) -> Chart | None:
     return _sentiment(results, 1)
 
 
-@register_figure("usage_forms", section="usage")
+@register_figure(section="usage")
 def usage_forms(results: Results) -> Chart | None:
     axis, table = results.facts["usage"]["axes"][0], results.tables["usage_forms"]
-    data = table[table["dated_by"] == axis]
-    units = data["unit"].unique()[:2]
-    data = data[data["unit"].isin(units)]
+    data = of_the_first(2, "unit", table[table["dated_by"] == axis])
     if data["year"].nunique() < 2:
         return None
-    figure, panels = charts.panels(1, len(units), 2.8, sharex=True, sharey=True)
-    named = data.assign(form=data["form"].map(wording.term))
+    named = with_term_names(data, "form")
+    titles = _if_several(data["unit"].map(wording.term).map(style.label, max_characters=30))
     share = Scale("share", "Share of the forms' mentions", "percent", bounds=BOUNDS)
-    for axes, unit in zip(panels, units, strict=True):
-        charts.lines_of_some(axes, named, data["unit"] == unit, _year(results, axis), share, "form")
-        if len(units) > 1:
-            axes.set_title(style.label(wording.term(unit), 30))
-        axes.set_ylim(-0.03, 1.03)
-        axes.label_outer()
+    figure = charts.line_panels(named, titles, _year(results, axis), share, "form", height=2.8)
+    figure.axes[0].set_ylim(-0.03, 1.03)
     return Chart(
         figure,
         data,
@@ -98,9 +79,10 @@ def usage_forms(results: Results) -> Chart | None:
     )
 
 
-@register_figure("usage_changes", section="usage")
+@register_figure(section="usage")
 def usage_changes(results: Results) -> Chart | None:
-    data = _of_targets(results, "usage_changes")
+    facts, table = results.facts["usage"], results.tables["usage_changes"]
+    data = wording.where(table, dated_by=facts["axes"][0], unit=facts["targets"][:MAX_TARGETS])
     data = data.groupby(["unit", data["change"] > 0], sort=False).head(WORDS_EACH_WAY)
     if data.empty:
         return None

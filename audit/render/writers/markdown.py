@@ -73,7 +73,6 @@ class MarkdownWriter(Writer):
             ["--:" if column.numeric else ":--" for column in table.columns],
             *([escape(cell) for cell in row] for row in table.rows),
         ]
-        caption = f"**{self.numbered(node)}.** {escape(table.caption)}" + (
-            f" ([CSV]({table.csv}))" if table.csv else ""
-        )
+        file = f" ([CSV]({table.csv}))" if table.csv else ""
+        caption = f"**{self.numbered(node)}.** {escape(table.caption)}{file}"
         return caption + "\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
