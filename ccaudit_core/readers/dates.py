@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
@@ -49,12 +48,13 @@ def timestamp(value: object, day_first: bool | None = None, years: range = YEARS
             moment = _from_number(str(value))
         if moment is None:
             return None
-        if moment.tzinfo:
+        if moment.tzinfo and moment.tzinfo is not UTC:
             moment = moment.astimezone(UTC)
     except (ValueError, OverflowError, OSError):
         return None
-    spelt = moment.isoformat()[:19] + "Z"
-    return spelt if moment.year in years and not spelt.startswith(_PLACEHOLDERS) else None
+    if moment.year not in years or (moment.year < YEARS.start and str(moment.date()) in _PLACEHOLDERS):
+        return None
+    return moment.isoformat()[:19] + "Z"
 
 
 def start_of_period(value: object) -> str | None:
@@ -67,8 +67,10 @@ def start_of_period(value: object) -> str | None:
 
 def _from_text(text: str, day_first: bool | None) -> datetime | None:
     if text[4:5] == "-" == text[7:8]:
-        with suppress(ValueError):
+        try:  # Not `suppress`, which would cost more than the parsing.
             return datetime.fromisoformat(text)
+        except ValueError:
+            pass
     text = text.strip()
     if _NUMBER.fullmatch(text):
         return _from_number(text)

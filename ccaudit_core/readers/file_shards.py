@@ -76,7 +76,8 @@ class FileShard:
         records = file.records(self.part, columns, WHOLE_RECORD in fields)
         if seen.format is Format.EXCEL and WHOLE_RECORD in fields:
             records = _with_nulls(records, layout.text_field)
-        records = in_their_folders(records, stored)
+        if stored.folder_fields:
+            records = in_their_folders(records, stored)
         paths = {*layout.stored(fields).values(), *layout.named.values()} - {WHOLE_RECORD}
         if stored.attached and any(is_score(path) or path not in layout.names for path in paths):
             records = joined_with(records, file)
@@ -99,8 +100,9 @@ def _read_lines(stored: ListedFile, part: Part, intake: Intake) -> Iterator[Docu
         records = line_records(
             blocks if start else as_utf8(blocks, None, name), WHOLE, WHOLE_RECORD in intake.fields
         )
-        intake = replace(intake, place=place, positions_before=lines_before)
-        yield from intake.batches(in_their_folders(records, stored))
+        if stored.folder_fields:
+            records = in_their_folders(records, stored)
+        yield from replace(intake, place=place, positions_before=lines_before).batches(records)
 
 
 def _with_folder_names(layout: Layout, files: Sequence[ListedFile]) -> Layout:
