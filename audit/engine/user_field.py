@@ -8,6 +8,8 @@ from datetime import date
 from typing import Any, TypeVar
 from uuid import uuid4
 
+import numpy as np
+
 from ccaudit_core.errors import InputError
 from ccaudit_core.fields import Field
 from ccaudit_core.filters.own_code import document_texts
@@ -50,6 +52,9 @@ class UserField(Field):
         return answer
 
     def _plain(self, value: Any) -> Any:
+        if str(getattr(value, "dtype", "")).endswith("float32"):
+            # By way of its digits, so that a model's 0.7 still meets `>= 0.7`.
+            value = np.array(value.tolist(), np.float32).astype(str).astype(float)
         value = value.tolist() if hasattr(value, "tolist") else value  # From NumPy, pandas or torch.
         if isinstance(value, Iterator | list | tuple):
             return list(map(self._plain, value))

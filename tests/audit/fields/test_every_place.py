@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
@@ -158,6 +159,15 @@ def test_conditions(corpus, name):
         ccaudit.search(corpus, reasons="any", remove_if=f"{name} = email and score < 3", **common).total
         == LOW["email"]
     )
+
+
+@pytest.mark.parametrize("form", [np.array, pd.Series, list])
+def test_a_models_32_bit_score_meets_its_own_digits(corpus, form):
+    @ccaudit.field
+    def quality(texts):
+        return form(np.full(len(texts), 0.7, np.float32))
+
+    assert ccaudit.search(corpus, where="quality = 0.7", plugins=[quality], workers=1).total == len(RECORDS)
 
 
 def test_a_sweep_moves_one_number_of_several_conditions(corpus):

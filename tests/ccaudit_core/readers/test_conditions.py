@@ -65,6 +65,13 @@ def test_what_is_no_condition(text):
         Condition.parse(text, "--remove-if")
 
 
+def test_a_date_with_a_comma_is_not_taken_for_a_list():
+    with pytest.raises(InputError, match="write this date as 2019-04-22"):
+        Condition.parse("sent = April 22, 2019")
+    for listed in ("2019,unknown", "2019-04-22T10:00,2019-04-23T10:00"):
+        assert len(Condition.parse(f"sent = {listed}").values) == 2
+
+
 def test_numbers_as_spreadsheets_write_them():
     spellings = {
         **dict.fromkeys(
