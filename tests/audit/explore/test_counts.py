@@ -118,6 +118,35 @@ def test_a_collected_corpus_with_its_several_texts(demo_corpus):
         assert verdicts.xpath("li[@class='removed']//td")
 
 
+def test_every_operator_on_every_kind_of_field_counts_as_in_search(records, tmp_path):
+    values = {
+        "score": ([1, 2.5, "n/a", 4, 2.5], "2.5"),
+        "word": (["x", "y", "1.10", "z"], "x,1.1"),
+        "tags": ([[], ["x"], ["x", "y"], ["y"]], "x"),
+        "marks": ([[], [1, 5], [3], [4, 5]], "3"),
+        "is_good": ([True, False, False], "yes"),
+        "sent": (["2018-05-01", "2019-04-25", "June 15, 2019", "2020-01-01"], "2019"),
+    }
+    pages = [
+        page | {name: own[number % len(own)] for name, (own, _) in values.items() if number % 7}
+        for number, page in enumerate(records[-40:])
+    ]
+    pages[0] = {"text": "A page with no URL."}
+    typed = {name: value for name, (_, value) in values.items()}
+    typed |= {"identity": "lesbian", "suffix": "com", "year": "2016", "detected_language": "en,unknown"}
+    corpus = write_corpus(tmp_path / "pages.jsonl", pages)
+    with ccaudit.explore(
+        corpus, by=list(values), sections="overview", workers=1, no_browser=True
+    ) as explorer:
+        for name, value in typed.items():
+            for sign in ("=", "!=", *(("<", "<=", ">", ">=") if value[0].isdigit() else ())):
+                condition = f"{name} {sign} {value}"
+                expected = ccaudit.search(corpus, where=condition, workers=1, limit=0).total
+                assert total(fetch(explorer, f"search?{Address.of([('where', condition)])}")) == expected, (
+                    condition
+                )
+
+
 def linked_counts(explorer):
     """Each link in the datasheet's tables, with its number."""
     links = fetch(explorer, "").xpath("//td/a[starts-with(@href, 'search?')]")
