@@ -48,8 +48,8 @@ def finish_all(
             if name not in outcomes:
                 with own_tables(shared) as connection:
                     outcomes[name] = _finish(light if job[0].finishes_on_worker else subject, job, connection)
-    worth_storing = (name for name in keys.keys() & jobs.keys() if not _is_long(outcomes[name]))
-    if new := {name: (keys[name], outcomes[name]) for name in worth_storing}:
+    kept = (name for name in keys.keys() & jobs.keys() if _is_worth_storing(outcomes[name]))
+    if new := {name: (keys[name], outcomes[name]) for name in kept}:
         store.remember(_MEMO, stored | new)
     return {
         each.name: each.section(None, outcome) if isinstance(outcome, NotMeasured) else each.section(outcome)
@@ -58,8 +58,9 @@ def finish_all(
     }
 
 
-def _is_long(outcome: Outcome) -> bool:
-    return isinstance(outcome, Findings) and any_is_long(outcome.tables.values())
+def _is_worth_storing(outcome: Outcome) -> bool:
+    """Why a section is left out can depend on which others were asked for, and that is in no key."""
+    return isinstance(outcome, Findings) and not any_is_long(outcome.tables.values())
 
 
 def _finish_alone(subject: Subject, job: tuple[Measure, Observed | None]) -> Outcome:

@@ -37,13 +37,13 @@ def write_resources(folder):
         content = "".join(f"{line}\n" for line in lines).encode()
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
-    _write_countries(folder / resources.GEOIP.path)
+    write_countries(folder / resources.GEOIP.path, COUNTRIES)
     return folder
 
 
-def _write_countries(path):
+def write_countries(path, countries):
     writer = MMDBWriter(database_type="DBIP-Country-Lite")
-    for address, country in COUNTRIES.items():
+    for address, country in countries.items():
         writer.insert_network(IPSet([f"{address}/32"]), {"country": {"iso_code": country}})
     path.parent.mkdir(parents=True, exist_ok=True)
     writer.to_db_file(str(path))
