@@ -60,7 +60,7 @@ def pages(path: str) -> list[list[object]]:
     from ccaudit_collect.pages.isolation import examine_isolated
     from ccaudit_collect.pages.language import language_of
     from ccaudit_collect.pages.verdict import FetchedPage
-    from ccaudit_collect.study.page_settings import PageSettings
+    from ccaudit_collect.study.reading import load_study
     from ccaudit_collect.study.terms import Term
     from ccaudit_core.filters.study import FINEWEB_QUALITY, GOPHER_QUALITY, GOPHER_REPETITION
 
@@ -69,7 +69,7 @@ def pages(path: str) -> list[list[object]]:
         [Term(name="any", group="any", pattern=r"\A\s*\S")],
         (GOPHER_REPETITION, GOPHER_QUALITY, FINEWEB_QUALITY),
     )
-    settings, rows = PageSettings(), []
+    settings, rows = load_study(None).pages, []
     for url, body in bodies(path):
         page, row = examine_isolated(FetchedPage(url, CAPTURED, body), terms, settings), []
         if page.text:

@@ -84,32 +84,23 @@ class Filter:
 
         What holds only one part is not listed apart from it.
         """
-        title = self._title_of_what_was_read
-        rules = [Rule(self.name, ANY, ANY, WHOLE, self.name, title, f"all stages ({self.name})")] * (
-            len(self.stages) > 1
-        )
+        title, rules = self.title, []
+        # A pipeline's log can hold steps whose removed text is not at hand.
+        lacks_some = sum(step.removed > 0 for step in self.reported) > len(self.stages)
+        if lacks_some and [stage.name for stage in self.stages] != [SUPPLIED]:
+            title = "the part of the filtering whose removed text was supplied"
+        if len(self.stages) > 1:
+            rules.append(Rule(self.name, ANY, ANY, WHOLE, self.name, title, f"all stages ({self.name})"))
         for stage in self.stages:
             reasons = stage.reasons or (met or {}).get(stage.name, ())
             phrase = stage.title or (f"the stage “{stage.name}”" if len(self.stages) > 1 else title)
             only = reasons[0] if len(reasons) == 1 else stage.name
             rules.append(Rule(self.name, stage.name, only, STAGE, stage.name, phrase, stage.label))
             for reason in reasons if len(reasons) > 1 else ():
-                code, label = (
-                    (reason, describe(reason)) if stage.reasons else (f"{stage.name}/{reason}", reason)
-                )
+                code = reason if stage.reasons else f"{stage.name}/{reason}"
+                label = describe(reason) if stage.reasons else reason
                 rules.append(Rule(self.name, stage.name, reason, REASON, code, f"the rule “{label}”", label))
         return rules
-
-    @property
-    def _title_of_what_was_read(self) -> str:
-        """A pipeline's log can hold steps whose removed text is not at hand."""
-        lacks_some = sum(step.removed > 0 for step in self.reported) > len(self.stages)
-        is_merged = [stage.name for stage in self.stages] == [SUPPLIED]
-        return (
-            "the part of the filtering whose removed text was supplied"
-            if lacks_some and not is_merged
-            else self.title
-        )
 
     @property
     def main_rule(self) -> "Rule":

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from upath import UPath
@@ -45,8 +45,7 @@ def find_steps(removed_text: UPath) -> tuple[Step, ...]:
 def _filtering_steps(file: UPath) -> list[tuple[str, Counter[str]]]:
     try:
         steps = [
-            (str(step["name"]), Counter(dict(_totals(step["stats"]))))
-            for step in json.loads(file.read_text("utf-8-sig"))
+            (str(step["name"]), _totals(step["stats"])) for step in json.loads(file.read_text("utf-8-sig"))
         ]
     except (ValueError, LookupError, TypeError, AttributeError):
         log.warning("%s is not a whole stats.json of DataTrove, so it is not compared.", file)
@@ -54,9 +53,10 @@ def _filtering_steps(file: UPath) -> list[tuple[str, Counter[str]]]:
     return [(_plain_name(name), counts) for name, counts in steps if counts["forwarded"] or counts["dropped"]]
 
 
-def _totals(stats: Mapping[str, Any]) -> Iterator[tuple[str, int]]:
-    for name, value in stats.items():
-        yield name, int(value["total"] if isinstance(value, dict) else value)
+def _totals(stats: Mapping[str, Any]) -> Counter[str]:
+    return Counter(
+        {name: int(each["total"] if isinstance(each, dict) else each) for name, each in stats.items()}
+    )
 
 
 def _plain_name(name: str) -> str:

@@ -39,15 +39,8 @@ def meaning_of(code: str, filters: Sequence[Filter]) -> Meaning:
 
 def known_codes(filters: Sequence[Filter]) -> list[str]:
     reasons = (reason for each in filters for stage in each.stages for reason in stage.reasons)
-    return list(
-        dict.fromkeys(
-            [
-                *(rule.code for each in filters for rule in each.rules()),
-                *reasons,
-                *(each.name for each in filters),
-            ]
-        )
-    )
+    codes = (rule.code for each in filters for rule in each.rules())
+    return list(dict.fromkeys([*codes, *reasons, *(each.name for each in filters)]))
 
 
 def typed_codes(option: str, typed: Sequence[str], filters: Sequence[Filter]) -> tuple[str, ...]:
@@ -64,8 +57,6 @@ def typed_codes(option: str, typed: Sequence[str], filters: Sequence[Filter]) ->
 
 
 def typed_stages(typed: Sequence[str], filters: Sequence[Filter]) -> tuple[str, ...]:
-    known, codes = (
-        [stage.name for each in filters for stage in each.stages],
-        typed_codes("--stage", typed, filters),
-    )
+    known = [stage.name for each in filters for stage in each.stages]
+    codes = typed_codes("--stage", typed, filters)
     return codes if ANY in typed else tuple(one_of("--stage", code, known) for code in codes)

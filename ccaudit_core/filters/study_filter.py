@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from ccaudit_core.filters import study
 from ccaudit_core.filters.filter import Check, Filter, Stage
@@ -33,11 +33,7 @@ def study_filter(
     thresholds = [each for each in collection.get("thresholds", ()) if each["measure"]]
     stages = []
     for stage in (stage for stage in _STAGES if stage.reasons[0] in in_force):
-        own = tuple(
-            _Threshold(*map(each.get, _Threshold._fields))
-            for each in thresholds
-            if each["reason"] in stage.reasons
-        )
+        own = [each for each in thresholds if each["reason"] in stage.reasons]
         stages.append(
             replace(stage, checks=partial(_checks, own), record_fields=(MEASURED,)) if own else stage
         )
@@ -55,17 +51,9 @@ def study_filter(
     )
 
 
-class _Threshold(NamedTuple):
-    reason: str
-    label: str
-    measure: str
-    bound: str
-    value: float
-
-
-def _checks(thresholds: tuple[_Threshold, ...], document: Documents) -> Iterator[Check]:
+def _checks(thresholds: list[dict[str, Any]], document: Documents) -> Iterator[Check]:
     measured = document.field(MEASURED)[0] or {}
     for each in thresholds:
-        if (value := measured.get(each.measure)) is not None:
-            limit = f"{'at least' if each.bound == 'min' else 'at most'} {each.value:,g}"
-            yield Check(each.reason, f"{each.label}: {round(value, 3):,g}", limit)
+        if (value := measured.get(each["measure"])) is not None:
+            limit = f"{'at least' if each['bound'] == 'min' else 'at most'} {each['value']:,g}"
+            yield Check(each["reason"], f"{each['label']}: {round(value, 3):,g}", limit)

@@ -6,8 +6,6 @@ import warnings
 from lxml.html import HtmlElement
 from w3lib.encoding import html_to_unicode
 
-from ccaudit_core.text.extraction_settings import ExtractionSettings
-
 with warnings.catch_warnings(action="ignore"):  # About proxies, for downloads that we never make.
     import trafilatura
 
@@ -25,13 +23,14 @@ def parse(html: str) -> HtmlElement | None:
     return trafilatura.load_html(html)
 
 
-def main_text(tree: HtmlElement | None, settings: ExtractionSettings) -> str:
+def main_text(tree: HtmlElement | None, **settings: bool) -> str:
     """A line for each paragraph; empty where the page has no main text."""
     if tree is None:
         return ""
-    return trafilatura.extract(tree, with_metadata=False, **settings.model_dump()) or ""
+    return trafilatura.extract(tree, with_metadata=False, **settings) or ""
 
 
 def main_text_of(body: bytes, content_type: str | None) -> str:
-    """With the study's settings."""
-    return main_text(parse(decode(body, content_type)), ExtractionSettings())
+    """With the packaged study's settings."""
+    tree = parse(decode(body, content_type))
+    return main_text(tree, favor_precision=True, include_tables=False, include_comments=False)

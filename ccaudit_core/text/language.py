@@ -136,12 +136,7 @@ def _keys(points: Ints) -> Hashes:
 @compiled
 def _find_ngrams(data: Bytes, start: int, stop: int, model: _Model, found: Ints) -> int:
     """Fills `found` with the text's known n-grams in order, and returns their number."""
-    slots, ascii_rows, normal_forms, capitals = (
-        model.slots,
-        model.ascii_rows,
-        model.normal_forms,
-        model.capitals,
-    )
+    slots, _, ascii_rows, normal_forms, capitals, _ = model
     latin = other = 0
     for at in range(start, stop):
         latin += 0x41 <= data[at] <= 0x7A

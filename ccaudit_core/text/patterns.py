@@ -14,7 +14,6 @@ from ccaudit_core.text.documents import Documents
 
 MAX_MATCH_CHARACTERS = 2000
 MAX_LOOKAHEAD_CHARACTERS = 32
-_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,9 @@ class PatternSet:
         return [
             Match(document, self._names[pattern], *match.span())
             for (document, pattern), ends in sorted(self._clue_ends(documents).items())
-            for window in _windows(_as_characters(documents, document, ends), self._reaches[pattern])
+            for window in _windows(
+                documents.utf8.as_characters(document, sorted(ends)), self._reaches[pattern]
+            )
             for match in self._regexes[pattern].finditer(documents.text[document], *window)
         ]
 
@@ -83,19 +84,6 @@ def _longest_match(pattern: Pattern) -> int:
     if longest > MAX_MATCH_CHARACTERS:
         raise ValueError(f"The pattern {pattern.name} can match over {MAX_MATCH_CHARACTERS} characters.")
     return longest
-
-
-def _as_characters(documents: Documents, document: int, places: list[int]) -> list[int]:
-    """Offsets in the buffer as offsets in one document's text, in order."""
-    first, last = documents.utf8.offsets[document : document + 2].tolist()
-    if last - first == len(documents.text[document]):
-        return [place - first for place in sorted(places)]
-    found, characters, content = [], -1, documents.utf8.content
-    for place in sorted(places):
-        characters += len(content[first : place + 1].translate(None, _CONTINUATION_BYTES))
-        found.append(characters)
-        first = place + 1
-    return found
 
 
 def _windows(places: list[int], reach: int) -> Iterator[tuple[int, int]]:

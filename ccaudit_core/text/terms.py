@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +20,6 @@ _MAX_BYTES_PER_CHARACTER = 4
 _LETTER = re.compile(r"[^\W_]")
 Span = tuple[int, int]
 """The passage is `text[start:end]`."""
-
-
-def term_pattern(term: str) -> re.Pattern[str]:
-    """C4's definition of a match, to be searched for in lower-cased text."""
-    return re.compile(rf"(?<!\w){re.escape(term.lower())}(?!\w)")
 
 
 class Mentions(NamedTuple):
@@ -109,7 +105,7 @@ class TermMatcher:
 
 
 class BlocklistMatcher(TermMatcher):
-    """Matches as `term_pattern` does, since C4's blocklist has word boundaries of its own."""
+    """Matches as C4 does: in lower-cased text, with word boundaries of its own."""
 
     _alphabet = staticmethod(c4_blocklist)
 
@@ -118,10 +114,10 @@ class BlocklistMatcher(TermMatcher):
         return text.lower()
 
     def _compiled(self, term: str) -> re.Pattern[str]:
-        return term_pattern(term)
+        return re.compile(rf"(?<!\w){re.escape(term)}(?!\w)")
 
     def find(self, words: Words) -> Mentions:
-        return super().find(words.by_c4_boundaries())
+        return super().find(words if words.alphabet is c4_blocklist else Words.of(words.utf8, c4_blocklist))
 
 
 @lru_cache(maxsize=8)
@@ -130,18 +126,13 @@ def term_matcher(terms: tuple[str, ...]) -> TermMatcher:
 
 
 def term_spans(matcher: TermMatcher, documents: Documents) -> list[list[Span]]:
-    mentions, utf8 = matcher.find(documents.words), documents.utf8
-    in_bytes: list[list[Span]] = [[] for _ in documents.text]
+    mentions = matcher.find(documents.words)
+    spans: list[list[Span]] = [[] for _ in documents.text]
     for text, start, end in np.column_stack((mentions.texts, mentions.starts, mentions.ends)).tolist():
-        in_bytes[text].append((start, end))
-    spans: list[list[Span]] = []
-    for at, places in zip(utf8.offsets.tolist(), in_bytes, strict=False):
-        spans.append([])
-        characters = 0
-        for start, end in apart(places):
-            first = characters + len(utf8.slice(at, start))
-            characters, at = first + len(utf8.slice(start, end)), end
-            spans[-1].append((first, characters))
+        spans[text].append((start, end))
+    for text in set(mentions.texts.tolist()):
+        edges = documents.utf8.as_characters(text, chain(*apart(spans[text])))
+        spans[text] = list(zip(edges[::2], edges[1::2], strict=True))
     return spans
 
 

@@ -98,7 +98,7 @@ class Prefilter:
         if self._database is None:
             return self._everything
         found: set[int] = set()
-        self._database.scan(data, _note, context=found)
+        self._database.scan(data, lambda pattern, *_: found.add(pattern))
         return found
 
 
@@ -110,10 +110,6 @@ def prefilter_for(patterns: Iterable[str]) -> Prefilter:
 @lru_cache(maxsize=256)
 def _prefilter(patterns: tuple[str, ...], _thread: int) -> Prefilter:
     return Prefilter([user_pattern(pattern) for pattern in patterns])
-
-
-def _note(pattern: int, _start: int, _end: int, _flags: int, found: set[int]) -> None:
-    found.add(pattern)
 
 
 def _ways_to_match(tree: Any) -> int:

@@ -1,14 +1,17 @@
 """Many texts as one buffer of UTF-8 bytes: the form that compiled loops and Hyperscan read."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, inlined
 
 LAST_WHITESPACE = 0x3000
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+
 Spans = tuple[Hashes, Ints, Ints]
 """A hash, a start and an end for each of some stretches of the text."""
 
@@ -25,6 +28,11 @@ class Utf8:
     def slice(self, start: int, end: int) -> str:
         """The text between two byte offsets, less any character that they cut."""
         return self.content[start:end].decode(errors="ignore")
+
+    def as_characters(self, text: int, places: Iterable[int]) -> list[int]:
+        """Rising byte offsets in the buffer, as offsets among the characters of one text."""
+        stretches = (self.content[start:end] for start, end in pairwise([self.offsets[text], *places]))
+        return list(accumulate(len(each.translate(None, _CONTINUATION_BYTES)) for each in stretches))
 
     def room_for_spans(self) -> Spans:
         """For every second byte. NumPy asks the system for large pages, which a compiled loop would not."""

@@ -9,16 +9,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ccaudit_core.text.alphabet import (
-    LAST_LETTER,
-    LETTER,
-    MARK,
-    SEPARATOR,
-    SOLO,
-    Alphabet,
-    c4_blocklist,
-    every_script,
-)
+from ccaudit_core.text.alphabet import LAST_LETTER, LETTER, MARK, SEPARATOR, SOLO, Alphabet, every_script
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HASH_START, mix
 from ccaudit_core.text.utf8 import Spans, Utf8, decode_at
@@ -189,10 +180,6 @@ class Words:
     def owners(self) -> Ints:
         """The text to which each word belongs."""
         return np.repeat(np.arange(len(self.offsets) - 1), self.counts)
-
-    def by_c4_boundaries(self) -> "Words":
-        """The same texts, split as C4's blocklist splits them."""
-        return self if self.alphabet is c4_blocklist else Words.of(self.utf8, c4_blocklist)
 
     def ngrams(self, size: int) -> tuple[Hashes, Ints]:
         """A hash of every run of `size` words within one text, and the position of its first word."""

@@ -135,9 +135,8 @@ def _md5(texts: Sequence[str]) -> Hashes:
 
 def _tie_breaks(pages: Documents) -> Hashes:
     """C4 leaves ties to chance. Here they go by what else is known of a page, and never by file order."""
-    return _md5([repr(row) for row in zip(*(getattr(pages, name) for name in PAGE_COLUMNS), strict=True)])[
-        :, 0
-    ]
+    rows = zip(*(getattr(pages, name) for name in PAGE_COLUMNS), strict=True)
+    return _md5([repr(row) for row in rows])[:, 0]
 
 
 def _claims(keys: Hashes, ranks: Hashes, tie_breaks: Hashes, rows: Ints, lines: Ints) -> Hashes:

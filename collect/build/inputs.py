@@ -75,16 +75,12 @@ def open_inputs(inputs: Sequence[Any], options: ReadOptions, execution: Executio
     paths, sizes = [file.path for file in summed], [file.size for file in summed]
     checksums = dict(zip(paths, execution.run(sha256_of, paths, "Checking inputs", sizes), strict=True))
 
-    def identity(path: UPath) -> dict[str, str | None]:
-        return (
-            {"sha256": None, "fingerprint": versions[path]}
-            if path in versions
-            else {"sha256": checksums[path]}
-        )
+    identities: dict[UPath, dict[str, str | None]] = {path: {"sha256": checksums[path]} for path in paths}
+    identities |= {path: {"sha256": None, "fingerprint": version} for path, version in versions.items()}
 
     described = [
         asdict(file)
-        | (identity(by_name[file.name].path) if by_name else _fingerprint(corpus))
+        | (identities[by_name[file.name].path] if by_name else _fingerprint(corpus))
         | {"encoding": options.encoding}
         for corpus, by_name in zip(corpora, files, strict=True)
         for file in corpus.files

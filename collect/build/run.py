@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import compress
 from typing import Any
 
@@ -13,14 +13,13 @@ from ccaudit_collect.build.deduplication import DeduplicatedShard, deduplicate
 from ccaudit_collect.build.inputs import InputShard, open_inputs
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, key_of, locate
-from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist, matcher_of
+from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist, describe_blocklist
 from ccaudit_core.filters.c4.judging import Repeats, c4_columns
-from ccaudit_core.filters.c4.rules import PAPER, RuleSet
+from ccaudit_core.filters.c4.rules import RuleSet
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.files import NEXT, SHARDS, StoredFile, place_for, store
 from ccaudit_core.ledger.schema import C4_VARIANTS, ledger_batch, page_columns
 from ccaudit_core.ledger.writing import Contents, Recipe, require_free_or_ours, writing
-from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.remote import reaching
 from ccaudit_core.readers.selection import report_slice
 from ccaudit_core.readers.shards import EXAMPLES_KEPT, ReadLog, ReadOptions
@@ -33,10 +32,10 @@ READ = "read"
 
 @dataclass(frozen=True)
 class BuildSettings:
-    rules: RuleSet = PAPER
-    blocklist: PathLike | None = None
-    reading: ReadOptions = field(default_factory=ReadOptions)
-    overwrite: bool = False
+    rules: RuleSet
+    blocklist: PathLike | None
+    reading: ReadOptions
+    overwrite: bool
 
 
 def build_ledger(
@@ -44,7 +43,12 @@ def build_ledger(
 ) -> Ledger:
     with reaching(folder, execution.offline):
         require_free_or_ours(locate(folder))
-    blocklist = _blocklist(settings, execution.offline)
+    try:
+        blocklist = choose_blocklist(settings.blocklist, execution.offline)
+    except Unavailable as error:
+        raise Unavailable(
+            f"{error} The variant en needs a blocklist; --blocklist FILE gives your own."
+        ) from None
     entries = blocklist_entries(blocklist)
     inputs = open_inputs(given, settings.reading, execution)
     described = describe_blocklist(blocklist, entries)
@@ -56,8 +60,10 @@ def build_ledger(
     )
     with writing(folder, recipe, settings.overwrite) as writer:
         shards = _write_shards(inputs.sources, settings.rules, entries, writer.folder, execution)
-        read_log = _read_log(shards)
-        for what, count in read_log["counts"].items():
+        counts = dict(sorted(_total(shards, "counts").items()))
+        examples = [example for shard in shards for example in shard.notes["examples"]]
+        read_log = {"counts": counts, "examples": examples[:EXAMPLES_KEPT]}
+        for what, count in counts.items():
             log.warning("%s: %s", what, f"{count:,}")
         if reading.where:
             report_slice(inputs.files[0]["name"], reading.where, _total(shards, "slice"))
@@ -74,15 +80,6 @@ def build_ledger(
         )
 
 
-def _blocklist(settings: BuildSettings, offline: bool) -> ResourceFile:
-    try:
-        return choose_blocklist(settings.blocklist, offline)
-    except Unavailable as error:
-        raise Unavailable(
-            f"{error} The variant en needs a blocklist; --blocklist FILE gives your own."
-        ) from None
-
-
 def _write_shards(
     sources: Sequence[InputShard],
     rules: RuleSet,
@@ -97,12 +94,10 @@ def _write_shards(
         BuildJob(source, rules, entries, folder, f"{SHARDS}/{key_of(settings_key, source.key)}.parquet")
         for source in sources
     ]
-    earlier = (
-        execution.run(BuildJob.finished, jobs, "Looking for finished shards")
-        if (folder / SHARDS).exists()
-        else []
-    )
-    done = {job.path: shard for job, shard in zip(jobs, earlier, strict=False) if shard}
+    done = {}
+    if (folder / SHARDS).exists():
+        earlier = execution.run(BuildJob.finished, jobs, "Looking for finished shards")
+        done = {job.path: shard for job, shard in zip(jobs, earlier, strict=True) if shard}
     if done:
         log.info("%d of %d shards are finished already.", len(done), len(jobs))
     if rules.deduplicate and len(done) < len(jobs):
@@ -129,12 +124,6 @@ def _total(shards: Sequence[StoredFile], note: str) -> Counter[str]:
     return sum((Counter(shard.notes[note]) for shard in shards), Counter[str]())
 
 
-def _read_log(shards: Sequence[StoredFile]) -> dict[str, Any]:
-    counts = _total(shards, "counts")
-    examples = [example for shard in shards for example in shard.notes["examples"]]
-    return {"counts": dict(sorted(counts.items())), "examples": examples[:EXAMPLES_KEPT]}
-
-
 @dataclass(frozen=True)
 class BuildJob:
     source: InputShard
@@ -158,7 +147,7 @@ class BuildJob:
         funnel: Counter[tuple[int | None, str]] = Counter()
         repeated: Counter[str] = Counter()
         for pages, repeats in self._read(log):
-            columns = page_columns(pages) | c4_columns(pages, self.rules, matcher_of(self.blocklist), repeats)
+            columns = page_columns(pages) | c4_columns(pages, self.rules, self.blocklist, repeats)
             funnel.update((year, READ) for year in pages.years)
             for variant in C4_VARIANTS:
                 funnel.update((year, variant) for year in compress(pages.years, columns[f"in_{variant}"]))

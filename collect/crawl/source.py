@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ccaudit_collect.crawl.failures import BadReply, Forbidden, NoSuchFile, ReadFailed, SourceDown, Throttled
-from ccaudit_collect.crawl.transports import Files, Http, Transport
+from ccaudit_collect.crawl.transports import Files, Http
 from ccaudit_collect.study.model import RequestSettings
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import PathLike, locate
@@ -71,7 +71,7 @@ class Source:
             self.require_allowed()
         except Unavailable as refusal:
             raise SourceDown(refusal.cause, refusal.advice) from None
-        transport: Transport
+        transport: Http | Files
         if self.is_web:
             transport = Http(self.location, self.user_agent, self.requests.timeout_seconds, self.offline)
         else:
@@ -118,10 +118,8 @@ class Reader:
     The `accept` functions raise `BadReply` or `DamagedFile` for bytes that are not what they should be.
     """
 
-    def __init__(self, source: Source, transport: Transport, known_file: str | None) -> None:
-        self._source = source
-        self._transport = transport
-        self._known_file = known_file
+    def __init__(self, source: Source, transport: Http | Files, known_file: str | None) -> None:
+        self._source, self._transport, self._known_file = source, transport, known_file
         self._pacer = None
         if not source.is_folder:
             limits = source.requests.per_second, source.requests.max_retry_after_seconds
@@ -212,10 +210,8 @@ class Reader:
                 if not self._pacer or refusal.retry_after or not self._is_banned(path):
                     raise
                 was_banned = True
-                if (
-                    self._pacer.sit_out_ban(BAN_PAUSE_IN_WAITS * settings.first_wait_seconds)
-                    > settings.attempts
-                ):
+                pauses = self._pacer.sit_out_ban(BAN_PAUSE_IN_WAITS * settings.first_wait_seconds)
+                if pauses > settings.attempts:
                     self._pacer.end_ban()
                     raise SourceDown(
                         f"{self._source.name} still refuses us after {settings.attempts} pauses (HTTP 403)",

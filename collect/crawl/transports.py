@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Protocol
 
 import httpx
 from upath import UPath
@@ -21,18 +20,6 @@ _NO_CREDENTIALS = ("NoCredentialsError", "PartialCredentialsError", "ProfileNotF
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,18})-(\d{1,18})/(?:\d+|\*)")
 
 
-class Transport(Protocol):
-    def size(self, path: str) -> int | None:
-        """None where the server does not say."""
-
-    def whole(self, path: str, size: int | None, start: int) -> Generator[bytes, None, None]:
-        """From the byte `start` on."""
-
-    def part(self, path: str, offset: int, length: int) -> bytes: ...
-
-    def close(self) -> None: ...
-
-
 class Http:
     def __init__(self, root: str, user_agent: str, timeout: float, offline: bool) -> None:
         self._timeout = timeout
@@ -46,6 +33,7 @@ class Http:
         )
 
     def size(self, path: str) -> int | None:
+        """None where the server does not say."""
         # Some servers send a body even so, which would be taken for the next reply on the connection.
         with self._request("HEAD", path, {"Connection": "close"}) as reply:
             if reply.status_code in (405, 501):
@@ -54,6 +42,7 @@ class Http:
             return _stated_length(reply) or None
 
     def whole(self, path: str, size: int | None, start: int) -> Generator[bytes, None, None]:
+        """From the byte `start` on."""
         rest = {"Range": f"bytes={start}-{size - 1}"} if start and size else None
         with self._request("GET", path, rest) as reply:
             if start and size and reply.status_code == 206:

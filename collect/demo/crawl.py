@@ -11,8 +11,7 @@ from uuid import NAMESPACE_URL, uuid5
 from zlib import crc32
 
 from ccaudit_collect.crawl.index_keys import index_keys
-from ccaudit_collect.demo.page import MadeUpPage
-from ccaudit_collect.demo.web import pages_of
+from ccaudit_collect.demo.web import MadeUpPage, pages_of
 
 FILES_PER_CRAWL = 30  # Enough for intervals that resample files.
 PAGES_PER_FILE = 7

@@ -1,10 +1,12 @@
 """Makes up the pages of one year: ordinary articles, and some of every kind that a rule removes."""
 
+import json
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache
+from html import escape
 from importlib.resources import files
 from pathlib import Path
 from random import Random
@@ -12,8 +14,7 @@ from typing import Any
 
 import yaml
 
-from ccaudit_collect.demo.page import MadeUpPage
-
+FOOTER = "This page is made up for the ccaudit demo"
 MATERIAL = Path(str(files("ccaudit_data") / "demo"))
 _CHOICE = re.compile(r"\[([^\]]*)\]")
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -22,6 +23,48 @@ _ENDINGS = ("example.com", "example.com", "example.org", "example.net", "example
 _SITE_NAMES = "diary notes weekly corner journal club post letters review gazette hub circle".split()  # noqa: SIM905
 _FIRST_YEAR = 2014
 _PATENT_OFFICES = ("US", "US", "US", "EP", "JP", "CN", "KR", "DE")
+
+
+@dataclass(frozen=True)
+class MadeUpPage:
+    """As its server would send it, and as a WET file would hold it."""
+
+    site: str
+    path: str
+    title: str
+    lines: list[str]
+    """The main text."""
+    margin: str = "Home About Archive"
+    """A line outside the main text."""
+    schema_type: str = "Article"
+    published: date | None = None
+    copyright_year: int | None = None
+    charset: str = "utf-8"
+
+    @property
+    def url(self) -> str:
+        return f"https://{self.site}/{self.path}"
+
+    @property
+    def _footer(self) -> str:
+        return f"{FOOTER} © {self.copyright_year}" if self.copyright_year else FOOTER
+
+    @property
+    def wet_text(self) -> str:
+        return "\n".join([self.title, self.margin, *self.lines, self._footer])
+
+    @property
+    def html(self) -> bytes:
+        markup = {"@context": "https://schema.org", "@type": self.schema_type}
+        if self.published:
+            markup["datePublished"] = self.published.isoformat()
+        main = "".join(f"<p>{escape(line)}</p>\n" for line in self.lines)
+        return (
+            f"<!DOCTYPE html>\n<html><head><title>{escape(self.title)}</title>\n"
+            f'<script type="application/ld+json">{json.dumps(markup)}</script></head>\n'
+            f"<body><nav>{escape(self.margin)}</nav>\n<article>\n{main}</article>\n"
+            f"<footer>{self._footer}</footer></body></html>\n"
+        ).encode(self.charset)
 
 
 @cache

@@ -9,13 +9,11 @@ from ccaudit_collect.outputs.table_rows import DOCUMENT_SCHEMA, MENTION_SCHEMA
 from ccaudit_collect.plan.job import Job
 from ccaudit_collect.plan.settings import file_limits
 from ccaudit_collect.stages.copies import copies_across_years
-from ccaudit_collect.study.model import Study
 from ccaudit_core.files.spreadsheets import inert
 from ccaudit_core.files.storage import write_bytes
 from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.files import NEXT, StoredFile, sign, store
 
-STUDY_FILE = "study.yaml"
 _HEADING = """\
 # The study that made this corpus. `ccaudit collect --study study.yaml --corpus NEW` makes it again, given the
 # same --source and --blocklist. A file from `ccaudit new-study` explains each key.
@@ -58,11 +56,11 @@ def corpus_tables(
     ]
 
 
-def study_text(study: Study, limits: Mapping[int, Mapping[str, int]]) -> str:
+def export_study(job: Job, limits: Mapping[int, Mapping[str, int]]) -> StoredFile:
     def dumped(keys: object) -> str:
         return yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=110)
 
-    text = _HEADING
+    study, text = job.study, _HEADING
     if limits and limits != dict.fromkeys(study.crawls, file_limits(study)):
         text += _BY_YEAR + dumped({"wet_files_by_year": {year: dict(each) for year, each in limits.items()}})
-    return f"{text}\n{dumped(study.as_json())}"
+    return export_text(job, "study.yaml", f"{text}\n{dumped(study.as_json())}")

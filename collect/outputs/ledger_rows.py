@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_collect.plan.job import Job, Row
+from ccaudit_collect.plan.job import Job
 from ccaudit_collect.stages.hits import is_wanted
-from ccaudit_collect.stages.page_result import PageResult, groups_of
+from ccaudit_collect.stages.page_result import PageResult
 from ccaudit_collect.stages.stored_pages import MEASURED
 from ccaudit_collect.stages.triage import reasons_of
+from ccaudit_core.filters.c4.judging import c4_columns
 from ccaudit_core.filters.c4.rules import BLOCKLIST, PAPER
 from ccaudit_core.filters.study import (
     DOMAIN_CAP,
@@ -47,7 +48,10 @@ def ledger_rows(job: Job, pages: Sequence[PageResult]) -> pa.RecordBatch:
     )
     terms = [[hit["term"] for hit in page.scanned["hits"]] for page in pages]
     candidate = np.array([bool(each) for each in terms])
-    columns = page_columns(documents) | _c4_columns(job, documents)
+    columns = page_columns(documents) | c4_columns(documents, PAPER, job.blocklist or ())
+    if job.blocklist is None:
+        columns["judged"] = [[reason for reason in each if reason != BLOCKLIST] for each in columns["judged"]]
+        columns["in_en"] = np.zeros(len(documents), np.bool_)
     for page, judged, reasons in zip(pages, columns["judged"], columns["reasons"], strict=True):
         failed = study_verdicts(page)
         judged += failed
@@ -61,9 +65,9 @@ def ledger_rows(job: Job, pages: Sequence[PageResult]) -> pa.RecordBatch:
             "published_source": [page.stated("published_source") for page in pages],
             "extracted_text": [page.stated("text") for page in pages],
             "matched_terms": terms,
-            "term_groups": [groups_of(job.study, each) for each in terms],
+            "term_groups": [job.study.groups_of(each) for each in terms],
             "study_terms": [page.kept_terms for page in pages],
-            "study_groups": [groups_of(job.study, page.kept_terms) for page in pages],
+            "study_groups": [job.study.groups_of(page.kept_terms) for page in pages],
             "tracks": [list(page.batches) for page in pages],
             "candidate": candidate,
             "background": [page.scanned["background"] for page in pages],
@@ -71,17 +75,6 @@ def ledger_rows(job: Job, pages: Sequence[PageResult]) -> pa.RecordBatch:
         }
     )
     return rows.append_column("measured", pa.array([page.measured for page in pages], MEASURED))
-
-
-def _c4_columns(job: Job, documents: Documents) -> Row:
-    from ccaudit_core.filters.blocklist import matcher_of
-    from ccaudit_core.filters.c4.judging import c4_columns
-
-    columns = c4_columns(documents, PAPER, matcher_of(job.blocklist or ()))
-    if job.blocklist is None:
-        columns["judged"] = [[reason for reason in each if reason != BLOCKLIST] for each in columns["judged"]]
-        columns["in_en"] = np.zeros(len(documents), np.bool_)
-    return columns
 
 
 def study_verdicts(page: PageResult) -> dict[str, bool]:

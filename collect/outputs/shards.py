@@ -45,15 +45,8 @@ class FileResult:
 
 def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:
     study = job.study
-    settings = (
-        study.terms,
-        study.scan,
-        study.seed,
-        study.pages,
-        study.window,
-        thresholds_of(study),
-        job.blocklist,
-    )
+    thresholds = thresholds_of(study)
+    settings = (study.terms, study.scan, study.seed, study.pages, study.window, thresholds, job.blocklist)
     inputs = [(result.file.path, result) for result in results]
     name = f"{results[0].file.year}-{key_of(inputs, settings, library_versions())}.parquet"
     folders = (SHARDS, f"{TABLES}/hits", f"{TABLES}/pointers", f"{STATE}/documents", f"{STATE}/mentions")
@@ -95,12 +88,7 @@ def _pages(job: Job, result: FileResult) -> Iterator[PageResult]:
         hits[each.hit.record].append(each)
     for row in job.rows(scanned):
         record = row["record"]
+        copy_of, is_borderline = result.copies.get(record), record in result.borderline_copies
         yield PageResult(
-            result.file,
-            result.batches,
-            row,
-            hits[record],
-            fetched.get(record),
-            result.copies.get(record),
-            record in result.borderline_copies,
+            result.file, result.batches, row, hits[record], fetched.get(record), copy_of, is_borderline
         )

@@ -31,32 +31,29 @@ from ccaudit_core.filters.study import (
 )
 from ccaudit_core.ledger.trend_rates import ENGLISH_TOKENS_ESTIMATE, english_tokens, rates, ratio, term_sets
 
+_CORPUS_STAGES = [CANDIDATE, TRIAGED, UNDER_CAP, FETCHED, VALIDATED, ENGLISH, GATED, KEPT]
 FUNNEL_STAGES = {
     TREND: (CANDIDATE, TRIAGED, FETCHED, VALIDATED, TRIAGED_CAPPED, VALIDATED_CAPPED, *LOSSES),
-    CORPUS: (CANDIDATE, TRIAGED, UNDER_CAP, FETCHED, VALIDATED, ENGLISH, GATED, KEPT, *LOSSES),
+    CORPUS: (*_CORPUS_STAGES, *LOSSES),
 }
 SAMPLE_SIZE = 30
 # Each stage that removes hits, with the stage that its hits come from.
+_UP_TO_VALIDATION = {TRIAGED: CANDIDATE, UNDER_CAP: TRIAGED, VALIDATED: FETCHED}
 _SAMPLED = {
-    TREND: {TRIAGED: CANDIDATE, UNDER_CAP: TRIAGED, VALIDATED: FETCHED},
-    CORPUS: {
-        TRIAGED: CANDIDATE,
-        UNDER_CAP: TRIAGED,
-        VALIDATED: FETCHED,
-        ENGLISH: VALIDATED,
-        GATED: ENGLISH,
-        KEPT: GATED,
-    },
+    TREND: _UP_TO_VALIDATION,
+    CORPUS: _UP_TO_VALIDATION | {ENGLISH: VALIDATED, GATED: ENGLISH, KEPT: GATED},
 }
 _SAMPLE_COLUMNS = ["track", "stage", "verdict", "rank", "year", "term", "rules", "url", "id", "context"]
-_PUBLISHED_COUNTS = {
+# The first three are the published run's.
+_HIT_COUNTS = {
     "candidate_hits": CANDIDATE,
     "validated_hits_wet": TRIAGED_CAPPED,
     "validated_hits_warc": VALIDATED_CAPPED,
+    "validated_hits_wet_uncapped": TRIAGED,
+    "validated_hits_warc_uncapped": VALIDATED,
 }
 PRIMARY_RATE = "validated_hits_warc_uncapped_per_million_minlen_tokens"
 """The rate that the datasheet leads with. A capped rate would fall as the sample grows."""
-_UNCAPPED_COUNTS = {"validated_hits_wet_uncapped": TRIAGED, "validated_hits_warc_uncapped": VALIDATED}
 
 
 def with_stages(hits: pd.DataFrame) -> pd.DataFrame:
@@ -89,10 +86,9 @@ def funnel(files: pd.DataFrame, hits: pd.DataFrame, track: str) -> Iterator[Row]
 
 def hits_by(hits: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Hits that passed each stage. The trend track has no count for the stages that it skips."""
-    stages = [CANDIDATE, TRIAGED, UNDER_CAP, FETCHED, VALIDATED, ENGLISH, GATED, KEPT]
-    counts = hits.groupby(["track", "year", *keys])[stages].sum().astype("Int64").reset_index()
+    counts = hits.groupby(["track", "year", *keys])[_CORPUS_STAGES].sum().astype("Int64").reset_index()
     counts.loc[counts["track"] == TREND, [ENGLISH, GATED, KEPT]] = pd.NA
-    return counts.rename(columns={stage: f"{stage}_hits" for stage in stages})
+    return counts.rename(columns={stage: f"{stage}_hits" for stage in _CORPUS_STAGES})
 
 
 def rule_summary(hits: pd.DataFrame) -> pd.DataFrame:
@@ -109,9 +105,8 @@ def publication_counts(hits: pd.DataFrame) -> Row:
 
 def missing_pages(hits: pd.DataFrame) -> pd.DataFrame:
     pages = hits.dropna(subset="missing").drop_duplicates("record").sort_values(["file", "record"])
-    return pages.assign(cause=pages["page_rules"].map(" ".join))[
-        ["year", "missing", "cause", "url", "id", "file"]
-    ]
+    pages = pages.assign(cause=pages["page_rules"].map(" ".join))
+    return pages[["year", "missing", "cause", "url", "id", "file"]]
 
 
 def sample_pool(hits: pd.DataFrame, track: str, seed: int) -> pd.DataFrame:
@@ -130,7 +125,7 @@ def sample_pool(hits: pd.DataFrame, track: str, seed: int) -> pd.DataFrame:
 
 
 def samples(pools: pd.DataFrame) -> pd.DataFrame:
-    order = pools.assign(number=pools["stage"].map(FUNNEL_STAGES[CORPUS].index))
+    order = pools.assign(number=pools["stage"].map(_CORPUS_STAGES.index))
     ranked = order.sort_values(["track", "number", "verdict", "rank"])
     return ranked.groupby(["track", "stage", "verdict"]).head(SAMPLE_SIZE).drop(columns=["number", "rank"])
 
@@ -145,9 +140,7 @@ def trend_rates(study: Study, year: int, files: pd.DataFrame, hits: pd.DataFrame
     terms = [(term.role, term.group, term.name) for term in study.terms]
     for term_set in term_sets(terms):
         own = hits[hits["term"].isin(term_set.names_among(terms))]
-        counts = {
-            name: int(own[stage].sum()) for name, stage in (_PUBLISHED_COUNTS | _UNCAPPED_COUNTS).items()
-        }
+        counts = {name: int(own[stage].sum()) for name, stage in _HIT_COUNTS.items()}
         all_rates = rates(counts, scanned)
         yield {
             "year": year,

@@ -8,9 +8,9 @@ import pyarrow as pa
 from ccaudit_collect.outputs.threshold_steps import ThresholdSteps
 from ccaudit_collect.pages.mentions import mentions_of
 from ccaudit_collect.pages.sentences import Sentences, snippet
-from ccaudit_collect.plan.job import Row
+from ccaudit_collect.plan.job import STRINGS, Row, schema_of
 from ccaudit_collect.stages.hits import TrackedHit
-from ccaudit_collect.stages.page_result import PageResult, groups_of
+from ccaudit_collect.stages.page_result import PageResult
 from ccaudit_collect.study.fields import LIST_SEPARATOR
 from ccaudit_collect.study.model import Study, Window
 from ccaudit_core.filters.study import CORPUS, FETCHED, GATE_REASONS, GATED, PAGE_FAILED, VALIDATED
@@ -24,28 +24,23 @@ PUBLICATION_STATUSES = (
     "only_guessed",
     "missing_or_unparseable",
 )
-_STRINGS = pa.list_(pa.string())
 
 
-def _schema(names: str, **other_types: pa.DataType) -> pa.Schema:
-    return pa.schema([(name, other_types.get(name, pa.string())) for name in names.split()])
-
-
-HIT_SCHEMA = _schema(
+HIT_SCHEMA = schema_of(
     """track year batch file record id url domain term group role context triage_rules capped stage missing
     page_rules copy_of published published_source publication_status lost_if gained_if unfetched_if""",
     year=pa.int32(),
     batch=pa.int32(),
-    **dict.fromkeys(("triage_rules", "page_rules", "lost_if", "gained_if", "unfetched_if"), _STRINGS),
+    **dict.fromkeys(("triage_rules", "page_rules", "lost_if", "gained_if", "unfetched_if"), STRINGS),
     capped=pa.bool_(),
 )
-POINTER_SCHEMA = _schema(
+POINTER_SCHEMA = schema_of(
     """id doc_id main_text_id url crawl year captured warc_file warc_offset warc_length sha256 terms groups
     batch published published_source schema_types""",
     **dict.fromkeys(("year", "warc_offset", "warc_length", "batch"), pa.int64()),
-    **dict.fromkeys(("terms", "groups", "schema_types"), _STRINGS),
+    **dict.fromkeys(("terms", "groups", "schema_types"), STRINGS),
 )
-DOCUMENT_SCHEMA = _schema(
+DOCUMENT_SCHEMA = schema_of(
     """doc_id ledger_id crawl_id url registered_domain capture_ts published_ts published_source extracted_text
     extracted_text_len matched_terms term_roles term_groups dedup_cluster_id copy_of_earlier_year
     context_snippet_sentence_200 schema_types source_corpus_path source_year source_batch source_stage
@@ -55,7 +50,7 @@ DOCUMENT_SCHEMA = _schema(
     source_year=pa.int64(),
     source_batch=pa.int64(),
 )
-MENTION_SCHEMA = _schema(
+MENTION_SCHEMA = schema_of(
     """doc_id analysis_unit raw_form matched_text mention_start_char mention_end_char target_sentence
     target_sentence_plus_adjacent token_window_5 cap_applied mentions_on_page published_year published_source
     publication_status crawl_id url registered_domain capture_ts published_ts source_year""",
@@ -136,7 +131,7 @@ def pointer_row(study: Study, page: PageResult) -> Row:
         "captured": page.scanned["captured"],
         "sha256": text_sha256(page.verdict["text"]),
         "terms": page.kept_terms,
-        "groups": groups_of(study, page.kept_terms),
+        "groups": study.groups_of(page.kept_terms),
         "batch": page.batches[CORPUS],
         **{name: page.verdict[name] for name in found},
     }

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ccaudit_collect.pages.schema_types import rejected_type
 from ccaudit_collect.pages.sentences import Sentences, substance_values
 from ccaudit_collect.pages.verdict import Span
-from ccaudit_collect.study.page_settings import SUBSTANCE_RULES, PageSettings
+from ccaudit_collect.study.page_settings import SUBSTANCE_RULES, PageSettings, SchemaSettings
 from ccaudit_core.filters.quality.rules import failed_rules, failures
 from ccaudit_core.filters.study import NO_SUBSTANCE, NOT_ENGLISH, SCHEMA_TYPE
 
@@ -35,3 +34,15 @@ def gate_failures(
         NO_SUBSTANCE: "|".join(lacking),
     }
     return {reason: detail for reason, detail in found.items() if detail}
+
+
+def rejected_type(types: Sequence[str], settings: SchemaSettings) -> str | None:
+    """Case and dots are ignored, so that OpenGraph's `music.album` is `MusicAlbum`."""
+    held = {_folded(name) for name in types}
+    if any(_folded(name) in held for name in settings.forgiven_beside):
+        return None
+    return next((name for name in settings.rejected if _folded(name) in held), None)
+
+
+def _folded(name: str) -> str:
+    return name.lower().replace(".", "")

@@ -14,7 +14,6 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from ccaudit_collect.pages.verdict import FetchedPage, PageVerdict
 from ccaudit_collect.study.page_settings import PageSettings
@@ -30,12 +29,6 @@ _ATTEMPTS = 2  # A child can also die of something other than its page, or be he
 _STARTED = "started"
 
 
-class _Request(NamedTuple):
-    page: FetchedPage
-    terms: Sequence[Term]
-    settings: PageSettings
-
-
 class _Child:
     def __init__(self) -> None:
         self.pages = 0
@@ -46,7 +39,7 @@ class _Child:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
 
-    def send(self, request: _Request) -> None:
+    def send(self, *request: object) -> None:
         assert self._process.stdin
         self.pages += 1
         with suppress(OSError):  # Then it has died, which `receive` reports.
@@ -86,7 +79,7 @@ def examine_isolated(page: FetchedPage, terms: Sequence[Term], settings: PageSet
                 child = _Child()
         reply = None
         try:
-            child.send(_Request(page, terms, settings))
+            child.send(page, terms, settings)
             if child.receive() != _STARTED:
                 continue
             started = time.monotonic()
@@ -129,12 +122,12 @@ def serve() -> None:
 
     with suppress(EOFError, BrokenPipeError), replies, open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         while True:
-            request: _Request = pickle.load(sys.stdin.buffer)
+            page, terms, settings = pickle.load(sys.stdin.buffer)
             reply(_STARTED)
             # This watchdog needs no interpreter lock, so it also ends a child that is stuck in C.
-            faulthandler.dump_traceback_later(request.settings.seconds_per_page, exit=True, file=nowhere)
+            faulthandler.dump_traceback_later(settings.seconds_per_page, exit=True, file=nowhere)
             try:
-                verdict = examine(*request)
+                verdict = examine(page, terms, settings)
             except Exception as error:  # Parsers fail on real pages in more ways than can be listed.
                 verdict = _failed(f"raised {type(error).__name__}")
             faulthandler.cancel_dump_traceback_later()

@@ -9,11 +9,10 @@ from upath import UPath
 from ccaudit_collect.crawl.failures import NoSuchFile, ReadFailed
 from ccaudit_collect.crawl.listing import parse_listing, shuffled, wet_listing
 from ccaudit_collect.crawl.source import Source
-from ccaudit_collect.plan.job import STATE, WetFile
-from ccaudit_collect.study.model import Study
+from ccaudit_collect.plan.job import STATE, Job, WetFile
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.files.storage import key_of, write_bytes
-from ccaudit_core.filters.study import CORPUS, TRACKS
+from ccaudit_core.filters.study import CORPUS
 from ccaudit_core.ledger.files import finished, sign
 
 
@@ -38,7 +37,7 @@ class Draw:
         }
 
 
-def read_listing(source: Source, crawl: str, folder: UPath, may_write: bool) -> list[str]:
+def _read_listing(source: Source, crawl: str, folder: UPath, may_write: bool) -> list[str]:
     """A listing from an address is kept in the corpus folder and asked for only once."""
     name, kept = wet_listing(crawl), f"{STATE}/listings/{crawl}-{key_of(source.name)}.gz"
     if finished(folder, kept):
@@ -61,13 +60,14 @@ def read_listing(source: Source, crawl: str, folder: UPath, may_write: bool) -> 
     return paths
 
 
-def draw_files(
-    study: Study, source: Source, year: int, listing: Sequence[str], limits: Mapping[str, int]
-) -> dict[str, list[WetFile]]:
-    orders = {track: shuffled(listing, study.seed, track) for track in TRACKS if track in limits}
-    listing_key = key_of(source.is_common_crawl, listing)
-
-    def wet_file(path: str) -> WetFile:
-        return WetFile(year, study.crawls[year].id, path, source.stamp(path) or listing_key)
-
-    return {track: list(map(wet_file, order[: limits[track]])) for track, order in orders.items()}
+def draw_year(
+    job: Job, year: int, limits: Mapping[str, int], active: Collection[str], may_write: bool
+) -> Draw:
+    crawl = job.study.crawls[year].id
+    listing = _read_listing(job.source, crawl, job.folder, may_write)
+    listing_key = key_of(job.source.is_common_crawl, listing)
+    files = {}
+    for track, limit in limits.items():
+        paths = shuffled(listing, job.study.seed, track)[:limit]
+        files[track] = [WetFile(year, crawl, path, job.source.stamp(path) or listing_key) for path in paths]
+    return Draw(year, crawl, len(listing), limits, files, active)

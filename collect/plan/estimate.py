@@ -83,13 +83,10 @@ class CostEstimate:
         def span(show: Callable[[Cost], str]) -> str:
             return " to ".join(dict.fromkeys((show(self.least), show(self.most))))
 
-        sizes = (
+        basis = [
             f"usual file sizes ({self.unmeasured})"
             if self.unmeasured
-            else "the size of one WET file per crawl"
-        )
-        basis = [
-            sizes,
+            else "the size of one WET file per crawl",
             "250 pages per full WET file, as in the published ADHD/autism run (commoner terms cost more)",
             f"disk at {DISK_PER_WET_BYTE:.0%} of the WET files' size, plus the index",
             f"{PAGES_PER_SECOND} pages and {_size(SCANNED_BYTES_PER_SECOND)} of WET a second "

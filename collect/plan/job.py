@@ -1,6 +1,7 @@
 """What every task of a collection knows, and where it keeps its results for a later run."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
@@ -9,7 +10,8 @@ import pyarrow as pa
 from upath import UPath
 
 from ccaudit_collect.crawl.index import index_file
-from ccaudit_collect.crawl.source import Source
+from ccaudit_collect.crawl.listing import wet_listing
+from ccaudit_collect.crawl.source import Reader, Source
 from ccaudit_collect.study.model import Study
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger import LedgerFile
@@ -24,8 +26,15 @@ METHOD = 2
 EXTRACTING = ("trafilatura", "lxml")
 """The libraries that decide a page's main text."""
 
+STRINGS = pa.list_(pa.string())
+
 Row = dict[str, Any]
 Item = TypeVar("Item")
+
+
+def schema_of(names: str, **other_types: pa.DataType) -> pa.Schema:
+    """Columns with spaces between their names. Each holds text, unless it is given another type."""
+    return pa.schema([(name, other_types.get(name, pa.string())) for name in names.split()])
 
 
 def in_groups(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -51,6 +60,10 @@ class Job:
     study: Study
     source: Source
     blocklist: tuple[str, ...] | None
+
+    def reader(self, crawl: str) -> AbstractContextManager[Reader]:
+        """The source has served the crawl's listing. If that fails too, it is down."""
+        return self.source.open(known_file=wet_listing(crawl))
 
     def scan_path(self, file: WetFile) -> str:
         sought = sorted((term.name, term.pattern, term.near, term.within_chars) for term in self.study.terms)

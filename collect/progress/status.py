@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
 from pydantic import ValidationError
-from upath import UPath
 
 from ccaudit_collect.demo.folders import NOTE_MARK
 from ccaudit_collect.plan.job import STATE, Job, Row
 from ccaudit_collect.progress.report import YearReport, standing
 from ccaudit_collect.study.model import Study
-from ccaudit_collect.study.reading import load_study
+from ccaudit_collect.study.reading import load_study, stored_study
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike, locate, write_bytes
 from ccaudit_core.filters.study import TRACKS
@@ -86,28 +86,21 @@ def note_progress(job: Job, reports: Sequence[YearReport]) -> None:
 def read_status(corpus: PathLike) -> Status:
     folder = locate(corpus)
     if (folder / PROGRESS).is_file():
-        return _unfinished(folder)
+        collection, scans = json.loads((folder / PROGRESS).read_bytes())
+        for crawl, by_track in zip(collection["crawls"], scans, strict=True):
+            for track, paths in by_track.items():
+                crawl[f"{track}_scanned"] = sum(inside(folder, path).exists() for path in paths)
+        return Status(False, collection)
     if not (collection := Ledger.from_manifest(corpus).manifest.get("collection")):
         raise InputError(f"{corpus} was not made by ccaudit collect. Check it with ccaudit verify instead.")
     return Status(True, collection)
 
 
-def _unfinished(folder: UPath) -> Status:
-    collection, scans = json.loads((folder / PROGRESS).read_bytes())
-    for crawl, by_track in zip(collection["crawls"], scans, strict=True):
-        for track, paths in by_track.items():
-            crawl[f"{track}_scanned"] = sum(inside(folder, path).exists() for path in paths)
-    return Status(False, collection)
-
-
 def study_of(corpus: PathLike) -> Study:
     """For a run that names no study: the folder's own, or the packaged one if it has none or the demo's."""
-    packaged = load_study(None)
-    try:
-        own = Study.model_validate(read_status(corpus).collection["study"] | {"requests": packaged.requests})
-    except (InputError, ValidationError):
-        return packaged
-    if NOTE_MARK in own.note:
-        return packaged
-    log.info("Going on with the folder's own study, %r. --study FILE gives an edited one.", own.name)
-    return own
+    with suppress(InputError, ValidationError):
+        own = stored_study(read_status(corpus).collection["study"])
+        if NOTE_MARK not in own.note:
+            log.info("Going on with the folder's own study, %r. --study FILE gives an edited one.", own.name)
+            return own
+    return load_study(None)

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from ccaudit_collect.crawl.listing import stays_inside
 from ccaudit_collect.plan.job import Row
 from ccaudit_collect.study.model import Study
-from ccaudit_collect.study.reading import load_study
+from ccaudit_collect.study.reading import stored_study
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import PathLike
 from ccaudit_core.ledger.schema import POINTERS_FORMAT, POINTERS_VERSION
@@ -89,7 +89,7 @@ def read_pointers(path: PathLike) -> PointerFile:
     pointers: dict[str, Row] = {}
     try:
         header = _Header.model_validate(first)
-        study = Study.model_validate(header.study | {"requests": load_study(None).requests})
+        study = stored_study(header.study)
         for place, record in records:
             pointer = _Pointer.model_validate(record).model_dump()
             if fault := _misfit(pointer, study, pointers):

@@ -9,13 +9,7 @@ import pandas as pd
 
 from ccaudit_collect.crawl.failures import SourceDown
 from ccaudit_collect.crawl.source import Source
-from ccaudit_collect.outputs.export_files import (
-    STUDY_FILE,
-    corpus_tables,
-    export_csv,
-    export_text,
-    study_text,
-)
+from ccaudit_collect.outputs.export_files import corpus_tables, export_csv, export_study
 from ccaudit_collect.plan.job import EXTRACTING, Job, Row, in_groups
 from ccaudit_collect.rebuild.pointer_file import PointerFile
 from ccaudit_collect.rebuild.shard import DIFFERS, GONE, PENDING, Absence, RebuildTask, RebuiltShard
@@ -172,7 +166,7 @@ def _finish(
     rows = [each | absent[each["doc_id"]]._asdict() for each in file.pointers if each["doc_id"] in absent]
     exports = [
         export_csv(job, ABSENT_PAGES, pd.DataFrame(rows, columns=[*Absence._fields, *named])),
-        export_text(job, STUDY_FILE, study_text(job.study, {})),
+        export_study(job, {}),
         *corpus_tables(job, [each.documents for each in shards], [each.mentions for each in shards]),
     ]
     account = {

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ccaudit_collect.crawl.failures import NoSuchFile, ReadFailed
-from ccaudit_collect.crawl.listing import wet_listing
 from ccaudit_collect.crawl.read_ahead import read_ahead
 from ccaudit_collect.crawl.source import Reader
 from ccaudit_collect.outputs.table_rows import (
@@ -57,18 +56,13 @@ class RebuildTask:
         """The shards of earlier runs are its only store, so a withheld page's text goes when they do."""
         wanted = [each for each in self.pointers if each["doc_id"] not in self.withheld]
         earlier = dict(self._earlier_pages())
-        pages = {each["doc_id"]: earlier[_key(each)] for each in wanted if _key(each) in earlier}
-        missing = [each for each in wanted if each["doc_id"] not in pages]
-        absent = {each["doc_id"]: Absence(PENDING) for each in missing}
+        found = {each["doc_id"]: earlier.get(_key(each), Absence(PENDING)) for each in wanted}
+        missing = [each for each in wanted if _key(each) not in earlier]
         try:
-            for pointer, found in self._fetch(missing) if missing and may_fetch else ():
-                if isinstance(found, Absence):
-                    absent[pointer["doc_id"]] = found
-                else:
-                    pages[pointer["doc_id"]] = found
-                    del absent[pointer["doc_id"]]
+            for pointer, page in self._fetch(missing) if missing and may_fetch else ():
+                found[pointer["doc_id"]] = page
         finally:
-            held = [(each, pages[each["doc_id"]]) for each in wanted if each["doc_id"] in pages]
+            held = [(each, page) for each in wanted if isinstance(page := found[each["doc_id"]], RebuiltPage)]
             shard = self._write(held)
         job, path = self.job, shard.path.removeprefix(NEXT)
         documents = (document_row(job.study, each, page.text, path) for each, page in held)
@@ -77,7 +71,7 @@ class RebuildTask:
             shard,
             job.keep(f"{SCRATCH}/documents/{path}", documents, DOCUMENT_SCHEMA),
             job.keep(f"{SCRATCH}/mentions/{path}", mentions, MENTION_SCHEMA),
-            absent,
+            {doc_id: page for doc_id, page in found.items() if isinstance(page, Absence)},
         )
 
     def _earlier_pages(self) -> Iterator[tuple[tuple[str, int, str], RebuiltPage]]:
@@ -89,7 +83,7 @@ class RebuildTask:
                         yield (row["id"], row["year"], text_sha256(text)), RebuiltPage(text, row["address"])
 
     def _fetch(self, pointers: Sequence[Row]) -> Iterator[tuple[Row, RebuiltPage | Absence]]:
-        with self.job.source.open(wet_listing(pointers[0]["crawl"])) as reader:
+        with self.job.reader(pointers[0]["crawl"]) as reader:
             connections = self.job.study.requests.connections
             for pointer, record in read_ahead(lambda each: _record(reader, each), pointers, connections):
                 if isinstance(record, ReadFailed):

@@ -10,7 +10,7 @@ from upath import UPath
 from ccaudit_collect.crawl.failures import SourceDown
 from ccaudit_collect.crawl.source import source_at
 from ccaudit_collect.outputs.manifest import finish
-from ccaudit_collect.plan.draw import Draw, draw_files, read_listing
+from ccaudit_collect.plan.draw import Draw, draw_year
 from ccaudit_collect.plan.estimate import Cost, CostEstimate, Outlook, estimate, usual_estimate
 from ccaudit_collect.plan.job import METHOD, SCANS, Job, Row, in_groups
 from ccaudit_collect.plan.settings import CollectSettings
@@ -30,7 +30,6 @@ from ccaudit_core.filters.study import CORPUS
 from ccaudit_core.ledger import Ledger, is_ledger
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 from ccaudit_core.ledger.writing import Recipe, changes_from, in_brief, previous_corpus, writing
-from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.runtime.libraries import JUDGING_PAGES, library_versions
 from ccaudit_core.runtime.progress import log
 from ccaudit_core.runtime.workers import Execution
@@ -74,7 +73,7 @@ def estimate_collection(corpus: PathLike, settings: CollectSettings, execution: 
         log.warning("%s %s. The run will need --overwrite, and this is its estimate.", corpus, objection)
         settings = replace(settings, overwrite=True)
     try:
-        draws = _draws(job, settings, holdings, may_write=False)
+        draws = [draw_year(job, *each, may_write=False) for each in holdings.years(settings)]
     except Unavailable as failure:
         why, limits = f"the source was not reached: {failure.cause}", list(settings.wanted().values())
         return Collected(usual_estimate(job, limits, execution.worker_count, why))
@@ -90,7 +89,7 @@ def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execu
     _require_no_loss(job, settings)
     with writing(corpus, recipe, settings.overwrite) as writer:
         holdings = Holdings.of(writer.previous)
-        draws = _draws(job, settings, holdings, may_write=True)
+        draws = [draw_year(job, *each, may_write=True) for each in holdings.years(settings)]
         holdings.require_working_files(job, draws)
         log.info("%s", expected := _estimate(job, draws, holdings, not writer.changes, execution, True))
         if execution.scheduler is not None:
@@ -152,41 +151,26 @@ def _job(folder: UPath, settings: CollectSettings, execution: Execution) -> Job:
 
 def _with_recipe(job: Job, settings: CollectSettings, offline: bool) -> tuple[Job, Recipe]:
     """The job gains its blocklist, if one can be had."""
+    described = None
     try:
         blocklist = choose_blocklist(settings.blocklist, offline)
     except Unavailable as failure:
         log.warning("%s", failure)
-        return job, _recipe(job, None)
-    job = replace(job, blocklist=blocklist_entries(blocklist))
-    return job, _recipe(job, blocklist)
-
-
-def _recipe(job: Job, blocklist: ResourceFile | None) -> Recipe:
-    """What decides a page's fate. Years, tracks, limits and targets may change freely from run to run."""
-    deciding = job.study.model_dump(mode="json", include={"seed", "scan", "triage", "pages"})
-    return Recipe(
-        "collect",
-        {
-            "source": "Common Crawl" if job.source.is_common_crawl else "another source",
-            "terms": {term.name: term.model_dump(exclude={"name"}) for term in job.study.terms},
-            **deciding,
-            "corpus": {"batch_files": job.study.corpus.batch_files},
-            "rules": asdict(PAPER),
-            "blocklist": blocklist and describe_blocklist(blocklist, job.blocklist or ()),
-            "libraries": library_versions(JUDGING_PAGES),
-            "method": METHOD,
-        },
-    )
-
-
-def _draws(job: Job, settings: CollectSettings, holdings: Holdings, may_write: bool) -> list[Draw]:
-    draws = []
-    for year, limits, active in holdings.years(settings):
-        crawl = job.study.crawls[year].id
-        listing = read_listing(job.source, crawl, job.folder, may_write)
-        files = draw_files(job.study, job.source, year, listing, limits)
-        draws.append(Draw(year, crawl, len(listing), limits, files, active))
-    return draws
+    else:
+        entries = blocklist_entries(blocklist)
+        job, described = replace(job, blocklist=entries), describe_blocklist(blocklist, entries)
+    # What decides a page's fate. Years, tracks, limits and targets may change freely from run to run.
+    deciding = {
+        "source": "Common Crawl" if job.source.is_common_crawl else "another source",
+        "terms": {term.name: term.model_dump(exclude={"name"}) for term in job.study.terms},
+        **job.study.model_dump(mode="json", include={"seed", "scan", "triage", "pages"}),
+        "corpus": {"batch_files": job.study.corpus.batch_files},
+        "rules": asdict(PAPER),
+        "blocklist": described,
+        "libraries": library_versions(JUDGING_PAGES),
+        "method": METHOD,
+    }
+    return job, Recipe("collect", deciding)
 
 
 def _estimate(
@@ -209,7 +193,8 @@ def _estimate(
 def _collect_years(job: Job, draws: Sequence[Draw], execution: Execution) -> list[YearReport]:
     reports = [YearReport(draw) for draw in draws]
     years = [Year(job, report).steps() for report in reports]
-    return run_in_waves(years, execution, partial(note_progress, job, reports))
+    run_in_waves(years, execution, partial(note_progress, job, reports))
+    return reports
 
 
 def unfetched_pages(job: Job, draw: Draw, may_write: bool) -> Cost:

@@ -56,9 +56,8 @@ class Holdings:
             held, named = self.collection.get("wet_file_limits", {}).get(str(year), {}), wanted.get(year, {})
             limits = held | named
             for track in held.keys() & named.keys():
-                if named[track] < crawls[year][f"{track}_files"] and not self._may_shrink(
-                    track, named[track], settings
-                ):
+                is_fewer = named[track] < crawls[year][f"{track}_files"]
+                if is_fewer and not self._may_shrink(track, named[track], settings):
                     limits[track] = held[track]
                     log.info(
                         "The %s track of %d keeps its limit of %d WET files. To lower it, give --wet-files "

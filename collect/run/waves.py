@@ -19,27 +19,19 @@ class Step(NamedTuple):
 
 
 Steps = Generator[Step, list[Any], Result]
-"""Yields each step, is sent its results in order, and returns the year's."""
+"""Yields each step, and is sent its results in order."""
 
 
-def step(label: str, tasks: Sequence[Callable[[], Result]]) -> Steps[list[Result]]:
-    return (yield Step(label, tasks)) if tasks else []
-
-
-def run_in_waves(
-    years: Sequence[Steps[Result]], execution: Execution, before_wave: Callable[[], None]
-) -> list[Result]:
+def run_in_waves(years: Sequence[Steps[None]], execution: Execution, before_wave: Callable[[], None]) -> None:
     """A wave is the next step of every running year. Years join one a wave, to stay out of step."""
     waiting = deque(range(len(years)))
     current: dict[int, Step] = {}
-    results: dict[int, Result] = {}
 
     def advance(year: int, answers: Any) -> None:
         try:
             current[year] = years[year].send(answers)
-        except StopIteration as end:
+        except StopIteration:
             current.pop(year, None)
-            results[year] = end.value
 
     while waiting or current:
         if waiting and len(current) < YEARS_AT_ONCE:
@@ -47,17 +39,17 @@ def run_in_waves(
         before_wave()
         # Each step's tasks are spread evenly over the wave.
         order = sorted(
-            (number / len(tasks), year, number)
+            (number / len(tasks), year, task)
             for year, (_, tasks) in current.items()
-            for number in range(len(tasks))
+            for number, task in enumerate(tasks)
         )
-        doing = "; ".join(each.label for each in current.values())
-        label = f"[{len(results)} of {len(years)} years done] {doing}"
-        finished = execution.run(
-            operator.call, [current[year].tasks[number] for _, year, number in order], label
+        done, doing = (
+            len(years) - len(waiting) - len(current),
+            "; ".join(label for label, _ in current.values()),
         )
+        label = f"[{done} of {len(years)} years done] {doing}"
+        finished = execution.run(operator.call, [task for _, _, task in order], label)
         for year in list(current):
             advance(
-                year, [result for (_, owner, _), result in zip(order, finished, strict=True) if owner == year]
+                year, [each for (_, owner, _), each in zip(order, finished, strict=True) if owner == year]
             )
-    return [results[year] for year in range(len(years))]

@@ -8,10 +8,10 @@ from itertools import count
 from ccaudit_collect.outputs.shards import FileResult, write_shard
 from ccaudit_collect.plan.job import Job, WetFile, in_groups
 from ccaudit_collect.progress.report import YearReport
-from ccaudit_collect.run.waves import Result, Steps, step
+from ccaudit_collect.run.waves import Result, Step, Steps
 from ccaudit_collect.stages.copies import copies_within_year
 from ccaudit_collect.stages.fetch import Target, fetch
-from ccaudit_collect.stages.hits import DomainCap, TrackedHit, follow
+from ccaudit_collect.stages.hits import DomainCap, TrackedHit, progress_of
 from ccaudit_collect.stages.resolve import PAGES_PER_TASK, Lookup, plan_lookups, resolve
 from ccaudit_collect.stages.stored_pages import measure_pages
 from ccaudit_collect.stages.survey import Survey, survey
@@ -32,7 +32,7 @@ class Year:
         self._copies: dict[str, str] = {}
         self._borderline_copies: set[str] = set()
 
-    def steps(self) -> Steps[YearReport]:
+    def steps(self) -> Steps[None]:
         for number in count(1):
             batch = self._draw.batch(number, self._job.study.corpus.batch_files)
             yield from self._survey(batch, number)
@@ -50,10 +50,9 @@ class Year:
         tasks = [partial(write_shard, self._job, group) for group in in_groups(results, FILES_PER_SHARD)]
         self._report.shards = yield from self._step("writing the ledger", tasks)
         self._report.failures = [each.failure for each in self._surveys.values() if each.failure]
-        return self._report
 
     def _step(self, label: str, tasks: Sequence[Callable[[], Result]]) -> Steps[list[Result]]:
-        return step(f"{self._draw.year}: {label}", tasks)
+        return (yield Step(f"{self._draw.year}: {label}", tasks)) if tasks else []
 
     def _survey(self, batch: Mapping[str, Sequence[WetFile]], number: int) -> Steps[None]:
         for track, files in batch.items():
@@ -117,10 +116,8 @@ class Year:
         for path, batch in self._batches.get(CORPUS, {}).items():
             found = self._surveys[path]
             records = [each.hit.record for each in self._follow(found, CORPUS) if each.reached(GATED)]
-            if records:
-                survivors.append(
-                    (found.file, batch, {each: found.outcomes[each].text_hash for each in records})
-                )
+            if text_hashes := {each: found.outcomes[each].text_hash for each in records}:
+                survivors.append((found.file, batch, text_hashes))
         if survivors:
             likeness = next(each for each in thresholds_of(self._job.study) if each.key == JACCARD_KEY)
             limits = (likeness.value, likeness.stricter or 0, min(likeness.looser or 1, 1))
@@ -129,13 +126,12 @@ class Year:
             self._borderline_copies = (stricter.keys() - self._copies) | (self._copies.keys() - looser)
 
     def _follow(self, found: Survey, track: str) -> list[TrackedHit]:
-        cap = self._caps[track]
-        return [
-            follow(
-                hit, track, hit in cap.capped, found.outcomes.get(hit.record), hit.record in self._copies
-            )._replace(place_in_domain=cap.places.get(hit, 0))
-            for hit in found.hits
-        ]
+        cap, followed = self._caps[track], []
+        for hit in found.hits:
+            capped, outcome = hit in cap.capped, found.outcomes.get(hit.record)
+            stage, missing = progress_of(hit, track, capped, outcome, hit.record in self._copies)
+            followed.append(TrackedHit(hit, track, capped, stage, missing, cap.places.get(hit, 0)))
+        return followed
 
     def _result(self, found: Survey) -> FileResult:
         path = found.file.path
@@ -180,6 +176,5 @@ class Year:
         """One broken file must not halt a year, but a mostly pending batch says nothing of its yield."""
         report = self._report
         complete = sum(file.path in report.counts and file.path not in report.pending_pages for file in batch)
-        return len(report.drawn.get(CORPUS, ())) < len(
-            self._draw.files.get(CORPUS, ())
-        ) and 2 * complete >= len(batch)
+        has_more = len(report.drawn.get(CORPUS, ())) < len(self._draw.files.get(CORPUS, ()))
+        return has_more and 2 * complete >= len(batch)

@@ -7,7 +7,6 @@ from xxhash import xxh3_64_hexdigest
 
 from ccaudit_collect.crawl.failures import BadReply, ReadFailed
 from ccaudit_collect.crawl.index import IndexLine
-from ccaudit_collect.crawl.listing import wet_listing
 from ccaudit_collect.crawl.read_ahead import read_ahead
 from ccaudit_collect.crawl.source import Reader
 from ccaudit_collect.pages.isolation import examine_isolated
@@ -28,7 +27,7 @@ def fetch(job: Job, file: WetFile, targets: Sequence[Target]) -> tuple[dict[str,
     rows: list[Row] = []
     failure, clock = None, time.monotonic()
     try:
-        with job.source.open(wet_listing(file.crawl)) as reader:
+        with job.reader(file.crawl) as reader:
             arrivals = read_ahead(
                 lambda each: _own_record(reader, *each), targets, job.study.requests.connections
             )
@@ -42,11 +41,8 @@ def fetch(job: Job, file: WetFile, targets: Sequence[Target]) -> tuple[dict[str,
                 clock = time.monotonic()
     finally:
         if rows:
-            key = key_of(
-                job.study.pages.seconds_per_page,
-                job.index_folder(file),
-                sorted(row["record"] for row in rows),
-            )
+            records = sorted(row["record"] for row in rows)
+            key = key_of(job.study.pages.seconds_per_page, job.index_folder(file), records)
             job.keep(f"{job.extraction_folder(file)}/{key}.parquet", rows, EXTRACTION_SCHEMA)
     return {row["record"]: outcome_of(row) for row in rows}, failure
 
@@ -89,19 +85,13 @@ def _examined(job: Job, file: WetFile, page: TriagedPage, capture: IndexLine, re
     settings, terms = job.study.pages, job.study.terms_named(page.terms)
     verdict = examine_isolated(fetched_page(record, page.url, captured), terms, settings)
     content = f"{capture} {verdict.published} {verdict.published_source} {verdict.text}"
-    return {
+    return vars(verdict) | {
         "record": page.record,
         "address": record.address,
         "warc_file": capture.filename,
         "warc_offset": capture.offset,
         "warc_length": capture.length,
-        "text": verdict.text,
         "text_hash": xxh3_64_hexdigest(content.encode()),
-        "published": verdict.published,
-        "published_source": verdict.published_source,
-        "validated_terms": verdict.validated_terms,
-        "schema_types": verdict.schema_types,
-        "judged": verdict.judged,
         "reasons": verdict.reasons,
         "details": list(verdict.details.values()),
         "failed_within": settings.seconds_per_page if EXTRACTION_FAILED in verdict.reasons else None,

@@ -98,19 +98,20 @@ def is_wanted(hit: Hit, track: str, capped: bool) -> bool:
     return not hit.rules and not (capped and track == CORPUS)
 
 
-def follow(hit: Hit, track: str, capped: bool, outcome: Outcome | None, is_copy: bool) -> TrackedHit:
+def progress_of(
+    hit: Hit, track: str, capped: bool, outcome: Outcome | None, is_copy: bool
+) -> tuple[str, str | None]:
+    """The `stage` and `missing` of its `TrackedHit`."""
     if not is_wanted(hit, track, capped):
-        return TrackedHit(hit, track, capped, CANDIDATE if hit.rules else TRIAGED)
+        return CANDIDATE if hit.rules else TRIAGED, None
     if outcome is None or (outcome.awaits_gate and track == CORPUS):
-        return TrackedHit(hit, track, capped, TRIAGED, PENDING)
+        return TRIAGED, PENDING
     if not outcome.in_index or EXTRACTION_FAILED in outcome.reasons:
-        return TrackedHit(hit, track, capped, TRIAGED, PAGE_FAILED if outcome.in_index else NOT_IN_INDEX)
+        return TRIAGED, PAGE_FAILED if outcome.in_index else NOT_IN_INDEX
     if hit.term not in outcome.validated_terms:
-        stage = FETCHED
-    elif track != CORPUS or NOT_ENGLISH in outcome.reasons:
-        stage = VALIDATED
-    elif outcome.reasons:
-        stage = ENGLISH
-    else:
-        stage = GATED if is_copy else KEPT
-    return TrackedHit(hit, track, capped, stage)
+        return FETCHED, None
+    if track != CORPUS or NOT_ENGLISH in outcome.reasons:
+        return VALIDATED, None
+    if outcome.reasons:
+        return ENGLISH, None
+    return GATED if is_copy else KEPT, None

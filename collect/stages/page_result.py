@@ -1,12 +1,11 @@
 """All that is known of one WET record when its year is done."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from ccaudit_collect.plan.job import Row, WetFile
 from ccaudit_collect.stages.hits import TrackedHit
-from ccaudit_collect.study.model import Study
 from ccaudit_core.filters.study import CORPUS, KEPT, VALIDATED
 from ccaudit_core.text.documents import Documents
 
@@ -50,8 +49,3 @@ class PageResult:
     def stated(self, column: str) -> str | None:
         """A text column of the verdict, if the page has one."""
         return self.verdict[column] if self.verdict else None
-
-
-def groups_of(study: Study, terms: Iterable[str]) -> list[str]:
-    names = set(terms)
-    return list(dict.fromkeys(term.group for term in study.terms if term.name in names))

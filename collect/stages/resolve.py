@@ -17,9 +17,9 @@ from ccaudit_collect.crawl.index import (
     own_captures,
     parse_cluster,
 )
-from ccaudit_collect.crawl.listing import warc_of, wet_listing
+from ccaudit_collect.crawl.listing import warc_of
 from ccaudit_collect.crawl.read_ahead import read_ahead
-from ccaudit_collect.plan.job import Job, WetFile, in_groups
+from ccaudit_collect.plan.job import Job, WetFile, in_groups, schema_of
 from ccaudit_collect.stages.hits import TriagedPage
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.ledger import LedgerFile
@@ -27,13 +27,10 @@ from ccaudit_core.ledger.files import StoredFile, finished, store
 
 PAGES_PER_TASK = 250
 _BLOCKS_PER_GROUP = 50_000
-_CLUSTER_SCHEMA = pa.schema(
-    [("first_line", pa.binary()), ("shard", pa.string()), ("offset", pa.int64()), ("length", pa.int64())]
-)
-_CAPTURE = pa.struct(
-    [(name, pa.int64() if name in ("offset", "length") else pa.string()) for name in IndexLine._fields]
-)
-_POINTER_SCHEMA = pa.schema([("record", pa.string()), ("captures", pa.list_(_CAPTURE))])
+_RANGE = {"offset": pa.int64(), "length": pa.int64()}
+_CLUSTER_SCHEMA = schema_of("first_line shard offset length", first_line=pa.binary(), **_RANGE)
+_CAPTURE = pa.struct(schema_of("url timestamp filename offset length", **_RANGE))
+_POINTER_SCHEMA = schema_of("record captures", captures=pa.list_(_CAPTURE))
 
 Pointers = dict[str, list[IndexLine]]
 """By record. An empty list means that the index has no such capture."""
@@ -73,14 +70,13 @@ def _cluster(job: Job, file: WetFile) -> StoredFile:
 
     def keep(chunks: Iterator[bytes]) -> StoredFile:
         rows = ((first_line, *block) for first_line, block in parse_cluster(chunks))
-        columns = (list(zip(*group, strict=True)) for group in in_groups(rows, _BLOCKS_PER_GROUP))
-        return store(
-            job.folder, path, (pa.table(each, schema=_CLUSTER_SCHEMA) for each in columns), _CLUSTER_SCHEMA
-        )
+        groups = in_groups(rows, _BLOCKS_PER_GROUP)
+        tables = (pa.table(list(zip(*group, strict=True)), schema=_CLUSTER_SCHEMA) for group in groups)
+        return store(job.folder, path, tables, _CLUSTER_SCHEMA)
 
     if stored := finished(job.folder, path):
         return stored
-    with job.source.open(wet_listing(file.crawl)) as reader:
+    with job.reader(file.crawl) as reader:
         return reader.whole(index_file(file.crawl), keep)
 
 
@@ -120,7 +116,7 @@ def resolve(job: Job, lookups: Sequence[Lookup]) -> tuple[Pointers, str | None]:
             keys[block].add(key)
 
     found: dict[Block, dict[str, list[IndexLine]]] = {}
-    with job.source.open(wet_listing(file.crawl)) as reader:
+    with job.reader(file.crawl) as reader:
 
         def read(block: Block) -> dict[str, list[IndexLine]]:
             lines = reader.part(

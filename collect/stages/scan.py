@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
-from ccaudit_collect.plan.job import Row
+from ccaudit_collect.plan.job import Row, schema_of
 from ccaudit_collect.stages.whitespace_tokens import count_tokens
 from ccaudit_collect.study.model import Study
 from ccaudit_core.readers.dates import timestamp
@@ -16,13 +16,11 @@ from ccaudit_core.text.user_patterns import prefilter_for
 
 MAX_BYTES_PER_CHARACTER = 4
 SCAN_COUNTS = ("docs_scanned", "docs_minlen", "tokens_scanned", "tokens_minlen")
-SCAN_SCHEMA = pa.schema(
-    [
-        *((name, pa.string()) for name in ("record", "url", "captured", "refers_to", "text")),
-        ("tokens", pa.int64()),
-        ("background", pa.bool_()),
-        ("hits", pa.list_(pa.struct([("term", pa.string()), ("start", pa.int64()), ("end", pa.int64())]))),
-    ]
+SCAN_SCHEMA = schema_of(
+    "record url captured refers_to text tokens background hits",
+    tokens=pa.int64(),
+    background=pa.bool_(),
+    hits=pa.list_(pa.struct(schema_of("term start end", start=pa.int64(), end=pa.int64()))),
 )
 
 

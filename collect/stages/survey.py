@@ -5,24 +5,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from ccaudit_collect.crawl.failures import ReadFailed
-from ccaudit_collect.crawl.listing import wet_listing
-from ccaudit_collect.plan.job import Job, Row, WetFile
+from ccaudit_collect.pages.language import language_of
+from ccaudit_collect.plan.job import STRINGS, Job, Row, WetFile, schema_of
 from ccaudit_collect.stages.hits import Hit, Outcome, TriagedPage
+from ccaudit_collect.stages.scan import SCAN_SCHEMA, scan
 from ccaudit_collect.stages.stored_pages import known_outcomes
 from ccaudit_collect.stages.triage import Triage, TriageVerdict, url_rules
 from ccaudit_collect.study.model import Study
 from ccaudit_core.ledger.files import StoredFile, finished
 from ccaudit_core.text.urls import registered_domain, site_of
 
-_TRIAGE_SCHEMA = pa.schema(
-    [
-        *((name, pa.string()) for name in ("record", "url", "captured", "refers_to", "domain", "term")),
-        ("rules", pa.list_(pa.string())),
-        ("span", pa.list_(pa.int64())),
-        ("decided_by", pa.list_(pa.string())),
-    ]
+_TRIAGE_SCHEMA = schema_of(
+    "record url captured refers_to domain term rules span decided_by",
+    rules=STRINGS,
+    span=pa.list_(pa.int64()),
+    decided_by=STRINGS,
 )
 BACKGROUND_COUNTS = tuple(
     f"background_{language}{unit}{length}"
@@ -49,12 +49,12 @@ class Survey:
 
 def survey(job: Job, file: WetFile, may_download: bool, may_write: bool = True) -> Survey:
     scanned = finished(job.folder, job.scan_path(file))
+    if not (scanned or may_download):
+        return Survey(file)
     try:
-        scanned = scanned or (_scan(job, file) if may_download else None)
+        scanned = scanned or _scan(job, file)
     except ReadFailed as failure:
         return Survey(file, failure=str(failure))
-    if not scanned:
-        return Survey(file)
     triaged = finished(job.folder, job.triage_path(file))
     if not triaged and may_write:
         counts = dict(scanned.notes) | count_background(job.rows(scanned), job.study)
@@ -76,13 +76,12 @@ def survey(job: Job, file: WetFile, may_download: bool, may_write: bool = True) 
 
 
 def _scan(job: Job, file: WetFile) -> StoredFile:
-    from ccaudit_collect.stages.scan import SCAN_SCHEMA, scan
 
     def keep(chunks: Iterator[bytes]) -> StoredFile:
         totals: Row = {}
         return job.keep(job.scan_path(file), scan(chunks, file.path, job.study, totals), SCAN_SCHEMA, totals)
 
-    with job.source.open(wet_listing(file.crawl)) as reader:
+    with job.reader(file.crawl) as reader:
         return reader.whole(file.path, keep)
 
 
@@ -98,9 +97,6 @@ def _triage(job: Job, scanned: StoredFile) -> Iterator[Row]:
 
 
 def count_background(scanned: Iterable[Row], study: Study) -> Row:
-    from threadpoolctl import threadpool_limits
-
-    from ccaudit_collect.pages.language import language_of
 
     counts, settings = dict.fromkeys(BACKGROUND_COUNTS, 0), study.pages.language
     with threadpool_limits(1):  # py3langid would otherwise keep every core spinning.

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ccaudit_collect.pages.verdict import Span
-from ccaudit_collect.stages.directories import DirectoryValues, directory_signs, directory_values
-from ccaudit_collect.study.model import Study, TriageSettings
+from ccaudit_collect.study.model import DirectorySettings, Study, TriageSettings
 from ccaudit_collect.study.thresholds import directory_thresholds
 from ccaudit_core.filters.study import BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, TRIAGE_REASONS, URL_DENYLIST
 from ccaudit_core.text.urls import site_of
@@ -30,6 +29,10 @@ _NOTICE = re.compile(
 )
 MIN_OTHER_WORDS = 3
 _REACH = 200
+_SEPARATOR = re.compile(r"[,;|/•»›\n]")
+_SENTENCE_END = re.compile(r"[.!?](?=\s|$)")
+_SINGLE_LETTER = re.compile(r"(?<![\w'’])[A-Za-z](?![\w'’])")  # Not the s of "it's".
+_ASCII_WORD = re.compile(r"\b[A-Za-z]+\b")
 
 
 class TriageVerdict(NamedTuple):
@@ -37,6 +40,16 @@ class TriageVerdict(NamedTuple):
     """As `signature:add to cart` and `directory`."""
     span: Span
     decided_by: Sequence[str] = ()
+
+
+class DirectoryValues(NamedTuple):
+    separators_per_1000: float
+    short_fragments: int
+    short_fragment_share: float
+    sentence_ends_per_1000: float
+    lexicon_entries: int
+    capitalised_share: float
+    single_letters: int
 
 
 class Triage:
@@ -145,3 +158,34 @@ def is_running_prose(text: str, start: int, end: int) -> bool:
     # A capital in the middle of a line starts a new entry of a menu.
     reads_on = text[start].islower() or (not before.strip() and others[0].islower())
     return reads_on and 2 * sum(word.islower() for word in others) > len(others)
+
+
+def directory_values(text: str, settings: DirectorySettings) -> DirectoryValues:
+    pieces, thousands = _SEPARATOR.split(text), max(1, len(text)) / 1000
+    lengths = [length for piece in pieces if (length := len(piece.strip()))]
+    shortest, longest = settings.short_fragment_min_chars, settings.short_fragment_max_chars
+    short = sum(shortest <= each <= longest for each in lengths)
+    words, flat = _ASCII_WORD.findall(text), text.lower().replace("\n", " ")
+    return DirectoryValues(
+        separators_per_1000=(len(pieces) - 1) / thousands,
+        short_fragments=short,
+        short_fragment_share=short / max(1, len(lengths)),
+        sentence_ends_per_1000=len(_SENTENCE_END.findall(text)) / thousands,
+        lexicon_entries=sum(entry.lower() in flat for entry in set(settings.lexicon)),
+        capitalised_share=sum(word[0].isupper() for word in words) / max(1, len(words)),
+        single_letters=len(set(_SINGLE_LETTER.findall(flat))),
+    )
+
+
+def directory_signs(values: DirectoryValues, limits: Mapping[str, float]) -> dict[str, bool]:
+    """Six signs of an index page, worth a point each. `limits` has the keys of `DirectorySettings`."""
+    mostly_short = values.short_fragment_share >= limits["min_short_fragment_share"]
+    return {
+        "separators": values.separators_per_1000 >= limits["min_separators_per_1000"],
+        "short fragments": values.short_fragments >= limits["min_short_fragments"] and mostly_short,
+        "little narrative": values.sentence_ends_per_1000 <= limits["max_sentence_ends_per_1000"]
+        and values.separators_per_1000 >= limits["min_separators_per_1000_without_narrative"],
+        "lexicon": values.lexicon_entries >= limits["min_lexicon_entries"],
+        "capitals": values.capitalised_share >= limits["min_capitalised_share"] and mostly_short,
+        "alphabet bar": values.single_letters >= limits["min_single_letters"],
+    }

@@ -232,15 +232,17 @@ class Study(StudyPart, frozen=True):
     def terms_named(self, names: Container[str]) -> list[Term]:
         return [term for term in self.terms if term.name in names]
 
+    def groups_of(self, term_names: Container[str]) -> list[str]:
+        return list(dict.fromkeys(term.group for term in self.terms_named(term_names)))
+
     def at_rate(self, per_second: float | None) -> Self:
         """The same study under another request budget, if one is given."""
         if per_second is None:
             return self
         if not 0 < per_second < math.inf:
             raise InputError(f"--requests-per-second is {per_second:g}. Give a number above 0.")
-        return self.model_copy(
-            update={"requests": self.requests.model_copy(update={"per_second": per_second})}
-        )
+        requests = self.requests.model_copy(update={"per_second": per_second})
+        return self.model_copy(update={"requests": requests})
 
     def as_json(self) -> dict[str, Any]:
         """Without what only steers a run: the pacing of requests, and which years it reads."""

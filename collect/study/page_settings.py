@@ -1,4 +1,4 @@
-"""The study file's settings for fetched pages. The defaults are those of the ADHD/autism study."""
+"""The study file's settings for fetched pages. The packaged study supplies the defaults."""
 
 from datetime import date
 from typing import Any
@@ -6,59 +6,48 @@ from typing import Any
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, create_model
 
 from ccaudit_collect.study.fields import StudyPart
-from ccaudit_core.filters.quality.rules import DEFAULT_LIMITS, QUALITY_RULES, SHORT_LINE_LENGTH, LimitRule
+from ccaudit_core.filters.quality.rules import DEFAULT_LIMITS, QUALITY_RULES, LimitRule
 from ccaudit_core.filters.study import NO_SUBSTANCE
-from ccaudit_core.text.extraction_settings import ExtractionSettings
+
+
+class ExtractionSettings(StudyPart, frozen=True):
+    """Arguments of `trafilatura.extract`."""
+
+    favor_precision: bool
+    include_tables: bool
+    include_comments: bool
 
 
 class DateSettings(StudyPart, frozen=True):
-    earliest: date = date(1995, 1, 1)
-    hours_after_capture: NonNegativeInt = 48
+    earliest: date
+    hours_after_capture: NonNegativeInt
 
 
 class SchemaSettings(StudyPart, frozen=True):
-    rejected: tuple[str, ...] = (
-        "SearchResultsPage",
-        "CollectionPage",
-        "ItemList",
-        "OfferCatalog",
-        "MusicAlbum",
-        "MusicRecording",
-        "Product",
-        "JobPosting",
-        "QAPage",
-    )
-    forgiven_beside: tuple[str, ...] = (
-        "Article",
-        "BlogPosting",
-        "NewsArticle",
-        "Report",
-        "ScholarlyArticle",
-        "SocialMediaPosting",
-        "TechArticle",
-    )
+    rejected: tuple[str, ...]
+    forgiven_beside: tuple[str, ...]
 
 
 _quality_keys: dict[str, Any] = {
-    key: (NonNegativeInt if isinstance(limit, int) else NonNegativeFloat, limit)
-    for key, limit in (DEFAULT_LIMITS | {"line_punct_thr": 0.0}).items()
+    key: NonNegativeInt if isinstance(limit, int) else NonNegativeFloat
+    for key, limit in DEFAULT_LIMITS.items()
 }
 
 
 class QualitySettings(create_model("QualityLimits", __base__=StudyPart, **_quality_keys), frozen=True):  # type: ignore[misc, call-arg]
     """The limit of each of Gopher's and FineWeb's rules."""
 
-    short_line_length: NonNegativeInt = SHORT_LINE_LENGTH
+    short_line_length: NonNegativeInt
 
 
 class SubstanceSettings(StudyPart, frozen=True):
     """A page needs all three: a sentence around a term, several sentences, and some length."""
 
-    min_term_sentence_tokens: NonNegativeInt = 6
-    min_term_sentence_chars: NonNegativeInt = 40
-    min_sentences: NonNegativeInt = 3
-    min_sentence_tokens: NonNegativeInt = 8
-    min_chars: NonNegativeInt = 500
+    min_term_sentence_tokens: NonNegativeInt
+    min_term_sentence_chars: NonNegativeInt
+    min_sentences: NonNegativeInt
+    min_sentence_tokens: NonNegativeInt
+    min_chars: NonNegativeInt
 
 
 SUBSTANCE_RULES = tuple(
@@ -75,40 +64,40 @@ GATE_RULES = QUALITY_RULES + SUBSTANCE_RULES
 
 
 class LanguageSettings(StudyPart, frozen=True):
-    code: str = Field(default="en", pattern="^en$")
+    code: str = Field(pattern="^en$")
     """The quality filters and the reason codes are for English."""
-    max_chars: PositiveInt = 50_000
+    max_chars: PositiveInt
 
 
 class DuplicateSettings(StudyPart, frozen=True):
-    ngram_words: PositiveInt = 5
-    min_jaccard: float = Field(default=0.9, ge=0.5, le=1)
+    ngram_words: PositiveInt
+    min_jaccard: float = Field(ge=0.5, le=1)
 
 
 class SnippetSettings(StudyPart, frozen=True):
-    target_chars: PositiveInt = 200
-    max_chars: PositiveInt = 600
+    target_chars: PositiveInt
+    max_chars: PositiveInt
 
 
 class MentionSettings(StudyPart, frozen=True):
-    window_tokens: NonNegativeInt = 5
-    max_per_unit: PositiveInt = 3
-    merge_within_chars: NonNegativeInt = 120
-    acronyms: dict[str, str] = Field(default_factory=dict)
+    window_tokens: NonNegativeInt
+    max_per_unit: PositiveInt
+    merge_within_chars: NonNegativeInt
+    acronyms: dict[str, str]
     """The name of each term that is an acronym, with the name of the term that spells it out."""
 
 
 class PageSettings(StudyPart, frozen=True):
-    seconds_per_page: float = Field(default=60, gt=0, le=86_400)
-    extraction: ExtractionSettings = ExtractionSettings()
-    dates: DateSettings = DateSettings()
-    schema_types: SchemaSettings = SchemaSettings()
-    quality: QualitySettings = QualitySettings()
-    substance: SubstanceSettings = SubstanceSettings()
-    language: LanguageSettings = LanguageSettings()
-    duplicates: DuplicateSettings = DuplicateSettings()
-    snippets: SnippetSettings = SnippetSettings()
-    mentions: MentionSettings = MentionSettings()
+    seconds_per_page: float = Field(gt=0, le=86_400)
+    extraction: ExtractionSettings
+    dates: DateSettings
+    schema_types: SchemaSettings
+    quality: QualitySettings
+    substance: SubstanceSettings
+    language: LanguageSettings
+    duplicates: DuplicateSettings
+    snippets: SnippetSettings
+    mentions: MentionSettings
 
     @property
     def limits(self) -> dict[str, float]:

@@ -49,21 +49,27 @@ def load_study(path: PathLike | None) -> Study:
 
 def parse_study(text: str, name: str) -> Study:
     typed = _TypedStudy(text, name)
-    defaults = _TypedStudy(method_text(), "the packaged study").values
     try:
-        return Study.model_validate(_merged(defaults, typed.values, Study))
+        return _with_defaults(typed.values)
     except ValidationError as invalid:
         # A term without a name also lacks all that is made from the name, so the first fault is the cause.
         error = invalid.errors()[0]
-        remedy = (
-            "this key is missing or empty. Give it a value"
-            if error["type"] == "missing"
-            else _explained(error)
-        )
-        raise typed.mistake(error["loc"], remedy) from None
+        raise typed.mistake(error["loc"], _explained(error)) from None
+
+
+def stored_study(values: dict[str, Any]) -> Study:
+    """From a manifest or a pointers file, neither of which may set the pacing of requests."""
+    return _with_defaults(values | {"requests": {}})
+
+
+def _with_defaults(values: dict[str, Any]) -> Study:
+    defaults = _TypedStudy(method_text(), "the packaged study").values
+    return Study.model_validate(_merged(defaults, values, Study))
 
 
 def _explained(error: Mapping[str, Any]) -> str:
+    if error["type"] == "missing":
+        return "this key is missing or empty. Give it a value"
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
     if error["type"] in ("model_type", "dict_type"):

@@ -7,16 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ccaudit_core.filters.blocklist import entries_in
 from ccaudit_core.filters.c4 import rules as codes
 from ccaudit_core.filters.c4.lines import CleanedPage, clean_page
 from ccaudit_core.filters.c4.rules import STAGES, RuleSet, variant_rules
 from ccaudit_core.filters.c4.sentences import count_sentences
-from ccaudit_core.text.alphabet import c4_blocklist
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents, per_text
 from ccaudit_core.text.language import detect_languages
-from ccaudit_core.text.terms import BlocklistMatcher
-from ccaudit_core.text.words import Words
 
 
 @dataclass(frozen=True)
@@ -105,11 +103,11 @@ def _too_few_in_whole(texts: Sequence[str], least: int) -> Mask:
 
 
 def c4_columns(
-    documents: Documents, rules: RuleSet, blocklist: BlocklistMatcher, repeats: Repeats | None = None
+    documents: Documents, rules: RuleSet, blocklist: tuple[str, ...], repeats: Repeats | None = None
 ) -> dict[str, Any]:
     """The ledger's `text`, `judged`, `reasons`, `blocklist_entries`, and `in_` for each C4 variant."""
     judgement = judge(documents, rules, repeats)
-    entries = blocklist.terms_in_each(Words.of(judgement.clean_text, c4_blocklist))
+    entries = entries_in(documents.with_text(judgement.clean_text), blocklist)
     failed = judgement.failed | {codes.BLOCKLIST: np.array([bool(found) for found in entries], np.bool_)}
     left = np.ones(len(documents), np.bool_)
     judged: dict[str, Mask] = {}
@@ -122,15 +120,10 @@ def c4_columns(
         "judged": _codes_by_row(judged),
         "reasons": _codes_by_row(failed),
         "blocklist_entries": entries,
-        **{f"in_{variant}": members for variant, members in _variant_members(failed).items()},
-    }
-
-
-def _variant_members(failed: Mapping[str, Mask]) -> dict[str, Mask]:
-    """The pages of each variant, from the pages that fail each rule."""
-    return {
-        variant: ~np.any([failed[reason] for reason in reasons], axis=0)
-        for variant, reasons in variant_rules(failed).items()
+        **{
+            f"in_{variant}": ~np.any([failed[reason] for reason in reasons], axis=0)
+            for variant, reasons in variant_rules(failed).items()
+        },
     }
 
 

@@ -5,7 +5,6 @@ from ccaudit_core.filters.c4.judging import c4_columns, judge
 from ccaudit_core.filters.c4.rules import PAPER, RELEASED, rule_set
 from ccaudit_core.filters.reasons import DESCRIPTIONS, describe
 from ccaudit_core.text.documents import Documents
-from ccaudit_core.text.terms import BlocklistMatcher
 from tests.support import plain_c4
 from tests.support.made_up_pages import prose
 
@@ -81,7 +80,7 @@ def test_the_language_threshold_is_met_by_equal_probability():
 
 def test_every_rule_gives_a_verdict_but_counts_only_its_own_population():
     texts = [f"Lorem ipsum rat {GERMAN}.", prose(2) + "\nA rat was there.", GOOD + "\nA rat was there."]
-    columns = c4_columns(Documents.of(texts), PAPER, BlocklistMatcher(["rat"]))
+    columns = c4_columns(Documents.of(texts), PAPER, ("rat",))
     assert columns["reasons"] == [
         ["language", "lorem_ipsum", "too_few_sentences", "blocklist"],
         ["too_few_sentences", "blocklist"],
@@ -92,11 +91,11 @@ def test_every_rule_gives_a_verdict_but_counts_only_its_own_population():
 
 
 def test_the_blocklist_sees_only_cleaned_text():
-    assert c4_columns(Documents.of([GOOD + "\nHome | Rat"]), PAPER, BlocklistMatcher(["rat"]))["in_en"].all()
+    assert c4_columns(Documents.of([GOOD + "\nHome | Rat"]), PAPER, ("rat",))["in_en"].all()
 
 
 def test_no_pages_get_no_verdicts():
-    assert c4_columns(Documents.of([]), RELEASED, BlocklistMatcher(["rat"]))["reasons"] == []
+    assert c4_columns(Documents.of([]), RELEASED, ("rat",))["reasons"] == []
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from warcio import ArchiveIterator
 import ccaudit
 from ccaudit_collect.demo.crawl import write_crawls
 from ccaudit_collect.demo.folders import refuse_others_work
-from ccaudit_collect.demo.page import FOOTER
+from ccaudit_collect.demo.web import FOOTER
 from ccaudit_core.errors import InputError
 from ccaudit_core.text.urls import site_of
 

@@ -6,11 +6,11 @@ from ccaudit_collect.pages.examine import examine
 from ccaudit_collect.pages.gate import gate_failures, measure_page
 from ccaudit_collect.pages.language import language_of
 from ccaudit_collect.pages.sentences import Sentences, snippet
-from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_collect.study.reading import load_study
 from ccaudit_core.filters.study import VALIDATION_REASONS
 from tests.support.page_material import ADHD, ATTENTION_DEFICIT, PROSE, page
 
-SETTINGS = PageSettings()
+SETTINGS = load_study(None).pages
 WORDS = " ".join(PROSE).split()
 GERMAN = [
     "Meine Schwester hat im letzten Frühling erfahren, dass sie ADHD hat, und war darüber sehr erleichtert.",

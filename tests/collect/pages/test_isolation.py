@@ -9,10 +9,10 @@ from pathlib import Path
 from ccaudit_collect.pages import isolation
 from ccaudit_collect.pages.examine import examine
 from ccaudit_collect.pages.isolation import examine_isolated
-from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_collect.study.reading import load_study
 from tests.support.page_material import ADHD, PROSE, page
 
-SETTINGS = PageSettings()
+SETTINGS = load_study(None).pages
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,10 @@ def failure_of(trap, settings=SETTINGS):
 
 
 def test_a_page_that_hangs_crashes_or_raises_costs_only_itself():
-    assert failure_of("hang", PageSettings(seconds_per_page=0.5)) == "took more than 0.5 seconds"
+    assert (
+        failure_of("hang", SETTINGS.model_copy(update={"seconds_per_page": 0.5}))
+        == "took more than 0.5 seconds"
+    )
     assert failure_of("crash") == "crashed the extractor"
     assert failure_of("raise") == "raised RecursionError"
     assert examine_isolated(page(), [ADHD], SETTINGS) == examine(page(), [ADHD], SETTINGS)
@@ -57,7 +60,7 @@ def test_a_page_that_hangs_crashes_or_raises_costs_only_itself():
 
 def test_a_page_is_not_blamed_for_one_pause_of_the_machine(tmp_path):
     term = HeldUpOnce(tmp_path / "paused")
-    verdict = examine_isolated(page(), [term], PageSettings(seconds_per_page=2))
+    verdict = examine_isolated(page(), [term], SETTINGS.model_copy(update={"seconds_per_page": 2}))
     assert term.mark.exists() and verdict.validated_terms == ("adhd",)
 
 

@@ -1,5 +1,5 @@
 from ccaudit_collect.pages.mentions import mentions_of
-from ccaudit_collect.study.page_settings import MentionSettings
+from ccaudit_collect.study.reading import load_study
 from tests.support.page_material import ADHD, ATTENTION_DEFICIT, PatternTerm
 
 TERMS = [
@@ -9,7 +9,7 @@ TERMS = [
     PatternTerm("autism_spectrum", r"autism[-\s]?spectrum", "autism"),
     PatternTerm("sadness", r"\bsadness\b", "baseline_negative", "baseline"),
 ]
-SETTINGS = MentionSettings(acronyms={"adhd": "attention_deficit"})
+SETTINGS = load_study(None).pages.mentions
 
 
 def forms(text):

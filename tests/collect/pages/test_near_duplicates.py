@@ -5,7 +5,10 @@ import pytest
 from ccaudit_collect.pages import duplicates
 from ccaudit_collect.pages.duplicates import find_copies
 from ccaudit_collect.study.page_settings import DuplicateSettings
+from ccaudit_collect.study.reading import load_study
 from ccaudit_core.text.words import plain_words
+
+SETTINGS = load_study(None).pages.duplicates
 
 
 def brute_force(pages, min_jaccard):
@@ -37,7 +40,7 @@ def families(count, members, random):
 
 @pytest.mark.parametrize("min_jaccard", [0.5, 0.9, 1])
 def test_copies_are_those_of_brute_force_in_any_order(min_jaccard):
-    pages, settings = families(30, 8, Random(1)), DuplicateSettings(min_jaccard=min_jaccard)
+    pages, settings = families(30, 8, Random(1)), DuplicateSettings(ngram_words=5, min_jaccard=min_jaccard)
     expected = brute_force(pages, min_jaccard)
     assert 30 < len(expected) < 200
     assert find_copies(iter(pages), settings) == find_copies(reversed(pages), settings) == expected
@@ -46,9 +49,9 @@ def test_copies_are_those_of_brute_force_in_any_order(min_jaccard):
 def test_exactly_the_threshold_is_a_copy_and_one_ngram_less_is_not():
     words = [f"w{number}" for number in range(104)]
     whole = ("whole", " ".join(words), 0)
-    assert find_copies([whole, ("part", " ".join(words[:94]), 0)], DuplicateSettings()) == {"part": "whole"}
-    assert find_copies([whole, ("part", " ".join(words[:93]), 0)], DuplicateSettings()) == {}
-    assert find_copies([], DuplicateSettings()) == {}
+    assert find_copies([whole, ("part", " ".join(words[:94]), 0)], SETTINGS) == {"part": "whole"}
+    assert find_copies([whole, ("part", " ".join(words[:93]), 0)], SETTINGS) == {}
+    assert find_copies([], SETTINGS) == {}
 
 
 def test_comparisons_grow_with_the_pages_and_not_with_their_pairs(monkeypatch):
@@ -56,8 +59,6 @@ def test_comparisons_grow_with_the_pages_and_not_with_their_pairs(monkeypatch):
     monkeypatch.setattr(duplicates, "jaccard", lambda *pair: compared.append(1) or exact(*pair))
     footer = " ".join(f"f{number}" for number in range(20))
     texts = [" ".join(f"p{page % 400}w{word}" for word in range(80)) for page in range(800)] + ["same"] * 400
-    copies = find_copies(
-        ((str(n), f"{text} {footer}", 0) for n, text in enumerate(texts)), DuplicateSettings()
-    )
+    copies = find_copies(((str(n), f"{text} {footer}", 0) for n, text in enumerate(texts)), SETTINGS)
     assert len(copies) == 400 + 399
     assert len(compared) < len(texts)

@@ -12,12 +12,12 @@ from datatrove.pipeline.filters import FineWebQualityFilter, GopherQualityFilter
 
 from ccaudit_collect.pages.examine import examine
 from ccaudit_collect.pages.verdict import FetchedPage
-from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_collect.study.reading import load_study
 from ccaudit_core.filters.quality.rules import failures
 from ccaudit_core.filters.quality.values import measure_quality
 from ccaudit_core.text.html import trafilatura
 
-SETTINGS = PageSettings()
+SETTINGS = load_study(None).pages
 # The floors below hold for exactly these pages.
 SLICE_SHA256 = "94fbe172f4c3f56d"
 

@@ -1,7 +1,6 @@
 import pytest
 
-from ccaudit_collect.stages.directories import directory_signs, directory_values
-from ccaudit_collect.stages.triage import Triage, url_rules
+from ccaudit_collect.stages.triage import Triage, directory_signs, directory_values, url_rules
 from ccaudit_collect.study.reading import load_study, parse_study
 from ccaudit_collect.study.thresholds import directory_thresholds
 from tests.support.crawl_replica import prose

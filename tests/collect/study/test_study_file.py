@@ -5,11 +5,11 @@ import csv
 import pytest
 
 import ccaudit
-from ccaudit_collect.plan.crawl_choice import choose_crawl, parse_collinfo, settled_years
 from ccaudit_collect.plan.settings import parse_years
-from ccaudit_collect.study.page_settings import PageSettings
+from ccaudit_collect.plan.starter import choose_crawl, parse_collinfo, settled_years
 from ccaudit_collect.study.reading import load_study, parse_study
 from ccaudit_core.errors import InputError, Unavailable
+from ccaudit_core.filters.quality.rules import DEFAULT_LIMITS
 from tests.support.file_server import Reply
 
 PLAIN = """\
@@ -32,7 +32,8 @@ def test_keys_left_out_take_the_packaged_studys_values():
         packaged.triage,
     )
     assert (len(packaged.terms), len(packaged.triage.signatures), len(packaged.crawls)) == (9, 20, 13)
-    assert packaged.pages.model_dump(exclude={"mentions"}) == PageSettings().model_dump(exclude={"mentions"})
+    assert study.pages == packaged.pages
+    assert vars(packaged.pages.quality) == DEFAULT_LIMITS | {"line_punct_thr": 0, "short_line_length": 30}
 
 
 @pytest.mark.parametrize(
