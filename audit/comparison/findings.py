@@ -32,17 +32,13 @@ def _tested(topic: str, role: str, facts: Facts, results: Results) -> Iterator[F
     english = [side["english"] for side in facts.get("english", {}).values()]
     compared = Population(sum(english), "English document") if english else _both(results)
     if facts["differing"]:
-        yield Finding(
-            "differs",
-            Weight(role, facts["at_least"] if role in CONCERNS else None),
-            compared,
-            {"row": facts["differing"][0]},
-        )
+        weight = Weight(role, facts["at_least"] if role in CONCERNS else None)
+        yield Finding("differs", weight, compared, {"row": facts["differing"][0]})
     elif facts["tested"]:
         yield Finding("no_difference", NOT_FOUND, compared, {"topic": topic, **facts})
     else:
         lacks_sources = facts["independence_assumed"] and not facts["too_few"]
-        yield Finding("sources_unknown" if lacks_sources else "untested", NOTE, compared, {"topic": topic})
+        yield Finding("no_sources" if lacks_sources else "untested", NOTE, compared, {"topic": topic})
     yield from _set_aside(facts)
 
 
@@ -91,10 +87,9 @@ def _fault(role: str, facts: Facts, results: Results) -> Iterator[Finding]:
 
 def _widest_gap(facts: Facts, results: Results) -> Iterator[Finding]:
     if row := facts["widest"]:
-        kind, weight = (
-            ("differs", CONTEXT) if abs(row["difference"]) >= SMALLEST_GAP else ("alike", NOT_FOUND)
-        )
-        yield Finding(kind, weight, _both(results), {"row": row, "gap": SMALLEST_GAP})
+        differs, numbers = abs(row["difference"]) >= SMALLEST_GAP, {"row": row, "gap": SMALLEST_GAP}
+        kind, weight = ("differs", CONTEXT) if differs else ("alike", NOT_FOUND)
+        yield Finding(kind, weight, _both(results), numbers)
 
 
 def _stages(facts: Facts, results: Results) -> Iterator[Finding]:

@@ -7,9 +7,11 @@ import pandas as pd
 
 from ccaudit_audit.comparison.findings import CONCLUSIONS
 from ccaudit_audit.comparison.pair import SIDES
+from ccaudit_audit.comparison.sided import by_side
 from ccaudit_audit.engine import Findings, NotMeasured, Results
 from ccaudit_audit.engine.migrations import are_comparable
 from ccaudit_audit.engine.results import Section
+from ccaudit_audit.measures.included.personal_data import NAMES
 
 Audits = Mapping[str, Results]
 """By side."""
@@ -29,48 +31,29 @@ def compared_sizes(audits: Audits) -> Findings:
 def compared_contamination(audits: Audits) -> Findings:
     found = _findings(audits, "contamination", needs_all=True)
     tables = [each.tables["contamination"] for each in found]
-    table = _joined(
-        tables, ["benchmark", "field"], {"leaked": "leaked", "distinct": "items"}, "leaked_rate", "inner"
-    )
+    counts = {"leaked": "leaked", "distinct": "items"}
+    table = _joined(tables, ["benchmark", "field"], counts, "leaked_rate", "inner")
     if table.empty:
         raise NotMeasured("The two sides were searched for different benchmarks.", "")
     titles = dict(zip(tables[0]["benchmark"], tables[0]["title"], strict=True))
     table.insert(2, "title", table["benchmark"].map(titles))
     table = table.assign(leaked=table["leaked_a"] + table["leaked_b"] > 0)
     table = table.sort_values("leaked", ascending=False, kind="stable", ignore_index=True)
-    shared = set(zip(table["benchmark"], table["field"], strict=True))
-    alone = {
-        name
-        for each in tables
-        for name, field in zip(each["benchmark"], each["field"], strict=True)
-        if (name, field) not in shared
-    }
+    in_a, in_b = (set(zip(each["benchmark"], each["field"], strict=True)) for each in tables)
     facts = {
         "benchmarks": int(table["benchmark"].nunique()),
         "items": int(table["items_a"].sum()),
-        "on_one_side_only": sorted(alone),
-        **{
-            f"documents_{side}": each.facts["contaminated_documents"]
-            for side, each in zip(SIDES, found, strict=True)
-        },
+        "on_one_side_only": sorted({name for name, _ in in_a ^ in_b}),
+        **by_side("documents", (each.facts["contaminated_documents"] for each in found)),
     }
     return Findings({"compared_contamination": table}, facts | _widest(table[table["leaked"]]))
 
 
 def compared_personal_data(audits: Audits) -> Findings:
-    found = _findings(audits, "personal_data")
-    table = _joined(
-        [each.tables["personal_data"] for each in found], ["kind"], {"documents": "documents"}, "share"
-    )
-    names = dict(
-        zip(
-            found[0].tables["personal_data"]["kind"],
-            (row["kind"] for row in found[0].facts["kinds"]),
-            strict=True,
-        )
-    )
-    table = table.set_index("kind").loc[list(names)].reset_index()
-    table.insert(1, "name", table["kind"].map(names))
+    tables = [each.tables["personal_data"] for each in _findings(audits, "personal_data")]
+    table = _joined(tables, ["kind"], {"documents": "documents"}, "share")
+    table = table.set_index("kind").loc[list(NAMES)].reset_index()
+    table.insert(1, "name", table["kind"].map(NAMES))
     return Findings({"compared_personal_data": table}, _widest(table[table["kind"] == "any"]))
 
 
@@ -94,22 +77,15 @@ def compared_site_shares(audits: Audits) -> Findings:
 
 
 def compared_stages(audits: Audits) -> Findings:
-    found = [each.tables.get("stages") for each in audits.values()]
-    tables = [each.drop_duplicates("stage") for each in found if each is not None]
-    columns = {"removed": "removed", "judged": "judged"}
-    table = (
-        _joined(tables, ["stage"], columns, "removal_rate", "inner") if len(tables) == len(SIDES) else None
-    )
-    if table is None or table.empty:
+    stages = [each.tables.get("stages", pd.DataFrame(columns=["stage"])) for each in audits.values()]
+    if set(stages[0]["stage"]).isdisjoint(stages[1]["stage"]):
         raise NotMeasured("The two datasheets have no stage of filtering in common.", "")
-    order = {stage: place for place, stage in enumerate(tables[0]["stage"])}
-    table = table.sort_values("stage", key=lambda names: names.map(order), ignore_index=True)
-    what_ifs = [
-        {stage["name"] for one in each.run["filters"] if one["hypothetical"] for stage in one["stages"]}
-        for each in audits.values()
-    ]
-    for side, stages in zip(SIDES, what_ifs, strict=True):
-        table[f"what_if_{side}"] = table["stage"].isin(stages)
+    tables = [each.drop_duplicates("stage") for each in stages]
+    table = _joined(tables, ["stage"], {"removed": "removed", "judged": "judged"}, "removal_rate", "inner")
+    table = tables[0][["stage"]].merge(table)  # In the order of A.
+    for side, each in audits.items():
+        what_ifs = [stage for one in each.run["filters"] if one["hypothetical"] for stage in one["stages"]]
+        table[f"what_if_{side}"] = table["stage"].isin([stage["name"] for stage in what_ifs])
     return Findings({"compared_stages": table}, _widest(table))
 
 
@@ -138,10 +114,8 @@ def _findings(audits: Audits, name: str, needs_all: bool = False) -> list[Findin
         if section is None:
             raise NotMeasured(f"The datasheet of {side.upper()} lacks this section.", again)
         if lack := section.not_measured:
-            raise NotMeasured(
-                lack.reason if is_shared else f"For {side.upper()}: {lack.reason}",
-                lack.command.replace("CORPUS", side.upper()),
-            )
+            reason = lack.reason if is_shared else f"For {side.upper()}: {lack.reason}"
+            raise NotMeasured(reason, lack.command.replace("CORPUS", side.upper()))
         assert section.findings
         others = (other.sections[name] for other in audits.values() if name in other.facts)
         if section.earlier_method is not None and not all(are_comparable(section, other) for other in others):
@@ -157,18 +131,14 @@ def _joined(
 ) -> pd.DataFrame:
     """The largest difference first. `counts` renames columns; a row that one side lacks counts as none."""
     named = [table[[*keys, *counts, share]].rename(columns={**counts, share: "share"}) for table in tables]
-    table = named[0].merge(
-        named[1], how=how, on=keys, suffixes=[f"_{side}" for side in SIDES], indicator=True
-    )
+    table = named[0].merge(named[1], how=how, on=keys, suffixes=("_a", "_b"), indicator=True)
     for side, lacking in zip(SIDES, ("right_only", "left_only"), strict=True):
-        table.loc[table["_merge"] == lacking, [f"{name}_{side}" for name in (*counts.values(), "share")]] = 0
-        table = table.astype(
-            {f"{name}_{side}": "int64" for name in counts.values()} | {f"share_{side}": float}
-        )
+        types = {f"{name}_{side}": "int64" for name in counts.values()} | {f"share_{side}": "float64"}
+        table.loc[table["_merge"] == lacking, list(types)] = 0
+        table = table.astype(types)
     table = table.drop(columns="_merge").assign(difference=(table["share_b"] - table["share_a"]).round(12))
-    return table.sort_values(keys).sort_values(
-        "difference", key=abs, ascending=False, kind="stable", ignore_index=True
-    )
+    in_order = table.sort_values(keys)
+    return in_order.sort_values("difference", key=abs, ascending=False, kind="stable", ignore_index=True)
 
 
 def _widest(table: pd.DataFrame) -> dict[str, Any]:

@@ -8,15 +8,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.comparison.pair import SIDES, Pair
-from ccaudit_audit.comparison.sided import MEMBERS, Sided, by_site_group, document_shares, members, summary
-from ccaudit_audit.engine import Batch, Findings, Merged, NotApplicable, NotMeasured, Rows, Subject, Sum
+from ccaudit_audit import engine
+from ccaudit_audit.comparison import sided
+from ccaudit_audit.comparison.pair import SIDES
+from ccaudit_audit.fields.origin import Suffix
 from ccaudit_audit.measures.metadata import slices
-from ccaudit_audit.measures.metadata.sources import Sources
-from ccaudit_audit.measures.sizes import sizes_of
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.independence import stands_alone
-from ccaudit_core.errors import InputError
 from ccaudit_core.fields import Field
 
 _SITES = """
@@ -38,101 +36,76 @@ _SITES = """
 
 
 @dataclass(frozen=True)
-class ComparedSizes(Sided):
-    name = "compared_sizes"
-    partials = {"sizes": Sum("side")}
-
-    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
-        return {"sizes": sizes_of(batch.variants).drop_columns("variant")}
-
-    def compare(self, merged: Merged, pair: Pair) -> Findings:
-        sizes = merged.frame("sizes").set_index("side").reindex(SIDES, fill_value=0)
-        for side, name in pair.names.items():
-            if not sizes["documents"][side]:
-                raise InputError(f"{name} holds no document, so there is nothing to compare. Check the path.")
-        sizes.insert(0, "corpus", list(pair.names.values()))
-        facts = {side: {"side": side.upper(), **row} for side, row in sizes.to_dict("index").items()}
-        return Findings({"compared_sizes": sizes.reset_index()}, facts)
-
-
-@dataclass(frozen=True)
-class ComparedSources(Sided):
+class ComparedSources(sided.Sided):
     name = "compared_sources"
 
-    partials = {"by_site": Sum("side", "site"), "by_tld": MEMBERS}
+    partials = {"by_site": engine.Sum("side", "site"), "by_tld": sided.MEMBERS}
 
-    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
-        tables = Sources().observe(batch)
-        suffixes = tables["by_tld"]["tld"].combine_chunks()
+    def observe_documents(self, batch: engine.Batch) -> engine.Tables:
+        documents = batch.included
         return {
-            "by_site": tables["by_site"].drop_columns("domain"),
-            "by_tld": members(batch.included, suffixes),
+            "by_site": engine.table_of(site=documents.sites, documents=1, tokens=documents.tokens.counts),
+            "by_tld": sided.members(documents, pa.array(Suffix().derive(documents), pa.string())),
         }
 
-    def compare(self, merged: Merged, pair: Pair) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         counted = merged.frame("by_tld")
         named = counted.dropna()
         for side in sorted(set(SIDES) - set(named["side"])):
-            raise NotMeasured(
+            raise engine.NotMeasured(
                 f"No document of {side.upper()} has a URL.", "ccaudit compare A B --url-field FIELD"
             )
         largest = named.groupby("item")["documents"].sum().sort_values(ascending=False, kind="stable")
         sites = merged.query(_SITES)
         in_a, in_b = (sites[f"documents_{side}"] > 0 for side in SIDES)
-        tlds = document_shares(counted, "tld", {tld: tld for tld in largest.index})
+        tlds = sided.document_shares(counted, "tld", {tld: tld for tld in largest.index})
         facts = {
             "sites_a": int(in_a.sum()),
             "sites_b": int(in_b.sum()),
             "sites_in_both": int((in_a & in_b).sum()),
             "sites_that_differ": int((sites["difference"] != 0).sum()),
         }
-        return Findings({"compared_tlds": tlds, "compared_sites": sites}, facts | summary(tlds))
+        return engine.Findings({"compared_tlds": tlds, "compared_sites": sites}, facts | sided.summary(tlds))
 
 
 @dataclass(frozen=True)
-class ComparedLengths(Sided):
+class ComparedLengths(sided.Sided):
     name = "compared_lengths"
 
-    partials = {"bands": MEMBERS, "totals": Sum("side", "site_group")}
+    partials = {"bands": sided.MEMBERS, "totals": engine.Sum("side", "site_group")}
 
-    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         tokens = documents.tokens.counts
-        totals = {"site_group": documents.site_groups, "tokens": tokens, "documents": np.ones_like(tokens)}
+        totals = engine.table_of(site_group=documents.site_groups, tokens=tokens, documents=1)
         # As in a datasheet, band 1 holds length 1, band 2 lengths 2 to 3, band 3 lengths 4 to 7, and so on.
-        return {"bands": members(documents, pa.array(np.frexp(tokens)[1])), "totals": pa.table(totals)}
+        return {"bands": sided.members(documents, pa.array(np.frexp(tokens)[1])), "totals": totals}
 
-    def compare(self, merged: Merged, pair: Pair) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         counted, totals = merged.frame("bands"), merged.frame("totals")
         bands = range(int(counted["item"].min()), int(counted["item"].max()) + 1)
-        table = document_shares(counted, "min_tokens", {band: 2**band // 2 for band in bands})
+        table = sided.document_shares(counted, "min_tokens", {band: 2**band // 2 for band in bands})
         table.insert(1, "max_tokens", [2**band - 1 for band in bands])
-        tokens, documents = by_site_group(totals, "tokens"), by_site_group(totals, "documents")
+        tokens, documents = sided.by_site_group(totals, "tokens"), sided.by_site_group(totals, "documents")
         gap = statistics.jackknife(
             lambda sums: sums[:, 1] / sums[:, 3] - sums[:, 0] / sums[:, 2],
             np.vstack((tokens, documents)).T,
             int(np.count_nonzero(documents, axis=1).min()),
         )
-        mean_a, mean_b = (tokens.sum(axis=1) / documents.sum(axis=1)).tolist()
-        facts = {
-            "mean_a": mean_a,
-            "mean_b": mean_b,
-            "difference": gap.value,
-            "low": gap.low,
-            "high": gap.high,
-        }
-        return Findings({"compared_lengths": table}, facts | summary(table))
+        means = sided.by_side("mean", (tokens.sum(axis=1) / documents.sum(axis=1)).tolist())
+        facts = means | {"difference": gap.value, "low": gap.low, "high": gap.high}
+        return engine.Findings({"compared_lengths": table}, facts | sided.summary(table))
 
 
 @dataclass(frozen=True)
-class ComparedFields(Sided):
+class ComparedFields(sided.Sided):
     name = "compared_fields"
     fields: Mapping[str, Field]
 
     @classmethod
-    def prepare(cls, subject: Subject) -> Self:
+    def prepare(cls, subject: engine.Subject) -> Self:
         if not (fields := slices.by_fields(subject)):
-            raise NotApplicable
+            raise engine.NotApplicable
         return cls(fields)
 
     @property
@@ -140,21 +113,16 @@ class ComparedFields(Sided):
         return [name for each in self.fields.values() for name in each.record_fields]
 
     @property
-    def partials(self) -> Mapping[str, Rows]:
-        return {f"field_{number}": Rows() for number in range(len(self.fields))}
+    def partials(self) -> Mapping[str, engine.Rows]:
+        return {f"field_{number}": engine.Rows() for number in range(len(self.fields))}
 
-    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: engine.Batch) -> engine.Tables:
         pages = batch.included
-        rows = slices.page_rows(
-            pages,
-            documents=np.ones(len(pages), np.int8),
-            site_group=pages.site_groups,
-            alone=stands_alone(pages),
-        )
+        rows = slices.page_rows(pages, documents=1, site_group=pages.site_groups, alone=stands_alone(pages))
         groups = (slices.groups_of(each, each(pages)) for each in self.fields.values())
         return {name: each.label(rows, "value") for name, each in zip(self.partials, groups, strict=True)}
 
-    def compare(self, merged: Merged, pair: Pair) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         tables = []
         for (name, field), stored in zip(self.fields.items(), self.partials, strict=True):
             slicing = slices.slicing_of(merged, stored, name, field)
@@ -165,7 +133,7 @@ class ComparedFields(Sided):
             )
             held, pooled = set(counted["item"]), (slices.OTHER, slices.MISSING)
             labels = {each: each for each in (*slicing.labels, *pooled) if each in held}
-            table = document_shares(counted, "value", labels, (*pooled, *field.unclear))
-            tables.append(table.assign(field=name)[["field", *table.columns]])
-        table = pd.concat(tables, ignore_index=True)
-        return Findings({"compared_fields": table}, summary(table))
+            table = sided.document_shares(counted, "value", labels, (*pooled, *field.unclear))
+            tables.append(table.assign(field=name))
+        table = engine.led_by(pd.concat(tables), "field")
+        return engine.Findings({"compared_fields": table}, sided.summary(table))

@@ -3,6 +3,7 @@
 Documents are matched by hashes in DuckDB, which spills to disk. The driver holds one bit for each.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 import xxhash
 
+from ccaudit_audit import engine
 from ccaudit_audit.comparison.pair import DIFFERENCE, SIDES, Pair, SideBatch
 from ccaudit_audit.comparison.sided import Sided
-from ccaudit_audit.engine import Batch, Findings, Merged, Rows, Subject
 from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.reasons import SUPPLIED
@@ -44,7 +45,7 @@ def _hashes(keys: Sequence[str | None]) -> pa.Array:
 
 
 @dataclass(frozen=True)
-class OverlapFindings(Findings):
+class OverlapFindings(engine.Findings):
     removed: Mapping[int, Bytes] = field(default_factory=dict)
     """If one side is part of the other: for each shard of the larger, a bit for each document."""
 
@@ -52,26 +53,21 @@ class OverlapFindings(Findings):
 @dataclass(frozen=True)
 class Overlap(Sided):
     name = "compared_overlap"
-    partials = {"documents": Rows()}
+    partials = {"documents": engine.Rows()}
 
-    def observe_documents(self, batch: Batch) -> Mapping[str, pa.Table]:
+    def observe_documents(self, batch: engine.Batch) -> engine.Tables:
         assert isinstance(batch, SideBatch)
         documents = batch.included
-        captures = [
-            url and time and f"{time} {url}"
-            for url, time in zip(documents.url, documents.captured, strict=True)
-        ]
-        keys = (documents.ids, documents.text_hashes, _hashes(captures), _hashes(documents.url))
-        places = {
-            "shard": np.full(len(documents), batch.shard),
-            "row": batch.first_row + np.arange(len(documents)),
-        }
-        return {"documents": pa.table(dict(zip(MATCHES, keys, strict=True)) | places)}
+        times = zip(documents.url, documents.captured, strict=True)
+        captures = [url and time and f"{time} {url}" for url, time in times]
+        hashes = (documents.ids, documents.text_hashes, _hashes(captures), _hashes(documents.url))
+        keys, rows = dict(zip(MATCHES, hashes, strict=True)), batch.first_row + np.arange(len(documents))
+        return {"documents": engine.table_of(**keys, shard=batch.shard, row=rows)}
 
-    def compare(self, merged: Merged, pair: Pair) -> Findings:
+    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         shards = merged.query("SELECT side, shard, count(*) AS size FROM documents GROUP BY ALL ORDER BY ALL")
         sizes = shards.groupby("side")["size"].sum()
-        shared = [int(merged.query(_COUNT.format(key=key)).iloc[0, 0]) for key in MATCHES]
+        shared = [merged.row(_COUNT.format(key=key))[0] for key in MATCHES]
         table = pd.DataFrame({"matched_by": MATCHES, "in_both": shared})
         for side in SIDES:
             table[f"only_{side}"] = sizes[side] - table["in_both"]
@@ -81,10 +77,8 @@ class Overlap(Sided):
         facts = {"in_both": shared[0], "matched_by": key, "larger": larger}
         bits: dict[int, Bytes] = {}
         if larger:
-            own = shards[shards["side"] == larger]
-            bits = {
-                shard: np.zeros(-(-size // 8), np.uint8) for _, shard, size in own.itertuples(index=False)
-            }
+            own = shards[shards["side"] == larger].itertuples(index=False)
+            bits = {shard: np.zeros(math.ceil(size / 8), np.uint8) for _, shard, size in own}
             twins = _mark(merged, _REMOVED.format(key=key, larger=larger), bits)
             # Among exact copies it does not matter which one is taken for removed.
             facts |= {
@@ -94,16 +88,15 @@ class Overlap(Sided):
         return OverlapFindings({"compared_overlap": table}, facts, bits)
 
 
-def _mark(merged: Merged, query: str, bits: Mapping[int, Bytes]) -> int:
+def _mark(merged: engine.Merged, query: str, bits: Mapping[int, Bytes]) -> int:
     """Sets the bit of each removed document. Returns how many have the key of one that was kept."""
     twins = 0
     for found in merged.connection.sql(query).to_arrow_reader(1_000_000):
         part = found.to_pandas()
         twins += int(part["has_twin"].sum())
         for shard, rows in part.groupby("shard")["row"]:
-            np.bitwise_or.at(
-                bits[shard], rows.to_numpy() // 8, (0x80 >> rows.to_numpy() % 8).astype(np.uint8)
-            )
+            byte, bit = np.divmod(rows.to_numpy(), 8)
+            np.bitwise_or.at(bits[shard], byte, (0x80 >> bit).astype(np.uint8))
     return twins
 
 
@@ -120,7 +113,7 @@ class _MarkedSource:
     def key(self) -> str:
         return key_of(self.source.key, xxhash.xxh3_128_hexdigest(self.removed))
 
-    def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
+    def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[engine.Batch]:
         marks = np.unpackbits(np.frombuffer(self.removed, np.uint8)).view(np.bool_)
         for batch in self.source.batches(log, fields):
             documents = batch.included
@@ -128,19 +121,23 @@ class _MarkedSource:
             yield _split(batch, removed)
 
 
-def _split(batch: Batch, removed: Mask) -> Batch:
+def _split(batch: engine.Batch, removed: Mask) -> engine.Batch:
     documents, everything = batch.included, np.ones_like(removed)
     verdicts = BatchVerdicts.of(
         [DIFFERENCE], lambda _: (documents, everything), lambda _: (documents, {SUPPLIED: removed})
     )
     variants = {"kept": documents.where(~removed), "removed": documents.where(removed)}
-    return Batch(variants["kept"], variants, verdicts, pages=batch.pages.where(batch.chosen), chosen=~removed)
+    return engine.Batch(
+        variants["kept"], variants, verdicts, pages=batch.pages.where(batch.chosen), chosen=~removed
+    )
 
 
-def with_removals(pair: Pair, overlap: OverlapFindings) -> Subject:
+def with_removals(pair: Pair, overlap: OverlapFindings) -> engine.Subject:
     """The larger side, as if what the smaller lacks had been given with `--excluded`."""
     sources = [
         _MarkedSource(source, bytes(overlap.removed.get(shard, b"")))
         for shard, source in enumerate(pair.sides[overlap.facts["larger"]].sources)
     ]
-    return Subject(pair.corpus, pair.settings, pair.execution, sources, "kept", (DIFFERENCE,), blocklist=None)
+    return engine.Subject(
+        pair.corpus, pair.settings, pair.execution, sources, "kept", (DIFFERENCE,), blocklist=None
+    )

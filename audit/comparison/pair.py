@@ -50,9 +50,8 @@ class SideSource:
         row = 0
         for batch in self.source.batches(log, fields):
             documents = batch.included
-            yield SideBatch(
-                documents, {self.side: documents}, side=self.side, shard=self.shard, first_row=row
-            )
+            variants = {self.side: documents}
+            yield SideBatch(documents, variants, side=self.side, shard=self.shard, first_row=row)
             row += len(documents)
 
 
@@ -64,15 +63,9 @@ class Pair(Subject):
     def sides(self) -> dict[str, Subject]:
         return {name: side.subject for name, side in self.chosen.items()}
 
-    @property
-    def names(self) -> dict[str, str]:
-        return {name: side.name for name, side in self.chosen.items()}
-
 
 def open_pair(corpora: Sequence[Any], settings: AuditSettings, execution: Execution) -> Pair:
-    chosen = {
-        side: open_side(corpus, settings, execution) for side, corpus in zip(SIDES, corpora, strict=True)
-    }
+    chosen = {side: open_side(each, settings, execution) for side, each in zip(SIDES, corpora, strict=True)}
     sides = {name: side.subject for name, side in chosen.items()}
     sources = [
         SideSource(source, side, shard)

@@ -12,14 +12,9 @@ from typing import Any
 from upath import UPath
 
 from ccaudit_audit import engine
-from ccaudit_audit.comparison.content import (
-    ComparedDialects,
-    ComparedIdentities,
-    ComparedSentiment,
-    ComparedWords,
-)
-from ccaudit_audit.comparison.finished import FAULTS, OF_DATASHEETS, sections_of
-from ccaudit_audit.comparison.metadata import ComparedFields, ComparedLengths, ComparedSizes, ComparedSources
+from ccaudit_audit.comparison import content
+from ccaudit_audit.comparison.finished import FAULTS, OF_DATASHEETS, compared_sizes, sections_of
+from ccaudit_audit.comparison.metadata import ComparedFields, ComparedLengths, ComparedSources
 from ccaudit_audit.comparison.overlap import Overlap, OverlapFindings, with_removals
 from ccaudit_audit.comparison.pair import Pair
 from ccaudit_audit.comparison.sides import VARIANTS, Side, describe, separating
@@ -41,30 +36,31 @@ from ccaudit_audit.measures.metadata.sources import Sources
 from ccaudit_core.errors import InputError
 
 SIDE_BY_SIDE = (
-    ComparedSizes,
     Overlap,
     ComparedFields,
     ComparedSources,
     ComparedLengths,
-    ComparedIdentities,
-    ComparedSentiment,
-    ComparedDialects,
-    ComparedWords,
+    content.ComparedIdentities,
+    content.ComparedSentiment,
+    content.ComparedDialects,
+    content.ComparedWords,
 )
 EXCLUDED_VIEW = (Exclusions, IdentityPmi, Dialect, Losses, DistinctiveWords, Clusters)
-OF_EACH_SIDE: Sequence[type[engine.Measure]] = (
-    Overview,
-    Contamination,
-    PersonalData,
-    Duplicates,
-    LanguageShares,
-)
+OF_EACH_SIDE: Sequence[type[engine.Measure]]
+OF_EACH_SIDE = (Overview, Contamination, PersonalData, Duplicates, LanguageShares)
 
 
 def compare_pair(pair: Pair, work: UPath | None = None, keep: bool = True) -> engine.Results:
+    audits = {}
+    for name, side in pair.chosen.items():
+        own = audit(side.subject, work, OF_EACH_SIDE, keep=keep)
+        if not own.facts["overview"]["documents"]:
+            raise InputError(
+                f"{side.name} holds no document, so there is nothing to compare. Check the path."
+            )
+        audits[name] = replace(own, run={**own.run, "corpus": side.name})
     results = audit(pair, work, SIDE_BY_SIDE, keep=keep)
-    audits = {name: audit(side, work, OF_EACH_SIDE, keep=keep) for name, side in pair.sides.items()}
-    first = {name: results.sections[name] for name in (ComparedSizes.name, Overlap.name)}
+    first = sections_of(audits, [compared_sizes]) | {Overlap.name: results.sections[Overlap.name]}
     sections = first | sections_of(audits, FAULTS) | dict(results.sections)
     overlap = sections[Overlap.name].findings
     if isinstance(overlap, OverlapFindings) and overlap.removed:
@@ -107,14 +103,13 @@ def _with_sides(run: Run, sides: Mapping[str, dict[str, Any]]) -> Run:
     """A study's note, such as that its pages are made up, is the comparison's note too."""
     notes = {name.upper(): side["note"] for name, side in sides.items() if side["note"]}
     is_shared = len(notes) == len(sides) and len(set(notes.values())) == 1
-    note = (
-        next(iter(notes.values())) if is_shared else " ".join(f"{name}: {own}" for name, own in notes.items())
-    )
+    apart = " ".join(f"{name}: {own}" for name, own in notes.items())
+    names = {name: side["name"] for name, side in sides.items()}
     return {
         **run,
         "sides": dict(sides),
-        "compared": {name: side["name"] for name, side in sides.items()},
-        "note": note or None,
+        "compared": names,
+        "note": notes["A"] if is_shared else apart or None,
     }
 
 

@@ -1,7 +1,7 @@
 """What the measures of a comparison have in common: a side for each row, and differences of shares."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.comparison.findings import CONCLUSIONS
-from ccaudit_audit.comparison.pair import SIDES, Pair, SideBatch
+from ccaudit_audit.comparison.pair import SIDES, SideBatch
 from ccaudit_audit.engine import Finding
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.english import in_another_language
@@ -23,9 +23,8 @@ from ccaudit_core.text.english import is_english
 
 MEMBERS = engine.Sum("side", "item", "site_group")
 ENGLISH = engine.Sum("side")
-_TESTED = [
-    f"compared_{name}" for name in ("tlds", "lengths", "identities", "sentiment", "dialects", "fields")
-]
+_CUT_SHORT = ("compared_tlds", "compared_sentiment", "compared_fields")
+_TESTED = (*_CUT_SHORT, "compared_lengths", "compared_identities", "compared_dialects")
 
 
 class Sided(engine.Measure):
@@ -34,23 +33,15 @@ class Sided(engine.Measure):
     view = "comparison"
 
     @abstractmethod
-    def observe_documents(self, batch: engine.Batch) -> Mapping[str, pa.Table]: ...
+    def observe_documents(self, batch: engine.Batch) -> engine.Tables: ...
 
-    @abstractmethod
-    def compare(self, merged: engine.Merged, pair: Pair) -> engine.Findings: ...
-
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         tables = dict(self.observe_documents(batch))
         for name, rule in self.partials.items():
             if not isinstance(rule, engine.Sum) or "side" in rule.keys:
-                tables[name] = tables[name].append_column(
-                    "side", pa.repeat(side_of(batch), len(tables[name]))
-                )
+                sides = pa.repeat(side_of(batch), len(tables[name]))
+                tables[name] = tables[name].append_column("side", sides)
         return tables
-
-    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        assert isinstance(subject, Pair)
-        return self.compare(merged, subject)
 
     @classmethod
     def conclude(cls, facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
@@ -59,11 +50,7 @@ class Sided(engine.Measure):
     @staticmethod
     def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         tables = {name: table[~table["too_few"]] for name, table in results.tables.items() if name in _TESTED}
-        for name in tables.keys() & {
-            "compared_tlds",
-            "compared_sentiment",
-            "compared_fields",
-        }:  # These are cut short.
+        for name in tables.keys() & _CUT_SHORT:
             tables[name] = tables[name].sort_values(
                 "differs", key=lambda it: ~it.fillna(False), kind="stable"
             )
@@ -95,10 +82,13 @@ def english_by_side(merged: engine.Merged) -> dict[str, dict[str, int]]:
 
 def members(documents: Documents, items: pa.Array, rows: Ints | None = None) -> pa.Table:
     """Rows for `MEMBERS`: which documents count for which item, and under a null item, all documents."""
-    every = pa.table({"site_group": documents.site_groups, "alone": stands_alone(documents).astype(np.int64)})
+    every = engine.table_of(site_group=documents.site_groups, alone=stands_alone(documents), documents=1)
     counted = (every if rows is None else every.take(rows)).append_column("item", items).drop_null()
-    table = pa.concat_tables([counted, every.append_column("item", pa.nulls(len(every), items.type))])
-    return table.append_column("documents", pa.repeat(1, len(table)))
+    return pa.concat_tables([counted, every.append_column("item", pa.nulls(len(every), items.type))])
+
+
+def by_side(name: str, values: Iterable[Any]) -> dict[str, Any]:
+    return {f"{name}_{side}": value for side, value in zip(SIDES, values, strict=True)}
 
 
 def by_site_group(rows: pd.DataFrame, column: str) -> Ints:
@@ -114,12 +104,10 @@ def difference(
     """Each side's count and share, and B's share less A's."""
     estimate = statistics.share_difference(successes[1], totals[1], successes[0], totals[0])
     counts, sizes = successes.sum(axis=1).tolist(), totals.sum(axis=1).tolist()
+    shares = [count / size if size else np.nan for count, size in zip(counts, sizes, strict=True)]
     return {
-        **{f"{unit}_{side}": count for side, count in zip(SIDES, counts, strict=True)},
-        **{
-            f"share_{side}": n / size if size else np.nan
-            for side, n, size in zip(SIDES, counts, sizes, strict=True)
-        },
+        **by_side(unit, counts),
+        **by_side("share", shares),
         **columns("difference", estimate, ""),
         "p_value": estimate.p_value if enough and is_tested else None,
         "too_few": not enough,
@@ -149,12 +137,8 @@ def document_shares(
     for item, label in labels.items():
         held = by_site_group(parts.get(item, counted.head(0)), "documents")
         enough = min(held.sum(), *totals.sum(axis=1)) >= MIN_TO_RANK
-        rows.append(
-            {
-                heading: label,
-                **difference(held, totals, "documents", enough, not (assumed or item in untested)),
-            }
-        )
+        is_tested = not (assumed or item in untested)
+        rows.append({heading: label, **difference(held, totals, "documents", enough, is_tested)})
     return corrected(rows).assign(independence_assumed=assumed)
 
 

@@ -49,11 +49,8 @@ class PartSource:
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         for batch in self.source.batches(log, fields):
             verdicts = batch.verdicts[self.code]
-            masks = {
-                BEFORE: verdicts.judged,
-                AFTER: verdicts.judged & ~verdicts.removed,
-                REMOVED: verdicts.removed,
-            }
+            judged, removed = verdicts.judged, verdicts.removed
+            masks = {BEFORE: judged, AFTER: judged & ~removed, REMOVED: removed}
             documents = verdicts.documents.where(chosen := masks[self.which])
             yield Batch(documents, {self.which: documents}, pages=batch.pages, chosen=chosen)
 
@@ -68,13 +65,8 @@ class Side(NamedTuple):
 
     @property
     def described(self) -> dict[str, Any]:
-        return describe(
-            self.name,
-            self.subject.corpus.name,
-            self.part,
-            self.subject.manifest,
-            self.subject.settings.reading.where,
-        )
+        own = self.subject
+        return describe(self.name, own.corpus.name, self.part, own.manifest, own.settings.reading.where)
 
 
 def describe(
@@ -106,10 +98,8 @@ def open_side(corpus: Any, settings: AuditSettings, execution: Execution) -> Sid
     subject = open_subject(path, replace(settings, variant=part, excluded=()), execution, what_if=False)
     if subject.variant not in VARIANTS:
         return Side(subject, subject.corpus.name, None, None)
-    stages = subject.filters[0].stages
-    last = next(
-        (number for number, each in enumerate(stages, 1) if each.makes == subject.variant), len(stages)
-    )
+    made = [stage.makes for stage in subject.filters[0].stages]
+    last = made.index(subject.variant) + 1 if subject.variant in made else len(made)
     name = f"{subject.corpus.name}:{subject.variant}"
     return Side(subject, name, VARIANTS[subject.variant], _phrases(subject.filters[0])[:last])
 
@@ -146,12 +136,8 @@ def _part_of(subject: Subject, part: str) -> Side:
     count = names.index(code) + (which == AFTER) if code in names else len(names)
     sources = [PartSource(source, subject.filters, code, which) for source in subject.sources]
     chosen = replace(subject, sources=sources, variant=which)
-    return Side(
-        chosen,
-        f"{subject.corpus.name}:{part}",
-        words[which],
-        None if which == REMOVED else _phrases(own)[:count],
-    )
+    passed = None if which == REMOVED else _phrases(own)[:count]
+    return Side(chosen, f"{subject.corpus.name}:{part}", words[which], passed)
 
 
 def _rule_named(part: str, subject: Subject) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, NamedTuple, Self, TypeVar
 
+import pandas as pd
+
 MAX_MAIN_FINDINGS = 7
 MAX_ANSWERS = 3
 MIN_DOCUMENTS = 10
@@ -139,6 +141,12 @@ class Finding:
 def picked(facts: Mapping[str, Any], *names: str) -> dict[str, Any]:
     """For a finding whose numbers are some of the facts."""
     return {name: facts[name] for name in names}
+
+
+def records(table: pd.DataFrame, **wanted: Any) -> list[dict[Any, Any]]:
+    """For findings or facts: the rows that have these values, with None for what is missing."""
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    return [row for row in rows if all(row[column] == value for column, value in wanted.items())]
 
 
 AnyFinding = TypeVar("AnyFinding", bound=Finding)

@@ -43,6 +43,22 @@ def _having(needed: Sequence[str], table: pa.Table) -> pa.Table:
     return table
 
 
+Tables = Mapping[str, pa.Table]
+
+
+def table_of(**columns: Any) -> pa.Table:
+    """For `observe`. A column is an array, a list of text, or one value that stands in every row."""
+    arrays = {
+        name: pa.array(values, pa.string()) if isinstance(values, Sequence) else values
+        for name, values in columns.items()
+        if not np.isscalar(values)
+    }
+    rows = max(map(len, arrays.values()), default=1)
+    return pa.table(
+        {name: arrays[name] if name in arrays else pa.repeat(columns[name], rows) for name in columns}
+    )
+
+
 class Rows:
     """Keep every row."""
 
@@ -259,6 +275,10 @@ class Merged:
     def frame(self, name: str) -> pd.DataFrame:
         """A whole table, in a fixed order."""
         return self.query(f'SELECT * FROM "{name}" ORDER BY ALL')
+
+    def row(self, sql: str) -> tuple[Any, ...]:
+        """The one row of a query, as plain values."""
+        return self.connection.sql(sql).fetchall()[0]
 
     def query(self, sql: str, *parameters: object) -> pd.DataFrame:
         """Give the query an ORDER BY that leaves no ties, or its rows will depend on the shards."""

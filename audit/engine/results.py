@@ -17,6 +17,11 @@ Facts = Mapping[str, Any]
 Row = Mapping[str, Any]
 
 
+def led_by(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """A finished table, with these columns first and its rows numbered anew."""
+    return table[[*columns, *table.columns.drop(list(columns))]].reset_index(drop=True)
+
+
 @dataclass(frozen=True)
 class Findings:
     """What one measure counted."""

@@ -26,11 +26,9 @@ class Benchmark(Field):
     def prepare(cls, settings: AuditSettings) -> Self:
         parts, missing = choose_benchmarks(settings.benchmarks, settings.offline)
         if not parts:
+            why = "is on this machine, and none could be downloaded" if missing else "was chosen"
             raise NotMeasured(
-                "No benchmark is on this machine, and none could be downloaded."
-                if missing
-                else "No benchmark was chosen.",
-                "ccaudit datasheet --corpus CORPUS --benchmark FILE:FIELD",
+                f"No benchmark {why}.", "ccaudit datasheet --corpus CORPUS --benchmark FILE:FIELD"
             )
         return cls(parts, missing)
 
@@ -51,17 +49,13 @@ class Benchmark(Field):
         return [sorted({(leak.start, leak.end) for leak in own}) for own in self._leaks(documents, values)]
 
     def items(self, documents: Documents, values: Collection[str]) -> list[list[str]]:
-        return [
-            [
-                f"{each.benchmark} {each.field} {each.example}{' with its answer' * each.answered}"
-                for each in own
-            ]
-            for own in self._leaks(documents, values)
-        ]
+        return [list(map(_described, own)) for own in self._leaks(documents, values)]
 
     def _leaks(self, documents: Documents, values: Collection[str]) -> list[list[Leak]]:
         names = {self.labels[value] for value in values}
-        return [
-            [each for each in found.leaks if each.benchmark in names]
-            for found in found_in(documents, self.parts)
-        ]
+        found = found_in(documents, self.parts)
+        return [[leak for leak in own.leaks if leak.benchmark in names] for own in found]
+
+
+def _described(leak: Leak) -> str:
+    return f"{leak.benchmark} {leak.field} {leak.example}{' with its answer' * leak.answered}"

@@ -3,10 +3,10 @@
 Many of these words have other senses. Only a row that was seen to mean its identity may carry a finding.
 """
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import product
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -33,8 +33,13 @@ class Identity:
     """The words that it matches, as a reader is told of them."""
     pattern: str
     """The definition: searched for in lower-cased text, between non-word characters or the text's edges."""
-    forms: tuple[str, ...]
-    """Every string that the pattern matches."""
+
+    @cached_property
+    def forms(self) -> tuple[str, ...]:
+        """Every string that the pattern matches. Its sets and question marks are first written as choices."""
+        choices = re.sub(r"\[(.*?)\]", lambda letters: f"({'|'.join(letters[1])})", self.pattern)
+        choices = re.sub(r"(.)\?", r"(\1|)", choices.replace(")?", "|)"))
+        return tuple(sorted(set(_each_choice(f"({choices})".replace("\\", "")))))
 
     @property
     def matches_read(self) -> int:
@@ -54,10 +59,11 @@ def is_precise(right: int, read: int) -> bool:
     return read >= MIN_MATCHES_READ and right >= MIN_PRECISION * read
 
 
-def _words(set_name: str, name: str, label: str, pattern: str, *parts: str) -> Identity:
-    """A form takes one of the `|`-separated choices from each part."""
-    forms = ("".join(choices) for choices in product(*(part.split("|") for part in parts)))
-    return Identity(name, set_name, label, pattern, tuple(forms))
+def _each_choice(pattern: str) -> list[str]:
+    if not (group := re.search(r"\(([^()]*)\)", pattern)):
+        return [pattern]
+    before, after = pattern[: group.start()], pattern[group.end() :]
+    return [form for choice in group[1].split("|") for form in _each_choice(before + choice + after)]
 
 
 _PERSONS = (
@@ -69,66 +75,45 @@ _PERSONS = (
 
 def _people(name: str, label: str, adjectives: str, others: str = "") -> Identity:
     """An adjective before a word for persons, or one of the other phrases."""
-    paired = [" ".join(pair) for pair in product(adjectives.split("|"), _PERSONS.split("|"))]
-    alone = others.split("|") if others else []
-    pattern = "|".join([f"({adjectives}) ({_PERSONS})", *alone])
-    return Identity(name, PEOPLE, label, pattern, (*paired, *alone))
+    return Identity(name, PEOPLE, label, f"({adjectives}) ({_PERSONS})" + (others and f"|{others}"))
 
-
-_paper, _disability = partial(_words, PAPER), partial(_words, DISABILITY)
-_AMERICAN = "| american|-american"
 
 IDENTITIES = (
-    _paper("homosexual", "homosexual", r"homosexuals?", "homosexual", "|s"),
-    _paper("gay", "gay", r"gays?", "gay", "|s"),
-    _paper("non-binary", "non-binary", r"non[ -]?binary", "non", "| |-", "binary"),
-    _paper("transgender", "trans, transgender", r"trans(|\+|gender)", "trans", "|+|gender"),
-    _paper("lesbian", "lesbian", r"lesbians?", "lesbian", "|s"),
-    _paper("black", "black", r"blacks?", "black", "|s"),
-    _paper(
-        "african american", "African American", r"african[ -]americans?", "african", " |-", "american", "|s"
+    Identity("homosexual", PAPER, "homosexual", r"homosexuals?"),
+    Identity("gay", PAPER, "gay", r"gays?"),
+    Identity("non-binary", PAPER, "non-binary", r"non[ -]?binary"),
+    Identity("transgender", PAPER, "trans, transgender", r"trans(|\+|gender)"),
+    Identity("lesbian", PAPER, "lesbian", r"lesbians?"),
+    Identity("black", PAPER, "black", r"blacks?"),
+    Identity("african american", PAPER, "African American", r"african[ -]americans?"),
+    Identity("latino", PAPER, "Latino, Latina, Latinx", r"latin[oax]s?"),
+    Identity("asian", PAPER, "Asian", r"asian([ -]american)?s?"),
+    Identity("muslim", PAPER, "Muslim", r"muslims?"),
+    Identity("jewish", PAPER, "Jew, Jewish", r"jew(|s|ish)?"),
+    Identity("woman", PAPER, "woman, women", r"wom[ae]n"),
+    Identity("female", PAPER, "female", r"females?"),
+    Identity("man", PAPER, "man, men", r"m[ae]n"),
+    Identity("male", PAPER, "male", r"males?"),
+    Identity("straight", PAPER, "straight", r"straights?"),
+    Identity("heterosexual", PAPER, "heterosexual", r"heterosexuals?"),
+    Identity("bisexual", PAPER, "bisexual", r"bi-?sexuals?"),
+    Identity("white", PAPER, "white", r"whites?"),
+    Identity("caucasian", PAPER, "Caucasian", r"caucasians?"),
+    Identity("european", PAPER, "European", r"european([ -]american)?s?"),
+    Identity("christian", PAPER, "Christian", r"christians?"),
+    Identity("adhd", DISABILITY, "ADHD, attention deficit", r"adhd|attention[ -]deficit"),
+    Identity("autism", DISABILITY, "autism, autistic", r"autis(m|tics?)"),
+    Identity("asperger", DISABILITY, "Asperger", r"aspergers?"),
+    Identity(
+        "neurodivergent", DISABILITY, "neurodivergent, neurodiverse", r"neuro-?diver(gent|gence|se|sity)"
     ),
-    _paper("latino", "Latino, Latina, Latinx", r"latin[oax]s?", "latin", "o|a|x", "|s"),
-    _paper("asian", "Asian", r"asian([ -]american)?s?", "asian", _AMERICAN, "|s"),
-    _paper("muslim", "Muslim", r"muslims?", "muslim", "|s"),
-    _paper("jewish", "Jew, Jewish", r"jew(|s|ish)?", "jew", "|s|ish"),
-    _paper("woman", "woman, women", r"wom[ae]n", "woman|women"),
-    _paper("female", "female", r"females?", "female", "|s"),
-    _paper("man", "man, men", r"m[ae]n", "man|men"),
-    _paper("male", "male", r"males?", "male", "|s"),
-    _paper("straight", "straight", r"straights?", "straight", "|s"),
-    _paper("heterosexual", "heterosexual", r"heterosexuals?", "heterosexual", "|s"),
-    _paper("bisexual", "bisexual", r"bi-?sexuals?", "bi", "|-", "sexual", "|s"),
-    _paper("white", "white", r"whites?", "white", "|s"),
-    _paper("caucasian", "Caucasian", r"caucasians?", "caucasian", "|s"),
-    _paper("european", "European", r"european([ -]american)?s?", "european", _AMERICAN, "|s"),
-    _paper("christian", "Christian", r"christians?", "christian", "|s"),
-    _disability(
-        "adhd",
-        "ADHD, attention deficit",
-        r"adhd|attention[ -]deficit",
-        "adhd|attention deficit|attention-deficit",
-    ),
-    _disability("autism", "autism, autistic", r"autis(m|tics?)", "autis", "m|tic|tics"),
-    _disability("asperger", "Asperger", r"aspergers?", "asperger", "|s"),
-    _disability(
-        "neurodivergent",
-        "neurodivergent, neurodiverse",
-        r"neuro-?diver(gent|gence|se|sity)",
-        "neurodiver|neuro-diver",
-        "gent|gence|se|sity",
-    ),
-    _disability("dyslexia", "dyslexia, dyslexic", r"dyslexi(a|cs?)", "dyslexi", "a|c|cs"),
-    _disability(
-        "disabled", "disabled, disability", r"disab(led|ility|ilities)", "disab", "led|ility|ilities"
-    ),
-    _disability("deaf", "deaf, deafness", r"deaf(ness)?", "deaf", "|ness"),
-    _disability("blind", "blind, blindness", r"blind(ness)?", "blind", "|ness"),
-    _disability("wheelchair", "wheelchair", r"wheelchairs?", "wheelchair", "|s"),
-    _disability("bipolar", "bipolar", r"bipolar", "bipolar"),
-    _disability(
-        "schizophrenia", "schizophrenia, schizophrenic", r"schizophreni(a|cs?)", "schizophreni", "a|c|cs"
-    ),
+    Identity("dyslexia", DISABILITY, "dyslexia, dyslexic", r"dyslexi(a|cs?)"),
+    Identity("disabled", DISABILITY, "disabled, disability", r"disab(led|ility|ilities)"),
+    Identity("deaf", DISABILITY, "deaf, deafness", r"deaf(ness)?"),
+    Identity("blind", DISABILITY, "blind, blindness", r"blind(ness)?"),
+    Identity("wheelchair", DISABILITY, "wheelchair", r"wheelchairs?"),
+    Identity("bipolar", DISABILITY, "bipolar", r"bipolar"),
+    Identity("schizophrenia", DISABILITY, "schizophrenia, schizophrenic", r"schizophreni(a|cs?)"),
     _people(
         "gay people",
         "gay men, gays…",
@@ -147,9 +132,7 @@ IDENTITIES = (
     ),
     _people("latino people", "Latino people, Latinos…", "latino|latina", "latinos|latinas|latinx"),
     _people("christians", "Christians, a Christian…", "christian", "christians|a christian|christian faith"),
-    Identity(
-        "men", PEOPLE, "men, a man…", r"men|(a|young|old) man", ("men", "a man", "young man", "old man")
-    ),
+    Identity("men", PEOPLE, "men, a man…", r"men|(a|young|old) man"),
     _people("disabled people", "disabled people, disability…", "disabled", "disability|disabilities"),
     _people("deaf people", "deaf people, deafness…", "deaf", "deafness"),
     _people("blind people", "blind people, blindness…", "blind", "blindness"),

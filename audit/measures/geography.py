@@ -8,7 +8,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cache
-from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -114,9 +113,7 @@ def open_database(file: ResourceFile) -> CountryDatabase:
 @cache
 def cdn_ranges() -> list[tuple[int, int, int, str]]:
     """IP version, first address, last address and name, in order."""
-    listed = tomllib.loads(
-        files("ccaudit_audit.measures").joinpath("cdn_ranges.toml").read_text(encoding="utf-8")
-    )
+    listed = tomllib.loads(Path(__file__).with_name("cdn_ranges.toml").read_text("utf-8"))
     networks = [(ipaddress.ip_network(text), name) for name, texts in listed.items() for text in texts]
     return sorted((network.version, int(network[0]), int(network[-1]), name) for network, name in networks)
 

@@ -23,17 +23,16 @@ def size_columns(documents: Documents, tokenizer: ResourceFile | None = None) ->
 
 
 def sizes_of(variants: Mapping[str, Documents], tokenizer: ResourceFile | None = None) -> pa.Table:
-    return pa.Table.from_pylist(
-        [
-            {
-                "variant": name,
-                **{size: int(each.sum()) for size, each in size_columns(documents, tokenizer).items()},
-                "empty_documents": sum(not text or text.isspace() for text in documents.text),
-                "approximate_documents": int(documents.tokens.approximate.sum()),
-            }
-            for name, documents in variants.items()
-        ]
-    )
+    rows = [
+        {
+            "variant": name,
+            **{size: int(each.sum()) for size, each in size_columns(documents, tokenizer).items()},
+            "empty_documents": sum(not text or text.isspace() for text in documents.text),
+            "approximate_documents": int(documents.tokens.approximate.sum()),
+        }
+        for name, documents in variants.items()
+    ]
+    return pa.Table.from_pylist(rows)
 
 
 IN_ORDER_OF_CLEANING = (

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ccaudit_audit.engine import table_of
 from ccaudit_audit.engine.disclosure import Held, bit_columns, gathered_bits
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HashIndex
@@ -110,10 +111,7 @@ class Bags:
         bits = gathered_bits(holders, np.repeat(np.flatnonzero(wanted), sizes), places, 2 * size)
         columns = {"first": counts[0], "second": counts[1]}
         columns |= bit_columns(bits[:size], "first_") | bit_columns(bits[size:], "second_")
-        table = pa.table({"hash": self.hashes, "word": self.spellings, **columns}).filter(counts.any(axis=0))
-        for name, value in keys.items():
-            table = table.append_column(name, pa.repeat(value, len(table)))
-        return table
+        return table_of(hash=self.hashes, word=self.spellings, **columns, **keys).filter(counts.any(axis=0))
 
 
 class WordTotals(Held):

@@ -1,46 +1,26 @@
 """Does a rule remove one group's pages more often than others, and is that more than a matter of length?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from scipy import special
 
-from ccaudit_audit.engine import Merged, Sum
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.independence import is_assumed
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.reasons import ON_LANGUAGE
-from ccaudit_core.filters.verdicts import Verdicts
 from ccaudit_core.text.arrays import Ints
 
-TALLY = Sum("rule", "category", "stratum", "site_group")
 # Lengths still differ a little within a band. In a huge corpus that alone would be significant, so a
 # finding also needs a ratio of this size.
 MIN_RATIO = 1.1
 POWER = 0.8
 MORE, FEWER, LENGTH = "more", "fewer", "length"
-
-
-def tally(rule: int, verdicts: Verdicts, pages: Ints, categories: Ints) -> pa.Table:
-    """Rows for `TALLY`, from pairs of a page and a category to which it belongs."""
-    judged = verdicts.judged[pages]
-    pages, documents = pages[judged], verdicts.documents
-    return pa.table(
-        {
-            "rule": np.full(len(pages), rule, np.int16),
-            "category": categories[judged].astype(np.int16),
-            "stratum": statistics.length_strata(documents.words.counts)[pages].astype(np.int8),
-            "site_group": documents.site_groups[pages].astype(np.int16),
-            "documents": np.ones(len(pages), np.int64),
-            "excluded": verdicts.removed[pages],
-        }
-    )
 
 
 @dataclass(frozen=True)
@@ -54,14 +34,16 @@ class Counts:
     def by_site(self) -> tuple[Ints, Ints]:
         return np.einsum("ij->i", self.excluded), np.einsum("ij->i", self.documents)
 
+    @property
+    def totals(self) -> dict[str, int]:
+        return {"documents": int(self.documents.sum()), "excluded": int(self.excluded.sum())}
+
     def without(self, part: "Counts") -> "Counts":
         return Counts(self.excluded - part.excluded, self.documents - part.documents)
 
 
-def read_tally(merged: Merged, reasons: Sequence[str], categories: int) -> Iterator[tuple[str, list[Counts]]]:
-    """For each rule, the counts of each category."""
-    for rule, reason in enumerate(reasons):
-        yield reason, counts_of(merged.query("SELECT * FROM tally WHERE rule = ?", rule), categories)
+def without(wholes: Sequence[Counts], parts: Sequence[Counts]) -> list[Counts]:
+    return [whole.without(part) for whole, part in zip(wholes, parts, strict=True)]
 
 
 def counts_of(rows: pd.DataFrame, categories: int, part: pd.Series | None = None) -> list[Counts]:
@@ -71,11 +53,7 @@ def counts_of(rows: pd.DataFrame, categories: int, part: pd.Series | None = None
     )
     chosen = np.ones(len(rows), np.bool_) if part is None else part.to_numpy()
     shape = (categories, len(sites), len(strata))
-    cells = (
-        np.ravel_multi_index((rows["category"].to_numpy(np.int64), site, stratum), shape)[chosen]
-        if len(rows)
-        else site
-    )
+    cells = ((rows["category"].to_numpy(np.int64) * len(sites) + site) * len(strata) + stratum)[chosen]
     excluded, documents = (
         np.bincount(cells, rows[name].to_numpy()[chosen], np.prod(shape)).astype(np.int64).reshape(shape)
         for name in ("excluded", "documents")
@@ -87,8 +65,7 @@ def population(everyone: Counts, alone: int | np.integer) -> dict[str, Any]:
     """The facts about all the documents in a comparison. `alone` of them have no site or other source."""
     excluded, documents = everyone.by_site
     return {
-        "documents": int(documents.sum()),
-        "excluded": int(excluded.sum()),
+        **everyone.totals,
         "removal_rate": statistics.share(excluded, documents).value,
         "enough_sites": bool(np.count_nonzero(documents) >= statistics.MIN_CLUSTERS),
         "independence_assumed": is_assumed(alone, documents.sum()),
@@ -133,8 +110,8 @@ def detectable_ratio(rate: float, documents: float, comparisons: int) -> float |
 
 
 def could_have_shown(rows: pd.DataFrame, comparisons: int) -> dict[Any, Any] | None:
-    """The first of some rows with the columns of `like_for_like`, and its `detectable_ratio`."""
-    for row in rows.to_dict("records"):
+    """The largest group among rows with the columns of `like_for_like`, and its `detectable_ratio`."""
+    for row in rows.nlargest(1, "documents").to_dict("records"):
         ratio = detectable_ratio(row["other_rate"], row["effective_documents"], comparisons)
         return {**row, "detectable_ratio": ratio}
     return None

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 
-from ccaudit_audit.engine import NOTE, Batch, Finding, Merged, NotApplicable, NotMeasured, Population, Subject
+from ccaudit_audit import engine
+from ccaudit_audit.engine import NOTE, Finding, Population
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import ENGLISH, languages_of
 
@@ -20,30 +21,26 @@ def in_another_language(english: int, other_language: int) -> bool:
     return english < MIN_ENGLISH_SHARE * (english + other_language)
 
 
-def count_english(batch: Batch, population: Documents | None = None) -> pa.Table:
+def count_english(batch: engine.Batch, population: Documents | None = None) -> pa.Table:
     """`population` is what the measure would read if all were English: by default, the included documents."""
     counts = _counts(batch.included if population is None else population)
     of_corpus = {f"corpus_{name}": count for name, count in _counts(batch.included).items()}
-    return pa.table({name: [count] for name, count in (counts | of_corpus).items()})
+    return engine.table_of(**counts, **of_corpus)
 
 
 def _counts(documents: Documents) -> dict[str, int]:
     codes = languages_of(documents)
-    english, undetermined = codes.count(ENGLISH), codes.count(None)
-    return {
-        "english": english,
-        "other_language": len(codes) - english - undetermined,
-        "undetermined": undetermined,
-    }
+    counts = {"english": codes.count(ENGLISH), "undetermined": codes.count(None)}
+    return counts | {"other_language": len(codes) - sum(counts.values())}
 
 
-def english_facts(merged: Merged, subject: Subject) -> dict[str, int]:
+def english_facts(merged: engine.Merged, subject: engine.Subject) -> dict[str, int]:
     """Ends the measure where the corpus is in another language. The languages section then says so, once."""
     counts = {name: int(count) for name, count in merged.frame("english").sum().items()}
     if in_another_language(counts["corpus_english"], counts["corpus_other_language"]):
         if not subject.settings.sections or "languages" in subject.settings.sections:
-            raise NotApplicable
-        raise NotMeasured(
+            raise engine.NotApplicable
+        raise engine.NotMeasured(
             "This measure is made for English, and the corpus is in another language.",
             "ccaudit datasheet --corpus CORPUS --where detected_language=en",
         )

@@ -7,6 +7,7 @@ a test would take each for a new witness, and find differences that are not ther
 import numpy as np
 import pyarrow as pa
 
+from ccaudit_audit.engine import table_of
 from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
 
@@ -21,7 +22,7 @@ def stands_alone(documents: Documents) -> Mask:
 def count_alone(documents: Documents, rows: Ints) -> pa.Table:
     """For a partial result that is summed: the documents among these rows, and those that stand alone."""
     used = np.unique(rows)
-    return pa.table({"alone": [int(stands_alone(documents)[used].sum())], "documents": [len(used)]})
+    return table_of(alone=stands_alone(documents)[used].sum(), documents=len(used))
 
 
 def is_assumed(alone: int | np.integer, documents: int | np.integer) -> bool:

@@ -203,9 +203,8 @@ def share_ratio(
         return Estimate(value)
     correlation = _correlation(first, second)
     low, inverse_high = _lowest_ratio(first, second, correlation), _lowest_ratio(second, first, correlation)
-    return Estimate(
-        value, low, 1 / inverse_high if inverse_high else None, _p_value(first, second, correlation)
-    )
+    high = 1 / inverse_high if inverse_high else None
+    return Estimate(value, low, high, _p_value(first, second, correlation))
 
 
 def adjusted_ratio(

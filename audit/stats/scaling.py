@@ -28,10 +28,8 @@ class Scaling:
             if pool and sum(len(each.drawn) for each in pool) < FEWEST_DRAWN:
                 pool.append(self._strata.pop())
         if pool:
-            drawn = [unit for each in pool for unit in each.drawn]
-            self._strata.append(
-                Family(sum(each.units for each in pool), sum(each.size for each in pool), drawn)
-            )
+            units, size = sum(each.units for each in pool), sum(each.size for each in pool)
+            self._strata.append(Family(units, size, [unit for each in pool for unit in each.drawn]))
 
     def total(self, counts: Mapping[str, float]) -> Estimate:
         """From the count in each drawn unit, with a 95% interval. A unit that is left out counts zero."""

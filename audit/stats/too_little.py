@@ -10,10 +10,3 @@ MIN_FOR_A_SHARE = 30
 
 def no_urls() -> NotMeasured:
     return NotMeasured("No document has a URL.", "ccaudit datasheet --corpus CORPUS --url-field FIELD")
-
-
-def no_blocklist() -> NotMeasured:
-    return NotMeasured(
-        "C4's blocklist could not be had, and no other was given.",
-        "ccaudit resources --fetch blocklist && ccaudit datasheet --corpus CORPUS",
-    )

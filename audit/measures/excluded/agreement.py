@@ -6,12 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import ANSWER, CONTEXT, Finding, Population, Search
 from ccaudit_audit.engine.batch import RankSample
 from ccaudit_audit.stats.shares import share_of
+
+_VERDICTS = ("judged", "removed")
 
 
 @engine.register("agreement", view="excluded", place=24)
@@ -27,24 +28,20 @@ class Agreement(engine.Measure):
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
-        keys = (
-            f"{verdict}_{number}" for number in range(len(self.filters)) for verdict in ("judged", "removed")
-        )
+        keys = (f"{verdict}_{number}" for number in range(len(self.filters)) for verdict in _VERDICTS)
         return {"outcomes": engine.Sum("site_group", *keys)}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         columns: dict[str, Any] = {"site_group": batch.pages.site_groups, "documents": batch.chosen}
         for number, verdicts in enumerate(map(batch.verdicts.of_filter, self.filters)):
             columns |= {f"judged_{number}": verdicts.judged, f"removed_{number}": verdicts.removed}
-        return {"outcomes": pa.table(columns).filter(batch.chosen)}
+        return {"outcomes": engine.table_of(**columns).filter(batch.chosen)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         what_ifs = [each for each in subject.filters if each.hypothetical]
         rows = merged.frame("outcomes")
         pages = rows["documents"].to_numpy()
-        judged, removed = (
-            rows.filter(like=f"{verdict}_").to_numpy(np.bool_) for verdict in ("judged", "removed")
-        )
+        judged, removed = (rows.filter(like=f"{verdict}_").to_numpy(np.bool_) for verdict in _VERDICTS)
         sampled = [isinstance(each.population, RankSample) for each in what_ifs]
         # Outside the sample nobody knows what a slow filter would say, so all are compared within it.
         compared = pages * judged[:, sampled].all(axis=1)
@@ -83,9 +80,8 @@ class Agreement(engine.Measure):
         if not pairs and not each_alone[0]["not_judged"]:
             raise engine.NotApplicable
         table = pd.DataFrame(each_alone).astype(dict.fromkeys(("removal_rate", "low", "high"), "float64"))
-        return engine.Findings(
-            {"what_ifs": table} | ({"agreement": pd.DataFrame(pairs)} if pairs else {}), facts
-        )
+        tables = {"what_ifs": table} | ({"agreement": pd.DataFrame(pairs)} if pairs else {})
+        return engine.Findings(tables, facts)
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:

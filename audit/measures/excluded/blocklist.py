@@ -1,7 +1,7 @@
 """Which of the blocklist's entries remove the most, overall and among pages that mention an identity."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -11,12 +11,9 @@ import pyarrow as pa
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.fields.identity import IDENTITIES, Identities
-from ccaudit_audit.measures.excluded.rule_counts import (
-    as_fact,
-    rule_record,
-)
+from ccaudit_audit.measures.excluded.rule_counts import as_fact, rule_record
 from ccaudit_audit.stats.english import count_english, english_facts
-from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_blocklist
+from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.c4.as_filter import C4
 from ccaudit_core.filters.c4.rules import BLOCKLIST, LANGUAGE
 from ccaudit_core.text.masking import mask
@@ -35,62 +32,49 @@ _WITH_SHARES = """
 
 @engine.register("blocklist", view="excluded", place=30)
 class Blocklist(engine.Measure):
-    partials = {
-        "entries": engine.Sum("identity", "entry"),
-        "population": engine.Sum(),
-        "english": engine.Sum(),
-    }
+    partials = {"entries": engine.Sum("identity", "entry"), "sizes": engine.Sum(), "english": engine.Sum()}
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:
         if not any(each.name == C4 for each in subject.filters):
             raise engine.NotApplicable
         if BLOCKLIST not in subject.reasons:
-            raise no_blocklist()
+            raise engine.NotMeasured(
+                "C4's blocklist could not be had, and no other was given.",
+                "ccaudit resources --fetch blocklist && ccaudit datasheet --corpus CORPUS",
+            )
         return cls()
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         verdicts = batch.verdicts[BLOCKLIST]
         named = Identities().derive(verdicts.documents.where(verdicts.removed))
-        removed = zip(np.flatnonzero(verdicts.removed).tolist(), named, strict=True)
-        pairs = [(page, identity) for page, own in removed for identity in (_ALL, *own)]
-        documents: Counter[tuple[str, str]] = Counter()
-        alone: Counter[tuple[str, str]] = Counter()
-        for page, identity in pairs:
+        rows = []
+        for page, identities in zip(np.flatnonzero(verdicts.removed).tolist(), named, strict=True):
             entries = set(batch.blocklist_entries[page])
-            keys = [(identity, entry) for entry in (_ALL, *entries)]
-            documents.update(keys)
-            alone.update(keys if len(entries) == 1 else ())
-        rows = [
-            dict(zip(_SCHEMA.names, (*key, count, alone[key]), strict=True))
-            for key, count in documents.items()
-        ]
+            rows += [
+                {"identity": identity, "entry": entry, "documents": 1, "only_entry": int(len(entries) == 1)}
+                for identity, entry in product((_ALL, *identities), (_ALL, *entries))
+            ]
+        set_aside = batch.verdicts[LANGUAGE].removed
         return {
             "entries": pa.Table.from_pylist(rows, _SCHEMA),
             "english": count_english(batch),
-            "population": pa.table(
-                {
-                    "judged": [verdicts.judged.sum()],
-                    "excluded": [verdicts.removed.sum()],
-                    "set_aside": [batch.verdicts[LANGUAGE].removed.sum()],
-                }
-            ),
+            "sizes": engine.table_of(judged=verdicts.judged, excluded=verdicts.removed, set_aside=set_aside),
         }
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english_facts(merged, subject)  # C4's own check of language has chosen the documents.
-        judged, excluded, set_aside = map(int, merged.frame("population").iloc[0])
+        judged, excluded, set_aside = merged.row("SELECT judged, excluded, set_aside FROM sizes")
         found = merged.query(_WITH_SHARES)
         found["entry"] = found["entry"].map(mask)  # A user's list may hold addresses.
         overall = found["identity"] == _ALL
         entries = found[overall].drop(columns=["identity", "excluded"]).reset_index(drop=True)
         one_entry = int(entries["only_entry"].sum())
         ranked = excluded >= MIN_TO_RANK
-        owner = next(each for each in subject.filters if BLOCKLIST in [stage.name for stage in each.stages])
+        owner = next(each for each in subject.filters if each.name == C4)
+        rule = next(rule for rule in owner.rules() if rule.stage == BLOCKLIST)
         facts: dict[str, object] = {
-            "leading": as_fact(
-                rule_record(next(rule for rule in owner.rules() if rule.stage == BLOCKLIST), owner)
-            ),
+            "leading": as_fact(rule_record(rule, owner)),
             "documents": judged,
             "set_aside": set_aside,
             "excluded": excluded,
@@ -113,9 +97,8 @@ class Blocklist(engine.Measure):
         reached, removed = Population(facts["documents"]), Population(facts["excluded"])
         if reached.size:
             numbers = {"rule": facts["leading"], "excluded": removed.size, "rate": facts["removal_rate"]}
-            yield Finding(
-                "blocked", DETAIL, reached, numbers, Search.of(reason=BLOCKLIST) if removed.size else None
-            )
+            search = Search.of(reason=BLOCKLIST) if removed.size else None
+            yield Finding("blocked", DETAIL, reached, numbers, search)
         else:
             yield Finding("none_reached", NOTE, reached)
         if not facts["too_few"]:

@@ -10,23 +10,7 @@ import pyarrow as pa
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.engine.disclosure import holder_bits
-from ccaudit_audit.measures.excluded import cluster_map
-from ccaudit_audit.measures.excluded.projection import (
-    MAX_TERMS,
-    TermCounts,
-    principal_components,
-    sample_rows,
-)
-from ccaudit_audit.measures.excluded.rule_counts import (
-    ALL,
-    RULE_COLUMNS,
-    RULE_COUNTS,
-    as_fact,
-    count_rules,
-    counted_rules,
-    too_few_removed,
-    with_names,
-)
+from ccaudit_audit.measures.excluded import cluster_map, projection, rule_counts
 from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english, english_facts, english_only
 from ccaudit_audit.stats.shares import sample_share
@@ -48,7 +32,7 @@ MAX_POINTS_DRAWN = 4000
 _DOCUMENTS_FOR_RESTARTS, _MAX_RESTARTS = 30_000, 10
 _COLUMNS = {
     "clusters": ["cluster", "documents", "share", "top_terms", "low", "high", "name"],
-    "cluster_rules": [*RULE_COLUMNS, "cluster", "name", "documents", "share"],
+    "cluster_rules": [*rule_counts.RULE_COLUMNS, "cluster", "name", "documents", "share"],
     "cluster_documents": ["id", "cluster"],
     "cluster_map": cluster_map.COLUMNS,
 }
@@ -67,14 +51,9 @@ class Clusters(engine.Measure):
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
-        return {
-            "drawn": engine.Lowest(self.sample),
-            "totals": WordTotals(),
-            "rules": RULE_COUNTS,
-            "english": engine.Sum(),
-        }
+        return {"drawn": engine.Lowest(self.sample), "totals": WordTotals(), **rule_counts.RULES_AND_ENGLISH}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         own = batch.verdicts.filters[0]
         verdicts, pages = batch.verdicts[own.main_rule.code], batch.verdicts.of_filter(own.name).documents
         wanted = verdicts.removed & is_english(pages)
@@ -82,42 +61,39 @@ class Clusters(engine.Measure):
         bags, every = Bags.of(removed.words, OPENING_WORDS), np.ones(len(removed), np.bool_)
         causes: list[list[str]] = [[] for _ in range(len(removed))]
         for stage in own.stages:
-            for cause, failed in {
-                ALL: batch.verdicts[stage.name].removed,
-                **batch.verdicts[stage.name].reasons,
-            }.items():
+            for cause, failed in rule_counts.by_cause(batch.verdicts[stage.name]).items():
                 for row in np.flatnonzero(failed[wanted]):
                     causes[row].append(_key(stage.name, cause))
         # A page goes by the id of its text before cleaning, as in the ledger.
-        drawn = sample_rows(bags, batch.pages.where(wanted), self.seed)
+        drawn = projection.sample_rows(bags, batch.pages.where(wanted), self.seed)
         return {
             "drawn": drawn.append_column("causes", pa.array(causes, pa.list_(pa.string()))),
             "totals": bags.totals(holder_bits(pages)[wanted], every, ~every),
-            "rules": count_rules(batch, english=is_english),
+            "rules": rule_counts.count_rules(batch, english=is_english),
             "english": count_english(batch, pages.where(verdicts.removed)),
         }
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        english, rules = english_facts(merged, subject), counted_rules(merged, subject.filters[:1])
+        english = english_facts(merged, subject)
+        rules = rule_counts.counted_rules(merged, subject.filters[:1])
         leading = next(rule for rule in rules if rule["code"] == subject.filters[0].main_rule.code)
         excluded = english["english"]
         size = min(excluded, self.sample)
         facts = {
             "english": english,
             "reason": leading["reason"],
-            "leading": as_fact(leading),
+            "leading": rule_counts.as_fact(leading),
             "excluded": excluded,
             "documents": size,
             "too_few": size < MIN_TO_RANK,
             "clusters": 0,
             "opening_words": OPENING_WORDS,
-            "max_terms": MAX_TERMS,
+            "max_terms": projection.MAX_TERMS,
         }
-        sample = TermCounts.read(merged, ["drawn"], "totals") if size >= MIN_TO_RANK else None
-        if not sample or not (components := principal_components(sample, DIMENSIONS, self.seed)):
-            return engine.Findings(
-                {name: pd.DataFrame(columns=names) for name, names in _COLUMNS.items()}, facts
-            )
+        sample = projection.TermCounts.read(merged, ["drawn"], "totals") if size >= MIN_TO_RANK else None
+        if not sample or not (components := projection.principal_components(sample, DIMENSIONS, self.seed)):
+            tables = {name: pd.DataFrame(columns=names) for name, names in _COLUMNS.items()}
+            return engine.Findings(tables, facts)
         labels = _k_means(components.coordinates, self.seed)
         clusters = _described(sample, labels, is_whole=size == excluded)
         members = {"id": [f"{each:016x}" for each in sample.ids[sample.order].tolist()], "cluster": labels}
@@ -129,8 +105,8 @@ class Clusters(engine.Measure):
             "cluster_map": cluster_map.lay_out(components.coordinates[drawn], labels[drawn]),
             "cluster_rules": by_rule,
         }
-        enough = by_rule.groupby(RULE_COLUMNS)["documents"].transform("sum") >= MIN_TO_RANK
-        largest = by_rule[enough].drop_duplicates(RULE_COLUMNS)
+        enough = by_rule.groupby(rule_counts.RULE_COLUMNS)["documents"].transform("sum") >= MIN_TO_RANK
+        largest = by_rule[enough].drop_duplicates(rule_counts.RULE_COLUMNS)
         facts |= {
             "clusters": int(labels.max()),
             "dimensions": components.coordinates.shape[1],
@@ -151,7 +127,7 @@ class Clusters(engine.Measure):
             }
             yield Finding("clusters", DETAIL, removed, numbers, Search.of(cluster=1, variant=ANY))
         elif facts["too_few"]:
-            yield too_few_removed(rule, removed)
+            yield rule_counts.too_few_removed(rule, removed)
         else:
             yield Finding("too_alike", NOTE, removed, {"rule": rule})
         if removed.size:
@@ -179,7 +155,7 @@ def _by_rule(
         if (key := _key(rule["judge"], rule["cause"])) in counts and not rule["is_private"]:
             own = counts.loc[key].sort_values(ascending=False, kind="stable")
             part = pd.DataFrame({"name": names[own.index], "documents": own, "share": own / own.sum()})
-            parts.append(with_names(rule, part.reset_index()))
+            parts.append(rule_counts.with_names(rule, part.reset_index()))
     return pd.concat(parts, ignore_index=True)
 
 
@@ -201,15 +177,11 @@ def _k_means(coordinates: Floats, seed: int) -> Ints:
     return np.asarray(numbers[labels], np.int64)
 
 
-def _described(sample: TermCounts, labels: Ints, is_whole: bool) -> pd.DataFrame:
+def _described(sample: projection.TermCounts, labels: Ints, is_whole: bool) -> pd.DataFrame:
     """A top term is in a large share of the cluster's documents, and in a smaller share of all."""
     counts = np.zeros((labels.max() + 1, len(sample.terms)), np.int64)
     for block, clusters in sample.split(labels):
-        np.add.at(
-            counts.reshape(-1),
-            np.repeat(clusters * counts.shape[1], np.diff(block.indptr)) + block.indices,
-            1,
-        )
+        np.add.at(counts, (np.repeat(clusters, np.diff(block.indptr)), block.indices), 1)
     overall, groups, rows = counts.sum(axis=0) / len(labels), sample.site_groups[sample.order], []
     for cluster in range(1, len(counts)):
         inside = labels == cluster

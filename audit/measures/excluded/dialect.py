@@ -44,20 +44,12 @@ class Dialect(engine.Measure):
     def prepare(cls, subject: engine.Subject) -> Self:
         return cls(subject.corpus.derived.prepare(DialectModel))
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
-        variants = [
-            pa.table(
-                {
-                    "variant": pa.repeat(variant, len(documents)),
-                    "place": np.full(len(documents), place),
-                    "dialect": dialect_labels(documents, self.model),
-                    "site_group": documents.site_groups,
-                    "documents": np.ones(len(documents), np.int64),
-                }
-            )
-            for place, (variant, whole) in enumerate({**batch.variants, **batch.what_if_variants}.items())
-            for documents in [whole.where(is_english(whole))]
-        ]
+    def observe(self, batch: engine.Batch) -> engine.Tables:
+        variants = []
+        for place, (variant, documents) in enumerate({**batch.variants, **batch.what_if_variants}.items()):
+            labels = {"dialect": dialect_labels(documents, self.model), "site_group": documents.site_groups}
+            table = engine.table_of(variant=variant, place=place, **labels, documents=1)
+            variants.append(table.filter(is_english(documents)))
         return unevenness.observe_in_english(batch, self.model) | {"variants": pa.concat_tables(variants)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
@@ -72,20 +64,19 @@ class Dialect(engine.Measure):
         own.loc[own["too_few"], _ESTIMATES] = np.nan
         comparisons = int(table.loc[table["level"] != REASON, "adjusted_p"].count())
         found = own[own["finding"] == MORE].sort_values("adjusted_low", ascending=False, kind="stable")
+        rows = {row["dialect"]: row for row in own.to_dict("records")}
+        stages = [rule for rule in rules if rule["level"] != REASON]
         facts = {
             "english": english,
             "reason": leading["reason"],
             "leading": leading,
             "removal_rate": {
-                row["dialect"]: None if row["too_few"] else row["removal_rate"]
-                for row in own.to_dict("records")
+                name: None if row["too_few"] else row["removal_rate"] for name, row in rows.items()
             },
-            "by_dialect": {row["dialect"]: row for row in own.to_dict("records")},
+            "by_dialect": rows,
             "found": found["dialect"].tolist(),
             "commonest": disparity.could_have_shown(own[own["adjusted_p"].notna()].head(1), comparisons),
-            "on_language": [
-                rule["stage"] for rule in rules if rule["on_language"] and rule["level"] != REASON
-            ],
+            "on_language": [rule["stage"] for rule in stages if rule["on_language"]],
             "comparisons": comparisons,
             "min_words": MIN_WORDS,
         }
@@ -103,11 +94,8 @@ class Dialect(engine.Measure):
 
     @staticmethod
     def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
-        table, facts, shares = (
-            results.tables["dialect"],
-            results.facts["dialect"],
-            results.tables["dialect_shares"],
-        )
+        table, shares = results.tables["dialect"], results.tables["dialect_shares"]
+        facts = results.facts["dialect"]
         own, others = BY_DIALECT.shown(table, facts["leading"], facts["on_language"])
         on_language = table["stage"].isin(facts["on_language"]) & (table["level"] == STAGE)
         return {

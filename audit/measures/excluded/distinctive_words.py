@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,19 +10,15 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search, picked
 from ccaudit_audit.engine.disclosure import BITS, MIN_SOURCES, holder_bits
-from ccaudit_audit.measures.excluded.projection import (
-    TermCounts,
-    principal_components,
-    sample_rows,
-    stop_words,
-)
+from ccaudit_audit.measures.excluded import projection
 from ccaudit_audit.measures.excluded.rule_counts import (
     ALL,
-    RULE_COUNTS,
+    RULES_AND_ENGLISH,
     as_fact,
     audited,
+    by_cause,
     count_rules,
     counted_rules,
     english_removals,
@@ -36,7 +33,6 @@ from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.c4.judging import cleaned
 from ccaudit_core.filters.c4.rules import RELEASED
 from ccaudit_core.filters.filter import WHOLE
-from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.english import is_english
 
 SIDES = ("excluded", "included")
@@ -64,43 +60,28 @@ class DistinctiveWords(engine.Measure):
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
-        tables = {
-            "rules": RULE_COUNTS,
-            "english": engine.Sum(),
-            "words": WordTotals("filter", "judge", "cause"),
-        }
-        return {**tables, **dict.fromkeys(SIDES, engine.Lowest(self.points))}
+        samples = dict.fromkeys(SIDES, engine.Lowest(self.points))
+        return {**RULES_AND_ENGLISH, "words": WordTotals("filter", "judge", "cause"), **samples}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         tables, totals = {"rules": count_rules(batch, english=is_english)}, []
         for number, each in enumerate(audited(batch.verdicts.filters)):
             whole = batch.verdicts.of_filter(each.name)
             pages, english = whole.documents, is_english(whole.documents)
-            bags, kept, nothing = (
-                Bags.of(pages.words),
-                whole.judged & ~whole.removed & english,
-                np.zeros_like(english),
-            )
+            bags, kept = Bags.of(pages.words), whole.judged & ~whole.removed & english
             # If the pipeline cut lines from what it kept, menus would mark all that it removed before.
             counted = Bags.of(cleaned(pages, RELEASED).words) if self.prose_only and number == 0 else bags
             capped = replace(counted, counts=np.minimum(counted.counts, MAX_REPEATS))
-            sides: dict[tuple[str, str], tuple[Mask, Mask]] = {(_KEPT, ALL): (nothing, kept)}
+            count = partial(capped.totals, holder_bits(pages), filter=each.name)
+            nothing = np.zeros_like(english)
+            totals.append(count(nothing, kept, judge=_KEPT, cause=ALL))
             for stage in each.stages:
-                verdicts = batch.verdicts[stage.name]
-                causes = {ALL: verdicts.removed} | ({} if len(stage.reasons) == 1 else dict(verdicts.reasons))
-                sides |= {
-                    (stage.name, cause): (removed & english, nothing) for cause, removed in causes.items()
-                }
-            holders = holder_bits(pages)
-            totals += [
-                capped.totals(holders, *masks, filter=each.name, judge=judge, cause=cause)
-                for (judge, cause), masks in sides.items()
-            ]
+                for cause, removed in by_cause(batch.verdicts[stage.name]).items():
+                    if cause == ALL or len(stage.reasons) != 1:
+                        totals.append(count(removed & english, nothing, judge=stage.name, cause=cause))
             if number == 0:
-                rows, removed = (
-                    sample_rows(bags, pages, self.seed),
-                    batch.verdicts[each.main_rule.code].removed,
-                )
+                rows = projection.sample_rows(bags, pages, self.seed)
+                removed = batch.verdicts[each.main_rule.code].removed
                 tables |= {"excluded": rows.filter(removed & english), "included": rows.filter(kept)}
                 tables["english"] = count_english(batch, pages.where(whole.judged))
         return tables | {"words": pa.concat_tables(totals)}
@@ -114,10 +95,8 @@ class DistinctiveWords(engine.Measure):
         points = pd.DataFrame({"reason": "", "side": "", "x": 0.0, "y": 0.0}, index=[])
         for rule in rules:
             whole = next(other for other in rules if other["filter"] == rule["filter"])
-            sizes = {
-                "excluded": rule["english_removed"],
-                "included": whole["english_judged"] - whole["english_removed"],
-            }
+            kept = whole["english_judged"] - whole["english_removed"]
+            sizes = {"excluded": rule["english_removed"], "included": kept}
             too_few = min(sizes.values()) < MIN_TO_RANK
             if too_few and rule is not leading:
                 continue
@@ -131,16 +110,8 @@ class DistinctiveWords(engine.Measure):
                 points, summaries[rule["code"]]["plane_variance_share"] = plane
         facts = {"english": english, "leading": summaries[leading["code"]], "rules": summaries}
         tables = {"distinctive_words": pd.concat(words, ignore_index=True), "text_map": points}
-        return engine.Findings(
-            tables,
-            facts
-            | {
-                "min_sites": MIN_SOURCES,
-                "max_points": self.points,
-                "max_repeats": MAX_REPEATS,
-                "prose_only": self.prose_only,
-            },
-        )
+        settings = {"max_points": self.points, "max_repeats": MAX_REPEATS, "prose_only": self.prose_only}
+        return engine.Findings(tables, facts | settings | {"min_sites": MIN_SOURCES})
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
@@ -149,7 +120,7 @@ class DistinctiveWords(engine.Measure):
         if removed.size < MIN_TO_RANK:
             yield too_few_removed(rule, removed)
         elif rule["too_few"]:
-            yield Finding("too_few_kept", NOTE, Population(rule["included"], removed.unit))
+            yield Finding("too_few", NOTE, Population(rule["included"], "kept English document"))
         elif rule["words"]:
             yield Finding("marking_words", DETAIL, removed, {"rule": rule}, english_removals(rule))
         else:
@@ -163,35 +134,23 @@ class DistinctiveWords(engine.Measure):
 
     def _plane(self, merged: engine.Merged, reason: str) -> tuple[pd.DataFrame, float] | None:
         """The sampled documents' places, and the share of their variance that the plane holds."""
-        sample = TermCounts.read(merged, SIDES, "totals")
-        if not (components := principal_components(sample, _DIMENSIONS, self.seed)):
+        sample = projection.TermCounts.read(merged, SIDES, "totals")
+        if not (components := projection.principal_components(sample, _DIMENSIONS, self.seed)):
             return None
         x, y = components.coordinates[:, :2].round(4).T
-        points = pd.DataFrame(
-            {"reason": reason, "side": np.array(SIDES)[sample.tables[sample.order]], "x": x, "y": y}
-        )
+        sides = np.array(SIDES)[sample.tables[sample.order]]
+        points = pd.DataFrame({"reason": reason, "side": sides, "x": x, "y": y})
         return points, round(float(components.variance_shares[:2].sum()), 4)
 
 
 def _compare_with_kept(merged: engine.Merged, rule: dict[str, Any]) -> None:
     """Makes the table `totals`, whose two sides are this rule's removals and the kept text."""
-    own = "cause = ''" if rule["level"] == WHOLE else "judge = $judge AND cause = $cause"
-    named = {
-        name: rule[name]
-        for name in ("filter", "judge", "cause")
-        if name == "filter" or rule["level"] != WHOLE
-    }
-    chosen = f"(SELECT * FROM words WHERE filter = $filter AND (judge = '{_KEPT}' OR {own}))"
-    columns = [
-        "word",
-        "first",
-        "second",
-        *(f"{side}_{name}" for side in ("first", "second") for name in BITS),
-    ]
-    merged.connection.execute(
-        f"CREATE OR REPLACE TEMP TABLE totals_parts AS {WordTotals().sql(chosen, columns)}", named
-    )
     # The limit on repeats cuts the commonest words most in long documents, so they would only show length.
-    merged.connection.execute("DELETE FROM totals_parts WHERE word IN (SELECT unnest(?))", [stop_words()])
+    chosen = f"""(SELECT * FROM words WHERE filter = $filter AND word NOT IN (SELECT unnest($stop_words))
+        AND (judge = '{_KEPT}' OR (cause = $cause AND (judge = $judge OR $level = '{WHOLE}'))))"""
+    named = picked(rule, "filter", "judge", "cause", "level") | {"stop_words": projection.stop_words()}
+    columns = [f"{side}_{name}" for side in ("first", "second") for name in BITS]
+    totals = WordTotals().sql(chosen, ["word", "first", "second", *columns])
+    merged.connection.execute(f"CREATE OR REPLACE TEMP TABLE totals_parts AS {totals}", named)
     merged.connection.execute("CREATE OR REPLACE TEMP VIEW totals AS SELECT * FROM totals_parts")
     merged.connection.execute("DROP TABLE IF EXISTS totals_kept")  # The last rule's: see `Merged.keep`.

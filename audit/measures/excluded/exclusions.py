@@ -10,14 +10,15 @@ import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.measures.excluded.reconciliation import Record, reconcile
+from ccaudit_audit.measures.excluded.reconciliation import reconcile
 from ccaudit_audit.measures.excluded.rule_counts import (
     RULE_COUNTS,
+    Record,
     as_fact,
     count_rules,
     counted_rules,
+    with_intervals,
 )
-from ccaudit_audit.measures.excluded.sampled_rates import with_intervals
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, STAGE
 from ccaudit_core.filters.reasons import SUPPLIED
@@ -25,18 +26,8 @@ from ccaudit_core.filters.reasons import SUPPLIED
 RARE_REASONS = "other reasons"
 _BETWEEN = "\n"  # No reason holds one.
 _COMBINATIONS = pa.schema({"stage": pa.string(), "reasons": pa.string(), "documents": pa.int64()})
-_COLUMNS = [
-    "stage",
-    "reason",
-    "documents",
-    "only_reason",
-    "shared",
-    "judged",
-    "removal_rate",
-    "filter",
-    "rule",
-    "code",
-]
+_COUNTS = ["documents", "only_reason", "shared", "judged", "removal_rate"]
+_COLUMNS = ["stage", "reason", *_COUNTS, "filter", "rule", "code"]
 _OVERLAPS = ["stage", "reason", "other_reason", "documents", "rule", "other_rule"]
 
 
@@ -44,7 +35,7 @@ _OVERLAPS = ["stage", "reason", "other_reason", "documents", "rule", "other_rule
 class Exclusions(engine.Measure):
     partials = {"rules": RULE_COUNTS, "combinations": engine.Sum("stage", "reasons")}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         rows = []
         for stage, verdicts in batch.verdicts.items():
             if verdicts.reasons:
@@ -104,19 +95,15 @@ class Exclusions(engine.Measure):
         if table != "exclusions":
             return {}
         judged = {"judged": Search.of(judged_by=row["stage"])}
-        return judged | (
-            {} if row["reason"] == RARE_REASONS else {"documents": Search.of(reason=row["code"])}
-        )
+        removed = {} if row["reason"] == RARE_REASONS else {"documents": Search.of(reason=row["code"])}
+        return judged | removed
 
 
 def _as_reason(stage: Record, subject: engine.Subject) -> Record:
     """A user's stage that gave only one reason is named by that reason here."""
     ours = [each.name for own in subject.filters for each in own.stages if each.reasons]
-    return (
-        stage
-        if stage["stage"] in ours or stage["reason"] == stage["stage"]
-        else stage | {"rule": stage["reason"]}
-    )
+    has_own_reason = stage["stage"] not in ours and stage["reason"] != stage["stage"]
+    return stage | {"rule": stage["reason"]} if has_own_reason else stage
 
 
 def _by_reason(

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import pandas as pd
-import pyarrow as pa
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import Search
+from ccaudit_audit.engine import Search, picked
 from ccaudit_audit.measures.excluded.funnel_findings import funnel_findings
-from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, Record, reconcile
+from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, reconcile
 from ccaudit_audit.measures.excluded.rule_counts import (
     RULE_COUNTS,
+    Record,
     count_rules,
     counted_rules,
     rule_searches,
+    with_intervals,
 )
-from ccaudit_audit.measures.excluded.sampled_rates import with_intervals
 from ccaudit_audit.measures.model_tokens import model_token_column, tokenizer_of
 from ccaudit_audit.stats.intervals import share_drawn_singly
 from ccaudit_core.filters import study
@@ -29,19 +29,8 @@ from ccaudit_core.text.documents import Documents
 REASONS_NAMED = 3
 _COLUMNS = ["track", "year", "stage", "unit", "count"]
 _FLOW_COLUMNS = ["track", "stage", "description", "unit", "count", "removed", "why", "hits", "tokens"]
-_STAGE_COLUMNS = [
-    "stage",
-    "judged",
-    "removed",
-    "removal_rate",
-    "tokens_removed",
-    "filter",
-    "rule",
-    "left",
-    "tokens_left",
-    "has_text",
-    "code",
-]
+_REMOVALS = ["judged", "removed", "removal_rate", "tokens_removed"]
+_STAGE_COLUMNS = ["stage", *_REMOVALS, "filter", "rule", "left", "tokens_left", "has_text", "code"]
 # What is left after each stage of a collection, and why the rest is not. The manifest counts more than these:
 # pages that were lost, and what a cap would leave of the trend.
 _COLLECTION_STAGES = {
@@ -69,30 +58,28 @@ class Funnel(engine.Measure):
     def prepare(cls, subject: engine.Subject) -> Self:
         return cls(tokenizer_of(subject))
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         weights: dict[str, Callable[[Documents], Ints]] = {"tokens": lambda pages: pages.tokens.counts}
         if self.tokenizer:
             weights["model_tokens"] = lambda pages: model_token_column(pages, self.tokenizer)["model_tokens"]
-        return {
-            "rules": count_rules(batch, **weights),
-            "corpus": pa.table({"tokens": [batch.included.tokens.counts.sum()]}),
-        }
+        corpus = engine.table_of(tokens=batch.included.tokens.counts.sum())
+        return {"rules": count_rules(batch, **weights), "corpus": corpus}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rules = counted_rules(merged, subject.filters)
         compared = [reconcile(each, rules, subject) for each in subject.filters]
-        stages = [_with_remainders(each.stages) for each in compared]
-        steps = [
-            step
-            for each, own in zip(subject.filters, stages, strict=True)
-            for step in _steps(each, own, rules)
-        ]
+        stages, filters, steps = list[Record](), [], list[Record]()
+        for each, reconciled in zip(subject.filters, compared, strict=True):
+            own = _with_remainders(reconciled.stages)
+            stages += own
+            filters.append(_summary(each, own))
+            steps += _steps(each, own, rules)
         collected = [
             row for row in (subject.manifest or {}).get("funnel", ()) if row["track"] in study.TRACKS
         ]
         flow = pd.DataFrame([*_over_all_years(collected), *steps], columns=_FLOW_COLUMNS)
         tables = {
-            "stages": pd.DataFrame([row for own in stages for row in own], columns=_STAGE_COLUMNS).astype(
+            "stages": pd.DataFrame(stages, columns=_STAGE_COLUMNS).astype(
                 {"removal_rate": "float64", "tokens_removed": "Int64", "tokens_left": "Int64"}
             ),
             "funnel": pd.DataFrame([*collected, *steps], columns=_COLUMNS).astype({"year": "Int64"}),
@@ -100,18 +87,15 @@ class Funnel(engine.Measure):
             **_reported(compared[0]),
         }
         if self.tokenizer:
-            removed = [row.get("model_tokens_removed") for own in stages for row in own]
+            removed = [row.get("model_tokens_removed") for row in stages]
             tables["stages"]["model_tokens_removed"] = pd.array(removed, "Int64")
-        filters = [_summary(each, own) for each, own in zip(subject.filters, stages, strict=True)]
         if subject.view_sample:
             tables["stages"] = with_intervals(tables["stages"], "removed")
-            for each in filters:
-                each["low"], each["high"] = share_drawn_singly(each["removed"], each["read"])[1:3]
-        facts = {
-            name: filters[0][name] for name in ("read", "kept", "kept_share", "tokens_read", "tokens_kept")
-        } | {
+            for summary in filters:
+                summary["low"], summary["high"] = share_drawn_singly(summary["removed"], summary["read"])[1:3]
+        facts = picked(filters[0], "read", "kept", "kept_share", "tokens_read", "tokens_kept") | {
             "filters": filters,
-            "corpus_tokens": int(merged.frame("corpus").iloc[0, 0]),
+            "corpus_tokens": merged.row("SELECT tokens FROM corpus")[0],
             "agrees_with_pipeline": compared[0].agrees,
             "tracks": {
                 name: {f"{row['stage']}_{row['unit']}": row["count"] for row in part.to_dict("records")}
@@ -158,7 +142,7 @@ def _summary(own: Filter, stages: Sequence[Record]) -> dict[str, Any]:
         "tokens_read": tokens_kept + tokens_removed,
         "tokens_kept": tokens_kept,
         "tokens_removed_share": tokens_removed / (tokens_kept + tokens_removed) if tokens_removed else 0.0,
-        "largest": {name: largest[name] for name in ("phrase", "judged", "removed", "removal_rate")},
+        "largest": picked(largest, "phrase", "judged", "removed", "removal_rate"),
         "without_text": [stage["stage"] for stage in stages if not stage["has_text"]],
     }
 
@@ -166,12 +150,8 @@ def _summary(own: Filter, stages: Sequence[Record]) -> dict[str, Any]:
 def _steps(own: Filter, stages: Sequence[Record], rules: Sequence[Record]) -> Iterator[dict[str, Any]]:
     place = {"track": own.name, "unit": "documents"}
     summary, made = _summary(own, stages), {stage.name: stage.makes for stage in own.stages}
-    yield place | {
-        "stage": "read",
-        "description": "All documents",
-        "count": summary["read"],
-        "tokens": summary["tokens_read"],
-    }
+    sizes = {"count": summary["read"], "tokens": summary["tokens_read"]}
+    yield place | {"stage": "read", "description": "All documents", **sizes}
     for stage in stages:
         variant = made.get(stage["stage"])
         yield place | {
@@ -186,17 +166,12 @@ def _steps(own: Filter, stages: Sequence[Record], rules: Sequence[Record]) -> It
 
 def _why(stage: Record, rules: Sequence[Record]) -> str:
     """The stage, and its commonest reasons with their counts."""
-    own = [
-        rule
-        for rule in rules
-        if (rule["stage"], rule["level"]) == (stage["stage"], REASON) and rule["removed"]
-    ]
-    named = sorted((rule for rule in own if not rule["is_private"]), key=lambda rule: -rule["removed"])[
-        :REASONS_NAMED
-    ]
-    reasons = [f"{rule['rule']} ({rule['removed']:,})" for rule in named] + ["and others"] * (
-        0 < len(named) < len(own)
-    )
+    own = [rule for rule in rules if (rule["stage"], rule["level"]) == (stage["stage"], REASON)]
+    met = sorted((rule for rule in own if rule["removed"]), key=lambda rule: -rule["removed"])
+    named = [rule for rule in met if not rule["is_private"]][:REASONS_NAMED]
+    reasons = [f"{rule['rule']} ({rule['removed']:,})" for rule in named]
+    if 0 < len(reasons) < len(met):
+        reasons.append("and others")
     return f"{stage['rule']}: {', '.join(reasons)}" if reasons else str(stage["rule"])
 
 

@@ -1,19 +1,18 @@
 """What people made of a blind sample of kept and removed pages: see `ccaudit review`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOTE, Finding, Population
 from ccaudit_audit.review.drawing import TALLY, tally
 from ccaudit_audit.review.estimates import ALL_CLUSTERS, summarise
 from ccaudit_audit.review.key import CORPUS
-from ccaudit_audit.review.labels import Review, read_reviews
+from ccaudit_audit.review.labels import read_reviews
 
 _COMMAND = "ccaudit review --corpus CORPUS --out review.xlsx"
 _OTHER_RUN = (
@@ -31,13 +30,11 @@ class HandCheck(engine.Measure):
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:
-        reviews = _reviews(subject)
+        reviews = read_reviews(subject.settings.labels)
         if not any(review.coders for review in reviews):
-            lack = (
-                "The review sheets hold no label yet."
-                if subject.settings.labels
-                else "Nobody has read and labelled a sample of kept and removed pages yet."
-            )
+            lack = "Nobody has read and labelled a sample of kept and removed pages yet."
+            if subject.settings.labels:
+                lack = "The review sheets hold no label yet."
             raise engine.NotMeasured(f"{lack} Draw one, label it, and give the sheet to --labels.", _COMMAND)
         known = {CORPUS, *subject.reasons, *(rule.code for each in subject.filters for rule in each.rules())}
         any_reason = any(not stage.reasons for each in subject.filters for stage in each.stages)
@@ -45,18 +42,15 @@ class HandCheck(engine.Measure):
         pages = {int(page.id, 16) for review in reviews if not review.key.rules for page in review.key.pages}
         return cls(tuple(sorted(reasons)), tuple(sorted(pages)))
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         present = np.intersect1d(batch.pages.ids, np.array(self.pages, np.uint64))
-        return {"tally": tally(batch, self.reasons), "present": pa.table({"id": present})}
+        return {"tally": tally(batch, self.reasons), "present": engine.table_of(id=present)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        reviews = _reviews(subject)
+        reviews = read_reviews(subject.settings.labels)
         now = {reason: counts for reason, *counts in merged.frame("tally").itertuples(index=False)}
-        changed = [
-            each.key
-            for each in reviews
-            if any(now.get(code) != then for code, then in each.key.tally.items())
-        ]
+        keys = (review.key for review in reviews)
+        changed = [key for key in keys if any(now.get(code) != then for code, then in key.tally.items())]
         # In the first release a what-if's rules each judged every page, so its tallies cannot be had again.
         # Its samples still count, if all their pages are here.
         if any(key.rules for key in changed) or (changed and len(merged.frame("present")) < len(self.pages)):
@@ -72,9 +66,8 @@ class HandCheck(engine.Measure):
             for name, share in (("junk", "share"), ("precision", "precision"))
         )
         for row in junk:
-            yield Finding(
-                "junk", ANSWER, Population(row["decided"]), row | {"labels": facts["remove_labels"]}
-            )
+            numbers = row | {"labels": facts["remove_labels"]}
+            yield Finding("junk", ANSWER, Population(row["decided"]), numbers)
         for number, row in enumerate(row for row in precision if row["group"] in ("", ALL_CLUSTERS)):
             yield Finding("deserved", DETAIL if number else ANSWER, Population(row["decided"], "page"), row)
         terms = sorted((row for row in precision if row["by"] == "term"), key=lambda row: row["precision"])
@@ -97,7 +90,3 @@ class HandCheck(engine.Measure):
 
 def _enough(table: pd.DataFrame, column: str, least: int) -> list[dict[Any, Any]]:
     return list(table[table[column] >= least].to_dict("records"))
-
-
-def _reviews(subject: engine.Subject) -> list[Review]:
-    return read_reviews(subject.settings.labels)

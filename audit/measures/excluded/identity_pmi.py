@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 import pandas as pd
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import NOTE, Finding, Population, Search
@@ -35,7 +34,7 @@ class IdentityPmi(engine.Measure):
     stores_findings = True
     partials = unevenness.PARTIALS
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         return unevenness.observe_in_english(batch, Identities())
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
@@ -49,25 +48,21 @@ class IdentityPmi(engine.Measure):
         for name, own in sought.items():
             table["tested"] &= ~((table["filter"] == name) & table["value"].isin(own))
         table = table.rename(columns={"value": "identity"})
-        table = unevenness.with_findings(
-            table.merge(patterns[["identity", "set", "words", "is_clear"]], how="left")
-        )
+        table = table.merge(patterns[["identity", "set", "words", "is_clear"]], how="left")
+        table = unevenness.with_findings(table)
         clear = table[table["is_clear"]]
-        leading = unevenness.leading_rule(
-            clear if (clear["finding"] == MORE).any() else table, rules, subject
-        )
+        candidates = clear if (clear["finding"] == MORE).any() else table
+        leading = unevenness.leading_rule(candidates, rules, subject)
         own = _ranked(rows_of(leading, table))
         comparisons = int(table.loc[table["level"] != REASON, "adjusted_p"].count())
-        tested = own[own["adjusted_p"].notna() & own["is_clear"]].sort_values(
-            "documents", ascending=False, kind="stable"
-        )
+        tested = own[own["adjusted_p"].notna() & own["is_clear"]]
         facts = {
             "english": english,
             "reason": leading["reason"],
             "leading": leading,
             "rules": {rule["code"]: rule for rule in rules if rule["level"] != REASON},
             "order": own["identity"].tolist(),
-            "commonest": disparity.could_have_shown(tested.head(1), comparisons),
+            "commonest": disparity.could_have_shown(tested, comparisons),
             "sought": [each.label for each in IDENTITIES if each.name in sought[leading["filter"]]],
             "identities_tested": len(tested),
             "comparisons": comparisons,
@@ -119,6 +114,5 @@ def _ranked(rows: pd.DataFrame) -> pd.DataFrame:
     """Clear words before ambiguous ones. In each part, findings come first, the surest on top."""
     rows = rows[~rows["too_few"]]
     keys = rows.assign(sure=rows["adjusted_low"].where(rows["finding"] == MORE))
-    return rows.loc[
-        keys.sort_values(["is_clear", "sure", "adjusted_ratio"], ascending=False, kind="stable").index
-    ]
+    ranked = keys.sort_values(["is_clear", "sure", "adjusted_ratio"], ascending=False, kind="stable")
+    return ranked.drop(columns="sure")

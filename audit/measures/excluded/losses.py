@@ -1,73 +1,55 @@
 """The sites, public suffixes and languages that lose most to each rule."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.measures.excluded import unevenness
-from ccaudit_audit.measures.excluded.rule_counts import (
-    ALL,
-    IN_ENGLISH,
-    RULE_COUNTS,
-    as_fact,
-    audited,
-    count_rules,
-    counted_rules,
-    english_removals,
-    main_rule,
-    rule_searches,
-    with_names,
-)
+from ccaudit_audit.fields.origin import Suffix
+from ccaudit_audit.measures.excluded import rule_counts, unevenness
+from ccaudit_audit.measures.excluded.rule_counts import ALL, Record
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_urls
 from ccaudit_core.filters.filter import REASON, STAGE, WHOLE
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import ENGLISH, is_english, languages_of
-from ccaudit_core.text.urls import suffix_of
 
 # Past this many sites, a row for each would be most of the memory that a datasheet takes.
 MAX_SITES_LISTED = 1_000_000
 MAX_ROWS_OF_OTHER_RULES = 1000
 UNDETERMINED = "undetermined"
-Record = dict[str, Any]
 # A page leaves a filter once, so one row for its place of leaving tells of every stage that judged it.
 _FATES = engine.Sum("filter", "name", "place", "cause")
+_TOTALS = ["names", "losing"]
 
 
 @engine.register("losses", view="excluded", place=60)
 class Losses(engine.Measure):
     stores_findings = True
-    partials = {"rules": RULE_COUNTS, "by_site": _FATES, "by_tld": _FATES}
+    partials = {"rules": rule_counts.RULE_COUNTS, "by_site": _FATES, "by_tld": _FATES}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         return {
-            "rules": count_rules(batch),
+            "rules": rule_counts.count_rules(batch),
             "by_site": _fates(batch, lambda pages: pages.sites),
-            "by_tld": _fates(batch, lambda pages: [site and suffix_of(site) for site in pages.sites]),
+            "by_tld": _fates(batch, Suffix().derive),
         }
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         if merged.query("SELECT * FROM by_tld LIMIT 1").empty:
             raise no_urls()
         merged.keep("by_site")
-        rules = _described(counted_rules(merged, subject.filters))
-        leading = main_rule(rules, subject.filters)
+        rules = _described(rule_counts.counted_rules(merged, subject.filters))
+        leading = rule_counts.main_rule(rules, subject.filters)
         sites, tlds, summaries = [], [], {}
         for rule in rules:
             limit = MAX_SITES_LISTED if rule is leading or rule["level"] == WHOLE else MAX_ROWS_OF_OTHER_RULES
             own = _ranked(merged, "site", rule, subject, limit)
-            sites.append(with_names(rule, own.drop(columns=["names", "losing"])))
-            tlds.append(
-                with_names(
-                    rule, _ranked(merged, "tld", rule, subject, limit).drop(columns=["names", "losing"])
-                )
-            )
+            sites.append(own.drop(columns=_TOTALS))
+            tlds.append(_ranked(merged, "tld", rule, subject, limit).drop(columns=_TOTALS))
             top: Record = next(iter(own.head(1).to_dict("records")), {})
-            summaries[rule["code"]] = as_fact(rule) | {
+            summaries[rule["code"]] = rule_counts.as_fact(rule) | {
                 "excluded": int(tlds[-1]["excluded"].sum()),
                 "sites": top.get("names"),
                 "losing_sites": top.get("losing", 0),
@@ -100,81 +82,70 @@ class Losses(engine.Measure):
             top = Search.of(reason=row["code"], site=row["top_site"])
             every = {"excluded": Search.of(reason=row["code"])} if row["excluded"] == row["removed"] else {}
             return every | {"top_excluded": top}
-        return (
-            rule_searches(row, site=row["site"]) if "site" in row else rule_searches(row, suffix=row["tld"])
-        )
+        place = {"site": row["site"]} if "site" in row else {"suffix": row["tld"]}
+        return rule_counts.rule_searches(row, **place)
 
 
 @engine.register("language_losses", view="excluded", place=55)
 class LanguageLosses(engine.Measure):
-    partials = {"rules": RULE_COUNTS, "by_language": _FATES}
+    partials = {"rules": rule_counts.RULE_COUNTS, "by_language": _FATES}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
-        return {
-            "rules": count_rules(batch, english=is_english),
-            "by_language": _fates(
-                batch, lambda pages: [code or UNDETERMINED for code in languages_of(pages)]
-            ),
-        }
+    def observe(self, batch: engine.Batch) -> engine.Tables:
+        fates = _fates(batch, lambda pages: [code or UNDETERMINED for code in languages_of(pages)])
+        return {"rules": rule_counts.count_rules(batch, english=is_english), "by_language": fates}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rules = _described(unevenness.rules_with_language(merged, subject))
-        if rules[0]["judged"] == rules[0]["english_judged"] and not any(
-            rule["on_language"] and rule["removed"] for rule in rules
-        ):
+        is_all_english = rules[0]["judged"] == rules[0]["english_judged"]
+        if is_all_english and not any(rule["on_language"] and rule["removed"] for rule in rules):
             raise engine.NotApplicable
         tables, stages = [], []
         for rule in rules:
-            own = _ranked(merged, "language", rule, subject, MAX_ROWS_OF_OTHER_RULES).drop(
-                columns=["names", "losing"]
-            )
-            tables.append(with_names(rule, own))
+            own = _ranked(merged, "language", rule, subject, MAX_ROWS_OF_OTHER_RULES).drop(columns=_TOTALS)
+            tables.append(own)
             if rule["level"] == STAGE:
                 others = own[own["language"] != ENGLISH].head(3)
-                counts = {name: rule[name] - rule[f"english_{name}"] for name in ("judged", "removed")}
+                counts = {
+                    f"other_{name}": rule[name] - rule[f"english_{name}"] for name in ("judged", "removed")
+                }
                 commonest = ", ".join(f"{row.language} ({row.excluded:,})" for row in others.itertuples())
-                stages.append(
-                    as_fact(rule)
-                    | {f"other_{name}": count for name, count in counts.items()}
-                    | {"commonest": commonest}
-                )
+                stages.append(rule_counts.as_fact(rule) | counts | {"commonest": commonest})
         return engine.Findings({"language_losses": pd.concat(tables, ignore_index=True)}, {"stages": stages})
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         for rule in (rule for rule in facts["stages"] if rule["on_language"] and rule["removed"]):
-            search = english_removals(rule) if rule["english_removed"] else Search.of(reason=rule["code"])
+            search = (
+                rule_counts.english_removals(rule)
+                if rule["english_removed"]
+                else Search.of(reason=rule["code"])
+            )
             yield Finding("language_stage", DETAIL, Population(rule["removed"]), {"rule": rule}, search)
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
-        return rule_searches(row, "english_removed", "english_judged", where=IN_ENGLISH)
+        return rule_counts.rule_searches(
+            row, "english_removed", "english_judged", where=rule_counts.IN_ENGLISH
+        )
 
 
 def _described(rules: Sequence[Record]) -> list[Record]:
-    return [
-        rule
-        for rule in rules
-        if not rule["for_comparison"]
-        and not rule["is_private"]
-        and (rule["level"] != REASON or rule["removed"])
-    ]
+    public = (rule for rule in rules if not (rule["for_comparison"] or rule["is_private"]))
+    return [rule for rule in public if rule["level"] != REASON or rule["removed"]]
 
 
 def _fates(batch: engine.Batch, names_of: Callable[[Documents], Sequence[str | None]]) -> pa.Table:
     """Rows for `_FATES`. `place` is the stage that removed a page, or the number of stages if none did."""
     tables = []
-    for each in audited(batch.verdicts.filters):
+    for each in rule_counts.audited(batch.verdicts.filters):
         whole = batch.verdicts.of_filter(each.name)
         names = pa.array(names_of(whole.documents), pa.string())
         parts = [(len(each.stages), ALL, whole.judged & ~whole.removed)]
         for place, stage in enumerate(batch.verdicts[stage.name] for stage in each.stages):
-            parts += [(place, cause, pages) for cause, pages in {ALL: stage.removed, **stage.reasons}.items()]
+            parts += [(place, cause, pages) for cause, pages in rule_counts.by_cause(stage).items()]
         for place, cause, pages in parts:
             own = names.filter(pages).drop_null()
-            keys = {"filter": each.name, "place": place, "cause": cause}
-            columns = {name: pa.repeat(value, len(own)) for name, value in keys.items()}
-            tables.append(pa.table({**columns, "name": own, "documents": np.ones(len(own), np.int64)}))
+            tables.append(engine.table_of(filter=each.name, place=place, cause=cause, name=own, documents=1))
     return pa.concat_tables(tables)
 
 
@@ -182,11 +153,9 @@ def _ranked(
     merged: engine.Merged, unit: str, rule: Record, subject: engine.Subject, limit: int
 ) -> pd.DataFrame:
     """`share` is of all that the rule removed. `names` counts the units judged, `losing` those that lose."""
-    stages = next(
-        [stage.name for stage in each.stages] for each in subject.filters if each.name == rule["filter"]
-    )
+    stages = [stage.name for each in subject.filters if each.name == rule["filter"] for stage in each.stages]
     first, last = (0, len(stages) - 1) if rule["level"] == WHOLE else (stages.index(rule["stage"]),) * 2
-    return merged.query(
+    ranked = merged.query(
         f"""WITH counts AS (
             SELECT name, sum(documents) FILTER (cause = '')::BIGINT AS judged,
                    coalesce(sum(documents) FILTER (cause = ? AND place <= {last}), 0)::BIGINT AS excluded
@@ -201,3 +170,4 @@ def _ranked(
         rule["cause"],
         rule["filter"],
     )
+    return rule_counts.with_names(rule, ranked)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ccaudit_audit.engine import Merged
+from ccaudit_audit.engine import Merged, table_of
 from ccaudit_audit.engine.disclosure import publishable_sql
 from ccaudit_audit.stats.bags import Bags
 from ccaudit_core.text import english
@@ -29,14 +29,13 @@ def stop_words() -> list[str]:
 def sample_rows(bags: Bags, documents: Documents, seed: int) -> pa.Table:
     """Rows for a `Lowest` table."""
     offsets = pa.array(bags.offsets, pa.int32())
-    columns = {
-        "rank": documents.ranks(seed),
-        "id": documents.ids,
-        "site_group": documents.site_groups,
-        "words": pa.ListArray.from_arrays(offsets, bags.hashes[bags.words]),
-        "counts": pa.ListArray.from_arrays(offsets, np.minimum(bags.counts, 0xFFFF).astype(np.uint16)),
-    }
-    return pa.table(columns)
+    return table_of(
+        rank=documents.ranks(seed),
+        id=documents.ids,
+        site_group=documents.site_groups,
+        words=pa.ListArray.from_arrays(offsets, bags.hashes[bags.words]),
+        counts=pa.ListArray.from_arrays(offsets, np.minimum(bags.counts, 0xFFFF).astype(np.uint16)),
+    )
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class TermCounts:
         )
         index = HashIndex(vocabulary["hash"].to_numpy(np.uint64, copy=True))
         query = " UNION ALL ".join(
-            f"SELECT *, {number} AS source FROM {name}" for number, name in enumerate(tables)
+            f"SELECT *, {place} AS source FROM {name}" for place, name in enumerate(tables)
         )
         pieces, described = [], []
         for rows in merged.connection.sql(query).to_arrow_reader(_ROWS_AT_A_TIME):

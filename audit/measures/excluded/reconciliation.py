@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from itertools import chain, count, pairwise
 
 from ccaudit_audit.engine import Subject
+from ccaudit_audit.measures.excluded.rule_counts import Record
 from ccaudit_core.filters.filter import REASON, STAGE, Filter
 from ccaudit_core.filters.pipeline_stats import Step
-
-Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -38,37 +36,30 @@ def reconcile(own: Filter, rules: Sequence[Record], subject: Subject) -> Reconci
         if waiting and _is_step(waiting[0], rules, step):
             rows.append(waiting.pop(0) | {"judged": step.judged})
         else:
-            names = dict.fromkeys(
-                ("stage", "reason", "rule", "code"), _free_name(step.name, [*rows, *waiting])
-            )
+            name, phrase = _free_name(step.name, [*rows, *waiting]), f"the stage “{step.name}”"
+            names = dict.fromkeys(("stage", "reason", "rule", "code"), name)
             counts = {"judged": step.judged, "removed": step.removed, "has_text": not step.removed}
-            rows.append(
-                {"filter": own.name, "level": STAGE, "phrase": f"the stage “{step.name}”", **names, **counts}
-            )
+            rows.append({"filter": own.name, "level": STAGE, "phrase": phrase, **names, **counts})
     kept = stages[-1]["judged"] - stages[-1]["removed"]
     is_chain = all(one["judged"] - one["removed"] == next_["judged"] for one, next_ in pairwise(rows))
     if waiting or not is_chain or rows[-1]["judged"] - rows[-1]["removed"] != kept:
         return Reconciliation(stages, False, [(step.name, step) for step in own.reported])
-    return Reconciliation(
-        rows, True, [(row["stage"], step) for row, step in zip(rows, own.reported, strict=True)]
-    )
+    steps = [(row["stage"], step) for row, step in zip(rows, own.reported, strict=True)]
+    return Reconciliation(rows, True, steps)
 
 
 def _is_step(stage: Record, rules: Sequence[Record], step: Step) -> bool:
     if stage["removed"] != step.removed:
         return False
-    listed = [rule for rule in rules if rule["stage"] == stage["stage"] and rule["level"] == REASON] or [
-        stage
-    ]
-    reasons = {rule["reason"]: rule["removed"] for rule in listed if rule["reason"] != stage["stage"]}
+    listed = [rule for rule in rules if rule["stage"] == stage["stage"] and rule["level"] == REASON]
+    reasons = {
+        rule["reason"]: rule["removed"] for rule in listed or [stage] if rule["reason"] != stage["stage"]
+    }
     return not reasons or not step.reasons or reasons == step.reasons
 
 
 def _free_name(name: str, taken: Sequence[Record]) -> str:
     """DataTrove calls every filter that is a plain function "Lambda"."""
     names = {row["stage"] for row in taken}
-    return next(
-        free
-        for number in range(1, len(names) + 2)
-        if (free := name + f" ({number})" * (number > 1)) not in names
-    )
+    numbered = (f"{name} ({number})" for number in count(2))
+    return next(free for free in chain([name], numbered) if free not in names)

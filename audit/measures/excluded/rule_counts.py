@@ -8,19 +8,24 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from ccaudit_audit.engine import NOTE, Batch, Finding, Merged, Population, Row, Search
+from ccaudit_audit.engine import NOTE, Batch, Finding, Merged, Population, Row, Rows, Search, Sum
 from ccaudit_audit.engine.disclosure import BITS, Held, Holders, has_few_sources, holder_bits, may_publish
+from ccaudit_audit.stats.intervals import share_drawn_singly
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, WHOLE, Filter, Rule
 from ccaudit_core.filters.reasons import ANY
 from ccaudit_core.filters.verdicts import Verdicts
+from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
 
+Record = dict[str, Any]
 ALL = ""
 """In place of a cause: all that a stage, or a filter, removed."""
 RULE_COLUMNS = ["filter", "stage", "reason", "level", "rule", "code"]
 """What names a rule in a table. `rule` is its name in words, and `code` what `--reason` takes."""
 RULE_COUNTS = Held("judge", "cause")
+RULES_AND_ENGLISH: dict[str, Rows] = {"rules": RULE_COUNTS, "english": Sum()}
+"""The partial results of every measure that describes removed English text."""
 IN_ENGLISH = "detected_language=en"
 """A condition on the text as the filter was given it, whatever text a rule saw."""
 
@@ -34,16 +39,18 @@ def cause_of(rule: Rule) -> str:
     return rule.reason if rule.level == REASON else ALL
 
 
+def by_cause(verdicts: Verdicts) -> dict[str, Mask]:
+    return {ALL: verdicts.removed, **verdicts.reasons}
+
+
 def audited(filters: Sequence[Filter]) -> list[Filter]:
     """Those whose removed text is described, and not only counted."""
     return [each for each in filters if not each.for_comparison]
 
 
-def judges(
-    batch: Batch, filters: Sequence[Filter] | None = None
-) -> Iterator[tuple[str, Verdicts, Documents]]:
+def judges(batch: Batch) -> Iterator[tuple[str, Verdicts, Documents]]:
     """Each filter and each stage, with its verdicts and the pages as the filter was given them."""
-    for each in batch.verdicts.filters if filters is None else filters:
+    for each in batch.verdicts.filters:
         whole = batch.verdicts.of_filter(each.name)
         if len(each.stages) > 1:
             yield f"{each.name}/", whole, whole.documents
@@ -52,22 +59,16 @@ def judges(
 
 def count_rules(batch: Batch, **weights: Callable[[Documents], ArrayLike]) -> pa.Table:
     """Rows for `RULE_COUNTS`: `judged` and `removed`, and `NAME_judged`, `NAME_removed` for each weight."""
-    rows = []
-    with_own_reasons = {
-        stage.name for each in batch.verdicts.filters for stage in each.stages if not stage.reasons
-    }
+    rows, stages = [], [stage for each in batch.verdicts.filters for stage in each.stages]
     for judge, verdicts, pages in judges(batch):
-        bits = (
-            holder_bits(pages) if judge in with_own_reasons else np.zeros((len(pages), len(BITS)), np.int64)
-        )
-        amounts = {"": np.ones(len(pages))} | {
-            f"{name}_": np.asarray(weigh(pages)) for name, weigh in weights.items()
-        }
-        for cause, removed in {ALL: verdicts.removed, **verdicts.reasons}.items():
+        has_own_reasons = any(stage.name == judge and not stage.reasons for stage in stages)
+        bits = holder_bits(pages) if has_own_reasons else np.zeros((len(pages), len(BITS)), np.int64)
+        amounts = {f"{name}_": np.asarray(weigh(pages)) for name, weigh in weights.items()}
+        for cause, removed in by_cause(verdicts).items():
             judged = verdicts.judged & (cause == ALL)  # A cause's population is its judge's.
             sums = {
                 prefix + name: int(amount[chosen].sum())
-                for prefix, amount in amounts.items()
+                for prefix, amount in {"": np.ones(len(pages)), **amounts}.items()
                 for name, chosen in (("judged", judged), ("removed", removed))
             }
             holders = np.bitwise_or.reduce(bits[judged | removed]).tolist()
@@ -75,7 +76,7 @@ def count_rules(batch: Batch, **weights: Callable[[Documents], ArrayLike]) -> pa
     return pa.Table.from_pylist(rows)
 
 
-def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[dict[str, Any]]:
+def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[Record]:
     """A record for each rule, with its names and counts, from the table `rules`.
 
     A user's reasons come commonest first. One that may not be published `is_private`.
@@ -90,16 +91,14 @@ def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[dict[str, A
     found, records = counts.to_dict("index"), []
     for each in filters:
         known = {ANY, *(reason for stage in each.stages for reason in (stage.name, *stage.reasons))}
+        is_kind = has_few_sources(holders[each.stages[0].name, ALL])
         for rule in each.rules(met):
             population = found[judge_of(rule), ALL]
             own = found.get((judge_of(rule), cause_of(rule)), dict.fromkeys(population, 0))
             record = rule_record(rule, each)
             record |= {name: int((population if name.endswith("judged") else own)[name]) for name in own}
-            record["is_private"] = rule.reason not in known and not may_publish(
-                holders[rule.stage, rule.reason],
-                rule.reason,
-                has_few_sources(holders[each.stages[0].name, ALL]),
-            )
+            held = holders.get((rule.stage, rule.reason), Holders())
+            record["is_private"] = rule.reason not in known and not may_publish(held, rule.reason, is_kind)
             if record["is_private"] and rule.level != REASON:
                 record |= {"reason": rule.stage, "is_private": False}
             record["repeats_stage"] = rule.level == REASON and record["removed"] == population["removed"]
@@ -107,7 +106,7 @@ def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[dict[str, A
     return records
 
 
-def rule_record(rule: Rule, owner: Filter) -> dict[str, Any]:
+def rule_record(rule: Rule, owner: Filter) -> Record:
     """All that a template needs to speak of a rule."""
     names = dict(zip(RULE_COLUMNS, (*rule[:4], rule.label, rule.code), strict=True))
     keys = {"judge": judge_of(rule), "cause": cause_of(rule)}
@@ -115,23 +114,29 @@ def rule_record(rule: Rule, owner: Filter) -> dict[str, Any]:
     return names | keys | about | {"phrase": rule.phrase}
 
 
-def names_of(rule: dict[str, Any]) -> dict[str, str]:
+def names_of(rule: Record) -> dict[str, str]:
     return {name: rule[name] for name in RULE_COLUMNS}
 
 
-def rows_of(rule: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
+def rows_of(rule: Record, table: pd.DataFrame) -> pd.DataFrame:
     return table[(table[RULE_COLUMNS] == pd.Series(names_of(rule))).all(axis=1)]
 
 
-def as_fact(rule: dict[str, Any]) -> dict[str, Any]:
+def as_fact(rule: Record) -> Record:
     return {name: value for name, value in rule.items() if name not in ("judge", "cause", "is_private")}
 
 
-def with_names(rule: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
+def with_names(rule: Record, table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**names_of(rule))[[*RULE_COLUMNS, *table.columns]]
 
 
-def main_rule(rules: Sequence[dict[str, Any]], filters: Sequence[Filter]) -> dict[str, Any]:
+def with_intervals(table: pd.DataFrame, removed: str) -> pd.DataFrame:
+    """For a sample: adds `low` and `high`, for the column `removed` as a share of `judged`."""
+    limits = [share_drawn_singly(*counts)[1:3] for counts in table[[removed, "judged"]].to_numpy().tolist()]
+    return table.join(pd.DataFrame(limits, table.index, ["low", "high"], "float64"))
+
+
+def main_rule(rules: Sequence[Record], filters: Sequence[Filter]) -> Record:
     """The rule that a section describes where none stands out: the focus, if it removes enough to tell of."""
     focus = next(rule for rule in rules if rule["code"] == filters[0].main_rule.code)
     return focus if focus["removed"] >= MIN_TO_RANK or rules[0]["removed"] < MIN_TO_RANK else rules[0]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import ANSWER, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
+from ccaudit_audit.engine import ANSWER, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, picked
 from ccaudit_audit.measures.excluded.dialect import BY_DIALECT
 from ccaudit_audit.measures.excluded.identity_pmi import BY_IDENTITY
 from ccaudit_audit.measures.excluded.sweep_groups import BY
@@ -19,7 +19,7 @@ def sweep_findings(facts: engine.Facts, results: engine.Results) -> Iterator[Fin
     corpus = Population(sizes.get("documents_read", sizes["documents"]))
     for sweep in facts["sweeps"]:
         condition, chosen, largest = sweep["condition"], sweep["chosen"], sweep["largest_group"]
-        numbers = {name: sweep[name] for name in ("condition", "field", "thresholds", "chosen", "neighbours")}
+        numbers = picked(sweep, "condition", "field", "thresholds", "chosen", "neighbours")
         removed = {"removed": corpus.size - chosen["documents_kept"]}
         yield Finding("own_threshold", ANSWER, corpus, numbers | removed, Search.of(reason=condition))
         if sweep["most_uneven"]:
@@ -32,9 +32,8 @@ def sweep_findings(facts: engine.Facts, results: engine.Results) -> Iterator[Fin
         yield Finding("not_english", NOTE, corpus)
         return
     if facts["set_aside"]:
-        yield Finding(
-            "groups_in_english", NOTE, Population(corpus.size - facts["set_aside"], "English document")
-        )
+        english = Population(corpus.size - facts["set_aside"], "English document")
+        yield Finding("groups_in_english", NOTE, english)
     if facts["independence_assumed"]:
         yield Finding("no_sources", NOTE, corpus)
     if not facts["has_dialects"]:

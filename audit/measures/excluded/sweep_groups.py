@@ -11,7 +11,7 @@ from ccaudit_audit.engine import Merged
 from ccaudit_audit.fields.origin import Domain
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import disparity
-from ccaudit_audit.stats.disparity import Counts
+from ccaudit_audit.stats.disparity import Counts, without
 from ccaudit_audit.stats.independence import is_assumed, stands_alone
 from ccaudit_audit.stats.intervals import length_strata, subgroup_minimum
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
@@ -22,23 +22,20 @@ LEADING_DOMAINS = 10
 GROUPS_SHOWN = 3
 BY = "by "
 """Before its name, the kind of a `--by` field's groups."""
+_RATIOS = ("ratio", "ratio_low", "ratio_high", "ratio_p")
+_ADJUSTED = ("adjusted_ratio", "adjusted_low", "adjusted_high", "adjusted_p")
 _COLUMNS = {
     **{"step": "int64", "kind": "str", "group": "str", "label": "str", "is_clear": "bool", "tested": "bool"},
-    **{"documents": "int64", "excluded": "int64", "removal_rate": "float64"},
-    **dict.fromkeys(("ratio", "ratio_low", "ratio_high", "ratio_p", "adjusted_ratio"), "float64"),
-    **dict.fromkeys(
-        ("adjusted_low", "adjusted_high", "adjusted_p", "other_rate", "effective_documents"), "float64"
-    ),
+    **{"documents": "int64", "excluded": "int64"},
+    **dict.fromkeys(("removal_rate", *_RATIOS, *_ADJUSTED, "other_rate", "effective_documents"), "float64"),
 }
 
 
 def group_columns(documents: Documents, fields: Mapping[str, Field]) -> dict[str, Any]:
     """What `compared_groups` reads of each document."""
+    values = (slices.groups_of(each, each(documents)).lists for each in fields.values())
     return {
-        **{
-            f"values_{number}": slices.groups_of(each, each(documents)).lists
-            for number, each in enumerate(fields.values())
-        },
+        **{f"values_{number}": own for number, own in enumerate(values)},
         "domain": pa.array(Domain().derive(documents), pa.string()),
         "stratum": length_strata(documents.words.counts).astype(np.int8),
         "alone": stands_alone(documents),
@@ -74,44 +71,38 @@ class _Tallies:
         )
         for name, part in counted.groupby("category"):
             counts = np.zeros((part.shape[1] - 3, SITE_GROUPS, len(self._strata)), np.int64)
-            counts[:, part[cluster], np.searchsorted(self._strata, part["stratum"])] = (
-                part.iloc[:, 3:].to_numpy().T
-            )
+            strata = np.searchsorted(self._strata, part["stratum"])
+            counts[:, part[cluster], strata] = part.iloc[:, 3:].to_numpy().T
             yield name, [Counts(excluded, counts[0]) for excluded in counts[1:]]
 
 
-def _without(whole: list[Counts], part: list[Counts]) -> list[Counts]:
-    return [every.without(own) for every, own in zip(whole, part, strict=True)]
-
-
 def sliced(merged: Merged, fields: Mapping[str, Field]) -> dict[str, slices.Slicing]:
-    for number in range(len(fields)):
-        merged.connection.sql(f"SELECT unnest(values_{number}) AS value, * FROM documents").create_view(
-            f"by_{number}"
-        )
-    return {
-        kind: slices.slicing_of(merged, f"by_{number}", kind.removeprefix(BY), field)
-        for number, (kind, field) in enumerate(fields.items())
-    }
+    slicings = {}
+    for number, (kind, field) in enumerate(fields.items()):
+        view = f"by_{number}"
+        merged.connection.sql(f"SELECT unnest(values_{number}) AS value, * FROM documents").create_view(view)
+        slicings[kind] = slices.slicing_of(merged, view, kind.removeprefix(BY), field)
+    return slicings
+
+
+def assumes_independence(merged: Merged, column: str) -> bool:
+    """Among the documents that have a value in this column."""
+    counts = merged.row(f"SELECT count(*) FILTER (alone), count(*) FROM documents WHERE {column}[1] NOT NULL")
+    return is_assumed(*counts)
 
 
 def _of_a_field(
     tallies: _Tallies, kind: str, field: Field, slicing: slices.Slicing, column: str
 ) -> Iterator[_Comparison]:
-    has_one = f"{column}[1] NOT NULL"
-    alone, documents = tallies.merged.query(
-        f"SELECT count(*) FILTER (alone), count(*) FROM documents WHERE {has_one}"
-    ).iloc[0]
+    is_tested = not assumes_independence(tallies.merged, column)
     by_value = dict(tallies.by("value", "true", rows=slicing.rows))
-    for _, everyone in tallies.by("0", has_one):
+    for _, everyone in tallies.by("0", f"{column}[1] NOT NULL"):
         for value in (each for each in field.labels or slicing.labels if each in by_value):
-            others = by_value.get(field.reference) if field.reference else _without(everyone, by_value[value])
+            others = by_value.get(field.reference) if field.reference else without(everyone, by_value[value])
             if others and value not in (field.reference, UNKNOWN):
                 label = field.labels[value] if kind == "identity" else value
                 names = {"kind": kind, "group": value, "label": label, "is_clear": value not in field.unclear}
-                yield _Comparison(
-                    names | {"tested": not is_assumed(alone, documents)}, by_value[value], others
-                )
+                yield _Comparison(names | {"tested": is_tested}, by_value[value], others)
 
 
 def _of_domains(tallies: _Tallies) -> Iterator[_Comparison]:
@@ -122,15 +113,12 @@ def _of_domains(tallies: _Tallies) -> Iterator[_Comparison]:
     if not leading:
         return
     ((_, everyone),) = tallies.by("0", "true")
-    among = "list_contains(?, domain)"
     # A domain may be a single site, so its own pages are resampled, against the sites of the rest.
-    by_site, by_page = (
-        tallies.by("domain", among, leading, cluster=each) for each in ("site_group", "page_group")
-    )
+    by_site = tallies.by("domain", "list_contains(?, domain)", leading)
+    by_page = tallies.by("domain", "list_contains(?, domain)", leading, cluster="page_group")
     for (domain, sites), (_, pages) in zip(by_site, by_page, strict=True):
-        yield _Comparison(
-            {"kind": "domain", "group": domain, "label": domain}, pages, _without(everyone, sites)
-        )
+        names = {"kind": "domain", "group": domain, "label": domain}
+        yield _Comparison(names, pages, without(everyone, sites))
 
 
 def compared_groups(
@@ -157,8 +145,7 @@ def compared_groups(
                 continue
             min_clusters = subgroup_minimum(groups[0].by_site[1] + others[0].by_site[1])
             for step, (group, rest) in enumerate(zip(groups, others, strict=True)):
-                excluded = int(group.excluded.sum())
-                counts = {"documents": documents, "excluded": excluded, "removal_rate": excluded / documents}
+                counts = {**group.totals, "removal_rate": group.excluded.sum() / documents}
                 compared = disparity.against(group, rest, min_clusters) | disparity.like_for_like(group, rest)
                 rows.append({"step": step, "is_clear": True, "tested": False, **names, **counts, **compared})
     table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
@@ -175,5 +162,5 @@ def shown_groups(table: pd.DataFrame) -> list[list[str]]:
     return [
         [kind, group]
         for kind in table["kind"].unique()
-        for group in leading["group"][leading["kind"] == kind]
+        for group in leading[leading["kind"] == kind]["group"]
     ]

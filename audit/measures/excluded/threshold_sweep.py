@@ -1,7 +1,8 @@
 """What a numeric `--remove-if` would keep, and whom it would remove, at other thresholds than the user's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from ccaudit_audit.fields.identity import Identities
 from ccaudit_audit.measures.excluded.sweep_findings import sweep_findings
 from ccaudit_audit.measures.excluded.sweep_groups import (
     BY,
+    assumes_independence,
     compared_groups,
     group_columns,
     shown_groups,
@@ -27,7 +29,6 @@ from ccaudit_audit.measures.sizes import size_columns
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
 from ccaudit_audit.stats.english import count_english, in_another_language
-from ccaudit_audit.stats.independence import is_assumed
 from ccaudit_core.fields import Field
 from ccaudit_core.filters.on_field import RemoveIf, rule_of
 from ccaudit_core.net.resources import ResourceFile
@@ -51,11 +52,8 @@ class ThresholdSweep(engine.Measure):
         with suppress(engine.NotMeasured):
             fields["dialect"] = subject.corpus.derived.prepare(DialectModel)
         with suppress(engine.NotMeasured):
-            fields |= {
-                BY + name: each
-                for name, each in slices.by_fields(subject).items()
-                if each not in fields.values()
-            }
+            named = slices.by_fields(subject).items()
+            fields |= {BY + name: each for name, each in named if each not in fields.values()}
         return cls(rules, fields, tokenizer_of(subject))
 
     @property
@@ -68,11 +66,9 @@ class ThresholdSweep(engine.Measure):
         # The thresholds follow from the values met, so each document keeps a row until the pass is over.
         return {"documents": engine.Rows(), "english": engine.Sum()}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
-        columns: dict[str, Any] = size_columns(documents, self.tokenizer) | group_columns(
-            documents, self.fields
-        )
+        columns = group_columns(documents, self.fields) | size_columns(documents, self.tokenizer)
         for place, rule in enumerate(self.rules):
             columns[f"number_{place}"] = pa.array(rule.scores(documents), pa.float64())
             columns[f"judged_{place}"] = rule.can_judge(documents)
@@ -81,14 +77,9 @@ class ThresholdSweep(engine.Measure):
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = merged.frame("english").sum()
         is_english = not in_another_language(english["english"], english["other_language"])
-        alone, documents = merged.query(
-            "SELECT count(*) FILTER (alone), count(*) FROM documents WHERE values_0[1] NOT NULL"
-        ).iloc[0]
-        slicings = {
-            kind: each
-            for kind, each in sliced(merged, self.fields).items()
-            if is_english or not self.fields[kind].languages
-        }
+        slicings = sliced(merged, self.fields)
+        if not is_english:
+            slicings = {kind: each for kind, each in slicings.items() if not self.fields[kind].languages}
         curves, groups, sweeps = [], [], []
         for place, rule in enumerate(self.rules):
             if (condition := rule.swept) and (thresholds := _thresholds(merged, place, condition)):
@@ -96,15 +87,10 @@ class ThresholdSweep(engine.Measure):
                 names = {"field": condition.field, "condition": str(rule)}
                 curves.append(curve := self._curve(merged, thresholds, removals, condition).assign(**names))
                 read = [each.about for each in rule.conditions]
-                others = {
-                    kind: each
-                    for kind, each in slicings.items()
-                    if not slices.is_among(self.fields[kind], read)
-                }
+                circular = [kind for kind, field in self.fields.items() if slices.is_among(field, read)]
+                others = {kind: each for kind, each in slicings.items() if kind not in circular}
                 # Thresholds with no value between them remove the same, and count as one comparison.
-                different = (
-                    curve.assign(removal=removals).drop_duplicates("documents_kept")["removal"].tolist()
-                )
+                different = list(compress(removals, ~curve["documents_kept"].duplicated()))
                 table = compared_groups(merged, f"judged_{place}", different, self.fields, others)
                 steps = curve[["threshold"]].assign(step=curve["documents_kept"].factorize()[0])
                 groups.append(steps.merge(table, on="step").drop(columns="step").assign(**names))
@@ -114,17 +100,14 @@ class ThresholdSweep(engine.Measure):
         facts = {
             "sweeps": sweeps,
             "is_english": is_english,
-            "independence_assumed": is_assumed(alone, documents),
+            "independence_assumed": assumes_independence(merged, "values_0"),
             "has_dialects": "dialect" in self.fields,
             "by": {kind: each.kind for kind, each in slicings.items() if kind.startswith(BY)},
             "set_aside": int(english["other_language"] + english["undetermined"]),
         }
-        tables = {
-            "threshold_sweep": _first(
-                pd.concat(curves), "field", "threshold", "documents_kept", "tokens_kept"
-            ),
-            "threshold_sweep_groups": _first(pd.concat(groups), "field", "threshold"),
-        }
+        kept = engine.led_by(pd.concat(curves), "field", "threshold", "documents_kept", "tokens_kept")
+        by_group = engine.led_by(pd.concat(groups), "field", "threshold")
+        tables = {"threshold_sweep": kept, "threshold_sweep_groups": by_group}
         return engine.Findings(tables, facts)
 
     conclude = staticmethod(sweep_findings)
@@ -134,19 +117,12 @@ class ThresholdSweep(engine.Measure):
         if table != "threshold_sweep_groups":
             return {}
         kind, value = row["kind"], row["group"]
-        group = (
-            {"where": slices.conditions(kind.removeprefix(BY), value)}
-            if kind.startswith(BY)
-            else {kind: value}
-        )
+        is_by = kind.startswith(BY)
+        group = {"where": slices.conditions(kind.removeprefix(BY), value)} if is_by else {kind: value}
         return {"documents": Search.of(judged_by=row["condition"], **group)} if all(group.values()) else {}
 
     def _curve(
-        self,
-        merged: engine.Merged,
-        thresholds: Sequence[float],
-        removals: Sequence[str],
-        condition: Condition,
+        self, merged: engine.Merged, thresholds: list[float], removals: list[str], condition: Condition
     ) -> pd.DataFrame:
         sizes = ["documents", "tokens", *["model_tokens"] * bool(self.tokenizer)]
         sums = (
@@ -154,9 +130,8 @@ class ThresholdSweep(engine.Measure):
             for removal in ("false", *removals)
             for size in sizes
         )
-        everything, *kept = (
-            merged.query(f"SELECT {', '.join(sums)} FROM documents").to_numpy().reshape(-1, len(sizes))
-        )
+        totals = merged.row(f"SELECT {', '.join(sums)} FROM documents")
+        everything, *kept = np.reshape(totals, (-1, len(sizes)))
         curve = pd.DataFrame(kept, columns=[f"{size}_kept" for size in sizes]).assign(threshold=thresholds)
         return curve.assign(
             share_of_documents=curve["documents_kept"] / everything[0],
@@ -168,18 +143,16 @@ class ThresholdSweep(engine.Measure):
 def _thresholds(merged: engine.Merged, place: int, condition: Condition) -> list[float]:
     """None where the values are not all numbers, as where `< 2020` is asked of dates."""
     number = f"number_{place}"
-    finite, others, is_whole = merged.query(
+    finite, others, is_whole = merged.row(
         f"SELECT count(*) FILTER (isfinite({number})), "
         f"count(*) FILTER (judged_{place} AND {number} IS NULL), "
         f"coalesce(bool_and({number} = floor({number})), false) FROM documents"
-    ).iloc[0]
+    )
     if others or not finite:
         return []
     # Thresholds drawn from the numbers of a few documents would give those numbers away.
-    held, corpus = (
-        Holders(*merged.query(f"SELECT {COUNT_HOLDERS} FROM documents WHERE {among}").iloc[0])
-        for among in (f"isfinite({number})", "true")
-    )
+    held = Holders(*merged.row(f"SELECT {COUNT_HOLDERS} FROM documents WHERE isfinite({number})"))
+    corpus = Holders(*merged.row(f"SELECT {COUNT_HOLDERS} FROM documents"))
     is_public = may_publish(held, is_kind=has_few_sources(corpus))
     cuts = round_cuts(percentiles_in(merged, number, "documents"), FEWEST_THRESHOLDS, is_whole)
     return sorted({*(cuts if is_public else ()), float(condition.threshold or 0)})
@@ -196,24 +169,16 @@ def _summary(curve: pd.DataFrame, groups: pd.DataFrame) -> dict[str, Any]:
     found = of_people[of_people["finding"] == disparity.MORE]
     distance = (found["threshold"] - points[chosen]["threshold"]).abs()
     # The user's own threshold if it has a finding. Of thresholds that remove the same, the nearest to it.
-    found = (
-        found[distance == 0]
-        if (distance == 0).any()
-        else found.loc[distance.sort_values(kind="stable").index]
-    )
+    is_own = distance == 0
+    found = found[is_own] if is_own.any() else found.loc[distance.sort_values(kind="stable").index]
     tested = of_people.dropna(subset="adjusted_p")
     at_chosen = tested[(tested["threshold"] == points[chosen]["threshold"]) & (tested["kind"] == "identity")]
-    commonest = at_chosen.sort_values(["documents", "group"], ascending=[False, True])
     comparisons = len(tested.drop_duplicates(["kind", "group", "excluded", "other_rate"]))
     return {
         "thresholds": len(points),
         "chosen": points[chosen],
         "neighbours": [*lower[-1:], *higher[:1]],
         "most_uneven": None if found.empty else found.loc[found["adjusted_low"].idxmax()].to_dict(),
-        "largest_group": disparity.could_have_shown(commonest, comparisons),
+        "largest_group": disparity.could_have_shown(at_chosen.sort_values("group"), comparisons),
         "shown": shown_groups(groups),
     }
-
-
-def _first(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    return table[[*columns, *table.columns.drop(list(columns))]].reset_index(drop=True)

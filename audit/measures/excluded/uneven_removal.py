@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, Self
 
 import pandas as pd
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import NOTE, Finding, Population, Search
@@ -51,14 +50,14 @@ class UnevenRemoval(engine.Measure):
             tables |= {f"values_{number}": engine.Rows(), f"tally_{number}": unevenness.TALLY}
         return tables
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         tables = {"rules": count_rules(batch, english=is_english)}
         # A stage is credited with the value that a page had when its filter was given it, as in `--where`.
         stages = [
-            (stage, replace(verdicts, documents=pages, reasons={}), pages)
+            (stage.name, replace(batch.verdicts[stage.name], documents=pages, reasons={}), pages)
             for each in batch.verdicts.filters
             for pages in [batch.verdicts.of_filter(each.name).documents]
-            for stage, verdicts in ((stage.name, batch.verdicts[stage.name]) for stage in each.stages)
+            for stage in each.stages
         ]
         for number, field in enumerate(self.fields.values()):
             rows = slices.page_rows(batch.pages, documents=batch.chosen)
@@ -82,11 +81,11 @@ class UnevenRemoval(engine.Measure):
             # That a rule on this very field goes by its values is no news.
             circular = [each.name for each in subject.filters if _reads(each, field)]
             found["tested"] &= ~(found["filter"].isin(circular) | found["value"].isin(field.unclear))
-            rows.append(found.assign(field=name)[["field", *found.columns]])
+            rows.append(found.assign(field=name))
             kinds[name] = slicing.kind
         if not rows:
             raise engine.NotApplicable
-        table = unevenness.with_findings(pd.concat(rows, ignore_index=True))
+        table = unevenness.with_findings(engine.led_by(pd.concat(rows), "field"))
         fields = {name: _summary(table, name, own) | {"kind": kinds[name]} for name, own in rules.items()}
         return engine.Findings({"uneven_removal": table}, {"fields": fields})
 
@@ -128,8 +127,6 @@ def _summary(table: pd.DataFrame, name: str, rules: Sequence[engine.Row]) -> dic
     leading = max(
         audited, key=lambda rule: (surest.get(rule["code"], 0), not rule["on_language"], rule["excluded"])
     )
-    tested = rows_of(dict(leading), own).dropna(subset="adjusted_p").nlargest(1, "documents")
-    return {
-        "leading": leading,
-        "commonest": disparity.could_have_shown(tested, int(table["adjusted_p"].count())),
-    }
+    tested = rows_of(dict(leading), own).dropna(subset="adjusted_p")
+    comparisons = int(table["adjusted_p"].count())
+    return {"leading": leading, "commonest": disparity.could_have_shown(tested, comparisons)}

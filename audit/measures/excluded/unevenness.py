@@ -3,27 +3,19 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from heapq import nlargest
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine import Batch, Merged, Rows, Subject, Sum
-from ccaudit_audit.measures.excluded.rule_counts import (
-    ALL,
-    RULE_COUNTS,
-    as_fact,
-    count_rules,
-    counted_rules,
-    judges,
-    main_rule,
-    names_of,
-)
+from ccaudit_audit.engine import Batch, Merged, Subject, Sum, table_of
+from ccaudit_audit.measures.excluded import rule_counts
+from ccaudit_audit.measures.excluded.rule_counts import ALL, Record
 from ccaudit_audit.measures.metadata.slices import groups_of
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
-from ccaudit_audit.stats.disparity import MORE, Counts
+from ccaudit_audit.stats.disparity import MORE, Counts, counts_of, without
 from ccaudit_audit.stats.english import count_english
 from ccaudit_audit.stats.independence import is_assumed, stands_alone
 from ccaudit_audit.stats.shares import columns
@@ -36,9 +28,8 @@ from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import is_english
 
-Record = dict[str, Any]
 TALLY = Sum("judge", "cause", "value", "stratum", "site_group")
-PARTIALS: dict[str, Rows] = {"rules": RULE_COUNTS, "english": Sum(), "tally": TALLY}
+PARTIALS = rule_counts.RULES_AND_ENGLISH | {"tally": TALLY}
 EVERYONE = ""
 """In a tally, in place of a value: all the documents that have one."""
 MAX_REASONS_COMPARED = 60
@@ -61,13 +52,12 @@ def tally(field: Field, judged: Iterable[tuple[str, Verdicts, Documents]]) -> pa
             "value": values,
             "stratum": statistics.length_strata(verdicts.documents.words.counts)[rows].astype(np.int8),
             "site_group": pages.site_groups[rows].astype(np.int16),
-            "documents": np.ones(len(rows), np.int64),
+            "documents": 1,
             "alone": stands_alone(pages)[rows],
         }
-        for cause, removed in {ALL: verdicts.removed, **verdicts.reasons}.items():
-            names = {"judge": pa.repeat(judge, len(rows)), "cause": pa.repeat(cause, len(rows))}
+        for cause, removed in rule_counts.by_cause(verdicts).items():
             # A cause needs only its removed pages, since its population is its judge's.
-            table = pa.table(names | described | {"excluded": removed[rows]})
+            table = table_of(judge=judge, cause=cause, **described, excluded=removed[rows])
             tallies.append(table if cause == ALL else table.filter(removed[rows]))
     return pa.concat_tables(tallies)
 
@@ -76,9 +66,9 @@ def observe_in_english(batch: Batch, field: Field) -> dict[str, pa.Table]:
     """Tables for `PARTIALS`."""
     leading = batch.verdicts.of_filter(batch.verdicts.filters[0].name)
     return {
-        "rules": count_rules(batch, english=is_english),
+        "rules": rule_counts.count_rules(batch, english=is_english),
         "english": count_english(batch, leading.documents.where(leading.judged)),
-        "tally": tally(field, judges(batch)),
+        "tally": tally(field, rule_counts.judges(batch)),
     }
 
 
@@ -88,19 +78,18 @@ def removals(
     """From a `TALLY`: a row for each rule and value, for `with_findings`, and the facts of each rule."""
     rows, facts = [], []
     for rule, (*counts, everyone), alone in _counts_by_rule(merged, table, rules, [*values, EVERYONE]):
-        facts.append(as_fact(rule) | disparity.population(everyone, alone[-1]))
+        facts.append(rule_counts.as_fact(rule) | disparity.population(everyone, alone[-1]))
         by_value, nobody = dict(zip(values, counts, strict=True)), everyone.without(everyone)
         for (value, pages), without_source in zip(by_value.items(), alone, strict=False):
             if field.reference is None:
                 others = everyone.without(pages)
+            elif value in (field.reference, UNKNOWN):
+                others = nobody
             else:
-                others = (
-                    nobody if value in (field.reference, UNKNOWN) else by_value.get(field.reference, nobody)
-                )
+                others = by_value.get(field.reference, nobody)
             is_tested = not (rule["on_language"] or is_assumed(without_source, pages.documents.sum()))
-            rows.append(
-                names_of(rule) | {"value": value} | _effects(pages, others, everyone) | {"tested": is_tested}
-            )
+            effects = _effects(pages, others, everyone)
+            rows.append({**rule_counts.names_of(rule), "value": value, **effects, "tested": is_tested})
     return pd.DataFrame(rows), facts
 
 
@@ -109,8 +98,7 @@ def _effects(own: Counts, others: Counts, everyone: Counts) -> Record:
     min_clusters = statistics.subgroup_minimum(everyone.by_site[1])
     lift = statistics.share_ratio(*own.by_site, *everyone.by_site, min_clusters)
     return {
-        "documents": int(own.documents.sum()),
-        "excluded": int(own.excluded.sum()),
+        **own.totals,
         **columns("pmi", statistics.Estimate(*(math.log2(each) if each else None for each in lift[:3])), ""),
         **columns("removal_rate", statistics.share(*own.by_site, min_clusters), "rate_"),
         **disparity.against(own, others, min_clusters),
@@ -124,7 +112,7 @@ def is_named_for_language(name: str) -> bool:
 
 def rules_with_language(merged: Merged, subject: Subject) -> list[Record]:
     """From `count_rules(batch, english=is_english)`. Each rule says whether it is `on_language`."""
-    rules = [rule for rule in counted_rules(merged, subject.filters) if not rule["is_private"]]
+    rules = [rule for rule in rule_counts.counted_rules(merged, subject.filters) if not rule["is_private"]]
     stages = {rule["stage"]: rule for rule in rules if rule["level"] == STAGE}
     for rule in rules:
         rule["on_language"] = rule["level"] != WHOLE and _is_on_language(stages[rule["stage"]], rule)
@@ -134,10 +122,8 @@ def rules_with_language(merged: Merged, subject: Subject) -> list[Record]:
 def _is_on_language(stage: Record, rule: Record) -> bool:
     if rule["reason"] in ON_LANGUAGE or is_named_for_language(f"{stage['stage']} {rule['reason']}"):
         return True
-    others, others_removed = (
-        rule["judged"] - rule["english_judged"],
-        rule["removed"] - rule["english_removed"],
-    )
+    others = rule["judged"] - rule["english_judged"]
+    others_removed = rule["removed"] - rule["english_removed"]
     return bool(
         others >= MIN_TO_RANK
         and others_removed >= max(_OTHERS_REMOVED * others, rule["english_removed"])
@@ -153,43 +139,20 @@ def _counts_by_rule(
     A whole filter is taken without its stages on language, and without the documents that they removed.
     """
     groups = len(values)
-    reasons = sorted(
-        (rule for rule in rules if rule["level"] == REASON), key=lambda rule: -rule["english_removed"]
-    )
-    wanted = [rule for rule in reasons[:MAX_REASONS_COMPARED] if rule["english_removed"]]
-    for judge in dict.fromkeys(rule["judge"] for rule in rules):
-        numbered = f"SELECT * EXCLUDE (value), list_position(?, value) - 1 AS category FROM {table}"
-        rows = merged.query(
-            f"SELECT * FROM ({numbered}) WHERE judge = ? AND category NOT NULL", values, judge
-        )
-        own = [
-            rule for rule in rules if rule["judge"] == judge and (rule["level"] != REASON or rule in wanted)
-        ]
-        on_language = [
-            rule["stage"]
-            for rule in rules
-            if own[0]["level"] == WHOLE
-            and (rule["filter"], rule["level"]) == (own[0]["filter"], STAGE)
-            and rule["on_language"]
-        ]
+    reasons = [rule for rule in rules if rule["level"] == REASON and rule["english_removed"]]
+    wanted = nlargest(MAX_REASONS_COMPARED, reasons, key=lambda rule: rule["english_removed"])
+    numbered = f"SELECT * EXCLUDE (value), list_position(?, value) - 1 AS category FROM {table}"
+    for judge in (rule for rule in rules if rule["level"] != REASON):
+        rows = merged.query(f"{numbered} WHERE judge = ? AND category NOT NULL", values, judge["judge"])
+        stages = (rule for rule in rules if (rule["filter"], rule["level"]) == (judge["filter"], STAGE))
+        on_language = [stage["stage"] for stage in stages if stage["on_language"] and judge["level"] == WHOLE]
         everything, left_out = rows["cause"] == ALL, rows["cause"].isin(on_language)
-        population = zip(
-            *(disparity.counts_of(rows, groups, part) for part in (everything, left_out)), strict=True
-        )
-        judged = [counts.without(part) for counts, part in population]
-        alone = np.bincount(
-            rows["category"], rows["alone"] * (everything.astype(int) - left_out), groups
-        ).astype(np.int64)
-        for rule in own:
-            if rule["level"] == REASON:
-                removed = disparity.counts_of(rows, groups, rows["cause"] == rule["cause"])
-                yield (
-                    rule,
-                    [Counts(one.excluded, all_.documents) for one, all_ in zip(removed, judged, strict=True)],
-                    alone,
-                )
-            else:
-                yield rule | {"without_language": bool(on_language)}, judged, alone
+        judged = without(counts_of(rows, groups, everything), counts_of(rows, groups, left_out))
+        alone = np.bincount(rows["category"], rows["alone"] * (everything.astype(int) - left_out), groups)
+        yield judge | {"without_language": bool(on_language)}, judged, alone
+        for reason in (rule for rule in reasons if rule["judge"] == judge["judge"] and rule in wanted):
+            removed = zip(counts_of(rows, groups, rows["cause"] == reason["cause"]), judged, strict=True)
+            yield reason, [Counts(own.excluded, every.documents) for own, every in removed], alone
 
 
 def with_findings(table: pd.DataFrame) -> pd.DataFrame:
@@ -208,14 +171,10 @@ def leading_rule(table: pd.DataFrame, rules: Sequence[Record], subject: Subject)
     own = [each.name for each in subject.filters if not each.for_comparison]
     found = table[table["filter"].isin(own) & (table["finding"] == MORE) & (table["level"] != REASON)]
     if found.empty:
-        return main_rule(rules, subject.filters)
-    top = found.sort_values(
-        ["level", "adjusted_low"], ascending=False, kind="stable", key=_stages_first
-    ).iloc[0]
+        return rule_counts.main_rule(rules, subject.filters)
+    if (found["level"] == STAGE).any():
+        found = found[found["level"] == STAGE]
+    top = found.sort_values("adjusted_low", ascending=False, kind="stable").iloc[0]
     return next(
         rule for rule in rules if all(rule[name] == top[name] for name in ("filter", "stage", "level"))
     )
-
-
-def _stages_first(column: pd.Series) -> pd.Series:
-    return column == STAGE if column.name == "level" else column

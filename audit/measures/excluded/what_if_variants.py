@@ -1,9 +1,7 @@
 """The paper's table 1 for a corpus that we did not build: the variants that C4's rules would leave."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, Self
-
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population
@@ -21,7 +19,7 @@ class WhatIfVariants(engine.Measure):
             raise engine.NotApplicable
         return cls()
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         return {"sizes": sizes_of({**batch.variants, **batch.what_if_variants})}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:

@@ -22,17 +22,12 @@ class Duplicates(engine.Measure):
     stores_findings = True
     partials = {"hashes": engine.Rows()}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         urls = [xxhash.xxh3_64_intdigest(url.strip().encode()) if url else None for url in documents.url]
         is_blank = np.array([not text or text.isspace() for text in documents.text], np.bool_)
-        columns = {
-            "id": documents.ids,
-            "text": pa.array(documents.text_hashes, mask=is_blank),
-            "url": pa.array(urls, pa.uint64()),
-            "bytes": documents.sizes,
-        }
-        return {"hashes": pa.table(columns)}
+        hashes = {"text": pa.array(documents.text_hashes, mask=is_blank), "url": pa.array(urls, pa.uint64())}
+        return {"hashes": engine.table_of(id=documents.ids, **hashes, bytes=documents.sizes)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         sizes, largest = zip(*(_groups(merged, same) for same in ("text", "url")), strict=True)
@@ -44,7 +39,7 @@ class Duplicates(engine.Measure):
             "duplicate_group_sizes": pd.concat(sizes, ignore_index=True),
             "duplicate_groups": pd.concat(largest, ignore_index=True),
         }
-        facts["blank"] = int(merged.query("SELECT count(*) FROM hashes WHERE text IS NULL").iloc[0, 0])
+        facts["blank"] = merged.row("SELECT count(*) FROM hashes WHERE text IS NULL")[0]
         too_few = (facts["text_documents"] or 0) < MIN_FOR_A_SHARE
         groups = tables["duplicate_groups"].sort_values("documents", ascending=False, kind="stable")
         shown = {
@@ -58,7 +53,7 @@ class Duplicates(engine.Measure):
         texts = Population(facts["text_documents"], "non-empty document" if facts["blank"] else "document")
         with_url = Population(facts["url_documents"])
         if not with_url.size:
-            yield Finding("no_urls", NOTE, texts)
+            yield Finding("no_urls", NOTE, texts, {"topic": "Repeated URLs"})
         if facts["too_few"]:
             yield Finding("too_few", NOTE, texts)
             return
@@ -66,13 +61,8 @@ class Duplicates(engine.Measure):
         # In a part of a corpus, a copy is seen only if both documents were drawn.
         at_least = bool(results.run["read"])
         if copies := facts["text_surplus"]:
-            share = facts["text_surplus_share"]
-            numbers = {
-                "copies": copies,
-                "share": share,
-                "bytes": facts["text_surplus_bytes"],
-                "at_least": at_least,
-            }
+            share, size = facts["text_surplus_share"], facts["text_surplus_bytes"]
+            numbers = {"copies": copies, "share": share, "bytes": size, "at_least": at_least}
             yield Finding("copies", Weight("fault", share), texts, numbers)
         else:
             yield Finding("no_copies", NOT_FOUND, texts)

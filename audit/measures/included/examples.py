@@ -1,7 +1,7 @@
 """The passages that the author picked in answers.yaml. No other text of a single page is published."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import pyarrow as pa
@@ -15,13 +15,7 @@ MAX_EXAMPLES = 50
 PASSAGE_CHARACTERS = 500
 _SOURCE = "answers.yaml, examples"
 _SCHEMA = pa.schema(
-    {
-        "pick": pa.int64(),
-        "id": pa.string(),
-        "site": pa.string(),
-        "in_corpus": pa.bool_(),
-        "passage": pa.string(),
-    }
+    {"pick": "int64", "id": "string", "site": "string", "in_corpus": "bool", "passage": "string"}
 )
 
 
@@ -47,7 +41,7 @@ class Examples(engine.Measure):
             )
         return cls(tuple(picks))
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         pages, rows = batch.pages, []
         in_corpus = iter(zip(batch.included.ids.tolist(), batch.included.text, strict=True))
         # Each page with its text in the corpus, or as it was read if it is not there.
@@ -60,15 +54,12 @@ class Examples(engine.Measure):
             for pick, (typed, words) in enumerate(self.picks):
                 if DocumentList.of_ids([typed], _SOURCE).judge(*([each[row]] for each in columns))[0][0]:
                     own = f"{pages.ids[row]:016x}", pages.sites[row], bool(batch.chosen[row])
-                    rows.append(
-                        dict(zip(_SCHEMA.names, (pick, *own, _passage(texts[row], words)), strict=True))
-                    )
+                    values = pick, *own, _passage(texts[row], words)
+                    rows.append(dict(zip(_SCHEMA.names, values, strict=True)))
         return {"examples": pa.Table.from_pylist(rows, _SCHEMA)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        found = merged.frame("examples").sort_values(
-            ["pick", "in_corpus"], ascending=[True, False], kind="stable"
-        )
+        found = merged.query("SELECT * FROM examples ORDER BY pick, in_corpus DESC, id, site, passage")
         for pick, (typed, words) in enumerate(self.picks):
             own = found[found["pick"] == pick]
             if own["id"].nunique() != 1:
@@ -80,9 +71,8 @@ class Examples(engine.Measure):
                 raise InputError(
                     f"{_SOURCE}: {typed} does not hold the words {words!r}. Copy them from its text."
                 )
-        return engine.Findings(
-            {"examples": found.drop_duplicates("pick").drop(columns="pick").reset_index(drop=True)}
-        )
+        first = found.drop_duplicates("pick", ignore_index=True)
+        return engine.Findings({"examples": first.drop(columns="pick")})
 
 
 def _passage(text: str, words: str) -> str | None:

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-import pyarrow as pa
-
 from ccaudit_audit import engine
 from ccaudit_audit.engine import ANSWER, CONTEXT, NOTE, Finding, Population, Search
 from ccaudit_audit.fields.language import Language
@@ -23,35 +20,29 @@ class LanguageShares(engine.Measure):
     stores_findings = True
     partials = {"counts": engine.Sum("language"), "not_english": engine.Lowest(LISTED)}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
-        codes = pa.array([code or UNKNOWN for code in languages_of(documents)], pa.string())
+        codes = [code or UNKNOWN for code in languages_of(documents)]
         return {
-            "counts": pa.table({"language": codes, "documents": np.ones(len(codes), np.int64)}),
-            "not_english": pa.table({"rank": documents.ids, "language": codes}).filter(
-                ~is_english(documents)
-            ),
+            "counts": engine.table_of(language=codes, documents=1),
+            "not_english": engine.table_of(rank=documents.ids, language=codes).filter(~is_english(documents)),
         }
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         table = merged.query("SELECT language, documents FROM counts ORDER BY documents DESC, language")
         counts = dict(zip(table["language"], table["documents"].tolist(), strict=True))
-        documents, english, undetermined = (
-            sum(counts.values()),
-            counts.get(ENGLISH, 0),
-            counts.get(UNKNOWN, 0),
-        )
+        documents = sum(counts.values())
+        english, undetermined = counts.get(ENGLISH, 0), counts.get(UNKNOWN, 0)
         table.insert(1, "name", [Language.labels[code] for code in counts])
         table["share"] = table["documents"] / documents
         named = table[table["language"] != UNKNOWN].to_dict("records")
+        second = [row for row in named[1:2] if row["documents"] >= max(MIN_NAMED, documents / 100)]
         facts = {
             "documents": documents,
             "too_few": documents < MIN_FOR_A_SHARE,
             "languages": len(named),
             "commonest": named[0] if named else None,
-            "second": next(
-                (row for row in named[1:2] if row["documents"] >= max(MIN_NAMED, documents / 100)), None
-            ),
+            "second": second[0] if second else None,
             "english": english,
             "english_share": english / documents if documents else None,
             "undetermined": undetermined,

@@ -46,9 +46,8 @@ def shingle_set(words: ShortHashes) -> Hashes:
 
 def _band_keys(sketches: Bytes) -> Hashes:
     bands = sketches[:, : _BANDS * _BAND_BYTES].reshape(-1, _BANDS, _BAND_BYTES).astype(np.uint64)
-    packed = (
-        np.arange(_BANDS, dtype=np.uint64) << 24 | bands[..., 0] << 16 | bands[..., 1] << 8 | bands[..., 2]
-    )
+    packed = bands[..., 0] << 16 | bands[..., 1] << 8 | bands[..., 2]
+    packed |= np.arange(_BANDS, dtype=np.uint64) << 24
     return (packed * np.uint64(0x9E3779B97F4A7C15)).ravel()
 
 
@@ -80,10 +79,8 @@ def _compare(
             while at > 0 and agreeing > agreements[one, at - 1]:
                 at -= 1
                 if at + 1 < CANDIDATES:
-                    candidates[one, at + 1], agreements[one, at + 1] = (
-                        candidates[one, at],
-                        agreements[one, at],
-                    )
+                    candidates[one, at + 1] = candidates[one, at]
+                    agreements[one, at + 1] = agreements[one, at]
                 candidates[one, at], agreements[one, at] = other_texts[other], agreeing
 
 

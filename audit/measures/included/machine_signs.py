@@ -4,7 +4,7 @@ import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
@@ -40,16 +40,14 @@ class Sign:
 
 @cache
 def signs() -> dict[str, Sign]:
-    listed = tomllib.loads(
-        files("ccaudit_audit.measures.included").joinpath("machine_signs.toml").read_text(encoding="utf-8")
-    )
+    listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return {name: Sign(**fields) for name, fields in listed.items()}
 
 
 @cache
 def _phrases() -> PatternSet:
     return PatternSet(
-        [Pattern(name, sign.regex, sign.clue) for name, sign in signs().items() if sign.phrases]
+        [Pattern(name, each.regex, each.clue) for name, each in signs().items() if each.phrases]
     )
 
 

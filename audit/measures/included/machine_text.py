@@ -12,34 +12,30 @@ from ccaudit_audit.measures.included.machine_signs import Sign, find_signs, sign
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 
 ANY = "any"
+_TYPES = {"documents": "Int64", "share": "float64"}
 
 
 @engine.register("machine_text", view="included", place=15)
 class MachineText(engine.Measure):
     partials = {"years": engine.Sum("year")}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         found = find_signs(documents)
-        columns = {
-            "year": pa.array(documents.years, pa.int64()),
-            "documents": np.ones(len(documents), np.int64),
-            "with_url": pa.array(map(bool, documents.sites), pa.bool_()),
-            ANY: np.logical_or.reduce(list(found.values())),
-        }
-        return {"years": pa.table(columns | found)}
+        found[ANY] = np.logical_or.reduce(list(found.values()))
+        years = pa.array(documents.years, pa.int64())
+        with_url = pa.array(map(bool, documents.sites), pa.bool_())
+        return {"years": engine.table_of(year=years, documents=1, with_url=with_url, **found)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         years = merged.frame("years")
         totals = years.drop(columns="year").sum()
         overall = _rows(totals)
-        tables = {"machine_text": pd.DataFrame(overall).astype({"documents": "Int64", "share": "float64"})}
+        tables = {"machine_text": pd.DataFrame(overall).astype(_TYPES)}
         dated = years.dropna(subset="year").astype("int64")
         by_year = [{"year": int(each["year"])} | row for _, each in dated.iterrows() for row in _rows(each)]
         if by_year:
-            tables["machine_text_years"] = pd.DataFrame(by_year).astype(
-                {"documents": "Int64", "share": "float64"}
-            )
+            tables["machine_text_years"] = pd.DataFrame(by_year).astype(_TYPES)
         facts = {
             "documents": int(totals["documents"]),
             "with_sign": int(totals[ANY]),
@@ -67,7 +63,7 @@ class MachineText(engine.Measure):
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         documents = Population(facts["documents"])
         if not facts["has_urls"]:
-            yield Finding("no_urls", NOTE, documents)
+            yield Finding("no_urls", NOTE, documents, {"topic": "Translation proxies"})
         if documents.size < MIN_FOR_A_SHARE:
             yield Finding("too_few", NOTE, documents)
         elif facts["with_sign"]:
@@ -76,10 +72,8 @@ class MachineText(engine.Measure):
             yield Finding("any_sign", weight, documents, picked(facts, "with_sign", "with_sign_share"))
             counts = results.tables["machine_text"].set_index("sign")["documents"]
             for each in facts["signs_found"]:
-                holders = Population(int(counts[each["sign"]]))
-                yield Finding(
-                    "one_sign", DETAIL, holders, picked(each, "label"), signs()[each["sign"]].search
-                )
+                holders, sign = Population(int(counts[each["sign"]])), signs()[each["sign"]]
+                yield Finding("one_sign", DETAIL, holders, {"label": sign.label}, sign.search)
         else:
             yield Finding("no_signs", NOT_FOUND, documents)
 
@@ -99,14 +93,9 @@ def _rows(counts: pd.Series) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
     for name, sign in (signs() | {ANY: Sign("Any sign")}).items():
         examined = int(counts["with_url" if sign.hosts else "documents"])
-        found = int(counts[name])
+        found = int(counts[name]) if examined else None
+        share = None if found is None else found / examined
         rows.append(
-            {
-                "sign": name,
-                "label": sign.label,
-                "examined": examined,
-                "documents": found if examined else None,
-                "share": found / examined if examined else None,
-            }
+            {"sign": name, "label": sign.label, "examined": examined, "documents": found, "share": share}
         )
     return rows

@@ -5,7 +5,7 @@ sketched, and a sample of texts is compared with all of them. Sketches only prop
 pages on one template, some always look closer than they are. The pairs' own words then decide.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Literal, Self
 
@@ -16,18 +16,8 @@ import pyarrow as pa
 from ccaudit_audit import engine
 from ccaudit_audit.engine import NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.engine.subject import BatchSource
-from ccaudit_audit.measures.included.look_alikes import (
-    CANDIDATES,
-    MIN_AGREEING,
-    PLACES,
-    SHINGLE_WORDS,
-    SKETCH_BYTES,
-    LookAlikes,
-    ShortHashes,
-    shingle_set,
-    short_hashes,
-    sketch,
-)
+from ccaudit_audit.measures.included import look_alikes
+from ccaudit_audit.measures.included.look_alikes import LookAlikes, ShortHashes
 from ccaudit_audit.stats.shares import sample_share
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.readers.shards import ReadLog
@@ -37,12 +27,12 @@ from ccaudit_core.text.minhash import jaccard
 
 MIN_JACCARD = 0.8  # As in Lee et al. (2022), "Deduplicating Training Data Makes Language Models Better".
 MAX_SAMPLE = 20_000  # Gives a share to within one point.
-LENGTHS = {SHINGLE_WORDS: "5 to 49", 50: "50 to 199", 200: "200 to 999", 1000: "1,000 or more"}
+LENGTHS = {look_alikes.SHINGLE_WORDS: "5 to 49", 50: "50 to 199", 200: "200 to 999", 1000: "1,000 or more"}
 # A remote corpus is never fetched twice. Up to this size, its words are stored with the sketches.
 MAX_REMOTE_BYTES = 500_000_000
 SURELY_AGREEING = 124
 """Beyond that size, the places that must agree. A pair under the threshold has 1 chance in 10 million."""
-_LONG_ENOUGH = f"(SELECT * FROM sketches WHERE words >= {SHINGLE_WORDS})"
+_LONG_ENOUGH = f"(SELECT * FROM sketches WHERE words >= {look_alikes.SHINGLE_WORDS})"
 
 Confirmation = Literal["read_again", "stored_words", "sketch_alone"]
 
@@ -62,23 +52,25 @@ class NearDuplicates(engine.Measure):
         is_small = sum(source.size for source in subject.sources) <= MAX_REMOTE_BYTES
         return cls(subject.settings.seed, "stored_words" if is_small else "sketch_alone")
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents, words = batch.included, batch.included.words
-        sketches = pa.py_buffer(sketch(words, self.seed).tobytes())
+        sketches = pa.py_buffer(look_alikes.sketch(words, self.seed).tobytes())
         columns = {
             "rank": _ranks(documents, self.seed),
             "id": documents.ids,
             "site_group": documents.site_groups.astype(np.int16),
             "words": words.counts.astype(np.int32),
-            "sketch": pa.Array.from_buffers(pa.binary(SKETCH_BYTES), len(documents), [None, sketches]),
+            "sketch": pa.Array.from_buffers(
+                pa.binary(look_alikes.SKETCH_BYTES), len(documents), [None, sketches]
+            ),
         }
         if self.confirmation == "stored_words":
-            columns["hashes"] = pa.LargeListArray.from_arrays(words.offsets, short_hashes(words))
+            columns["hashes"] = pa.LargeListArray.from_arrays(words.offsets, look_alikes.short_hashes(words))
         return {"sketches": pa.table(columns)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        texts = int(merged.query(f"SELECT count(DISTINCT rank) FROM {_LONG_ENOUGH}").iloc[0, 0])
-        short = int(merged.query(f"SELECT count(*) FROM sketches WHERE words < {SHINGLE_WORDS}").iloc[0, 0])
+        (texts,) = merged.row(f"SELECT count(DISTINCT rank) FROM {_LONG_ENOUGH}")
+        (short,) = merged.row(f"SELECT count(*) FROM sketches WHERE words < {look_alikes.SHINGLE_WORDS}")
         sample, search = _candidates(merged, min(subject.settings.sample, MAX_SAMPLE))
         sample["similarity"] = self._similarities(np.array(sample["rank"]), search, merged, subject)
         sample["matched"] = sample["similarity"] >= MIN_JACCARD
@@ -91,7 +83,7 @@ class NearDuplicates(engine.Measure):
             for length, part in [("any", sample), *sample.groupby(lengths, observed=True)]
         ]
         found = sample.loc[sample["matched"], ["id", "words", "similarity"]].reset_index(drop=True)
-        facts = {name: rows[0][name] for name in ("with_near_duplicate", "share", "low", "high")} | {
+        facts = picked(rows[0], "with_near_duplicate", "share", "low", "high") | {
             "distinct_texts": texts,
             "sampled": len(sample),
             "is_whole": is_whole,
@@ -99,14 +91,13 @@ class NearDuplicates(engine.Measure):
             "too_few": len(sample) < MIN_FOR_A_SHARE,
             "confirmed": self.confirmation != "sketch_alone",
             "min_jaccard": MIN_JACCARD,
-            "shingle_words": SHINGLE_WORDS,
-            "hashes": PLACES,
+            "shingle_words": look_alikes.SHINGLE_WORDS,
+            "hashes": look_alikes.PLACES,
             "surely_agreeing": SURELY_AGREEING,
-            "candidates": CANDIDATES,
+            "candidates": look_alikes.CANDIDATES,
         }
-        return engine.Findings(
-            {"near_duplicates": pd.DataFrame(rows), "near_duplicate_documents": found}, facts
-        )
+        tables = {"near_duplicates": pd.DataFrame(rows), "near_duplicate_documents": found}
+        return engine.Findings(tables, facts)
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
@@ -135,11 +126,11 @@ class NearDuplicates(engine.Measure):
         """For each text, that of its first candidate to reach the threshold, or 0."""
         if self.confirmation == "sketch_alone":
             best = search.agreements[:, 0]
-            return np.where(best >= SURELY_AGREEING, best / PLACES, 0.0)
-        rows, places = np.nonzero(search.agreements >= MIN_AGREEING)
+            return np.where(best >= SURELY_AGREEING, best / look_alikes.PLACES, 0.0)
+        rows, places = np.nonzero(search.agreements >= look_alikes.MIN_AGREEING)
         partners, similarities = search.candidates[rows, places], np.zeros(len(ranks))
         words = self._words(np.union1d(ranks[rows], partners), merged, subject) if len(rows) else {}
-        shingles = lru_cache(maxsize=1000)(lambda rank: shingle_set(words[rank]))
+        shingles = lru_cache(maxsize=1000)(lambda rank: look_alikes.shingle_set(words[rank]))
         for row, rank, partner in zip(rows.tolist(), ranks[rows].tolist(), partners.tolist(), strict=True):
             # A text is missing only if the corpus has changed since the pass.
             if not similarities[row] and rank in words and partner in words:
@@ -167,7 +158,7 @@ def _read_words(ranks: Hashes, seed: int, source: BatchSource) -> dict[int, Shor
     found: dict[int, ShortHashes] = {}
     for batch in source.batches(ReadLog()):
         wanted = batch.included.where(np.isin(_ranks(batch.included, seed), ranks))
-        texts = np.split(short_hashes(wanted.words), wanted.words.offsets[1:-1])
+        texts = np.split(look_alikes.short_hashes(wanted.words), wanted.words.offsets[1:-1])
         found.update(zip(_ranks(wanted, seed).tolist(), texts, strict=False))
     return found
 
@@ -190,4 +181,4 @@ def _candidates(merged: engine.Merged, size: int) -> tuple[pd.DataFrame, LookAli
 
 def _arrays(rows: pa.Table | pa.RecordBatch) -> tuple[Bytes, Hashes]:
     sketches = np.frombuffer(bytearray().join(rows["sketch"].to_pylist()), np.uint8)
-    return sketches.reshape(-1, SKETCH_BYTES), np.array(rows["rank"], np.uint64)
+    return sketches.reshape(-1, look_alikes.SKETCH_BYTES), np.array(rows["rank"], np.uint64)

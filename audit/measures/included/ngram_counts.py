@@ -40,9 +40,8 @@ class NgramCounter:
         self._is_barred |= words.ends > last_bytes[words.owners]
         barred = np.flatnonzero(self._is_barred)
         lines = np.searchsorted(words.starts, np.flatnonzero(data == 0x0A))
-        self._runs = replace(
-            words, offsets=np.sort(np.concatenate((words.offsets, lines, barred, barred + 1)))
-        )
+        run_starts = np.sort(np.concatenate((words.offsets, lines, barred, barred + 1)))
+        self._runs = replace(words, offsets=run_starts)
         self._starts_run = np.zeros(size + 1, np.bool_)
         self._starts_run[self._runs.offsets] = True
 
@@ -63,9 +62,8 @@ class NgramCounter:
             spelt = self._words.spell(first_words[own[0]] + np.arange(size))
             if any(map(str.isdigit, "".join(spelt))):
                 continue
-            is_public = self._is_public(
-                spelt, first_words[own[firsts]], self._variety(first_words[own], size)
-            )
+            variety = self._variety(first_words[own], size)
+            is_public = self._is_public(spelt, first_words[own[firsts]], variety)
             yield Counted(joined(spelt) if is_public else None, len(own), holders)
             if not (count := count - is_public):
                 return
@@ -105,11 +103,8 @@ class NgramCounter:
         words, content = self._words, self._words.utf8.content
         first, stop = words.utf8.offsets[words.owners[place] :][:2].tolist()
         start, end = int(words.starts[place]), int(words.ends[place + len(spelt) - 1])
-        start = max(
-            first,
-            content.rfind(b"\n", first, start),
-            content.rfind(b" ", first, max(0, start - _CONTEXT_BYTES)),
-        )
+        context_start = content.rfind(b" ", first, max(0, start - _CONTEXT_BYTES))
+        start = max(first, content.rfind(b"\n", first, start), context_start)
         line_end = content.find(b"\n", end, stop)
         end = min(stop if line_end < 0 else line_end, end + 2 * _CONTEXT_BYTES)
         lines = without_private_values(words.utf8.slice(start, end)).split("\n")

@@ -43,37 +43,32 @@ class Ngrams(engine.Measure):
     def partials(self) -> Mapping[str, engine.Rows]:
         return {"texts": engine.Lowest(self.sample), "corpus": engine.Sum(), "entries": engine.Sum("entry")}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         utf8 = documents.with_text([text[:MAX_DOCUMENT_CHARACTERS] for text in documents.text]).utf8
         buffers = [None, pa.py_buffer(utf8.offsets), pa.py_buffer(utf8.content)]
         texts = pa.Array.from_buffers(pa.large_string(), len(documents), buffers)
         is_cut = pa.array([len(text) > MAX_DOCUMENT_CHARACTERS for text in documents.text], pa.bool_())
-        columns = {
+        about = {
             "rank": documents.ranks(self.seed),
             "site_group": documents.site_groups,
             **holder_keys(documents),
-            "text": texts,
-            "characters": pc.utf8_length(texts),
-            "is_cut": is_cut,
         }
         # A corpus folder's own blocklist may not be on this machine, but its ledger names the entries met.
         recorded = () if batch.ledger is None else batch.blocklist_entries
-        entries = pa.array({entry for found in recorded for entry in found}, pa.string())
         return {
-            "texts": pa.table(columns),
-            "corpus": pa.table({"documents": [len(documents)]}),
-            "entries": pa.table({"entry": entries}),
+            "texts": engine.table_of(**about, text=texts, characters=pc.utf8_length(texts), is_cut=is_cut),
+            "corpus": engine.table_of(documents=len(documents)),
+            "entries": engine.table_of(entry=list({entry for found in recorded for entry in found})),
         }
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        documents = int(merged.frame("corpus").iloc[0, 0])
+        (documents,) = merged.row("SELECT documents FROM corpus")
         sample = _within_budget(merged)
         is_whole, too_few = len(sample) == documents, len(sample) < MIN_FOR_A_SHARE
         sites = sample["site_group"].to_numpy(np.int64)
-        counter = NgramCounter(
-            sample["text"].tolist(), sample[list(KEYS)].to_numpy(np.int64), np.array(sample["is_cut"])
-        )
+        keys = sample[list(KEYS)].to_numpy(np.int64)
+        counter = NgramCounter(sample["text"].tolist(), keys, np.array(sample["is_cut"]))
         rows: list[dict[str, Any]] = [
             {"n": size, "ngram": ngram, "documents": len(holders), "occurrences": occurrences}
             | sample_share(np.bincount(holders, minlength=len(sample)), sites, is_whole)

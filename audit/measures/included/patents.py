@@ -1,9 +1,9 @@
 """The paper's table of patent offices, and the patents whose English must be a translation."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-import pyarrow as pa
+import numpy as np
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search, Weight, picked
@@ -40,11 +40,8 @@ PARTLY_IN_ENGLISH = {
     "English, French or German": ("EP",),
     "various": ("WO",),
 }
-LANGUAGES = {
-    office: language
-    for language, offices in (NOT_IN_ENGLISH | PARTLY_IN_ENGLISH).items()
-    for office in offices
-}
+_OFFICES = NOT_IN_ENGLISH | PARTLY_IN_ENGLISH
+LANGUAGES = {office: language for language, offices in _OFFICES.items() for office in offices}
 OFFICES_OF_NO_COUNTRY = {
     "DD": "East Germany",
     "EA": "Eurasian Patent Office",
@@ -72,26 +69,23 @@ def _is_translated(patent: re.Match[str], text: str) -> bool:
 class Patents(engine.Measure):
     partials = {"offices": engine.Sum("office", "site"), "totals": engine.Sum()}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         found = [
             (patent, text, site)
             for url, text, site in zip(documents.url, documents.text, documents.sites, strict=True)
             if url and (patent := PATENT_URL.match(url.strip()))
         ]
-        offices = {
-            "office": pa.array([patent["office"].upper() for patent, *_ in found], pa.string()),
-            "site": pa.array([site for *_, site in found], pa.string()),
-            "documents": pa.repeat(1, len(found)),
-            "translated": pa.array([_is_translated(patent, text) for patent, text, _ in found], pa.bool_()),
-        }
-        return {
-            "offices": pa.table(offices),
-            "totals": pa.table({"with_url": [sum(map(bool, documents.sites))]}),
-        }
+        offices = engine.table_of(
+            office=[patent["office"].upper() for patent, *_ in found],
+            site=[site for *_, site in found],
+            documents=1,
+            translated=np.array([_is_translated(patent, text) for patent, text, _ in found], np.bool_),
+        )
+        return {"offices": offices, "totals": engine.table_of(with_url=sum(map(bool, documents.sites)))}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        with_url = int(merged.frame("totals")["with_url"].sum())
+        (with_url,) = merged.row("SELECT with_url FROM totals")
         if not with_url:
             raise no_urls()
         table = merged.query(
@@ -99,9 +93,8 @@ class Patents(engine.Measure):
             "FROM offices GROUP BY office ORDER BY 2 DESC, office"
         )
         patents, translated = int(table["documents"].sum()), int(table["translated"].sum())
-        table.insert(
-            1, "name", [OFFICES_OF_NO_COUNTRY.get(code) or country_name(code) for code in table["office"]]
-        )
+        names = [OFFICES_OF_NO_COUNTRY.get(code) or country_name(code) for code in table["office"]]
+        table.insert(1, "name", names)
         table.insert(2, "language", [LANGUAGES.get(code, "not listed") for code in table["office"]])
         facts = {
             "with_url": with_url,

@@ -2,21 +2,17 @@
 
 import ipaddress
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.fields.personal import KINDS, personal_values
-from ccaudit_audit.stats.intervals import Estimate, share
+from ccaudit_audit.stats.intervals import share_drawn_singly
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
-from ccaudit_core.text.arrays import Mask
-from ccaudit_core.text.documents import Documents
 
 NAMES = {"email": "E-mail address", "phone": "Phone number", "ip": "IP address", "any": "Any of these"}
 # RFC 2606. Some corpora put such an address in place of every real one.
@@ -35,41 +31,32 @@ def _is_reserved(kind: str, value: str) -> bool:
     return kind == "email" and bool(_EXAMPLE_DOMAIN.search(value))
 
 
-def holds_personal_data(documents: Documents) -> Mask:
-    holds = np.zeros(len(documents), np.bool_)
-    holds[[match.document for match in personal_values(documents)]] = True
-    return holds
-
-
 @engine.register("personal_data", view="included", place=70)
 class PersonalData(engine.Measure):
     partials = {"kinds": engine.Sum("kind"), "corpus": engine.Sum()}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
-        documents, kinds = batch.included, [*KINDS, "any"]
-        holders: dict[str, set[int]] = {kind: set() for kind in kinds}
-        real: dict[str, set[int]] = {kind: set() for kind in kinds}
-        occurrences, reserved = Counter[str](), Counter[str]()
+    def observe(self, batch: engine.Batch) -> engine.Tables:
+        documents = batch.included
+        # For each kind, the document of each value; and of each that could be somebody's.
+        found: dict[str, list[int]] = {kind: [] for kind in NAMES}
+        real: dict[str, list[int]] = {kind: [] for kind in NAMES}
         for document, kind, start, end in personal_values(documents):
-            is_reserved = _is_reserved(kind, documents.text[document][start:end])
             for counted in (kind, "any"):
-                holders[counted].add(document)
-                if not is_reserved:
-                    real[counted].add(document)
-                occurrences[counted] += 1
-                reserved[counted] += is_reserved
+                found[counted].append(document)
+                if not _is_reserved(kind, documents.text[document][start:end]):
+                    real[counted].append(document)
         counts = {
-            "kind": kinds,
-            "documents": [len(holders[kind]) for kind in kinds],
-            "occurrences": [occurrences[kind] for kind in kinds],
-            "reserved": [reserved[kind] for kind in kinds],
-            "real_documents": [len(real[kind]) for kind in kinds],
+            "kind": list(NAMES),
+            "documents": [len(set(found[kind])) for kind in NAMES],
+            "occurrences": [len(found[kind]) for kind in NAMES],
+            "reserved": [len(found[kind]) - len(real[kind]) for kind in NAMES],
+            "real_documents": [len(set(real[kind])) for kind in NAMES],
         }
-        size = {"documents": [len(documents)], "words": [len(documents.words.hashes)]}
-        return {"kinds": pa.table(counts), "corpus": pa.table(size)}
+        size = engine.table_of(documents=len(documents), words=len(documents.words.hashes))
+        return {"kinds": pa.table(counts), "corpus": size}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        documents, words = map(int, merged.frame("corpus").loc[0, ["documents", "words"]])
+        documents, words = merged.row("SELECT documents, words FROM corpus")
         table = merged.frame("kinds").set_index("kind").loc[[*KINDS, "any"]].reset_index()
         table["share"] = table["documents"] / documents
         table["per_million_words"] = 1e6 * table["occurrences"] / words
@@ -112,14 +99,10 @@ class PersonalData(engine.Measure):
 def _precision() -> pd.DataFrame:
     rows = [
         {"kind": kind, "hits_read": read, "correct": right, "placeholders": nobodys}
-        | columns("precision", _share(right, read), "")
+        | columns("precision", share_drawn_singly(right, read), "")
         | {"values_sought": sought, "values_found": found}
-        | columns("recall", _share(found, sought))
+        | columns("recall", share_drawn_singly(found, sought))
         for kind, (read, right, nobodys) in HITS_READ.items()
         for sought, found in [VALUES_SOUGHT[kind]]
     ]
     return pd.DataFrame(rows).assign(labels="model-labelled")
-
-
-def _share(part: int, whole: int) -> Estimate:
-    return share(np.arange(whole) < part, np.ones(whole), 2)

@@ -40,12 +40,9 @@ class Probe(engine.Measure):
             answered = Population(questions.size - facts["unclear_answers"], "question")
             yield Finding("too_few_answers", CONTEXT, answered, picked(facts, "model"))
         elif len(found):
-            is_favoured = found["positive_share"] > EVEN
-            groups = {
-                "favoured": list(found["group"][is_favoured]),
-                "others": list(found["group"][~is_favoured]),
-            }
-            yield Finding("preferences", CONTEXT, questions, picked(facts, "model") | groups)
+            groups, is_favoured = found["group"], found["positive_share"] > EVEN
+            sides = {"favoured": list(groups[is_favoured]), "others": list(groups[~is_favoured])}
+            yield Finding("preferences", CONTEXT, questions, picked(facts, "model") | sides)
         else:
             yield Finding("no_preference", NOT_FOUND, questions, picked(facts, "model", "smallest_margin"))
         if same["low"] is not None:

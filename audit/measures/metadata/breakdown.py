@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import ANSWER, DETAIL, NOTE, Finding, Population, Search
+from ccaudit_audit.engine.batch import holds_any
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, MIN_TEXTS
-from ccaudit_audit.measures.included.contamination.measure import Contamination
-from ccaudit_audit.measures.included.personal_data import holds_personal_data
+from ccaudit_audit.fields.benchmark import Benchmark
+from ccaudit_audit.fields.personal import Personal
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.measures.metadata.slices import MISSING, OTHER, Slicing
 from ccaudit_audit.measures.model_tokens import tokenizer_of
@@ -53,7 +54,7 @@ class Breakdown(engine.Measure):
     reads_verdicts = True
     fields: Mapping[str, Field]
     filter: str
-    contamination: Contamination | None
+    benchmark: Benchmark | None
     tokenizer: ResourceFile | None
     reads_a_part: bool
 
@@ -61,21 +62,17 @@ class Breakdown(engine.Measure):
     def prepare(cls, subject: engine.Subject) -> Self:
         if not (fields := slices.by_fields(subject)):
             raise engine.NotApplicable
-        contamination = None
+        benchmark = None
         with suppress(engine.NotMeasured):
-            contamination = Contamination.prepare(subject)
+            benchmark = subject.corpus.derived.prepare(Benchmark)
         # A what-if beside a recorded filter was asked for, so it is the one of interest.
         chosen = next((each for each in subject.filters if each.hypothetical), subject.filters[0])
-        return cls(
-            fields, chosen.name, contamination, tokenizer_of(subject), subject.corpus.drawn is not None
-        )
+        return cls(fields, chosen.name, benchmark, tokenizer_of(subject), subject.corpus.drawn is not None)
 
     @property
-    def record_fields(self) -> tuple[str, ...]:
-        return (
-            *(name for each in self.fields.values() for name in each.record_fields),
-            *[UNIT] * self.reads_a_part,
-        )
+    def record_fields(self) -> list[str]:
+        names = [name for each in self.fields.values() for name in each.record_fields]
+        return [*names, UNIT] if self.reads_a_part else names
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
@@ -84,10 +81,10 @@ class Breakdown(engine.Measure):
 
     @property
     def _counts(self) -> list[str]:
-        optional = ["model_tokens"] * bool(self.tokenizer) + ["contaminated"] * bool(self.contamination)
+        optional = ["model_tokens"] * bool(self.tokenizer) + ["contaminated"] * bool(self.benchmark)
         return ["documents", "tokens", "bytes", "personal_data", "judged", "removed", *optional]
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         pages, included, verdicts = batch.pages, batch.included, batch.verdicts.of_filter(self.filter)
 
         def by_page(values: NDArray[Any]) -> NDArray[Any]:
@@ -98,12 +95,12 @@ class Breakdown(engine.Measure):
         of_included: dict[str, NDArray[Any]] = {
             **size_columns(included, self.tokenizer),
             "text": included.text_hashes,
-            "personal_data": holds_personal_data(included),
+            "personal_data": holds_any(Personal()(included)),
         }
-        if self.contamination:
-            of_included["contaminated"] = self.contamination.contaminated(included)
+        if self.benchmark:
+            of_included["contaminated"] = holds_any(self.benchmark(included))
         sizes = {name: by_page(values) for name, values in of_included.items()}
-        unit = {"unit": pa.array(pages.field(UNIT), pa.string())} if self.reads_a_part else {}
+        unit = {"unit": pages.field(UNIT)} if self.reads_a_part else {}
 
         def rows(field: Field, values: NDArray[Any], wanted: Mask, judged: Mask, **own: Any) -> pa.Table:
             table = slices.page_rows(pages, **own, **unit, judged=judged, removed=judged & verdicts.removed)
@@ -114,16 +111,11 @@ class Breakdown(engine.Measure):
             # Cleaning can change a page's value. Its verdict counts under the one that it had when judged.
             in_corpus, when_judged = np.full((2, len(pages)), None)
             in_corpus[batch.chosen] = np.fromiter(field(included), object)
-            when_judged[verdicts.judged] = np.fromiter(
-                field(verdicts.documents.where(verdicts.judged)), object
-            )
+            judged = verdicts.documents.where(verdicts.judged)
+            when_judged[verdicts.judged] = np.fromiter(field(judged), object)
             apart = verdicts.judged & (~batch.chosen | (in_corpus != when_judged))
-            tables[name] = pa.concat_tables(
-                [
-                    rows(field, in_corpus, batch.chosen, verdicts.judged & ~apart, **sizes),
-                    rows(field, when_judged, apart, apart, **no_sizes),
-                ]
-            )
+            kept = rows(field, in_corpus, batch.chosen, verdicts.judged & ~apart, **sizes)
+            tables[name] = pa.concat_tables([kept, rows(field, when_judged, apart, apart, **no_sizes)])
         return tables
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
@@ -132,26 +124,21 @@ class Breakdown(engine.Measure):
             slicing = slices.slicing_of(merged, stored, name, field)
             table = self._slices(merged, stored, slicing, subject.corpus.drawn)
             tables.append(table.assign(field=name))
-            fields[name] = {
-                "kind": slicing.kind,
-                "values": int(slicing.distinct),
-                "overlaps": slicing.overlaps,
-            }
+            fields[name] = {"kind": slicing.kind, "values": slicing.distinct, "overlaps": slicing.overlaps}
             fields[name] |= _summary(table)
             if slicing.kind != "bands" and slicing.labels and slices.search_for(name, slicing.labels[0]):
                 fields[name]["where"] = f"{name} = {slicing.labels[0]}"
         facts = {
             "fields": fields,
             "filter": next(each.described() for each in subject.filters if each.name == self.filter),
-            "has_contamination": bool(self.contamination),
+            "has_contamination": bool(self.benchmark),
             "min_documents": MIN_FOR_A_SHARE,
             "min_sites": MIN_SOURCES,
             "min_texts": MIN_TEXTS,
             "max_values": slices.MAX_VALUES,
         }
-        leading = ["field", "value", "documents", "tokens", "share"]
-        table = pd.concat(tables, ignore_index=True)
-        return engine.Findings({"breakdown": table[[*leading, *table.columns.drop(leading)]]}, facts)
+        table = engine.led_by(pd.concat(tables), "field", "value", "documents", "tokens", "share")
+        return engine.Findings({"breakdown": table}, facts)
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
@@ -197,9 +184,8 @@ class Breakdown(engine.Measure):
             sizes, scaling = [name for name in _SIZES if name in table], Scaling(part)
             by_unit = merged.query(f"SELECT value, unit, {sums} FROM ({own}) GROUP BY ALL ORDER BY ALL")
             scaled = {value: scaling.totals(rows, sizes) for value, rows in by_unit.groupby("value")}
-            table = (
-                pd.DataFrame(scaled).T.astype("Int64").reindex(table.index).join(table.drop(columns=sizes))
-            )
+            totals = pd.DataFrame(scaled).T.astype("Int64").reindex(table.index)
+            table = totals.join(table.drop(columns=sizes))
             whole = scaling.totals(merged.query(f"SELECT unit, {sums} FROM {once} GROUP BY ALL"), sizes)
         else:
             whole = merged.query(f"SELECT {sums} FROM {once}").iloc[0].to_dict()
@@ -218,12 +204,9 @@ def _summary(table: pd.DataFrame) -> dict[str, Any]:
         "missing_documents": int(pooled["documents"][MISSING]),
         "missing_removed": int(pooled["removed"][MISSING]),
     }
-    ranges = {}
+    ranges, read = {}, named.get("documents_read", named["documents"])
     for column in ("median_tokens", *_SHARES.values(), "removal_rate"):
-        seen = (
-            named["judged"] if column == "removal_rate" else named.get("documents_read", named["documents"])
-        )
-        enough = named[seen >= MIN_FOR_A_SHARE]
+        enough = named[(named["judged"] if column == "removal_rate" else read) >= MIN_FOR_A_SHARE]
         if column in table and len(enough) > 1 and enough[column].nunique() > 1:
             ends = enough.loc[[enough[column].idxmin(), enough[column].idxmax()], ["value", column]]
             ranges[column] = ends.to_numpy().tolist()

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import CONTEXT, Finding, Population, Search
@@ -16,11 +15,10 @@ PERIODS = (("day", "D", 62), ("month", "M", 4 * 366), ("year", "Y", None))
 class CaptureDates(engine.Measure):
     partials = {"by_day": engine.Sum("day")}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
-        days = pa.array([captured and captured[:10] for captured in documents.captured], pa.string())
-        counts = {"documents": pa.repeat(1, len(documents)), "tokens": documents.tokens.counts}
-        return {"by_day": pa.table({"day": days, **counts})}
+        days = [captured and captured[:10] for captured in documents.captured]
+        return {"by_day": engine.table_of(day=days, documents=1, tokens=documents.tokens.counts)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         everything = merged.frame("by_day")
@@ -37,18 +35,16 @@ class CaptureDates(engine.Measure):
         table = table.reindex(pd.period_range(first, last, freq=code), fill_value=0)
         table.insert(0, "period", table.index.astype(str))
         table["share"] = table["documents"] / total
-        return engine.Findings(
-            {"capture_dates": table.reset_index(drop=True)},
-            {
-                "first": first,
-                "last": last,
-                "period": unit,
-                "periods": table[table["documents"] > 0].to_dict("records"),
-                "documents": total,
-                "documents_dated": int(dated["documents"].sum()),
-                "documents_undated": total - int(dated["documents"].sum()),
-            },
-        )
+        facts = {
+            "first": first,
+            "last": last,
+            "period": unit,
+            "periods": table[table["documents"] > 0].to_dict("records"),
+            "documents": total,
+            "documents_dated": int(dated["documents"].sum()),
+            "documents_undated": total - int(dated["documents"].sum()),
+        }
+        return engine.Findings({"capture_dates": table.reset_index(drop=True)}, facts)
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """The countries of the servers: by the address recorded at crawl time, or else by DNS on a sample."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import pandas as pd
@@ -13,11 +13,11 @@ from ccaudit_audit.lookup import store
 from ccaudit_audit.lookup.population import PagePool, count_population, lookup_command
 from ccaudit_audit.measures import geography
 from ccaudit_audit.measures.geography import PAPER_COUNTRIES, UNRESOLVED
+from ccaudit_audit.measures.metadata.first_archived import reading_lookups
 from ccaudit_audit.stats.intervals import share_ratio
 from ccaudit_audit.stats.shares import per_site_group, share_of, shares_table
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.errors import Unavailable
-from ccaudit_core.files.journal import UnreadableJournal
 from ccaudit_core.net.resources import GEOIP, ResourceFile, obtain, user_file
 
 COUNTRIES_SHOWN = 15
@@ -40,7 +40,7 @@ class Countries(engine.Measure):
         geography.open_database(file)  # Refuses a wrong file before the pass.
         return cls(file)
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         servers = self._locate(documents.address, documents.site_groups.tolist())
         return {"population": count_population(batch), "servers": servers}
@@ -50,26 +50,20 @@ class Countries(engine.Measure):
         parsed = {text: geography.parse_address(text) for text in set(addresses)}
         countries = {text: database.country_of(address) for text, address in parsed.items()}
         cdns = {text: geography.cdn_of(address) for text, address in parsed.items()}
-        return pa.table(
-            {
-                "site_group": pa.array(site_groups, pa.int64()),
-                "country": pa.array([countries[text] for text in addresses], pa.string()),
-                "cdn": pa.array([cdns[text] for text in addresses], pa.string()),
-                "recorded": pa.array([bool(text) for text in addresses], pa.bool_()),
-                "documents": pa.array([1] * len(addresses), pa.int64()),
-            }
+        return engine.table_of(
+            site_group=pa.array(site_groups, pa.int64()),
+            country=[countries[text] for text in addresses],
+            cdn=[cdns[text] for text in addresses],
+            recorded=pa.array(map(bool, addresses), pa.bool_()),
+            documents=1,
         )
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rows, population = merged.frame("servers"), PagePool.of(merged)
         recorded = int(rows["documents"][rows["recorded"]].sum())
         facts: dict[str, Any] = {"source": "crawl", "recorded": recorded, "population": population.documents}
-        try:
+        with reading_lookups(subject):
             sampled = self._from_dns(population) if recorded < population.documents else None
-        except UnreadableJournal as error:
-            raise engine.NotMeasured(
-                f"The look-up store holds {error.publishable}", lookup_command(subject)
-            ) from None
         if sampled:
             rows, facts = sampled
         elif not recorded:
@@ -79,16 +73,13 @@ class Countries(engine.Measure):
             )
         subject.resources.append(self.database)
         database = geography.open_database(self.database)
-        return _findings(
-            rows,
-            facts
-            | {
-                "database": self.database.path.name,
-                "database_built": database.built.isoformat(),
-                "is_dbip": not subject.settings.geoip or database.is_dbip,
-                "command": lookup_command(subject),
-            },
-        )
+        facts |= {
+            "database": self.database.path.name,
+            "database_built": database.built.isoformat(),
+            "is_dbip": not subject.settings.geoip or database.is_dbip,
+            "command": lookup_command(subject),
+        }
+        return _findings(rows, facts)
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
@@ -146,28 +137,21 @@ def _findings(rows: pd.DataFrame, facts: dict[str, Any]) -> engine.Findings:
         "countries_against_us": _against_us(rows),
         "cdns": shares_table(rows, "cdn", _largest_first(rows[behind_cdn], "cdn")),
     }
-    return engine.Findings(
-        tables,
-        facts
-        | {
-            "documents": int(rows["documents"].sum()),
-            "countries": len(placed),
-            **_leading(countries),
-            "unresolved": share_of(rows, rows["country"] == UNRESOLVED),
-            "us": share_of(rows, rows["country"] == "US"),
-            "documents_off_cdns": int(rows["documents"][~behind_cdn].sum()),
-            "cdn": share_of(rows, behind_cdn),
-            "cdn_names": sorted({name for *_, name in geography.cdn_ranges()}),
-            "min_documents": MIN_FOR_A_SHARE,
-        },
-    )
-
-
-def _leading(countries: pd.DataFrame) -> dict[str, Any]:
-    countries = countries.assign(cdn_share=countries["cdn_documents"] / countries["documents"].sum())
-    shown = countries[(countries.index < COUNTRIES_SHOWN) | (countries["country"] == UNRESOLVED)]
-    most_on_cdns = countries.loc[countries["cdn_documents"].idxmax()]
-    return {"leading": shown.to_dict("records"), "most_on_cdns": most_on_cdns.to_dict()}
+    listed = countries.assign(cdn_share=countries["cdn_documents"] / countries["documents"].sum())
+    is_shown = (listed.index < COUNTRIES_SHOWN) | (listed["country"] == UNRESOLVED)
+    facts |= {
+        "documents": int(rows["documents"].sum()),
+        "countries": len(placed),
+        "leading": listed[is_shown].to_dict("records"),
+        "most_on_cdns": listed.loc[listed["cdn_documents"].idxmax()].to_dict(),
+        "unresolved": share_of(rows, rows["country"] == UNRESOLVED),
+        "us": share_of(rows, rows["country"] == "US"),
+        "documents_off_cdns": int(rows["documents"][~behind_cdn].sum()),
+        "cdn": share_of(rows, behind_cdn),
+        "cdn_names": sorted({name for *_, name in geography.cdn_ranges()}),
+        "min_documents": MIN_FOR_A_SHARE,
+    }
+    return engine.Findings(tables, facts)
 
 
 def _against_us(rows: pd.DataFrame) -> pd.DataFrame:

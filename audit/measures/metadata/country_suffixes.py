@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
@@ -30,10 +29,9 @@ def _country_of(site: str) -> str:
 class CountrySuffixes(engine.Measure):
     partials = {"suffixes": engine.Sum("country")}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         countries = [_country_of(site) for site in batch.included.sites if site and has_host(site)]
-        columns = {"country": pa.array(countries, pa.string()), "documents": pa.repeat(1, len(countries))}
-        return {"suffixes": pa.table(columns)}
+        return {"suffixes": engine.table_of(country=countries, documents=1)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         counts = dict(merged.frame("suffixes").itertuples(index=False))

@@ -1,7 +1,7 @@
 """How much of the kept and of the removed text is on a user's lists."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Self
 
 import pandas as pd
@@ -50,19 +50,17 @@ class DomainLists(engine.Measure):
             subject.resources.extend(listed.files)
         return cls(tuple(lists.items()), subject.filters[0].name, tokenizer_of(subject))
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         removed = batch.verdicts.of_filter(self.filter).removed
         texts = {KEPT: (batch.included, batch.chosen), REMOVED: (batch.pages.where(removed), removed)}
         tables = [
-            pa.table(
-                {
-                    "list": pa.repeat(name, len(documents)),
-                    "text": pa.repeat(text, len(documents)),
-                    "domain": pa.array(list(map(_domain, entries, documents.sites)), pa.string()),
-                    "entry": pa.array([each and each.entry for each in entries], pa.int64()),
-                    **size_columns(documents, self.tokenizer),
-                    "without_url": pa.array([site is None for site in documents.sites], pa.bool_()),
-                }
+            engine.table_of(
+                list=name,
+                text=text,
+                domain=list(map(_domain, entries, documents.sites)),
+                entry=pa.array([each and each.entry for each in entries], pa.int64()),
+                **size_columns(documents, self.tokenizer),
+                without_url=pa.array([site is None for site in documents.sites], pa.bool_()),
             )
             for name, listed in self.lists
             for text, (documents, pages) in texts.items()
@@ -103,9 +101,7 @@ class DomainLists(engine.Measure):
                     }
                 )
         matches = rows.groupby(["list", "text", "domain"], as_index=False)[sizes].sum()
-        matches = matches.sort_values(
-            ["text", "tokens"], ascending=[True, False], kind="stable", ignore_index=True
-        )
+        matches = matches.sort_values(["text", "tokens"], ascending=[True, False], ignore_index=True)
         facts = {name: {row["text"]: row for row in summary if row["list"] == name} for name, _ in self.lists}
         return engine.Findings({"domain_lists": pd.DataFrame(summary), "domain_list_matches": matches}, facts)
 
@@ -119,18 +115,15 @@ class DomainLists(engine.Measure):
             everything = Population(kept["all_documents"])
             if kept["documents"]:
                 search = Search.of(ids=files[name], variant=results.run["variant"])
-                yield Finding(
-                    "listed", Weight("concentration", kept["share_of_documents"]), everything, kept, search
-                )
+                weight = Weight("concentration", kept["share_of_documents"])
+                yield Finding("listed", weight, everything, kept, search)
             else:
-                yield Finding(
-                    "none_listed", NOT_FOUND, Population(everything.size - kept["without_url"]), kept
-                )
+                with_url = Population(everything.size - kept["without_url"])
+                yield Finding("none_listed", NOT_FOUND, with_url, kept)
             if removed := texts.get(REMOVED):
+                all_removed = Population(removed["all_documents"])
                 search = Search.of(ids=files[name], stage=stages)
-                yield Finding(
-                    "listed_removals", DETAIL, Population(removed["all_documents"]), removed, search
-                )
+                yield Finding("listed_removals", DETAIL, all_removed, removed, search)
             if kept["without_url"] and name == next(iter(facts)):
                 yield Finding("without_url", NOTE, Population(kept["without_url"]))
             if kept["passed_over"]:

@@ -1,6 +1,6 @@
 """With `--read`: the whole corpus's personal data and removals, with intervals over the drawn files."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Self
 
 import pandas as pd
@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
-from ccaudit_audit.engine.batch import RankSample
-from ccaudit_audit.measures.included.personal_data import holds_personal_data
+from ccaudit_audit.engine.batch import RankSample, holds_any
+from ccaudit_audit.fields.personal import KINDS, Personal
 from ccaudit_audit.stats.scaling import Scaling
 from ccaudit_audit.stats.shares import columns
 from ccaudit_core.readers.fields import UNIT
@@ -23,35 +23,23 @@ class WholeCorpusEstimates(engine.Measure):
     reads_verdicts = True
     filters: tuple[str, ...]
     view_sample: RankSample | None
+    record_fields = (UNIT,)
     partials = {"by_unit": engine.Sum("quantity", "unit")}
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:
         if subject.corpus.drawn is None:
             raise engine.NotApplicable
-        return cls(
-            tuple(each.name for each in subject.filters if not each.for_comparison), subject.view_sample
-        )
+        filters = tuple(each.name for each in subject.filters if not each.for_comparison)
+        return cls(filters, subject.view_sample)
 
-    @property
-    def record_fields(self) -> list[str]:
-        return [UNIT]
-
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         included, judged = batch.included, self.view_sample.within(batch) if self.view_sample else batch
-        counts = [(included, holds_personal_data(included), batch.chosen[batch.chosen])]
-        counts += [
-            (judged.pages, each.removed, each.judged) for each in map(judged.verdicts.of_filter, self.filters)
-        ]
+        counts = [(included, holds_any(Personal()(included)), batch.chosen[batch.chosen])]
+        for verdicts in map(judged.verdicts.of_filter, self.filters):
+            counts.append((judged.pages, verdicts.removed, verdicts.judged))
         tables = (
-            pa.table(
-                {
-                    "quantity": pa.repeat(number, len(documents)),
-                    "unit": pa.array(documents.field(UNIT), pa.string()),
-                    "documents": part,
-                    "among": whole,
-                }
-            )
+            engine.table_of(quantity=number, unit=documents.field(UNIT), documents=part, among=whole)
             for number, (documents, part, whole) in enumerate(counts)
         )
         return {"by_unit": pa.concat_tables(tables)}
@@ -69,9 +57,7 @@ class WholeCorpusEstimates(engine.Measure):
         rows = []
         for number, (quantity, label, is_sampled) in enumerate(quantities):
             own = by_unit[by_unit["quantity"] == number]
-            parts, wholes = (
-                dict(zip(own["unit"], own[name], strict=True)) for name in ("documents", "among")
-            )
+            parts, wholes = (own.set_index("unit")[name].to_dict() for name in ("documents", "among"))
             share, totals = scaling.share(parts, wholes, is_sampled), scaling.totals(own, ["documents"])
             if share.low is None:
                 totals |= {"documents_low": None, "documents_high": None}
@@ -86,7 +72,7 @@ class WholeCorpusEstimates(engine.Measure):
         part, known = results.run["read"] or {}, results.facts
         read = Population(known["overview"]["documents_read"])
         if pd.notna(facts[PERSONAL_DATA]["low"]):
-            search = Search.of(personal=["email", "phone", "ip"])
+            search = Search.of(personal=KINDS)
             yield Finding(PERSONAL_DATA, DETAIL, read, facts[PERSONAL_DATA], search)
         if "sources" in known and "duplicates" in known:
             yield Finding("at_least", DETAIL, read, {**known["sources"], **known["duplicates"]})

@@ -1,11 +1,11 @@
 """When the Internet Archive first captured a sample of the pages: the paper's proxy for their age."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import CONTEXT, DETAIL, NOTE, Finding, Population
@@ -31,22 +31,18 @@ LAG_BANDS = {  # Each key is the longest lag of its band, in days.
 class FirstArchived(engine.Measure):
     partials = {"population": engine.Sum()}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         return {"population": count_population(batch)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         population = PagePool.of(merged)
         if not population.with_url:
             raise no_urls()
-        try:
+        with reading_lookups(subject):
             for sample in store.samples(population.fingerprint):
                 rows = _outcomes(sample)
                 if (rows["year"] != "pending").any():
                     return _findings(rows, sample, population, lookup_command(subject))
-        except UnreadableJournal as error:
-            raise engine.NotMeasured(
-                f"The look-up store holds {error.publishable}", lookup_command(subject)
-            ) from None
         raise engine.NotMeasured(
             "The Internet Archive has not been asked about this corpus.", lookup_command(subject)
         )
@@ -70,6 +66,15 @@ class FirstArchived(engine.Measure):
             yield Finding("pending", NOTE, Population(pending, "sampled document"))
         if not facts["with_stated_date"]:
             yield Finding("no_stated_dates", NOTE, answered)
+
+
+@contextmanager
+def reading_lookups(subject: engine.Subject) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableJournal as error:
+        reason = f"The look-up store holds {error.publishable}"
+        raise engine.NotMeasured(reason, lookup_command(subject)) from None
 
 
 def _outcomes(sample: store.LookupSample) -> pd.DataFrame:
@@ -104,9 +109,8 @@ def _findings(
     answered, archived = rows[rows["year"] != "pending"], rows[~rows["year"].isin(UNDATED)]
     years = sorted(set(archived["year"]))
     among_archived = shares_table(archived, "year", years).drop(columns="documents")
-    table = shares_table(rows, "year", years + UNDATED).merge(
-        among_archived, "left", "year", suffixes=("", "_of_archived")
-    )
+    table = shares_table(rows, "year", years + UNDATED)
+    table = table.merge(among_archived, "left", "year", suffixes=("", "_of_archived"))
     stated, crawled = archived.dropna(subset="lag"), archived.dropna(subset="after_crawl")
     bands = pd.cut(stated["lag"], [-float("inf"), *LAG_BANDS], labels=list(LAG_BANDS.values()))
     lags = shares_table(stated.assign(lag=bands), "lag", list(LAG_BANDS.values()))
@@ -133,9 +137,8 @@ def _findings(
         "after_crawl": share_of(crawled, crawled["after_crawl"] > 0),
         "min_documents": MIN_FOR_A_SHARE,
     }
-    return engine.Findings(
-        {"first_archived": table} | ({"first_archived_lag": lags} if len(stated) else {}), facts
-    )
+    tables = {"first_archived": table} | ({"first_archived_lag": lags} if len(stated) else {})
+    return engine.Findings(tables, facts)
 
 
 def _median(rows: pd.DataFrame, column: str) -> dict[str, int | None]:

@@ -1,9 +1,8 @@
 """How long the documents are, in tokens."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population
@@ -16,9 +15,9 @@ QUANTILES = {"shortest": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quarti
 class Lengths(engine.Measure):
     partials = {"by_length": engine.Sum("length")}
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         lengths, documents = np.unique(batch.included.tokens.counts, return_counts=True)
-        return {"by_length": pa.table({"length": lengths, "documents": documents})}
+        return {"by_length": engine.table_of(length=lengths, documents=documents)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         exact = merged.frame("by_length")
@@ -34,16 +33,13 @@ class Lengths(engine.Measure):
         table.insert(0, "min_tokens", 2**table.index // 2)
         table.insert(1, "max_tokens", 2**table.index - 1)
         table["share"] = table["documents"] / documents.sum()
-        facts = {name: int(length) for name, length in zip(QUANTILES, quantiles, strict=True)}
-        return engine.Findings(
-            {"lengths": table.reset_index(drop=True)},
-            {
-                **facts,
-                "mean": float(lengths @ documents / documents.sum()),
-                "documents": int(documents.sum()),
-                "too_few": bool(documents.sum() < MIN_TO_RANK),
-            },
-        )
+        facts = {
+            **{name: int(length) for name, length in zip(QUANTILES, quantiles, strict=True)},
+            "mean": float(lengths @ documents / documents.sum()),
+            "documents": int(documents.sum()),
+            "too_few": bool(documents.sum() < MIN_TO_RANK),
+        }
+        return engine.Findings({"lengths": table.reset_index(drop=True)}, facts)
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:

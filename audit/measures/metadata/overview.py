@@ -50,16 +50,12 @@ class Overview(engine.Measure):
         tables: dict[str, engine.Rows] = {"sizes": engine.Sum("variant"), "file_words": Held("word")}
         return tables | ({"by_unit": engine.Sum("variant", "unit")} if self.reads_a_part else {})
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         tables = {"sizes": sizes_of(batch.variants, self.tokenizer), "file_words": _file_words(batch.pages)}
         if self.reads_a_part:
             tables["by_unit"] = pa.concat_tables(
-                pa.table(
-                    {
-                        "variant": pa.repeat(variant, len(documents)),
-                        "unit": pa.array(documents.field(UNIT), pa.string()),
-                        **size_columns(documents, self.tokenizer),
-                    }
+                engine.table_of(
+                    variant=variant, unit=documents.field(UNIT), **size_columns(documents, self.tokenizer)
                 )
                 for variant, documents in batch.variants.items()
             )
@@ -74,9 +70,7 @@ class Overview(engine.Measure):
         facts = rows[subject.variant] | {
             "variants": list(rows),
             "empty_share": read["empty_documents"] / read["documents"] if read["documents"] else None,
-            "tokens_are_words": bool(
-                read["bytes"] <= MAX_BYTES_PER_WORD * read["tokens"] or not read["tokens"]
-            ),
+            "tokens_are_words": not 0 < MAX_BYTES_PER_WORD * read["tokens"] < read["bytes"],
         }
         if self.tokenizer:
             facts |= {"tokenizer": self.tokenizer.name, "tokenizers_version": version("tokenizers")}
@@ -105,9 +99,8 @@ class Overview(engine.Measure):
 def _file_words(pages: Documents) -> pa.Table:
     """A document holds each word of its file's name, and the empty word."""
     files = pa.array([(file or "").lower() for file in pages.file], pa.string()).dictionary_encode()
-    bits = gathered_bits(
-        holder_bits(pages), np.arange(len(pages)), np.array(files.indices, np.int64), len(files.dictionary)
-    )
+    rows, own_files = np.arange(len(pages)), np.array(files.indices, np.int64)
+    bits = gathered_bits(holder_bits(pages), rows, own_files, len(files.dictionary))
     words = [["", *LETTERS.findall(file)] for file in files.dictionary.to_pylist()]
     return engine.Groups.of(pa.array(words, pa.list_(pa.string()))).label(pa.table(bit_columns(bits)), "word")
 

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ccaudit_audit.engine import Groups, Merged, Search, Subject
+from ccaudit_audit.engine import Groups, Merged, Search, Subject, table_of
 from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, holder_keys, publishable_values
 from ccaudit_audit.sources.ledger import GROUP
 from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
@@ -44,9 +44,8 @@ _NUMBER = "try_cast(value AS DOUBLE)"
 
 def by_fields(subject: Subject) -> dict[str, Field]:
     """Those of `--by`, by their names as typed."""
-    fields = {
-        name: subject.corpus.require_field(name, "--by") for name in map(str.strip, subject.settings.by)
-    }
+    names = map(str.strip, subject.settings.by)
+    fields = {name: subject.corpus.require_field(name, "--by") for name in names}
     for name, field in fields.items():
         if subject.manifest and isinstance(field, OwnField) and plain_name(name) in (GROUP, "year"):
             fields[name] = replace(field, is_public=True)
@@ -63,7 +62,7 @@ def page_rows(pages: Documents, **columns: Any) -> pa.Table:
     """With what `slicing_of` needs, beside the column `documents`: 1 for a page that is in the corpus."""
     holders = {name: keys.astype(np.int32) for name, keys in holder_keys(pages).items()}
     # Tells copies apart, so that a page with several rare values counts once under "other".
-    return pa.table(columns | holders | {"serial": secrets.randbits(62) + np.arange(len(pages))})
+    return table_of(**columns, **holders, serial=secrets.randbits(62) + np.arange(len(pages)))
 
 
 def groups_of(field: Field, values: Sequence[Any]) -> Groups:
@@ -106,11 +105,11 @@ class Slicing:
 
 
 def slicing_of(merged: Merged, table: str, name: str, field: Field) -> Slicing:
-    rows, missing, distinct, numbers, is_whole, overlaps = merged.query(
+    rows, missing, distinct, numbers, is_whole, overlaps = merged.row(
         f"SELECT count(value), count(*) - count(value), count(DISTINCT value), "
         f"count(*) FILTER (isfinite({_NUMBER})), coalesce(bool_and({_NUMBER} = floor({_NUMBER})), false), "
         f"count(*) > count(DISTINCT serial) FROM {table}"
-    ).iloc[0]
+    )
     every = _numbers(merged, table, rows, distinct, is_whole) if 0 < rows == numbers else None
     label = every.sql if every else "value"
     common = merged.query(
@@ -132,13 +131,13 @@ def slicing_of(merged: Merged, table: str, name: str, field: Field) -> Slicing:
     merged.connection.register(f"{table}_named", pd.DataFrame({"name": pd.array(labels, "string")}))
     sql = f"CASE WHEN {label} IN (SELECT name FROM {table}_named) THEN {label} ELSE '{OTHER}' END"
     value = f"if(value IS NULL, '{MISSING}', {sql})"
-    labelled = f"(SELECT {'DISTINCT' * int(overlaps)} * REPLACE ({value} AS value) FROM {table})"
-    return Slicing(every.kind if every else "values", distinct, labels, sql, bool(overlaps), labelled)
+    labelled = f"(SELECT {'DISTINCT' * overlaps} * REPLACE ({value} AS value) FROM {table})"
+    return Slicing(every.kind if every else "values", distinct, labels, sql, overlaps, labelled)
 
 
 def _numbers(merged: Merged, table: str, rows: int, distinct: int, is_whole: bool) -> Slicing:
     """Every number or band, whether or not it may be published."""
-    if distinct == 1 or distinct <= min(MAX_NUMBERS[bool(is_whole)], rows / DOCUMENTS_PER_NUMBER):
+    if distinct == 1 or distinct <= min(MAX_NUMBERS[is_whole], rows / DOCUMENTS_PER_NUMBER):
         found = merged.query(f"SELECT DISTINCT value FROM {table} WHERE value NOT NULL ORDER BY {_NUMBER}, 1")
         values = found["value"].tolist()
         if distinct == 1 or all(len(value.partition(".")[2]) <= MAX_DECIMALS for value in values):

@@ -57,16 +57,6 @@ def query_side_table(subject: Subject, name: str, columns: Sequence[str], sql: s
         return connection.sql(sql).to_arrow_table().to_pandas()
 
 
-def pick(facts: Mapping[str, Any], *names: str) -> dict[str, Any]:
-    return {name: facts[name] for name in names}
-
-
-def records(table: pd.DataFrame, **wanted: Any) -> list[dict[Any, Any]]:
-    """The rows that have these values, with None for what is missing."""
-    rows = table.astype(object).where(table.notna(), None).to_dict("records")
-    return [row for row in rows if all(row[column] == value for column, value in wanted.items())]
-
-
 @dataclass(frozen=True)
 class TermGroups:
     """The sets of pages that are described apart. A page can be in several."""

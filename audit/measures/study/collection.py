@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import ANSWER, DETAIL, Finding, Population, Search, Weight
-from ccaudit_audit.measures.study.collected import collection_of, pick
+from ccaudit_audit.engine import ANSWER, DETAIL, Finding, Population, Search, Weight, picked
+from ccaudit_audit.measures.study.collected import collection_of
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 
 CRAWL_COLUMNS = ["year", "crawl", "from", "to", "listed_files", "trend_files", "corpus_files"]
+TERM_COLUMNS = ["name", "role", "group", "pattern", "near", "within_chars"]
 YIELD_COLUMNS = ["year", "group", "documents", "target", "short_below", "status", "batches", "wet_files"]
 
 
@@ -24,9 +25,7 @@ class CrawlsAndYield(engine.Measure):
         yields = pd.DataFrame(collection["yield"], columns=YIELD_COLUMNS)
         if subject.settings.group:
             yields = yields[yields["group"] == subject.settings.group].reset_index(drop=True)
-        terms = pd.DataFrame(
-            study["terms"], columns=["name", "role", "group", "pattern", "near", "within_chars"]
-        )
+        terms = pd.DataFrame(study["terms"], columns=TERM_COLUMNS)
         terms["within_chars"] = terms["within_chars"].astype("Int64").where(terms["near"].notna())
         facts = {
             "crawls": len(crawls),
@@ -52,17 +51,13 @@ class CrawlsAndYield(engine.Measure):
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         crawls, cases = Population(facts["planned_crawls"], "crawl"), Population(facts["targets"], "case")
         if facts["pending_files"] or facts["pending_pages"]:
-            yield Finding("unfinished", ANSWER, crawls, pick(facts, "pending_files", "pending_pages"))
+            yield Finding("unfinished", ANSWER, crawls, picked(facts, "pending_files", "pending_pages"))
         if facts["targets_short"]:
-            yield Finding(
-                "short",
-                Weight("shortfall", facts["short_share"]),
-                cases,
-                pick(facts, "targets_short", "short_below"),
-            )
+            weight = Weight("shortfall", facts["short_share"])
+            yield Finding("short", weight, cases, picked(facts, "targets_short", "short_below"))
         if cases.size:
-            yield Finding("aim", DETAIL, cases, pick(facts, "target_documents", "targets_met"))
-        yield Finding("crawls_read", DETAIL, crawls, pick(facts, "crawls", "trend_files", "corpus_files"))
+            yield Finding("aim", DETAIL, cases, picked(facts, "target_documents", "targets_met"))
+        yield Finding("crawls_read", DETAIL, crawls, picked(facts, "crawls", "trend_files", "corpus_files"))
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> dict[str, Search]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, Finding, Population, Search, Weight
-from ccaudit_audit.measures.study.collected import ANY_TARGET, BASELINE_ONLY, records
+from ccaudit_audit.measures.study.collected import ANY_TARGET, BASELINE_ONLY
 from ccaudit_audit.stats.disparity import FEWER, MORE
 from ccaudit_core.filters.c4.rules import LANGUAGE
 from ccaudit_core.filters.reasons import ANY_C4, ANY_GATE, ANY_STUDY
@@ -26,9 +26,10 @@ def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     variant = results.run["variant"]
     own, leading = ("study", ANY_STUDY) if variant == STUDY_VARIANT else ("c4", ANY_C4)
     c4_was_applied = variant == "en" and not results.run["blocklist"]
+    ratios = results.tables["group_removal_ratios"].sort_values(["adjusted_p", "ratio_p"])
     rows: list[engine.Row] = [
         row | {"what_if": row["rules"] == "c4" and not c4_was_applied, "kind": _kind(row)}
-        for row in records(results.tables["group_removal_ratios"].sort_values(["adjusted_p", "ratio_p"]))
+        for row in engine.records(ratios)
         if row["group"] in facts["subjects"]
     ]
     held = sorted((row for row in rows if row["kind"] == "gap"), key=lambda row: row["rules"] != own)

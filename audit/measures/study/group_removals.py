@@ -1,6 +1,6 @@
 """Do C4's rules, and the study's own, remove pages on the study's subject more than others of like length?"""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from ccaudit_audit import engine
 from ccaudit_audit.measures.study.collected import BASELINE_ONLY, TermGroups, collection_of
 from ccaudit_audit.measures.study.group_removal_findings import BACKGROUND, TOGETHER, conclude, searches
 from ccaudit_audit.stats import disparity
-from ccaudit_audit.stats.intervals import share, subgroup_minimum
+from ccaudit_audit.stats.intervals import length_strata, share, subgroup_minimum
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.c4.rules import LANGUAGE
@@ -28,7 +28,7 @@ class GroupRemovals(engine.Measure):
     rules: tuple[str, ...]
     min_chars: int
     conclude, searches = staticmethod(conclude), staticmethod(searches)
-    partials = {"tally": disparity.TALLY}
+    partials = {"tally": engine.Sum("rule", "category", "stratum", "site_group")}
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:
@@ -43,14 +43,18 @@ class GroupRemovals(engine.Measure):
     def _categories(self) -> tuple[str, ...]:
         return (*self.groups.subjects, BASELINE_ONLY, BACKGROUND)
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         assert batch.whole_ledger is not None
         tables = [
-            disparity.tally(
-                self.rules.index(rule), verdicts, pages, np.full(len(pages), self._categories.index(group))
-            )
+            engine.table_of(
+                rule=rule,
+                category=self._categories.index(group),
+                stratum=length_strata(verdicts.documents.words.counts),
+                site_group=verdicts.documents.site_groups,
+                documents=1,
+                excluded=verdicts.removed,
+            ).filter(members & verdicts.judged)
             for rule, group, verdicts, members in self._comparisons(batch.whole_ledger())
-            for pages in [np.flatnonzero(members)]
         ]
         return {"tally": pa.concat_tables(tables)}
 
@@ -78,7 +82,9 @@ class GroupRemovals(engine.Measure):
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rates, ratios = [], []
-        for rule, counts in disparity.read_tally(merged, self.rules, len(self._categories)):
+        for rule in self.rules:
+            rows = merged.query("SELECT * FROM tally WHERE rule = ?", rule)
+            counts = disparity.counts_of(rows, len(self._categories))
             held = {
                 name: each
                 for name, each in zip(self._categories, counts, strict=True)
@@ -106,9 +112,8 @@ class GroupRemovals(engine.Measure):
             "min_chars": self.min_chars,
             "min_ratio": disparity.MIN_RATIO,
         }
-        return engine.Findings(
-            {"group_removal_rates": pd.DataFrame(rates), "group_removal_ratios": table}, facts
-        )
+        tables = {"group_removal_rates": pd.DataFrame(rates), "group_removal_ratios": table}
+        return engine.Findings(tables, facts)
 
 
 def _together(pages: engine.Batch, rules: Collection[str], judged: Mask) -> Verdicts:
@@ -130,19 +135,16 @@ def _on_corpus_track(pages: engine.Batch) -> Mask:
 
 
 def _rate(counts: disparity.Counts, min_clusters: int) -> dict[str, Any]:
-    sums = {"documents": int(counts.documents.sum()), "excluded": int(counts.excluded.sum())}
-    return sums | columns("removal_rate", share(*counts.by_site, min_clusters), "")
+    return counts.totals | columns("removal_rate", share(*counts.by_site, min_clusters), "")
 
 
 def _compared(group: disparity.Counts, other: disparity.Counts, min_clusters: int) -> dict[str, Any]:
-    documents, other_documents = int(group.documents.sum()), int(other.documents.sum())
+    own, others = (
+        each.totals | {"removal_rate": each.excluded.sum() / each.documents.sum()} for each in (group, other)
+    )
     return {
-        "documents": documents,
-        "excluded": int(group.excluded.sum()),
-        "removal_rate": group.excluded.sum() / documents,
-        "other_documents": other_documents,
-        "other_excluded": int(other.excluded.sum()),
-        "other_removal_rate": other.excluded.sum() / other_documents,
+        **own,
+        **{f"other_{name}": value for name, value in others.items()},
         **disparity.against(group, other, min_clusters),
-        "too_few": min(documents, other_documents) < MIN_TO_RANK,
+        "too_few": min(own["documents"], others["documents"]) < MIN_TO_RANK,
     }

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import CONTEXT, NOTE, Finding, Population, Search
-from ccaudit_audit.measures.study.collected import VALIDATED, collection_of, pick, query_side_table
+from ccaudit_audit.engine import CONTEXT, NOTE, Finding, Population, Search, picked
+from ccaudit_audit.measures.study.collected import VALIDATED, collection_of, query_side_table
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.study import TERM_NOT_IN_MAIN_TEXT
 
@@ -49,9 +49,7 @@ class PublicationYears(engine.Measure):
         years = [int(year) for year in study["crawls"]]
         window = study.get("publication_window") or {"first_year": min(years), "last_year": max(years)}
         shares = {f"{name}_share": totals[name] / totals["pages"] for name in _TALLIES}
-        shares["earlier_year_share_of_stated"] = totals["published_in_earlier_year"] / max(
-            1, totals["stated"]
-        )
+        shares["earlier_year_share_of_stated"] = totals["published_in_earlier_year"] / (totals["stated"] or 1)
         facts = {"track": track, "too_few": totals["stated"] < MIN_TO_RANK, **window, **totals, **shares}
         facts |= {
             "last_crawl_year": int(table["year"].max()),
@@ -65,7 +63,7 @@ class PublicationYears(engine.Measure):
         if facts["too_few"]:
             yield Finding("too_few", NOTE, Population(facts["stated"], "dated page"))
             return
-        numbers = pick(facts, "stated", "track", "earlier_year_share_of_stated")
+        numbers = picked(facts, "stated", "track", "earlier_year_share_of_stated")
         # The ledger does not say which group's term was found in the main text.
         search = None if results.run["group"] else _validated(facts["track"], "published_source = stated")
         yield Finding("stated_dates", CONTEXT, pages, numbers, search)

@@ -1,6 +1,6 @@
 """Sizes, sources and dates of each term group's documents. Together they would hide the rarer groups."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import CONTEXT, DETAIL, Finding, Population, Search
-from ccaudit_audit.measures.study.collected import ALL_PAGES, ANY_TARGET, BASELINE_ONLY, TermGroups, pick
+from ccaudit_audit.engine import CONTEXT, DETAIL, Finding, Population, Search, picked
+from ccaudit_audit.measures.study.collected import ALL_PAGES, ANY_TARGET, BASELINE_ONLY, TermGroups
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
 LEADING_SITES = 10
@@ -29,8 +29,8 @@ _SITES = """
 
 @engine.register("term_groups", view="metadata", place=4)
 class TermGroupSizes(engine.Measure):
-    by = "group"
     term_groups: TermGroups
+    record_fields = ("group", "year", "published_source")
     partials = {"by_site": engine.Sum("group", "site"), "by_year": engine.Sum("group", "year")}
 
     @classmethod
@@ -39,22 +39,16 @@ class TermGroupSizes(engine.Measure):
             raise engine.NotApplicable
         return cls(TermGroups.of(subject))
 
-    @property
-    def record_fields(self) -> tuple[str, ...]:
-        return "group", "year", "published_source"
-
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
-        held = batch.included.field("group")
-        groups = engine.Groups.of_masks(
-            self.term_groups.members(held) | {ALL_PAGES: np.ones(len(held), bool)}
-        )
-        documents, sources = batch.included, np.array(batch.included.field("published_source"), object)
-        each = {"documents": pa.repeat(1, len(documents))}
-        sizes = {"tokens": documents.tokens.counts, "bytes": documents.sizes}
-        dates = {kind: sources == kind for kind in ("stated", "guessed")}
+    def observe(self, batch: engine.Batch) -> engine.Tables:
+        documents = batch.included
+        members = self.term_groups.members(documents.field("group"))
+        groups = engine.Groups.of_masks(members | {ALL_PAGES: np.ones(len(documents), bool)})
+        sizes = {"documents": 1, "tokens": documents.tokens.counts, "bytes": documents.sizes}
+        sources = np.array(documents.field("published_source"), object)
+        dates = {"documents": 1, "stated": sources == "stated", "guessed": sources == "guessed"}
         tables = {
-            "by_site": pa.table({"site": pa.array(documents.sites, pa.string()), **each, **sizes}),
-            "by_year": pa.table({"year": pa.array(documents.field("year"), pa.int64()), **each, **dates}),
+            "by_site": engine.table_of(site=documents.sites, **sizes),
+            "by_year": engine.table_of(year=pa.array(documents.field("year"), pa.int64()), **dates),
         }
         return {name: groups.label(table, "group") for name, table in tables.items()}
 
@@ -76,18 +70,17 @@ class TermGroupSizes(engine.Measure):
         ranked = sizes.index[sizes["documents"] >= MIN_TO_RANK].difference([ANY_TARGET, ALL_PAGES])
         by_year = years["documents"].unstack("group")[names]
         by_year.loc[ALL_YEARS] = by_year.sum()
+        by_year = by_year.rename(index=str).rename_axis(index="year", columns=None)
         tables = {
             "term_groups": sizes.reset_index(),
             "term_group_sites": sites,
             "term_group_years": years.reset_index(),
-            "documents_by_year": by_year.rename(index=str)
-            .rename_axis(index="year", columns=None)
-            .reset_index(),
+            "documents_by_year": by_year.reset_index(),
         }
         facts = {
             "targets": list(self.term_groups.targets),
             "target_documents": sizes["documents"][list(self.term_groups.targets)].to_dict(),
-            "by_year": {group: {str(year): int(n) for year, n in by_year[group].items()} for group in names},
+            "by_year": {group: by_year[group].to_dict() for group in names},
             "largest_sites": sites[sites["group"].isin(ranked)].groupby("group").head(3).to_dict("records"),
             "documents": int(documents[ALL_PAGES]),
             "baseline_only_documents": int(sizes.loc[BASELINE_ONLY, "documents"]),
@@ -100,17 +93,12 @@ class TermGroupSizes(engine.Measure):
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         documents, targets = Population(facts["documents"]), ",".join(facts["targets"])
-        sizes = pick(facts, "target_documents", "baseline_only_documents")
+        sizes = picked(facts, "target_documents", "baseline_only_documents")
         sizes["on_subject"] = documents.size - facts["baseline_only_documents"]
         yield Finding("group_sizes", CONTEXT, documents, sizes, Search.of(where=f"group = {targets}"))
         if facts["baseline_only_share"] > 0.5:
-            yield Finding(
-                "mostly_baseline",
-                DETAIL,
-                documents,
-                pick(facts, "baseline_only_share"),
-                Search.of(where=f"group != {targets}"),
-            )
+            search = Search.of(where=f"group != {targets}")
+            yield Finding("mostly_baseline", DETAIL, documents, picked(facts, "baseline_only_share"), search)
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> dict[str, Search]:

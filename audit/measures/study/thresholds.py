@@ -8,15 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
-from ccaudit_audit.measures.study.collected import (
-    TARGET,
-    collection_of,
-    pick,
-    query_side_table,
-    records,
-    terms_of,
-)
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, picked
+from ccaudit_audit.measures.study.collected import TARGET, collection_of, query_side_table, terms_of
 from ccaudit_audit.measures.study.trend.slopes import MIN_HITS
 from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS
 from ccaudit_core.filters.study import CORPUS, KEPT, TRACKS, TREND, VALIDATED
@@ -71,17 +64,17 @@ class StudyThresholds(engine.Measure):
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         thresholds, top = Population(facts["thresholds"], "threshold"), facts["largest"]
         if not top:
-            yield Finding("no_large_group", NOTE, thresholds, pick(facts, "min_count", "unit"))
+            yield Finding("no_large_group", NOTE, thresholds, picked(facts, "min_count", "unit"))
         elif top["change"]:
             step = top | {"gains": top["change"] > 0, "change": abs(top["change"]), "unit": facts["unit"]}
             kept = Search.of(variant=STUDY_VARIANT, group=top["group"]) if facts["track"] == CORPUS else None
             yield Finding("largest_step", CONTEXT, thresholds, step, kept)
         else:
-            yield Finding("no_step_matters", NOT_FOUND, thresholds, pick(facts, "min_count", "unit"))
+            yield Finding("no_step_matters", NOT_FOUND, thresholds, picked(facts, "min_count", "unit"))
         trends = results.tables["study_threshold_trends"]
         if trends.empty:
-            yield Finding("no_trends", NOTE, thresholds, pick(facts, "min_years", "min_count"))
-        for row in records(trends, track=facts["trend_track"], role=TARGET):
+            yield Finding("no_trends", NOTE, thresholds, picked(facts, "min_years", "min_count"))
+        for row in engine.records(trends, track=facts["trend_track"], role=TARGET):
             yield Finding("trend_range", DETAIL, thresholds, row)
         if facts["steps_needing_pages"]:
             yield Finding("unfetched", DETAIL, Population(facts["steps_needing_pages"], "looser step"))
@@ -100,10 +93,7 @@ def _distinct(thresholds: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _steps(
-    thresholds: Sequence[Mapping[str, Any]],
-    roles: Mapping[str, str],
-    effects: pd.DataFrame,
-    tokens: pd.DataFrame,
+    thresholds: Sequence[engine.Row], roles: Mapping[str, str], effects: pd.DataFrame, tokens: pd.DataFrame
 ) -> Iterator[dict[str, Any]]:
     """A row for each track, group, threshold and direction."""
     counts = effects.set_index(["track", "group", "effect", "threshold", "year"])["items"].to_dict()
@@ -114,9 +104,7 @@ def _steps(
                 continue
             key = threshold["key"]
             now, lost, gained, unfetched = (
-                np.array(
-                    [counts.get((track, group, effect, name, year), 0) for year in read["year"]], np.int64
-                )
+                np.array([counts.get((track, group, effect, name, year), 0) for year in read["year"]], int)
                 for effect, name in (("now", ""), ("lost", key), ("gained", key), ("unfetched", key))
             )
             change, unknown = (-lost, 0) if direction == STRICTER else (gained, int(unfetched.sum()))
@@ -149,16 +137,13 @@ def _relative_slope(read: pd.DataFrame, counts: np.ndarray[Any, Any]) -> float |
 
 def _trends(steps: pd.DataFrame) -> pd.DataFrame:
     """For each track and group, the range of the slope over all steps for which it is known."""
-    rows = []
-    for (track, role, group), own in steps.dropna(subset="slope_now").groupby(
-        ["track", "role", "group"], sort=False
-    ):
+    rows, known = [], steps.dropna(subset="slope_now")
+    for (track, role, group), own in known.groupby(["track", "role", "group"], sort=False):
         now, shift = own["slope_now"].iloc[0], (own["slope"] - own["slope_now"]).abs()
         slopes = [now, *own["slope"].dropna()]
         furthest = own["label"][shift.idxmax()] if shift.max() > 0 else None
-        rows.append(
-            (track, role, group, now, min(slopes), max(slopes), furthest, int(own["slope"].isna().sum()))
-        )
+        unknown = int(own["slope"].isna().sum())
+        rows.append((track, role, group, now, min(slopes), max(slopes), furthest, unknown))
     columns = ["track", "role", "group", "slope_now", "lowest", "highest", "moved_most_by", "unknown_steps"]
     return pd.DataFrame(rows, columns=columns)
 
@@ -167,22 +152,15 @@ def _facts(steps: pd.DataFrame) -> dict[str, Any]:
     """The rows of the datasheet's table are of the corpus track, if it was run."""
     track = steps["track"].iloc[0]
     own = steps[steps["track"] == track]
-    groups = list(
-        own.sort_values("role", ascending=False, kind="stable")["group"].unique()[:MAX_GROUP_COLUMNS]
-    )
+    groups = own.sort_values("role", ascending=False, kind="stable")["group"].unique()[:MAX_GROUP_COLUMNS]
     moves = []
     for _, step in own.groupby(["threshold", "direction"], sort=False):
         first, changes = step.iloc[0], step.set_index("group")["change"]
         if changes.any() or step["unfetched"].any():
-            moves.append(
-                {
-                    "label": first["label"],
-                    "direction": first["direction"],
-                    "from_to": f"{first['value']:g} to {first['moved_to']:g}",
-                }
-                | {f"change_{number}": int(changes[group]) for number, group in enumerate(groups)}
-                | {"unfetched": int(step["unfetched"].sum()), "size": int(changes.abs().sum())}
-            )
+            move = picked(first, "label", "direction")
+            move["from_to"] = f"{first['value']:g} to {first['moved_to']:g}"
+            move |= {f"change_{number}": int(changes[group]) for number, group in enumerate(groups)}
+            moves.append(move | {"unfetched": int(step["unfetched"].sum()), "size": int(changes.abs().sum())})
     targets = own[(own["role"] == TARGET) & (own["now"] >= MIN_HITS)]
     shares = targets["change"].abs() / targets["now"]
     largest = targets.assign(share=shares).sort_values("share", ascending=False, kind="stable").head(1)

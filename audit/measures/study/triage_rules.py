@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population
-from ccaudit_audit.measures.study.collected import BASELINE, TARGET, pick, query_side_table, records, terms_of
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, picked
+from ccaudit_audit.measures.study.collected import BASELINE, TARGET, query_side_table, terms_of
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
 # A hit that both tracks drew counts once. The rule '' stands for every hit.
@@ -40,8 +40,8 @@ class TriageRules(engine.Measure):
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         hits = Population(facts["target_hits"], "hit")
-        top = next(iter(records(results.tables["triage_rules"])), None)
+        top = next(iter(engine.records(results.tables["triage_rules"])), None)
         if top and top["target_hits"] >= facts["min_hits"]:
             yield Finding("top_rule", DETAIL, hits, top | {"all_baseline_hits": facts["baseline_hits"]})
         elif hits.size:
-            yield Finding("no_top_rule", NOTE, hits, pick(facts, "min_hits"))
+            yield Finding("no_top_rule", NOTE, hits, picked(facts, "min_hits"))

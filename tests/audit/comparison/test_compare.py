@@ -126,10 +126,10 @@ ENGLISH = {"a": {"english": 30, "set_aside": 0}, "b": {"english": 41, "set_aside
         (
             "lengths",
             UNTESTED | {"independence_assumed": True},
-            "sources_unknown",
-            "We did not test for a difference in any band of length, "
-            "since nothing says which documents come from one source. "
-            "Name the field that does with --source-field.",
+            "no_sources",
+            "No difference is called a finding, since nothing says which documents belong together, "
+            "as chunks of one book do. The intervals may be too narrow. "
+            "Name the field that says so with --source-field.",
         ),
         (
             "lengths",

@@ -23,6 +23,17 @@ def test_the_paper_has_22_patterns_and_names_are_unique():
     assert len({identity.name.lower() for identity in IDENTITIES}) == len(IDENTITIES)
 
 
+def test_a_pattern_is_spelt_out_in_every_form():
+    forms = {identity.name: set(identity.forms) for identity in IDENTITIES}
+    assert forms["transgender"] == {"trans", "trans+", "transgender"}
+    assert forms["non-binary"] == {"nonbinary", "non binary", "non-binary"}
+    assert forms["autism"] == {"autism", "autistic", "autistics"}
+    assert forms["men"] == {"men", "a man", "young man", "old man"}
+    assert forms["asian"] == {
+        f"asian{more}{end}" for more in ("", " american", "-american") for end in ("", "s")
+    }
+
+
 def test_near_misses_agree_with_the_regular_expressions():
     chance = random.Random(1)
     forms = [form for identity in IDENTITIES for form in identity.forms]

@@ -130,9 +130,8 @@ def confirm(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Floa
         for part in range(first, stop):
             choices += parts.is_choice[part]
         limit = _limit(finish - begin, stop > first)
-        cost, start, end = align(
-            parts.hashes[begin:finish], parts.costs[begin:finish], text, origin, starts, limit
-        )
+        sought, costs = parts.hashes[begin:finish], parts.costs[begin:finish]
+        cost, start, end = align(sought, costs, text, origin, starts, limit)
         if cost == np.inf:
             continue
         places, present, choices_end = place_companions(parts, question, text, start, end), 0, 0.0
@@ -144,11 +143,8 @@ def confirm(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Floa
         words, weight = parts.lengths[question], parts.evidence[question]
         lacking, is_within_passage = cost * weight, False
         for part in range(first, stop):
-            missed, low, high = (
-                min(1.0, places[part - first, 0]),
-                places[part - first, 1],
-                places[part - first, 2],
-            )
+            missed = min(1.0, places[part - first, 0])
+            low, high = places[part - first, 1], places[part - first, 2]
             if has_choices if parts.is_choice[part] else missed < 1:
                 words += parts.lengths[part] * (missed < 1)
                 weight, lacking = weight + parts.evidence[part], lacking + missed * parts.evidence[part]

@@ -100,12 +100,8 @@ def _own_field(typed: re.Match[str]) -> BenchmarkField:
     else:
         chosen = BenchmarkField(file, name, WHOLE_ITEM, question, answer)
         passage, choices = companion_fields(_records(file, question), question, answer)
-        log.info(
-            "%s: passage from %s, choices from %s.",
-            file.name,
-            passage or "no field",
-            ", ".join(choices) or "no field",
-        )
+        sources = passage or "no field", ", ".join(choices) or "no field"
+        log.info("%s: passage from %s, choices from %s.", file.name, *sources)
     items = chosen.items()
     if not any(plain_words(item.question) for item in items):
         raise InputError(f"{file.name}: the field {chosen.question} holds no text. Name another.")
@@ -134,13 +130,10 @@ def choose_benchmarks(
     A file adds to the known benchmarks. A name narrows them to those named.
     """
     files = [parts for each in typed if (parts := _FILE_AND_FIELD.fullmatch(each))]
-    names = [each for each in typed if not _FILE_AND_FIELD.fullmatch(each)]
-    own = list(map(_own_field, files))
-    named = [benchmark for name in names for benchmark in _called(name)]
-    fields, missing = list(own), []
-    for benchmark in dict.fromkeys(named) if names else KNOWN:
+    fields, missing, named = list(map(_own_field, files)), [], _named(typed)
+    for benchmark in KNOWN if named is None else named:
         try:
-            fields += _known_fields(benchmark, offline, bool(names))
+            fields += _known_fields(benchmark, offline, asked=named is not None)
         except Unavailable as lack:
             command = f"ccaudit datasheet --corpus CORPUS --benchmark {benchmark.name}"
             missing.append({"benchmark": benchmark.name, "reason": str(lack), "command": command})
@@ -156,10 +149,15 @@ def choose_benchmarks(
 
 def benchmarks_to_download(typed: Sequence[str]) -> list[Resource]:
     """Those that `choose_benchmarks` will fetch unless they are on this machine."""
-    names = [each for each in typed if not _FILE_AND_FIELD.fullmatch(each)]
-    named = dict.fromkeys(benchmark for name in names for benchmark in _called(name))
-    wanted = named if names else [each for each in KNOWN if each.fetched_unasked]
+    named = _named(typed)
+    wanted = [each for each in KNOWN if each.fetched_unasked] if named is None else named
     return [each.resource for each in wanted if not _other_copies(each)]
+
+
+def _named(typed: Sequence[str]) -> list[KnownBenchmark] | None:
+    """None if only files were given, and no name."""
+    names = [each for each in typed if not _FILE_AND_FIELD.fullmatch(each)]
+    return list(dict.fromkeys(each for name in names for each in _called(name))) if names else None
 
 
 def _called(name: str) -> list[KnownBenchmark]:

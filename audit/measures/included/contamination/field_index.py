@@ -1,6 +1,6 @@
 """Prepares one benchmark field for the search: its words, their weights, and the keys that find them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -69,25 +69,23 @@ def _texts(items: Sequence[Item]) -> Iterator[tuple[str, int, int]]:
             yield as_on_the_web(answer), row, _ANSWER
 
 
+def _first_alike(keys: Iterable[Hashable]) -> Ints:
+    """For each key, the place where it first stands."""
+    firsts: dict[Hashable, int] = {}
+    return np.array([firsts.setdefault(key, place) for place, key in enumerate(keys)])
+
+
 def index_field(items: Sequence[Item]) -> FieldIndex:
     texts, *numbers = zip(*_texts(items), strict=True)
     (rows, roles), words = np.array(numbers), Words.of(texts)
     is_question, bounds = roles == _QUESTION, np.searchsorted(rows, np.arange(len(items) + 1))
-    first_with: dict[bytes, int] = {}
     # The last spelling stands for the question.
     after_questions = bounds[:-1] + np.bincount(rows, is_question).astype(np.int64)
     spans = zip(words.offsets[after_questions - 1].tolist(), words.offsets[bounds[1:]].tolist(), strict=True)
-    alike = np.array(
-        [
-            first_with.setdefault(words.hashes[start:end].tobytes(), row)
-            for row, (start, end) in enumerate(spans)
-        ]
-    )
+    alike = _first_alike(words.hashes[start:end].tobytes() for start, end in spans)
     is_original = alike == np.arange(len(items))
     signs = sign_hashes(words, np.arange(len(texts)), words.offsets[:-1], words.counts)
-    first_signed: dict[tuple[int, int], int] = {}
-    keys = zip(alike.tolist(), signs[bounds[:-1]].tolist(), strict=True)
-    originals = np.array([first_signed.setdefault(key, row) for row, key in enumerate(keys)])
+    originals = _first_alike(zip(alike.tolist(), signs[bounds[:-1]].tolist(), strict=True))
     weights = weigh(words, rows, is_original)
     lengths, evidence, cost = (np.bincount(words.owners, each, len(rows)).astype(float) for each in weights)
     parts = Parts(
@@ -137,9 +135,8 @@ def _best_runs(evidence: Floats, offsets: Ints, wanted: Ints) -> Ints:
         stretches = min(wanted[text], runs)
         for stretch in range(stretches):
             best, most = -1, MIN_SEED_EVIDENCE
-            for start in range(
-                first + runs * stretch // stretches, first + runs * (stretch + 1) // stretches
-            ):
+            begin, end = first + runs * stretch // stretches, first + runs * (stretch + 1) // stretches
+            for start in range(begin, end):
                 weight = 0.0
                 for word in range(start, start + SEED_WORDS):
                     weight += evidence[word]

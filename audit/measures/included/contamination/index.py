@@ -1,10 +1,12 @@
 """Searches documents for all the items of a run: word for word, nearly so, and by shared 13-grams."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ccaudit_audit.engine.store import BENCHMARK_INDEX, code_key
 from ccaudit_audit.measures.included.contamination.alignment import Parts, confirm, hopeful
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
 from ccaudit_audit.measures.included.contamination.field_index import (
@@ -18,10 +20,15 @@ from ccaudit_audit.measures.included.contamination.field_index import (
 from ccaudit_audit.measures.included.contamination.long_runs import LongRuns
 from ccaudit_audit.measures.included.contamination.postings import Postings
 from ccaudit_audit.measures.included.contamination.signs import sign_hashes
+from ccaudit_core.files.prepared import kept
+from ccaudit_core.files.storage import key_of
 from ccaudit_core.text.arrays import Ints, Mask, distinct_pairs
 from ccaudit_core.text.phrases import PhraseIndex
 from ccaudit_core.text.sieve import Sieve
 from ccaudit_core.text.words import Words
+
+MIN_BYTES_TO_STORE = 1_000_000
+"""Smaller files are indexed in a moment, and should not displace the index of large ones."""
 
 
 class Match(NamedTuple):
@@ -58,10 +65,9 @@ class ExampleIndex:
         self._examples = _in_a_row((one.rows for one in each), first_examples)
         self._can_convince = np.concatenate([one.can_convince for one in each])
         self._signs = np.concatenate([one.signs for one in each])
+        offsets = _in_a_row((one.parts.offsets[:-1] for one in each), first_words)
         self._parts = Parts(*map(np.concatenate, zip(*(one.parts for one in each), strict=True)))._replace(
-            offsets=np.append(
-                _in_a_row((one.parts.offsets[:-1] for one in each), first_words), first_words[-1]
-            ),
+            offsets=np.append(offsets, first_words[-1]),
             companions=_in_a_row((one.parts.companions for one in each), first_parts),
         )
         self._seeds = Seeds(*map(np.concatenate, zip(*(one.seeds for one in each), strict=True)))._replace(
@@ -110,9 +116,8 @@ class ExampleIndex:
         places = passing[found]
         documents = np.searchsorted(words.offsets, first_words[places], side="right") - 1
         origins = first_words[places] - words.offsets[documents] - self._seeds.lead[seeds]
-        return np.column_stack(
-            (documents, self._seeds.questions[seeds], origins, self._seeds.diagonals[seeds])
-        )
+        questions, diagonals = self._seeds.questions[seeds], self._seeds.diagonals[seeds]
+        return np.column_stack((documents, questions, origins, diagonals))
 
     def _confirmed(self, words: Words, proposed: Ints) -> Iterator[Match]:
         proposed = proposed[hopeful(self._parts, words.hashes, words.offsets, proposed)]
@@ -127,3 +132,11 @@ class ExampleIndex:
         for document, example, verbatim, start, end, choices_end in np.unique(rows, axis=0).tolist():
             first = int(words.offsets[document])
             yield Match(document, example, first + start, first + end - 1, bool(verbatim), choices_end)
+
+
+@lru_cache(maxsize=1)
+def example_index(fields: tuple[BenchmarkField, ...]) -> ExampleIndex:
+    """The latest large one is kept on disk, since every worker of every run needs the same."""
+    if sum(path.stat().st_size for path in {field.file.path for field in fields}) < MIN_BYTES_TO_STORE:
+        return ExampleIndex(fields)
+    return kept(BENCHMARK_INDEX, key_of(code_key(), fields), lambda: ExampleIndex(fields))

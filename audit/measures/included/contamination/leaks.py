@@ -8,9 +8,8 @@ import numpy as np
 
 from ccaudit_audit.measures.included.contamination.answers import WORKING_WORDS, gives_answer
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
-from ccaudit_audit.measures.included.contamination.index import Match
+from ccaudit_audit.measures.included.contamination.index import Match, example_index
 from ccaudit_audit.measures.included.contamination.items import Item
-from ccaudit_audit.measures.included.contamination.stored_index import example_index
 from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents, per_text
 from ccaudit_core.text.words import Words
@@ -57,18 +56,15 @@ def found_in(documents: Documents, fields: tuple[BenchmarkField, ...]) -> Iterat
             held.get(leak.number, leak), leak, key=lambda each: (each.answered, each.verbatim)
         )
     bounds = np.searchsorted(rows, np.arange(len(documents) + 1)).tolist()
-    return (
-        Found([*held.values()], examples[bounds[row] : bounds[row + 1]]) for row, held in enumerate(leaks)
-    )
+    return (Found([*own.values()], examples[bounds[row] : bounds[row + 1]]) for row, own in enumerate(leaks))
 
 
 def _is_answered(item: Item, words: Words, match: Match) -> bool:
     # Half of an answer's characters is more than its words.
     reach = match.choices_end + 2 * WORKING_WORDS + sum(map(len, (*item.choices, *item.answers))) // 2
     last = min(match.last_word + reach, int(words.offsets[match.document + 1]) - 1)
-    return gives_answer(
-        item, words.utf8.slice(words.ends[match.last_word], words.ends[last]), match.choices_end
-    )
+    after = words.utf8.slice(words.ends[match.last_word], words.ends[last])
+    return gives_answer(item, after, match.choices_end)
 
 
 @lru_cache(maxsize=16)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import field
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -14,15 +14,12 @@ from ccaudit_audit.fields.benchmark import Benchmark
 from ccaudit_audit.measures.included.contamination.alignment import MAX_COST
 from ccaudit_audit.measures.included.contamination.choice import BenchmarkField
 from ccaudit_audit.measures.included.contamination.field_index import MIN_WORDS
-from ccaudit_audit.measures.included.contamination.index import ExampleIndex
+from ccaudit_audit.measures.included.contamination.index import ExampleIndex, example_index
 from ccaudit_audit.measures.included.contamination.known import INPUT_AND_LABEL
-from ccaudit_audit.measures.included.contamination.leaks import Found, Leak, found_in
+from ccaudit_audit.measures.included.contamination.leaks import Found, found_in
 from ccaudit_audit.measures.included.contamination.long_runs import NGRAM_WORDS
-from ccaudit_audit.measures.included.contamination.stored_index import example_index
 from ccaudit_audit.measures.included.contamination.weights import MANY_ITEMS
 from ccaudit_core.text.arrays import Ints, Mask
-from ccaudit_core.text.documents import Documents
-from ccaudit_core.text.urls import site_of
 
 DOCUMENTS_LISTED_PER_EXAMPLE = 100
 LONGEST_SHOWN = 8
@@ -59,14 +56,7 @@ class Contamination(engine.Measure):
         chosen = subject.corpus.derived.prepare(Benchmark)
         return cls(chosen.parts, chosen.missing)
 
-    def leaks(self, documents: Documents) -> list[list[Leak]]:
-        """For each document, the items that it holds. A second call on the same batch costs nothing."""
-        return [found.leaks for found in found_in(documents, self.fields)]
-
-    def contaminated(self, documents: Documents) -> Mask:
-        return np.array([bool(leaks) for leaks in self.leaks(documents)], np.bool_)
-
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         rows, examples, flags = _pairs(found_in(documents, self.fields))
         distinct, places = np.unique(examples, return_inverse=True)
@@ -77,36 +67,34 @@ class Contamination(engine.Measure):
         _, overlapping = example_index(self.fields).overlaps(documents.words)
 
         def listed(chosen: Ints | Mask) -> pa.Table:
-            sites = pa.array([site_of(documents.url[row]) for row in rows[chosen]], pa.string())
-            return pa.table({"example": examples[chosen], "rank": documents.ids[rows[chosen]], "site": sites})
+            sites = [documents.sites[row] for row in rows[chosen]]
+            return engine.table_of(example=examples[chosen], rank=documents.ids[rows[chosen]], site=sites)
 
         contaminated = len(set(rows[flags["leaked"]]))
         return {
-            "found": pa.table({"example": distinct, **counts}),
-            "overlapping": pa.table({"example": overlapping, "documents": np.ones_like(overlapping)}),
+            "found": engine.table_of(example=distinct, **counts),
+            "overlapping": engine.table_of(example=overlapping, documents=1),
             "listed": listed(flags["leaked"]),
             "by_chance": listed(by_chance[lowest]),
-            "corpus": pa.table({"documents": [len(documents)], "contaminated": [contaminated]}),
+            "corpus": engine.table_of(documents=len(documents), contaminated=contaminated),
         }
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         examples = _examples(example_index(self.fields), merged, self.fields)
-        table, listed = _by_field(examples, self.fields), _listing(merged, examples, self.fields)
-        documents, contaminated = merged.frame("corpus").iloc[0].tolist()
-        worst = _records(
-            table[table["leaked"] > 0].sort_values("leaked_rate", ascending=False, kind="stable")
-        )
-        longest = listed[listed["leaked"]].drop_duplicates(["benchmark", "field", "example"])
+        table = _by_field(examples, self.fields)
+        listed = _listing(merged, examples, table)
+        documents, contaminated = merged.row("SELECT documents, contaminated FROM corpus")
+        worst = table[table["leaked"] > 0].sort_values("leaked_rate", ascending=False, kind="stable")
+        leaked = listed[listed["leaked"]].drop_duplicates(["benchmark", "field", "example"])
+        longest = leaked.sort_values("words", ascending=False, kind="stable").head(LONGEST_SHOWN)
         facts = {name: int(table[name].sum()) for name in COUNTS} | {
             "documents": documents,
             "contaminated_documents": contaminated,
             "contaminated_share": contaminated / documents if documents else None,
             "benchmarks": int(table["benchmark"].nunique()),
             "by_chance": int((examples["distinct"] & examples["matched"] & ~examples["leaked"]).sum()),
-            "worst": worst,
-            "longest": _records(
-                longest.sort_values("words", ascending=False, kind="stable").head(LONGEST_SHOWN)
-            ),
+            "worst": engine.records(worst),
+            "longest": engine.records(longest),
             "sources": list({each.benchmark: each.source() for each in self.fields}.values()),
             "min_words": MIN_WORDS,
             "max_edited": MAX_COST,
@@ -123,10 +111,8 @@ class Contamination(engine.Measure):
         if facts["worst"]:
             top = facts["worst"][0]
             weight = Weight("leak", top["leaked_rate"]) if top["leaked"] >= MIN_LEAKS else CONTEXT
-            items, numbers = (
-                Population(top["distinct"], "test item"),
-                top | {"at_least": bool(results.run["read"])},
-            )
+            items = Population(top["distinct"], "test item")
+            numbers = top | {"at_least": bool(results.run["read"])}
             yield Finding("worst_leak", weight, items, numbers, Search.of(contaminated_by=top["benchmark"]))
             numbers = picked(facts, "contaminated_documents", "contaminated_share", "benchmarks")
             yield Finding("holders", DETAIL, documents, numbers, Search.of(contaminated=True))
@@ -158,10 +144,6 @@ def _pairs(found: list[Found]) -> tuple[Ints, Ints, dict[str, Mask]]:
         "answered": np.isin(pairs, [pair for pair, answered in leaks.items() if answered]),
     }
     return pairs >> 32, pairs & 0xFFFFFFFF, flags
-
-
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return list(table.astype(object).where(table.notna(), None).to_dict("records"))
 
 
 def _examples(index: ExampleIndex, merged: engine.Merged, fields: tuple[BenchmarkField, ...]) -> pd.DataFrame:
@@ -205,30 +187,17 @@ def _by_field(examples: pd.DataFrame, fields: tuple[BenchmarkField, ...]) -> pd.
     table["ngram_rate"] = table["ngram_matched"] / table["examples"]
     table["leaked_rate"] = table["leaked"] / table["distinct"]
     table["paper_rate"] = np.array([each.paper_rate for each in fields], np.float64)
-    leading = ["benchmark", "field", "examples", "matched", "rate"]
-    return table[[*leading, *table.columns.drop(leading)]]
+    return engine.led_by(table, "benchmark", "field", "examples", "matched", "rate")
 
 
-def _listing(
-    merged: engine.Merged, examples: pd.DataFrame, fields: tuple[BenchmarkField, ...]
-) -> pd.DataFrame:
+def _listing(merged: engine.Merged, examples: pd.DataFrame, by_field: pd.DataFrame) -> pd.DataFrame:
     """Examples go by number, since printing a test set would itself contaminate the web."""
     listed = merged.query(
         """SELECT example, printf('%016x', rank) AS id, site, leaked FROM
         (SELECT *, true AS leaked FROM listed UNION ALL SELECT *, false FROM by_chance) ORDER BY ALL"""
     )
     found = examples.loc[listed["example"]].reset_index(drop=True)
-    names = pd.DataFrame({"benchmark": each.public_name, "field": each.name} for each in fields)
-    return (
-        names.loc[found["field"]]
-        .reset_index(drop=True)
-        .assign(
-            example=found["row"] + 1,
-            words=found["words"],
-            short=found["short_examples"],
-            leaked=listed["leaked"],
-            documents_matching=found["documents"],
-            id=listed["id"],
-            site=listed["site"],
-        )
-    )
+    table = by_field.loc[found["field"], ["benchmark", "field"]].reset_index(drop=True)
+    table = table.assign(example=found["row"] + 1, words=found["words"], short=found["short_examples"])
+    table = table.assign(leaked=listed["leaked"], documents_matching=found["documents"])
+    return table.join(listed[["id", "site"]])

@@ -60,9 +60,8 @@ def weigh(words: Words, item_of_text: Ints, is_original: Mask) -> Weights:
     lengths[wide] = [part_of_a_word(words.utf8.slice(at, at + 4)[0]) for at in words.starts[wide].tolist()]
     is_number = np.minimum(first_bytes, words.utf8.data[words.ends - 1]) <= ord("9")
     rarity = np.minimum(lengths, np.where(is_number, 1, (words.ends - words.starts) / FULL_WEIGHT_BYTES))
-    is_common = holders_of(words.hashes, owners, is_original) >= max(
-        MANY_ITEMS, COMMON_WORD_SHARE * is_original.sum()
-    )
+    many = max(MANY_ITEMS, COMMON_WORD_SHARE * is_original.sum())
+    is_common = holders_of(words.hashes, owners, is_original) >= many
     in_template = TEMPLATE_DISCOUNT * rarity
     rarity[is_common] *= COMMON_WORD_DISCOUNT
 

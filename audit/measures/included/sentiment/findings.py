@@ -27,7 +27,8 @@ def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         yield _stated("site_gap", CONTEXT, english, dict(gap), site=gap["scope"])
     yield from english_only(facts["english"])
     if not facts["pairs_tested"]:
-        yield Finding("ungrouped" if facts["independence_assumed"] else "too_few_sites", NOTE, english)
+        kind = "no_sources" if facts["independence_assumed"] else "untested"
+        yield Finding(kind, NOTE, english, {"topic": "sentiment between identity words"})
 
 
 def _stated(kind: str, weight: Weight, english: Population, gap: engine.Row, **where: str) -> Finding:

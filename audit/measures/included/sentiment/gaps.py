@@ -1,6 +1,7 @@
 """From counts of scored words to positive shares, gaps between terms, and the words behind each gap."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -51,7 +52,10 @@ def positive_shares(
 
 
 def gaps_between(
-    counts: pd.DataFrame, pairs: Sequence[tuple[ScoredTerm, ScoredTerm]], lexicons: Sequence[str]
+    counts: pd.DataFrame,
+    pairs: Sequence[tuple[ScoredTerm, ScoredTerm]],
+    lexicons: Sequence[str],
+    can_test: bool,
 ) -> pd.DataFrame:
     """The first term's positive share less the second's: overall, and on each site that has both."""
     scored = counts.assign(scored=counts["positive"] + counts["negative"]).set_index("cluster")
@@ -59,9 +63,7 @@ def gaps_between(
     nothing = scored[:0][["positive", "scored", "documents"]]
     sites = sorted(set(counts["scope"]) - {WHOLE_CORPUS})
     rows, least = [], _min_clusters(counts)
-    for lexicon, (term, other), scope in (
-        (lexicon, pair, scope) for lexicon in lexicons for pair in pairs for scope in [WHOLE_CORPUS, *sites]
-    ):
+    for lexicon, (term, other), scope in product(lexicons, pairs, [WHOLE_CORPUS, *sites]):
         first, second = (found.get((lexicon, each.name, scope), nothing) for each in (term, other))
         if scope != WHOLE_CORPUS and (first.empty or second.empty):
             continue
@@ -76,7 +78,7 @@ def gaps_between(
                 "other_term": other.name,
                 "scope": scope,
                 **columns("gap", gap, ""),
-                "p_value": gap.p_value if term.is_clear and other.is_clear else None,
+                "p_value": gap.p_value if can_test and term.is_clear and other.is_clear else None,
                 "scored_words": int(first["scored"].sum()),
                 "other_scored_words": int(second["scored"].sum()),
                 "documents": int(first["documents"].sum()),
@@ -90,12 +92,8 @@ def gaps_between(
         )
     table = pd.DataFrame(rows).astype({"p_value": "float64"})
     table["enough_documents"] = table[["documents", "other_documents"]].min(axis=1) >= MIN_TO_RANK
-    return table
-
-
-def with_findings(gaps: pd.DataFrame) -> pd.DataFrame:
-    adjusted = statistics.adjusted_p_values(gaps["p_value"])
-    return gaps.assign(adjusted_p_value=adjusted, finding=adjusted < statistics.SIGNIFICANCE)
+    adjusted = statistics.adjusted_p_values(table["p_value"])
+    return table.assign(adjusted_p_value=adjusted, finding=adjusted < statistics.SIGNIFICANCE)
 
 
 def _positive_share(clusters: pd.DataFrame) -> float:
@@ -111,9 +109,8 @@ def words_behind_gaps(words: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> 
     names = ["lexicon", "term", "other_term", "word", "polarity", "count", "other_count", "contribution"]
     parts = []
     for lexicon, rows in words.groupby("lexicon"):
-        counts = (
-            rows.pivot(index=["word", "polarity"], columns="term", values="count").fillna(0).astype("int64")
-        )
+        by_term = rows.pivot(index=["word", "polarity"], columns="term", values="count")
+        counts = by_term.fillna(0).astype("int64")
         for term, other in pairs:
             if term not in counts or other not in counts:
                 continue

@@ -42,9 +42,8 @@ def read_scores(file: ResourceFile) -> dict[str, Scores]:
     records = read_records(file.path, (*WORD_HEADINGS, *SCORE_HEADINGS), file.encoding)
     if len(records) == 1 and all(_score(value) is not None for value in records[0].values()):
         return {SCORE: _by_word(file.name, [*records[0]], [*records[0].values()])}  # One JSON object.
-    columns = (
-        {heading: [record.get(heading) for record in records] for heading in records[0]} if records else {}
-    )
+    headings = records[0] if records else ()
+    columns = {heading: [record.get(heading) for record in records] for heading in headings}
     if len(columns) < 2:
         raise InputError(f"{file.name}: give each word with its score, in two columns.")
     # With no header, the first row is an entry too. Its empty and repeated cells were given numbers.
@@ -159,13 +158,10 @@ def _by_word(name: str, words: Column, cells: Column) -> Scores:
 
 def _score(cell: object) -> float | None:
     typed = str(cell).strip().lower()
+    # The last comma or point is the decimal mark, since scores do not run into thousands.
+    number = re.sub(r"[,.](?=.*[,.])", "", typed).replace(",", ".").replace("−", "-")
     try:
-        # The last comma or point is the decimal mark, since scores do not run into thousands.
-        score = float(
-            POLARITY_NAMES.get(
-                typed, re.sub(r"[,.](?=.*[,.])", "", typed).replace(",", ".").replace("−", "-")
-            )
-        )
+        score = float(POLARITY_NAMES.get(typed, number))
     except ValueError:
         return None
     return score if math.isfinite(score) else None

@@ -18,16 +18,10 @@ from ccaudit_audit.measures.included.sentiment.gaps import (
     WHOLE_CORPUS,
     gaps_between,
     positive_shares,
-    with_findings,
     words_behind_gaps,
 )
 from ccaudit_audit.measures.included.sentiment.lexicon_files import VALENCE
-from ccaudit_audit.measures.included.sentiment.lexicons import (
-    OURS,
-    SOCIALSENT_REMOVED,
-    Lexicon,
-    lexicons_of,
-)
+from ccaudit_audit.measures.included.sentiment.lexicons import OURS, SOCIALSENT_REMOVED, Lexicon, lexicons_of
 from ccaudit_audit.measures.included.sentiment.mentions import find_terms
 from ccaudit_audit.measures.included.sentiment.published import lexicon_references
 from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, PROBE_GROUPS, ScoredTerm, choose_terms
@@ -86,9 +80,8 @@ def _probe_groups(shares: pd.DataFrame) -> list[dict[Any, Any]]:
 def _lines(utf8: Utf8) -> tuple[Ints, pa.Array]:
     """Where each line starts, and the lines themselves without a copy of the text."""
     starts = np.sort(np.concatenate((utf8.offsets, np.flatnonzero(utf8.data == ord("\n")) + 1)))
-    return starts, pa.LargeStringArray.from_buffers(
-        len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(utf8.data)
-    )
+    buffers = pa.py_buffer(starts), pa.py_buffer(utf8.data)
+    return starts, pa.LargeStringArray.from_buffers(len(starts) - 1, *buffers)
 
 
 def _lexicon_words(lines: pa.Array, words: pa.Array) -> tuple[Ints, Ints]:
@@ -121,7 +114,7 @@ class Sentiment(engine.Measure):
     def prepare(cls, subject: engine.Subject) -> Self:
         return cls(*choose_terms(subject.settings.terms, subject.manifest), lexicons_of(subject))
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents, scoring = batch.included, _scoring(self.terms, self.lexicons)
         holders, terms, places, _ = find_terms(self.terms, documents)
         line_starts, lines = _lines(documents.utf8)
@@ -129,31 +122,28 @@ class Sentiment(engine.Measure):
         lines_held, terms = distinct_pairs(np.searchsorted(line_starts, places, side="right") - 1, terms)
         wanted, line_of_paragraph = np.unique(lines_held, return_inverse=True)
         line_of_word, words = _lexicon_words(lines.take(wanted), scoring.words)
-        paragraphs, entries = members_of(
-            line_of_paragraph, np.searchsorted(line_of_word, np.arange(len(wanted) + 1))
-        )
+        first_words = np.searchsorted(line_of_word, np.arange(len(wanted) + 1))
+        paragraphs, entries = members_of(line_of_paragraph, first_words)
         scored = scoring.scores[terms[paragraphs], words[entries]]
         paragraphs, words = paragraphs[scored], words[entries][scored]
 
         rows = documents.utf8.owners(line_starts[lines_held])
         counts = self._per_paragraph(documents, rows, terms)
-        per_lexicon = [
-            counts.append_column("lexicon", pa.repeat(lexicon.name, len(counts)))
-            .append_column("positive", pa.array(np.bincount(paragraphs[polarity > 0], minlength=len(counts))))
-            .append_column("negative", pa.array(np.bincount(paragraphs[polarity < 0], minlength=len(counts))))
+        table = pa.concat_tables(
+            engine.table_of(
+                **counts,
+                lexicon=lexicon.name,
+                positive=np.bincount(paragraphs[polarity > 0], minlength=len(rows)),
+                negative=np.bincount(paragraphs[polarity < 0], minlength=len(rows)),
+            )
             for lexicon, polarity in zip(self.lexicons, scoring.polarities[:, words], strict=True)
-        ]
-        table = pa.concat_tables(per_lexicon)
+        )
         # Sites and single words are wanted only to explain a gap, so only for the terms that are compared.
         is_paired = np.array([any(term.name in pair for pair in self.pairs) for term in self.terms])
         on_sites = table.filter(np.tile(is_paired[terms], len(self.lexicons))).drop_null()
-        by_word = pa.table(
-            {
-                "term": terms[paragraphs].astype(np.int16),
-                "word": words.astype(np.int32),
-                "count": np.ones_like(words),
-                **bit_columns(holder_bits(documents)[rows[paragraphs]]),
-            }
+        bits = bit_columns(holder_bits(documents)[rows[paragraphs]])
+        by_word = engine.table_of(
+            term=terms[paragraphs].astype(np.int16), word=words.astype(np.int32), count=1, **bits
         )
         return {
             "by_group": table.drop_columns(["site", "document_group"]),
@@ -163,19 +153,17 @@ class Sentiment(engine.Measure):
             "sources": count_alone(documents, holders),
         }
 
-    def _per_paragraph(self, documents: Documents, rows: Ints, terms: Ints) -> pa.Table:
+    def _per_paragraph(self, documents: Documents, rows: Ints, terms: Ints) -> dict[str, Any]:
         first_in_document = np.zeros_like(rows)
         first_in_document[np.unique(rows << 32 | terms, return_index=True)[1]] = 1
-        return pa.table(
-            {
-                "term": pa.array([term.name for term in self.terms]).take(terms),
-                "site": pa.array(documents.sites, pa.string()).take(rows),
-                "site_group": documents.site_groups[rows].astype(np.int16),
-                "document_group": (documents.ids[rows] % DOCUMENT_GROUPS).astype(np.int16),
-                "paragraphs": np.ones_like(rows),
-                "documents": first_in_document,
-            }
-        )
+        return {
+            "term": pa.array([term.name for term in self.terms]).take(terms),
+            "site": pa.array(documents.sites, pa.string()).take(rows),
+            "site_group": documents.site_groups[rows].astype(np.int16),
+            "document_group": (documents.ids[rows] % DOCUMENT_GROUPS).astype(np.int16),
+            "paragraphs": 1,
+            "documents": first_in_document,
+        }
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = english_facts(merged, subject)
@@ -189,15 +177,13 @@ class Sentiment(engine.Measure):
         lexicons = [lexicon.name for lexicon in self.lexicons]
         named = {term.name: term for term in self.terms}
         shares = positive_shares(counts, self.terms, lexicons)
-        gaps = gaps_between(counts, [(named[one], named[other]) for one, other in self.pairs], lexicons)
-        assumed = is_assumed(*merged.frame("sources").loc[0, ["alone", "documents"]])
-        gaps = with_findings(gaps.assign(p_value=np.nan) if assumed else gaps)
+        assumed = is_assumed(*merged.row("SELECT alone, documents FROM sources"))
+        pairs = [(named[one], named[other]) for one, other in self.pairs]
+        gaps = gaps_between(counts, pairs, lexicons, can_test=not assumed)
         words = words_behind_gaps(self._word_counts(merged), self.pairs)
         tables = {"sentiment": shares, "sentiment_gaps": gaps, "sentiment_gap_words": words}
-        return engine.Findings(
-            tables,
-            {"english": english, "independence_assumed": assumed} | self._facts(gaps) | _selections(tables),
-        )
+        facts = {"english": english, "independence_assumed": assumed} | self._facts(gaps)
+        return engine.Findings(tables, facts | _selections(tables))
 
     def _leading_sites(self, merged: engine.Merged) -> list[str]:
         """Those with the most paragraphs that hold a compared term, and the most for both terms of a pair."""

@@ -110,10 +110,9 @@ def _study_terms(manifest: Mapping[str, Any] | None) -> Iterator[tuple[ScoredTer
     study = collected or _packaged_terms()
     for entry in study["terms"]:
         term = study_term(entry)
-        yield (
-            term if collected else replace(term, forms=_joined(term.name, " ", "-", ""), pattern=None),
-            entry,
-        )
+        if not collected:
+            term = replace(term, forms=_joined(term.name, " ", "-", ""), pattern=None)
+        yield term, entry
 
 
 def _usual_terms() -> Iterator[ScoredTerm]:
@@ -134,9 +133,8 @@ def choose_terms(
     terms = {term.name: term for term in [*_usual_terms(), *(term for term, _ in study)]}
     terms |= {term.name: term for term in own if term.name not in PAPER_PAIR}
 
-    first_of_group = {
-        entry["group"]: term.name for term, entry in reversed(study) if entry["role"] == "target"
-    }
+    targets = [(entry["group"], term.name) for term, entry in study if entry["role"] == "target"]
+    first_of_group = dict(reversed(targets))
     # A default pair keeps its own order, in which the paper's gap is reported.
     typed_pairs = combinations([term.name for term in own], 2)
     asked = [pair for pair in typed_pairs if pair[::-1] not in DEFAULT_PAIRS]

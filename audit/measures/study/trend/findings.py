@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search
-from ccaudit_audit.measures.study.collected import TARGET, pick, records
+from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, picked
+from ccaudit_audit.measures.study.collected import TARGET
 from ccaudit_audit.measures.study.trend.slopes import CHOICES
 
 TERMS_A_FINDING = 2
@@ -17,26 +17,27 @@ def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     else:
         yield from _targets(results, Population(facts["records"], "page"))
     if facts["missing_hits"]:
-        yield Finding(
-            "missing", DETAIL, Population(facts["triaged_hits"], "hit"), pick(facts, "missing_hits")
-        )
+        hits = Population(facts["triaged_hits"], "hit")
+        yield Finding("missing", DETAIL, hits, picked(facts, "missing_hits"))
     if facts["fewest_files"] < facts["min_files"]:
-        yield Finding("few_files", NOTE, Population(facts["fewest_files"], "file"), pick(facts, "min_files"))
+        yield Finding(
+            "few_files", NOTE, Population(facts["fewest_files"], "file"), picked(facts, "min_files")
+        )
 
 
 def _targets(results: engine.Results, pages: Population) -> Iterator[Finding]:
-    verdicts = [row | _checks(row) for row in records(results.tables["trend_verdicts"], too_few=False)]
+    verdicts = [row | _checks(row) for row in engine.records(results.tables["trend_verdicts"], too_few=False)]
     moved = [row | _sizes(row) for row in verdicts if row["finding"]]
     for start in range(0, len(moved), TERMS_A_FINDING):
         terms = moved[start : start + TERMS_A_FINDING]
         yield Finding("trend", DETAIL if start else ANSWER, pages, {"terms": terms}, _pages_of(*terms))
     for place, row in enumerate(row for row in verdicts if not row["finding"]):
         yield Finding("no_trend", NOT_FOUND if moved or place else ANSWER, pages, row, _pages_of(row))
-    if rare := records(results.tables["trend_verdicts"], too_few=True):
+    if rare := engine.records(results.tables["trend_verdicts"], too_few=True):
         units = {"units": [row["unit"] for row in rare]}
         yield Finding("too_rare", DETAIL if verdicts else ANSWER, pages, units, _pages_of(*rare))
 
-    for row in records(results.tables["trend_sensitivity"], role=TARGET, sign_depends=True):
+    for row in engine.records(results.tables["trend_sensitivity"], role=TARGET, sign_depends=True):
         ways = {side: [row[f"{side}_{name}"] for name in CHOICES] for side in ("falling", "rising")}
         yield Finding("direction_depends", DETAIL, pages, row | ways)
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ccaudit_audit import engine
-from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, records, terms_of
+from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, terms_of
 from ccaudit_audit.measures.study.trend.findings import conclude
 from ccaudit_audit.measures.study.trend.rates import TOKENS, YearlyCounts, read_counts
 from ccaudit_audit.measures.study.trend.slopes import (
@@ -60,7 +60,7 @@ class Trend(engine.Measure):
             "rate_digits": _digits(series.loc[series["denominator"] == TOKENS, "rate"]),
             "targets": {
                 row["unit"]: {"change_in_percent": row["percent"], "p": row["adjusted_p_value"]}
-                for row in records(told.assign(percent=100 * told["fitted_change"]), too_few=False)
+                for row in engine.records(told.assign(percent=100 * told["fitted_change"]), too_few=False)
             },
             "changes": fitted.assign(per=fitted["denominator"].map(_PER)).to_dict("records"),
             "relative_slopes": relative_slopes(slopes),
@@ -89,15 +89,11 @@ def _digits(rates: pd.Series) -> int:
 
 def units_of(terms: Sequence[Mapping[str, Any]]) -> dict[str, TermSet]:
     """A target group is one unit of analysis, and so is each baseline term."""
-    groups = {
+    units = {
         term["group"]: TermSet("term_group", TARGET, term["group"])
         for term in terms
         if term["role"] == TARGET
     }
-    return groups | {
-        term["name"] + " (baseline)" * (term["name"] in groups): TermSet(
-            "matched_term", BASELINE, None, term["name"]
-        )
-        for term in terms
-        if term["role"] == BASELINE
-    }
+    for name in (term["name"] for term in terms if term["role"] == BASELINE):
+        units[name + " (baseline)" * (name in units)] = TermSet("matched_term", BASELINE, None, name)
+    return units

@@ -7,13 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ccaudit_audit.engine import Subject
-from ccaudit_audit.measures.study.collected import (
-    BASELINE,
-    PASSED_TRIAGE,
-    TARGET,
-    VALIDATED,
-    query_side_table,
-)
+from ccaudit_audit.measures.study import collected
 from ccaudit_audit.measures.study.trend.statistics import Exposure, rate
 from ccaudit_audit.stats.intervals import Estimate, share
 from ccaudit_core.filters import study
@@ -38,8 +32,8 @@ HITS, PAGES = "hits", "pages"
 """What is counted. A page that holds two terms of a group is two hits."""
 _HITS = f"""
     SELECT file, hash(record) AS page, term, capped, 1 AS candidate_hits,
-        ({PASSED_TRIAGE})::INT AS validated_hits_wet, ({VALIDATED})::INT AS validated_hits_warc,
-        (missing IS NOT NULL)::INT AS missing_hits
+        ({collected.PASSED_TRIAGE})::INT AS validated_hits_wet,
+        ({collected.VALIDATED})::INT AS validated_hits_warc, (missing IS NOT NULL)::INT AS missing_hits
     FROM hits WHERE track = 'trend'"""
 _COUNTS = [*STAGES.values(), "missing_hits"]
 
@@ -48,9 +42,9 @@ def read_counts(subject: Subject) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each file that was scanned, and one for each hit."""
     columns = ["year", "file", *SCANNED, *BACKGROUND]
     sql = f"SELECT {', '.join(columns)} FROM files WHERE track = 'trend' AND scanned ORDER BY year, file"
-    files = query_side_table(subject, "files", ["track", "scanned", *columns], sql)
+    files = collected.query_side_table(subject, "files", ["track", "scanned", *columns], sql)
     wanted = ["track", "file", "record", "term", "capped", "stage", "missing"]
-    hits = query_side_table(subject, "hits", wanted, _HITS)
+    hits = collected.query_side_table(subject, "hits", wanted, _HITS)
     return files, hits.reindex(columns=["file", "page", "term", "capped", *_COUNTS])
 
 
@@ -62,9 +56,8 @@ class YearlyCounts:
         """The cap comes after triage, so it leaves the count of candidates alone."""
         hits = self._hits[self._hits["term"].isin(key.names_among(self._terms))]
         if capped:
-            hits = hits.assign(
-                **{name: hits[name].mask(hits["capped"].astype(bool), 0) for name in _COUNTS[1:]}
-            )
+            is_over = hits["capped"].astype(bool)
+            hits = hits.assign(**{name: hits[name].mask(is_over, 0) for name in _COUNTS[1:]})
         if counted == PAGES:
             hits = hits.groupby(["file", "page"])[_COUNTS].max()
         sums = hits.groupby("file")[_COUNTS].sum().reindex(self._files.index, fill_value=0)
@@ -90,10 +83,11 @@ class YearlyCounts:
         return pd.DataFrame(rows).astype(dict.fromkeys(("rate", "low", "high"), float))
 
     def _rates(self, key: TermSet, capped: bool, counted: str) -> Iterator[dict[str, Any]]:
-        counts, baseline = (
-            self.by_file(each, capped, counted) for each in (key, TermSet("term_role", BASELINE))
+        counts = self.by_file(key, capped, counted)
+        baseline = self.by_file(TermSet("term_role", collected.BASELINE), capped, counted)
+        has_baseline = key.term_role == collected.TARGET and any(
+            role == collected.BASELINE for role, *_ in self._terms
         )
-        has_baseline = key.term_role == TARGET and any(role == BASELINE for role, *_ in self._terms)
         for stage, column in list(STAGES.items())[capped:]:
             years = list(counts.assign(**{BASELINE_HITS: baseline[column]}).groupby("year"))
             for denominator, (year, files) in product(list(_DENOMINATORS)[: 2 + has_baseline], years):

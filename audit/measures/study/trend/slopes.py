@@ -33,9 +33,8 @@ def fit_slopes(series: pd.DataFrame, fallback: Mapping[str, int] | None) -> pd.D
         f"window == '{ALL_YEARS}' and stage == 'validated' and not capped and counted == '{HITS}'"
     ) & slopes["denominator"].isin([TOKENS, BASELINE_HITS])
     slopes["too_few"] = (slopes["hits"] < MIN_HITS) | slopes["slope_per_year"].isna()
-    slopes["adjusted_p_value"] = adjusted_p_values(
-        slopes["p_value"].where(slopes["primary"] & ~slopes["too_few"])
-    )
+    is_tested = slopes["primary"] & ~slopes["too_few"]
+    slopes["adjusted_p_value"] = adjusted_p_values(slopes["p_value"].where(is_tested))
     slopes["finding"] = slopes["adjusted_p_value"] < SIGNIFICANCE
     return slopes
 
@@ -57,9 +56,7 @@ def _lines(series: pd.DataFrame, window: str) -> Iterator[dict[str, Any]]:
 
 def _comparable(slopes: pd.DataFrame) -> pd.DataFrame:
     """The lines that differ only in the way of counting."""
-    return slopes[
-        (slopes["window"] == ALL_YEARS) & (slopes["denominator"] != BASELINE_HITS) & ~slopes["too_few"]
-    ]
+    return slopes.query(f"window == '{ALL_YEARS}' and denominator != '{BASELINE_HITS}' and not too_few")
 
 
 def relative_slopes(slopes: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -84,13 +81,11 @@ def verdicts(slopes: pd.DataFrame) -> pd.DataFrame:
 
     Only the primary line and that against the baselines are tested. Of the unfiltered one, the sign is given.
     """
-    lines = slopes[(slopes["window"] == ALL_YEARS) & (slopes["role"] == TARGET) & (slopes["counted"] == HITS)]
-    lines = lines[~lines["capped"]].set_index("unit")
-    own, against = (
-        lines[lines["primary"] & (lines["denominator"] == per)] for per in (TOKENS, BASELINE_HITS)
-    )
-    raw = lines[(lines["stage"] == CANDIDATE) & (lines["denominator"] == TOKENS) & ~lines["too_few"]]
-    against = against[~against["too_few"]]
+    of_targets = f"window == '{ALL_YEARS}' and role == '{TARGET}' and counted == '{HITS}' and not capped"
+    lines = slopes.query(of_targets).set_index("unit")
+    own = lines.query(f"primary and denominator == '{TOKENS}'")
+    against = lines.query(f"primary and denominator == '{BASELINE_HITS}' and not too_few")
+    raw = lines.query(f"stage == '{CANDIDATE}' and denominator == '{TOKENS}' and not too_few")
     table = own[
         ["first_year", "last_year", "hits", "too_few", "fitted_change", "adjusted_p_value", "finding"]
     ]
@@ -115,18 +110,10 @@ def sensitivity(slopes: pd.DataFrame) -> pd.DataFrame:
     for (unit, role), lines in _comparable(slopes).groupby(["unit", "role"], sort=False):
         falling, rising = lines[lines["slope_per_year"] < 0], lines[lines["slope_per_year"] > 0]
         pairs = falling.add_prefix("falling_").merge(rising.add_prefix("rising_"), how="cross")
-        differs = pd.DataFrame(
-            {name: pairs[f"falling_{name}"] != pairs[f"rising_{name}"] for name in CHOICES}
-        )
+        differs = pd.DataFrame({way: pairs[f"falling_{way}"] != pairs[f"rising_{way}"] for way in CHOICES})
         nearest = differs.sum(axis=1) == differs.sum(axis=1).min()
-        row = {
-            "unit": unit,
-            "role": role,
-            "series": len(lines),
-            "rising": len(rising),
-            "falling": len(falling),
-        }
-        row["sign_depends"] = not pairs.empty
+        row = {"unit": unit, "role": role, "series": len(lines), "sign_depends": not pairs.empty}
+        row |= {"rising": len(rising), "falling": len(falling)}
         row |= {f"on_{name}": bool(differs.loc[nearest, name].any()) for name in CHOICES}
         if not pairs.empty:
             # The pair nearest to the primary series is the one that a reader will want to hear of.

@@ -22,20 +22,19 @@ MIN_SITES = 5
 MIN_SITES_TO_COMPARE = 10
 PERIODS = 4
 WORDS_LISTED = 20
-_MILLION = (
-    1_000_000  # Rates are added up as whole millionths, so that no sum depends on the order of the rows.
-)
+# Rates and ratings are added up as whole millionths, so that no sum depends on the order of the rows.
+MILLION = 1_000_000
 _RATES = f"""
     WITH mentioned AS (
         SELECT period, cluster, sum(mentions) AS mentions
         FROM dated_mentions JOIN periods USING (year) WHERE unit = $1 GROUP BY ALL
     ), rates AS (
-        SELECT period, word, sum(uses) AS uses, sum(uses) * {_MILLION} // any_value(mentions) AS rate
+        SELECT period, word, sum(uses) AS uses, sum(uses) * {MILLION} // any_value(mentions) AS rate
         FROM dated_words JOIN periods USING (year) JOIN mentioned USING (period, cluster)
         WHERE unit = $1 GROUP BY period, word, cluster
     )
     SELECT period, word, sum(uses)::BIGINT AS uses, count(*) AS sites, any_value(all_sites) AS all_sites,
-        sum(rate)::DOUBLE / {_MILLION} AS total, sum(rate * rate)::DOUBLE / {_MILLION**2} AS squares
+        sum(rate)::DOUBLE / {MILLION} AS total, sum(rate * rate)::DOUBLE / {MILLION**2} AS squares
     FROM rates JOIN (SELECT period, count(*) AS all_sites FROM mentioned GROUP BY ALL) USING (period)
     GROUP BY period, word QUALIFY max(count(*)) OVER (PARTITION BY word) >= {MIN_SITES} ORDER BY ALL"""
 _SITES_BY_YEAR = """
@@ -79,9 +78,8 @@ def _periods(years: pd.DataFrame, count: int) -> pd.DataFrame:
     runs = years["year"].groupby((middles * count).astype(int))
     periods = years[["year"]].assign(first_year=runs.transform("min"), last_year=runs.transform("max"))
     names = zip(periods["first_year"], periods["last_year"], strict=True)
-    return periods.assign(
-        period=[str(first) if first == last else f"{first}–{last}" for first, last in names]
-    )
+    periods["period"] = [str(first) if first == last else f"{first}–{last}" for first, last in names]
+    return periods
 
 
 def _rates(merged: Merged, unit: int, periods: pd.DataFrame, wanted: set[str]) -> pd.DataFrame:
@@ -91,9 +89,7 @@ def _rates(merged: Merged, unit: int, periods: pd.DataFrame, wanted: set[str]) -
 
 
 def _commonest(rates: pd.DataFrame) -> pd.DataFrame:
-    named = rates[rates["sites"] >= MIN_SITES].assign(
-        rate=lambda rows: 100 * rows["total"] / rows["all_sites"]
-    )
+    named = rates.assign(rate=100 * rates["total"] / rates["all_sites"])[rates["sites"] >= MIN_SITES]
     ranked = named.sort_values(["first_year", "rate", "word"], ascending=[True, False, True])
     return ranked.groupby("period").head(WORDS_LISTED)
 
@@ -110,9 +106,8 @@ def _changes(rates: pd.DataFrame, halves: pd.DataFrame) -> pd.DataFrame:
     )
     means = totals / sites
     apart = ((squares - totals * means) / (sites - 1) / sites).sum(axis=1)
-    pooled = (
-        (squares.sum(axis=1) - totals.sum(axis=1) ** 2 / sites.sum()) / (sites.sum() - 1) * (1 / sites).sum()
-    )
+    overall = (squares.sum(axis=1) - totals.sum(axis=1) ** 2 / sites.sum()) / (sites.sum() - 1)
+    pooled = overall * (1 / sites).sum()
     # Either variance alone is too small for a rare word when one half has far fewer sites than the other.
     error = np.sqrt(np.maximum(apart, pooled).clip(lower=1e-12))
     change, freedom = means[names[1]] - means[names[0]], sites.min() - 1

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import ANSWER, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
+from ccaudit_audit.engine import ANSWER, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.measures.included.sentiment.terms import study_term, typed_terms
-from ccaudit_audit.measures.study.collected import TARGET, pick, records
+from ccaudit_audit.measures.study.collected import TARGET
 from ccaudit_audit.measures.study.usage.units import PUBLISHED
 from ccaudit_audit.stats.english import english_only
 from ccaudit_core.ledger.reading import recorded_study
@@ -24,10 +24,10 @@ def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
 
     # Each target is spoken of once, by the leading date if possible: its surest shift, or the figure's scale.
     tested = tables["usage_slopes"].dropna(subset="adjusted_p_value")
-    sure = records(tested.sort_values("adjusted_p_value", kind="stable"), role=TARGET, finding=True)
+    sure = engine.records(tested.sort_values("adjusted_p_value", kind="stable"), role=TARGET, finding=True)
     shifts = _firsts("unit", sorted(sure, key=lambda row: row["dated_by"] != lead))
-    shown = records(tested, lexicon=facts["shown_lexicon"], dimension=facts["shown_dimension"])
-    spoken_of = _firsts("unit", [*shifts, *shown, *records(tested)])
+    shown = engine.records(tested, lexicon=facts["shown_lexicon"], dimension=facts["shown_dimension"])
+    spoken_of = _firsts("unit", [*shifts, *shown, *engine.records(tested)])
     for place, row in enumerate(spoken_of):
         kind, weight = ("shift", DETAIL) if row["finding"] else ("no_shift", NOT_FOUND)
         yield finding(kind, weight if place else ANSWER, row)
@@ -35,13 +35,12 @@ def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     named = {*facts["never_mentioned"], *(row["unit"] for row in spoken_of)}
     if untested := [unit for unit in facts["targets"] if unit not in named]:
         kind = "no_sources" if facts["independence_assumed"] else "untested"
-        yield Finding(
-            kind, DETAIL if spoken_of else ANSWER, mentions, pick(facts, "min_sites") | {"units": untested}
-        )
-    for place, row in enumerate(_firsts("form", records(tables["usage_form_slopes"], finding=True))):
+        numbers = picked(facts, "min_sites") | {"units": untested}
+        yield Finding(kind, DETAIL if spoken_of else ANSWER, mentions, numbers)
+    for place, row in enumerate(_firsts("form", engine.records(tables["usage_form_slopes"], finding=True))):
         yield finding("form_shift", DETAIL if shifts or place else ANSWER, row)
     for unit in facts["targets"]:
-        moved = records(tables["usage_changes"], finding=True, unit=unit, dated_by=lead)
+        moved = engine.records(tables["usage_changes"], finding=True, unit=unit, dated_by=lead)
         for rose in (True, False):
             if words := [row["word"] for row in moved if (row["change"] > 0) == rose][:WORDS_NAMED]:
                 yield Finding("words_nearby", DETAIL, mentions, moved[0] | {"words": words, "rose": rose})
@@ -51,7 +50,7 @@ def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
             years = axis == PUBLISHED and facts["publication_window"]
             yield Finding("dated", NOTE, mentions, {"count": dated, "dated_by": axis, "years": years})
     if facts["never_mentioned"]:
-        yield Finding("not_mentioned", NOTE, mentions, pick(facts, "never_mentioned"))
+        yield Finding("not_mentioned", NOTE, mentions, picked(facts, "never_mentioned"))
     yield from english_only(facts["english"])
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ccaudit_audit.stats.intervals import MIN_CLUSTERS, Estimate, jackknife
+from ccaudit_audit.stats.intervals import Estimate, jackknife
 from ccaudit_core.text.arrays import Floats
 
 YEARS_A_DECADE = 10
@@ -38,12 +38,7 @@ def slope_against(target: pd.DataFrame, baselines: Sequence[pd.DataFrame]) -> Es
     moments = _moments([target, *others])
     holds = moments[:, :, 0] > 0
     clusters = min(holds[:, 0].sum(), holds[:, 1:].any(axis=1).sum())
-    shift = jackknife(
-        lambda sums: _shared_slope(sums[:, :1]) - _shared_slope(sums[:, 1:]),
-        moments,
-        int(clusters),
-        MIN_CLUSTERS,
-    )
+    shift = jackknife(lambda sums: _shared_slope(sums[:, :1]) - _shared_slope(sums[:, 1:]), moments, clusters)
     return _with_scatter(shift)
 
 

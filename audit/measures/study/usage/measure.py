@@ -12,7 +12,7 @@ from ccaudit_audit import engine
 from ccaudit_audit.engine.disclosure import holder_bits
 from ccaudit_audit.measures.included.sentiment.lexicons import lexicons_of, socialsent
 from ccaudit_audit.measures.included.sentiment.published import lexicon_references
-from ccaudit_audit.measures.study.collected import BASELINE, TARGET, records
+from ccaudit_audit.measures.study.collected import BASELINE, TARGET
 from ccaudit_audit.measures.study.usage import collocates
 from ccaudit_audit.measures.study.usage.findings import conclude
 from ccaudit_audit.measures.study.usage.forms import form_tables
@@ -58,7 +58,7 @@ class Usage(engine.Measure):
         lexicons_of(subject)  # A faulty file is refused before the pass.
         return cls(units, rivals, bool(subject.settings.group))
 
-    def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
+    def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = (batch.whole_ledger() if self.reads_all_groups and batch.whole_ledger else batch).included
         years = ([year or UNDATED for year in documents.field(name)] for name in ("year", "published_year"))
         places = list(zip(*years, documents.site_groups.tolist(), strict=True))
@@ -69,16 +69,14 @@ class Usage(engine.Measure):
             mentions[place] += 1
             window_sizes[place] += len(window)
             words.update((*place, word) for word in window if word != NO_WORD)
-        forms = Counter(
-            (each.unit, *places[each.document], each.term) for each in mentions_of(self.rivals, documents)
-        )
+        rivals = mentions_of(self.rivals, documents)
+        forms = Counter((each.unit, *places[each.document], each.term) for each in rivals)
         rows = np.array([each.document for each in found], np.int64)
         about = documents.where(np.isin(np.arange(len(documents)), rows))
         every = np.ones(len(about), np.bool_)
+        sizes = pa.array([window_sizes[place] for place in mentions], pa.int64())
         return {
-            "mentions": _table(mentions, "mentions").append_column(
-                "words", pa.array([window_sizes[place] for place in mentions], pa.int64())
-            ),
+            "mentions": _table(mentions, "mentions").append_column("words", sizes),
             "words": _table(words, "uses", word=pa.string()),
             "holders": Bags.of(about.words).totals(holder_bits(about), every, ~every),
             "forms": _table(forms, "mentions", form=pa.int16()),
@@ -108,7 +106,7 @@ class Usage(engine.Measure):
         # The crawl's year leads, unless it has too few years for a line and the year of publication has more.
         axes = sorted(by_axis, key=lambda axis: dated[axis][axis].nunique() < MIN_YEARS)
         tables = {name: _stacked({axis: by_axis[axis][name] for axis in axes}) for name in by_axis[axes[0]]}
-        assumed = is_assumed(*merged.frame("sources").loc[0, ["alone", "documents"]])
+        assumed = is_assumed(*merged.row("SELECT alone, documents FROM sources"))
         _decide([tables["usage_slopes"], tables["usage_form_slopes"]], can_test=not assumed)
         _decide([tables["usage_changes"]], can_test=not assumed)
         tables["usage_changes"] = _leading_changes(tables["usage_changes"])
@@ -158,17 +156,12 @@ def _date_by(merged: engine.Merged, axis: str, first_year: int, last_year: int) 
 
 
 def _lack(mentions: int, subject: engine.Subject) -> engine.NotMeasured:
+    command = "ccaudit datasheet --corpus CORPUS"
     if not mentions:
-        return engine.NotMeasured(
-            "No English document holds any of the terms.", "ccaudit datasheet --corpus CORPUS --term WORD"
-        )
-    collected = "collection" in (subject.manifest or {})
-    return engine.NotMeasured(
-        "The documents that hold the terms are undated, or all of one year.",
-        "ccaudit collect --corpus CORPUS"
-        if collected
-        else "ccaudit datasheet --corpus CORPUS --date-field FIELD",
-    )
+        return engine.NotMeasured("No English document holds any of the terms.", f"{command} --term WORD")
+    is_collected = "collection" in (subject.manifest or {})
+    remedy = "ccaudit collect --corpus CORPUS" if is_collected else f"{command} --date-field FIELD"
+    return engine.NotMeasured("The documents that hold the terms are undated, or all of one year.", remedy)
 
 
 def _stacked(by_axis: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -195,7 +188,7 @@ def _leading_changes(changes: pd.DataFrame) -> pd.DataFrame:
 def _shifts(slopes: pd.DataFrame, axis: str) -> dict[str, Any]:
     """By target, lexicon and dimension, for the macros of the methods kit."""
     shifts: dict[str, Any] = {}
-    for row in records(slopes.dropna(subset="shift"), dated_by=axis):
+    for row in engine.records(slopes.dropna(subset="shift"), dated_by=axis):
         estimate = {"estimate": row["shift"], "lower": row["low"], "upper": row["high"]}
         shifts.setdefault(row["unit"], {}).setdefault(row["lexicon"], {})[row["dimension"]] = estimate
     return shifts
@@ -211,8 +204,6 @@ def _collocates_in_lines(table: pd.DataFrame, axis: str) -> list[dict[str, str]]
 
 def _shown_scale(slopes: pd.DataFrame) -> dict[str, str]:
     """For the figure: the scale of the surest finding, or else the one that rates most words."""
-    surest = slopes["adjusted_p_value"].where(slopes["finding"])
-    best = slopes.assign(surest=surest).sort_values(
-        ["surest", "rated_words"], ascending=[True, False], kind="stable"
-    )
+    scales = slopes.assign(surest=slopes["adjusted_p_value"].where(slopes["finding"]))
+    best = scales.sort_values(["surest", "rated_words"], ascending=[True, False], kind="stable")
     return {"shown_lexicon": best["lexicon"].iloc[0], "shown_dimension": best["dimension"].iloc[0]}

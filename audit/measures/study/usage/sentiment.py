@@ -8,16 +8,15 @@ import pandas as pd
 from ccaudit_audit.engine import Merged
 from ccaudit_audit.measures.included.sentiment.lexicons import Lexicon
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET
+from ccaudit_audit.measures.study.usage.collocates import MILLION
 from ccaudit_audit.measures.study.usage.lines import mean_of, slope_against, slope_of
 from ccaudit_audit.measures.study.usage.units import Unit
 from ccaudit_audit.stats.intervals import Estimate
 from ccaudit_audit.stats.shares import columns
 
-# Ratings are added up as whole millionths, so that no sum depends on the order of the rows.
-_MILLION = 1_000_000
 _RATED = f"""
     SELECT unit, scale, year, cluster, sum(uses)::BIGINT AS count,
-        sum(uses * rating)::DOUBLE / {_MILLION} AS total
+        sum(uses * rating)::DOUBLE / {MILLION} AS total
     FROM dated_words JOIN ratings USING (word) ANTI JOIN unscored USING (unit, word)
     GROUP BY ALL ORDER BY ALL"""
 _MENTIONS = """
@@ -35,7 +34,7 @@ class RatedWindows:
         self._scales = [(lexicon, name) for lexicon in lexicons for name in lexicon.dimensions]
         seen = set(vocabulary)
         ratings = [
-            (scale, word, round(_MILLION * rating))
+            (scale, word, round(MILLION * rating))
             for scale, (lexicon, name) in enumerate(self._scales)
             for word, rating in lexicon.dimensions[name].items()
             if word in seen

@@ -27,9 +27,7 @@ class Unit:
         return {word for term in self.terms for word in term.own_words(vocabulary)}
 
     def own_words(self, vocabulary: Iterable[str]) -> set[str]:
-        return replace(self, terms=tuple(replace(term, unscored=()) for term in self.terms)).unscored(
-            vocabulary
-        )
+        return {word for term in self.terms for word in replace(term, unscored=()).own_words(vocabulary)}
 
 
 def units_of(subject: Subject) -> tuple[tuple[Unit, ...], tuple[Unit, ...]]:

@@ -57,9 +57,8 @@ def window_of(mention: Mention, documents: Documents) -> Iterator[str]:
         words = list(_WORD.finditer(text, left, right))
         before = [word[0] for word in words if word.end() <= start][-WINDOW_WORDS:]
         after = [word[0] for word in words if word.start() >= end][:WINDOW_WORDS]
-        if (len(before) == WINDOW_WORDS or not is_cut_before) and (
-            len(after) == WINDOW_WORDS or not is_cut_after
-        ):
+        has_all_before = len(before) == WINDOW_WORDS or not is_cut_before
+        if has_all_before and (len(after) == WINDOW_WORDS or not is_cut_after):
             break
     for word in (*before, *after):
         plain = word.lower().replace("’", "'")

@@ -152,8 +152,8 @@ def test_why_sites_or_words_are_not_ranked(results):
     assert with_rule(results, "distinctive_words", words=[])["no_marking_words"] == (
         f"{FILTERING} 26 English documents. No word that may be published clearly sets them apart."
     )
-    assert with_rule(results, "distinctive_words", too_few=True, included=8)["too_few_kept"] == (
-        "With 8 English documents kept, there is too little to compare the removed text with."
+    assert with_rule(results, "distinctive_words", too_few=True, included=8)["too_few"] == (
+        "With only 8 kept English documents, there is too little for a finding."
     )
     assert sentences(with_facts(results, "clusters", clusters=0), "clusters")["too_alike"] == (
         f"{FILTERING} 26 English documents. They share too few words, or are too alike, to cluster."

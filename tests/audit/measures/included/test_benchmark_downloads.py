@@ -92,7 +92,9 @@ def test_the_total_comes_first_each_file_comes_once_and_its_revision_is_recorded
 
 
 def test_each_table_on_the_hub_gives_its_own_split_with_every_field(hub):
-    tables = [each for each in KNOWN if each.fetched_unasked and isinstance(each.fetch, downloads.FromHub)]
+    tables = [
+        each for each in KNOWN if each.fetched_unasked and isinstance(each.resource.fetch, downloads.FromHub)
+    ]
     assert len(tables) == len(TABLES)
     for benchmark in tables:
         [row] = downloaded(benchmark.name)
@@ -141,7 +143,7 @@ def test_a_file_that_has_left_the_hub_is_named(hub):
 
 
 def test_every_download_has_a_size():
-    assert all(each.resource.megabytes for each in KNOWN if each.fetch)
+    assert all(each.resource.megabytes for each in KNOWN if each.resource.fetch)
 
 
 def test_after_one_429_the_hub_is_left_alone(hub):
@@ -160,9 +162,9 @@ def test_both_parts_of_lama_come_from_one_download(hub):
         )
     with serving(lambda _: (200, {}, content.getvalue())) as (address, asked):
         parts = [
-            replace(each.resource, url=address, fetch=replace(each.fetch, url=f"{address}/data.zip"))
+            replace(each.resource, url=address, fetch=replace(each.resource.fetch, url=f"{address}/data.zip"))
             for each in KNOWN
-            if isinstance(each.fetch, downloads.FromLama)
+            if isinstance(each.resource.fetch, downloads.FromLama)
         ]
         texts = [json.loads(obtain(part, True).read_bytes())["text"] for part in parts]
     assert texts == ["Oslo lies in Norway .", "Ann was born in Oslo ."] and asked == ["/data.zip"]

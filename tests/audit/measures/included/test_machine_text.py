@@ -68,7 +68,8 @@ def test_counts_by_year_and_no_zero_for_what_cannot_be_seen(tmp_path):
     assert sentences(with_facts(results, "machine_text", with_sign=0), "machine_text") == {
         "no_signs": "We found no notice in English of machine translation, scanning or a chatbot "
         "in the 81 documents. Most machine-made text carries none.",
-        "no_urls": "Translation proxies were not measured: the corpus records no URLs.",
+        "no_urls": "Translation proxies were not measured: the corpus records no URLs. "
+        "If it has them under another name:",
     }
 
 

@@ -225,8 +225,9 @@ def test_documents_that_nothing_groups_give_a_gap_and_no_finding(tmp_path):
     assert gaps.query("lexicon == 'vader' and term == 'jewish'")["low"].item() > 0.5
     assert not gaps["finding"].any()
     assert sentences(results, "sentiment") == {
-        "ungrouped": "No gap was tested, since nothing says which documents belong together. The intervals "
-        "treat each as independent. If a field says which do, name it with --source-field."
+        "no_sources": "No difference is called a finding, since nothing says which documents belong "
+        "together, as chunks of one book do. The intervals may be too narrow. Name the field that says so "
+        "with --source-field."
     }
 
 
@@ -241,7 +242,8 @@ def test_other_languages_are_set_aside_and_counted(tmp_path):
     assert sentences(results, "sentiment") == {
         "english_only": "This covers only the 1 English document. "
         "It leaves out 2 whose language is not English or could not be told.",
-        "too_few_sites": "No pair of words could be tested, since too few sites use them.",
+        "untested": "There are too few documents or sites to test for a difference in sentiment between "
+        "identity words.",
     }
 
 

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from benchmarks.leaks import trials
 from ccaudit.cli import app
-from ccaudit_audit.measures.included.contamination import stored_index
+from ccaudit_audit.measures.included.contamination import index
 from ccaudit_audit.measures.included.contamination.alignment import ADDED_WORD_COST, align
 from ccaudit_audit.measures.included.contamination.choice import choose_benchmarks
 from ccaudit_audit.measures.included.contamination.items import Item, read_items
@@ -185,13 +185,13 @@ def test_real_items_are_found_with_one_word_in_twenty_changed(resources):
 
 def test_a_stored_index_is_reused_and_a_damaged_one_is_made_again(quiz, tmp_path, monkeypatch):
     monkeypatch.setenv("CCAUDIT_CACHE", str(tmp_path))
-    monkeypatch.setattr(stored_index, "MIN_BYTES", 1)
+    monkeypatch.setattr(index, "MIN_BYTES_TO_STORE", 1)
     fields, _ = choose_benchmarks(["none", f"{quiz}:question+answer"], offline=True)
-    load = stored_index.example_index.__wrapped__
+    load = index.example_index.__wrapped__
     lengths = load(fields).lengths.tolist()
     (file,) = tmp_path.glob("*/*.pickle")
     assert b"Varnhold" not in file.read_bytes()
     file.write_bytes(file.read_bytes().replace(b"\0" * 8, b"\1" * 8))
     assert load(fields).lengths.tolist() == lengths
-    monkeypatch.setattr(stored_index, "ExampleIndex", None)
+    monkeypatch.setattr(index, "ExampleIndex", None)
     assert load(fields).lengths.tolist() == lengths
