@@ -244,3 +244,12 @@ def test_a_wrong_variant_is_named(corpus, built):
         ccaudit.compare(f"{corpus}:en", corpus, None, workers=1)
     with pytest.raises(InputError, match="noblocklist"):
         ccaudit.compare(f"{built}:english", built, None, workers=1)
+
+
+def test_a_side_without_documents_is_refused(tmp_path):
+    corpus = tmp_path / "pages.jsonl"
+    corpus.write_text('{"text": "One page.", "score": 3}\n')
+    with pytest.raises(ccaudit.InputError, match="pages:removed holds no document"):
+        ccaudit.compare(
+            corpus, f"{corpus}:removed", None, remove_if=["score < 1"], benchmarks=["none"], workers=1
+        )

@@ -78,3 +78,10 @@ def test_a_table_that_several_threads_read_at_once_is_read_rightly(tmp_path, mon
     with database(threads=3) as connection:
         total = Merged(connection, {"table": Sum()}, {"table": spans}).frame("table")
     assert total.values.tolist() == [[numbers.sum()]]
+
+
+@pytest.mark.parametrize("sites", [[], [None], ["a.org", None]])
+def test_a_table_repeats_single_values_and_keeps_its_types_without_rows(sites):
+    table = partials.table_of(stage="gate", site=sites, documents=1)
+    assert table.schema.types == [pa.string(), pa.string(), pa.int64()]
+    assert table.to_pylist() == [{"stage": "gate", "site": site, "documents": 1} for site in sites]

@@ -193,5 +193,5 @@ def test_a_stored_index_is_reused_and_a_damaged_one_is_made_again(quiz, tmp_path
     assert b"Varnhold" not in file.read_bytes()
     file.write_bytes(file.read_bytes().replace(b"\0" * 8, b"\1" * 8))
     assert load(fields).lengths.tolist() == lengths
-    monkeypatch.setattr(index, "ExampleIndex", None)
+    monkeypatch.setattr(index, "index_field", None)
     assert load(fields).lengths.tolist() == lengths
