@@ -71,7 +71,7 @@ class Blocklist(engine.Measure):
         entries = found[overall].drop(columns=["identity", "excluded"]).reset_index(drop=True)
         one_entry = int(entries["only_entry"].sum())
         ranked = excluded >= MIN_TO_RANK
-        owner = next(each for each in subject.filters if each.name == C4)
+        owner = next(each for each in subject.filters if BLOCKLIST in [stage.name for stage in each.stages])
         rule = next(rule for rule in owner.rules() if rule.stage == BLOCKLIST)
         facts: dict[str, object] = {
             "leading": as_fact(rule_record(rule, owner)),
