@@ -56,15 +56,17 @@ def compile_example(sheet, folder, engine):
     return methods / "example.pdf", done.stdout
 
 
+def as_read(composer, finding):
+    return " ".join(composer.tickets.parse(finding.sentence).plain.split())
+
+
 def sentences(results, section):
     """A section's findings and notes as a reader sees them, by kind. Those of one kind are joined."""
     with patch.object(gallery, "picture", lambda *_: None):
         composer = Composer(results, Templates())
     text, worded = composer.sections[section], {}
     for finding in (*text.findings, *text.notes):
-        worded.setdefault(finding.kind, []).append(
-            " ".join(composer.tickets.parse(finding.sentence).plain.split())
-        )
+        worded.setdefault(finding.kind, []).append(as_read(composer, finding))
     return {kind: " ".join(each) for kind, each in worded.items()}
 
 

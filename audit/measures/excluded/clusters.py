@@ -15,7 +15,6 @@ from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english, english_facts, english_only
 from ccaudit_audit.stats.shares import sample_share
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
-from ccaudit_core.filters.reasons import ANY
 from ccaudit_core.text.arrays import Floats, Ints
 from ccaudit_core.text.english import is_english
 
@@ -125,7 +124,7 @@ class Clusters(engine.Measure):
                 "sample": facts["documents"] if facts["documents"] < removed.size else None,
                 "share": (largest["share"], largest["low"], largest["high"]),
             }
-            yield Finding("clusters", DETAIL, removed, numbers, Search.of(cluster=1, variant=ANY))
+            yield Finding("clusters", DETAIL, removed, numbers, Search.of(cluster=1, reason=rule["code"]))
         elif facts["too_few"]:
             yield rule_counts.too_few_removed(rule, removed)
         else:
@@ -135,8 +134,13 @@ class Clusters(engine.Measure):
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
-        of_rule = {"reason": row["code"]} if table == "cluster_rules" else {"variant": ANY}
-        return {"documents": Search.of(cluster=row["cluster"], **of_rule)} if "documents" in row else {}
+        """With the rule, since a copy that was kept has the same id as one that was removed."""
+        return {"documents": Search.of(cluster=row["cluster"], reason=row["code"])} if "code" in row else {}
+
+    @staticmethod
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
+        code = results.facts["clusters"]["leading"]["code"]
+        return {"clusters": results.tables["clusters"].assign(code=code)}
 
 
 def _key(stage: str, cause: str) -> str:

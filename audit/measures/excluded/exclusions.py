@@ -66,6 +66,7 @@ class Exclusions(engine.Measure):
             "reasons_met": sum(row["documents"] > 0 for row in own_rows),
             "largest": as_fact(max(own_rows, key=lambda row: row["documents"])),
             "too_few": excluded < MIN_TO_RANK,
+            "without_text": [stage["stage"] for stage in leading if not stage["has_text"]],
         }
         tables = {
             "exclusions": pd.DataFrame(rows, columns=_COLUMNS).astype({"removal_rate": "float64"}),
@@ -94,9 +95,16 @@ class Exclusions(engine.Measure):
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         if table != "exclusions":
             return {}
-        judged = {"judged": Search.of(judged_by=row["stage"])}
+        judged = {} if row.get("lacks_text") else {"judged": Search.of(judged_by=row["stage"])}
         removed = {} if row["reason"] == RARE_REASONS else {"documents": Search.of(reason=row["code"])}
         return judged | removed
+
+    @staticmethod
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
+        """As in the funnel."""
+        table, lacks_text = results.tables["exclusions"], bool(results.facts["exclusions"]["without_text"])
+        own = table[table["filter"] == results.run["filters"][0]["name"]]
+        return {"exclusions": own.assign(lacks_text=lacks_text)}
 
 
 def _as_reason(stage: Record, subject: engine.Subject) -> Record:

@@ -108,7 +108,17 @@ class Funnel(engine.Measure):
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
-        return rule_searches(row, "removed", "judged") if table == "stages" and row["has_text"] else {}
+        if table != "stages" or not row["has_text"]:
+            return {}
+        searches = rule_searches(row, "removed", "judged")
+        return picked(searches, "removed") if row.get("lacks_text") else searches
+
+    @staticmethod
+    def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
+        """No search finds all that a stage judged, if the text that a later one removed was not kept."""
+        first, stages = results.facts["funnel"]["filters"][0], results.tables["stages"]
+        own = stages[stages["filter"] == first["code"]]
+        return {"stages": own.assign(lacks_text=bool(first["without_text"]))}
 
 
 def _with_remainders(stages: Sequence[Record]) -> list[Record]:

@@ -156,5 +156,6 @@ def english_removals(rule: Row) -> Search:
     return Search.of(reason=rule["code"], where=IN_ENGLISH)
 
 
-def too_few_removed(rule: Row, removed: Population) -> Finding:
-    return Finding("too_few_removed" if removed.size else "none_removed", NOTE, removed, {"rule": rule})
+def too_few_removed(rule: Row, removed: Population, scope: str = "") -> Finding:
+    kind = "too_few_removed" if removed.size else "none_removed"
+    return Finding(kind, NOTE, removed, {"rule": rule, "scope": scope})

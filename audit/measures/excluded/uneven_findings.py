@@ -30,6 +30,8 @@ class Wording:
     noun: str = ""
     """What a sentence calls a value, if not by the field's name."""
     unit: str = "document"
+    scope: str = ""
+    """After a number of documents, it says which were compared, as " with a value of genre"."""
     counterparts: Sequence[tuple[str, str]] = ()
     """Neither of such a pair is named alone where the other fares as badly."""
 
@@ -72,7 +74,7 @@ def uneven_removal(
     table = table[table["filter"] == rule["filter"]]
     own = table[table["code"] == rule["code"]]
     fewer, anywhere = _with_finding(own, FEWER), _with_finding(table, MORE)
-    untested = list(_untested(rule, groups.unit))
+    untested = list(_untested(rule, groups.unit, groups.scope))
     if _with_finding(own, MORE):
         stages = table[(table["level"] == STAGE) & ~table["stage"].isin(on_language)]["code"].unique()
         is_exact = rule["level"] != WHOLE or rule["excluded"] == rule["english_removed"]
@@ -134,13 +136,13 @@ def _counterpart_alike(groups: Wording, table: pd.DataFrame, row: Row) -> dict[A
     return next(iter(alike.to_dict("records")), {})
 
 
-def _untested(rule: Row, unit: str) -> Iterator[Finding]:
+def _untested(rule: Row, unit: str, scope: str) -> Iterator[Finding]:
     removed = Population(rule["excluded"], unit)
     if rule["on_language"] and removed.size:
-        yield Finding("judges_language", NOTE, removed, {"rule": rule})
+        yield Finding("judges_language", NOTE, removed, {"rule": rule, "scope": scope})
     elif removed.size < MIN_TO_RANK:
-        yield too_few_removed(rule, removed)
+        yield too_few_removed(rule, removed, scope)
     elif rule["independence_assumed"]:
         yield Finding("no_sources", NOTE, removed)
     elif not rule["enough_sites"]:
-        yield Finding("too_few_sites_to_test", NOTE, Population(rule["documents"], unit))
+        yield Finding("too_few_sites_to_test", NOTE, Population(rule["documents"], unit), {"scope": scope})

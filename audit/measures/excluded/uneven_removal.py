@@ -7,7 +7,7 @@ from typing import Any, Self
 import pandas as pd
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import NOTE, Finding, Population, Search
+from ccaudit_audit.engine import Finding, Search
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import RULE_COUNTS, count_rules, rows_of, rule_searches
 from ccaudit_audit.measures.excluded.uneven_findings import Wording, uneven_removal
@@ -24,7 +24,8 @@ def by_value(name: str, column: str, are_bands: bool) -> Wording:
     def options(value: str) -> dict[str, list[str]]:
         return {"where": slices.conditions(name, value, are_bands)}
 
-    return Wording(column, f"whose {name} is", options, noun=f"value of {name}")
+    noun = f"value of {name}"
+    return Wording(column, f"whose {name} is", options, noun=noun, scope=f" with a {noun}")
 
 
 @engine.register("uneven_removal", view="excluded", place=35)
@@ -93,9 +94,6 @@ class UnevenRemoval(engine.Measure):
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         table = results.tables["uneven_removal"]
         for name, field in facts["fields"].items():
-            if not field["leading"]["excluded"]:
-                yield Finding("none_with_a_value", NOTE, Population(0), {"field": name})
-                continue
             wording, own = by_value(name, "value", field["kind"] == "bands"), table[table["field"] == name]
             yield from uneven_removal(wording, own, field["leading"], field["commonest"])
 

@@ -60,7 +60,7 @@ class LanguageShares(engine.Measure):
         elif facts["too_few"]:
             yield Finding("too_few", NOTE, documents)
         elif top:
-            search = Search.of(language=[each["language"] for each in (top, second) if each])
+            search = Search.of(language=top["language"])
             yield Finding("commonest", CONTEXT, documents, top | {"second": second}, search)
         if "la" in set(results.tables["languages"]["language"]):
             yield Finding("latin", NOTE, documents)

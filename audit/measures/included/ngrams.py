@@ -16,6 +16,7 @@ from ccaudit_audit.measures.included.ngram_counts import NgramCounter
 from ccaudit_audit.stats.shares import sample_share
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.filters.blocklist import blocklist_entries
+from ccaudit_core.text.alphabet import part_of_a_word
 from ccaudit_core.text.terms import TermMatcher
 from ccaudit_core.text.words import Words, joined, plain_words
 
@@ -146,7 +147,9 @@ def _plain_entries(merged: engine.Merged, subject: engine.Subject) -> list[str]:
 def _pattern(ngram: str) -> str:
     """Finds it within a line, whatever its punctuation. A script without spaces has no word boundaries."""
     words, gap = plain_words(ngram), r"[^\pL\pN\n]"
-    return rf"\b{f'{gap}+'.join(words)}\b" if ngram == " ".join(words) else f"{gap}*".join(words)
+    if any(part_of_a_word(word[0]) < 1 for word in words):
+        return f"{gap}*".join(words)
+    return rf"\b{f'{gap}+'.join(words)}\b"
 
 
 def _overlapping(ngrams: Sequence[str]) -> Iterator[bool]:

@@ -66,13 +66,13 @@ def page_rows(pages: Documents, **columns: Any) -> pa.Table:
 
 
 def groups_of(field: Field, values: Sequence[Any]) -> Groups:
-    """Each page's values as text. A page with none has one null, or `NONE` where we looked and found none."""
+    """Each page's values as text. A page with none has one null, or `NONE` if its value is an empty list."""
     if field.kind is Kind.SEVERAL:
         texts = [[None] if each is None else each or [NONE] for each in values]
     elif field.labels:
         return Groups.of(pa.array(values, pa.string()))
     else:
-        lists = (value if isinstance(value, list | tuple) else [value] for value in values)
+        lists = ((value or [NONE]) if isinstance(value, list | tuple) else [value] for value in values)
         texts = [list(dict.fromkeys(filter(None, map(_text, each)))) or [None] for each in lists]
     return Groups.of(pa.array(texts, pa.list_(pa.string())))
 
@@ -105,13 +105,14 @@ class Slicing:
 
 
 def slicing_of(merged: Merged, table: str, name: str, field: Field) -> Slicing:
-    rows, missing, distinct, numbers, is_whole, overlaps = merged.row(
-        f"SELECT count(value), count(*) - count(value), count(DISTINCT value), "
+    rows, missing, empty, distinct, numbers, is_whole, overlaps = merged.row(
+        f"SELECT count(value), count(*) - count(value), count(*) FILTER (value = '{NONE}'), "
+        f"count(DISTINCT value), "
         f"count(*) FILTER (isfinite({_NUMBER})), coalesce(bool_and({_NUMBER} = floor({_NUMBER})), false), "
         f"count(*) > count(DISTINCT serial) FROM {table}"
     )
-    every = _numbers(merged, table, rows, distinct, is_whole) if 0 < rows == numbers else None
-    label = every.sql if every else "value"
+    every = _numbers(merged, table, numbers, distinct, is_whole) if 0 < numbers == rows - empty else None
+    label = f"if(value = '{NONE}', value, {every.sql})" if every else "value"
     common = merged.query(
         f"""WITH labelled AS (SELECT {label} AS label, * FROM {table} WHERE value NOT NULL), common AS (
             SELECT label, count(*) FILTER (documents = 1) AS included, count(*) AS pages FROM labelled
@@ -125,7 +126,7 @@ def slicing_of(merged: Merged, table: str, name: str, field: Field) -> Slicing:
         holders[value], pages[value] = Holders(*held), count
     named = list(holders) if field.is_public else publishable_values(name, holders, pages, rows, missing)
     if every:
-        labels = [each for each in every.labels if each in named]
+        labels = [each for each in (*every.labels, NONE) if each in named]
     else:
         labels = list(filter(_is_a_name, named))[:MAX_VALUES]
     merged.connection.register(f"{table}_named", pd.DataFrame({"name": pd.array(labels, "string")}))
@@ -138,7 +139,9 @@ def slicing_of(merged: Merged, table: str, name: str, field: Field) -> Slicing:
 def _numbers(merged: Merged, table: str, rows: int, distinct: int, is_whole: bool) -> Slicing:
     """Every number or band, whether or not it may be published."""
     if distinct == 1 or distinct <= min(MAX_NUMBERS[is_whole], rows / DOCUMENTS_PER_NUMBER):
-        found = merged.query(f"SELECT DISTINCT value FROM {table} WHERE value NOT NULL ORDER BY {_NUMBER}, 1")
+        found = merged.query(
+            f"SELECT DISTINCT value FROM {table} WHERE value != '{NONE}' ORDER BY {_NUMBER}, 1"
+        )
         values = found["value"].tolist()
         if distinct == 1 or all(len(value.partition(".")[2]) <= MAX_DECIMALS for value in values):
             return Slicing("numbers", distinct, values, "value")

@@ -4,7 +4,6 @@ import csv
 import html
 import io
 import random
-import re
 import shlex
 from functools import cache
 
@@ -147,34 +146,6 @@ def test_every_operator_on_every_kind_of_field_counts_as_in_search(records, tmp_
                 )
 
 
-def linked_counts(explorer):
-    """Each link in the datasheet's tables, with its number."""
-    links = fetch(explorer, "").xpath("//td/a[starts-with(@href, 'search?')]")
-    return {link.get("href"): int(link.text.replace(",", "")) for link in links}
-
-
-def test_each_kind_of_count_in_the_datasheet_opens_its_documents(explorer):
-    links = linked_counts(explorer)
-    kinds = (
-        "site",
-        "domain",
-        "suffix",
-        "year",
-        "judged-by",
-        "reason",
-        "entry",
-        "identity",
-        "dialect",
-        "cluster",
-    )
-    for kind in (*kinds, "language", "personal", "contaminated-by"):
-        address = next((each for each in links if re.search(f"[?&]{kind}=", each)), None)
-        assert address, kind
-        found = total(fetch(explorer, address))
-        # These two count a page's copies, or the pages that hold one item, once.
-        assert found >= links[address] if kind in ("cluster", "contaminated-by") else found == links[address]
-
-
 def test_a_cluster_holds_what_search_finds_in_it(explorer, what_if_options, tmp_path):
     (tmp_path / "tables").mkdir()
     members = httpx.get(f"{explorer.address}tables/cluster_documents.csv", trust_env=False).content
@@ -201,9 +172,9 @@ def test_a_pipelines_stages_and_the_printed_command(records, tmp_path, monkeypat
     with ccaudit.explore(
         "kept", excluded="gone", sections=SECTIONS[5:7], workers=1, no_browser=True
     ) as explorer:
-        links = linked_counts(explorer)
-        assert links["search?judged-by=2_quality"] == 90
-        assert links["search?reason=2_quality%2Fb"] == 10
+        links = {link.get("href"): link.text for link in fetch(explorer, "").xpath("//td/a")}
+        assert links["search?judged-by=2_quality"] == "90"
+        assert links["search?reason=2_quality%2Fb"] == "10"
         page = fetch(explorer, "search?q=of+the&reason=a")
     program, *arguments = shlex.split(html.unescape(page.find(".//pre").text))
     printed = CliRunner().invoke(app, [*arguments, "--count", "--workers", "1"])

@@ -146,8 +146,38 @@ def test_what_is_not_tested_or_published(tmp_path):
         and table.query("field == 'score'")["adjusted_p"].isna().all()
     )
     assert (
-        sentences(results, "uneven_removal")["none_with_a_value"]
-        == "No document that has a value of late would be removed."
+        sentences(results, "uneven_removal")["none_removed"]
+        == "If applied, the rule “score < 3” would remove no document with a value of late."
+    )
+
+
+def test_too_few_removals_are_said_to_be_those_with_a_value(tmp_path):
+    corpus = write_corpus(tmp_path, [each | {"early": "a"} for each in RECORDS[:20]] + RECORDS[20:])
+    results = measure(corpus, "uneven_removal", by="early", remove_if="score < 3")
+    assert sentences(results, "uneven_removal") == {
+        "too_few_removed": "If applied, the rule “score < 3” would remove only 6 "
+        "documents with a value of early, too few for a finding."
+    }
+
+
+def test_an_empty_list_is_a_value_with_which_the_others_are_compared(corpus):
+    @ccaudit.field
+    def flags(texts):
+        return [["email"] * (KINDS["email"] in text) for text in texts]
+
+    @ccaudit.field
+    def places(texts):
+        return [[len(text)] * (KINDS["email"] in text) for text in texts]
+
+    chosen = {"by": ["flags", "places"], "remove_if": "score < 3", "plugins": [flags, places]}
+    results = measure(corpus, "breakdown", "uneven_removal", **chosen, benchmarks="none")
+    slices = results.tables["breakdown"].set_index(["field", "value"])["documents"]
+    assert slices["flags"].to_dict() == {"email": 75, "(none)": 225}
+    assert slices["places", "(none)"] == 225 and slices["places"].sum() == 300
+    assert results.facts["breakdown"]["fields"]["places"]["kind"] != "values"
+    assert sentences(results, "uneven_removal")["removed_more"].startswith(
+        "If applied, the rule “score < 3” would remove 65 of the 75 documents whose flags is “email” "
+        "(86.7%), against 9.3% of the others."
     )
 
 

@@ -127,8 +127,10 @@ class Contamination(engine.Measure):
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
-        """The cell counts items, and its search lists the documents that hold any of the benchmark's."""
-        return {"leaked": Search.of(contaminated_by=row["benchmark"])} if table == "contamination" else {}
+        """The numbers count items and not documents, so it is the benchmark's name that leads to these."""
+        if not row.get("leaked") or table != "contamination":
+            return {}
+        return {"title": Search.of(contaminated_by=row["benchmark"])}
 
 
 def _pairs(found: list[Found]) -> tuple[Ints, Ints, dict[str, Mask]]:

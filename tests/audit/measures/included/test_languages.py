@@ -28,7 +28,7 @@ def test_planted_shares(tmp_path):
     assert sentences(results, "languages") == {
         "commonest": "280 of 400 documents (70.0%) are in English. Next comes German, with 100 (25.0%)."
     }
-    assert listed(corpus, finding_of(results, "commonest")) == 380
+    assert listed(corpus, finding_of(results, "commonest")) == 280
     assert sentences(with_facts(results, "languages", second=None), "languages") == {
         "commonest": "280 of 400 documents (70.0%) are in English."
     }

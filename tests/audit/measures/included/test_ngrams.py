@@ -2,6 +2,7 @@ from collections import Counter
 
 import numpy as np
 
+import ccaudit
 from ccaudit_audit.engine.finding import Weight
 from ccaudit_audit.measures.included import ngrams
 from ccaudit_core.text.words import plain_words
@@ -97,3 +98,14 @@ def test_the_most_repeated_passage_and_its_documents(tmp_path):
         "no_passage": "We found no passage of ten words that 5 or more independent sources share, "
         "in 40 documents."
     }
+
+
+def test_a_letter_of_a_script_without_spaces_is_found_inside_its_line(tmp_path):
+    corpus = write_corpus(
+        tmp_path, [f"{'花' * n}园里有郁金香 and tulips{'s' * (n % 2)}" for n in range(1, 41)]
+    )
+    results = measure(corpus, "ngrams")
+    rows = results.tables["ngrams"].set_index("ngram", drop=False).loc[["园", "金香", "香 and", "tulips"]]
+    for row in rows.assign(is_whole=True).to_dict("records"):
+        [(_, pattern)] = results.searches("ngrams", row)["documents"].options
+        assert ccaudit.search(corpus, pattern, workers=1).total == row["documents"]

@@ -67,7 +67,7 @@ def slices_by(results, field):
         ("score", "0.2 to under 0.3", lambda page: 0.2 <= page["meta"]["score"] < 0.3),
         ("tags", "y", lambda page: "y" in page["tags"]),
         ("tags", "other", lambda page: any("only" in tag for tag in page["tags"])),
-        ("tags", "(missing)", lambda page: not page["tags"]),
+        ("tags", "(none)", lambda page: not page["tags"]),
     ],
 )
 def test_a_slice_equals_a_plain_run_on_a_file_cut_beforehand(
@@ -166,7 +166,7 @@ def test_an_unknown_field_lists_those_found(pages, tmp_path):
 
 
 def test_thirds_fall_into_bands_and_a_constant_field_does_not_lead(tmp_path):
-    pages = [{"text": f"Page {n}.", "dump": "one", "score": n % 4 / 3, "void": []} for n in range(40)]
+    pages = [{"text": f"Page {n}.", "dump": "one", "score": n % 4 / 3, "void": None} for n in range(40)]
     corpus = write_corpus(tmp_path / "pages.jsonl", [*pages, *pages[1:20:4]])
     results = measure(corpus, "breakdown", by=["dump", "score", "void"], benchmarks=["none"])
     assert slices_by(results, "score")["documents"].tolist() == [10, 15, 10, 10]
