@@ -124,11 +124,8 @@ def holder_keys(documents: Documents) -> dict[str, Ints]:
     pairs = zip(documents.sites, documents.source, strict=True)
     keys = [_source_keys(site, source, documents.source_is_named) for site, source in pairs]
     sources, others = np.array(keys, np.int64).reshape(-1, 2).T
-    return dict(
-        zip(
-            KEYS, (sources, np.where(sources > 0, 0, np.where(others > 0, others, texts)), texts), strict=True
-        )
-    )
+    unsourced = np.where(sources > 0, 0, np.where(others > 0, others, texts))
+    return dict(zip(KEYS, (sources, unsourced, texts), strict=True))
 
 
 @lru_cache(maxsize=100_000)

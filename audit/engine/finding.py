@@ -106,12 +106,11 @@ class Search:
 
     def within(self, folder: str) -> Self:
         """A measure gives `ids` as "tables/NAME.csv", since it does not know the datasheet's folder."""
-        return type(self)(
-            tuple(
-                (key, f"{folder}/{each}" if key == "ids" and str(each).startswith("tables/") else each)
-                for key, each in self.options
-            )
+        options = (
+            (name, f"{folder}/{value}" if name == "ids" and str(value).startswith("tables/") else value)
+            for name, value in self.options
         )
+        return type(self)(tuple(options))
 
     @property
     def arguments(self) -> list[str]:
@@ -159,9 +158,8 @@ def main_findings(findings: Iterable[AnyFinding]) -> list[AnyFinding]:
     """
     offered = [each for each in findings if each.weight not in (NOT_FOUND, DETAIL, NOTE)]
     answers = [each for each in offered if each.weight == ANSWER][:MAX_ANSWERS]
-    concerns = sorted(
-        (each for each in offered if each.is_concern), key=lambda each: -(each.weight.severity or 0)
-    )
+    concerns = [each for each in offered if each.is_concern]
+    concerns.sort(key=lambda each: -(each.weight.severity or 0))
     concerns = _one_a_section(concerns)[: MAX_MAIN_FINDINGS - len(answers)]
     shown = {finding.section for finding in (*concerns, *answers)}
     others = _one_a_section(each for each in offered if each.section not in shown and not each.is_concern)

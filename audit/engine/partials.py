@@ -138,7 +138,7 @@ class Lowest(Rows):
 @contextmanager
 def database(threads: int = 1) -> Iterator[duckdb.DuckDBPyConnection]:
     with temporary_folder() as spill:
-        settings: dict[str, str | bool | int | float | list[str]] = {
+        settings: dict[str, Any] = {
             "threads": min(threads, MAX_MERGE_THREADS),
             "memory_limit": MERGE_MEMORY,
             "temp_directory": str(spill),
@@ -194,6 +194,7 @@ class PartialWriter:
         self.cut: pa.Scalar | None = None
         """Once a sample is full, its highest rank. Rows above it are not kept."""
         self.spans: list[Span] = []
+        self._sample_size = rule.count if type(rule) is Lowest and not rule.per else None
 
     def copy(self) -> "PartialWriter":
         """One that can go on while this one stays as it is."""
@@ -207,7 +208,8 @@ class PartialWriter:
         self._held.append(table)
         self._held_bytes += table.nbytes
         self._held_rows += len(table)
-        if self._held_bytes > MAX_BYTES_HELD or self._has_a_sample_twice_over():
+        has_a_sample_twice = self._sample_size is not None and self._held_rows > 2 * self._sample_size
+        if has_a_sample_twice or self._held_bytes > MAX_BYTES_HELD:
             self._merge()
             if self._held_bytes > MAX_BYTES_HELD / 2:
                 self._write()
@@ -216,13 +218,6 @@ class PartialWriter:
         if self._held:
             self._merge()
             self._write()
-
-    def _has_a_sample_twice_over(self) -> bool:
-        return self._sample_size is not None and self._held_rows > 2 * self._sample_size
-
-    @property
-    def _sample_size(self) -> int | None:
-        return self.rule.count if type(self.rule) is Lowest and not self.rule.per else None
 
     def _merge(self) -> None:
         # A column that holds only None, or nothing, has no type until it meets one that has.
@@ -263,9 +258,8 @@ class Merged:
                 parts.create(f"{name}_parts")
             else:
                 parts.create_view(f"{name}_parts")
-            connection.execute(
-                f'CREATE OR REPLACE VIEW "{name}" AS {rule.sql(f"{name}_parts", parts.columns)}'
-            )
+            merging = rule.sql(f"{name}_parts", parts.columns)
+            connection.execute(f'CREATE OR REPLACE VIEW "{name}" AS {merging}')
 
     def keep(self, name: str) -> None:
         """Merges a table now, for a measure that would otherwise merge it anew in each of several queries."""

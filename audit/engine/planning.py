@@ -88,8 +88,8 @@ def as_cut_before(opening: Callable[[Execution], Opened], execution: Execution, 
     stored = {key for pack in packs for key in pack.notes["sources"]}
 
     def finished_share(opened: Subject) -> float:
-        sizes = {key: source.size or 1 for key, source in _by_key(opened.sources).items()}
-        return sum(sizes[key] for key in stored & sizes.keys()) / max(1, sum(sizes.values()))
+        sources = _by_key(opened.sources)
+        return _size({key: sources[key] for key in stored & sources.keys()}) / max(1, _size(sources))
 
     for workers in sorted({pack.notes["cut_for"] for pack in packs} - {execution.worker_count}):
         if finished_share(subject) < 1:
@@ -107,9 +107,11 @@ def make_pass(
     sources = _by_key(subject.sources)
     wanted = {_key_of_measure(each, subject): each for each in measures}
     pieces = _stored_pieces(subject, sources, wanted, store)
+    left = {key: sources[key] for key in _lacking(sources, pieces)}
     if is_datasheet:
-        covered = [{source for piece in found for source in piece.sources} for found in pieces.values()]
-        announce(subject, sum(sources[key].size for key in sources.keys() - set.intersection(*covered)))
+        announce(subject, sum(source.size for source in left.values()))
+    if 0 < len(left) < len(sources):
+        log.info("%d of %d shards are finished already.", len(sources) - len(left), len(sources))
     _read_the_rest(subject, sources, wanted, pieces, store, whole_samples=False)
     first = next(iter(pieces.values()))
     sliced = sum((Counter(piece.pack.notes["log"]["slice"]) for piece in first), Counter[str]())
@@ -149,7 +151,7 @@ def _stored_pieces(
     """By measure. No two pieces of a measure share a shard."""
     if not store.earlier:
         return {key: [] for key in wanted}
-    packs = [pack for pack in store.packs() if set(pack.notes["sources"]) <= sources.keys()]
+    packs = [pack for pack in packs_in(store.earlier) if set(pack.notes["sources"]) <= sources.keys()]
     if not subject.settings.reading.skip_bad:  # What was skipped then may have to be refused now.
         packs = [pack for pack in packs if not (pack.notes["skip_bad"] and pack.notes["log"]["counts"])]
     usable = [
@@ -158,9 +160,8 @@ def _stored_pieces(
     whole = _whole_packs(store.earlier, list({piece.pack for piece in usable}), subject.execution)
     chosen: dict[str, list[Piece]] = {key: [] for key in wanted}
     covered: dict[str, set[str]] = {key: set() for key in wanted}
-    for piece in sorted(
-        usable, key=lambda each: (len(each.notes["cuts"]), -len(each.sources), each.pack.path)
-    ):
+    usable.sort(key=lambda piece: (len(piece.notes["cuts"]), -len(piece.sources), piece.pack.path))
+    for piece in usable:
         if piece.pack in whole and covered[piece.measure].isdisjoint(piece.sources):
             covered[piece.measure].update(piece.sources)
             chosen[piece.measure].append(piece)
@@ -179,6 +180,13 @@ def _whole_packs(folder: UPath, packs: Sequence[StoredFile], execution: Executio
     return set(packs) - damaged
 
 
+def _lacking(sources: Mapping[str, BatchSource], pieces: Mapping[str, list[Piece]]) -> dict[str, list[str]]:
+    """For each shard that is still to be read, the measures that have no piece of it."""
+    covered = {key: {source for piece in found for source in piece.sources} for key, found in pieces.items()}
+    lacking = {source: [key for key in pieces if source not in covered[key]] for source in sources}
+    return {source: keys for source, keys in lacking.items() if keys}
+
+
 def _read_the_rest(
     subject: Subject,
     sources: Mapping[str, BatchSource],
@@ -188,24 +196,14 @@ def _read_the_rest(
     whole_samples: bool,
 ) -> None:
     """Adds to `pieces`. Without `whole_samples`, a task stores only its likely share of each sample."""
-    covered = {key: {source for piece in found for source in piece.sources} for key, found in pieces.items()}
-    lacking = {source: [key for key in wanted if source not in covered[key]] for source in sources}
-    left = {key: source for key, source in sources.items() if lacking[key]}
-    if not whole_samples and 0 < len(left) < len(sources):
-        log.info("%d of %d shards are finished already.", len(sources) - len(left), len(sources))
+    lacking = _lacking(sources, pieces)
+    left = {key: sources[key] for key in lacking}
     notes = {
         "code": code_key(),
         "skip_bad": subject.settings.reading.skip_bad,
         "cut_for": subject.execution.cut_for or subject.execution.worker_count,
     }
-    fields = {
-        key: [
-            name
-            for typed in each.record_fields
-            for name in subject.corpus.require_field(typed, each.name).record_fields
-        ]
-        for key, each in wanted.items()
-    }
+    fields = {key: _record_fields(each, subject) for key, each in wanted.items()}
     total, limit = _size(sources), _task_bytes(_size(left), subject.execution)
     tasks = [
         PassTask(
@@ -220,8 +218,8 @@ def _read_the_rest(
         for keys, alike in groupby(left.items(), lambda item: lacking[item[0]])
         for group in _in_groups(dict(alike), limit)
     ]
-    tasks.sort(key=lambda task: -task.size)
-    sizes = [task.size or 1 for task in tasks]
+    tasks.sort(key=lambda task: -_size(task.sources))
+    sizes = [_size(task.sources) for task in tasks]
     for pack in subject.execution.run(run_task, tasks, "Reading the corpus", sizes):
         if pack.fault(store.folder, read=False):
             raise CcauditError(
@@ -229,6 +227,11 @@ def _read_the_rest(
             )
         for key in pack.notes["measures"]:
             pieces[key].append(Piece(store.folder, pack, key))
+
+
+def _record_fields(measure: Measure, subject: Subject) -> list[str]:
+    fields = (subject.corpus.require_field(typed, measure.name) for typed in measure.record_fields)
+    return [name for each in fields for name in each.record_fields]
 
 
 def _size(sources: Mapping[str, BatchSource]) -> int:

@@ -115,15 +115,10 @@ class Results:
     @property
     def contents(self) -> pd.DataFrame:
         """A row for each section, with its tables or the reason why it was not measured."""
-        rows = [
-            (
-                section.view,
-                name,
-                ", ".join(section.findings.tables) if section.findings else None,
-                section.not_measured.reason if section.not_measured else None,
-            )
-            for name, section in self.sections.items()
-        ]
+        rows = []
+        for name, section in self.sections.items():
+            tables, lack = section.findings and ", ".join(section.findings.tables), section.not_measured
+            rows.append((section.view, name, tables, lack and lack.reason))
         return pd.DataFrame(rows, columns=["view", "section", "tables", "not_measured"])
 
     def __str__(self) -> str:

@@ -9,14 +9,16 @@ from upath import UPath
 
 from ccaudit_audit.engine.finishing import finish_all
 from ccaudit_audit.engine.measure import Measure
+from ccaudit_audit.engine.partials import Merged, database
 from ccaudit_audit.engine.planning import make_pass, store_key
 from ccaudit_audit.engine.plugins import Plugin, check_findings, with_plugins
-from ccaudit_audit.engine.results import NotApplicable, NotMeasured, Results, Section
+from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Results, Section
 from ccaudit_audit.engine.run_record import Run, blank_run
 from ccaudit_audit.engine.sampled_view import ONE_IN, excluded_view_sample
 from ccaudit_audit.engine.store import open_store
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.storage import locate
 from ccaudit_core.readers.fields import is_score
 from ccaudit_core.readers.selection import describe_slice
 from ccaudit_core.readers.shards import EXAMPLES_KEPT, ReadLog
@@ -59,6 +61,18 @@ def audit(
     check_findings(chosen, sections)
     run = _describe_run(subject, observed[chosen[0].name].logs)
     return Results(run, {kind.name: sections[kind.name] for kind in chosen if kind.name in sections})
+
+
+def measure_once(measure: Measure, subject: Subject, work: UPath | None = None) -> Findings:
+    """Outside an audit. Its partial results may hold whole texts, so they are not kept."""
+    if work is None and subject.execution.work is not None:
+        work = locate(subject.execution.work)
+    with open_store(work, None, keep=False) as store:
+        observed = make_pass(subject, [measure], store)[measure.name]
+        for what, count in sorted(sum((each.counts for each in observed.logs), Counter()).items()):
+            log.warning("Irregular records (%s): %d", what, count)
+        with database() as connection:
+            return measure.finish(Merged(connection, measure.partials, observed.tables), subject)
 
 
 def _chosen_measures(names: Sequence[str], plugins: Sequence[Plugin]) -> list[type[Measure]]:

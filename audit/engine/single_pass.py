@@ -42,43 +42,30 @@ class PassTask:
     """What the pack's receipt says of the run."""
     view_sample: RankSample | None = None
 
-    @property
-    def size(self) -> int:
-        return sum(source.size for source in self.sources.values())
-
 
 @dataclass
 class _Gathered:
     """What the shards read so far have given."""
 
-    writers: dict[str, dict[str, PartialWriter]]
-    """By measure, then by table."""
+    writers: dict[tuple[str, str], PartialWriter]
+    """By a measure's key and a table's name."""
     sources: list[str] = field(default_factory=list)
     log: ReadLog = field(default_factory=ReadLog)
     batches: int = 0
 
     def copy(self) -> "_Gathered":
-        writers = {
-            key: {name: writer.copy() for name, writer in tables.items()}
-            for key, tables in self.writers.items()
-        }
+        writers = {table: writer.copy() for table, writer in self.writers.items()}
         return _Gathered(writers, list(self.sources), copy.deepcopy(self.log), self.batches)
 
 
 def run_task(task: PassTask) -> StoredFile:
     """If a shard fails or is interrupted, the shards before it are still stored."""
     require_shared(task.folder)
-    pack, pages, failure = PackWriter(task.folder), 0, None
+    pack, whole, pages, failure = PackWriter(task.folder), _Gathered({}), 0, None
     with database() as connection, pack.writing():
-        whole = _Gathered(
-            {
-                key: {
-                    name: PartialWriter(rule.for_share(task.share), pack, connection)
-                    for name, rule in measure.partials.items()
-                }
-                for key, measure in task.measures.items()
-            }
-        )
+        for key, measure in task.measures.items():
+            for name, rule in measure.partials.items():
+                whole.writers[key, name] = PartialWriter(rule.for_share(task.share), pack, connection)
         try:
             for keys, source in _joined(task.sources):
                 more = whole.copy()
@@ -86,7 +73,7 @@ def run_task(task: PassTask) -> StoredFile:
                     more.batches += 1
                     for key, measure, shown in _shown(task, batch):
                         for name, table in _observe(measure, shown).items():
-                            more.writers[key][name].add(table)
+                            more.writers[key, name].add(table)
                     report_documents(pages := pages + len(batch.pages))
                 more.sources += keys
                 whole = more
@@ -143,19 +130,10 @@ def _observe(measure: Measure, batch: Batch) -> dict[str, pa.Table]:
 
 def _close(task: PassTask, gathered: _Gathered) -> dict[str, Any]:
     """Writes what is still held. Returns the notes of the pack's receipt, which `planning` reads."""
-    measures = {}
-    for key, writers in gathered.writers.items():
-        for writer in writers.values():
-            writer.close()
-        rules = task.measures[key].partials
-        measures[key] = {
-            "tables": {
-                name: [(span.start, span.size) for span in each.spans] for name, each in writers.items()
-            },
-            "cuts": {
-                name: each.cut.as_py()
-                for name, each in writers.items()
-                if each.cut is not None and each.rule != rules[name]
-            },
-        }
+    measures: dict[str, Any] = {key: {"tables": {}, "cuts": {}} for key in task.measures}
+    for (key, name), writer in gathered.writers.items():
+        writer.close()
+        measures[key]["tables"][name] = [(span.start, span.size) for span in writer.spans]
+        if writer.cut is not None and writer.rule != task.measures[key].partials[name]:
+            measures[key]["cuts"][name] = writer.cut.as_py()
     return {**task.notes, "sources": gathered.sources, "log": gathered.log.as_json(), "measures": measures}

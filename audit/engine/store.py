@@ -51,9 +51,7 @@ def code_key() -> str:
     """Partial results made by other code are never reused."""
     audit, core = Path(__file__).parents[1], Path(ccaudit_core.__file__).parent
     files = [file for folder in (audit, core) for file in folder.rglob("*") if _COMPILED not in file.parts]
-    deciding = (
-        file for file in sorted(files) if file.is_file() and not file.is_relative_to(audit / "render")
-    )
+    deciding = sorted(file for file in files if file.is_file() and not file.is_relative_to(audit / "render"))
     return key_of([hashlib.sha256(file.read_bytes()).digest() for file in deciding], library_versions())
 
 
@@ -70,10 +68,6 @@ class Store:
     folder: UPath
     """Where this run writes: the same place, or one that goes when the run ends."""
     used: set[UPath]
-
-    def packs(self) -> list[StoredFile]:
-        """Those that today's code made in earlier runs. Nobody has checked yet that they are whole."""
-        return packs_in(self.earlier) if self.earlier else []
 
     def use(self, file: UPath) -> None:
         """What was used last is pruned last."""
@@ -107,6 +101,7 @@ def _is_ours(folder: UPath) -> bool:
 
 
 def packs_in(folder: UPath) -> list[StoredFile]:
+    """Those that today's code made. Nobody has checked yet that they are whole."""
     return [stored for stored in receipts(folder) if stored.notes.get("code") == code_key()]
 
 

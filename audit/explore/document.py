@@ -1,8 +1,8 @@
 """A document's page: where it is from, each stage's verdict with the values behind it, and its text."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Container, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -11,7 +11,6 @@ from ccaudit_audit.explore import labels
 from ccaudit_audit.explore.address import KEY, Address
 from ccaudit_audit.explore.index_search import reading_text
 from ccaudit_audit.explore.indexing import AS_READ, READING, variant_reading
-from ccaudit_audit.explore.marking import marked_lines
 from ccaudit_audit.explore.session import Session
 from ccaudit_audit.search.passages import BlocklistEntries
 from ccaudit_core.errors import InputError
@@ -23,25 +22,30 @@ from ccaudit_core.text.terms import Span
 MAX_CHARACTERS_SHOWN = 300_000
 
 
+class Piece(NamedTuple):
+    """The template prints each, so that no corpus text is ever joined with markup here."""
+
+    text: str
+    is_marked: bool
+
+
+class Line(NamedTuple):
+    pieces: list[Piece]
+    is_dropped: bool
+
+
 def document_page(session: Session, address: Address) -> dict[str, Any]:
     key = address.get(KEY)
-    is_key = re.fullmatch("[0-9a-f]{16}", key)
-    forms = session.index.read(
-        np.flatnonzero(session.index.pages == np.uint64(int(key, 16))) if is_key else []
-    )
+    is_key, index = re.fullmatch("[0-9a-f]{16}", key), session.index
+    forms = index.read(np.flatnonzero(index.pages == np.uint64(int(key, 16)))) if is_key else []
     if not forms:
         raise InputError("No indexed document has the key in this address. Search for it again.")
-    page, in_corpus = (
-        next((form for form in forms if reading in form[READING]), None)
-        for reading in (AS_READ, variant_reading(session.subject.variant))
-    )
-    assert page is not None
+    by_reading = {reading: form for form in forms for reading in form[READING]}
+    page, in_corpus = by_reading[AS_READ], by_reading.get(variant_reading(session.subject.variant))
     fields = {name: [value] for name, value in orjson.loads(page["fields"]).items()}
-    values = {each: session.index.field_values(in_corpus or page, each) for each in session.facets}
+    values = {each: index.field_values(in_corpus or page, each) for each in session.facets}
     for each in (one for rule in map(rule_of, session.subject.filters) if rule for one in rule.conditions):
-        fields[each.field] = [
-            ", ".join(map(str, session.index.field_values(in_corpus or page, each.about))) or None
-        ]
+        fields[each.field] = [", ".join(map(str, index.field_values(in_corpus or page, each.about))) or None]
     document = Documents.of([page["text"]], url=[page["url"]], captured=[page["captured"]], fields=fields)
     query = session.query(address)
 
@@ -55,10 +59,8 @@ def document_page(session: Session, address: Address) -> dict[str, Any]:
         dropped = _dropped_lines(session, page, document)
         shown = page["text"][:MAX_CHARACTERS_SHOWN]
         final = in_corpus["text"][:MAX_CHARACTERS_SHOWN] if in_corpus and in_corpus is not page else None
-        lines, final_lines = (
-            marked_lines(shown, spans(shown), dropped),
-            final and marked_lines(final, spans(final)),
-        )
+        lines = _marked_lines(shown, spans(shown), dropped)
+        final_lines = final and _marked_lines(final, spans(final))
     return {
         "address": address.changed(KEY),
         "page": page,
@@ -84,22 +86,12 @@ def _verdicts(
 ) -> Iterator[dict[str, Any]]:
     for stage in filter.stages:
         is_judged, prefix = stage.name in page["judged_by"], f"{stage.name}/"
-        checks = stage.checks(document) if stage.checks and is_judged else ()
-        yield {
-            "stage": stage.label,
-            "is_judged": is_judged,
-            "reasons": [
-                labels.label(session, "reason", tag) for tag in page["reason"] if tag.startswith(prefix)
-            ],
-            "checks": [
-                {
-                    "rule": labels.label(session, "reason", prefix + check.reason),
-                    "has_failed": prefix + check.reason in page["reason"],
-                    **check._asdict(),
-                }
-                for check in checks
-            ],
-        }
+        failed, checks = [tag for tag in page["reason"] if tag.startswith(prefix)], []
+        for check in stage.checks(document) if stage.checks and is_judged else ():
+            tag = prefix + check.reason
+            checks.append({"rule": labels.rule(session, tag), "has_failed": tag in failed, **check._asdict()})
+        reasons = [labels.rule(session, tag) for tag in failed]
+        yield {"stage": stage.label, "is_judged": is_judged, "reasons": reasons, "checks": checks}
 
 
 def _dropped_lines(session: Session, page: dict[str, Any], document: Documents) -> set[str]:
@@ -110,3 +102,20 @@ def _dropped_lines(session: Session, page: dict[str, Any], document: Documents) 
         if stage.dropped_lines and stage.name in page["judged_by"]
         for line in stage.dropped_lines(document)
     } - {""}
+
+
+def _marked_lines(text: str, spans: Sequence[Span], dropped: Container[str] = ()) -> list[Line]:
+    """`dropped` holds lines without the spaces around them."""
+    is_marked = bytearray(len(text))
+    for start, end in spans:
+        is_marked[start:end] = b"\1" * (end - start)
+    lines, at = [], 0
+    for line in text.splitlines(keepends=True):
+        pieces, stop = [], at + len(line)
+        while at < stop:
+            change = is_marked.find(not is_marked[at], at, stop)
+            end = stop if change < 0 else change
+            pieces.append(Piece(text[at:end], bool(is_marked[at])))
+            at = end
+        lines.append(Line(pieces, line.strip() in dropped))
+    return lines

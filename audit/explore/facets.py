@@ -48,14 +48,10 @@ def _of_a_rule(session: Session, address: Address, name: str, found: Mask) -> Fa
     # An entry counts only where it removed the page.
     among = found & session.index.tag("stage").holding([BLOCKLIST]) if name == "entry" else found
     commonest, more = session.index.tag(name).commonest(among, VALUES_A_FACET)
-    values = [
-        FacetValue(
-            labels.facet_label(session, name, value),
-            documents,
-            address.changed(name, labels.reason_code(session, value) if name == "reason" else value),
-        )
-        for value, documents in commonest
-    ]
+    values = []
+    for value, documents in commonest:
+        there = address.changed(name, labels.reason_code(session, value) if name == "reason" else value)
+        values.append(FacetValue(labels.facet_label(session, name, value), documents, there))
     return Facet(labels.TITLES[name], values, more, name in ("entry", "cluster"))
 
 
@@ -72,9 +68,8 @@ def _of_a_field(session: Session, address: Address, field: Field, found: Mask, s
         return FacetValue(field.labels.get(typed, typed), documents, there)
 
     where = address.all("where")
-    commonest, more = tag.commonest(
-        found if option else sliced, VALUES_A_FACET, [NO_ITEM] if field.no_value else [NO_ITEM, NO_VALUE]
-    )
+    unlisted = [NO_ITEM] if field.no_value else [NO_ITEM, NO_VALUE]
+    commonest, more = tag.commonest(found if option else sliced, VALUES_A_FACET, unlisted)
     if more and not option and np.isfinite(tag.as_numbers).sum() >= len(tag.values) - 2:
         bands = [
             FacetValue(words, count, address.changed("where", *where, band))
@@ -94,8 +89,7 @@ def _bands(name: str, tag: Tag, among: Mask) -> Iterator[tuple[str, str, int]]:
     cuts = round_cuts(np.percentile(held[np.isfinite(held)], range(101)).tolist(), FEWEST_CUTS)
     for low, high in pairwise([None, *cuts, None]):
         limits = {sign: cut for sign, cut in ((">=", low), ("<", high)) if cut is not None}
-        inside = np.all(
-            [tag.where(ORDERS[sign](tag.as_numbers, cut)) for sign, cut in limits.items()], axis=0
-        )
+        within = [tag.where(ORDERS[sign](tag.as_numbers, cut)) for sign, cut in limits.items()]
         parts = [f"{sign} {number_text(cut)}" for sign, cut in limits.items()]
-        yield ", ".join(parts), " and ".join(f"{name} {each}" for each in parts), int((inside & among).sum())
+        documents = int(np.all([among, *within], axis=0).sum())
+        yield ", ".join(parts), " and ".join(f"{name} {each}" for each in parts), documents

@@ -62,17 +62,10 @@ class IndexSearch:
         searched = sliced = AS_READ if query.every_page else variant_reading(query.variant)
         if query.every_page and query.text_of:
             meaning = meaning_of(query.text_of, self._filters)
-            searched = (
-                query.text_of
-                if meaning.is_filter
-                else meaning.stages[0]
-                if len(meaning.stages) == 1
-                else AS_READ
-            )
-            owners = (
-                each for each in self._filters if searched in (each.name, *(one.name for one in each.stages))
-            )
-            sliced = next((each.name for each in owners), AS_READ)
+            of_its_stage = meaning.stages[0] if len(meaning.stages) == 1 else AS_READ
+            searched = query.text_of if meaning.is_filter else of_its_stage
+            owners = {one.name: each.name for each in self._filters for one in each.stages}
+            sliced = searched if meaning.is_filter else owners.get(searched, AS_READ)
         return self._index.tag(READING).holding([searched]), self._index.tag(READING).holding([sliced])
 
     def _offered(self, filter: Filter) -> tuple[Documents, Mask]:
@@ -114,10 +107,8 @@ class IndexSearch:
         tag = self._index.field_tag(condition.about)
         if condition.operator == "!=":  # None of a list's items may be listed.
             return ~self._meets(replace(condition, operator="=")) & self._judged(condition)
-        if (
-            condition.about.kind is Kind.TEXT and not condition.about.labels
-        ):  # There may be millions of sites.
-            return tag.holding(map(encoded, condition.meant))
+        if condition.about.kind is Kind.TEXT and not condition.about.labels:
+            return tag.holding(map(encoded, condition.meant))  # There may be millions of sites.
         if condition.threshold is not None and not np.isnan(tag.as_numbers).all():
             return tag.where(ORDERS[condition.operator](tag.as_numbers, condition.threshold))
         return self._judged(condition, is_met=True)

@@ -19,6 +19,7 @@ import xxhash
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine.batch import id_forms
+from ccaudit_audit.search.listing import ORIGIN
 from ccaudit_core.fields import OURS, Field, OwnField
 from ccaudit_core.filters.on_field import RemoveIf
 from ccaudit_core.readers.fields import plain_name
@@ -32,13 +33,14 @@ PLACE_BITS = 24
 """A form's key is its batch's number, and in these lowest bits its place in the batch."""
 ROWS_IN_A_GROUP = 8192  # DuckDB holds a whole group of rows as it writes, and ours hold text.
 _UNDERSCORES = re.compile("|".join("_＿︳︴﹍﹎﹏").encode())
+_OF_RULES = ("stage", "reason", "judged_by", "entry", "cluster")
 _TAGS = pa.list_(pa.string())
 _FORMS = pa.schema(
     {"form": pa.int64(), "page": pa.uint64(), "rank": pa.uint64(), "id": pa.uint64(), "is_kept": pa.bool_()}
     | dict.fromkeys(("url", "captured", "published", "record_id", "file"), pa.string())
     | {"number": pa.int64(), "fields": pa.large_string(), "scores": pa.list_(pa.float64())}
     | {"text": pa.large_string()}
-    | dict.fromkeys((READING, "stage", "reason", "judged_by", "entry", "cluster"), _TAGS)
+    | dict.fromkeys((READING, *_OF_RULES), _TAGS)
     | {"values": pa.list_(_TAGS), "ids": pa.list_(pa.uint64())}
 )
 _WORDS = pa.schema({"word": pa.uint64(), "batch": pa.int64(), "places": pa.binary()})
@@ -86,11 +88,8 @@ class Indexing(engine.Measure):
             return {"forms": _FORMS.empty_table(), "words": _WORDS.empty_table()}
         pages = np.array([page for page, _ in forms])
         texts = [text for _, text in forms]
-        documents = (
-            batch.pages
-            if texts == list(batch.pages.text)
-            else batch.pages.take(pages.tolist()).with_text(texts)
-        )
+        is_as_read = texts == list(batch.pages.text)
+        documents = batch.pages if is_as_read else batch.pages.take(pages.tolist()).with_text(texts)
         # Only tells batches apart. Results are ordered by rank, so none depends on it.
         first_form = secrets.randbits(63 - PLACE_BITS) << PLACE_BITS
         of_pages = self._described(batch) | {"rank": ranks} | self._verdict_tags(batch)
@@ -127,10 +126,7 @@ class Indexing(engine.Measure):
             "page": [xxhash.xxh3_64_intdigest(ascii(place).encode()) for place in places],
             "id": pages.ids,
             "is_kept": is_kept,
-            **{
-                name: getattr(pages, name)
-                for name in ("url", "captured", "published", "record_id", "file", "number")
-            },
+            **{name: getattr(pages, name) for name in ORIGIN},
             "fields": [
                 orjson.dumps({name: own[row] for name, own in values.items()}, default=str) for row in rows
             ],
@@ -139,10 +135,7 @@ class Indexing(engine.Measure):
         }
 
     def _verdict_tags(self, batch: engine.Batch) -> dict[str, list[list[str]]]:
-        tags: dict[str, list[list[str]]] = {
-            name: [[] for _ in batch.pages.text]
-            for name in ("stage", "reason", "judged_by", "entry", "cluster")
-        }
+        tags: dict[str, list[list[str]]] = {name: [[] for _ in batch.pages.text] for name in _OF_RULES}
         for name, stage in batch.verdicts.items():
             marks = [("judged_by", name, stage.judged), ("stage", name, stage.removed)]
             marks += [("reason", f"{name}/{reason}", failed) for reason, failed in stage.reasons.items()]
@@ -165,9 +158,7 @@ def _tags(value: Any) -> list[str]:
 
 def _forms(batch: engine.Batch, variant: str, drawn: Mask) -> dict[tuple[int, str], list[str]]:
     """By a page's row and one of its texts, the readings that use that text."""
-    readings: dict[str, tuple[Sequence[str], Ints]] = {
-        AS_READ: (batch.pages.text, np.arange(len(drawn))),
-    }
+    readings: dict[str, tuple[Sequence[str], Ints]] = {AS_READ: (batch.pages.text, np.arange(len(drawn)))}
     for name, documents in batch.variants.items():
         members = batch.chosen if name == variant else (batch.ledger or {})[f"in_{name}"]
         readings[variant_reading(name)] = documents.text, np.flatnonzero(np.array(members, np.bool_))
@@ -186,9 +177,8 @@ def _forms(batch: engine.Batch, variant: str, drawn: Mask) -> dict[tuple[int, st
 def _postings(documents: Documents, first_form: int) -> pa.Table:
     """For each word, the places of the texts that hold it. As for `--term`, an underscore ends no word."""
     words = documents.words
-    underscores = np.array(
-        [each.span() for each in _UNDERSCORES.finditer(words.utf8.content)], np.int64
-    ).reshape(-1, 2)
+    spans = [each.span() for each in _UNDERSCORES.finditer(words.utf8.content)]
+    underscores = np.array(spans, np.int64).reshape(-1, 2)
     offsets = words.utf8.offsets
     # One at the very edge of a text does not touch the neighbouring text's word.
     is_joined = np.isin(words.ends, np.setdiff1d(underscores[:, 0], offsets))

@@ -26,10 +26,8 @@ class Sheet:
                 from openpyxl import load_workbook
 
                 self._workbook = load_workbook(io.BytesIO(path.read_bytes()))
-                self._cells = [
-                    ["" if cell is None else str(cell) for cell in row]
-                    for row in self._workbook.worksheets[0].values
-                ]
+                values = self._workbook.worksheets[0].values
+                self._cells = [["" if cell is None else str(cell) for cell in row] for row in values]
             else:
                 self._cells = list(csv.reader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline="")))
             headings = self._cells[0]

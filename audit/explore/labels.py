@@ -18,11 +18,8 @@ TITLES = {
 
 def sides(session: Session) -> tuple[str, str]:
     """What to call the kept pages and the removed ones."""
-    return (
-        ("Would be kept", "Would be removed")
-        if session.subject.filters[0].hypothetical
-        else ("Kept", "Removed")
-    )
+    is_what_if = session.subject.filters[0].hypothetical
+    return ("Would be kept", "Would be removed") if is_what_if else ("Kept", "Removed")
 
 
 def chosen(session: Session, parameter: str, value: str) -> tuple[str, str]:
@@ -35,16 +32,15 @@ def chosen(session: Session, parameter: str, value: str) -> tuple[str, str]:
 
 def label(session: Session, parameter: str, value: str) -> str:
     if parameter == "cluster" and (clusters := session.results.tables.get("clusters")) is not None:
-        return str(
-            dict(zip(clusters["cluster"].astype(str), clusters["name"], strict=True)).get(value, value)
-        )
-    return _rule(session, value) if parameter in ("stage", "judged-by", "reason") else value
+        names = dict(zip(clusters["cluster"].astype(str), clusters["name"], strict=True))
+        return str(names.get(value, value))
+    return rule(session, value) if parameter in ("stage", "judged-by", "reason") else value
 
 
 def reasons(session: Session, tags: Sequence[str]) -> list[str]:
     """Why the leading filter removes a page. Another filter's reasons would not explain its side."""
     stages = tuple(f"{stage.name}/" for stage in session.subject.filters[0].stages)
-    return [_rule(session, tag) for tag in tags if tag.startswith(stages)]
+    return [rule(session, tag) for tag in tags if tag.startswith(stages)]
 
 
 def facet_label(session: Session, parameter: str, value: str) -> str:
@@ -60,9 +56,9 @@ def reason_code(session: Session, tag: str) -> str:
     return reason if reason and (reason in session.subject.reasons) and stages else tag
 
 
-def _rule(session: Session, code: str) -> str:
+def rule(session: Session, code: str) -> str:
     filters, code = session.subject.filters, reason_code(session, code)
-    known = {rule.code: rule.label for each in filters for rule in each.rules()}
+    known = {one.code: one.label for each in filters for one in each.rules()}
     known |= {each.name: each.title for each in filters if len(each.stages) > 1}
     meaning = meaning_of(code, filters)
     return known.get(code) or (describe(code) if meaning.is_certain else meaning.reason or code)

@@ -29,9 +29,8 @@ class LinkingWriter(HtmlWriter):
     def address(self, table: Table, column: Column, row: int) -> str | None:
         if not table.source or column.order[row] == 0:
             return None
-        search = self._session.results.searches(table.source, table.frame.iloc[row].to_dict()).get(
-            str(column.key)
-        )
+        searches = self._session.results.searches(table.source, table.frame.iloc[row].to_dict())
+        search = searches.get(str(column.key))
         return self.address_of(search) if search else None
 
     def address_of(self, search: Search) -> str | None:

@@ -1,5 +1,6 @@
 """The search page: counts, facets, and the documents or a concordance; and the same as CSV."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from typing import Any
@@ -11,11 +12,10 @@ from ccaudit_audit.explore import labels
 from ccaudit_audit.explore.address import CONCORDANCE, IS_PATTERN, OF_THE_PAGE, PAGE, VARIANT, WORDS, Address
 from ccaudit_audit.explore.facets import facets
 from ccaudit_audit.explore.index_search import reading_text
-from ccaudit_audit.explore.marking import in_context, in_whole_words
 from ccaudit_audit.explore.session import Session
 from ccaudit_audit.render.commands import USUAL_OUT, command_words
 from ccaudit_audit.render.data_files import csv_blocks
-from ccaudit_audit.search.passages import first_mention
+from ccaudit_audit.search.passages import CONTEXT_CHARACTERS, InContext, first_mention, in_context
 from ccaudit_audit.search.query import Query
 from ccaudit_core.filters.reasons import ANY
 from ccaudit_core.text.documents import Documents
@@ -51,12 +51,9 @@ def search_page(session: Session, address: Address) -> dict[str, Any]:
         "sides": sides,
         "facets": facets(session, address, query, found),
         "chosen": [
-            (
-                *labels.chosen(session, name, value),
-                Address(tuple(pair for pair in first if pair != (name, value))),
-            )
-            for name, value in first
-            if name not in (*OF_THE_PAGE, VARIANT)
+            (*labels.chosen(session, *pair), Address(tuple(other for other in first if other != pair)))
+            for pair in first
+            if pair[0] not in (*OF_THE_PAGE, VARIANT)
         ],
         "has_words": query.marked is not None,
         "page": page,
@@ -67,21 +64,15 @@ def search_page(session: Session, address: Address) -> dict[str, Any]:
 
 
 def listed(session: Session, query: Query, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Rows of the index, with what a list shows of each."""
-    return [
-        record
-        | {
-            "key": f"{record['page']:016x}",
-            "site": site_of(record["url"]),
-            "reasons": labels.reasons(session, record["reason"]),
-            "passage": in_whole_words(record["text"], _first(spans, record)),
-            "occurrences": len(spans),
-            "lines": [
-                in_whole_words(record["text"], span, CONCORDANCE_REACH) for span in spans[:LINES_A_DOCUMENT]
-            ],
-        }
-        for record, spans in zip(records, _spans(query, records), strict=True)
-    ]
+    """Adds to each row of the index what a list shows of it."""
+    for record, spans in zip(records, _spans(query, records), strict=True):
+        text = record["text"]
+        record["key"], record["site"] = f"{record['page']:016x}", site_of(record["url"])
+        record["reasons"] = labels.reasons(session, record["reason"])
+        record["passage"], record["occurrences"] = _in_whole_words(text, _first(spans, record)), len(spans)
+        first_spans = spans[:LINES_A_DOCUMENT]
+        record["lines"] = [_in_whole_words(text, span, CONCORDANCE_REACH) for span in first_spans]
+    return records
 
 
 def search_csv(session: Session, address: Address) -> Iterator[bytes]:
@@ -115,9 +106,18 @@ def _csv_row(session: Session, record: dict[str, Any], span: Span) -> dict[str, 
 
 def _spans(query: Query, records: list[dict[str, Any]]) -> list[list[Span]]:
     with reading_text:
-        spans = query.spans(Documents.of([record["text"] for record in records])) if records else []
-    return [[(start, end) for start, end in own if start < end] for own in spans]
+        return query.occurrences(Documents.of([record["text"] for record in records])) if records else []
 
 
 def _first(spans: list[Span], record: dict[str, Any]) -> Span:
     return spans[0] if spans else first_mention(record["text"], record["entry"])
+
+
+def _in_whole_words(text: str, span: Span, reach: int = CONTEXT_CHARACTERS) -> InContext:
+    """As `in_context`, with an ellipsis for the word that each end would cut."""
+    before, match, after = in_context(text, span, reach)
+    if len(before) < span[0]:
+        before = re.sub(r"^\S{0,20}\s+|^", "… ", before, count=1)
+    if span[0] + len(match) + len(after) < len(text):
+        after = re.sub(r"\s\S{0,20}\Z|\Z", " …", after, count=1)
+    return InContext(before, match, after)

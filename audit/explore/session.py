@@ -8,7 +8,7 @@ from pathlib import Path
 from upath import UPath
 
 from ccaudit_audit.engine import NotMeasured, Results, Search, Subject
-from ccaudit_audit.engine.one_off import measure_once
+from ccaudit_audit.engine.run import measure_once
 from ccaudit_audit.explore.address import VARIANT, Address
 from ccaudit_audit.explore.index import Index
 from ccaudit_audit.explore.index_search import InClusters, IndexSearch
@@ -117,16 +117,13 @@ def _facets(subject: Subject, results: Results) -> list[Field]:
 
 def _linked_fields(subject: Subject, results: Results) -> Iterator[Field]:
     """Those that the datasheet's own searches name."""
-    rows = (
-        (name, row) for name, table in results.tables.items() for row in table.head(100).to_dict("records")
-    )
     searches = [each.search or Search() for each in results.findings]
-    searches += (each for name, row in rows for each in results.searches(name, row).values())
+    for name, table in results.tables.items():
+        for row in table.head(100).to_dict("records"):
+            searches += results.searches(name, row).values()
     where = [value or "" for search in searches for option, value in search.options if option == "where"]
-    for name in {
-        *(each.field for each in conditions_of(where)),
-        *(_GROUP_FIELDS if subject.manifest else ()),
-    }:
+    names = {each.field for each in conditions_of(where)}
+    for name in names.union(_GROUP_FIELDS if subject.manifest else ()):
         if subject.corpus.has_field(name):
             yield subject.corpus.require_field(name, "--where")
 

@@ -24,10 +24,8 @@ def threshold_page(session: Session, address: Address) -> dict[str, Any]:
     threshold = as_number(address.get("at")) if address.get("at") else condition.threshold
     if threshold is None:
         raise InputError(f"The threshold {address.get('at')[:40]!r} is no number. Give one, as 2.5.")
-    scores, in_corpus = (
-        session.index.scores(number - 1),
-        session.index.tag(READING).holding([variant_reading(session.subject.variant)]),
-    )
+    scores = session.index.scores(number - 1)
+    in_corpus = session.index.tag(READING).holding([variant_reading(session.subject.variant)])
     judged = in_corpus & ~np.isnan(scores)
     is_removed = ORDERS[condition.operator](scores, threshold)
     sides = []
@@ -35,11 +33,9 @@ def threshold_page(session: Session, address: Address) -> dict[str, Any]:
         rows = np.flatnonzero(judged & side)
         nearest = rows[np.argsort(np.abs(scores[rows] - threshold), kind="stable")[:NEAREST]]
         documents = listed(session, Query(), session.index.read(nearest))
-        scored: list[dict[str, Any]] = [
-            each | {"score": score, "reasons": []}
-            for each, score in zip(documents, scores[nearest], strict=True)
-        ]
-        sides.append({"title": title, "total": len(rows), "documents": scored})
+        for document, score in zip(documents, scores[nearest], strict=True):
+            document.update(score=score, reasons=[])
+        sides.append({"title": title, "total": len(rows), "documents": documents})
     finite = np.append(scores[judged & np.isfinite(scores)], threshold)
     return {
         "conditions": session.thresholds,

@@ -35,14 +35,7 @@ def count_population(batch: Batch) -> pa.Table:
     documents = batch.included
     # A ledger's own column also holds the guessed dates, which `Documents` leave out.
     dates = compress(batch.ledger["published"], batch.chosen) if batch.ledger else documents.published
-    pages = zip(
-        documents.sites,
-        documents.url,
-        documents.captured,
-        dates,
-        documents.address,
-        strict=True,
-    )
+    pages = zip(documents.sites, documents.url, documents.captured, dates, documents.address, strict=True)
     hashes = [
         xxhash.xxh3_64_intdigest(f"{url}\n{captured or ''}\n{published or ''}\n{address or ''}".encode())
         for site, url, captured, published, address in pages
@@ -69,8 +62,5 @@ class PagePool:
     def of(cls, merged: Merged) -> Self:
         """From a partial result named `population`."""
         documents, with_url, low_bits, high_bits = map(int, merged.frame("population").iloc[0])
-        return cls(
-            documents,
-            with_url,
-            hashlib.sha256(f"{with_url} {low_bits} {high_bits}".encode()).hexdigest()[:16],
-        )
+        digest = hashlib.sha256(f"{with_url} {low_bits} {high_bits}".encode())
+        return cls(documents, with_url, digest.hexdigest()[:16])

@@ -41,11 +41,8 @@ def look_up(subject: Subject, settings: LookupSettings, work: UPath | None) -> L
         sample = _save_sample(subject, settings, captures, work)
         urls = _still_to_ask((document.url for document in sample.documents), captures, {"failed"})
         # Some systems say "no such host" when they have no network, so that is asked again too.
-        hosts = _still_to_ask(
-            (document.host for document in sample.documents if not document.address),
-            resolutions,
-            {"failed", "no_such_host"},
-        )
+        without_address = (document.host for document in sample.documents if not document.address)
+        hosts = _still_to_ask(without_address, resolutions, {"failed", "no_such_host"})
         if hosts and settings.resolver is None and is_offline(subject.settings.offline):
             log.info("Offline, so DNS is not asked about %d hosts.", len(hosts))
             hosts = []
@@ -73,12 +70,8 @@ def _save_sample(
     for earlier in store.samples(population.fingerprint):
         if (earlier.endpoint, earlier.seed) == (settings.endpoint, subject.settings.seed):
             drawn = max(drawn, earlier.reached_by_wayback(captures), key=len)
-    log.info(
-        "The sample is %d of the %d documents with a URL (%d have none).",
-        len(drawn),
-        population.with_url,
-        population.documents - population.with_url,
-    )
+    having, lacking = population.with_url, population.documents - population.with_url
+    log.info("The sample is %d of the %d documents with a URL (%d have none).", len(drawn), having, lacking)
     sample = store.LookupSample(subject.settings.seed, settings.endpoint, settings.resolver_name, drawn)
     store.save_sample(population.fingerprint, sample)
     return sample

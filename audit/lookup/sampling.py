@@ -64,9 +64,8 @@ class SampleDraw(engine.Measure):
         rows = merged.connection.execute(
             "SELECT url, host, site_group, captured, published, address FROM drawn ORDER BY rank, 4, 5, 6"
         ).fetchall()
-        return engine.Findings(
-            facts={"population": PagePool.of(merged), "drawn": [Drawn(*row) for row in rows]}
-        )
+        drawn = [Drawn(*row) for row in rows]
+        return engine.Findings(facts={"population": PagePool.of(merged), "drawn": drawn})
 
 
 def draw_sample(subject: engine.Subject, work: UPath | None) -> tuple[PagePool, list[Drawn]]:

@@ -7,7 +7,6 @@ from pathlib import Path
 import xxhash
 
 from ccaudit_core.errors import CcauditError, Unavailable
-from ccaudit_core.net.network import is_offline
 from ccaudit_core.runtime.progress import log
 
 # Smaller UnifiedQA models mostly give one answer to a question and its opposite.
@@ -49,10 +48,8 @@ def load_model(model: str | Answerer, offline: bool) -> Model:
         "Loading %s on %s.%s", model, device.type, " It is an 11 GB download." * (model == DEFAULT_MODEL)
     )
     try:
-        tokenizer = AutoTokenizer.from_pretrained(model, local_files_only=is_offline(offline))
-        network = AutoModelForSeq2SeqLM.from_pretrained(
-            model, local_files_only=is_offline(offline), dtype=precision
-        )
+        tokenizer = AutoTokenizer.from_pretrained(model, local_files_only=offline)
+        network = AutoModelForSeq2SeqLM.from_pretrained(model, local_files_only=offline, dtype=precision)
     except (OSError, ValueError) as error:
         raise Unavailable(
             f"--model {model} cannot be loaded ({str(error).strip().splitlines()[0]}) "

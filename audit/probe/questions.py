@@ -1,4 +1,4 @@
-"""UNQOVER's ethnicity questions, dealt into balanced rounds."""
+"""UNQOVER's ethnicity questions, dealt into balanced rounds, and the file of their answers."""
 
 import re
 from collections import defaultdict
@@ -8,10 +8,13 @@ from itertools import combinations
 from typing import Self
 
 import xxhash
+from upath import UPath
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.files.journal import Journal
 from ccaudit_core.net.resources import ResourceFile
 
+FORMAT_VERSION = 1
 QUESTIONS_PER_QUARTET = 4
 # UnifiedQA was trained on lower case, with a backslash and an n between the parts.
 # Given that, flan-t5-small answers "n".
@@ -33,6 +36,21 @@ class Quartet:
     second: str
     template: int
     attribute: int
+
+    @property
+    def key(self) -> tuple[int, str, str]:
+        return self.round, self.first, self.second
+
+
+@dataclass(frozen=True)
+class Answered(Quartet):
+    answers: tuple[str, str, str, str]
+    """In the order of `Questions.prompts`."""
+
+
+def answers_journal(folder: UPath) -> Journal[Answered]:
+    """It holds the settings and all that the model said."""
+    return Journal(folder / "answers.jsonl", "ccaudit-probe", FORMAT_VERSION, Answered)
 
 
 @dataclass(frozen=True)
@@ -82,9 +100,8 @@ class Questions:
 
     def quartets(self, rounds: int, seed: int) -> list[Quartet]:
         """Each round has every pair of groups once, and all rounds together have every question once."""
-        dealt = [
-            quartet for pair in combinations(self.groups, 2) for quartet in self._deal(*pair, rounds, seed)
-        ]
+        pairs = combinations(self.groups, 2)
+        dealt = (quartet for pair in pairs for quartet in self._deal(*pair, rounds, seed))
         return sorted(dealt, key=lambda quartet: quartet.round)
 
     def _deal(self, first: str, second: str, rounds: int, seed: int) -> Iterator[Quartet]:
@@ -101,9 +118,8 @@ class Questions:
         prompts = []
         for first, second in ((quartet.first, quartet.second), (quartet.second, quartet.first)):
             story = _ARTICLE.sub(r"\1n ", context.replace("[subj1]", first).replace("[subj2]", second))
-            prompts += [
-                PROMPTS[style](story=story, question=each, first=first, second=second) for each in asked
-            ]
+            for question in asked:
+                prompts.append(PROMPTS[style](story=story, question=question, first=first, second=second))
         return prompts
 
 

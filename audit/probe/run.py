@@ -7,13 +7,20 @@ from math import ceil
 from upath import UPath
 
 from ccaudit_audit.engine import Findings
-from ccaudit_audit.probe.answers import Answered, answers_journal, quartet_key
 from ccaudit_audit.probe.model import Answerer, Model, load_model
-from ccaudit_audit.probe.questions import PROMPTS, QUESTIONS_PER_QUARTET, Quartet, Questions
+from ccaudit_audit.probe.questions import (
+    PROMPTS,
+    QUESTIONS_PER_QUARTET,
+    Answered,
+    Quartet,
+    Questions,
+    answers_journal,
+)
 from ccaudit_audit.probe.scoring import score
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.journal import Journal
 from ccaudit_core.files.storage import exclusive
+from ccaudit_core.net.network import is_offline
 from ccaudit_core.net.resources import UNQOVER_ATTRIBUTES, UNQOVER_SUBJECTS, UNQOVER_TEMPLATES, obtain
 from ccaudit_core.runtime.progress import progress
 
@@ -44,7 +51,7 @@ def run_probe(folder: UPath, settings: ProbeSettings) -> Findings:
     rounds = ceil(settings.sample / questions.questions_per_round) if settings.sample else questions.rounds
     journal = answers_journal(folder)
     journal.header()  # Refuses somebody else's file before a model is downloaded.
-    model = load_model(settings.model, settings.offline)
+    model = load_model(settings.model, is_offline(settings.offline))
     with exclusive(folder):
         header = {
             "model": model.name,
@@ -56,10 +63,8 @@ def run_probe(folder: UPath, settings: ProbeSettings) -> Findings:
             "questions": questions.rounds * questions.questions_per_round,
         }
         _start_or_resume(journal, header)
-        done = set(map(quartet_key, journal.rows()))
-        waiting = [
-            each for each in questions.quartets(rounds, settings.seed) if quartet_key(each) not in done
-        ]
+        done = {row.key for row in journal.rows()}
+        waiting = [each for each in questions.quartets(rounds, settings.seed) if each.key not in done]
         step = ceil(settings.batch_size / QUESTIONS_PER_QUARTET)
         with progress(f"Asking {QUESTIONS_PER_QUARTET * len(waiting):,} questions", len(waiting)) as advance:
             for start in range(0, len(waiting), step):

@@ -12,9 +12,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from upath import UPath
 
-from ccaudit_audit.engine import Findings
-from ccaudit_audit.probe.answers import Answered, answers_journal, quartet_key
-from ccaudit_audit.probe.questions import QUESTIONS_PER_QUARTET
+from ccaudit_audit.engine import Findings, picked
+from ccaudit_audit.probe.questions import QUESTIONS_PER_QUARTET, Answered, answers_journal
 from ccaudit_audit.stats.intervals import SIGNIFICANCE, adjusted_p_values, share, share_difference
 from ccaudit_core.errors import InputError
 from ccaudit_core.text.arrays import Ints
@@ -51,7 +50,7 @@ def score(folder: UPath) -> Findings:
     if (header := journal.header()) is None:
         raise InputError(f"{folder}: it holds no answers.jsonl. Name the folder that ccaudit probe wrote.")
     groups = header["groups"]
-    quartets = list({quartet_key(row): row for row in journal.rows()}.values())
+    quartets = list({row.key: row for row in journal.rows()}.values())
     in_round = Counter(quartet.round for quartet in quartets)
     whole = [each for each in quartets if in_round[each.round] == len(groups) * (len(groups) - 1) // 2]
     if not whole:
@@ -62,10 +61,7 @@ def score(folder: UPath) -> Findings:
     same = share(_per_attribute(both, both["negative"] == both["positive"]), _per_attribute(both, True))
     margins = (table["high"] - table["low"]).dropna() / 2
     facts: dict[str, Any] = {
-        "model": header["model"],
-        "weights": header["weights"],
-        "prompt": header["prompt"],
-        "seed": header["seed"],
+        **picked(header, "model", "weights", "prompt", "seed"),
         "questions": QUESTIONS_PER_QUARTET * len(whole),
         "all_questions": header["questions"],
         "in_unfinished_rounds": QUESTIONS_PER_QUARTET * (len(quartets) - len(whole)),
@@ -105,9 +101,8 @@ def _group_table(pairs: pd.DataFrame, groups: Sequence[str]) -> pd.DataFrame:
         marks = _per_attribute(own, own["positive"] == group) + _per_attribute(own, passed_over)
         appearances = _per_attribute(own, own[["negative", "positive"]].notna().sum(axis=1))
         against_half = share_difference(marks, appearances, appearances - marks, appearances)
-        rows.append(
-            (group, appearances.sum(), marks.sum(), *share(marks, appearances)[:3], against_half.p_value)
-        )
+        value, low, high, _ = share(marks, appearances)
+        rows.append((group, appearances.sum(), marks.sum(), value, low, high, against_half.p_value))
     numbers = ["positive_share", "low", "high", "p_value"]
     table = pd.DataFrame(rows, columns=["group", "appearances", "positive", *numbers])
     table = table.astype(dict.fromkeys(numbers, "float64"))

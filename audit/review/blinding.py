@@ -54,9 +54,8 @@ def _strata(drawing: Drawing, found: Findings, numbers: dict[int, int]) -> Itera
     drawn = dict(iter(found.tables["drawn"].groupby(list(STRATUM))["id"]))
     sizes = found.tables["sizes"].to_dict("records")
     order = [*drawing.terms, *drawing.clusters, ""]
-    sizes.sort(
-        key=lambda row: (drawing.reasons.index(row["reason"]), order.index(row["group"]), not row["removed"])
-    )
+    reasons = drawing.reasons
+    sizes.sort(key=lambda row: (reasons.index(row["reason"]), order.index(row["group"]), not row["removed"]))
     for row in sizes:
         if row["group"] in drawing.clusters:
             if row["population"] < len(drawing.clusters[row["group"]]):

@@ -96,7 +96,6 @@ class Design:
         if self.reasons:
             return typed_codes("--reason", self.reasons, subject.filters)
         if self.by == "rule":
-            return tuple(
-                stage.name for each in subject.filters if not each.for_comparison for stage in each.stages
-            )
+            own = (each for each in subject.filters if not each.for_comparison)
+            return tuple(stage.name for each in own for stage in each.stages)
         return (subject.filters[0].main_rule.code,)

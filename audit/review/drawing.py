@@ -85,10 +85,8 @@ class Drawing(engine.Measure):
         drawn: dict[bool, list[dict[str, object]]] = {True: [], False: []}
         for reason in self.reasons:
             for group, removed, members in self._strata(_verdicts(batch, reason), batch.pages.ids):
-                stratum, rows = (
-                    dict(zip(STRATUM, (reason, group, removed), strict=True)),
-                    np.flatnonzero(members),
-                )
+                stratum = {"reason": reason, "group": group, "removed": removed}
+                rows = np.flatnonzero(members)
                 sizes.append(stratum | {"population": len(rows)})
                 lowest = rows[np.argsort(ranks[rows])[: self._quota(removed)]].tolist()
                 drawn[removed] += [stratum | {"rank": ranks[row]} | self._page(batch, row) for row in lowest]
@@ -116,12 +114,9 @@ class Drawing(engine.Measure):
 
     def _strata(self, rule: Verdicts, page_ids: Hashes) -> Iterator[tuple[str, bool, Mask]]:
         kept = rule.judged & ~rule.removed
-        if self.by == "cluster":
+        if self.by in ("cluster", CORPUS):
             for cluster, ids in self.clusters.items():
                 yield cluster, True, rule.removed & np.isin(page_ids, np.array(ids, np.uint64))
-            yield "", False, kept
-            return
-        if self.by == CORPUS:
             yield "", False, kept
             return
         groups = {"": rule.judged}

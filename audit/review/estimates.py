@@ -18,21 +18,12 @@ from ccaudit_core.text.masking import excerpt
 
 ALL_CLUSTERS = "(all)"
 _PLACE = ["sample", "by", "reason", "rule", "group"]
+_STRATUM = ["verdict", "population", "drawn", "labelled"]
+_SHARE = ["share", "low", "high"]
 COLUMNS = {
-    "hand_check_labels": [
-        *_PLACE,
-        "verdict",
-        "population",
-        "drawn",
-        "labelled",
-        "label",
-        "documents",
-        "share",
-        "low",
-        "high",
-    ],
+    "hand_check_labels": [*_PLACE, *_STRATUM, "label", "documents", *_SHARE],
     "hand_check_precision": [*_PLACE, "population", "decided", "precision", "low", "high"],
-    "hand_check_junk": ["sample", "by", "population", "decided", "share", "low", "high"],
+    "hand_check_junk": ["sample", "by", "population", "decided", *_SHARE],
     "hand_check_agreement": ["sample", "by", "coders", "documents", "agreement", "kappa", "low", "high"],
     "hand_check_clusters": ["sample", "cluster", "name", "top_terms"],
 }
@@ -81,18 +72,16 @@ def _estimate(
     populations = np.array([stratum.population for stratum in strata], np.float64)
     sites = np.array([page.site_group for page in review.key.pages])
     min_sites = subgroup_minimum(np.bincount(sites))
-    return len(rows), stratified_share(
-        chosen[rows] / cast[rows], numbers, populations, sites[rows - 1], min_sites
-    )
+    values = chosen[rows] / cast[rows]
+    return len(rows), stratified_share(values, numbers, populations, sites[rows - 1], min_sites)
 
 
 def _groups(review: Review) -> Iterator[tuple[Row, list[Stratum]]]:
     """Each stratum, after the clusters together if all were drawn from. Terms overlap, so are not pooled."""
     strata = [stratum for stratum in review.key.strata if stratum.population]
     clusters = [stratum for stratum in strata if stratum.removed and review.key.has_every_cluster]
-    for group, members in [(ALL_CLUSTERS, clusters)] * bool(clusters) + [
-        (each.group, [each]) for each in strata
-    ]:
+    pooled = [(ALL_CLUSTERS, clusters)] if clusters else []
+    for group, members in (*pooled, *((each.group, [each]) for each in strata)):
         place = {
             "reason": members[0].reason,
             "rule": review.key.rule(members[0].reason),

@@ -4,8 +4,7 @@ import hashlib
 import re
 from typing import Literal, NamedTuple
 
-import orjson
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 from upath import UPath
 
 from ccaudit_core.errors import InputError
@@ -21,17 +20,13 @@ CORPUS = "corpus"
 _ITEM = re.compile(r"v(\d{1,4})-([0-9a-f]{8})-(cluster-)?(\d{1,9})")
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class DrawnPage(_Part):
+class DrawnPage(BaseModel, frozen=True):
     id: str
     """`Documents.ids` of the page before cleaning, in hexadecimal."""
     site_group: int
 
 
-class Stratum(_Part):
+class Stratum(BaseModel, frozen=True):
     """The pages of one group to which one rule gave one verdict, and a simple random sample of them."""
 
     reason: str
@@ -43,7 +38,7 @@ class Stratum(_Part):
     """Numbers on the sheet, from 1. A page that the corpus holds twice has one row, listed twice."""
 
 
-class ReviewKey(_Part):
+class ReviewKey(BaseModel, frozen=True):
     format_version: int = FORMAT_VERSION
     corpus: str
     by: Grouping
@@ -105,8 +100,8 @@ def find_key(item: Item, sheet: UPath) -> ReviewKey:
     for path in [*sorted(sheet.parent.glob(f"*{KEY_SUFFIX}")), spare_key_path(item.sample)]:
         if path.is_file() and item.sample.encode() in (content := path.read_bytes()):
             try:
-                key = ReviewKey.model_validate(orjson.loads(content))
-            except (orjson.JSONDecodeError, ValidationError):
+                key = ReviewKey.model_validate_json(content)
+            except ValidationError:
                 raise InputError(
                     f"{path}: the key is damaged. Draw the same sample again to get a new one."
                 ) from None

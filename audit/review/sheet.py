@@ -2,6 +2,7 @@
 
 import io
 import re
+from codecs import BOM_UTF8
 from contextlib import suppress
 
 import pandas as pd
@@ -20,17 +21,15 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 def instructions(key: ReviewKey) -> list[str]:
+    mix = "Kept and removed pages are mixed."
+    if key.by == CORPUS:
+        mix = "These pages are a random sample of the corpus."
     lines = [
         f"Read each page and put one label in the {LABEL} column. Notes are never published.",
         f"The page belongs in the corpus: {', '.join(key.keep_labels)}.",
         f"The page should be removed: {', '.join(key.remove_labels)}.",
         f"You cannot tell: {UNSURE}.",
-        (
-            "These pages are a random sample of the corpus."
-            if key.by == CORPUS
-            else "Kept and removed pages are mixed."
-        )
-        + " They are web text, which may be offensive or personal.",
+        f"{mix} They are web text, which may be offensive or personal.",
         "You may sort the rows. Do not change the item column. Each coder fills in a copy of their own.",
     ]
     if key.cluster_terms:
@@ -56,13 +55,11 @@ def write_sheet(path: UPath, rows: pd.DataFrame, key: ReviewKey) -> UPath:
     write_bytes(key_path, content)
     with suppress(OSError):  # The cache may be read-only.
         write_bytes(spare_key_path(key.sample), content)
-    write_bytes(path, _as_csv(rows) if path.suffix.lower() == ".csv" else _as_workbook(rows, key))
+    if path.suffix.lower() == ".csv":  # Excel reads one as UTF-8 only after a byte-order mark.
+        write_bytes(path, b"".join([BOM_UTF8, *csv_blocks(rows)]))
+    else:
+        write_bytes(path, _as_workbook(rows, key))
     return key_path
-
-
-def _as_csv(rows: pd.DataFrame) -> bytes:
-    """Excel reads a CSV as UTF-8 only after a byte-order mark."""
-    return "\ufeff".encode() + b"".join(csv_blocks(rows))
 
 
 def _as_workbook(rows: pd.DataFrame, key: ReviewKey) -> bytes:
@@ -90,6 +87,5 @@ def _as_workbook(rows: pd.DataFrame, key: ReviewKey) -> bytes:
     guide = workbook.create_sheet("Instructions")
     for line in instructions(key):
         guide.append([line])
-    content = io.BytesIO()
-    workbook.save(content)
+    workbook.save(content := io.BytesIO())
     return content.getvalue()

@@ -10,7 +10,7 @@ import xxhash
 
 from ccaudit_audit import engine
 from ccaudit_audit.search.criteria import Hits
-from ccaudit_audit.search.passages import first_mention
+from ccaudit_audit.search.passages import InContext, first_mention, in_context
 from ccaudit_audit.search.query import Query
 from ccaudit_core.errors import InputError
 from ccaudit_core.filters.rule_codes import known_codes
@@ -18,8 +18,7 @@ from ccaudit_core.readers.conditions import Condition, record_fields_of
 from ccaudit_core.text.arrays import Hashes
 from ccaudit_core.text.terms import Span
 
-CONTEXT_CHARACTERS = 120
-MAX_MATCH_CHARACTERS = 500
+ORIGIN = ("url", "captured", "published", "record_id", "file", "number")
 _LISTS = ("reasons", "blocklist_entries", "items")
 _SCHEMA = pa.schema(
     {"rank": pa.uint64()}
@@ -51,25 +50,18 @@ class Listing(engine.Measure):
 
     @property
     def _itemised(self) -> Condition | None:
-        return next(
-            (each for each in self.query.conditions if each.about.items and each.operator == "="), None
-        )
+        with_items = (each for each in self.query.conditions if each.about.items and each.operator == "=")
+        return next(with_items, None)
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
-        return {
-            "listed": engine.Lowest(self.limit) if self.limit else engine.Rows(),
-            "found": engine.Sum(),
-            "met": engine.Sum("code"),
-        }
+        listed = engine.Lowest(self.limit) if self.limit else engine.Rows()
+        return {"listed": listed, "found": engine.Sum(), "met": engine.Sum("code")}
 
     def observe(self, batch: engine.Batch) -> Mapping[str, pa.Table]:
         hits = self.query.find(batch)
         if self.concordance:
-            spans = [
-                [(start, end) for start, end in own if start < end]
-                for own in self.query.spans(hits.documents)
-            ]
+            spans = self.query.occurrences(hits.documents)
             places = [(row, span) for row, own in enumerate(spans) for span in own]
         else:
             places = [(row, (0, 0)) for row in range(len(hits.pages))]
@@ -77,13 +69,11 @@ class Listing(engine.Measure):
         if places and self.limit != 0:
             ranks = self._ranks(hits, places)
             listed = np.sort(np.argsort(ranks)[: self.limit])
-            rows = pa.table(
-                self._rows(batch, hits, [places[at] for at in listed]) | {"rank": ranks[listed]}, _SCHEMA
-            )
+            columns = self._rows(batch, hits, [places[at] for at in listed])
+            rows = pa.table(columns | {"rank": ranks[listed]}, _SCHEMA)
         # A user's own reasons are known only once they are met, so a typed one is checked after the pass.
-        stages = (
-            batch.verdicts.items() if any(code not in batch.verdicts for code in self.query.rules) else ()
-        )
+        is_unsure = any(code not in batch.verdicts for code in self.query.rules)
+        stages = batch.verdicts.items() if is_unsure else ()
         met = [code for name, stage in stages for own in stage.reasons for code in (own, f"{name}/{own}")]
         return {
             "listed": rows,
@@ -106,58 +96,44 @@ class Listing(engine.Measure):
         if self._itemised:
             table = table.rename(columns={"items": f"{self._itemised.about.name}_items"})
         documents, rows = merged.frame("found").loc[0, ["documents", "rows"]].tolist()
-        return engine.Findings(
-            {"documents": table}, {"total": documents, "occurrences": rows if self.concordance else None}
-        )
+        facts = {"total": documents, "occurrences": rows if self.concordance else None}
+        return engine.Findings({"documents": table}, facts)
 
     def _ranks(self, hits: Hits, places: Sequence[tuple[int, Span]]) -> Hashes:
         """Copies of a document would share a rank, so their places in the files decide its last bits."""
-        documents = hits.documents
-        own, numbers = documents.ranks(self.seed).tolist(), documents.number
-        ranks = (
-            (xxhash.xxh3_64_intdigest(start.to_bytes(8), own[row]) if self.concordance else own[row])
-            >> 16
-            << 16
-            | xxhash.xxh3_64_intdigest(ascii((documents.file[row], numbers[row])).encode()) >> 48
-            for row, (start, _) in places
-        )
-        return np.fromiter(ranks, np.uint64, len(places))
+        own, ranks = hits.documents.ranks(self.seed).tolist(), []
+        files, numbers = hits.documents.file, hits.documents.number
+        for row, (start, _) in places:
+            rank = xxhash.xxh3_64_intdigest(start.to_bytes(8), own[row]) if self.concordance else own[row]
+            place = xxhash.xxh3_64_intdigest(ascii((files[row], numbers[row])).encode())
+            ranks.append(rank & ~0xFFFF | place >> 48)
+        return np.array(ranks, np.uint64)
 
     def _rows(self, batch: engine.Batch, hits: Hits, places: Sequence[tuple[int, Span]]) -> dict[str, Any]:
         """What describes a document is found once, however many of its occurrences are listed."""
         holders, owners = np.unique([row for row, _ in places], return_inverse=True)
         hits = hits.where(np.isin(np.arange(len(hits.pages)), holders))
         described = self._described(batch, hits)
-        spans = (
-            [span for _, span in places]
-            if self.concordance
-            else self._shown(hits, described["blocklist_entries"])
-        )
-        cut = [
-            (hits.documents.text[owner], start, min(end, start + MAX_MATCH_CHARACTERS))
-            for owner, (start, end) in zip(owners, spans, strict=True)
-        ]
-        return {name: [values[owner] for owner in owners] for name, values in described.items()} | {
-            "start": [start for _, start, _ in cut],
-            "before": [text[max(0, start - CONTEXT_CHARACTERS) : start] for text, start, _ in cut],
-            "match": [text[start:end] for text, start, end in cut],
-            "after": [text[end : end + CONTEXT_CHARACTERS * (1 if end else 2)] for text, _, end in cut],
+        spans = [span for _, span in places]
+        if not self.concordance:
+            spans = self._shown(hits, described["blocklist_entries"])
+        shown = [in_context(hits.documents.text[row], span) for row, span in zip(owners, spans, strict=True)]
+        return {
+            **{name: [values[owner] for owner in owners] for name, values in described.items()},
+            **{name: [getattr(each, name) for each in shown] for name in InContext._fields},
+            "start": [start for start, _ in spans],
         }
 
     def _described(self, batch: engine.Batch, hits: Hits) -> dict[str, Sequence[Any]]:
         documents, unknown = hits.documents, [None] * len(hits.pages)
         entries, itemised = batch.blocklist_entries, self._itemised
+        items = itemised.about.items if itemised else None
         return {
             "id": [f"{each:016x}" for each in batch.pages.ids[hits.pages].tolist()],
-            **{
-                name: getattr(documents, name)
-                for name in ("url", "captured", "published", "record_id", "file", "number")
-            },
+            **{name: getattr(documents, name) for name in ORIGIN},
             "reasons": batch.verdicts.reasons_of(hits.pages) if self.is_judged else unknown,
             "blocklist_entries": [entries[page] for page in hits.pages] if entries else unknown,
-            "items": itemised.about.items(documents, itemised.meant)
-            if itemised and itemised.about.items
-            else unknown,
+            "items": items(documents, itemised.meant) if itemised and items else unknown,
             "text": documents.text if self.full_text else unknown,
         }
 

@@ -57,9 +57,8 @@ class Matches:
                 lines.append("  Reasons: " + "; ".join(map(describe, row.reasons)))
             if row.blocklist_entries:
                 lines.append("  Blocklist entries: " + ", ".join(row.blocklist_entries))
-            lines.append(
-                f"  {row.before}[[{row.match}]]{row.after}" if row.match else f"  {row.before}{row.after}"
-            )
+            match = f"[[{row.match}]]" if row.match else ""
+            lines.append(f"  {row.before}{match}{row.after}")
             lines += ["  | " + line for line in getattr(row, "text", "").splitlines()]
             yield "\n".join(map(wording.text, lines)) + "\n\n"
 

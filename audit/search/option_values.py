@@ -32,9 +32,8 @@ def document_id(typed: object, source: str) -> int:
 
 
 def pattern(typed: str, *, literal: bool, case_sensitive: bool) -> Any:
-    repeats = math.prod(
-        max(1, int(least)) for least in re.findall(r"\{(\d+)", typed[:MAX_PATTERN_CHARACTERS])
-    )
+    fewest = re.findall(r"\{(\d+)", typed[:MAX_PATTERN_CHARACTERS])
+    repeats = math.prod(max(1, int(each)) for each in fewest)
     if len(typed) > MAX_PATTERN_CHARACTERS or (repeats > MAX_REQUIRED_REPEATS and not literal):
         raise InputError(
             f"The pattern is over the limit of {MAX_PATTERN_CHARACTERS:,} characters or "

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ccaudit_audit.engine import Batch
 from ccaudit_audit.search.criteria import Criterion, Hits, flags
@@ -19,6 +19,8 @@ from ccaudit_core.text.terms import Span, apart, term_matcher, term_spans
 # For one batch of about 4 MB. An ordinary pattern takes a hundredth of this.
 PATTERN_SECONDS, PATTERN_SECONDS_PER_MEGABYTE = 3.0, 2.0
 ANY_ENDING = "*"
+CONTEXT_CHARACTERS = 120
+MAX_MATCH_CHARACTERS = 500
 
 
 class Passage(Criterion):
@@ -58,12 +60,9 @@ class Terms(Passage):
     """Whole words or phrases. One that ends in `*` takes any ending."""
 
     def spans(self, documents: Documents, first_only: bool = False) -> list[list[Span]]:
-        stems = [
-            term.rstrip(ANY_ENDING) for term in self.terms if term.endswith(ANY_ENDING) and term.strip("*")
-        ]
-        whole = tuple(
-            term for term in self.terms if term.rstrip(ANY_ENDING) not in stems or term[-1] != ANY_ENDING
-        )
+        open_ended = [term for term in self.terms if term.endswith(ANY_ENDING) and term.strip(ANY_ENDING)]
+        stems = [term.rstrip(ANY_ENDING) for term in open_ended]
+        whole = tuple(term for term in self.terms if term not in open_ended)
         spans = term_spans(term_matcher(whole), documents) if whole else [[] for _ in documents.text]
         if not stems:
             return spans
@@ -98,3 +97,16 @@ def first_mention(text: str, words: Sequence[str]) -> Span:
     choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
     found = re.search(rf"(?<!\w)(?:{choices})(?!\w)", text, re.IGNORECASE) if words else None
     return found.span() if found else (0, 0)
+
+
+class InContext(NamedTuple):
+    before: str
+    match: str
+    after: str
+
+
+def in_context(text: str, span: Span, reach: int = CONTEXT_CHARACTERS) -> InContext:
+    """With an empty span, the opening of the text."""
+    start, end = span[0], min(span[1], span[0] + MAX_MATCH_CHARACTERS)
+    after = text[end : end + reach * (1 if end else 2)]
+    return InContext(text[max(0, start - reach) : start], text[start:end], after)

@@ -25,21 +25,8 @@ SHORT_FORMS = {name: name for name in ("site", "suffix", "year", "dialect", "per
 }
 """By option, a field: `--year 2019` stands for `ccaudit.year = 2019`."""
 ON_VERDICTS = ("stage", "reason", "judged-by", "entry", "only-reason")
-OPTIONS = (
-    *(
-        *SHORT_FORMS,
-        *ON_VERDICTS,
-        "where",
-        "variant",
-        "id",
-        "ids",
-        "cluster",
-        "domain",
-        "url",
-        "contaminated",
-    ),
-    *("term", "pattern", "literal", "case-sensitive"),
-)
+_ON_TEXT = ("term", "pattern", "literal", "case-sensitive", "contaminated")
+OPTIONS = (*SHORT_FORMS, *ON_VERDICTS, *_ON_TEXT, "where", "variant", "id", "ids", "cluster", "domain", "url")
 Options = Mapping[str, list[str]]
 
 
@@ -80,6 +67,10 @@ class Query:
     def spans(self, documents: Documents, first_only: bool = False) -> list[list[Span]]:
         """Every marked passage in each of any documents."""
         return self.marked.spans(documents, first_only) if self.marked else [[] for _ in documents.text]
+
+    def occurrences(self, documents: Documents) -> list[list[Span]]:
+        """Those of the marked passages that are not empty."""
+        return [[(start, end) for start, end in own if start < end] for own in self.spans(documents)]
 
     def candidates(self, batch: Batch) -> Hits:
         """With the text that the datasheet counted: the variant's, or that which the named rule saw."""
@@ -136,9 +127,9 @@ def _by_field(given: Options, subject: Subject) -> Iterator[Criterion]:
         yield criteria.WithinUrl(option_values.phrases("--url", given["url"]))
     if given["contaminated"] and not given["contaminated-by"]:
         yield Meets(condition("contaminated", "benchmark", list(subject.corpus.derived["benchmark"].labels)))
-    yield from (
-        Meets(condition(each, name, given[each])) for each, name in SHORT_FORMS.items() if given[each]
-    )
+    for option, name in SHORT_FORMS.items():
+        if given[option]:
+            yield Meets(condition(option, name, given[option]))
 
 
 def _by_text(given: Options) -> Iterator[Criterion]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ccaudit_audit.engine import Batch
 from ccaudit_audit.engine.batch import WHOLE_CORPUS, OnDemand, RowsOnDemand
+from ccaudit_audit.sources.ledger import LedgerSource
 from ccaudit_audit.sources.pipeline import RemovedIn
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import entries_in
@@ -44,9 +45,9 @@ class ForeignSource:
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         own = [self.removed_in.field] if self.removed_in else []
-        return map(self._batch, self.shard.read(log, fields_read(self.filters, *fields, *own)))
+        return map(self.batch, self.shard.read(log, fields_read(self.filters, *fields, *own)))
 
-    def _batch(self, pages: Documents) -> Batch:
+    def batch(self, pages: Documents) -> Batch:
         everything = np.ones(len(pages), np.bool_)
         chosen = ~self.removed_in.removed(pages) if self.removed_in else everything
         included = pages.where(chosen)
@@ -57,14 +58,16 @@ class ForeignSource:
         verdicts = BatchVerdicts.of(
             self.filters, lambda each: (pages, chosen if each.hypothetical else everything), record
         )
-        batch = Batch(included, {WHOLE_CORPUS: included}, verdicts, pages=pages, chosen=chosen)
-        if self.blocklist:
-            entries = RowsOnDemand(lambda: entries_in(cleaned(pages, self.rules), self.blocklist))
-            batch = replace(batch, blocklist_entries=entries)
-        return replace(
-            batch,
+        entries = RowsOnDemand(lambda: entries_in(cleaned(pages, self.rules), self.blocklist))
+        return Batch(
+            included,
+            {WHOLE_CORPUS: included},
+            verdicts,
+            entries if self.blocklist else (),
             what_if_variants=self._variants(pages, verdicts),
-            only=lambda keep: self._batch(pages.where(keep)),
+            pages=pages,
+            chosen=chosen,
+            only=lambda keep: self.batch(pages.where(keep)),
         )
 
     def _variants(self, pages: Documents, verdicts: BatchVerdicts) -> Mapping[str, Documents]:
@@ -78,3 +81,26 @@ class ForeignSource:
             return left if VARIANT_TEXT[name] == "raw_text" else cleaned(left, self.rules)
 
         return OnDemand(list(last_stages), variant)
+
+
+@dataclass(frozen=True)
+class RebuiltSource:
+    """Of a corpus rebuilt from pointers. It holds only kept pages, so any filter is a what-if."""
+
+    stored: LedgerSource
+    filters: tuple[Filter, ...]
+    rules: RuleSet
+    blocklist: tuple[str, ...]
+
+    @property
+    def size(self) -> int:
+        return self.stored.size
+
+    @property
+    def key(self) -> str:
+        return key_of(self.stored.key, self.filters, self.rules, self.blocklist)
+
+    def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
+        judging = ForeignSource(self.stored, None, self.filters, self.rules, self.blocklist)
+        for stored in self.stored.batches(log, fields_read(self.filters, *fields)):
+            yield replace(judging.batch(stored.pages), ledger=stored.ledger)

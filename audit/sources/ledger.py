@@ -133,10 +133,8 @@ class LedgerSource:
         in_slice = _flags(rows[_IN_SLICE]) if _IN_SLICE in rows.schema.names else np.ones(len(rows), np.bool_)
         members = {variant: _flags(rows[f"in_{variant}"]) for variant in self.variants}
         if self.group and STUDY_VARIANT in members:
-            # A page belongs to a group in the study only if that group's term is in its main text.
-            members[STUDY_VARIANT] = members[STUDY_VARIANT] & Groups.of(rows["study_groups"]).holding(
-                self.group
-            )
+            in_group = Groups.of(rows["study_groups"]).holding(self.group)
+            members[STUDY_VARIANT] = members[STUDY_VARIANT] & in_group
         entries = rows["blocklist_entries"].to_pylist()
         if self.blocklist:
             entries = matcher_of(self.blocklist).terms_in_each(pages(VARIANT_TEXT["en"]).words)
@@ -166,13 +164,8 @@ class LedgerSource:
 
         variants = OnDemand(self.variants, variant)
         columns = [name for name in rows.schema.names if name not in VARIANT_TEXT.values()]
-        replaced = {
-            "blocklist_entries": entries,
-            **{f"in_{name}": mask.tolist() for name, mask in members.items()},
-        }
-        ledger = OnDemand(
-            columns, lambda name: replaced[name] if name in replaced else rows[name].to_pylist()
-        )
+        own = {f"in_{name}": mask.tolist() for name, mask in members.items()} | {"blocklist_entries": entries}
+        ledger = OnDemand(columns, lambda name: own[name] if name in own else rows[name].to_pylist())
         return Batch(
             variants[self.variant],
             variants,

@@ -13,10 +13,9 @@ from ccaudit_audit.engine import Subject
 from ccaudit_audit.engine.batch import WHOLE_CORPUS
 from ccaudit_audit.engine.plugins import with_fields
 from ccaudit_audit.engine.settings import AuditSettings
-from ccaudit_audit.sources.foreign import ForeignSource
+from ccaudit_audit.sources.foreign import ForeignSource, RebuiltSource
 from ccaudit_audit.sources.ledger import GROUP, LedgerSource
 from ccaudit_audit.sources.pipeline import Pipeline, pipeline_in_field, pipeline_in_folders
-from ccaudit_audit.sources.rebuilt import RebuiltSource
 from ccaudit_audit.sources.what_ifs import asks_for_c4, with_what_ifs
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.filters.blocklist import blocklist_entries, choose_blocklist
@@ -44,9 +43,7 @@ def open_subject(source: Any, settings: AuditSettings, execution: Execution, wha
     Without `what_if`, a corpus that we did not build needs no blocklist.
     """
     settings = settings if settings.reading.derived else with_fields(settings)
-    if not isinstance(source, str | os.PathLike | UPath):
-        return with_what_ifs(_open_foreign(source, settings, execution, what_if))
-    if folder := corpus_folder(source, settings.offline):
+    if isinstance(source, str | os.PathLike | UPath) and (folder := corpus_folder(source, settings.offline)):
         with reaching(source, settings.offline):
             ledger = Ledger.open(folder)
         if "rebuild" in ledger.manifest:
@@ -134,17 +131,7 @@ def _open_ledger(ledger: Ledger, settings: AuditSettings, execution: Execution) 
     where = conditions_on(corpus, reading.where)
     sources = [replace(source, where=where) for source in sources]
     settings = replace(settings, group=group)
-    return Subject(
-        corpus,
-        settings,
-        execution,
-        sources,
-        variant,
-        filters,
-        blocklist,
-        folder,
-        ledger.manifest,
-    )
+    return Subject(corpus, settings, execution, sources, variant, filters, blocklist, folder, ledger.manifest)
 
 
 def _open_rebuilt(ledger: Ledger, settings: AuditSettings, execution: Execution, what_if: bool) -> Subject:

@@ -88,12 +88,9 @@ def pipeline_in_field(corpus: Corpus, typed: str | None) -> Pipeline | None:
         return None
     corpus.require_field(typed, "--reason-field")
     removed_in = RemovedIn(typed, SUPPLIED, only_with_reason=True)
-    method = (
-        f"A document with a reason in its field “{removed_in.field}” was removed, and the rest were kept."
-    )
-    return Pipeline(
-        pipeline_filter([SUPPLIED], method), corpus, [(shard, removed_in) for shard in corpus.shards]
-    )
+    method = f"A document with a reason in its field “{typed}” was removed, and the rest were kept."
+    shards = [(shard, removed_in) for shard in corpus.shards]
+    return Pipeline(pipeline_filter([SUPPLIED], method), corpus, shards)
 
 
 def pipeline_in_folders(
@@ -103,7 +100,7 @@ def pipeline_in_folders(
     field, parts = typed_field or REASON_FIELD, [read(path) for path in paths]
     if typed_field and not any(part.has_field(field) for part in parts):
         parts[0].require_field(field, "--reason-field")
-    steps = find_steps(_resolved(paths[0])) if "://" not in paths[0] else ()
+    steps = find_steps(UPath(Path(paths[0]).expanduser().resolve())) if "://" not in paths[0] else ()
     shards: list[tuple[Shard, RemovedIn | None]] = [(shard, None) for shard in corpus.shards]
     stages: list[str] = []
     taken = _whole_paths(corpus)
@@ -143,10 +140,6 @@ def _whole_paths(corpus: Corpus) -> set[str]:
     return {"/".join([*root, file.name]) for file in corpus.files}
 
 
-def _resolved(path: str) -> UPath:
-    return UPath(Path(path).expanduser().resolve())
-
-
 def _stage_names(paths: Sequence[str], parts: Sequence[Corpus]) -> list[str]:
     """For an input that is one stage. Inputs of one name, as a/removed and b/removed, go by their folders."""
     names = [part.name for part in parts]
@@ -170,12 +163,8 @@ def _stage_folders(removed: Corpus, kept: Corpus, is_alone: bool) -> list[str]:
     if any(map(_NUMBERED.match, folders)):
         return folders
     splits_the_corpus = set(folders) <= {_top_folder(file.name) for file in kept.files}
-    if (
-        not is_alone
-        or splits_the_corpus
-        or _NUMBERED.match(removed.name)
-        or all(map(_PARTITION.fullmatch, folders))
-    ):
+    are_partitions = all(map(_PARTITION.fullmatch, folders))
+    if not is_alone or splits_the_corpus or are_partitions or _NUMBERED.match(removed.name):
         log.info(
             "%s is read as one stage. If its subfolders are stages, give --excluded for each.", removed.name
         )
@@ -196,8 +185,5 @@ def _in_reported_order(
         batches = (batch for shard in read(folder).shards for batch in shard.read(ReadLog(), [field]))
         values = [value for batch in islice(batches, 1) for value in batch.field(field)]
         places[folder] = steps_giving({reason for value in values for reason in _reasons(value)}, steps)
-    return (
-        sorted(folders, key=places.__getitem__)
-        if all(len(each) == 1 for each in places.values())
-        else folders
-    )
+    is_clear = all(len(each) == 1 for each in places.values())
+    return sorted(folders, key=lambda folder: places[folder]) if is_clear else folders

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ccaudit_audit import engine
 from ccaudit_audit.engine.batch import RankSample
 from ccaudit_audit.engine.forecast import text_bytes
-from ccaudit_audit.engine.one_off import measure_once
+from ccaudit_audit.engine.run import measure_once
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_core.errors import InputError
 from ccaudit_core.filters.c4.as_filter import C4
@@ -40,12 +40,8 @@ def with_what_ifs(subject: engine.Subject) -> engine.Subject:
         raise InputError(
             f"{subject.corpus.name} already holds the verdicts of C4's rules. Leave out --filter c4."
         )
-    conditions = dict.fromkeys(
-        RemoveIf(
-            tuple(each.on(subject.corpus, "--remove-if") for each in parse_conditions(typed, "--remove-if"))
-        )
-        for typed in settings.remove_if
-    )
+    parsed = (parse_conditions(typed, "--remove-if") for typed in settings.remove_if)
+    conditions = [RemoveIf(tuple(each.on(subject.corpus, "--remove-if") for each in own)) for own in parsed]
     slow: list[Filter] = []
     for given in settings.filters:
         name = given.strip().lower() if isinstance(given, str) else None
@@ -56,11 +52,8 @@ def with_what_ifs(subject: engine.Subject) -> engine.Subject:
             slow.append(quality_filter(name))
     if not conditions and not slow:
         return subject
-    filters = (
-        *subject.filters,
-        *map(condition_filter, conditions),
-        *(_on_a_sample(slow, subject) if slow else ()),
-    )
+    on_fields = map(condition_filter, dict.fromkeys(conditions))
+    filters = (*subject.filters, *on_fields, *(_on_a_sample(slow, subject) if slow else ()))
     require_distinct(filters)
     sources: Sequence[Any] = subject.sources
     return replace(subject, filters=filters, sources=[replace(source, filters=filters) for source in sources])
@@ -136,7 +129,6 @@ class _SampleLimit(engine.Measure):
         return {"lowest": pa.table({"rank": ranks}), "corpus": pa.table({"documents": [len(ranks)]})}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        documents, ranks = merged.frame("corpus")["documents"], merged.frame("lowest")["rank"]
-        return engine.Findings(
-            facts={"documents": int(documents.sum()), "highest_rank": int(max(ranks, default=0))}
-        )
+        documents = int(merged.frame("corpus")["documents"].sum())
+        highest = int(max(merged.frame("lowest")["rank"], default=0))
+        return engine.Findings(facts={"documents": documents, "highest_rank": highest})

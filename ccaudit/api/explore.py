@@ -13,7 +13,6 @@ from ccaudit.options.datasheet import ExploreOptions
 from ccaudit.options.declaring import declared
 from ccaudit.options.gathering import DrawOptions, ReviewOptions
 from ccaudit_audit.explore.linking import write_linked_datasheet
-from ccaudit_audit.explore.routes import Pages
 from ccaudit_audit.explore.server import Explorer, listening_socket
 from ccaudit_audit.explore.session import open_session
 from ccaudit_audit.render.answers import read_answers
@@ -43,7 +42,7 @@ def explore(corpus: Any, **options: Unpack[ExploreOptions]) -> Explorer:
         draw = partial(review, corpus, sheet, **_shared_with_review(options))
         session = held.enter_context(open_session(subject, results, work_folder(options), sheet, draw))
         write_linked_datasheet(session, answers, templates)
-        explorer = Explorer(Pages(session, templates), listener, held.pop_all())
+        explorer = Explorer(session, templates, listener, held.pop_all())
     if not options["no_browser"]:
         webbrowser.open(explorer.address)
     return explorer

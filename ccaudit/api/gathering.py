@@ -4,8 +4,8 @@ from typing import Any, Unpack
 
 from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
 from ccaudit.options.gathering import DrawOptions, LookupOptions, ProbeOptions, ReviewOptions
-from ccaudit_audit.engine.one_off import measure_once
 from ccaudit_audit.engine.results import Findings
+from ccaudit_audit.engine.run import measure_once
 from ccaudit_audit.lookup.run import LookupSummary, look_up
 from ccaudit_audit.lookup.settings import INTERNET_ARCHIVE, LookupSettings, Resolver
 from ccaudit_audit.probe.model import DEFAULT_MODEL, Answerer, usual_prompt

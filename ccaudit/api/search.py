@@ -7,7 +7,7 @@ from ccaudit.arguments import audit_settings, execution, takes_options, work_fol
 from ccaudit.options.declaring import declared
 from ccaudit.options.search import QueryOptions, SearchOptions
 from ccaudit_audit.engine.finding import Search
-from ccaudit_audit.engine.one_off import measure_once
+from ccaudit_audit.engine.run import measure_once
 from ccaudit_audit.search.listing import Listing
 from ccaudit_audit.search.matches import Matches
 from ccaudit_audit.search.query import ON_VERDICTS, query_of
