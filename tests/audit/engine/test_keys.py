@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import ccaudit
 from ccaudit_audit.engine.settings import AuditSettings
 from ccaudit_audit.render.data_files import json_bytes
 from ccaudit_core.readers.shards import ReadOptions
@@ -94,10 +95,13 @@ def files(tmp_path, monkeypatch, made_up_resources):
     Path("more_sites.txt").write_text("site1.com\nsite3.com")
 
 
-def numbers(corpus, sections, options, work=None):
-    results = measure(corpus, *sections, **options, work=work)
+def numbers_of(results):
     tables = {name: table.to_csv() for name, table in results.tables.items()}
     return tables, json_bytes(results.facts), results.contents.to_csv()
+
+
+def numbers(corpus, sections, options, work=None):
+    return numbers_of(measure(corpus, *sections, **options, work=work))
 
 
 def assert_follows(corpus, sections, before, after, edit=lambda: None):
@@ -131,6 +135,20 @@ def test_an_edited_file(options, name, words, sections):
         Path(name).write_text(Path(name).read_text().replace(*words))
 
     assert_follows("pages", sections, IN_EVERY_RUN | options, IN_EVERY_RUN | options, edit)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"b": "pages:removed"}, {"b": "pages:after=part = a"}, {"remove_if": "score < 2"}],
+    ids=str,
+)
+def test_a_changed_side_of_a_comparison(change):
+    def compared(work=None, b="pages:kept", remove_if=("score < 4", "part = a")):
+        options = {"remove_if": remove_if, "benchmarks": "none", "work": work, "workers": 1}
+        return numbers_of(ccaudit.compare("gone.jsonl", b, None, **options))
+
+    earlier = compared("work")
+    assert earlier != compared("work", **change) == compared(**change)
 
 
 def test_a_section_that_stood_back_for_another_speaks_when_it_is_asked_alone():

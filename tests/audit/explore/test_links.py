@@ -2,7 +2,6 @@
 
 import json
 import re
-from importlib import import_module
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -11,6 +10,7 @@ import pytest
 
 import ccaudit
 from ccaudit_audit.explore.address import Address
+from ccaudit_audit.explore.server import Explorer
 from ccaudit_audit.explore.session import Session
 from ccaudit_audit.render import gallery
 from ccaudit_audit.render.composer import Composer
@@ -21,7 +21,6 @@ from tests.support.made_up_resources import TEST_ITEM, varied_pages
 from tests.support.outputs import as_read
 from tests.support.samples import write_corpus
 
-API = import_module(ccaudit.explore.__module__)
 GERMAN = "Die Kinder spielten am Tag {} draußen im Garten, und man sprach über die Tulpen."
 WHOLE_NUMBER = r"(?<![\w.,])\d[\d,]*(?<!,)(?![\w%]|[.,]\d)"
 A_SHARE = re.compile(rf"({WHOLE_NUMBER}) of (?:the )?({WHOLE_NUMBER})[^.(%]*(?:\(|, or )([\d.]+)%")
@@ -40,6 +39,8 @@ def uneven_pages():
     pages += [{"text": GERMAN.format(n), "url": f"https://seite{n % 13}.de/"} for n in range(23)]
     pages += [{"text": f"Write to anna{n}@gmail.com, since {TEST_ITEM}."} for n in range(17)]
     pages += [{"text": " ", "url": f"https://blank.org/{n}"} for n in range(6)]
+    for look_alike in ("mysite0.co.uk", "site0.co.uk.example.org", "www.site0.co.uk", "a.notco.uk"):
+        pages += [page | {"url": f"https://{look_alike}/site0.co.uk"} for page in pages[40:43]]
     for page in pages:
         if (size := len(page["text"])) % 11:
             page |= {"size": size, "tags": [tag for tag in "ab" if size % ord(tag) < 40]}
@@ -94,11 +95,12 @@ class Sheet(NamedTuple):
 @pytest.fixture(scope="module", params=[demo, pipeline, what_ifs])
 def sheet(request, tmp_path_factory, made_up_resource_folder):
     options = request.param(request, tmp_path_factory.mktemp("linked"))
-    with pytest.MonkeyPatch.context() as changed, patch.object(API, "Pages", wraps=API.Pages) as pages:
+    watching = patch.object(Explorer, "__init__", autospec=True, side_effect=Explorer.__init__)
+    with pytest.MonkeyPatch.context() as changed, watching as starting:
         changed.setenv("CCAUDIT_RESOURCES", str(made_up_resource_folder))
         changed.setattr(gallery, "picture", lambda *_: None)  # Figures are slow, and hold no links.
         with ccaudit.explore(**options, workers=1, no_browser=True) as explorer:
-            session = pages.call_args.args[0]
+            session = starting.call_args.args[1]
             composer = Composer(session.results, Templates())
             findings = (each for text in composer.sections.values() for each in (*text.findings, *text.notes))
             yield Sheet(
