@@ -121,13 +121,13 @@ class Ngrams(engine.Measure):
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
-        return {"documents": Search.of(pattern=_pattern(row["ngram"]))} if row.get("is_whole") else {}
+        """From the sequence, since a search reads whole texts and so can differ a little from the count."""
+        return {"ngram": Search.of(pattern=_pattern(row["ngram"]))}
 
     @staticmethod
     def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         facts = results.facts["ngrams"]
-        rows = pd.DataFrame([] if facts["too_few"] else facts["shown"])
-        return {"ngrams": rows.assign(is_whole=facts["is_whole"])}  # No search lists a sample's documents.
+        return {"ngrams": pd.DataFrame([] if facts["too_few"] else facts["shown"])}
 
 
 def _within_budget(merged: engine.Merged) -> pd.DataFrame:

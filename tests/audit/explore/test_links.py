@@ -105,7 +105,7 @@ def sheet(request, tmp_path_factory, made_up_resource_folder):
             findings = (each for text in composer.sections.values() for each in (*text.findings, *text.notes))
             yield Sheet(
                 session,
-                fetch(explorer, "").xpath("//td[@data-order]/a[starts-with(@href, 'search?')]"),
+                fetch(explorer, "").xpath("//td/a[starts-with(@href, 'search?')]"),
                 [(each, as_read(composer, each)) for each in findings],
             )
 
@@ -118,7 +118,8 @@ def test_each_linked_count_finds_that_many(sheet):
     assert len(sheet.links) > 100
     for link in sheet.links:
         address = Address.of(httpx.URL(link.get("href")).params.multi_items())
-        assert sheet.found(address) == whole(link.text), str(address)
+        count, is_a_number = sheet.found(address), link.getparent().get("data-order")
+        assert count == whole(link.text) if is_a_number else count > 0, str(address)
 
 
 def test_each_findings_search_finds_its_number(sheet):

@@ -106,6 +106,6 @@ def test_a_letter_of_a_script_without_spaces_is_found_inside_its_line(tmp_path):
     )
     results = measure(corpus, "ngrams")
     rows = results.tables["ngrams"].set_index("ngram", drop=False).loc[["园", "金香", "香 and", "tulips"]]
-    for row in rows.assign(is_whole=True).to_dict("records"):
-        [(_, pattern)] = results.searches("ngrams", row)["documents"].options
+    for row in rows.to_dict("records"):
+        [(_, pattern)] = results.searches("ngrams", row)["ngram"].options
         assert ccaudit.search(corpus, pattern, workers=1).total == row["documents"]
