@@ -130,7 +130,9 @@ class Composer:
                 findings = [replace(each, sentence=opening + each.sentence) for each in findings]
             blocks = list(map(template.block, ("body", "method", "limit", "paper")))
             self._part, self._shown = "", {}
-            return SectionText(section, template.block("title"), findings, notes, *blocks)
+            is_what_if = section.view == "excluded" and self.results.run["filters"][0]["hypothetical"]
+            title = template.block("title") + (" (what-if)" if is_what_if else "")
+            return SectionText(section, title, findings, notes, *blocks)
 
     def _lines(self, template: SectionTemplate) -> Iterator[Worded]:
         """A plug-in may word its findings itself, one to a line. If it weighs none, the first is context."""
@@ -186,7 +188,7 @@ class Composer:
     def _table(
         self,
         name: str,
-        columns: Mapping[tables.Key, tables.Spec] | None = None,
+        columns: list[Any] | Mapping[tables.Key, tables.Spec] | None = None,
         caption: str = "",
         rows: Any = None,
         limit: int | None = SHOWN_ROWS,
@@ -201,7 +203,8 @@ class Composer:
         frame = known[csv or name] if rows is None else pd.DataFrame(rows)
         if frame.empty:
             return ""
-        # In a template, `"Heading" if false` is undefined, and so leaves its column out.
+        if isinstance(columns, list):  # `"site" if false` is undefined, and so leaves its column out.
+            columns = tables.usual_specs(filter(None, columns))
         columns = columns and {key: spec for key, spec in columns.items() if spec != jinja2.Undefined()}
         shown = frame.iloc[:limit]
         caption = self._plain(caption)

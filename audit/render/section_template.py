@@ -13,15 +13,16 @@ from ccaudit_audit.engine.results import Section
 from ccaudit_core.errors import InputError
 
 PLAIN_SECTION = "plain_section.md.j2"
-SHARED_FINDINGS = ("macros/findings.md.j2", "macros/excluded.md.j2")
+SHARED_MACROS = ("macros/findings.md.j2", "macros/excluded.md.j2", "macros/comparison.md.j2")
 
 
 class SectionTemplate:
     def __init__(self, environment: jinja2.Environment, section: Section) -> None:
         self.section, self._environment = section, environment
+        self._shared = ChainMap(*(vars(environment.get_template(name).module) for name in SHARED_MACROS))
         self._template = environment.select_template([f"sections/{section.name}.md.j2", PLAIN_SECTION])
         facts = section.findings.facts if section.findings else {}
-        self._context = self._template.new_context({"section": section, "facts": facts})
+        self._context = self._template.new_context({"section": section, "facts": facts, "say": self._shared})
         if section.findings:
             # Runs the template's own `set` and `macro` lines, and leaves its blocks for later.
             self._context.blocks = {name: [lambda _: iter(())] for name in self._template.blocks}
@@ -39,8 +40,7 @@ class SectionTemplate:
 
     def sentence(self, finding: Finding) -> Markup:
         """On one line. The macro takes those of the finding's numbers that it names."""
-        shared = (vars(self._environment.get_template(name).module) for name in SHARED_FINDINGS)
-        macro = ChainMap(self._context.vars, *shared).get(finding.kind)
+        macro = self._shared.new_child(self._context.vars).get(finding.kind)
         if not isinstance(macro, Macro):
             raise InputError(
                 f"{self._template.filename}: no macro words the finding {finding.kind}. "

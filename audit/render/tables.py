@@ -1,6 +1,6 @@
 """A result table as a reader sees it: chosen columns, formatted, and cut to a length."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -17,6 +17,19 @@ Key = str | int | tuple[str, str]
 """A column, or the pair of columns that bound an interval."""
 Spec = str | Sequence[Any]
 """A heading, or (heading, style) or (heading, style, digits)."""
+USUAL_SPECS = {
+    "documents": ("Documents", "count"),
+    "tokens": ("Tokens", "count"),
+    "model_tokens": ("Model tokens", "count"),
+    "bytes": ("Text", "size"),
+    "excluded": ("Removed",),
+    "removal_rate": ("Rate", "percent"),
+    "adjusted_ratio": ("Ratio at equal length", "number"),
+    "adjusted_p_value": ("Corrected p", "p_value"),
+    "dialect": ("Dialect", "dialect"),
+    "lexicon": ("Word list", "lexicon"),
+    "group": ("Group", "term"),
+}
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,25 @@ class Table:
     @property
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
+
+
+def usual_specs(columns: Iterable[str | Sequence[Any]]) -> dict[Key, Spec]:
+    """From names, each alone or as (name, heading), (name, heading, style) or (name, heading, style, digits).
+
+    `adjusted_interval` stands for `adjusted_low` and `adjusted_high`, in the style of the column before it.
+    """
+    specs: dict[Key, Spec] = {}
+    for column in columns:
+        name, *given = [column] if isinstance(column, str) else column
+        key, words = name, str(name).split("_")
+        if "interval" in words:
+            key = name.replace("interval", "low"), name.replace("interval", "high")
+            usual = ("95% interval", *list(specs.values())[-1][1:])
+        else:
+            style = ["percent"] if {"share", "rate"}.intersection(words) else []
+            usual = USUAL_SPECS.get(name, (" ".join(words).capitalize(), *style))
+        specs[key] = (*given, *usual[len(given) :])
+    return specs
 
 
 def shown_columns(frame: pd.DataFrame, specs: Mapping[Key, Spec] | None) -> list[Column]:

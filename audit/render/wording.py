@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -129,11 +129,6 @@ def rows(table: pd.DataFrame, **wanted: Any) -> list[dict[Any, Any]]:
     return list(where(table, **wanted).to_dict("records"))
 
 
-def merged(*columns: Mapping[Any, Any]) -> dict[Any, Any]:
-    """Some of a table's columns, and then more. Jinja's `dict` cannot add an interval's pair of keys."""
-    return {key: spec for part in columns for key, spec in part.items()}
-
-
 def interval(bounds: Any, style: str = "percent", *digits: int) -> str:
     """From a pair, or from anything with a `low` and a `high`."""
     if hasattr(bounds, "low"):
@@ -162,5 +157,5 @@ STYLES: dict[str, Callable[..., str]] = {
 }
 FILTERS: dict[str, Callable[..., Any]] = STYLES | {
     function.__name__: function
-    for function in (plural, agreeing, listing, quoted, where, rows, merged, interval, with_interval)
+    for function in (plural, agreeing, listing, quoted, where, rows, interval, with_interval)
 }
