@@ -5,7 +5,7 @@ from functools import partial
 
 from ccaudit_audit.comparison.pair import SIDES
 from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Facts, Finding, Population, Results, Weight
-from ccaudit_audit.engine.finding import CONCERNS
+from ccaudit_audit.engine.finding import CONCERNS, picked
 
 SMALLEST_GAP = 0.01
 
@@ -15,16 +15,16 @@ def _both(results: Results, count: str = "documents") -> Population:
 
 
 def _sizes(facts: Facts, results: Results) -> Iterator[Finding]:
-    yield Finding("sizes", DETAIL, _both(results), facts)
     if (approximate := _both(results, "approximate_documents")).size:
         yield Finding("approximate_tokens", NOTE, approximate)
 
 
 def _overlap(facts: Facts, results: Results) -> Iterator[Finding]:
     kind = "part" if facts["larger"] else "same" if facts["matched_by"] else "overlapping"
-    yield Finding(kind, DETAIL, _both(results), facts)
+    numbers = {name: facts.get(name) for name in ("larger", "matched_by", "removed", "in_both")}
+    yield Finding(kind, DETAIL, _both(results), numbers)
     if facts.get("uncertain"):
-        yield Finding("uncertain", DETAIL, Population(facts["uncertain"], "missing document"), facts)
+        yield Finding("uncertain", DETAIL, Population(facts["uncertain"], "missing document"), numbers)
 
 
 def _tested(topic: str, role: str, facts: Facts, results: Results) -> Iterator[Finding]:
@@ -35,7 +35,7 @@ def _tested(topic: str, role: str, facts: Facts, results: Results) -> Iterator[F
         weight = Weight(role, facts["at_least"] if role in CONCERNS else None)
         yield Finding("differs", weight, compared, {"row": facts["differing"][0]})
     elif facts["tested"]:
-        yield Finding("no_difference", NOT_FOUND, compared, {"topic": topic, **facts})
+        yield Finding("no_difference", NOT_FOUND, compared, {"topic": topic, "at_most": facts["at_most"]})
     else:
         lacks_sources = facts["independence_assumed"] and not facts["too_few"]
         yield Finding("no_sources" if lacks_sources else "untested", NOTE, compared, {"topic": topic})
@@ -46,18 +46,14 @@ def _set_aside(facts: Facts) -> Iterator[Finding]:
     for side, counts in facts.get("english", {}).items():
         if counts["set_aside"]:
             english = Population(counts["english"], "English document")
-            yield Finding("english_in", NOTE, english, {"side": side, **counts})
-
-
-def _sources(facts: Facts, results: Results) -> Iterator[Finding]:
-    yield from _tested("the endings of site names", "context", facts, results)
-    yield Finding("sites", DETAIL, _both(results), facts)
+            yield Finding("english_only", NOTE, english, {"side": side, **counts})
 
 
 def _lengths(facts: Facts, results: Results) -> Iterator[Finding]:
     is_tested = facts["low"] is not None and not facts["independence_assumed"]
     differs = is_tested and facts["low"] * facts["high"] > 0
-    yield Finding("means", CONTEXT if differs else DETAIL, _both(results), facts)
+    numbers = picked(facts, "mean_a", "mean_b", "difference", "low", "high")
+    yield Finding("means", CONTEXT if differs else DETAIL, _both(results), numbers)
     yield from _tested("any band of length", "context", facts, results)
 
 
@@ -73,9 +69,10 @@ def _contamination(facts: Facts, results: Results) -> Iterator[Finding]:
         weight = Weight("leak", max(row["share_a"], row["share_b"]))
         yield Finding("leaked", weight, _both(results), {"row": row})
     else:
-        yield Finding("none_leaked", NOT_FOUND, Population(facts["benchmarks"], "benchmark"), facts)
+        benchmarks = Population(facts["benchmarks"], "benchmark")
+        yield Finding("none_leaked", NOT_FOUND, benchmarks, picked(facts, "items"))
     if facts["on_one_side_only"]:
-        yield Finding("on_one_side_only", NOTE, _both(results), facts)
+        yield Finding("on_one_side_only", NOTE, _both(results), picked(facts, "on_one_side_only"))
 
 
 def _fault(role: str, facts: Facts, results: Results) -> Iterator[Finding]:
@@ -85,15 +82,16 @@ def _fault(role: str, facts: Facts, results: Results) -> Iterator[Finding]:
         yield Finding("none_found", NOT_FOUND, _both(results))
 
 
-def _widest_gap(facts: Facts, results: Results) -> Iterator[Finding]:
+def _widest_gap(topic: str, facts: Facts, results: Results) -> Iterator[Finding]:
     if row := facts["widest"]:
-        differs, numbers = abs(row["difference"]) >= SMALLEST_GAP, {"row": row, "gap": SMALLEST_GAP}
-        kind, weight = ("differs", CONTEXT) if differs else ("alike", NOT_FOUND)
-        yield Finding(kind, weight, _both(results), numbers)
+        if abs(row["difference"]) >= SMALLEST_GAP:
+            yield Finding("differs", CONTEXT, _both(results), {"row": row})
+        else:
+            yield Finding("alike", NOT_FOUND, _both(results), {"topic": topic, "gap": SMALLEST_GAP})
 
 
 def _stages(facts: Facts, results: Results) -> Iterator[Finding]:
-    yield from _widest_gap(facts, results)
+    yield from _widest_gap("stage's removal rate", facts, results)
     if results.tables["compared_stages"][["what_if_a", "what_if_b"]].any(axis=None):
         yield Finding("only_tried", NOTE, _both(results))
 
@@ -101,7 +99,7 @@ def _stages(facts: Facts, results: Results) -> Iterator[Finding]:
 CONCLUSIONS: dict[str, Callable[[Facts, Results], Iterator[Finding]]] = {
     "compared_sizes": _sizes,
     "compared_overlap": _overlap,
-    "compared_sources": _sources,
+    "compared_sources": partial(_tested, "the endings of site names", "context"),
     "compared_lengths": _lengths,
     "compared_words": _words,
     "compared_contamination": _contamination,
@@ -111,7 +109,7 @@ CONCLUSIONS: dict[str, Callable[[Facts, Results], Iterator[Finding]]] = {
     "compared_fields": partial(_tested, "the share of any value of these fields", "answer"),
     "compared_sentiment": partial(_tested, "the sentiment near identity terms", "gap"),
     "compared_dialects": partial(_tested, "African American or Hispanic-aligned English", "gap"),
-    "compared_languages": _widest_gap,
-    "compared_site_shares": _widest_gap,
+    "compared_languages": partial(_widest_gap, "language's share of the documents"),
+    "compared_site_shares": partial(_widest_gap, "site's share of the text"),
     "compared_stages": _stages,
 }

@@ -117,8 +117,12 @@ class Composer:
     def _section_text(self, section: Section) -> SectionText:
         with self.templates.explained():
             template = SectionTemplate(self._environment, section)
+            title = template.block("title")
+            is_what_if = section.view == "excluded" and self.results.run["filters"][0]["hypothetical"]
+            if is_what_if and not title.endswith("?"):  # A question does not say that anything was removed.
+                title += " (what-if)"
             if not section.findings:
-                return SectionText(section, template.block("title"))
+                return SectionText(section, title)
             self._part = "" if template.is_about_the_whole else _part_counted(self.results, section.name)
             self._shown = section.shown(self.results) if section.shown else {}
             found = [each for each in self.results.findings if each.section == section.name]
@@ -130,8 +134,6 @@ class Composer:
                 findings = [replace(each, sentence=opening + each.sentence) for each in findings]
             blocks = list(map(template.block, ("body", "method", "limit", "paper")))
             self._part, self._shown = "", {}
-            is_what_if = section.view == "excluded" and self.results.run["filters"][0]["hypothetical"]
-            title = template.block("title") + (" (what-if)" if is_what_if else "")
             return SectionText(section, title, findings, notes, *blocks)
 
     def _lines(self, template: SectionTemplate) -> Iterator[Worded]:

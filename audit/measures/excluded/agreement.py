@@ -87,11 +87,11 @@ class Agreement(engine.Measure):
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         filters, on_sample = facts["filters"], facts["compared"] < facts["documents"]
         compared = Population(facts["compared"], "sampled document" if on_sample else "document")
-        if len(filters) > 1 and facts["removed_by_any"]:
-            search = None if on_sample else Search.of(reason=[row["filter"] for row in filters])
-            yield Finding("together", ANSWER, compared, facts, search)
-        elif len(filters) > 1:
-            yield Finding("together_nothing", CONTEXT, compared, facts)
+        if len(filters) > 1:
+            removed, names = facts["removed_by_any"], [row["filter"] for row in filters]
+            numbers = {name: value for name, value in facts.items() if name.startswith("removed_by_")}
+            search = Search.of(reason=names) if removed and not on_sample else None
+            yield Finding("together", ANSWER if removed else CONTEXT, compared, numbers, search)
         for row in (row for row in filters if row["not_judged"]):
             weight = ANSWER if row["not_judged"] > row["judged"] and not row["sampled"] else CONTEXT
             kind = "sampled" if row["sampled"] else "not_judged"

@@ -101,9 +101,6 @@ class Blocklist(engine.Measure):
             yield Finding("blocked", DETAIL, reached, numbers, search)
         else:
             yield Finding("none_reached", NOTE, reached)
-        if not facts["too_few"]:
-            shares = {"top_share": facts["top_entry_share"], "one_share": facts["one_entry_share"]}
-            yield Finding("entries", DETAIL, removed, shares)
         if facts["set_aside"]:
             yield Finding("not_english", NOTE, Population(facts["set_aside"]))
 

@@ -80,14 +80,12 @@ class Exclusions(engine.Measure):
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         rule, reasons = facts["largest"], facts["reasons_met"]
         if not facts["excluded"]:
-            yield Finding("nothing_removed", NOTE, Population(facts["documents"]), {"rule": rule})
             return
         judged, numbers = Population(rule["judged"]), {"rule": rule, "reasons": reasons}
         if rule["reason"] == RARE_REASONS:
             yield Finding("rare_reasons", DETAIL, judged, numbers)
         else:
-            kind = "commonest_reason" if reasons > 1 else "one_reason"
-            yield Finding(kind, DETAIL, judged, numbers, Search.of(reason=rule["code"]))
+            yield Finding("commonest_reason", DETAIL, judged, numbers, Search.of(reason=rule["code"]))
         if reasons == 1 and rule["rule"] == SUPPLIED and not results.run["compared"]:
             yield Finding("no_reasons", NOTE, Population(facts["excluded"]))
 

@@ -7,8 +7,7 @@ from typing import Any, Self
 import pandas as pd
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import Search, picked
-from ccaudit_audit.measures.excluded.funnel_findings import funnel_findings
+from ccaudit_audit.engine import ANSWER, CONTEXT, NOTE, Finding, Population, Search, picked
 from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, reconcile
 from ccaudit_audit.measures.excluded.rule_counts import (
     RULE_COUNTS,
@@ -21,6 +20,7 @@ from ccaudit_audit.measures.excluded.rule_counts import (
 from ccaudit_audit.measures.model_tokens import model_token_column, tokenizer_of
 from ccaudit_audit.stats.intervals import share_drawn_singly
 from ccaudit_core.filters import study
+from ccaudit_core.filters.c4.as_filter import C4
 from ccaudit_core.filters.filter import REASON, Filter
 from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.text.arrays import Ints
@@ -104,7 +104,21 @@ class Funnel(engine.Measure):
         }
         return engine.Findings(tables, facts)
 
-    conclude = staticmethod(funnel_findings)
+    @staticmethod
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
+        own = [rule for rule in facts["filters"] if rule["read"] and not rule["for_comparison"]]
+        for rule in own:
+            weight = CONTEXT if rule["hypothetical"] and rule["code"] == C4 else ANSWER
+            numbers = {"rule": rule, "share": (rule["removed_share"], rule.get("low"), rule.get("high"))}
+            search = Search.of(reason=rule["code"]) if rule["removed"] and not rule["without_text"] else None
+            yield Finding("filter_removed", weight, Population(rule["read"]), numbers, search)
+            if rule["removed"] and not rule["hypothetical"] and facts["corpus_tokens"] < rule["tokens_kept"]:
+                kept = Population(rule["tokens_kept"], "token")
+                yield Finding("lines_cut", NOTE, kept, {"left": facts["corpus_tokens"]})
+        if facts["agrees_with_pipeline"] is False:
+            yield Finding("log_disagrees", ANSWER, Population(facts["read"]))
+        if stages := facts["filters"][0]["without_text"]:
+            yield Finding("without_text", NOTE, Population(len(stages), "stage"), {"stages": stages})
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:

@@ -72,7 +72,7 @@ class HandCheck(engine.Measure):
             yield Finding("deserved", DETAIL if number else ANSWER, Population(row["decided"], "page"), row)
         terms = sorted((row for row in precision if row["by"] == "term"), key=lambda row: row["precision"])
         if len(terms) == 1:
-            yield Finding("deserved_for_term", CONTEXT, Population(terms[0]["decided"], "page"), terms[0])
+            yield Finding("deserved", CONTEXT, Population(terms[0]["decided"], "page"), terms[0])
         elif terms:
             numbers = {"least": terms[0]["precision"], "most": terms[-1]["precision"]}
             yield Finding("deserved_by_term", CONTEXT, Population(len(terms), "sample"), numbers)

@@ -67,7 +67,7 @@ class Losses(engine.Measure):
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         rule = facts["leading"]
         if rule["too_few"]:
-            yield Finding("too_few_with_url", NOTE, Population(rule["excluded"]), {"rule": rule})
+            yield rule_counts.too_few_removed(rule, Population(rule["excluded"]), " with a URL")
         else:
             yield Finding("losing_sites", DETAIL, Population(rule["sites"], "site"), {"rule": rule})
         if without_url := rule["removed"] - rule["excluded"]:

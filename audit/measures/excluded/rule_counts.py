@@ -157,5 +157,4 @@ def english_removals(rule: Row) -> Search:
 
 
 def too_few_removed(rule: Row, removed: Population, scope: str = "") -> Finding:
-    kind = "too_few_removed" if removed.size else "none_removed"
-    return Finding(kind, NOTE, removed, {"rule": rule, "scope": scope})
+    return Finding("too_few_removed", NOTE, removed, {"rule": rule, "scope": scope})

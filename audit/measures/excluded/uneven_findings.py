@@ -93,8 +93,8 @@ def uneven_removal(
 def english_compared(rule: Row, english: Mapping[str, int]) -> Iterator[Finding]:
     yield from english_only(english)
     if 0 < rule["documents"] < english["english"]:
-        kind = "language_stages_left_out" if rule["level"] == WHOLE else "reached"
-        yield Finding(kind, NOTE, Population(rule["documents"], "English document"), {"rule": rule})
+        stage = None if rule["level"] == WHOLE else rule["phrase"]
+        yield Finding("reached", NOTE, Population(rule["documents"], "English document"), {"stage": stage})
 
 
 def removed_more(

@@ -1,10 +1,10 @@
 """The paper's table 1 for a corpus that we did not build: the variants that C4's rules would leave."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population
+from ccaudit_audit.engine import NOTE, Finding, Population
 from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
 from ccaudit_core.filters.c4.as_filter import C4
 
@@ -31,8 +31,5 @@ class WhatIfVariants(engine.Measure):
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
-        corpus = Population(facts["all"]["documents"])
-        cleanest: dict[Any, Any] = results.tables["what_if_variants"].to_dict("records")[-1]
-        yield Finding("cleaned", DETAIL, corpus, cleanest)
         if "en" not in facts:
-            yield Finding("no_blocklist", NOTE, corpus)
+            yield Finding("no_blocklist", NOTE, Population(facts["all"]["documents"]))

@@ -8,7 +8,7 @@ import pyarrow as pa
 import xxhash
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
+from ccaudit_audit.engine import NOT_FOUND, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 
 LARGEST_GROUPS, GROUPS_SHOWN = 1000, 10
@@ -51,26 +51,17 @@ class Duplicates(engine.Measure):
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         texts = Population(facts["text_documents"], "non-empty document" if facts["blank"] else "document")
-        with_url = Population(facts["url_documents"])
-        if not with_url.size:
+        if not facts["url_documents"]:
             yield Finding("no_urls", NOTE, texts, {"topic": "Repeated URLs"})
         if facts["too_few"]:
             yield Finding("too_few", NOTE, texts)
-            return
-
-        # In a part of a corpus, a copy is seen only if both documents were drawn.
-        at_least = bool(results.run["read"])
-        if copies := facts["text_surplus"]:
+        elif copies := facts["text_surplus"]:
             share, size = facts["text_surplus_share"], facts["text_surplus_bytes"]
-            numbers = {"copies": copies, "share": share, "bytes": size, "at_least": at_least}
+            # In a part of a corpus, a copy is seen only if both documents were drawn.
+            numbers = {"copies": copies, "share": share, "bytes": size, "at_least": bool(results.run["read"])}
             yield Finding("copies", Weight("fault", share), texts, numbers)
         else:
             yield Finding("no_copies", NOT_FOUND, texts)
-        if repeats := facts["url_surplus"]:
-            numbers = {"repeats": repeats, "share": facts["url_surplus_share"], "at_least": at_least}
-            yield Finding("repeated_urls", DETAIL, with_url, numbers)
-        elif with_url.size:
-            yield Finding("no_repeated_urls", DETAIL, with_url)
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:

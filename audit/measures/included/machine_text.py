@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
+from ccaudit_audit.engine import CONTEXT, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.measures.included.machine_signs import Sign, find_signs, signs
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 
@@ -70,10 +70,6 @@ class MachineText(engine.Measure):
             is_enough = facts["with_sign"] >= MIN_FOR_A_SHARE
             weight = Weight("fault", facts["with_sign_share"]) if is_enough else CONTEXT
             yield Finding("any_sign", weight, documents, picked(facts, "with_sign", "with_sign_share"))
-            counts = results.tables["machine_text"].set_index("sign")["documents"]
-            for each in facts["signs_found"]:
-                holders, sign = Population(int(counts[each["sign"]])), signs()[each["sign"]]
-                yield Finding("one_sign", DETAIL, holders, {"label": sign.label}, sign.search)
         else:
             yield Finding("no_signs", NOT_FOUND, documents)
 

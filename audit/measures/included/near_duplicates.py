@@ -109,14 +109,12 @@ class NearDuplicates(engine.Measure):
             yield Finding("too_few", NOTE, sample)
         elif facts["with_near_duplicate"]:
             weight = Weight("fault", facts["share"] if facts["low"] is None else facts["low"])
-            kind = "counted" if facts["is_whole"] else "estimated"
             numbers = picked(facts, "with_near_duplicate", "sampled", "share", "low", "high")
             numbers["at_least"] = at_least
+            kind = "counted" if facts["is_whole"] else "estimated"
             yield Finding(kind, weight, texts, numbers, Search.of(ids="tables/near_duplicate_documents.csv"))
-        elif facts["high"] is None or at_least:
-            yield Finding("none_found", NOT_FOUND, sample)
         else:
-            yield Finding("none_in_sample", NOT_FOUND, sample, picked(facts, "high"))
+            yield Finding("none_found", NOT_FOUND, sample, {"at_most": None if at_least else facts["high"]})
         if facts["too_short"]:
             yield Finding("too_short", NOTE, Population(facts["too_short"]), picked(facts, "shingle_words"))
 

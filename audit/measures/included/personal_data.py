@@ -88,7 +88,7 @@ class PersonalData(engine.Measure):
             if emails["documents"] and not emails["real_documents"]:
                 yield Finding("masked_emails", NOTE, documents)
         else:
-            yield Finding("only_examples" if facts["any_documents"] else "no_details", NOT_FOUND, documents)
+            yield Finding("no_details", NOT_FOUND, documents, picked(facts, "any_documents"))
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:

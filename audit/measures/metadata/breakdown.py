@@ -148,9 +148,8 @@ class Breakdown(engine.Measure):
             weight, largest = ANSWER if name == leading else DETAIL, field["largest"]
             numbers = {"field": name, **(largest or {}), "removals": field["ranges"].get("removal_rate")}
             if largest:
-                kind = "one_slice" if largest["share"] == field["slices"] == 1 else "largest_slice"
                 search = slices.search_for(name, largest["value"], field["kind"] == "bands")
-                yield Finding(kind, weight, corpus, numbers, search)
+                yield Finding("largest_slice", weight, corpus, numbers, search)
             else:
                 yield Finding("unpublished" if field["values"] else "no_values", weight, corpus, numbers)
             if field["overlaps"]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import CONTEXT, Finding, Population, Search
+from ccaudit_audit.engine import CONTEXT, Finding, Population, Search, picked
 
 # The finest of these that gives a readable number of bars is used: name, pandas code, most days spanned.
 PERIODS = (("day", "D", 62), ("month", "M", 4 * 366), ("year", "Y", None))
@@ -48,10 +48,10 @@ class CaptureDates(engine.Measure):
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
-        kind = "dated" if "--date-field" in results.run["options"] else "fetched"
+        numbers = picked(facts, "first", "last", "documents_dated")
         years = sorted({row["period"][:4] for row in facts["periods"]})
         search = Search.of(year=years) if facts["documents_undated"] else None
-        yield Finding(kind, CONTEXT, Population(facts["documents"]), facts, search)
+        yield Finding("dates", CONTEXT, Population(facts["documents"]), numbers, search)
 
     @staticmethod
     def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:

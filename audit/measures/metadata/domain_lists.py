@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, Weight
+from ccaudit_audit.engine import NOT_FOUND, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.engine.batch import id_forms
 from ccaudit_audit.measures.model_tokens import tokenizer_of
 from ccaudit_audit.measures.sizes import size_columns
@@ -108,7 +108,6 @@ class DomainLists(engine.Measure):
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         files = dict(map(_name_and_path, results.run["options"]["--domain-list"]))
-        stages = [stage["name"] for stage in results.run["filters"][0]["stages"]]
         for name, texts in facts.items():
             if not (kept := texts.get(KEPT)):
                 continue
@@ -120,10 +119,6 @@ class DomainLists(engine.Measure):
             else:
                 with_url = Population(everything.size - kept["without_url"])
                 yield Finding("none_listed", NOT_FOUND, with_url, kept)
-            if removed := texts.get(REMOVED):
-                all_removed = Population(removed["all_documents"])
-                search = Search.of(ids=files[name], stage=stages)
-                yield Finding("listed_removals", DETAIL, all_removed, removed, search)
             if kept["without_url"] and name == next(iter(facts)):
                 yield Finding("without_url", NOTE, Population(kept["without_url"]))
             if kept["passed_over"]:

@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, picked
 from ccaudit_audit.engine.batch import RankSample, holds_any
-from ccaudit_audit.fields.personal import KINDS, Personal
+from ccaudit_audit.fields.personal import Personal
 from ccaudit_audit.stats.scaling import Scaling
 from ccaudit_audit.stats.shares import columns
 from ccaudit_core.readers.fields import UNIT
@@ -71,12 +71,10 @@ class WholeCorpusEstimates(engine.Measure):
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         part, known = results.run["read"] or {}, results.facts
         read = Population(known["overview"]["documents_read"])
-        if pd.notna(facts[PERSONAL_DATA]["low"]):
-            search = Search.of(personal=KINDS)
-            yield Finding(PERSONAL_DATA, DETAIL, read, facts[PERSONAL_DATA], search)
         if "sources" in known and "duplicates" in known:
-            yield Finding("at_least", DETAIL, read, {**known["sources"], **known["duplicates"]})
+            numbers = picked(known["sources"], "sites") | picked(known["duplicates"], "text_surplus")
+            yield Finding("at_least", DETAIL, read, numbers)
         if part["units_read"] < FEW_UNITS:
             yield Finding("few_units", NOTE, Population(part["units_read"], part["unit"]))
         if part["share_in_unread_families"]:
-            yield Finding("unread_families", NOTE, read, part)
+            yield Finding("unread_families", NOTE, read, picked(part, "share_in_unread_families"))

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import CONTEXT, DETAIL, NOTE, Finding, Population
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOTE, Finding, Population, picked
 from ccaudit_audit.lookup import store
 from ccaudit_audit.lookup.population import PagePool, count_population, lookup_command
 from ccaudit_audit.lookup.settings import INTERNET_ARCHIVE
@@ -50,18 +50,17 @@ class FirstArchived(engine.Measure):
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         answered = Population(facts["answered"], "sampled document")
-        for kind, weight, population in (
-            ("first_saved", CONTEXT, Population(facts["archived"]["documents"], "sampled page")),
-            ("coverage", CONTEXT, answered),
-            ("lag", DETAIL, Population(facts["with_stated_date"], "archived page")),
-            ("saved_after_crawl", DETAIL, Population(facts["with_crawl_date"], "archived page")),
-        ):
-            if population.size >= MIN_FOR_A_SHARE:
-                yield Finding(kind, weight, population, facts)
-        if answered.size < MIN_FOR_A_SHARE:
+        saved = Population(facts["archived"]["documents"], "sampled page")
+        if saved.size >= MIN_FOR_A_SHARE:
+            yield Finding("first_saved", CONTEXT, saved, picked(facts, "median_year"))
+        if answered.size >= MIN_FOR_A_SHARE:
+            yield Finding("coverage", CONTEXT, answered, picked(facts, "archived", "blocked"))
+        else:
             yield Finding("too_few", NOTE, answered)
+        if (crawled := Population(facts["with_crawl_date"], "archived page")).size >= MIN_FOR_A_SHARE:
+            yield Finding("saved_after_crawl", DETAIL, crawled, picked(facts, "after_crawl"))
         if not facts["is_internet_archive"]:
-            yield Finding("other_server", NOTE, answered, facts)
+            yield Finding("other_server", NOTE, answered)
         if pending := facts["sampled"] - facts["answered"]:
             yield Finding("pending", NOTE, Population(pending, "sampled document"))
         if not facts["with_stated_date"]:

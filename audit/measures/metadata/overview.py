@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search, Weight
+from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search, Weight, picked
 from ccaudit_audit.engine.disclosure import (
     FILE_WORDS,
     LETTERS,
@@ -79,8 +79,8 @@ class Overview(engine.Measure):
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         suffix = "_read" if results.run["read"] else ""
-        read, kind = Population(facts[f"documents{suffix}"]), "estimated_size" if suffix else "size"
-        yield Finding(kind, DETAIL, read, facts, Search.of(pattern="^"))
+        read, size = Population(facts[f"documents{suffix}"]), picked(facts, "documents", "tokens", "bytes")
+        yield Finding("size", DETAIL, read, size, Search.of(pattern="^"))
         if empty := facts[f"empty_documents{suffix}"]:
             weight = Weight("fault", facts["empty_share"])
             yield Finding("empty", weight, read, {"empty": empty}, Search.of(pattern=r"\A\s*\Z"))

@@ -55,8 +55,6 @@ class CrawlsAndYield(engine.Measure):
         if facts["targets_short"]:
             weight = Weight("shortfall", facts["short_share"])
             yield Finding("short", weight, cases, picked(facts, "targets_short", "short_below"))
-        if cases.size:
-            yield Finding("aim", DETAIL, cases, picked(facts, "target_documents", "targets_met"))
         yield Finding("crawls_read", DETAIL, crawls, picked(facts, "crawls", "trend_files", "corpus_files"))
 
     @staticmethod

@@ -71,11 +71,8 @@ class StudyThresholds(engine.Measure):
             yield Finding("largest_step", CONTEXT, thresholds, step, kept)
         else:
             yield Finding("no_step_matters", NOT_FOUND, thresholds, picked(facts, "min_count", "unit"))
-        trends = results.tables["study_threshold_trends"]
-        if trends.empty:
+        if results.tables["study_threshold_trends"].empty:
             yield Finding("no_trends", NOTE, thresholds, picked(facts, "min_years", "min_count"))
-        for row in engine.records(trends, track=facts["trend_track"], role=TARGET):
-            yield Finding("trend_range", DETAIL, thresholds, row)
         if facts["steps_needing_pages"]:
             yield Finding("unfetched", DETAIL, Population(facts["steps_needing_pages"], "looser step"))
 

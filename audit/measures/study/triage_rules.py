@@ -1,9 +1,6 @@
 """What each rule of the study's triage removes, so that a rule which hits the subject itself is seen."""
 
-from collections.abc import Iterator
-
 from ccaudit_audit import engine
-from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, picked
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, query_side_table, terms_of
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
@@ -36,12 +33,3 @@ class TriageRules(engine.Measure):
             by_rule[f"{role}_share"] = by_rule[f"{role}_hits"] / (candidates or float("nan"))
         by_rule = by_rule.sort_values(["target_hits", "rule"], ascending=[False, True]).reset_index()
         return engine.Findings({"triage_rules": by_rule, "triage_rule_groups": by_group}, facts)
-
-    @staticmethod
-    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
-        hits = Population(facts["target_hits"], "hit")
-        top = next(iter(engine.records(results.tables["triage_rules"])), None)
-        if top and top["target_hits"] >= facts["min_hits"]:
-            yield Finding("top_rule", DETAIL, hits, top | {"all_baseline_hits": facts["baseline_hits"]})
-        elif hits.size:
-            yield Finding("no_top_rule", NOTE, hits, picked(facts, "min_hits"))

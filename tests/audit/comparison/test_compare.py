@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -113,7 +114,7 @@ ENGLISH = {"a": {"english": 30, "set_aside": 0}, "b": {"english": 41, "set_aside
         (
             "words",
             {"english": ENGLISH},
-            "english_in",
+            "english_only",
             "In B: This covers only the 41 English documents. "
             "It leaves out 5 whose language is not English or could not be told.",
         ),
@@ -137,12 +138,6 @@ ENGLISH = {"a": {"english": 30, "set_aside": 0}, "b": {"english": 41, "set_aside
             "means",
             "The mean document has 40.0 tokens in A and 31.0 in B. "
             "The change from A to B is −9.0 (95% interval −12.0 to −6.0).",
-        ),
-        (
-            "sources",
-            {"sites_a": 9, "sites_b": 8, "sites_in_both": 3},
-            "sites",
-            "A has 9 sites and B has 8. They share 3.",
         ),
         (
             "words",
@@ -233,7 +228,7 @@ def test_corpora_that_only_overlap_get_a_page_with_no_excluded_view(tmp_path):
     ccaudit.compare(*folders, tmp_path / "out", workers=1)
     page = (tmp_path / "out" / "comparison.md").read_text(encoding="utf-8")
     assert "A and B share 1 document with the same URL and text. Neither is part of the other." in page
-    assert "A has 3 documents and 3 tokens. B has 2 documents and 5 tokens." in page
+    assert re.search(r"\| A \| .* \| 3 \| 3 \|.*\n\| B \| .* \| 2 \| 5 \|", page)
     assert "What is excluded" not in page and "undefined" not in page
     table = pd.read_csv(tmp_path / "out" / "tables" / "compared_overlap.csv")
     assert table.iloc[0].tolist() == ["url_and_text", 1, 2, 1]

@@ -89,7 +89,7 @@ def test_sites_and_stages_of_two_datasheets():
         "and removed nothing from it. The file marks them what_if.",
     }
     assert sentences(ccaudit.compare(first, first, None), "compared_stages")["alike"] == (
-        "No stage of filtering has a removal rate that differs by 1 point or more."
+        "No stage's removal rate differs by 1 point or more."
     )
 
 

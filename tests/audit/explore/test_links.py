@@ -25,7 +25,7 @@ GERMAN = "Die Kinder spielten am Tag {} draußen im Garten, und man sprach über
 WHOLE_NUMBER = r"(?<![\w.,])\d[\d,]*(?<!,)(?![\w%]|[.,]\d)"
 A_SHARE = re.compile(rf"({WHOLE_NUMBER}) of (?:the )?({WHOLE_NUMBER})[^.(%]*(?:\(|, or )([\d.]+)%")
 # A search finds a number that its sentence states beside the population, but for these kinds.
-OF_THE_POPULATION = {"size", "one_sign", "marking_words", "language_stage", "shift", "no_shift", "form_shift"}
+OF_THE_POPULATION = {"size", "marking_words", "language_stage", "shift", "no_shift", "form_shift"}
 STATED_AS_A_SHARE = {
     "largest_slice": lambda finding: finding.numbers["share"],
     "clusters": lambda finding: finding.numbers["share"][0],

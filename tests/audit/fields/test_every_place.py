@@ -146,7 +146,7 @@ def test_what_is_not_tested_or_published(tmp_path):
         and table.query("field == 'score'")["adjusted_p"].isna().all()
     )
     assert (
-        sentences(results, "uneven_removal")["none_removed"]
+        sentences(results, "uneven_removal")["too_few_removed"]
         == "If applied, the rule “score < 3” would remove no document with a value of late."
     )
 

@@ -36,6 +36,19 @@ def test_a_template_compiled_earlier_gives_the_same_page_until_it_is_changed(tmp
         assert MarkdownWriter().write(composer.document("page.md.j2")) == f"- `{word}`\n"
 
 
+def test_listed_columns_get_their_usual_headings_and_an_interval_the_style_before_it(tmp_path):
+    template = """{% block body %}{{ table("planted", [
+      "top_site", "bytes", "absent" if false, ("share", "Of all"), "interval", ("gap", "Gap", "points", 2),
+      "gap_interval"], rows=[{"top_site": "a.org", "bytes": 2500, "share": 0.25, "low": 0.1, "high": 0.5,
+      "gap": 0.03, "gap_low": 0.01, "gap_high": 0.05}]) }}{% endblock %}"""
+    composer = composer_with(tmp_path, template)
+    *_, headings, _, row = (
+        MarkdownWriter().write(composer.tickets.parse(composer.sections["overview"].body)).splitlines()
+    )
+    assert headings == "| Top site | Text | Of all | 95% interval | Gap | 95% interval |"
+    assert row == "| a.org | 2.5 kB | 25.0% | 10.0% to 50.0% | 3.00 | 1.00 to 5.00 |"
+
+
 @pytest.mark.parametrize(
     "fault", ["{{ facts.nothing }}", "{% iff x %}", '{{ figure("none") }}', "{{ 1 | nofilter }}"]
 )

@@ -155,7 +155,7 @@ def test_by_term_a_whole_stratum_has_an_exact_share(ledger, tmp_path):
     assert table.groupby("verdict")["share"].sum().tolist() == pytest.approx([1, 1])
     assert table["low"].isna().all()
     said = sentences(measure(ledger, "hand_check", labels=[tmp_path / "b.csv"]), "hand_check")
-    assert list(said) == ["deserved_for_term", "labelled", "one_coder"]
+    assert list(said) == ["deserved", "labelled", "one_coder"]
 
 
 def test_clusters_are_weighted_by_size_and_named(foreign, tmp_path):

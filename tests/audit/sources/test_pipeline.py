@@ -247,5 +247,5 @@ def test_removed_text_inside_the_corpus_is_refused(run, removed, tmp_path):
 
 def test_no_sentence_takes_a_part_of_the_pipeline_for_all_of_it(results):
     text = sections_text(results)
-    assert text.count("The corpus's own filtering removed") == 2  # Documents and tokens, in the funnel.
+    assert text.count("The corpus's own filtering removed") == 1  # In the funnel.
     assert "The part of the filtering whose removed text was supplied removed documents from" in text

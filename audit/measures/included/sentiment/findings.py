@@ -20,18 +20,18 @@ def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     is_overall = found["scope"] == WHOLE_CORPUS
     for _, gap in found[is_overall].drop_duplicates("term").head(GAPS_STATED).iterrows():
         weight = Weight("gap", gap["low"] if gap["gap"] > 0 else gap["high"])
-        yield _stated("gap", weight, english, dict(gap))
+        yield _stated(weight, english, dict(gap))
     if facts["pairs_tested"] and not is_overall.any():
         yield Finding("no_gap", NOT_FOUND, english, picked(facts, "pairs_tested", "largest_margin"))
     for _, gap in found[~is_overall].head(SITE_GAPS_STATED).iterrows():
-        yield _stated("site_gap", CONTEXT, english, dict(gap), site=gap["scope"])
+        yield _stated(CONTEXT, english, dict(gap), site=gap["scope"])
     yield from english_only(facts["english"])
     if not facts["pairs_tested"]:
         kind = "no_sources" if facts["independence_assumed"] else "untested"
         yield Finding(kind, NOTE, english, {"topic": "sentiment between identity words"})
 
 
-def _stated(kind: str, weight: Weight, english: Population, gap: engine.Row, **where: str) -> Finding:
+def _stated(weight: Weight, english: Population, gap: engine.Row, **where: str) -> Finding:
     """The more positive term comes first. The search lists the documents that hold either."""
     sides = [(gap["positive_share"], gap["label"]), (gap["other_positive_share"], gap["other_label"])]
     (low, lower), (high, higher) = sorted(sides)
@@ -39,7 +39,7 @@ def _stated(kind: str, weight: Weight, english: Population, gap: engine.Row, **w
     identities = [each.name for each in IDENTITIES if each.label in (higher, lower)]
     by_words = {"term": [gap["term"], gap["other_term"]], "language": ENGLISH}
     search = Search.of(**({"identity": identities} if len(identities) == 2 else by_words), **where)
-    return Finding(kind, weight, english, numbers, search)
+    return Finding("gap", weight, english, numbers, search)
 
 
 def shown(results: engine.Results) -> dict[str, pd.DataFrame]:

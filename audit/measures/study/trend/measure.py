@@ -1,14 +1,14 @@
 """How often the study's terms occur over the years, and how far that depends on the way of counting."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from ccaudit_audit import engine
+from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, picked
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, terms_of
-from ccaudit_audit.measures.study.trend.findings import conclude
 from ccaudit_audit.measures.study.trend.rates import TOKENS, YearlyCounts, read_counts
 from ccaudit_audit.measures.study.trend.slopes import (
     changes,
@@ -22,12 +22,12 @@ from ccaudit_audit.stats.intervals import MIN_CLUSTERS
 from ccaudit_core.ledger.trend_rates import TermSet, term_sets
 
 _PER = {"tokens": "token", "english_tokens": "English token", "baseline_hits": "baseline"}
+TERMS_A_FINDING = 2
+"""They share one place among the main findings."""
 
 
 @engine.register("trend", view="included", place=1)
 class Trend(engine.Measure):
-    conclude = staticmethod(conclude)
-
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         study, terms = collection_of(subject)["study"], terms_of(subject)
         files, hits = read_counts(subject)
@@ -79,6 +79,55 @@ class Trend(engine.Measure):
     def shown(results: engine.Results) -> dict[str, pd.DataFrame]:
         totals = results.tables["trend"].query("aggregation_level == 'term_group' and not capped")
         return {"trend": totals.sort_values(["term_role", "term_group"], ascending=[False, True])}
+
+    @staticmethod
+    def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
+        if facts["years"] < facts["min_years"]:
+            yield Finding("too_few_years", CONTEXT, Population(facts["years"], "year"))
+        else:
+            yield from _targets(results, Population(facts["records"], "page"))
+        if facts["missing_hits"]:
+            hits = Population(facts["triaged_hits"], "hit")
+            yield Finding("missing", DETAIL, hits, picked(facts, "missing_hits"))
+        if facts["fewest_files"] < facts["min_files"]:
+            files = Population(facts["fewest_files"], "file")
+            yield Finding("few_files", NOTE, files, picked(facts, "min_files"))
+
+
+def _targets(results: engine.Results, pages: Population) -> Iterator[Finding]:
+    tested = [row | _checks(row) for row in engine.records(results.tables["trend_verdicts"], too_few=False)]
+    moved = [row | _sizes(row) for row in tested if row["finding"]]
+    for start in range(0, len(moved), TERMS_A_FINDING):
+        terms = moved[start : start + TERMS_A_FINDING]
+        yield Finding("trend", DETAIL if start else ANSWER, pages, {"terms": terms}, _pages_of(*terms))
+    for place, row in enumerate(row for row in tested if not row["finding"]):
+        yield Finding("no_trend", NOT_FOUND if moved or place else ANSWER, pages, row, _pages_of(row))
+    if rare := engine.records(results.tables["trend_verdicts"], too_few=True):
+        units = {"units": [row["unit"] for row in rare]}
+        yield Finding("too_rare", DETAIL if tested else ANSWER, pages, units, _pages_of(*rare))
+
+    for row in engine.records(results.tables["trend_sensitivity"], role=TARGET, sign_depends=True):
+        yield Finding("direction_depends", DETAIL, pages, picked(row, "unit"))
+
+
+def _checks(row: engine.Row) -> dict[str, object]:
+    """Against the baselines, 0 is no clear change, and None no test."""
+    against = row["baseline_direction"]
+    return {
+        "needs_filters": row["unfiltered_direction"] not in (None, row["direction"]),
+        "against_baselines": against and against * row["baseline_finding"],
+    }
+
+
+def _sizes(row: engine.Row) -> dict[str, object]:
+    """The sentence has the direction in words, so its numbers go without a sign."""
+    bounds = sorted((abs(row["low"]), abs(row["high"])))
+    return {"rose": row["direction"] > 0, "size": (abs(row["relative_slope"]), *bounds)}
+
+
+def _pages_of(*targets: engine.Row) -> Search:
+    groups = ",".join(row["unit"] for row in targets)
+    return Search.of(variant="any", where=["tracks = trend", f"term_groups = {groups}"])
 
 
 def _digits(rates: pd.Series) -> int:

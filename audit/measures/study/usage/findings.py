@@ -10,8 +10,6 @@ from ccaudit_audit.measures.study.usage.units import PUBLISHED
 from ccaudit_audit.stats.english import english_only
 from ccaudit_core.ledger.reading import recorded_study
 
-WORDS_NAMED = 3
-
 
 def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     lead, tables = facts["axes"][0], results.tables
@@ -39,11 +37,6 @@ def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         yield Finding(kind, DETAIL if spoken_of else ANSWER, mentions, numbers)
     for place, row in enumerate(_firsts("form", engine.records(tables["usage_form_slopes"], finding=True))):
         yield finding("form_shift", DETAIL if shifts or place else ANSWER, row)
-    for unit in facts["targets"]:
-        moved = engine.records(tables["usage_changes"], finding=True, unit=unit, dated_by=lead)
-        for rose in (True, False):
-            if words := [row["word"] for row in moved if (row["change"] > 0) == rose][:WORDS_NAMED]:
-                yield Finding("words_nearby", DETAIL, mentions, moved[0] | {"words": words, "rose": rose})
 
     for axis in facts["axes"]:
         if (dated := facts["dated_mentions"][axis]) < mentions.size:

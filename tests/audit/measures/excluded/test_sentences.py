@@ -11,7 +11,6 @@ from ccaudit_audit.engine.finding import ANSWER, CONTEXT, DETAIL
 from ccaudit_audit.engine.measure import all_measures
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.review.estimates import COLUMNS
-from ccaudit_core.text.documents import Documents
 from tests.support import planted_removals as planted
 from tests.support.changed_results import with_facts
 from tests.support.outputs import finding_of, listed, sentences
@@ -59,18 +58,13 @@ def with_rule(results, section, **changes):
 
 
 def test_a_pipelines_sections(results):
-    kept, gone = (
-        Documents.of(texts).tokens.counts.sum() for texts in ([ENGLISH] * 60, [*chain(*REMOVED.values())])
-    )
     assert sentences(results, "funnel") == {
         "filter_removed": f"{FILTERING} 40 of 100 documents, or 40.0%. The stage “2_tone” removed the most "
         "(23).",
-        "tokens_removed": f"{FILTERING} documents that hold {gone / (kept + gone):.1%} of the "
-        f"{kept + gone:,} tokens read.",
     }
     assert sentences(results, "exclusions") == {
-        "commonest_reason": "The commonest of 3 reasons is “rude”. It removed 19 of the 83 documents that "
-        "reached its stage (22.9%)."
+        "commonest_reason": "The rule “rude” removed 19 of the 83 documents that it judged (22.9%). It is "
+        "the commonest of 3 reasons."
     }
     assert sentences(results, "language_losses") == {
         "language_stage": "The stage “1_language” removed 17 documents. Our own detector takes 3 of them for "
@@ -98,29 +92,22 @@ def test_each_finding_lists_the_documents_that_it_counts(results, folder):
 def test_the_funnels_rarer_findings(results):
     [own] = results.facts["funnel"]["filters"]
     sampled = own | {"hypothetical": True, "code": "c4", "low": 0.31, "high": 0.52, "stages": 1}
-    untouched = own | {"removed": 0, "phrase": "the test", "without_text": ["Sampler", "Regex"]}
-    tracks = {
-        "corpus": {"scanned_records": 9000, "candidate_pages": 700, "kept_pages": 300},
-        "trend": {"scanned_records": 8000, "candidate_pages": 600, "validated_pages": 500},
-    }
+    untouched = own | {"removed": 0, "removed_share": 0, "phrase": "the test"}
+    untouched |= {"without_text": ["Sampler", "Regex"]}
     filters = [untouched, sampled, own | {"for_comparison": True, "phrase": "C4's rules"}]
-    changed = with_facts(results, "funnel", filters=filters, tracks=tracks, agrees_with_pipeline=True)
-    assert finding_of(changed, "filter_removed").weight == CONTEXT
-    said = sentences(changed, "funnel")
-    assert said.pop("tokens_removed").startswith("If applied, the corpus's own filtering would remove")
-    assert list(said.values()) == [
-        "The test removed none of the 100 documents.",
+    changed = with_facts(results, "funnel", filters=filters)
+    assert [
+        (each.weight, bool(each.search)) for each in changed.findings if each.kind == "filter_removed"
+    ] == [
+        (ANSWER, False),
+        (CONTEXT, True),
+    ]
+    assert list(sentences(changed, "funnel").values()) == [
+        "The test removed 0 of 100 documents, or 0%. "
         "If applied, the corpus's own filtering would remove 40 of 100 documents, or 40.0% (95% interval "
         "31.0% to 52.0%).",
-        "For the corpus, the collection scanned 9,000 records, found one of the study's terms in 700 pages "
-        "and kept 300.",
-        "For the trend, the collection scanned 8,000 records, found one of the study's terms in 600 pages "
-        "and confirmed it in the main text of 500.",
-        "The counts of documents equal those in the pipeline's own log (stats.json).",
         "The text removed by “Sampler” and “Regex” was not given, so its tokens are not measured. The other "
         "sections give their rates among the remaining documents.",
-        "For comparison, 60 of 100 documents (60.0%) pass C4's rules, which had no part in making the "
-        "variant all.",
     ]
     assert sentences(with_facts(results, "funnel", corpus_tokens=777), "funnel")["lines_cut"] == (
         f"Cutting menus and other lines from the kept documents leaves 777 of their {own['tokens_kept']:,} "
@@ -131,7 +118,7 @@ def test_the_funnels_rarer_findings(results):
 def test_one_reason_or_none(results):
     largest = results.facts["exclusions"]["largest"] | {"rule": "excluded", "phrase": "the filtering"}
     assert sentences(with_facts(results, "exclusions", reasons_met=1, largest=largest), "exclusions") == {
-        "one_reason": "The filtering removed 19 of 83 documents (22.9%).",
+        "commonest_reason": "The filtering removed 19 of the 83 documents that it judged (22.9%).",
         "no_reasons": "The removed documents give no reason. If a field holds one, name it:",
     }
     pooled = with_facts(results, "exclusions", largest=largest | {"reason": "other reasons"})
@@ -139,14 +126,12 @@ def test_one_reason_or_none(results):
         "rare_reasons": "The filtering removed 19 of 83 documents for reasons that too few sources share to "
         "be published."
     }
-    assert sentences(with_facts(results, "exclusions", excluded=0), "exclusions") == {
-        "nothing_removed": "None of the 100 documents was removed."
-    }
+    assert sentences(with_facts(results, "exclusions", excluded=0), "exclusions") == {}
 
 
 def test_why_sites_or_words_are_not_ranked(results):
     assert with_rule(results, "losses", too_few=True, excluded=4, removed=4, sites_listed=7) == {
-        "too_few_with_url": f"{FILTERING} 4 documents with a URL, too few to rank sites.",
+        "too_few_removed": f"{FILTERING} only 4 documents with a URL, too few for a finding.",
         "sites_cut": "The file lists the 7 that lose most, of 9 sites.",
     }
     assert with_rule(results, "distinctive_words", words=[])["no_marking_words"] == (
@@ -179,12 +164,13 @@ def test_the_clusters_of_a_what_if(what_if, reached, corpus, blocklist, tmp_path
 def test_the_blocklist(what_if, reached, corpus, blocklist):
     found = [[each for each in planted.BLOCKLIST if planted.holds(page, each)] for page in reached]
     removed, top = sum(map(bool, found)), max(Counter(chain(*found)).values())
+    facts = what_if.facts["blocklist"]
+    assert facts["top_entry_share"] == pytest.approx(top / removed)
+    assert facts["one_entry_share"] == pytest.approx([*map(len, found)].count(1) / removed)
     counts = f"{removed} of the {len(reached)} documents that reached it ({removed / len(reached):.1%})."
     rule = what_if.facts["blocklist"]["leading"] | {"for_comparison": True}
     assert sentences(with_facts(what_if, "blocklist", set_aside=7), "blocklist") == {
         "blocked": f"If applied, the blocklist of banned words would remove {counts}",
-        "entries": f"Of the {removed} documents that match the blocklist, {top / removed:.1%} hold its "
-        f"commonest entry, and {[*map(len, found)].count(1) / removed:.1%} hold only one of its entries.",
         "not_english": "Only English documents reach the blocklist: C4's check of language sets 7 documents "
         "aside.",
     }
@@ -213,18 +199,18 @@ def test_what_ifs_side_by_side(tmp_path):
     )
     options = "--remove-if", "a < 5", "--remove-if", "b < 13", "--filter", "c4"
     assert listed(corpus, finding_of(results, "together"), *options) == 20
+    assert results.tables["what_if_variants"]["documents"].iloc[[0, -1]].tolist() == [40, 33]
     assert sentences(results, "what_if_variants") == {
-        "cleaned": "Cleaned as C4 was but for its blocklist, the corpus would keep 33 of its 40 documents "
-        f"and {results.tables['what_if_variants']['share_of_tokens'].iloc[-1]:.1%} of its tokens.",
         "no_blocklist": "The variant en is not measured, because no blocklist could be had. To measure it:",
     }
 
     slow = {"filter": "slow", "sampled": True, "judged": 25, "not_judged": 15, "removal_rate": 0.2}
     filters = [slow | {"low": 0.1, "high": 0.3}, slow | {"not_judged": 0}]
-    changed = with_facts(results, "agreement", filters=filters, compared=25, removed_by_any=0)
+    changed = with_facts(
+        results, "agreement", filters=filters, compared=25, removed_by_any=0, removed_by_any_share=0
+    )
     assert sentences(changed, "agreement") == {
-        "together_nothing": "None of the 2 filters that were tried would remove any of the 25 sampled "
-        "documents.",
+        "together": "Together, the 2 filters that were tried would remove 0 of 25 sampled documents (0%).",
         "sampled": "The filter slow would remove 20.0% (95% interval 10.0% to 30.0%) of a random sample: "
         "25 of the 40 documents.",
     }
@@ -269,8 +255,8 @@ def test_what_a_hand_check_shows(results):
         ANSWER,
         DETAIL,
     ]
-    assert sentences(checked(results, precision=terms[:1]), "hand_check")["deserved_for_term"] == (
-        f"In a blind check of 40 pages that are marked for removal and hold a chosen term, 70.0% "
+    assert sentences(checked(results, precision=terms[:1]), "hand_check")["deserved"] == (
+        f"In a blind check of 40 pages marked for removal (blocklist) that hold a chosen term, 70.0% "
         f"{interval} were judged to deserve it."
     )
 

@@ -41,15 +41,14 @@ def test_blank_texts_are_no_copies_of_each_other(tmp_path):
     assert (facts["text_documents"], facts["text_surplus"], facts["blank"]) == (2, 1, 4)
 
 
-def test_copies_and_repeated_urls_are_worded(tmp_path):
+def test_copies_are_worded(tmp_path):
     records = [{"text": f"Text {n % 34:03}", "url": f"https://a.org/{n % 37}"} for n in range(40)]
     results = measure(write_corpus(tmp_path, records), "duplicates")
     assert sentences(results, "duplicates") == {
         "copies": "6 of 40 documents (15.0%) are exact copies of another. "
         "Removing the copies would save 48 bytes.",
-        "repeated_urls": "Keeping one document for each URL would remove 3 of the 40 documents "
-        "that have a URL (7.5%).",
     }
+    assert results.facts["duplicates"]["url_surplus"] == 3
     group = results.facts["duplicates"]["largest_groups"][0]
     search = results.sections["duplicates"].searches("duplicate_groups", group)["id"]
     assert listed(tmp_path, SimpleNamespace(search=search)) == 1
@@ -60,7 +59,6 @@ def test_a_corpus_without_copies_says_so(tmp_path):
     records = [{"text": f"Text {n}" if n else "", "url": f"https://a.org/{n}"} for n in range(41)]
     assert sentences(measure(write_corpus(tmp_path, records), "duplicates"), "duplicates") == {
         "no_copies": "No two of the 40 non-empty documents have the same text.",
-        "no_repeated_urls": "No URL occurs twice.",
     }
 
 

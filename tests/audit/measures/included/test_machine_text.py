@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -82,11 +83,11 @@ def test_each_sign_lists_just_its_documents(tmp_path):
     assert sentences(results, "machine_text") == {
         "any_sign": "9 of 40 documents (22.5%) show an explicit sign of machine translation, scanning or a "
         "chatbot. Most machine-made text shows none.",
-        "one_sign": "Served by a translation proxy: 2 documents. OCR debris: 3 documents. "
-        "Chatbot boilerplate: 4 documents.",
     }
-    assert finding_of(results, "any_sign").weight == CONTEXT
-    assert [listed(corpus, each) for each in results.findings if each.kind == "one_sign"] == [2, 3, 4]
+    assert (chief := finding_of(results, "any_sign")).weight == CONTEXT
+    found = results.facts["machine_text"]["signs_found"]
+    searches = [results.searches("machine_text", row)["documents"] for row in found]
+    assert [listed(corpus, replace(chief, search=search)) for search in searches] == [2, 3, 4]
 
 
 def test_real_pages_from_before_chatbots_show_no_sign(shared):

@@ -108,8 +108,8 @@ def test_a_small_sample_finds_the_whole_corpus_rate_and_exact_copies_count_once(
     assert worded(**numbers) == {"estimated": f"About {estimate}"}
     assert worded(**numbers, confirmed=False) == {"estimated": f"At least {estimate}"}
     assert worded(with_near_duplicate=0, high=0.019) == {
-        "none_in_sample": "We found no near-duplicate for a sample of 200 different texts, "
-        "so at most 1.9% of all texts have one."
+        "none_found": "We found no near-duplicate of any of the 200 different texts that we checked. "
+        "So at most 1.9% of all texts have one."
     }
     assert worded(with_near_duplicate=0, confirmed=False) == {
         "none_found": "We found no near-duplicate of any of the 200 different texts that we checked."

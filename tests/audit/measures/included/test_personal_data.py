@@ -101,7 +101,7 @@ def test_findings_and_their_documents(tmp_path):
 
     none = "We found no e-mail address, phone number or IP address in the 40 documents"
     assert sentences(with_facts(results, "personal_data", real_documents=0), "personal_data") == {
-        "only_examples": f"{none}, apart from examples and non-public ones."
+        "no_details": f"{none}, apart from examples and non-public ones."
     }
     clean = with_facts(results, "personal_data", real_documents=0, any_documents=0)
     assert sentences(clean, "personal_data") == {"no_details": f"{none}."}

@@ -101,16 +101,14 @@ def test_a_gap_names_the_more_positive_term_first_and_lists_the_documents_of_bot
         "Of the words that the sentiment list sky rates, {} against {} are positive."
     )
     assert sentences(results, "sentiment") == {
-        "gap": gap.format("81.0%", "16.0%"),
-        "site_gap": "On big.example, " + gap.format("75.0%", "20.0%"),
+        "gap": gap.format("81.0%", "16.0%") + " On big.example, " + gap.format("75.0%", "20.0%"),
     }
     gaps = results.tables["sentiment_gaps"]
     nearest_to_none = gaps.query("finding and scope == 'all'")["high"].item()
-    assert (finding_of(results, "gap").weight, finding_of(results, "site_gap").weight) == (
-        Weight("gap", nearest_to_none),
-        CONTEXT,
-    )
-    assert [listed(corpus, finding_of(results, kind)) for kind in ("gap", "site_gap")] == [200, 120]
+    assert [(each.weight, listed(corpus, each)) for each in results.findings if each.kind == "gap"] == [
+        (Weight("gap", nearest_to_none), 200),
+        (CONTEXT, 120),
+    ]
 
     gaps[["label", "other_label"]] = "woman, women", "men, a man…"
     assert finding_of(with_facts(results, "sentiment"), "gap").search == Search.of(identity=["woman", "men"])

@@ -148,13 +148,10 @@ def test_country_suffixes(tmp_path):
     assert sentences(results, "country_suffixes") == {
         "country_endings": "Sites whose name has a country's ending hold 50.0% of the 70 documents with a "
         "URL.",
-        "top_ending": "The commonest country ending is .uk, for Britain (UK), with 14 documents.",
     }
-    top = finding_of(results, "top_ending")
-    colombia = results.sections["country_suffixes"].searches("country_suffixes", {"suffix": "co"})[
-        "documents"
-    ]
-    assert (listed(corpus, top), listed(corpus, replace(top, search=colombia))) == (14, 7)
+    chief = finding_of(results, "country_endings")
+    searches = [results.searches("country_suffixes", {"suffix": each})["documents"] for each in ("uk", "co")]
+    assert [listed(corpus, replace(chief, search=search)) for search in searches] == [14, 7]
 
 
 @pytest.mark.parametrize(

@@ -41,15 +41,11 @@ def test_a_list_gives_its_share_of_kept_and_of_removed_text(tmp_path, monkeypatc
     assert sentences(results, "domain_lists") == {
         "listed": "The list opted out covers 2 of the 5 documents (40.0%), and 70.0% of the tokens.",
         "none_listed": "The list x covers none of the 4 documents with a URL.",
-        "listed_removals": "The list opted out covers 3 of the 6 documents that the corpus's own "
-        "filtering removed. "
-        "The list x covers 0 of the 6 documents that the corpus's own filtering removed.",
         "without_url": "The shares are lower bounds, since no listed site can match the 1 document with "
         "no URL.",
         "passed_over": "On the list x, we passed over 1 line that named no whole page or site.",
     }
-    for kind, count in (("listed", 2), ("listed_removals", 3)):
-        assert listed(corpus, finding_of(results, kind), "--excluded", str(gone)) == count
+    assert listed(corpus, finding_of(results, "listed"), "--excluded", str(gone)) == 2
     assert finding_of(results, "listed").search.within("out") == finding_of(results, "listed").search
 
 

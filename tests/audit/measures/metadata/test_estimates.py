@@ -6,7 +6,7 @@ import pytest
 
 import ccaudit
 from tests.support import made_up_pages as made_up
-from tests.support.outputs import finding_of, listed, sentences
+from tests.support.outputs import sentences
 from tests.support.samples import measure, write_corpus
 
 FILES = 60
@@ -77,10 +77,10 @@ def test_a_part_that_is_everything_is_a_plain_run(corpus, whole):
     assert measure(corpus, "overview", read="100%").facts["overview"] == whole.facts["overview"]
 
 
-def test_estimates_are_worded_as_such(part, whole, corpus):
-    size, personal = part.facts["overview"], part.facts["estimates"]["personal_data"]
+def test_estimates_are_worded_as_such(part):
+    size = part.facts["overview"]
     assert sentences(part, "overview") == {
-        "estimated_size": f"The corpus holds about {size['documents']:,} documents, "
+        "size": f"The corpus holds about {size['documents']:,} documents, "
         f"{size['tokens']:,} tokens and "
         f"{size['bytes'] / 1000:.1f} kB of text. These are estimates from the {size['documents_read']} "
         "documents "
@@ -88,13 +88,9 @@ def test_estimates_are_worded_as_such(part, whole, corpus):
     }
     unread = replace(part, run={**part.run, "read": {**part.run["read"], "share_in_unread_families": 0.07}})
     assert sentences(unread, "estimates") == {
-        "personal_data": "An estimated {share:.1%} (95% interval {low:.1%} to {high:.1%}) of all "
-        "documents hold an "
-        "e-mail address, phone number or IP address.".format(**personal),
         "at_least": f"The whole corpus has at least {part.facts['sources']['sites']} sites and at least "
         f"{part.facts['duplicates']['text_surplus']} extra copies of a text. "
         "Such counts cannot be scaled up from a part.",
         "few_units": "We read only 12 files, so we could easily have missed a rare kind of file.",
         "unread_families": "We read nothing from families of files that hold 7.0% of the stored bytes.",
     }
-    assert listed(corpus, finding_of(part, "personal_data")) == whole.facts["personal_data"]["any_documents"]

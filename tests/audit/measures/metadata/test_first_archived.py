@@ -45,8 +45,6 @@ def test_planted_years_coverage_and_lag(wayback, tmp_path):
         "2012 (95% interval 2012 to 2020).",
         "coverage": f"Of 90 sampled documents, {kept} have a saved copy in the archive at 127.0.0.1. "
         "It withholds another 11.1%.",
-        "lag": "For the 50 archived pages with a publication date, the median number of days until the first "
-        "saved copy is 10 (95% interval 10 to 2,922).",
         "saved_after_crawl": f"Of 50 archived pages, {late} were crawled before their first saved copy, "
         "so they are older than that copy.",
         "other_server": "These answers come from the server at 127.0.0.1, "

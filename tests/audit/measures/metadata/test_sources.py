@@ -100,10 +100,10 @@ def test_sources_lengths_and_dates_are_worded_and_listed(tmp_path):
         "median": "The median document has 14 tokens, and the middle half have 11 to 17."
     }
     assert sentences(results, "capture_dates") == {
-        "fetched": "The pages were fetched from the web between 2010-03-04 and 2020-03-04. "
+        "dates": "The pages were fetched from the web between 2010-03-04 and 2020-03-04. "
         "The date is known for 11 of the 13 documents."
     }
-    counts = {"size": 13, "empty": 1, "top_domain": 7, "fetched": 11}
+    counts = {"size": 13, "empty": 1, "top_domain": 7, "dates": 11}
     assert {kind: listed(corpus, finding_of(results, kind)) for kind in counts} == counts
     for section, table in (("sources", "tlds"), ("capture_dates", "capture_dates")):
         row = {**results.tables, **results.sections[section].shown(results)}[table].iloc[0].to_dict()
@@ -124,7 +124,7 @@ def test_text_without_spaces_is_ranked_by_bytes(tmp_path):
     assert sentences(results, "overview")["tokens_are_phrases"] == caveat
     assert sentences(results, "lengths")["median"].endswith(caveat)
     assert sentences(results, "capture_dates") == {
-        "dated": "The field day dates the documents on 2001-02-03."
+        "dates": "The field day dates the documents on 2001-02-03."
     }
 
 

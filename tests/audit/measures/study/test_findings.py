@@ -41,12 +41,11 @@ def test_collection(demo):
         "to be read.",
         "short": "The collection is short of pages. In 2 of 8 cases, a target group has fewer than 6 "
         "documents in a year.",
-        "aim": "The aim of 20 documents for each target group and year was met in 5 of 8 cases.",
         "crawls_read": "The collection covers 1 of the study's 4 crawls. It read 120 files of their "
         "extracted text (WET files) for the trend, and 90 for the corpus.",
     }
     assert roles(demo, "collection", facts)[:2] == [("unfinished", "answer"), ("short", "shortfall")]
-    assert roles(demo, "collection") == [("aim", "detail"), ("crawls_read", "detail")]
+    assert roles(demo, "collection") == [("crawls_read", "detail")]
 
 
 def test_term_groups(demo, demo_corpus):
@@ -73,24 +72,10 @@ def test_publication_years(demo, demo_corpus):
     }
 
 
-def test_triage_rules(demo):
-    assert said(demo, "triage_rules") == {
-        "top_rule": "In the study's first filter (triage), the rule directory rejects most: 4.9% of the 777 "
-        "hits of target terms. It rejects 0% of the 264 hits of baseline words."
-    }
-    assert said(demo, "triage_rules", {"min_hits": 39}) == {
-        "no_top_rule": "No triage rule rejected as many as 39 of the 777 hits of target terms."
-    }
-
-
 def test_thresholds(demo, demo_corpus):
-    moved = {"study_threshold_trends": {"lowest": 0.05, "moved_most_by": [*"abcd", None, None]}}
-    assert said(demo, "study_thresholds", {"steps_needing_pages": 2}, **moved) == {
+    assert said(demo, "study_thresholds", {"steps_needing_pages": 2}) == {
         "largest_step": "Of the study's 42 thresholds, “Cap on the hits of one domain” matters most to a "
         "target group. If it were 40 and not 50, the 112 documents on ADHD would lose up to 8 (7.1%).",
-        "trend_range": "The yearly change in ADHD on the trend track is 9.1%. A small step in one threshold "
-        "would put it at 5.0% to 9.1%. The yearly change in autism on the trend track is 6.8%. A small step "
-        "in one threshold would not alter it.",
         "unfetched": "The whole effect of 2 looser steps is not known, since some of the pages were never "
         "fetched.",
     }
@@ -115,8 +100,8 @@ def test_the_demos_trends(demo, demo_corpus):
         "no_trend": "“autism” showed no clear trend in 840 pages crawled from 2014 to 2026, and its "
         "direction depends on the study's filters. A total change of up to 84% of its average rate could "
         "have gone unseen.",
-        "direction_depends": "Whether “autism” rose or fell depends on what is counted. There is a fall in "
-        "hits after the first filter, but a rise in hits in the main text.",
+        "direction_depends": "Whether “autism” rose or fell depends on what is counted: see its fitted "
+        "change under each way of counting.",
     }
     assert roles(demo, "trend")[:2] == [("trend", "answer"), ("no_trend", "not_found")]
     pages = demo.tables["trend_series"].query("counted == 'pages' and stage == 'candidate'")
@@ -177,16 +162,10 @@ def test_the_demos_usage(demo, demo_corpus):
 def test_a_shift_on_another_dimension_and_by_the_other_date(demo):
     slopes = {"dimension": "arousal", "shift": -0.4, "low": -0.7, "high": -0.2}
     slopes["finding"] = lambda rows: (rows["unit"] == "autism") & (rows["dated_by"] == "published")
-    changes = {"unit": "adhd", "earlier": "2014", "later": "2026", "finding": lambda rows: rows.index < 2}
-    changes |= {"word": lambda rows: "w" + rows.index.astype(str), "change": lambda rows: 0.5 - rows.index}
-    worded = said(demo, "usage", {"baselines": []}, usage_slopes=slopes, usage_changes=changes)
+    worded = said(demo, "usage", {"baselines": []}, usage_slopes=slopes)
     assert worded["shift"] == (
         "The words near “autism” grew calmer from 2015 to 2026 (by stated year of publication). Their rating "
         "moved by −0.40 points a decade (95% interval −0.70 to −0.20), on a scale from −3.9 to 3.4 (VADER)."
-    )
-    assert worded["words_nearby"] == (
-        "Near “ADHD”, “w0” became commoner, comparing 2026 with 2014. "
-        "Near “ADHD”, “w1” became rarer, comparing 2026 with 2014."
     )
 
 
