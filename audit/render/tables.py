@@ -89,7 +89,7 @@ def usual_specs(columns: Iterable[str | Sequence[Any]]) -> dict[Key, Spec]:
     """
     specs: dict[Key, Spec] = {}
     for column in columns:
-        name, *given = [column] if isinstance(column, str) else column
+        name, *given = [column] if isinstance(column, str) else list(column)
         key, words = name, str(name).split("_")
         if "interval" in words:
             key = name.replace("interval", "low"), name.replace("interval", "high")
