@@ -43,7 +43,7 @@ def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, 
             no_values = value is None and parameter.default == ()
             given.arguments[name] = () if no_values else checked(name, value, parameter.annotation)
         for each in options:
-            least, value = each.option.minimum, given.arguments[each.name]
+            least, value = each.minimum, given.arguments[each.name]
             if None not in (least, value) and value < least:
                 raise InputError(f"{each.flag} is {value}. Give {least} or more.")
             if each.is_path:  # Those who open it may not know of `offline`.
@@ -51,7 +51,7 @@ def takes_options(function: Callable[Arguments, Result]) -> Callable[Arguments, 
                     require_allowed(path, bool(given.arguments.get("offline")))
         return function(*given.args, **given.kwargs)
 
-    if meanings := "".join(f"\n    {each.name}: {each.option.help}" for each in options):
+    if meanings := "".join(f"\n    {each.name}: {each.help}" for each in options):
         with_defaults.__doc__ = f"{cleandoc(function.__doc__ or '')}\n\nOptions:{meanings}"
     vars(with_defaults)["__signature__"] = spelt_out
     return with_defaults

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from ccaudit.help import typed_form, write_examples, write_sections
-from ccaudit.options.declaring import Declared, split_signature
+from ccaudit.options.declaring import Option, split_signature
 from ccaudit_core.errors import InputError
 
 CorpusPath = Annotated[
@@ -71,13 +71,13 @@ class Commands:
         return register
 
 
-def _parameter(each: Declared) -> Parameter:
+def _parameter(each: Option) -> Parameter:
     option = typer.Option(
         each.flag,
-        metavar=each.option.metavar,
-        help=each.option.help + " Repeatable." * each.is_repeatable,
-        min=each.option.minimum,
-        rich_help_panel=each.option.heading,
+        metavar=each.metavar,
+        help=each.help + " Repeatable." * each.is_repeatable,
+        min=each.minimum,
+        rich_help_panel=each.heading,
     )
     kind = (
         GenericAlias(list, _typed_as(get_args(each.kind)[0])) if each.is_repeatable else _typed_as(each.kind)

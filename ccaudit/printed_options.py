@@ -9,7 +9,7 @@ from upath import UPath
 
 from ccaudit.options.acting import ExportOptions
 from ccaudit.options.datasheet import DatasheetOptions
-from ccaudit.options.declaring import Declared, declared, printed_choices
+from ccaudit.options.declaring import Option, declared, printed_choices
 from ccaudit.options.gathering import LookupOptions, ReviewOptions
 from ccaudit.options.search import SearchOptions
 from ccaudit_audit.engine.results import Results
@@ -35,7 +35,7 @@ def with_typed_options(
     """
     given = printed_choices(DatasheetOptions, options)
     kept_by = {
-        command: [each.flag for each in given if any(each.option is own.option for own in declared(group))]
+        command: [each.flag for each in given if each in declared(group)]
         for command, group in PRINTED_COMMANDS.items()
     }
     typed = {"--corpus": results.run["corpus"]}
@@ -45,16 +45,16 @@ def with_typed_options(
     return Results({**results.run, "options": typed, "kept_by": kept_by}, results.sections)
 
 
-def _typed(declaration: Declared, value: Any, is_public: bool) -> Any:
+def _typed(option: Option, value: Any, is_public: bool) -> Any:
     """What cannot be typed, as a function, is shown by what would stand there."""
     if isinstance(value, bool):
         return value
     if isinstance(value, tuple):
-        return [_typed(declaration, each, is_public) for each in value]
+        return [_typed(option, each, is_public) for each in value]
     if not isinstance(value, (*_PATH, Real)):
-        return declaration.option.metavar or ""
+        return option.metavar or ""
     if not is_public:
         return str(value)
-    if declaration.flag == "--benchmark":
+    if option.flag == "--benchmark":
         return without_file(str(value))
-    return short_path(str(value)) if declaration.is_path else str(value)
+    return short_path(str(value)) if option.is_path else str(value)

@@ -41,6 +41,8 @@ class Measure(ABC):
     """Whether `observe` reads what the filters decided. If not, it is shown `Batch.without_verdicts`, and its
     partial results outlast a change of filter. Ours outside the excluded view do not, unless they say so.
     """
+    needs_study: ClassVar[bool] = False
+    """Whether it applies only to a corpus that `collect` made."""
     finishes_on_worker: ClassVar[bool] = False
     """For a `finish` that is long or reads sampled text, and that needs nothing but its partial results."""
     stores_findings: ClassVar[bool] = False

@@ -65,9 +65,8 @@ def measured(subject: Subject, corpus: Any, out: PathLike | None, options: Mappi
     for_one_worker = partial(open_subject, corpus, subject.settings, replace(subject.execution, workers=1))
     subject = without_futile_what_if(subject, for_one_worker)
     results = audit(subject, work_folder(options), keep=keep)
-    results = with_typed_options(results, corpus, options)
-    say_what_had_no_effect(results, subject)
-    return publishable(results)
+    say_what_had_no_effect(results, subject, options)
+    return publishable(with_typed_options(results, corpus, options))
 
 
 def _own_card(subject: Subject, named: PathLike | None) -> OwnCard:

@@ -2,25 +2,24 @@
 
 from typing import Annotated, Any, TypedDict
 
-from ccaudit.options.declaring import Option, PathLike, heading
+from ccaudit.options.declaring import Option, PathLike, option_group
 
 
-@heading("Running", printed=False)
+@option_group("Running", printed=False)
 class OfflineOption(TypedDict, total=False):
-    offline: Annotated[bool, Option(None, "Connect to no other machine.")]
+    offline: Annotated[bool, Option()]
+    """Connect to no other machine."""
 
 
-@heading("Running", printed=False)
+@option_group("Running", printed=False)
 class WorkerOptions(OfflineOption, total=False):
-    workers: Annotated[
-        int | None, Option("N", "Worker processes. Default: one a core, if memory allows.", minimum=1)
-    ]
-    scheduler: Annotated[Any, Option("ADDRESS", "Run on a cluster: the address of its Dask scheduler.")]
+    workers: Annotated[int | None, Option("N", minimum=1)]
+    """Worker processes. Default: one a core, if memory allows."""
+    scheduler: Annotated[Any, Option("ADDRESS")]
+    """Run on a cluster: the address of its Dask scheduler."""
 
 
-@heading("Running", printed=False)
+@option_group("Running", printed=False)
 class RunningOptions(WorkerOptions, total=False):
-    work: Annotated[
-        PathLike | None,
-        Option("DIR", "Where partial results are kept; on a cluster, a shared place. Default: the cache."),
-    ]
+    work: Annotated[PathLike | None, Option("DIR")]
+    """Where partial results are kept; on a cluster, a shared place. Default: the cache."""

@@ -95,7 +95,7 @@ def test_sigterm_stops_a_run_as_ctrl_c_does(tmp_path):
 @pytest.mark.parametrize("name", PROGRAM.commands)
 def test_an_option_whose_help_shows_a_path_is_known_to_hold_one(name):
     _, options = split_signature(inspect.unwrap(getattr(ccaudit, name.replace("-", "_"))))
-    shown = [each for each in options if re.search("FILE|PATH|DIR", each.option.metavar or "")]
+    shown = [each for each in options if re.search("FILE|PATH|DIR", each.metavar or "")]
     assert [each.flag for each in shown if not each.is_path] in ([], ["--source"])
 
 

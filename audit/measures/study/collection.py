@@ -16,6 +16,8 @@ YIELD_COLUMNS = ["year", "group", "documents", "target", "short_below", "status"
 
 @engine.register("collection", view="metadata", place=2)
 class CrawlsAndYield(engine.Measure):
+    needs_study = True
+
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         collection = collection_of(subject)
         study = collection["study"]

@@ -39,6 +39,7 @@ class GroupRemovals(engine.Measure):
     rules: tuple[str, ...]
     min_chars: int
     partials = {"tally": engine.Sum("rule", "category", "stratum", "site_group")}
+    needs_study = True
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:

@@ -34,6 +34,7 @@ class GroupTopics(engine.Measure):
     term_groups: TermGroups
     record_fields = ("group", "year")
     partials = {"counts": engine.Sum("group", "topic", CAPTURED, PUBLISHED, "site_group")}
+    needs_study = True
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:

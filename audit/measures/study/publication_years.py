@@ -30,6 +30,8 @@ _PAGES = f"""
 
 @engine.register("publication_years", view="metadata", place=32)
 class PublicationYears(engine.Measure):
+    needs_study = True
+
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         study, group = collection_of(subject)["study"], subject.settings.group
         table = query_side_table(subject, "hits", _COLUMNS, _PAGES)

@@ -32,6 +32,7 @@ class TermGroupSizes(engine.Measure):
     term_groups: TermGroups
     record_fields = ("group", "year", "published_source")
     partials = {"by_site": engine.Sum("group", "site"), "by_year": engine.Sum("group", "year")}
+    needs_study = True
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:

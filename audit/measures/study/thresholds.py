@@ -42,6 +42,8 @@ _TOKENS = "SELECT track, year, sum(tokens_minlen)::DOUBLE AS tokens FROM files W
 
 @engine.register("study_thresholds", view="excluded", place=26)
 class StudyThresholds(engine.Measure):
+    needs_study = True
+
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         collection = collection_of(subject)
         if "thresholds" not in collection:

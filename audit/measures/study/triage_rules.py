@@ -14,6 +14,8 @@ _FIRED = """
 
 @engine.register("triage_rules", view="excluded", place=24)
 class TriageRules(engine.Measure):
+    needs_study = True
+
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         groups = {term["group"] for term in terms_of(subject)}
         fired = query_side_table(subject, "hits", ["record", "term", "role", "group", "triage_rules"], _FIRED)

@@ -30,6 +30,8 @@ TERMS_A_FINDING = 2
 
 @engine.register("trend", view="included", place=1)
 class Trend(engine.Measure):
+    needs_study = True
+
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         study, terms = collection_of(subject)["study"], terms_of(subject)
         files, hits = read_counts(subject)
