@@ -147,6 +147,7 @@ class ComparedWords(Sided):
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = sided.english_by_side(merged)
         smaller = min(counts["english"] for counts in english.values())
+        merged.keep("totals")
         words, too_few = distinctive_words(merged, "totals", *SIDES), smaller < MIN_TO_RANK
         words = words.head(0) if too_few else words
         shown = words.groupby("side").head(WORDS_SHOWN).assign(side=lambda rows: rows["side"].str.upper())

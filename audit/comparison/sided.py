@@ -99,12 +99,12 @@ def by_site_group(rows: pd.DataFrame, column: str) -> Ints:
 
 
 def _b_less_a(a: tuple[Ints, Ints], b: tuple[Ints, Ints]) -> statistics.Estimate:
-    if change := statistics.change_to_part(*b, *a):
+    if change := statistics.change_to_part(b, a):
         return change
-    if change := statistics.change_to_part(*a, *b):
+    if change := statistics.change_to_part(a, b):
         value, high, low = (None if each is None else 0 - each for each in change[:3])
         return statistics.Estimate(value, low, high, change.p_value)
-    return statistics.share_difference(*b, *a)
+    return statistics.share_difference(b, a)
 
 
 def difference(

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import pandas as pd
@@ -17,6 +18,7 @@ from ccaudit_audit.engine.finding import Finding, Search
 from ccaudit_audit.engine.partials import Merged, Rows
 from ccaudit_audit.engine.results import Facts, Findings, NotApplicable, NotMeasured, Results, Row, Section
 from ccaudit_core.errors import InputError
+from ccaudit_core.fields import Field
 from ccaudit_core.runtime.user_code import UserCode
 
 if TYPE_CHECKING:
@@ -61,8 +63,12 @@ class Measure(ABC):
 
     @property
     def record_fields(self) -> Sequence[str]:
-        """The fields that `observe` reads with `Documents.field`, as `metadata.dump` or just `dump`."""
-        return ()
+        """The fields that `observe` reads with `Documents.field`, as `metadata.dump` or just `dump`.
+
+        By default, those that the `Field`s among its settings need.
+        """
+        groups = (each.values() if isinstance(each, Mapping) else [each] for each in vars(self).values())
+        return [name for each in chain(*groups) if isinstance(each, Field) for name in each.record_fields]
 
     @property
     def partials(self) -> Mapping[str, Rows]:

@@ -77,6 +77,5 @@ def _counts(documents: Documents, file: ResourceFile) -> Iterable[int]:
         ) from None
 
 
-def model_token_column(documents: Documents, tokenizer: ResourceFile | None) -> dict[str, Ints]:
-    """The column `model_tokens`, or no column for a run without a tokenizer."""
-    return {"model_tokens": np.array(_counts(documents, tokenizer), np.int64)} if tokenizer else {}
+def model_tokens(documents: Documents, tokenizer: ResourceFile) -> Ints:
+    return np.array(_counts(documents, tokenizer), np.int64)

@@ -100,7 +100,7 @@ def _group_table(pairs: pd.DataFrame, groups: Sequence[str]) -> pd.DataFrame:
         passed_over = own["negative"].notna() & (own["negative"] != group)
         marks = _per_attribute(own, own["positive"] == group) + _per_attribute(own, passed_over)
         appearances = _per_attribute(own, own[["negative", "positive"]].notna().sum(axis=1))
-        against_half = share_difference(marks, appearances, appearances - marks, appearances)
+        against_half = share_difference((marks, appearances), (appearances - marks, appearances))
         value, low, high, _ = share(marks, appearances)
         rows.append((group, appearances.sum(), marks.sum(), value, low, high, against_half.p_value))
     numbers = ["positive_share", "low", "high", "p_value"]

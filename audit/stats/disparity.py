@@ -74,10 +74,9 @@ def population(everyone: Counts, alone: int | np.integer) -> dict[str, Any]:
 
 def against(group: Counts, reference: Counts, min_clusters: int) -> dict[str, Any]:
     """The ratio of the two removal rates, as they stand and among pages of the same length."""
-    crude = statistics.share_ratio(*group.by_site, *reference.by_site, min_clusters)
-    adjusted = statistics.adjusted_ratio(
-        group.excluded, group.documents, reference.excluded, reference.documents, min_clusters
-    )
+    crude = statistics.share_ratio(group.by_site, reference.by_site, min_clusters)
+    by_length = (group.excluded, group.documents), (reference.excluded, reference.documents)
+    adjusted = statistics.adjusted_ratio(*by_length, min_clusters)
     enough = min(group.documents.sum(), reference.documents.sum()) >= MIN_TO_RANK
     return {
         **columns("ratio", crude),

@@ -24,6 +24,8 @@ SIGNIFICANCE = 0.05
 SMALLEST_P_VALUE = 1e-12
 # By simulation: without this, the interval of a difference with one giant site covers 90% of the time.
 _WEIGHT_OF_THE_REST = 0.1
+Trials = tuple[ArrayLike, ArrayLike]
+"""The successes and the totals of each cluster."""
 
 
 class Estimate(NamedTuple):
@@ -158,15 +160,9 @@ def _p_value(first: _Share, second: _Share, correlation: float) -> float:
     return float(f"{rejected:.3g}")
 
 
-def share_difference(
-    first_successes: ArrayLike,
-    first_totals: ArrayLike,
-    second_successes: ArrayLike,
-    second_totals: ArrayLike,
-    min_clusters: int = MIN_CLUSTERS,
-) -> Estimate:
+def share_difference(one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS) -> Estimate:
     """One share less another."""
-    first, second = _Share.of(first_successes, first_totals), _Share.of(second_successes, second_totals)
+    first, second = _Share.of(*one), _Share.of(*other)
     value, clusters = first.value - second.value, min(first.clusters, second.clusters)
     if clusters < min_clusters:
         return Estimate(value if clusters else None)
@@ -180,19 +176,18 @@ def share_difference(
     )
 
 
-def change_to_part(
-    part_successes: Ints, part_totals: Ints, whole_successes: Ints, whole_totals: Ints
-) -> Estimate | None:
+def change_to_part(part: tuple[Ints, Ints], whole: tuple[Ints, Ints]) -> Estimate | None:
     """A part's share less the whole's. None unless the counts of every cluster are those of a part.
 
     The trials in both cannot differ. So the change is the gap between the part and the rest, times the
     rest's share of the whole.
     """
+    (part_successes, part_totals), (whole_successes, whole_totals) = part, whole
     rest_successes, rest_totals = whole_successes - part_successes, whole_totals - part_totals
     is_part = (rest_successes >= 0).all() and (rest_successes <= rest_totals).all()
     if not (is_part and rest_totals.any() and np.count_nonzero(part_totals) >= MIN_CLUSTERS):
         return None
-    gap = share_difference(part_successes, part_totals, rest_successes, rest_totals, MIN_SUBGROUP_CLUSTERS)
+    gap = share_difference(part, (rest_successes, rest_totals), MIN_SUBGROUP_CLUSTERS)
     rest = _Share.of(rest_totals, whole_totals)
     assert gap.value is not None
     value = rest.value * gap.value
@@ -216,15 +211,9 @@ def _lowest_ratio(top: _Share, bottom: _Share, correlation: float) -> float:
     return constant / (linear + root) if constant > 0 else 0.0
 
 
-def share_ratio(
-    first_successes: ArrayLike,
-    first_totals: ArrayLike,
-    second_successes: ArrayLike,
-    second_totals: ArrayLike,
-    min_clusters: int = MIN_CLUSTERS,
-) -> Estimate:
+def share_ratio(one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS) -> Estimate:
     """One share over another. Where only the second is zero, there is a lower limit but no value."""
-    first, second = _Share.of(first_successes, first_totals), _Share.of(second_successes, second_totals)
+    first, second = _Share.of(*one), _Share.of(*other)
     clusters = min(first.clusters, second.clusters)
     value = first.value / second.value if clusters and second.value else None
     if clusters < min_clusters or first.value == second.value == 0:
@@ -235,26 +224,16 @@ def share_ratio(
     return Estimate(value, low, high, _p_value(first, second, correlation))
 
 
-def adjusted_ratio(
-    first_successes: ArrayLike,
-    first_totals: ArrayLike,
-    second_successes: ArrayLike,
-    second_totals: ArrayLike,
-    min_clusters: int = MIN_CLUSTERS,
-) -> Estimate:
+def adjusted_ratio(one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS) -> Estimate:
     """Mantel and Haenszel's ratio of two shares, comparing like with like.
 
-    Each argument has a row for each cluster and a column for each stratum (see `length_strata`).
+    Each array has a row for each cluster and a column for each stratum (see `length_strata`).
     """
-    first, second = (np.asarray(totals).sum(axis=0) for totals in (first_totals, second_totals))
+    first, second = (np.asarray(totals).sum(axis=0) for _, totals in (one, other))
     weights = first * (second / np.maximum(first + second, 1))
     if not weights.any():
         return Estimate(None)
-    return share_ratio(
-        *_standardised(first_successes, first_totals, weights),
-        *_standardised(second_successes, second_totals, weights),
-        min_clusters,
-    )
+    return share_ratio(_standardised(*one, weights), _standardised(*other, weights), min_clusters)
 
 
 def _standardised(successes: ArrayLike, totals: ArrayLike, weights: Floats) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ WORDS_PER_SIDE = 100
 MIN_SITES = 5
 # The Dirichlet prior is both sides' counts together, which keeps a word that one side lacks in the ranking.
 _QUERY = """
-    WITH sizes AS (SELECT sum(first) AS first_size, sum(second) AS second_size FROM {table}_parts),
+    WITH sizes AS (SELECT sum(first) AS first_size, sum(second) AS second_size FROM {table}),
     smoothed AS (
         SELECT *, 2 * first + second AS one, first + 2 * second AS other FROM {table}, sizes
         WHERE first_size > 0 AND second_size > 0 AND first + second < first_size + second_size
@@ -40,8 +40,7 @@ def _is_listed(side: str) -> str:
 
 
 def distinctive_words(merged: Merged, table: str, first: str, second: str) -> pd.DataFrame:
-    """The strongest words of each side of a `WordTotals` table. `z` is positive for the first side."""
-    merged.keep(table)
+    """The strongest words of each side of a stored `WordTotals` table. `z` is positive for the first side."""
     conditions = {f"{side}_public": _is_listed(side) for side in ("first", "second")}
     query = _QUERY.format(table=table, columns=_COLUMNS, limit=WORDS_PER_SIDE, **conditions)
     words = merged.query(f"SELECT * FROM ({query}) ORDER BY side, abs(z) DESC, word")

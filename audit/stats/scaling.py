@@ -13,7 +13,15 @@ from scipy import special
 
 from ccaudit_audit.stats.intervals import SIGNIFICANCE, Estimate
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
+from ccaudit_core.fields import OwnField
 from ccaudit_core.readers.drawing import FEW_FAMILIES, FEWEST_DRAWN, DrawnPart, Family
+from ccaudit_core.readers.fields import UNIT
+from ccaudit_core.readers.shards import Corpus
+
+
+def unit_field(corpus: Corpus) -> OwnField | None:
+    """It names the drawn unit that holds each document. None where the whole corpus is read."""
+    return OwnField(UNIT) if corpus.drawn else None
 
 
 class Scaling:
@@ -84,3 +92,8 @@ class Scaling:
             read = int(by_unit[name].sum())
             columns |= {name: value, f"{name}_low": low, f"{name}_high": high, f"{name}_read": read}
         return columns
+
+    def scaled(self, table: pd.DataFrame, by_unit: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+        """The table with `totals` in place of these columns. Its index is a column of `by_unit` too."""
+        totals = (self.totals(by_unit[by_unit[table.index.name] == each], names) for each in table.index)
+        return pd.DataFrame(totals, table.index).astype("Int64").join(table.drop(columns=names))

@@ -53,10 +53,10 @@ class World:
         return (
             statistics.share(all_lost, pages),
             statistics.share(lost, holding, least),
-            statistics.share_difference(lost, holding, rest_lost, rest, least),
-            statistics.share_difference(holding - lost, pages - all_lost, holding, pages),
-            statistics.share_ratio(lost, holding, all_lost, pages, least),
-            statistics.adjusted_ratio(*counts, least),
+            statistics.share_difference((lost, holding), (rest_lost, rest), least),
+            statistics.share_difference((holding - lost, pages - all_lost), (holding, pages)),
+            statistics.share_ratio((lost, holding), (all_lost, pages), least),
+            statistics.adjusted_ratio(counts[:2], counts[2:], least),
             statistics.jackknife(lambda sums: sums[:, 0] / sums[:, 1], tokens),
         )
 

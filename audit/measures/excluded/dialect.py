@@ -14,11 +14,10 @@ from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import IN_ENGLISH, rows_of
 from ccaudit_audit.measures.excluded.uneven_findings import Wording, english_compared, uneven_removal
 from ccaudit_audit.stats import disparity
-from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.disparity import MORE
 from ccaudit_audit.stats.english import english_facts
+from ccaudit_audit.stats.shares import SHARE_TYPES, share_of
 from ccaudit_core.filters.filter import REASON, STAGE
-from ccaudit_core.text.documents import SITE_GROUPS
 from ccaudit_core.text.english import is_english
 
 _TESTED = ("aae", "hispanic")  # "Other" is no dialect: it is what the model makes of names, code and jargon.
@@ -113,13 +112,9 @@ class Dialect(engine.Measure):
 
 
 def _shares(labelled: pd.DataFrame) -> pd.DataFrame:
-    rows = []
-    for (_, variant), part in labelled.groupby(["place", "variant"]):
-        counts = np.zeros((len(DIALECTS), SITE_GROUPS), np.int64)
-        counts[part["dialect"], part["site_group"]] = part["documents"]
-        rows += [
-            (variant, dialect, int(pages.sum()), *statistics.share(pages, counts.sum(axis=0))[:3])
-            for dialect, pages in zip(DIALECTS, counts, strict=True)
-        ]
-    table = pd.DataFrame(rows, columns=["variant", "dialect", "documents", "share", "low", "high"])
-    return table.astype({"documents": "int64", "share": "float64", "low": "float64", "high": "float64"})
+    rows = [
+        {"variant": variant, "dialect": dialect} | share_of(part, part["dialect"] == number)
+        for (_, variant), part in labelled.groupby(["place", "variant"])
+        for number, dialect in enumerate(DIALECTS)
+    ]
+    return pd.DataFrame(rows, columns=["variant", "dialect", *SHARE_TYPES]).astype(SHARE_TYPES)

@@ -12,20 +12,8 @@ import pyarrow as pa
 from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search, picked
 from ccaudit_audit.engine.disclosure import BITS, MIN_SOURCES, holder_bits
-from ccaudit_audit.measures.excluded import projection
-from ccaudit_audit.measures.excluded.rule_counts import (
-    ALL,
-    RULES_AND_ENGLISH,
-    as_fact,
-    audited,
-    by_cause,
-    count_rules,
-    counted_rules,
-    english_removals,
-    main_rule,
-    too_few_removed,
-    with_names,
-)
+from ccaudit_audit.measures.excluded import projection, rule_counts
+from ccaudit_audit.measures.excluded.rule_counts import ALL, as_fact, audited, english_removals, with_names
 from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english, english_facts, english_only
 from ccaudit_audit.stats.log_odds import distinctive_words
@@ -62,10 +50,10 @@ class DistinctiveWords(engine.Measure):
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
         samples = dict.fromkeys(SIDES, engine.Lowest(self.points))
-        return {**RULES_AND_ENGLISH, "words": _WORDS, **samples}
+        return {**rule_counts.RULES_AND_ENGLISH, "words": _WORDS, **samples}
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
-        tables, totals = {"rules": count_rules(batch, english=is_english)}, []
+        tables, totals = {"rules": rule_counts.count_rules(batch, english=is_english)}, []
         for number, each in enumerate(audited(batch.verdicts.filters)):
             whole = batch.verdicts.of_filter(each.name)
             pages, english = whole.documents, is_english(whole.documents)
@@ -77,7 +65,7 @@ class DistinctiveWords(engine.Measure):
             nothing = np.zeros_like(english)
             totals.append(count(nothing, kept, judge=_KEPT, cause=ALL))
             for stage in each.stages:
-                for cause, removed in by_cause(batch.verdicts[stage.name]).items():
+                for cause, removed in rule_counts.by_cause(batch.verdicts[stage.name]).items():
                     if cause == ALL or len(stage.reasons) != 1:
                         totals.append(count(removed & english, nothing, judge=stage.name, cause=cause))
             if number == 0:
@@ -90,8 +78,8 @@ class DistinctiveWords(engine.Measure):
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = english_facts(merged, subject)
         _keep_content_words(merged)
-        rules = [rule for rule in counted_rules(merged, audited(subject.filters)) if not rule["is_private"]]
-        leading = main_rule(rules, subject.filters)
+        rules = rule_counts.public_rules(merged, audited(subject.filters))
+        leading = rule_counts.main_rule(rules, subject.filters)
         words, summaries = [], {}
         points = pd.DataFrame({"reason": "", "side": "", "x": 0.0, "y": 0.0}, index=[])
         for rule in rules:
@@ -119,7 +107,7 @@ class DistinctiveWords(engine.Measure):
         rule = facts["leading"]
         removed = Population(rule["excluded"], "English document")
         if removed.size < MIN_TO_RANK:
-            yield too_few_removed(rule, removed)
+            yield rule_counts.too_few_removed(rule, removed)
         elif rule["too_few"]:
             yield Finding("too_few", NOTE, Population(rule["included"], "kept English document"))
         elif rule["words"]:
@@ -166,6 +154,4 @@ def _compare_with_kept(merged: engine.Merged, rule: dict[str, Any]) -> None:
     named = picked(rule, "filter", "judge", "cause", "level")
     columns = [f"{side}_{name}" for side in ("first", "second") for name in BITS]
     totals = WordTotals().sql(chosen, ["word", "first", "second", *columns])
-    merged.connection.execute(f"CREATE OR REPLACE TEMP TABLE totals_parts AS {totals}", named)
-    merged.connection.execute("CREATE OR REPLACE TEMP VIEW totals AS SELECT * FROM totals_parts")
-    merged.connection.execute("DROP TABLE IF EXISTS totals_kept")  # The last rule's: see `Merged.keep`.
+    merged.connection.execute(f"CREATE OR REPLACE TEMP TABLE totals AS {totals}", named)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Self
 
 import pandas as pd
@@ -17,7 +18,7 @@ from ccaudit_audit.measures.excluded.rule_counts import (
     rule_searches,
     with_intervals,
 )
-from ccaudit_audit.measures.model_tokens import model_token_column, tokenizer_of
+from ccaudit_audit.measures.model_tokens import model_tokens, tokenizer_of
 from ccaudit_audit.stats.english import rules_for_english
 from ccaudit_audit.stats.intervals import share_drawn_singly
 from ccaudit_core.filters import study
@@ -62,7 +63,7 @@ class Funnel(engine.Measure):
     def observe(self, batch: engine.Batch) -> engine.Tables:
         weights: dict[str, Callable[[Documents], Ints]] = {"tokens": lambda pages: pages.tokens.counts}
         if self.tokenizer:
-            weights["model_tokens"] = lambda pages: model_token_column(pages, self.tokenizer)["model_tokens"]
+            weights["model_tokens"] = partial(model_tokens, tokenizer=self.tokenizer)
         corpus = engine.table_of(tokens=batch.included.tokens.counts.sum())
         return {"rules": count_rules(batch, **weights), "corpus": corpus}
 

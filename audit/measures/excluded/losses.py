@@ -9,7 +9,7 @@ from ccaudit_audit import engine
 from ccaudit_audit.engine import DETAIL, NOTE, Finding, Population, Search
 from ccaudit_audit.fields.origin import Suffix
 from ccaudit_audit.measures.excluded import rule_counts, unevenness
-from ccaudit_audit.measures.excluded.rule_counts import ALL, Record
+from ccaudit_audit.measures.excluded.rule_counts import ALL, IN_ENGLISH, Record
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_urls
 from ccaudit_core.filters.filter import REASON, STAGE, WHOLE
 from ccaudit_core.text.documents import Documents
@@ -40,7 +40,7 @@ class Losses(engine.Measure):
         if merged.query("SELECT * FROM by_tld LIMIT 1").empty:
             raise no_urls()
         merged.keep("by_site")
-        rules = _described(rule_counts.counted_rules(merged, subject.filters))
+        rules = _described(rule_counts.public_rules(merged, subject.filters))
         leading = rule_counts.main_rule(rules, subject.filters)
         sites, tlds, summaries = [], [], {}
         for rule in rules:
@@ -115,23 +115,17 @@ class LanguageLosses(engine.Measure):
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
         for rule in (rule for rule in facts["stages"] if rule["on_language"] and rule["removed"]):
-            search = (
-                rule_counts.english_removals(rule)
-                if rule["english_removed"]
-                else Search.of(reason=rule["code"])
-            )
+            search = Search.of(reason=rule["code"], where=IN_ENGLISH if rule["english_removed"] else [])
             yield Finding("language_stage", DETAIL, Population(rule["removed"]), {"rule": rule}, search)
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
-        return rule_counts.rule_searches(
-            row, "english_removed", "english_judged", where=rule_counts.IN_ENGLISH
-        )
+        return rule_counts.rule_searches(row, "english_removed", "english_judged", where=IN_ENGLISH)
 
 
 def _described(rules: Sequence[Record]) -> list[Record]:
-    public = (rule for rule in rules if not (rule["for_comparison"] or rule["is_private"]))
-    return [rule for rule in public if rule["level"] != REASON or rule["removed"]]
+    own = (rule for rule in rules if not rule["for_comparison"])
+    return [rule for rule in own if rule["level"] != REASON or rule["removed"]]
 
 
 def _fates(batch: engine.Batch, names_of: Callable[[Documents], Sequence[str | None]]) -> pa.Table:

@@ -30,15 +30,6 @@ IN_ENGLISH = "detected_language=en"
 """A condition on the text as the filter was given it, whatever text a rule saw."""
 
 
-def judge_of(rule: Rule) -> str:
-    """In a partial table, `judge` names a stage or a whole filter."""
-    return f"{rule.filter}/" if rule.level == WHOLE else rule.stage
-
-
-def cause_of(rule: Rule) -> str:
-    return rule.reason if rule.level == REASON else ALL
-
-
 def by_cause(verdicts: Verdicts) -> dict[str, Mask]:
     return {ALL: verdicts.removed, **verdicts.reasons}
 
@@ -90,19 +81,16 @@ def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[Record]:
             met.setdefault(judge, []).append(cause)
     found, records = counts.to_dict("index"), []
     for each in filters:
-        known = {
-            ANY,
-            *DATATROVE,
-            *(reason for stage in each.stages for reason in (stage.name, *stage.reasons)),
-        }
+        ours = [reason for stage in each.stages for reason in (stage.name, *stage.reasons)]
         is_kind = has_few_sources(holders[each.stages[0].name, ALL])
         for rule in each.rules(met):
-            population = found[judge_of(rule), ALL]
-            own = found.get((judge_of(rule), cause_of(rule)), dict.fromkeys(population, 0))
             record = rule_record(rule, each)
+            population = found[record["judge"], ALL]
+            own = found.get((record["judge"], record["cause"]), dict.fromkeys(population, 0))
             record |= {name: int((population if name.endswith("judged") else own)[name]) for name in own}
             held = holders.get((rule.stage, rule.reason), Holders())
-            record["is_private"] = rule.reason not in known and not may_publish(held, rule.reason, is_kind)
+            is_known = rule.reason in (ANY, *DATATROVE, *ours)
+            record["is_private"] = not (is_known or may_publish(held, rule.reason, is_kind))
             if record["is_private"] and rule.level != REASON:
                 record |= {"reason": rule.stage, "is_private": False}
             record["repeats_stage"] = rule.level == REASON and record["removed"] == population["removed"]
@@ -110,10 +98,15 @@ def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[Record]:
     return records
 
 
+def public_rules(merged: Merged, filters: Sequence[Filter]) -> list[Record]:
+    return [rule for rule in counted_rules(merged, filters) if not rule["is_private"]]
+
+
 def rule_record(rule: Rule, owner: Filter) -> Record:
-    """All that a template needs to speak of a rule."""
+    """All that a template needs to speak of a rule, and its `judge` and `cause` in a partial table."""
     names = dict(zip(RULE_COLUMNS, (*rule[:4], rule.label, rule.code), strict=True))
-    keys = {"judge": judge_of(rule), "cause": cause_of(rule)}
+    judge = f"{rule.filter}/" if rule.level == WHOLE else rule.stage
+    keys = {"judge": judge, "cause": rule.reason if rule.level == REASON else ALL}
     about = {"hypothetical": owner.hypothetical, "for_comparison": owner.for_comparison}
     return names | keys | about | {"phrase": rule.phrase}
 

@@ -35,16 +35,14 @@ from ccaudit_audit.measures.excluded.sweep_values import (
 from ccaudit_audit.measures.excluded.uneven_findings import removed_more
 from ccaudit_audit.measures.excluded.uneven_removal import by_value
 from ccaudit_audit.measures.metadata import slices
-from ccaudit_audit.measures.metadata.language_slices import is_multilingual, languages_in, typed_name
-from ccaudit_audit.measures.model_tokens import tokenizer_of
-from ccaudit_audit.measures.sizes import size_columns
+from ccaudit_audit.measures.metadata.by_language import is_multilingual, languages_in, typed_name
+from ccaudit_audit.measures.sizes import Sizes
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
 from ccaudit_audit.stats.disparity import MORE
 from ccaudit_audit.stats.english import count_english, in_another_language
 from ccaudit_core.fields import OURS, Field
 from ccaudit_core.filters.on_field import RemoveIf, rule_of
-from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.conditions import Condition, record_fields_of
 from ccaudit_core.readers.shards import Corpus
 
@@ -56,7 +54,7 @@ class ThresholdSweep(engine.Measure):
     rules: tuple[RemoveIf, ...]
     fields: Mapping[str, Field]
     """By kind: those whose values are compared at each threshold."""
-    tokenizer: ResourceFile | None
+    sizes: Sizes
     language: Field
 
     @classmethod
@@ -71,13 +69,12 @@ class ThresholdSweep(engine.Measure):
             fields |= {BY + name: each for name, each in named if each not in fields.values()}
         if Topic() not in fields.values():
             fields["topic"] = Topic()
-        return cls(rules, fields, tokenizer_of(subject), subject.corpus.language)
+        return cls(rules, fields, Sizes.of(subject), subject.corpus.language)
 
     @property
     def record_fields(self) -> list[str]:
         of_rules = record_fields_of(each for rule in self.rules for each in rule.conditions)
-        fields = (*self.fields.values(), self.language)
-        return [*of_rules, *(name for each in fields for name in each.record_fields)]
+        return [*of_rules, *super().record_fields]
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
@@ -86,7 +83,7 @@ class ThresholdSweep(engine.Measure):
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
-        columns = group_columns(documents, self.fields) | size_columns(documents, self.tokenizer)
+        columns = group_columns(documents, self.fields) | self.sizes.columns(documents)
         columns["language"] = languages_in(self.language, documents)
         for place, rule in enumerate(self.rules):
             columns[f"number_{place}"] = pa.array(rule.scores(documents), pa.float64())
@@ -186,7 +183,7 @@ class ThresholdSweep(engine.Measure):
     def _curve(
         self, merged: engine.Merged, thresholds: list[float], removals: list[str], condition: Condition
     ) -> pd.DataFrame:
-        sizes = ["documents", "tokens", *["model_tokens"] * bool(self.tokenizer)]
+        sizes = self.sizes.names("documents", "tokens")
         sums = (
             f"coalesce(sum({size}) FILTER (({removal}) IS NOT TRUE), 0)::BIGINT"
             for removal in ("false", *removals)

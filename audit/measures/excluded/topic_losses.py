@@ -12,6 +12,7 @@ from ccaudit_audit.fields.topic import ADULT, UNCLEAR, VALUES, Topic
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import rows_of
 from ccaudit_audit.measures.excluded.uneven_findings import Wording, english_compared, uneven_removal
+from ccaudit_audit.measures.excluded.unevenness import rules_with_language
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import MORE
 from ccaudit_audit.stats.english import english_facts
@@ -43,9 +44,7 @@ class TopicLosses(engine.Measure):
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = english_facts(merged, subject)
-        counted = [
-            each for each in unevenness.rules_with_language(merged, subject) if each["level"] != REASON
-        ]
+        counted = [each for each in rules_with_language(merged, subject) if each["level"] != REASON]
         table, rules = unevenness.removals(merged, "tally", Topic(), VALUES, counted)
         table = table.rename(columns={"value": "topic"})
         circular = [each.name for each in subject.filters if unevenness.reads(each, Topic())]
@@ -61,7 +60,7 @@ class TopicLosses(engine.Measure):
             "english": english,
             "leading": leading,
             "rules": {rule["code"]: rule for rule in rules},
-            "order": own["topic"][~own["too_few"].astype(bool)].tolist(),
+            "order": own["topic"][~own["too_few"]].tolist(),
             "min_documents": MIN_FOR_A_SHARE,
             "commonest": disparity.could_have_shown(tested, int(table["adjusted_p"].count())),
             "accuracy": topic.accuracy(),
@@ -85,16 +84,10 @@ class TopicLosses(engine.Measure):
             removed = Population(stage["excluded"], wording.unit)
             is_meant = row["finding"] == MORE or is_blocklist(stage["stage"], stage["reason"])
             if is_meant and removed.size >= MIN_TO_RANK:
-                # A filter that stands beside the corpus's own took nothing out of this corpus.
-                is_aside = row["filter"] in (
-                    one["name"] for one in results.run["filters"] if one["for_comparison"]
-                )
-                stage = stage | {"hypothetical": stage["hypothetical"] or is_aside}
                 numbers = {"rule": stage, "row": row, "recall": facts["accuracy"]["adult_recall"]}
-                search = (
-                    Search.of(reason=stage["code"], **wording.options(ADULT)) if row["excluded"] else None
-                )
-                yield Finding("adult_share", DETAIL if is_aside else CONTEXT, removed, numbers, search)
+                search = wording.searches(row)["excluded"] if row["excluded"] else None
+                weight = DETAIL if stage["for_comparison"] else CONTEXT
+                yield Finding("adult_share", weight, removed, numbers, search)
         (unclear,) = records(rows_of(rule, table), topic=UNCLEAR)
         if min(rule["excluded"], rule["documents"] - rule["excluded"]) >= MIN_FOR_A_SHARE:
             yield Finding("unclear", NOTE, Population(rule["documents"]), {"rule": rule, "row": unclear})
@@ -114,7 +107,5 @@ class TopicLosses(engine.Measure):
 
 def _ranked(rows: pd.DataFrame) -> pd.DataFrame:
     """The highest removal rate first, and the unclear last."""
-    keys = rows.assign(is_named=rows["topic"] != UNCLEAR)[rows["documents"] > 0]
-    return keys.sort_values(["is_named", "removal_rate"], ascending=False, kind="stable").drop(
-        columns="is_named"
-    )
+    ranked = rows[rows["documents"] > 0].sort_values("removal_rate", ascending=False, kind="stable")
+    return ranked.sort_values("topic", key=lambda topics: topics == UNCLEAR, kind="stable")

@@ -47,10 +47,6 @@ class UnevenRemoval(engine.Measure):
         return cls(slices.by_fields(subject))
 
     @property
-    def record_fields(self) -> Sequence[str]:
-        return [name for each in self.fields.values() for name in each.record_fields]
-
-    @property
     def partials(self) -> Mapping[str, engine.Rows]:
         tables: dict[str, engine.Rows] = {"rules": RULE_COUNTS}
         for number in range(len(self.fields)):
@@ -67,8 +63,7 @@ class UnevenRemoval(engine.Measure):
             for stage in each.stages
         ]
         for number, field in enumerate(self.fields.values()):
-            rows = slices.page_rows(batch.pages, documents=batch.chosen)
-            tables[f"values_{number}"] = slices.groups_of(field, field(batch.pages)).label(rows, "value")
+            tables[f"values_{number}"] = slices.rows_by(field, batch.pages, documents=batch.chosen)
             tables[f"tally_{number}"] = unevenness.tally(field, stages)
         return tables
 

@@ -107,7 +107,7 @@ def removals(
 def _effects(own: Counts, others: Counts, everyone: Counts) -> Record:
     """PMI is log2 of P(removed | value) / P(removed). With no removal it has an upper limit only."""
     min_clusters = statistics.subgroup_minimum(everyone.by_site[1])
-    lift = statistics.share_ratio(*own.by_site, *everyone.by_site, min_clusters)
+    lift = statistics.share_ratio(own.by_site, everyone.by_site, min_clusters)
     return {
         **own.totals,
         **columns("pmi", statistics.Estimate(*(math.log2(each) if each else None for each in lift[:3])), ""),
@@ -133,7 +133,7 @@ def is_named_for_language(name: str) -> bool:
 
 def rules_with_language(merged: Merged, subject: Subject) -> list[Record]:
     """From `count_rules(batch, english=is_english)`. Each rule says whether it is `on_language`."""
-    rules = [rule for rule in rule_counts.counted_rules(merged, subject.filters) if not rule["is_private"]]
+    rules = rule_counts.public_rules(merged, subject.filters)
     stages = {rule["stage"]: rule for rule in rules if rule["level"] == STAGE}
     for rule in rules:
         rule["on_language"] = rule["level"] != WHOLE and _is_on_language(stages[rule["stage"]], rule)

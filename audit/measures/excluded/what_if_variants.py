@@ -5,7 +5,7 @@ from typing import Self
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import NOTE, Finding, Population
-from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, sizes_of
+from ccaudit_audit.measures.sizes import IN_ORDER_OF_CLEANING, Sizes
 from ccaudit_core.filters.c4.as_filter import C4
 
 
@@ -20,7 +20,7 @@ class WhatIfVariants(engine.Measure):
         return cls()
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
-        return {"sizes": sizes_of({**batch.variants, **batch.what_if_variants})}
+        return {"sizes": Sizes().by_variant({**batch.variants, **batch.what_if_variants})}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         table = merged.query(IN_ORDER_OF_CLEANING)[["variant", "documents", "tokens", "bytes"]]

@@ -10,6 +10,8 @@ import xxhash
 from ccaudit_audit import engine
 from ccaudit_audit.engine import NOT_FOUND, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
+from ccaudit_core.text.arrays import Hashes
+from ccaudit_core.text.documents import Documents
 
 LARGEST_GROUPS, GROUPS_SHOWN = 1000, 10
 IDS_LISTED = 10_000
@@ -20,6 +22,13 @@ _MEMBERS = f"""SELECT printf('%016x', id) AS id, count(*) AS documents, printf('
     FROM (SELECT text, count(*) AS copies, min(id) AS first FROM hashes GROUP BY text HAVING copies > 1)
     JOIN hashes USING (text)
     GROUP BY hashes.id, first, copies ORDER BY copies DESC, first, 1 LIMIT {IDS_LISTED}"""
+EXTRA_COPIES = "count(nullif(text, 0)) - count(DISTINCT nullif(text, 0))"
+"""SQL over a column `text` of `text_keys`."""
+
+
+def text_keys(documents: Documents) -> Hashes:
+    """Copies have the same key, and a blank text has 0."""
+    return np.where([not text or text.isspace() for text in documents.text], 0, documents.text_hashes)
 
 
 @engine.register("duplicates", view="included", place=50)
@@ -30,8 +39,8 @@ class Duplicates(engine.Measure):
     def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         urls = [xxhash.xxh3_64_intdigest(url.strip().encode()) if url else None for url in documents.url]
-        is_blank = np.array([not text or text.isspace() for text in documents.text], np.bool_)
-        hashes = {"text": pa.array(documents.text_hashes, mask=is_blank), "url": pa.array(urls, pa.uint64())}
+        texts = text_keys(documents)
+        hashes = {"text": pa.array(texts, mask=texts == 0), "url": pa.array(urls, pa.uint64())}
         return {"hashes": engine.table_of(id=documents.ids, **hashes, bytes=documents.sizes)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:

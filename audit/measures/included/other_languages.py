@@ -4,7 +4,7 @@ The pass only draws a small sample of openings for each language. All the work o
 """
 
 import runpy
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from importlib.metadata import distribution
 from itertools import groupby
@@ -52,10 +52,6 @@ class OtherLanguages(engine.Measure):
     def prepare(cls, subject: engine.Subject) -> Self:
         name, settings = None if is_unasked(subject) else subject.filters[0].name, subject.settings
         return cls(subject.corpus.language, name, min(settings.sample, MAX_PER_SIDE), settings.seed)
-
-    @property
-    def record_fields(self) -> Sequence[str]:
-        return self.language.record_fields
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
@@ -124,22 +120,11 @@ class OtherLanguages(engine.Measure):
         except ValueError:  # It found no term.
             return None
         terms, removed = counter.get_feature_names_out(), drawn["removed"].to_numpy()
-        capped = np.minimum(counts.data, MAX_REPEATS)
-        bags = Bags(
-            np.arange(len(terms), dtype=np.uint64),
-            pa.array(terms),
-            counts.indices.astype(np.int64),
-            capped,
-            counts.indptr,
-        )
-        merged.connection.register(
-            "totals_parts", bags.totals(drawn[list(BITS)].to_numpy(), removed, ~removed)
-        )
-        merged.connection.execute("CREATE OR REPLACE TEMP VIEW totals AS SELECT * FROM totals_parts")
-        merged.connection.execute("DROP TABLE IF EXISTS totals_kept")  # See `Merged.keep`.
-        public = merged.query(
-            f"SELECT hash FROM totals WHERE {publishable_sql('first_', 'second_')} ORDER BY 1"
-        )
+        entries = counts.indices.astype(np.int64), np.minimum(counts.data, MAX_REPEATS), counts.indptr
+        bags = Bags(np.arange(len(terms), dtype=np.uint64), pa.array(terms), *entries)
+        merged.connection.register("totals", bags.totals(drawn[list(BITS)].to_numpy(), removed, ~removed))
+        is_public = publishable_sql("first_", "second_")
+        public = merged.query(f"SELECT hash FROM totals WHERE {is_public} ORDER BY 1")
         columns, rows = public["hash"].to_numpy(), np.arange(len(drawn))
         sample = projection.TermCounts(
             terms[columns], [counts[:, columns]], rows.astype(np.uint64), rows, rows, rows

@@ -117,7 +117,7 @@ class PersonalData(engine.Measure):
         elif real := facts["real_documents"]:
             c4 = beside_c4("personal_any", real, documents.size)
             weight = Weight("personal", facts["real_share"], documents=real) if c4.is_higher else CONTEXT
-            numbers = picked(facts, "any_documents", "any_share", "example_only_documents", "real_share")
+            numbers = picked(facts, "any_documents", "any_share", "real_share")
             numbers["has_accounts"] = bool(facts["iban_documents"] + facts["card_documents"])
             yield Finding("with_details", weight, documents, numbers | {"c4": c4}, search)
             emails = facts["kinds"][KINDS.index("email")]

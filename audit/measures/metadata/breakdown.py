@@ -15,23 +15,20 @@ from ccaudit_audit.engine.batch import holds_any
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, MIN_TEXTS
 from ccaudit_audit.fields.benchmark import Benchmark
 from ccaudit_audit.fields.personal import Personal
+from ccaudit_audit.measures.included.duplicates import EXTRA_COPIES, text_keys
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.measures.metadata.slices import MISSING, OTHER, Slicing
-from ccaudit_audit.measures.model_tokens import tokenizer_of
-from ccaudit_audit.measures.sizes import size_columns
-from ccaudit_audit.stats.scaling import Scaling
+from ccaudit_audit.measures.sizes import Sizes
+from ccaudit_audit.stats.scaling import Scaling, unit_field
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.fields import Field
 from ccaudit_core.filters.blocklist import is_blocklist
-from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.drawing import DrawnPart
-from ccaudit_core.readers.fields import UNIT
 from ccaudit_core.text.arrays import Mask
 
 _SLICES = """
     WITH own AS ({own}),
-    sums AS (SELECT value, {sums} FROM own GROUP BY value),
-    texts AS (SELECT value, count(DISTINCT text) AS different FROM own WHERE documents = 1 GROUP BY value),
+    sums AS (SELECT value, {sums}, {copies} AS duplicates FROM own GROUP BY value),
     lengths AS (SELECT value, tokens, count(*) AS n FROM own WHERE documents = 1 GROUP BY ALL),
     medians AS (
         SELECT value, min(tokens) AS median_tokens FROM (
@@ -39,9 +36,7 @@ _SLICES = """
             QUALIFY 2 * sum(n) OVER (PARTITION BY value ORDER BY tokens) >= sum(n) OVER (PARTITION BY value)
         ) GROUP BY value
     )
-    SELECT sums.*, median_tokens, documents - coalesce(different, 0) AS duplicates
-    FROM sums LEFT JOIN texts USING (value) LEFT JOIN medians USING (value) ORDER BY value"""
-_SIZES = ("documents", "tokens", "bytes", "model_tokens")
+    SELECT * EXCLUDE (duplicates), duplicates FROM sums LEFT JOIN medians USING (value) ORDER BY value"""
 # For each count of documents, the column of its share.
 _SHARES = {
     "duplicates": "duplicate_share",
@@ -56,8 +51,8 @@ class Breakdown(engine.Measure):
     fields: Mapping[str, Field]
     filter: str
     benchmark: Benchmark | None
-    tokenizer: ResourceFile | None
-    reads_a_part: bool
+    sizes: Sizes
+    unit: Field | None
     without_removals: tuple[str, ...]
     """The fields that may not judge this filter, since it has a blocklist."""
 
@@ -74,23 +69,12 @@ class Breakdown(engine.Measure):
         circular = tuple(
             name for name, field in fields.items() if has_blocklist and field.is_like_a_blocklist
         )
-        reads_a_part = subject.corpus.drawn is not None
-        return cls(fields, chosen.name, benchmark, tokenizer_of(subject), reads_a_part, circular)
-
-    @property
-    def record_fields(self) -> list[str]:
-        names = [name for each in self.fields.values() for name in each.record_fields]
-        return [*names, UNIT] if self.reads_a_part else names
+        return cls(fields, chosen.name, benchmark, Sizes.of(subject), unit_field(subject.corpus), circular)
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
         # Bands and rare values are known only after the pass, so each page keeps a row until then.
         return {f"field_{number}": engine.Rows() for number in range(len(self.fields))}
-
-    @property
-    def _counts(self) -> list[str]:
-        optional = ["model_tokens"] * bool(self.tokenizer) + ["contaminated"] * bool(self.benchmark)
-        return ["documents", "tokens", "bytes", "personal_data", "judged", "removed", *optional]
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
         pages, included, verdicts = batch.pages, batch.included, batch.verdicts.of_filter(self.filter)
@@ -101,14 +85,14 @@ class Breakdown(engine.Measure):
             return spread
 
         of_included: dict[str, NDArray[Any]] = {
-            **size_columns(included, self.tokenizer),
-            "text": included.text_hashes,
+            **self.sizes.columns(included),
+            "text": text_keys(included),
             "personal_data": holds_any(Personal()(included)),
         }
         if self.benchmark:
             of_included["contaminated"] = holds_any(self.benchmark(included))
         sizes = {name: by_page(values) for name, values in of_included.items()}
-        unit = {"unit": pages.field(UNIT)} if self.reads_a_part else {}
+        unit = {"unit": self.unit(pages)} if self.unit else {}
 
         def rows(field: Field, values: NDArray[Any], wanted: Mask, judged: Mask, **own: Any) -> pa.Table:
             table = slices.page_rows(pages, **own, **unit, judged=judged, removed=judged & verdicts.removed)
@@ -177,15 +161,16 @@ class Breakdown(engine.Measure):
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         # A row does not say whether "3 to 9" is a band or a value, so it gets no search.
         search = slices.search_for(row["field"], row["value"])
-        return {"documents": search} if search and not slices.BAND.fullmatch(row["value"]) else {}
+        return {"documents": search} if search else {}
 
     def _slices(
         self, merged: engine.Merged, stored: str, slicing: Slicing, part: DrawnPart | None
     ) -> pd.DataFrame:
         own, overlaps = f"SELECT * FROM {slicing.rows}", slicing.overlaps
         once = f"(SELECT DISTINCT * EXCLUDE (value) FROM {stored})" if overlaps else stored
-        sums = ", ".join(f"sum({name}::BIGINT)::BIGINT AS {name}" for name in self._counts)
-        table = merged.query(_SLICES.format(own=own, sums=sums)).set_index("value")
+        counts = self.sizes.names("documents", "tokens", "bytes", "personal_data", "judged", "removed")
+        sums = slices.sums_of([*counts, "contaminated"] if self.benchmark else counts)
+        table = merged.query(_SLICES.format(own=own, sums=sums, copies=EXTRA_COPIES)).set_index("value")
         table = table.loc[[label for label in (*slicing.labels, OTHER, MISSING) if label in table.index]]
         counted = table["documents"].where(table["documents"] > 0)
         table = table.assign(
@@ -194,11 +179,9 @@ class Breakdown(engine.Measure):
             removal_rate=table["removed"] / table["judged"].where(table["judged"] > 0),
         )
         if part:
-            sizes, scaling = [name for name in _SIZES if name in table], Scaling(part)
+            sizes, scaling = self.sizes.names("documents", "tokens", "bytes"), Scaling(part)
             by_unit = merged.query(f"SELECT value, unit, {sums} FROM ({own}) GROUP BY ALL ORDER BY ALL")
-            scaled = {value: scaling.totals(rows, sizes) for value, rows in by_unit.groupby("value")}
-            totals = pd.DataFrame(scaled).T.astype("Int64").reindex(table.index)
-            table = totals.join(table.drop(columns=sizes))
+            table = scaling.scaled(table, by_unit, sizes)
             whole = scaling.totals(merged.query(f"SELECT unit, {sums} FROM {once} GROUP BY ALL"), sizes)
         else:
             whole = merged.query(f"SELECT {sums} FROM {once}").iloc[0].to_dict()

@@ -11,19 +11,41 @@ from ccaudit_audit.engine import ANSWER, DETAIL, NOTE, Finding, Population, Sear
 from ccaudit_audit.engine.batch import holds_any
 from ccaudit_audit.fields.adult import Adult
 from ccaudit_audit.fields.personal import Personal
-from ccaudit_audit.measures.metadata.language_slices import is_multilingual, languages_in, typed_name
-from ccaudit_audit.measures.model_tokens import tokenizer_of
-from ccaudit_audit.measures.sizes import size_columns
-from ccaudit_audit.stats.scaling import Scaling
+from ccaudit_audit.measures.included.duplicates import EXTRA_COPIES, text_keys
+from ccaudit_audit.measures.sizes import Sizes
+from ccaudit_audit.stats.scaling import Scaling, unit_field
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
-from ccaudit_core.fields import UNKNOWN, Field
-from ccaudit_core.net.resources import ResourceFile
-from ccaudit_core.readers.fields import UNIT
+from ccaudit_core.fields import OURS, UNKNOWN, Field
+from ccaudit_core.readers.fields import paths_named
+from ccaudit_core.readers.shards import Corpus
+from ccaudit_core.readers.stated_language import LANGUAGE
 from ccaudit_core.text.documents import Documents
-from ccaudit_core.text.language_codes import NAMES, our_code
+from ccaudit_core.text.language_codes import NAMES, may_be_language, our_code
 
 EXHIBITED_ROWS, EXHIBITED_STAGES = 10, 3
 NOT_JUDGED = "not judged"
+MIN_DOCUMENTS = 5
+# The share that the other languages must hold. Our detector finds some in any corpus from the web.
+MIN_STATED_SHARE, MIN_DETECTED_SHARE = 0.01, 0.15
+
+
+def languages_in(field: Field, documents: Documents) -> list[str]:
+    """Only a language's code or name is let through, so every value may be published."""
+    return [value if may_be_language(value) else UNKNOWN for value in field(documents)]
+
+
+def is_multilingual(documents: pd.Series, corpus: Corpus) -> bool:
+    """From the number of documents in each language."""
+    others = documents.drop(UNKNOWN, errors="ignore").sort_values().iloc[:-1]
+    if corpus.stated_language:
+        return bool(others.sum() >= max(1, MIN_STATED_SHARE * documents.sum()))
+    return bool(others[others >= MIN_DOCUMENTS].sum() >= max(1, MIN_DETECTED_SHARE * documents.sum()))
+
+
+def typed_name(corpus: Corpus) -> str:
+    """What a condition calls it. The corpus's own field `language` may hold something else, as “Python”."""
+    own = paths_named(LANGUAGE, corpus.fields)
+    return LANGUAGE if own in ([], [corpus.language.name]) else OURS + LANGUAGE
 
 
 @engine.register("by_language", view="metadata", place=3)
@@ -33,8 +55,8 @@ class ByLanguage(engine.Measure):
     language: Field
     stages: tuple[str, ...]
     """Of the corpus's own filtering."""
-    tokenizer: ResourceFile | None
-    reads_a_part: bool
+    sizes: Sizes
+    unit: Field | None
 
     partials = {
         "kept": engine.Sum("language", "unit"),
@@ -47,23 +69,19 @@ class ByLanguage(engine.Measure):
         if subject.manifest:  # We build and collect in one language.
             raise engine.NotApplicable
         stages = (stage.name for each in subject.filters if not each.hypothetical for stage in each.stages)
-        return cls(subject.corpus.language, tuple(stages), tokenizer_of(subject), bool(subject.corpus.drawn))
+        return cls(subject.corpus.language, tuple(stages), Sizes.of(subject), unit_field(subject.corpus))
 
     @property
     def reads_verdicts(self) -> bool:  # type: ignore[override]
         return bool(self.stages)
-
-    @property
-    def record_fields(self) -> list[str]:
-        return [*self.language.record_fields, *[UNIT] * self.reads_a_part]
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         languages, adult = languages_in(self.language, documents), np.array(Adult()(documents), str)
         kept = engine.table_of(
             language=languages,
-            unit=documents.field(UNIT) if self.reads_a_part else "",
-            **size_columns(documents, self.tokenizer),
+            unit=self.unit(documents) if self.unit else "",
+            **self.sizes.columns(documents),
             personal_data=holds_any(Personal()(documents)),
             adult=adult == "yes",
             adult_judged=adult != UNKNOWN,
@@ -76,7 +94,7 @@ class ByLanguage(engine.Measure):
             judged=np.array([each.judged for each in verdicts], np.bool_).ravel(),
             removed=np.array([each.removed for each in verdicts], np.bool_).ravel(),
         )
-        texts = engine.table_of(language=languages, text=documents.text_hashes)
+        texts = engine.table_of(language=languages, text=text_keys(documents))
         return {"kept": kept, "verdicts": by_stage, "texts": texts}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
@@ -84,19 +102,16 @@ class ByLanguage(engine.Measure):
         table = by_unit.drop(columns="unit").groupby("language").sum()
         if not is_multilingual(table["documents"], corpus):
             raise engine.NotApplicable
-        different = merged.query("SELECT language, count(DISTINCT text) AS texts FROM texts GROUP BY ALL")
-        table["duplicates"] = table["documents"] - different.set_index("language")["texts"]
+        copies = merged.query(f"SELECT language, {EXTRA_COPIES} AS copies FROM texts GROUP BY ALL")
+        table["duplicates"] = copies.set_index("language")["copies"]
         stages = merged.frame("verdicts")
         if self.stages:
             removals = stages.groupby("language").agg({"judged": "max", "removed": "sum"})
             table = table.join(removals, how="outer").fillna(0).astype("int64")
-        table, size = _with_shares(table), "model_tokens" if self.tokenizer else "bytes"
+        table, size = _with_shares(table), "model_tokens" if self.sizes.tokenizer else "bytes"
         if corpus.drawn:
-            scaling = Scaling(corpus.drawn)
-            sizes = list(dict.fromkeys(["documents", "tokens", "bytes", size]))
-            scaled = {name: scaling.totals(rows, sizes) for name, rows in by_unit.groupby("language")}
-            totals = pd.DataFrame(scaled).T.reindex(table.index, fill_value=0).astype("Int64")
-            table = totals.join(table.drop(columns=sizes))
+            sizes = self.sizes.names("documents", "tokens", "bytes")
+            table = Scaling(corpus.drawn).scaled(table, by_unit, sizes)
         table = table.assign(
             share=table["documents"] / table["documents"].sum(),
             share_of_size=table[size] / table[size].sum(),
@@ -138,11 +153,10 @@ class ByLanguage(engine.Measure):
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
-        if table == "by_language":
-            search = _search([row])
-            return {"documents": search} if search else {}
-        search = _search([row], stage=row["stage"])
-        return {"removed": search} if search else {}
+        column, options = (
+            ("documents", {}) if table == "by_language" else ("removed", {"stage": row["stage"]})
+        )
+        return {column: search} if (search := _search([row], **options)) else {}
 
     @staticmethod
     def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
@@ -194,8 +208,5 @@ def _names(languages: Sequence[str]) -> list[str]:
 
 def _search(rows: Sequence[engine.Row], **options: Any) -> Search | None:
     languages = [row["language"] for row in rows]
-    return (
-        None
-        if UNKNOWN in languages
-        else Search.of(where=f"{rows[0]['field']} = {','.join(languages)}", **options)
-    )
+    condition = f"{rows[0]['field']} = {','.join(languages)}"
+    return None if UNKNOWN in languages else Search.of(where=condition, **options)

@@ -159,7 +159,7 @@ def _against_us(rows: pd.DataFrame) -> pd.DataFrame:
     compared = []
     for code, in_c4 in PAPER_COUNTRIES.items():
         own = per_site_group(rows, rows["country"] == code)
-        bounds = share_ratio(own, everything, us, everything)[:3] if us.any() else (None, None, None)
+        bounds = share_ratio((own, everything), (us, everything))[:3] if us.any() else (None, None, None)
         compared.append((code, geography.country_name(code), int(own.sum()), *bounds, in_c4))
     columns = ["country", "name", "documents", "share_of_us", "low", "high", "c4_share_of_us"]
     return pd.DataFrame(compared, columns=columns).astype(dict.fromkeys(columns[3:], "float64"))

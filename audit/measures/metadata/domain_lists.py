@@ -10,11 +10,9 @@ import pyarrow as pa
 from ccaudit_audit import engine
 from ccaudit_audit.engine import NOT_FOUND, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.engine.batch import id_forms
-from ccaudit_audit.measures.model_tokens import tokenizer_of
-from ccaudit_audit.measures.sizes import size_columns
+from ccaudit_audit.measures.sizes import Sizes
 from ccaudit_audit.stats.too_little import no_urls
 from ccaudit_core.errors import InputError
-from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.list_index import Match
 from ccaudit_core.readers.list_keys import BY_URL
@@ -30,7 +28,7 @@ class DomainLists(engine.Measure):
     reads_verdicts = True
     lists: tuple[tuple[str, DocumentList], ...]
     filter: str
-    tokenizer: ResourceFile | None
+    sizes: Sizes
     partials = {"listed": engine.Sum("list", "text", "domain", "entry")}
 
     @classmethod
@@ -48,7 +46,7 @@ class DomainLists(engine.Measure):
             if not listed.indexes[0].all_kinds:
                 raise InputError(f"{path}: the list holds no domain. Write one on each line, as example.org.")
             subject.resources.extend(listed.files)
-        return cls(tuple(lists.items()), subject.filters[0].name, tokenizer_of(subject))
+        return cls(tuple(lists.items()), subject.filters[0].name, Sizes.of(subject))
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
         removed = batch.verdicts.of_filter(self.filter).removed
@@ -59,7 +57,7 @@ class DomainLists(engine.Measure):
                 text=text,
                 domain=list(map(_domain, entries, documents.sites)),
                 entry=pa.array([each and each.entry for each in entries], pa.int64()),
-                **size_columns(documents, self.tokenizer),
+                **self.sizes.columns(documents),
                 without_url=pa.array([site is None for site in documents.sites], pa.bool_()),
             )
             for name, listed in self.lists
@@ -70,7 +68,7 @@ class DomainLists(engine.Measure):
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         rows = merged.frame("listed")
-        sizes = ["documents", "tokens", *["model_tokens"] * bool(self.tokenizer)]
+        sizes = self.sizes.names("documents", "tokens")
         summary = []
         for name, listed in self.lists:
             index, own = listed.indexes[0], rows[rows["list"] == name]

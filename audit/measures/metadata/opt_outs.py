@@ -10,12 +10,10 @@ import pyarrow as pa
 from ccaudit_audit import engine
 from ccaudit_audit.engine import ANSWER, CONTEXT, Finding, Population, Search
 from ccaudit_audit.fields.opted_out import ANY_CRAWLER, KINDS, LACKS, OptedOut
-from ccaudit_audit.measures.metadata.field_sums import rows_by, sums_by
-from ccaudit_audit.measures.model_tokens import tokenizer_of
-from ccaudit_audit.measures.sizes import size_columns
+from ccaudit_audit.measures.metadata.slices import rows_by, sums_by
+from ccaudit_audit.measures.sizes import Sizes
 from ccaudit_audit.stats.too_little import no_urls
 from ccaudit_core.fields import Field
-from ccaudit_core.net.resources import ResourceFile
 
 ANY, CONTENT_SIGNAL = "any", "Content-Signal"
 # A released copy may hold the field already, with the values of other files.
@@ -26,7 +24,7 @@ _COUNTS = ("documents", "judged", "opted_out", "opted_out_tokens")
 @engine.register("opt_outs", view="metadata", place=11)
 class OptOuts(engine.Measure):
     field: OptedOut
-    tokenizer: ResourceFile | None
+    sizes: Sizes
     by: Mapping[str, Field]
 
     @classmethod
@@ -35,11 +33,7 @@ class OptOuts(engine.Measure):
             raise engine.NotApplicable
         field = subject.corpus.derived.prepare(OptedOut)
         by = {"language": subject.corpus.language, "topic": subject.corpus.derived["topic"]}
-        return cls(field, tokenizer_of(subject), by)
-
-    @property
-    def record_fields(self) -> list[str]:
-        return [name for each in self.by.values() for name in each.record_fields]
+        return cls(field, Sizes.of(subject), by)
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
@@ -48,7 +42,7 @@ class OptOuts(engine.Measure):
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
-        judgements, sizes = self.field.judgements(documents), size_columns(documents, self.tokenizer)
+        judgements, sizes = self.field.judgements(documents), self.sizes.columns(documents)
         pages = engine.table_of(
             outcome=[each.outcome for each in judgements],
             day=[each.date[:10] if each.date else None for each in judgements],
@@ -101,7 +95,7 @@ class OptOuts(engine.Measure):
         parts |= {agent: naming(agent, "barred") for agent in (ANY_CRAWLER, *self.field.agents)}
         by_name = {agent: naming(agent, "by_name")["documents"].sum() for agent in parts}
         by_name[ANY] = judged.loc[judged["by_name"] != "", "documents"].sum()
-        sizes = ["documents", "tokens", "bytes", *["model_tokens"] * bool(self.tokenizer)]
+        sizes = self.sizes.names("documents", "tokens", "bytes")
         table = pd.DataFrame({"agent": agent, **part[sizes].sum()} for agent, part in parts.items())
         table["share"] = table["documents"] / judged["documents"].sum()
         table["share_of_tokens"] = table["tokens"] / (judged["tokens"].sum() or float("nan"))

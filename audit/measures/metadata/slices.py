@@ -1,13 +1,13 @@
 """Which slice each value of a field falls into: its own, a band of numbers, or "other".
 
-The queries read a table with a row for each page and value, as `groups_of` makes of `page_rows`.
+The queries read a table with a row for each page and value, as `rows_by` makes.
 """
 
 import hashlib
 import json
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -35,7 +35,6 @@ _BEFORE_A_LICENCE = re.compile(
     r"^https?://(www\.)?(?=(creativecommons|opendatacommons|opensource|gnu|apache|spdx)\.org/)"
 )
 _PAGE_ADDRESS = re.compile(r"(://|www\.)[^/]*/.|^/.")
-BAND = re.compile(r"under .*|.* to .*|.* or more")
 _BAND = re.compile(r"under -?\d\S*|-?\d\S* (or more|to (under )?-?\d\S*)")
 _LONGEST_VALUE = 200
 _TOO_LONG = "\x01"
@@ -63,6 +62,11 @@ def page_rows(pages: Documents, **columns: Any) -> pa.Table:
     holders = {name: keys.astype(np.int32) for name, keys in holder_keys(pages).items()}
     # Tells copies apart, so that a page with several rare values counts once under "other".
     return table_of(**columns, **holders, serial=secrets.randbits(62) + np.arange(len(pages)))
+
+
+def rows_by(field: Field, pages: Documents, **columns: Any) -> pa.Table:
+    """`page_rows`, once for each of a page's values."""
+    return groups_of(field, field(pages)).label(page_rows(pages, **columns), "value")
 
 
 def groups_of(field: Field, values: Sequence[Any]) -> Groups:
@@ -134,6 +138,18 @@ def slicing_of(merged: Merged, table: str, name: str, field: Field) -> Slicing:
     value = f"if(value IS NULL, '{MISSING}', {sql})"
     labelled = f"(SELECT {'DISTINCT' * overlaps} * REPLACE ({value} AS value) FROM {table})"
     return Slicing(every.kind if every else "values", distinct, labels, sql, overlaps, labelled)
+
+
+def sums_of(columns: Iterable[str]) -> str:
+    return ", ".join(f"sum({name}::BIGINT)::BIGINT AS {name}" for name in columns)
+
+
+def sums_by(merged: Merged, table: str, field: Field, columns: Iterable[str]) -> pd.DataFrame:
+    """For each slice, the one with the most documents first and the pooled ones last."""
+    return merged.query(
+        f"SELECT value, {sums_of(columns)} FROM {slicing_of(merged, table, field.name, field).rows} "
+        f"GROUP BY value ORDER BY value IN ('{OTHER}', '{MISSING}'), documents DESC, value"
+    )
 
 
 def _numbers(merged: Merged, table: str, rows: int, distinct: int, is_whole: bool) -> Slicing:

@@ -9,10 +9,8 @@ import pandas as pd
 from ccaudit_audit import engine
 from ccaudit_audit.engine import CONTEXT, NOTE, Finding, Population, Search, Weight
 from ccaudit_audit.fields.origin import Domain, Suffix
-from ccaudit_audit.measures.model_tokens import tokenizer_of
-from ccaudit_audit.measures.sizes import size_columns
+from ccaudit_audit.measures.sizes import Sizes
 from ccaudit_audit.stats.too_little import MIN_TO_RANK, no_urls
-from ccaudit_core.net.resources import ResourceFile
 
 LEADING_SITES = (1, 10, 100)
 INSTITUTIONAL_SUFFIXES = ("gov", "edu", "mil")
@@ -23,15 +21,15 @@ _OPTIONS = {"domain": "domain", "site": "site", "tld": "suffix"}
 class Sources(engine.Measure):
     stores_findings = True
 
-    tokenizer: ResourceFile | None = None
+    sizes: Sizes
     partials = {"by_site": engine.Sum("site", "domain"), "by_tld": engine.Sum("tld")}
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:
-        return cls(tokenizer_of(subject))
+        return cls(Sizes.of(subject))
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
-        sites, counts = batch.included.sites, size_columns(batch.included, self.tokenizer)
+        sites, counts = batch.included.sites, self.sizes.columns(batch.included)
         return {
             "by_site": engine.table_of(site=sites, domain=Domain().derive(batch.included), **counts),
             "by_tld": engine.table_of(tld=Suffix().derive(batch.included), **counts),
@@ -118,7 +116,7 @@ class Sources(engine.Measure):
         sums = {name: f"sum({name})::BIGINT" for name in ("documents", "tokens", "bytes", "model_tokens")}
         sums |= {"share": "sum(tokens) / nullif(?, 0)", "sites": "count(*)"}
         own = ["bytes", "share", "sites"] if key == "domain" else ["share", "bytes"]
-        columns = ["documents", "tokens", *own, *["model_tokens"] * bool(self.tokenizer)]
+        columns = self.sizes.names("documents", "tokens", *own)
         selected = ", ".join(f"{sums[name]} AS {name}" for name in columns)
         rows = f"{'by_tld' if key == 'tld' else 'by_site'} WHERE {key} IS NOT NULL"
         query = f"SELECT {key}, {selected} FROM {rows} GROUP BY {key} ORDER BY {by} DESC, {key} LIMIT ?"

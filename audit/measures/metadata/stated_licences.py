@@ -1,14 +1,13 @@
 """How much text stands under each licence, where the records state one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Self
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import CONTEXT, Finding, Population, records
-from ccaudit_audit.measures.metadata.field_sums import rows_by, sums_by
-from ccaudit_audit.measures.metadata.slices import MISSING, NONE, OTHER, search_for
-from ccaudit_audit.measures.sizes import size_columns
+from ccaudit_audit.measures.metadata.slices import MISSING, NONE, OTHER, rows_by, search_for, sums_by
+from ccaudit_audit.measures.sizes import Sizes
 from ccaudit_core.fields import OwnField
 
 _LICENCE_FIELD = re.compile(r"(.*\.)?(oa_|detected_)?licen[cs]es?(_(abbr|name|type|url))?", re.IGNORECASE)
@@ -26,12 +25,8 @@ class StatedLicences(engine.Measure):
             raise engine.NotApplicable
         return cls(OwnField(min(names, key=len)))
 
-    @property
-    def record_fields(self) -> Sequence[str]:
-        return self.field.record_fields
-
     def observe(self, batch: engine.Batch) -> engine.Tables:
-        return {"pages": rows_by(self.field, batch.included, **size_columns(batch.included))}
+        return {"pages": rows_by(self.field, batch.included, **Sizes().columns(batch.included))}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         table = sums_by(merged, "pages", self.field, _SIZES).rename(columns={"value": "licence"})

@@ -50,9 +50,10 @@ class PublicationYears(engine.Measure):
         years = [int(year) for year in study["crawls"]]
         window = study.get("publication_window") or {"first_year": min(years), "last_year": max(years)}
         shares = {f"{name}_share": totals[name] / totals["pages"] for name in _TALLIES}
-        shares["earlier_year_share_of_stated"] = totals["published_in_earlier_year"] / (totals["stated"] or 1)
-        facts = {"track": track, "too_few": totals["stated"] < MIN_TO_RANK, **window, **totals, **shares}
+        earlier, stated = totals["published_in_earlier_year"], totals["stated"]
+        facts = {"track": track, "too_few": stated < MIN_TO_RANK, **window, **totals, **shares}
         facts |= {
+            "earlier_year_share_of_stated": earlier / stated if stated else None,
             "last_crawl_year": int(table["year"].max()),
             "yearly_shares": headline[["year", "pages"]].join(yearly).to_dict("records"),
         }
@@ -66,10 +67,8 @@ class PublicationYears(engine.Measure):
             return
         numbers = picked(facts, "stated", "track", "earlier_year_share_of_stated")
         # The ledger does not say which group's term was found in the main text.
-        search = (
-            None if results.run["group"] else validated_pages(facts["track"], "published_source = stated")
-        )
-        yield Finding("stated_dates", CONTEXT, pages, numbers, search)
+        search = validated_pages(facts["track"], "published_source = stated")
+        yield Finding("stated_dates", CONTEXT, pages, numbers, None if results.run["group"] else search)
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> dict[str, Search]:

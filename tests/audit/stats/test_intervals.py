@@ -42,7 +42,7 @@ def test_the_change_to_a_part_is_covered(removed_with, removed_without, without_
         pages = 1 + chance.poisson(chance.lognormal(1, 0.8, 100))
         having = chance.binomial(pages, chance.beta(2, 8, 100))
         kept = chance.binomial(having, 1 - removed_with), chance.binomial(pages - having, 1 - removed_without)
-        change = statistics.change_to_part(kept[0], sum(kept), having, pages)
+        change = statistics.change_to_part((kept[0], sum(kept)), (having, pages))
         covered.append(change.low <= truth <= change.high)
     assert 0.92 <= np.mean(covered) <= 0.98
 
@@ -50,15 +50,15 @@ def test_the_change_to_a_part_is_covered(removed_with, removed_without, without_
 def test_a_part_that_lost_all_of_a_group_cannot_have_more_of_it():
     whole, having = np.full(80, 7), np.r_[np.ones(13, int), np.zeros(67, int)]
     part = whole - 1 - (np.arange(80) % 3 == 0)
-    change = statistics.change_to_part(0 * having, part, having, whole)
+    change = statistics.change_to_part((0 * having, part), (having, whole))
     assert change.low < change.value == pytest.approx(-13 / 560) and change.high < 0
-    assert statistics.change_to_part(having[::-1], part, having, whole) is None
+    assert statistics.change_to_part((having[::-1], part), (having, whole)) is None
 
 
 def test_length_alone_is_seldom_taken_for_an_effect():
     world, chance = World(60, "lognormal", ratio=1), np.random.default_rng(1)
-    draws = [world.draw(chance)[:4] for _ in range(200)]
-    crude = [statistics.share_ratio(*(each.sum(axis=1) for each in draw)).p_value for draw in draws]
+    draws = [np.split(np.array(world.draw(chance)[:4]), 2) for _ in range(200)]
+    crude = [statistics.share_ratio(*(each.sum(axis=2) for each in draw)).p_value for draw in draws]
     adjusted = [statistics.adjusted_ratio(*draw).p_value for draw in draws]
     assert np.mean(np.less(crude, 0.05)) > 0.5
     assert np.mean(np.less(adjusted, 0.05)) <= 0.05
@@ -71,27 +71,27 @@ def test_independent_pages_get_wilsons_interval(removed):
 
 
 def test_independent_pages_get_newcombes_difference():
-    estimate = statistics.share_difference(*single_pages(0, 30, after=90), *single_pages(9, 90, before=30))
+    estimate = statistics.share_difference(single_pages(0, 30, after=90), single_pages(9, 90, before=30))
     assert estimate[1:3] == pytest.approx(confint_proportions_2indep(0, 30, 9, 90, method="newcomb"))
 
 
 def test_the_adjusted_ratio_is_mantel_and_haenszels():
     lost, holding, rest_lost, rest, _ = World(50, "lognormal").draw(np.random.default_rng(2))
     table = np.array([[lost, holding - lost], [rest_lost, rest - rest_lost]]).sum(axis=2)
-    estimate = statistics.adjusted_ratio(lost, holding, rest_lost, rest)
+    estimate = statistics.adjusted_ratio((lost, holding), (rest_lost, rest))
     assert estimate.value == pytest.approx(StratifiedTable(table).riskratio_pooled)
 
 
 def test_zero_counts_have_one_limit():
     none, some = single_pages(0, 30, after=90), single_pages(45, 90, before=30)
-    below, above = statistics.share_ratio(*none, *some), statistics.share_ratio(*some, *none)
+    below, above = statistics.share_ratio(none, some), statistics.share_ratio(some, none)
     assert (below.value, below.low) == (0, 0) and 0 < below.high < 1
     assert (above.value, above.high) == (None, None) and above.low == pytest.approx(1 / below.high)
 
 
 def test_one_removal_among_five_is_no_surer_than_the_binomial_allows():
     few, many = single_pages(1, 5, after=1000), single_pages(5, 1000, before=5)
-    assert statistics.share_ratio(*few, *many, min_clusters=5).p_value >= binom.sf(0, 5, 0.005)
+    assert statistics.share_ratio(few, many, min_clusters=5).p_value >= binom.sf(0, 5, 0.005)
 
 
 def test_too_few_sites_give_no_interval():

@@ -68,9 +68,8 @@ def gaps_between(
         if scope != WHOLE_CORPUS and (first.empty or second.empty):
             continue
         first, second = first.align(second, axis=0, fill_value=0)
-        gap = statistics.share_difference(
-            first["positive"], first["scored"], second["positive"], second["scored"], least[scope]
-        )
+        one, another = ((each["positive"], each["scored"]) for each in (first, second))
+        gap = statistics.share_difference(one, another, least[scope])
         rows.append(
             {
                 "lexicon": lexicon,
