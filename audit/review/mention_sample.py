@@ -14,8 +14,7 @@ from ccaudit_audit.engine.run import measure_once
 from ccaudit_audit.measures.included.sentiment.terms import packaged_terms
 from ccaudit_audit.measures.study.collected import TARGET
 from ccaudit_audit.measures.study.usage.dates import ALL_YEARS, UNDATED, leading_first, publication_window
-from ccaudit_audit.measures.study.usage.frames.mentions import mention_table
-from ccaudit_audit.measures.study.usage.mentions import mentions_of
+from ccaudit_audit.measures.study.usage.mentions import mention_table, mentions_of
 from ccaudit_audit.measures.study.usage.units import CAPTURED, PUBLISHED, Unit, units_of
 from ccaudit_audit.review.design import Design, check_labels
 from ccaudit_audit.review.key import NONE, UNSURE, DrawnPage, MentionKey, MentionStratum

@@ -9,9 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
-from ccaudit_audit.stats.intervals import SIGNIFICANCE, Estimate, jackknife, wilson
+from ccaudit_audit.stats.intervals import Estimate, Z, jackknife, wilson
 from ccaudit_core.text.arrays import Floats, Ints, Mask
 
 FOLDS = 5
@@ -20,7 +19,6 @@ MIN_LABELS_EACH_WAY = 10  # For that of a trend: so many labels with the code, a
 MIN_YEARS = 3
 _PENALTY_INVERSE = 3
 _MAX_WORDS = 50_000
-_Z = float(special.ndtri(1 - SIGNIFICANCE / 2))
 
 
 def guesses_of(passages: Sequence[str], labels: Floats, labelled: Mask, sites: Ints) -> Floats:
@@ -81,7 +79,7 @@ class Guessed:
         inverse = unexplained * (weights**2).sum() / weights.sum() ** 2 + (1 - unexplained) / rows.sum()
         if found.high is not None:
             steadied = (value * sites + 1) / (sites + 2)
-            inverse = max(inverse, ((found.high - found.value) / _Z) ** 2 / (steadied * (1 - steadied)))
+            inverse = max(inverse, ((found.high - found.value) / Z) ** 2 / (steadied * (1 - steadied)))
         return Estimate(value, *wilson(value, 1 / inverse))
 
     def slope(self, rows: Mask, years: Ints) -> Estimate:

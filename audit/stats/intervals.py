@@ -21,6 +21,7 @@ MIN_CLUSTERS = 26
 # For a part of a corpus that has enough sites, such as the pages that mention a rare term.
 MIN_SUBGROUP_CLUSTERS = 5
 SIGNIFICANCE = 0.05
+Z = float(special.ndtri(1 - SIGNIFICANCE / 2))
 SMALLEST_P_VALUE = 1e-12
 # By simulation: without this, the interval of a difference with one giant site covers 90% of the time.
 _WEIGHT_OF_THE_REST = 0.1

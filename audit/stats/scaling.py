@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ccaudit_audit.stats.intervals import SIGNIFICANCE, Estimate
+from ccaudit_audit.stats.intervals import SIGNIFICANCE, Estimate, Z
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.fields import OwnField
 from ccaudit_core.readers.drawing import FEW_FAMILIES, FEWEST_DRAWN, DrawnPart, Family
@@ -64,7 +64,7 @@ class Scaling:
         if is_sampled:
             # The jackknife takes the drawn units for known, and so lacks their part of the sample's error.
             error = (self._share_drawn * value * (1 - value) / sum(wholes.values())) ** 0.5
-            reach = math.hypot(reach, special.ndtri(1 - SIGNIFICANCE / 2) * error)
+            reach = math.hypot(reach, Z * error)
         return Estimate(value, max(0, value - reach), min(1, value + reach))
 
     def _scaled(self, counts: Mapping[str, float]) -> tuple[float, float]:

@@ -9,15 +9,9 @@ import pandas as pd
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOTE, Finding, Population, Search, picked
+from ccaudit_audit.measures.excluded import rule_counts
 from ccaudit_audit.measures.excluded.reconciliation import Reconciliation, reconcile
-from ccaudit_audit.measures.excluded.rule_counts import (
-    RULE_COUNTS,
-    Record,
-    count_rules,
-    counted_rules,
-    rule_searches,
-    with_intervals,
-)
+from ccaudit_audit.measures.excluded.rule_counts import Record
 from ccaudit_audit.measures.model_tokens import model_tokens, tokenizer_of
 from ccaudit_audit.stats.english import rules_for_english
 from ccaudit_audit.stats.intervals import share_drawn_singly
@@ -54,7 +48,7 @@ _COLLECTION_STAGES = {
 @engine.register("funnel", view="excluded", place=10)
 class Funnel(engine.Measure):
     tokenizer: ResourceFile | None
-    partials = {"rules": RULE_COUNTS, "corpus": engine.Sum()}
+    partials = {"rules": rule_counts.RULE_COUNTS, "corpus": engine.Sum()}
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:
@@ -65,10 +59,10 @@ class Funnel(engine.Measure):
         if self.tokenizer:
             weights["model_tokens"] = partial(model_tokens, tokenizer=self.tokenizer)
         corpus = engine.table_of(tokens=batch.included.tokens.counts.sum())
-        return {"rules": count_rules(batch, **weights), "corpus": corpus}
+        return {"rules": rule_counts.count_rules(batch, **weights), "corpus": corpus}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        rules = counted_rules(merged, subject.filters)
+        rules = rule_counts.counted_rules(merged, subject.filters)
         compared = [reconcile(each, rules, subject) for each in subject.filters]
         stages, filters, steps = list[Record](), [], list[Record]()
         for each, reconciled in zip(subject.filters, compared, strict=True):
@@ -92,7 +86,7 @@ class Funnel(engine.Measure):
             removed = [row.get("model_tokens_removed") for row in stages]
             tables["stages"]["model_tokens_removed"] = pd.array(removed, "Int64")
         if subject.view_sample:
-            tables["stages"] = with_intervals(tables["stages"], "removed")
+            tables["stages"] = rule_counts.with_intervals(tables["stages"], "removed")
             for summary in filters:
                 summary["low"], summary["high"] = share_drawn_singly(summary["removed"], summary["read"])[1:3]
         facts = picked(filters[0], "read", "kept", "kept_share", "tokens_read", "tokens_kept") | {
@@ -129,7 +123,7 @@ class Funnel(engine.Measure):
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         if table != "stages" or not row["has_text"]:
             return {}
-        searches = rule_searches(row, "removed", "judged")
+        searches = rule_counts.rule_searches(row, "removed", "judged")
         return picked(searches, "removed") if row.get("lacks_text") else searches
 
     @staticmethod

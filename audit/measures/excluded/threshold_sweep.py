@@ -16,22 +16,10 @@ from ccaudit_audit.engine.disclosure import COUNT_HOLDERS, Holders, has_few_sour
 from ccaudit_audit.fields.dialect import DialectModel
 from ccaudit_audit.fields.identity import Identities
 from ccaudit_audit.fields.topic import Topic
+from ccaudit_audit.measures.excluded import sweep_groups, sweep_values
 from ccaudit_audit.measures.excluded.dialect import BY_DIALECT
 from ccaudit_audit.measures.excluded.identity_pmi import BY_IDENTITY
-from ccaudit_audit.measures.excluded.sweep_groups import (
-    BY,
-    assumes_independence,
-    compared_groups,
-    group_columns,
-    shown_groups,
-    sliced,
-)
-from ccaudit_audit.measures.excluded.sweep_values import (
-    TOP_PERCENTS,
-    kept_by_value,
-    top_thresholds,
-    widest_gap,
-)
+from ccaudit_audit.measures.excluded.sweep_groups import BY
 from ccaudit_audit.measures.excluded.uneven_findings import removed_more
 from ccaudit_audit.measures.excluded.uneven_removal import by_value
 from ccaudit_audit.measures.metadata import slices
@@ -83,7 +71,7 @@ class ThresholdSweep(engine.Measure):
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
-        columns = group_columns(documents, self.fields) | self.sizes.columns(documents)
+        columns = sweep_groups.group_columns(documents, self.fields) | self.sizes.columns(documents)
         columns["language"] = languages_in(self.language, documents)
         for place, rule in enumerate(self.rules):
             columns[f"number_{place}"] = pa.array(rule.scores(documents), pa.float64())
@@ -93,7 +81,7 @@ class ThresholdSweep(engine.Measure):
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = merged.frame("english").sum()
         is_english = not in_another_language(english["english"], english["other_language"])
-        slicings = sliced(merged, self.fields)
+        slicings = sweep_groups.sliced(merged, self.fields)
         if not is_english:
             slicings = {kind: each for kind, each in slicings.items() if not self.fields[kind].languages}
         splits = self._splits(merged, slicings, subject.corpus)
@@ -108,25 +96,26 @@ class ThresholdSweep(engine.Measure):
                 others = {kind: each for kind, each in slicings.items() if kind not in circular}
                 # Thresholds with no value between them remove the same, and count as one comparison.
                 different = list(compress(removals, ~curve["documents_kept"].duplicated()))
-                table = compared_groups(merged, f"judged_{place}", different, self.fields, others)
+                table = sweep_groups.compared_groups(
+                    merged, f"judged_{place}", different, self.fields, others
+                )
                 steps = curve[["threshold"]].assign(step=curve["documents_kept"].factorize()[0])
                 groups.append(steps.merge(table, on="step").drop(columns="step").assign(**names))
                 own, at = [], dict(zip(thresholds, removals, strict=True))
                 for by, (field, rows) in splits.items():
                     if not slices.is_among(field, read):
-                        own.append(kept_by_value(merged, rows, place, at).assign(**names, by=by))
-                        tops.append(
-                            top_thresholds(merged, rows, place, condition.operator).assign(**names, by=by)
-                        )
+                        top = sweep_values.top_thresholds(merged, rows, place, condition.operator)
+                        own.append(sweep_values.kept_by_value(merged, rows, place, at).assign(**names, by=by))
+                        tops.append(top.assign(**names, by=by))
                 of_values += own
-                gap = {"widest_gap": widest_gap(own, condition.threshold)}
+                gap = {"widest_gap": sweep_values.widest_gap(own, condition.threshold)}
                 sweeps.append(names | _summary(curve, groups[-1]) | gap)
         if not sweeps:
             raise engine.NotApplicable
         facts = {
             "sweeps": sweeps,
             "is_english": is_english,
-            "independence_assumed": assumes_independence(merged, "values_0"),
+            "independence_assumed": sweep_groups.assumes_independence(merged, "values_0"),
             "has_dialects": "dialect" in self.fields,
             "by": {kind: each.kind for kind, each in slicings.items() if kind.startswith(BY)},
             "set_aside": int(english["other_language"] + english["undetermined"]),
@@ -165,7 +154,7 @@ class ThresholdSweep(engine.Measure):
                     for table in (tables["threshold_sweep_by"], tables["threshold_sweep_top"])
                 )
                 rows = rows[rows["threshold"] == sweep["chosen"]["threshold"]].set_index(["by", "value"])
-                for top in TOP_PERCENTS:
+                for top in sweep_values.TOP_PERCENTS:
                     own = tops[tops["top_percent"] == top].set_index(["by", "value"])
                     rows[f"top_{top}"] = own["threshold"]
                 shown[f"threshold_sweep_by_{number}"] = rows.reset_index()
@@ -207,7 +196,7 @@ class ThresholdSweep(engine.Measure):
             numbers = picked(sweep, "condition", "field", "thresholds", "chosen", "neighbours")
             removed = {"removed": corpus.size - chosen["documents_kept"]}
             yield Finding("own_threshold", ANSWER, corpus, numbers | removed, Search.of(reason=condition))
-            if sweep.get("widest_gap"):
+            if sweep["widest_gap"]:
                 yield _gap(sweep["widest_gap"], facts)
             if sweep["most_uneven"]:
                 yield from _uneven(sweep, facts, results)
@@ -232,9 +221,8 @@ def _gap(ends: Sequence[engine.Row], facts: engine.Facts) -> Finding:
     weight = Weight("gap", most["removal_rate"] - least["removal_rate"], what_if=True)
     where = slices.conditions(most["by"], most["value"], facts["by"].get(BY + most["by"]) == "bands")
     search = Search.of(reason=most["condition"], where=where) if where else None
-    return Finding(
-        "values_differ", weight, Population(most["judged"]), {"least": least, "most": most}, search
-    )
+    numbers = {"least": least, "most": most}
+    return Finding("values_differ", weight, Population(most["judged"]), numbers, search)
 
 
 def _uneven(sweep: engine.Row, facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
@@ -247,8 +235,7 @@ def _uneven(sweep: engine.Row, facts: engine.Facts, results: engine.Results) -> 
     rule = {"phrase": f"the rule “{sweep['condition'] if is_own else other}”", "hypothetical": True}
     removals = {"reason": sweep["condition"]} if is_own else {"where": other}
     wordings = {"identity": BY_IDENTITY, "dialect": BY_DIALECT} | {
-        kind: by_value(kind.removeprefix(BY), "group", own == "bands")
-        for kind, own in facts.get("by", {}).items()
+        kind: by_value(kind.removeprefix(BY), "group", own == "bands") for kind, own in facts["by"].items()
     }
     for kind, wording in wordings.items():
         rows = table[table["kind"] == kind].rename(columns={"group": wording.name})
@@ -301,5 +288,5 @@ def _summary(curve: pd.DataFrame, groups: pd.DataFrame) -> dict[str, Any]:
         "neighbours": [*lower[-1:], *higher[:1]],
         "most_uneven": None if found.empty else found.loc[found["adjusted_low"].idxmax()].to_dict(),
         "largest_group": disparity.could_have_shown(at_chosen.sort_values("group"), comparisons),
-        "shown": shown_groups(groups),
+        "shown": sweep_groups.shown_groups(groups),
     }

@@ -8,14 +8,8 @@ import pandas as pd
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import Finding, Search
-from ccaudit_audit.measures.excluded import unevenness
-from ccaudit_audit.measures.excluded.rule_counts import (
-    RULE_COUNTS,
-    Record,
-    count_rules,
-    rows_of,
-    rule_searches,
-)
+from ccaudit_audit.measures.excluded import rule_counts, unevenness
+from ccaudit_audit.measures.excluded.rule_counts import Record
 from ccaudit_audit.measures.excluded.uneven_findings import Wording, uneven_removal
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import disparity
@@ -48,13 +42,13 @@ class UnevenRemoval(engine.Measure):
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
-        tables: dict[str, engine.Rows] = {"rules": RULE_COUNTS}
+        tables: dict[str, engine.Rows] = {"rules": rule_counts.RULE_COUNTS}
         for number in range(len(self.fields)):
             tables |= {f"values_{number}": engine.Rows(), f"tally_{number}": unevenness.TALLY}
         return tables
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
-        tables = {"rules": count_rules(batch, english=is_english)}
+        tables = {"rules": rule_counts.count_rules(batch, english=is_english)}
         # A stage is credited with the value that a page had when its filter was given it, as in `--where`.
         stages = [
             (stage.name, replace(batch.verdicts[stage.name], documents=pages, reasons={}), pages)
@@ -107,7 +101,8 @@ class UnevenRemoval(engine.Measure):
     def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:
         table, fields = results.tables["uneven_removal"], results.facts["uneven_removal"]["fields"]
         leading = pd.concat(
-            rows_of(each["leading"], table[table["field"] == name]) for name, each in fields.items()
+            rule_counts.rows_of(each["leading"], table[table["field"] == name])
+            for name, each in fields.items()
         )
         findings_first = leading.sort_values("finding", key=lambda it: it == "", kind="stable")
         return {"uneven_removal": findings_first[~findings_first["too_few"]]}
@@ -115,7 +110,7 @@ class UnevenRemoval(engine.Measure):
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
         where = slices.conditions(row["field"], row["value"])
-        return rule_searches(row, where=where) if where else {}
+        return rule_counts.rule_searches(row, where=where) if where else {}
 
 
 def _summary(table: pd.DataFrame, name: str, rules: Sequence[engine.Row]) -> dict[str, Any]:
@@ -126,6 +121,6 @@ def _summary(table: pd.DataFrame, name: str, rules: Sequence[engine.Row]) -> dic
     leading = max(
         audited, key=lambda rule: (surest.get(rule["code"], 0), not rule["on_language"], rule["excluded"])
     )
-    tested = rows_of(dict(leading), own).dropna(subset="adjusted_p")
+    tested = rule_counts.rows_of(dict(leading), own).dropna(subset="adjusted_p")
     comparisons = int(table["adjusted_p"].count())
     return {"leading": leading, "commonest": disparity.could_have_shown(tested, comparisons)}

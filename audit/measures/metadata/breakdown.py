@@ -150,7 +150,7 @@ class Breakdown(engine.Measure):
                 yield Finding("unpublished" if field["values"] else "no_values", weight, corpus, numbers)
             if field["overlaps"]:
                 yield Finding("overlapping", NOTE, corpus, numbers)
-            if field.get("without_removals"):
+            if field["without_removals"]:
                 yield Finding("without_removals", NOTE, corpus, numbers)
             if field["missing_removed"] and not facts["filter"]["hypothetical"]:
                 yield Finding("removed_without_value", NOTE, Population(field["missing_removed"]), numbers)

@@ -153,10 +153,9 @@ class ByLanguage(engine.Measure):
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> Mapping[str, Search]:
-        column, options = (
-            ("documents", {}) if table == "by_language" else ("removed", {"stage": row["stage"]})
-        )
-        return {column: search} if (search := _search([row], **options)) else {}
+        if table == "by_language":
+            return {"documents": search} if (search := _search([row])) else {}
+        return {"removed": search} if (search := _search([row], stage=row["stage"])) else {}
 
     @staticmethod
     def shown(results: engine.Results) -> Mapping[str, pd.DataFrame]:

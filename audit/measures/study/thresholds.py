@@ -10,8 +10,7 @@ import pandas as pd
 from ccaudit_audit import engine
 from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Search, picked
 from ccaudit_audit.measures.study.collected import TARGET, collection_of, query_side_table, terms_of
-from ccaudit_audit.measures.study.trend.slopes import MIN_HITS
-from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS
+from ccaudit_audit.measures.study.trend.slopes import MIN_HITS, MIN_YEARS
 from ccaudit_core.filters.study import CORPUS, KEPT, TRACKS, TREND, VALIDATED
 from ccaudit_core.ledger.schema import STUDY_VARIANT
 

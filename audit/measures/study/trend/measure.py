@@ -11,13 +11,13 @@ from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOT_FOUND, NOTE, Findi
 from ccaudit_audit.measures.study.collected import BASELINE, TARGET, collection_of, terms_of, validated_pages
 from ccaudit_audit.measures.study.trend.rates import TOKENS, YearlyCounts, read_counts
 from ccaudit_audit.measures.study.trend.slopes import (
+    MIN_YEARS,
     changes,
     fit_slopes,
     relative_slopes,
     sensitivity,
     verdicts,
 )
-from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS
 from ccaudit_audit.stats.intervals import MIN_CLUSTERS
 from ccaudit_core.filters.study import TREND
 from ccaudit_core.ledger.reading import recorded_study

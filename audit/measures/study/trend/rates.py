@@ -1,18 +1,23 @@
 """The trend track's counts for each WET file, and the yearly rates that follow from them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ccaudit_audit.engine import Subject
 from ccaudit_audit.measures.study import collected
-from ccaudit_audit.measures.study.trend.statistics import Exposure, rate
-from ccaudit_audit.stats.intervals import Estimate, share
+from ccaudit_audit.stats.intervals import MIN_CLUSTERS, Estimate, jackknife, share
 from ccaudit_core.filters import study
 from ccaudit_core.ledger.trend_rates import ENGLISH_TOKENS_ESTIMATE, TermPath, TermSet, english_tokens, rates
+from ccaudit_core.text.arrays import Floats
 
+Z = 1.959964
+Exposure = Callable[[Floats], Floats]
+"""From rows of totals, what hits are divided by."""
 STAGES = {
     study.CANDIDATE: "candidate_hits",
     study.TRIAGED: "validated_hits_wet",
@@ -94,6 +99,25 @@ class YearlyCounts:
                 value, low, high, _ = _rate(files, column, denominator)
                 place = {"stage": stage, "denominator": denominator, "year": year}
                 yield place | {"hits": int(files[column].sum()), "rate": value, "low": low, "high": high}
+
+
+def rate(hits: ArrayLike, counts: ArrayLike, exposure: Exposure) -> Estimate:
+    """Hits over their exposure, from the hits and a row of other counts for each file.
+
+    The jackknife's margin, never less than that of independent hits, is put into the score interval of a
+    count. So the limits are skewed as a small count's are, and the lower one is never negative.
+    """
+    rows = np.column_stack((hits, counts)).astype(np.float64)
+    value, _, high, _ = jackknife(lambda sums: sums[:, 0] / exposure(sums[:, 1:]), rows)
+    if value is None or np.count_nonzero(rows.any(axis=1)) < MIN_CLUSTERS:
+        return Estimate(value)
+    if value == 0:
+        return Estimate(0.0, 0.0, Z**2 / float(exposure(rows[:, 1:].sum(axis=0, keepdims=True))[0]))
+    if high is None:
+        return Estimate(value)
+    margin = max(high / value - 1, Z / np.sqrt(rows[:, 0].sum()))
+    factor = float(1 + margin**2 / 2 + margin * np.sqrt(1 + margin**2 / 4))
+    return Estimate(value, value / factor, value * factor)
 
 
 def _rate(files: pd.DataFrame, column: str, denominator: str) -> Estimate:

@@ -1,23 +1,74 @@
 """A line through each series of yearly rates, and how far its sign depends on the way of counting."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ccaudit_audit.measures.study.collected import TARGET
-from ccaudit_audit.measures.study.trend.rates import BASELINE_HITS, HITS, TOKENS
-from ccaudit_audit.measures.study.trend.statistics import MIN_YEARS, Line, fit_line
+from ccaudit_audit.measures.study.trend.rates import BASELINE_HITS, HITS, TOKENS, Z
 from ccaudit_audit.stats.intervals import SIGNIFICANCE, adjusted_p_values
 from ccaudit_core.filters.study import CANDIDATE
 
+MIN_YEARS = 3
+MIN_YEARS_FOR_CHECKS = 6
 MIN_HITS = 30
 """Over all years. A line through fewer is given, but nothing is concluded from it."""
 CHOICES = ["stage", "denominator", "capped", "counted"]
 _SERIES = ["unit", "counted", "denominator"]
 _RELATIVE = {"relative_slope": "slope_per_year", "low": "low", "high": "high"}
 ALL_YEARS, FALLBACK = "all", "fallback"
+
+
+class Line(NamedTuple):
+    """None where there are too few years, or no scatter to judge by."""
+
+    mean_rate: float | None = None
+    slope_per_year: float | None = None
+    fitted_change: float | None = None
+    """From the first year to the last, as a share of the first. None if the line comes near zero."""
+    slope_se: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    durbin_watson: float | None = None
+    ar1_slope_per_year: float | None = None
+    ar1_p_value: float | None = None
+    quadratic_p_value: float | None = None
+
+
+def fit_line(years: ArrayLike, rates: ArrayLike) -> Line:
+    """Least squares, with checks for errors that follow each other and for a bend. Years are in order."""
+    from statsmodels.regression.linear_model import GLSAR, OLS
+    from statsmodels.stats.stattools import durbin_watson
+
+    x, y = np.asarray(years, np.float64), np.asarray(rates, np.float64)
+    if len(x) < MIN_YEARS:
+        return Line()
+    powers = np.vander(x - x.mean(), 3, increasing=True)
+    fit = OLS(y, powers[:, :2]).fit()
+    first, last = fit.fittedvalues[[0, -1]]
+    rounding = 1e-9 * np.abs(y).max()
+    slope = float(fit.params[1]) if abs(last - first) > rounding else 0.0
+    # A start that could as well be zero would give a change of thousands of per cent.
+    start_error = np.sqrt(powers[0, :2] @ fit.cov_params() @ powers[0, :2])
+    is_positive = first > max(rounding, Z * start_error) and last > -rounding
+    line = Line(float(y.mean()), slope, float(slope * np.ptp(x) / first) if is_positive else None)
+    if np.abs(fit.resid).max() <= rounding:
+        return line
+    low, high = fit.conf_int(SIGNIFICANCE)[1].tolist()
+    line = line._replace(slope_se=float(fit.bse[1]), low=low, high=high, p_value=float(fit.pvalues[1]))
+    if len(x) < MIN_YEARS_FOR_CHECKS or np.ptp(np.diff(x)) > 0:  # The checks need evenly spaced years.
+        return line
+    autoregressive = GLSAR(y, powers[:, :2], rho=1).iterative_fit(maxiter=10)
+    return line._replace(
+        durbin_watson=float(durbin_watson(fit.resid)),
+        ar1_slope_per_year=float(autoregressive.params[1]),
+        ar1_p_value=float(autoregressive.pvalues[1]),
+        quadratic_p_value=float(OLS(y, powers).fit().pvalues[2]),
+    )
 
 
 def fit_slopes(series: pd.DataFrame, fallback: Mapping[str, int] | None) -> pd.DataFrame:

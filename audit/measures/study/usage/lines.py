@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ccaudit_audit.stats.intervals import MIN_CLUSTERS, SIGNIFICANCE, Estimate, jackknife
+from ccaudit_audit.stats.intervals import MIN_CLUSTERS, Estimate, Z, jackknife
 from ccaudit_core.text.arrays import Floats
 
 YEARS_A_DECADE = 10
@@ -63,7 +63,7 @@ def change_in_rate(series: Sequence[pd.DataFrame], baselines: Sequence[pd.DataFr
     # However alike the sites are, a count is no surer than Poisson's. Else shorter pages would be a finding.
     count, x, xx, events, _ = moments.sum(axis=0).T
     error = float(np.sqrt((1e6 / events / (xx / count - (x / count) ** 2)).sum()))
-    reach = float(special.ndtri(1 - SIGNIFICANCE / 2)) * error
+    reach = Z * error
     if found.high is not None and found.high - found.value >= reach:
         return found
     p_value = float(2 * special.ndtr(-abs(found.value) / error))

@@ -6,10 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
+import pyarrow as pa
+import xxhash
+
 from ccaudit_audit.measures.included.sentiment.lexicons import Lexicon
+from ccaudit_audit.measures.study.usage.dates import UNDATED
 from ccaudit_audit.measures.study.usage.names import Name, matches_of, short_name, whole_names
 from ccaudit_audit.measures.study.usage.ratings import NO_WORD, Ratings, rater_of
-from ccaudit_audit.measures.study.usage.units import Unit
+from ccaudit_audit.measures.study.usage.units import CAPTURED, PUBLISHED, Unit
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.sentences import Sentences
 from ccaudit_core.text.terms import Span
@@ -22,6 +26,11 @@ MAX_CHARACTERS_A_SIDE = 600
 _WORD = re.compile(r"(?<!\S)\S*(?:@|://)\S*|[^\W_]+(?:['’-][^\W_]+)*")
 _OF_LETTERS = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 _MAX_WORD_CHARACTERS = 40
+_COLUMNS = pa.schema(
+    {"rank": pa.uint64(), "unit": pa.string(), "passage": pa.large_string(), "window": pa.large_string()}
+    | dict.fromkeys((CAPTURED, PUBLISHED, "cluster"), pa.int64())
+    | dict.fromkeys(("counts", "totals"), pa.list_(pa.float64()))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +76,31 @@ def mentions_of(
                 sentence = _masked(text, name, _near(name, sentences.span(first, last)), spellings)
                 read = text[start:end].rstrip(), start, sentence, (*before, *after)
                 yield Mention(document, unit, name.start, name.end, *read, raters[unit](before, after))
+
+
+def mention_table(units: Sequence[Unit], documents: Documents, mentions: Iterable[Mention]) -> pa.Table:
+    """`rank` is the mention's id, which stored labels name: a hash of its document, unit and place.
+
+    So it outlasts the growth of its corpus.
+    """
+    years = {CAPTURED: documents.field("year"), PUBLISHED: documents.field("published_year")}
+    rows = []
+    for mention in mentions:
+        row, unit, text = mention.document, units[mention.unit].name, mention.passage
+        start, end = mention.start - mention.passage_start, mention.end - mention.passage_start
+        rows.append(
+            {
+                "rank": xxhash.xxh3_64_intdigest(f"{unit} {mention.start}".encode(), int(documents.ids[row])),
+                "unit": unit,
+                "passage": " ".join(f"{text[:start]}[[{text[start:end]}]]{text[end:]}".split()),
+                "window": " ".join(mention.window),
+                "cluster": documents.site_groups[row],
+                "counts": [len(ratings) for ratings in mention.ratings.values()],
+                "totals": [sum(ratings) for ratings in mention.ratings.values()],
+            }
+            | {axis: values[row] or UNDATED for axis, values in years.items()}
+        )
+    return pa.Table.from_pylist(rows, _COLUMNS)
 
 
 def _near(name: Name, span: Span) -> Span:

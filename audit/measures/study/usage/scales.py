@@ -71,12 +71,11 @@ def scale_tables(
     for scale, unit in ((scale, unit) for scale in scales for unit in units if len(mentions[unit])):
         named, rows = scale.named(unit), scale.series[unit]
         slopes.append(named | _line(scale, unit, mentions[unit], period))
-        periods += [
-            named | row for row in _periods(rows, period, span, is_exact=scale.dimension == FREQUENCY)
-        ]
+        is_rate = scale.dimension == FREQUENCY
+        periods += [named | row for row in _periods(rows, period, span, is_exact=is_rate)]
         if scale.ratings:
             rated += [named | row for row in _rated_years(rows, mentions[unit])]
-        if scale.dimension == FREQUENCY:
+        if is_rate:
             rates += [{"unit": unit.name, "role": unit.role} | row for row in _yearly_rates(rows)]
     named_by = ["unit", "lexicon", "dimension", "role"]
     return {
@@ -108,19 +107,14 @@ def _periods(rows: pd.DataFrame, years: int, span: Sequence[int], is_exact: bool
     for number, own in rows.groupby(rows["year"] // years):
         mean, first = mean_of(own.groupby("cluster")[["count", "total"]].sum()), int(number * years)
         ends = {"year": max(first, span[0]), "last_year": min(first + years - 1, span[1])}
-        yield (
-            ends
-            | {"count": int(own["count"].sum())}
-            | columns("mean", Estimate(mean.value) if is_exact else mean, "")
-        )
+        estimate = Estimate(mean.value) if is_exact else mean
+        yield ends | {"count": int(own["count"].sum())} | columns("mean", estimate, "")
 
 
 def _line(scale: Scale, unit: Unit, mentions: pd.DataFrame, period: int) -> dict[str, Any]:
     """`shift` is what is tested: a target's slope less the baselines', or its slope where there are none."""
-    own, baselines = (
-        scale.series[unit],
-        [rows for other, rows in scale.series.items() if other.role == BASELINE],
-    )
+    own = scale.series[unit]
+    baselines = [rows for other, rows in scale.series.items() if other.role == BASELINE]
     if scale.dimension == BREADTH and len(own):  # Thin periods at either end have none.
         mentions = mentions[(mentions["year"] // period).between(*own["year"].agg(["min", "max"]) // period)]
     years = (own if scale.dimension == FREQUENCY else mentions)["year"]  # No mention is a rate too.

@@ -61,9 +61,7 @@ def disagree(one: Row, other: Row) -> bool:
     """
     if one["low"] is None or other["low"] is None:
         return False
-    spreads = [row.get("rating_spread") or 1 for row in (one, other)]
-    first, second = (row["shift"] / spread for row, spread in zip((one, other), spreads, strict=True))
-    reaches = (
-        (row["high"] - row["shift"]) / spread for row, spread in zip((one, other), spreads, strict=True)
-    )
+    with_spreads = [(row, row.get("rating_spread") or 1) for row in (one, other)]
+    first, second = (row["shift"] / spread for row, spread in with_spreads)
+    reaches = ((row["high"] - row["shift"]) / spread for row, spread in with_spreads)
     return bool(abs(first - second) > max(hypot(*reaches), abs(first) / 2, abs(second) / 2))

@@ -208,3 +208,8 @@ def test_slices_that_differ_are_worded(tmp_path):
         "A document counts under each of its values of tags, so those shares add up to more than 100%.",
     ]
     assert listed(corpus, finding_of(results, "largest_slice")) == 50
+
+
+def test_a_value_that_only_sounds_like_a_band_has_a_search(results):
+    assert results.searches("breakdown", {"field": "genre", "value": "how to cook"})["documents"]
+    assert not results.searches("breakdown", {"field": "genre", "value": "3 to 9"})

@@ -150,3 +150,12 @@ def test_a_real_run_against_its_own_files(shared):
         lines[file.parts[-3], file.parts[-2]] += gzip.decompress(file.read_bytes()).count(b"\n")
     stages = results.tables["by_language_stages"].query("removed > 0")
     assert stages.set_index(["language", "stage"])["removed"].to_dict() == lines
+
+
+def test_blank_texts_are_no_copies_in_any_table(tmp_path):
+    write(tmp_path / "de/0.jsonl", [*texts_of("deu_Latn", 8), *texts_of("deu_Latn", 2), "", "", " ", " "])
+    write(tmp_path / "zh/0.jsonl", texts_of("cmn_Hani", 5))
+    results = audited(tmp_path, "breakdown", "duplicates", by=["language"])
+    assert results.facts["duplicates"]["text_surplus"] == 2
+    for name in ("by_language", "breakdown"):
+        assert sorted(results.tables[name]["duplicates"]) == [0, 2]

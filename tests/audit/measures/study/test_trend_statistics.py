@@ -2,9 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ccaudit_audit.measures.study.trend.rates import STAGES
-from ccaudit_audit.measures.study.trend.slopes import changes, fit_slopes, sensitivity, verdicts
-from ccaudit_audit.measures.study.trend.statistics import Line, fit_line, rate
+from ccaudit_audit.measures.study.trend.rates import STAGES, rate
+from ccaudit_audit.measures.study.trend.slopes import (
+    Line,
+    changes,
+    fit_line,
+    fit_slopes,
+    sensitivity,
+    verdicts,
+)
 
 
 def per_token(sums):

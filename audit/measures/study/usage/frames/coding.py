@@ -10,9 +10,8 @@ import pyarrow as pa
 from ccaudit_audit import engine
 from ccaudit_audit.measures.included.sentiment.lexicons import Lexicon
 from ccaudit_audit.measures.study.usage.dates import UNDATED
-from ccaudit_audit.measures.study.usage.frames.mentions import mention_table
 from ccaudit_audit.measures.study.usage.frames.tables import CodeTables
-from ccaudit_audit.measures.study.usage.mentions import Mention
+from ccaudit_audit.measures.study.usage.mentions import Mention, mention_table
 from ccaudit_audit.measures.study.usage.units import Unit
 from ccaudit_audit.review.coded import read_coded
 from ccaudit_audit.stats import corrected
@@ -34,9 +33,8 @@ class Coding:
         return cls(coded.samples, coded.units, coded.pool) if coded else cls((), (), np.zeros(0, np.uint64))
 
     def observe(self, units: Sequence[Unit], documents: Documents, mentions: Sequence[Mention]) -> pa.Table:
-        found = mention_table(
-            units, documents, [each for each in mentions if units[each.unit].name in self.units]
-        )
+        wanted = [each for each in mentions if units[each.unit].name in self.units]
+        found = mention_table(units, documents, wanted)
         return found.filter(np.isin(found["rank"].to_numpy(), self.pool))
 
     def finish(
@@ -52,18 +50,12 @@ class Coding:
         mentions = coded.attached(merged.query("SELECT * FROM codable ORDER BY rank, cluster"))
         years = {axis: mentions[axis].where(mentions[axis].between(*axes[axis]), UNDATED) for axis in axes}
         is_used = (mentions["weight"] > 0) & (sum(years.values()) > UNDATED)
-        facts = coded.facts() | {
-            "units": list(self.units),
-            "attached": int(mentions["rank"][is_used].nunique()),
-        }
+        facts = coded.facts() | {"units": list(self.units), "attached": 0}
         if not is_used.any():
             return engine.Findings({}, facts)
         scales = [(lexicon.name, dimension) for lexicon in lexicons for dimension in lexicon.dimensions]
-        labels, dated = (
-            coded.labels(mentions["rank"]),
-            {axis: each.to_numpy() for axis, each in years.items()},
-        )
-        tables = CodeTables(list(coded.codes), scales).of(mentions, labels, dated)
+        dated = {axis: each.to_numpy() for axis, each in years.items()}
+        tables = CodeTables(list(coded.codes), scales).of(mentions, coded.labels(mentions["rank"]), dated)
         facts |= {
             "attached": int(mentions["rank"][mentions["weight"] > 0].nunique()),
             "covered": len(mentions),
