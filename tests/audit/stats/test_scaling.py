@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from benchmarks.part_coverage import SAMPLED_SHARE, SHARE, coverage
@@ -29,3 +30,12 @@ def test_each_family_is_scaled_by_its_own_stored_size():
 def test_what_was_never_seen_has_no_interval():
     part = DrawnPart.of("10%", {f"{n}.jsonl": 100 for n in range(50)}, seed=0)
     assert Scaling(part).total({}).high is None
+
+
+def test_a_row_that_no_drawn_unit_holds_has_no_interval():
+    part = DrawnPart.of("10%", {f"{n}.jsonl": 100 for n in range(50)}, seed=0)
+    by_unit = pd.DataFrame({"language": "de", "unit": list(part.drawn), "documents": 2})
+    read = pd.DataFrame({"documents": [2 * len(by_unit), 0]}, pd.Index(["de", "fi"], name="language"))
+    table = Scaling(part).scaled(read, by_unit, ["documents"])
+    assert table["documents"].to_dict() == {"de": 100, "fi": 0}
+    assert table["documents_high"].isna().tolist() == [False, True]

@@ -3,7 +3,9 @@
 import pytest
 
 import ccaudit
+from ccaudit_audit.engine import DETAIL
 from tests.audit.fields.adult_pages import SPAM
+from tests.support.changed_results import with_facts
 from tests.support.corpora import measure, write_corpus
 from tests.support.outputs import finding_of, listed, sentences
 from tests.support.topics import FOOD, HEALTH, SPORT, TALK, page_about
@@ -65,6 +67,11 @@ def test_a_blocklists_adult_share_is_told_and_is_no_concern(tmp_path):
         "Adult. The true share may be higher: in a test, our model found 51% of such pages."
     )
     assert "did not clearly single out any topic but Adult" in said["none_removed_more"]
+    rules = results.facts["topic_losses"]["rules"]
+    aside = {code: rule | {"for_comparison": True} for code, rule in rules.items()}
+    compared = with_facts(results, "topic_losses", rules=aside)
+    assert "own filtering would remove, 12 (7%)" in sentences(compared, "topic_losses")["adult_share"]
+    assert finding_of(compared, "adult_share").weight == DETAIL
 
 
 @pytest.fixture(scope="module")

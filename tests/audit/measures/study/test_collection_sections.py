@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 import ccaudit
-from ccaudit_audit.measures.study import group_topics
+from ccaudit_audit.measures.study import group_topics, publication_years
 from ccaudit_audit.render.gallery import chart, figure, figure_names
+from tests.support.corpora import measure
 from tests.support.crawl_replica import table
 from tests.support.legibility import label_faults
 from tests.support.page_material import COLLECTION_SECTIONS
@@ -90,6 +91,13 @@ def test_publication_years_count_each_validated_page_once(tables, pages):
     assert row["before_window"] == (stated["published"] < "2014").sum()
     assert row["before_window"] + row["in_window"] + row["after_window"] == len(stated) == row["stated"]
     assert row["missing_or_unparseable"] == validated["published"].isna().sum()
+
+
+def test_with_no_stated_date_there_is_no_share_of_them(demo_corpus, monkeypatch):
+    none_stated = publication_years._PAGES.replace("= 'stated'", "= 'never'")
+    monkeypatch.setattr(publication_years, "_PAGES", none_stated)
+    facts = measure(demo_corpus, "publication_years").facts["publication_years"]
+    assert (facts["stated"], facts["earlier_year_share_of_stated"]) == (0, None)
 
 
 def test_a_triage_rule_counts_each_hit_once_whatever_its_tracks(tables, pages):
