@@ -105,7 +105,7 @@ def _shifts(group: str, own: pd.DataFrame) -> Iterator[dict[str, Any]]:
     totals = own.groupby("topic")["documents"].sum().drop(UNCLEAR, errors="ignore")
     for topic in totals.index[totals >= MIN_TO_RANK] if len(years) > 1 else ():
         held = [(per_site_group(half, half["topic"] == topic), per_site_group(half)) for half in halves]
-        change = statistics.share_difference(*held)
+        change = statistics.share_difference(held[0], held[1])
         late_share, early_share = (some.sum() / every.sum() for some, every in held)
         yield {
             **{"group": group, "topic": topic, "from_year": middle, "documents": totals[topic]},
