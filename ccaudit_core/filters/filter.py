@@ -42,7 +42,7 @@ class Stage:
     """For a what-if, given only the documents that reach the stage. A recorded stage has none."""
     reads: Callable[[Documents], Documents] | None = None
     """Gives the text that the stage sees, where that is not the text as it stands."""
-    checks: Callable[[Documents], Iterable[Check]] | None = None
+    checks: Callable[[Documents], Iterable[Check]] | None = field(default=None, repr=False)
     """For one document, the values behind the verdict."""
     dropped_lines: Callable[[Documents], Iterable[str]] | None = None
     """For one document, the lines that the stage cuts out of it."""

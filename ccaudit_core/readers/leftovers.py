@@ -112,7 +112,10 @@ def _last_actions(table: UPath) -> dict[str, Record | None]:
     """For each file in a Delta table's log, the action that added it, or None if it was removed."""
     last: dict[str, Record | None] = {}
     for commit in sorted((table / "_delta_log").glob("*.json")):
-        actions = list(map(json.loads, commit.read_bytes().splitlines()))
+        try:
+            actions = list(map(json.loads, filter(bytes.strip, commit.read_bytes().splitlines())))
+        except ValueError:
+            raise InputError(f"{commit}: this log of a Delta table is damaged. Copy it again.") from None
         # One commit may do both to a file, which then stays.
         last |= {unquote(each["remove"]["path"]): None for each in actions if "remove" in each}
         last |= {unquote(each["add"]["path"]): each["add"] for each in actions if "add" in each}

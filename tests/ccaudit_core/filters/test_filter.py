@@ -2,11 +2,15 @@ import numpy as np
 import pytest
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.filters.blocklist_alone import blocklist_alone
 from ccaudit_core.filters.c4.as_filter import c4_what_if
 from ccaudit_core.filters.c4.rules import RELEASED
 from ccaudit_core.filters.filter import Filter, Stage, failures_of, require_distinct
+from ccaudit_core.filters.on_field import RemoveIf, condition_filter
+from ccaudit_core.filters.quality.as_filter import quality_filter
 from ccaudit_core.filters.study_filter import study_filter
 from ccaudit_core.filters.verdicts import BatchVerdicts
+from ccaudit_core.readers.conditions import Condition
 from ccaudit_core.text.documents import Documents
 
 
@@ -64,3 +68,13 @@ def test_a_study_explains_one_document():
     [gate] = study_filter(collection, ["schema_type"], has_corpus_track=True, is_chosen=True).stages
     page = Documents.of(["short"], fields={"measured": [{"words": 12.0}]})
     assert list(gate.checks(page)) == [("gopher_quality", "Words: 12", "at least 50")]
+
+
+def test_a_filter_has_the_same_key_in_every_process():
+    """Partial results are keyed by its `repr`, so an address in memory would keep them from being reused."""
+    threshold = {"reason": "gopher_quality", "measure": "words"}
+    collection = {"thresholds": [threshold], "study": {"terms": []}}
+    study = study_filter(collection, ["schema_type"], has_corpus_track=True, is_chosen=True)
+    rule = condition_filter(RemoveIf((Condition.parse("score < 3"),)))
+    what_ifs = c4_what_if(RELEASED, ("zork",)), blocklist_alone(("zork",)), quality_filter("gopher"), rule
+    assert study.stages[0].checks and " at 0x" not in repr((study, what_ifs))

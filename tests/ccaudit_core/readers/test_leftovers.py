@@ -108,6 +108,12 @@ def test_a_delta_table_that_was_overwritten(tmp_path):
     saved(tmp_path / "_delta_log" / "1.json", lines(actions))
     assert [file.name for file in read(tmp_path).corpus.files] == ["part-1.parquet"]
 
+    saved(tmp_path / "_delta_log" / "2.json", '\n{"commitInfo": {}}\n\n')
+    assert [file.name for file in read(tmp_path).corpus.files] == ["part-1.parquet"]
+    saved(tmp_path / "_delta_log" / "2.json", '{"remove": {"pa')
+    with pytest.raises(InputError, match=r"2\.json: this log of a Delta table is damaged"):
+        read(tmp_path)
+
 
 @pytest.mark.parametrize("names", [("a.warc.gz", "a.warc.wet.gz"), ("1/warc/a.warc", "1/wet/a.warc.wet")])
 def test_a_warc_beside_its_wet(tmp_path, names):
