@@ -61,7 +61,7 @@ def audit_settings(options: Mapping[str, Any], without: Any = None) -> AuditSett
     """`without` is a group of options that mean something else than the settings of the same names."""
     left_out = [each.name for each in declared(without)] if without else []
     values = {name: _paths_as_text(value) for name, value in options.items() if name not in left_out}
-    return with_fields(filled(AuditSettings, {**values, "reading": filled(ReadOptions, options)}))
+    return with_fields(filled(AuditSettings, values, reading=filled(ReadOptions, options)))
 
 
 def execution(options: Mapping[str, Any]) -> Execution:
@@ -80,10 +80,10 @@ def keeps_work(options: Mapping[str, Any], out: Any, *corpora: Any) -> bool:
     return options["work"] is not None or (out is not None and are_stored)
 
 
-def filled(settings: type[Result], values: Mapping[str, Any]) -> Result:
-    """A dataclass, from the values that have its fields' names."""
+def filled(settings: type[Result], options: Mapping[str, Any], **others: Any) -> Result:
+    """A dataclass, from the options that have its fields' names. `others` add to them or replace them."""
     names = [each.name for each in fields(settings)]  # type: ignore[arg-type]
-    return settings(**{name: values[name] for name in names if name in values})
+    return settings(**{name: options[name] for name in names if name in options} | others)
 
 
 def _paths_as_text(value: Any) -> Any:

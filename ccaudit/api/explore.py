@@ -11,7 +11,7 @@ from ccaudit.api.gathering import review
 from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
 from ccaudit.options.datasheet import ExploreOptions
 from ccaudit.options.declaring import declared
-from ccaudit.options.gathering import DrawOptions, ReviewOptions
+from ccaudit.options.gathering import ReviewOptions
 from ccaudit.printed_options import with_typed_options
 from ccaudit_audit.engine import Subject
 from ccaudit_audit.explore.linking import LinkedDatasheet
@@ -60,7 +60,5 @@ def _whole_with_labels(corpus: Any, options: Mapping[str, Any], labels: Sequence
 
 
 def _shared_with_review(options: Mapping[str, Any]) -> dict[str, Any]:
-    own = {each.name for each in declared(DrawOptions)}
-    return {
-        each.name: options[each.name] for each in declared(ReviewOptions) if each.name in options.keys() - own
-    }
+    shared = set(declared(ExploreOptions)) & set(declared(ReviewOptions))
+    return {each.name: options[each.name] for each in shared}

@@ -4,11 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self, Unpack
+from typing import Any, Unpack
 
 from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
 from ccaudit.options.acting import ExportOptions
-from ccaudit_audit.export.choosing import ExportCounts
 from ccaudit_audit.export.folder import write_folder
 from ccaudit_audit.export.parts import has_format
 from ccaudit_audit.export.pointers import export_pointers
@@ -31,14 +30,6 @@ class Exported(int):
     irregular_records: Mapping[str, int]
     slice: dict[str, Any] | None
     """How many documents were read, and how many met each condition of `where`."""
-
-    @classmethod
-    def of(cls, counts: ExportCounts, leave_out: DocumentList, where: Sequence[str]) -> Self:
-        written = cls(counts.written)
-        written.left_out, written.unmatched = counts.left_out, leave_out.unmatched(counts.used_entries)
-        written.irregular_records = dict(sorted(counts.irregular.items()))
-        written.slice = describe_slice(where, counts.slice)
-        return written
 
 
 @takes_options
@@ -80,4 +71,8 @@ def export(corpus: Any, out: PathLike, **options: Unpack[ExportOptions]) -> Expo
             copying = Copying.of(subject, target.name, leave_out, added, options["ledger_columns"])
             write = partial(write_folder, overwrite=options["overwrite"]) if is_folder else write_copy
             counts = write(subject, target, copying, running, work_folder(options))
-    return Exported.of(counts, leave_out, subject.settings.reading.where)
+    written = Exported(counts.written)
+    written.left_out, written.unmatched = counts.left_out, leave_out.unmatched(counts.used_entries)
+    written.irregular_records = dict(sorted(counts.irregular.items()))
+    written.slice = describe_slice(options["where"], counts.slice)
+    return written

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Unpack
 
-from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
+from ccaudit.arguments import audit_settings, execution, filled, takes_options, work_folder
 from ccaudit.options.gathering import DrawOptions, LookupOptions, ProbeOptions, ReviewOptions
 from ccaudit_audit.engine.results import Findings
 from ccaudit_audit.engine.run import measure_once
@@ -46,16 +46,12 @@ def review(corpus: Any = None, out: PathLike = "review.xlsx", **options: Unpack[
     sheet = locate(out)
     check_free(sheet)
     implied = {MENTION: options["codes"], "term": options["terms"], "cluster": options["clusters"]}
-    design = Design(
+    design = filled(
+        Design,
+        options,
         by=options["by"] or next((by for by, given in implied.items() if given), "rule"),
-        terms=tuple(options["terms"]),
-        reasons=tuple(options["reasons"]),
-        clusters=tuple(options["clusters"]),
-        datasheet=options["datasheet"],
-        size=options["size"],
-        keep_labels=tuple(options["keep_labels"]) or KEEP_LABELS,
-        remove_labels=tuple(options["remove_labels"]) or REMOVE_LABELS,
-        codes=tuple(options["codes"]),
+        keep_labels=options["keep_labels"] or KEEP_LABELS,
+        remove_labels=options["remove_labels"] or REMOVE_LABELS,
     )
     settings, work = audit_settings(options, without=DrawOptions), work_folder(options)
     key: ReviewKey
@@ -85,9 +81,8 @@ def lookup(
     a host to its address, or to None. Answers are kept in the cache as they come. Calling again asks only for
     what is missing, and `datasheet` finds them by itself.
     """
-    asking = LookupSettings(
-        options["wayback_url"] or INTERNET_ARCHIVE, options["rate"], options["timeout"], resolver
-    )
+    endpoint = options["wayback_url"] or INTERNET_ARCHIVE
+    asking = filled(LookupSettings, options, endpoint=endpoint, resolver=resolver)
     require_reachable(asking.endpoint, options["offline"])
     subject = open_subject(corpus, audit_settings(options), execution(options), what_if=False)
     return look_up(subject, asking, work_folder(options))
@@ -109,12 +104,5 @@ def probe(
     question and its opposite got the same answer.
     """
     model = model or DEFAULT_MODEL
-    settings = ProbeSettings(
-        model,
-        options["prompt"] or usual_prompt(model),
-        options["sample"],
-        options["seed"],
-        options["batch_size"],
-        options["offline"],
-    )
+    settings = filled(ProbeSettings, options, model=model, prompt=options["prompt"] or usual_prompt(model))
     return run_probe(locate(out), settings)

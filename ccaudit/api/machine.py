@@ -8,14 +8,7 @@ import pandas as pd
 
 from ccaudit.arguments import takes_options, work_folder
 from ccaudit.options.machine import CacheOptions, ResourceOptions
-from ccaudit_audit.engine.store import (
-    BENCHMARK_INDEX,
-    LIMIT_VARIABLE,
-    entries,
-    partials_folder,
-    prune,
-    size_limit,
-)
+from ccaudit_audit.engine import store
 from ccaudit_audit.measures.included.contamination.choice import RESOURCES as BENCHMARKS
 from ccaudit_audit.measures.included.contamination.downloads import LAMA_ARCHIVE, hub_question
 from ccaudit_audit.render import wording
@@ -131,7 +124,7 @@ class CacheUse:
         corpora, limit = wording.plural(self.corpora, "corpus", "corpora"), wording.size(self.limit)
         lines += [
             f"Partial results: {wording.size(self.size)} of {corpora}, in {self.folder}",
-            f"After each run, the least recently used are pruned to {limit} ({LIMIT_VARIABLE}).",
+            f"After each run, the least recently used are pruned to {limit} ({store.LIMIT_VARIABLE}).",
         ]
         if self.index_size:
             lines.append(
@@ -149,13 +142,13 @@ def cache(**options: Unpack[CacheOptions]) -> CacheUse:
     """How much room the partial results take. With `clear`, they are removed first."""
     work = work_folder(options)
     with reaching(locate(work or "."), options["offline"]):
-        indexes = [] if work else list((cache_folder() / BENCHMARK_INDEX).glob(f"*{SUFFIX}"))
+        indexes = [] if work else list((cache_folder() / store.BENCHMARK_INDEX).glob(f"*{SUFFIX}"))
         indexes += [] if work else (cache_folder() / ROBOTS_INDEX).glob("*/*.sqlite*")
         index_size, freed = sum(file.stat().st_size for file in indexes), None
         if options["clear"]:
-            index_size, freed = 0, index_size + prune(work, limit=0)
+            index_size, freed = 0, index_size + store.prune(work, limit=0)
             for file in indexes:
                 file.unlink(missing_ok=True)
-        stored = entries(work)
+        stored = store.entries(work)
     size, corpora = sum(entry.size for entry in stored), len({entry.folder for entry in stored})
-    return CacheUse(str(partials_folder(work)), size, corpora, size_limit(), index_size, freed)
+    return CacheUse(str(store.partials_folder(work)), size, corpora, store.size_limit(), index_size, freed)

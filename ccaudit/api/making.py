@@ -56,12 +56,8 @@ def build(inputs: Any, corpus: PathLike, **options: Unpack[BuildOptions]) -> Bui
 
     The result's `.table` counts the documents in `noclean`, `noblocklist` and `en`.
     """
-    settings = BuildSettings(
-        rule_set(options["rules"], options["min_english"], options["min_words"], options["min_sentences"]),
-        options["blocklist"],
-        audit_settings(options).reading,
-        options["overwrite"],
-    )
+    rules = rule_set(options["rules"], options["min_english"], options["min_words"], options["min_sentences"])
+    settings = filled(BuildSettings, options, rules=rules, reading=audit_settings(options).reading)
     given = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
     return Built(**vars(build_ledger(given, corpus, settings, execution(options))))
 
@@ -74,8 +70,7 @@ def new_study(out: PathLike, targets: Sequence[str], **options: Unpack[NewStudyO
     ADHD/autism study's. Each year gets the crawl nearest 15 April whose listings and index `source` holds.
     `collinfo` is a file or URL with Common Crawl's list of crawls. An existing file is never replaced.
     """
-    years = parse_years(options["years"])
-    return write_starter(out, filled(Starter, {**options, "targets": targets, "years": years}))
+    return write_starter(out, filled(Starter, options, targets=targets, years=parse_years(options["years"])))
 
 
 @takes_options
@@ -95,8 +90,8 @@ def collect(corpus: PathLike, **options: Unpack[CollectOptions]) -> Collected:
         study = study_of(corpus) if options["study"] is None else load_study(options["study"])
     study = study.at_rate(options["requests_per_second"])
     years, track = parse_years(options["years"]), options["track"].strip().lower()
-    parsed = {"study": study, "years": years, "track": track, "fetch": options["fetch"].strip().lower()}
-    settings = filled(CollectSettings, {**options, **parsed})
+    fetch = options["fetch"].strip().lower()
+    settings = filled(CollectSettings, options, study=study, years=years, track=track, fetch=fetch)
     run = estimate_collection if options["dry_run"] else run_collection
     return run(corpus, settings, execution(options))
 

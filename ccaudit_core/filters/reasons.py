@@ -75,14 +75,6 @@ DATATROVE = {
     "soft_blacklisted": "several suspect words in the URL",
     "blacklisted_subword": "a banned string in the URL",
 }
-# Why its C4 step cuts a line out of a document.
-DATATROVE_LINES = {
-    "too_long_word": "holds a very long word",
-    "no_terminal_punc": "does not end in punctuation",
-    "too_few_words": "has too few words",
-    "javascript": "mentions JavaScript",
-    "policy": "mentions cookies, privacy or terms of use",
-}
 
 
 def describe(code: str) -> str:

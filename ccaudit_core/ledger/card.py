@@ -2,7 +2,6 @@
 
 import hashlib
 import textwrap
-from collections.abc import Mapping
 from typing import Any
 
 import yaml
@@ -76,19 +75,18 @@ def _is_unedited(card: bytes) -> bool:
     return card == text + _seal(text)
 
 
-def _configs(manifest: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _configs(ledger: Ledger) -> list[dict[str, Any]]:
     # Named one by one: a pattern would pass over a missing shard, and take in those of an unfinished run.
-    files = [{"split": "train", "path": [shard["path"] for shard in manifest["shards"] if shard["rows"]]}]
-    variants = [variant for variant in VARIANT_TEXT if variant in manifest["variants"]]
+    files = [{"split": "train", "path": [each.stored.path for each in ledger.shards if each.stored.rows]}]
     configs = [
         {
             "config_name": variant,
-            "default": variant == variants[-1],
+            "default": variant == ledger.choose_variant(None),
             "data_files": files,
             "columns": ["id", "url", "captured", VARIANT_TEXT[variant]],
             "filters": [[f"in_{variant}", "==", True]],
         }
-        for variant in variants
+        for variant in ledger.variants
     ]
     return [*configs, {"config_name": WHOLE_LEDGER, "data_files": files}]
 
@@ -113,5 +111,5 @@ def _card(ledger: Ledger) -> str:
         default=default,
     )
     # The Hub's viewer ignores a config's filters, and would show the removed pages under every variant.
-    header = {"viewer": False, "configs": _configs(manifest)}
+    header = {"viewer": False, "configs": _configs(ledger)}
     return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{body}"

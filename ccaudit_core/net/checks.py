@@ -73,10 +73,8 @@ def _answer(question: Question, offline: bool) -> ServiceCheck:
     started = time.monotonic()
     try:
         return ServiceCheck(question.service, host, "works", question.ask(), time.monotonic() - started)
-    except Unavailable as failure:
-        detail = failure.cause
     except CcauditError as failure:
-        detail = str(failure)
+        detail = failure.cause if isinstance(failure, Unavailable) else str(failure)
     except Exception as error:  # A surprise is what the check is for. Its message could hold a password.
         detail = f"unexpected {type(error).__name__}"
     return ServiceCheck(question.service, host, "FAILS", detail, time.monotonic() - started)

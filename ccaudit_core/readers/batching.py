@@ -11,7 +11,7 @@ from ccaudit_core.readers import limits
 from ccaudit_core.readers.dates import WRITING_YEARS, YEARS, is_ambiguous, start_of_period, timestamp
 from ccaudit_core.readers.fields import DAY_FIRST, MISSING, PLACE, UNIT, field_value, only_path, value_of
 from ccaudit_core.readers.layout import Layout
-from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Item, Numbered, Record
+from ccaudit_core.readers.records import WRONG_ENCODING, DamagedFile, Fault, Numbered, Record, grouped
 from ccaudit_core.readers.shards import ReadLog, ReadOptions
 from ccaudit_core.readers.texts import as_text, mended
 from ccaudit_core.text.documents import BATCH_BYTES, BATCH_DOCUMENTS, Documents
@@ -31,20 +31,6 @@ SKIP_ADVICE = " --skip-bad goes on without it."
 
 Row = tuple[Any, ...]
 """Text, URL, capture time, address, publication date, id, source, number and UTF-8 text; then its fields."""
-
-
-def grouped(
-    items: Iterable[Item], size_of: Callable[[Item], int], full_size: float, full_count: int
-) -> Iterator[list[Item]]:
-    """A group ends once it has reached either limit."""
-    group, size = [], 0
-    for item in items:
-        group.append(item)
-        if (size := size + size_of(item)) >= full_size or len(group) >= full_count:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
 
 
 class _Place(NamedTuple):

@@ -146,9 +146,8 @@ class RecordFile:
             elif self.format is Format.JSON:
                 yield from part.stripe(value_records(blocks, self.expected, name))
             else:
-                yield from part.stripe(
-                    tables.delimited_records(blocks, self.expected, name, pad=self.pads_rows)
-                )
+                rows = tables.delimited_records(blocks, self.expected, name, pad=self.pads_rows)
+                yield from part.stripe(rows)
 
     def _columnar(self, part: Part, columns: ChooseColumns, as_stored: bool) -> Iterator[Numbered]:
         stored, is_arrow = self.stored, self.format is Format.ARROW

@@ -1,5 +1,6 @@
 """What every format's reader yields, and the two ways in which input can be bad."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -96,6 +97,25 @@ class DamagedFile(InputError):
 
     def __str__(self) -> str:
         return self.fault.at(self.place)
+
+
+def grouped(
+    items: Iterable[Item], size_of: Callable[[Item], int], full_size: float, full_count: float = math.inf
+) -> Iterator[list[Item]]:
+    """A group ends once it has reached either limit. All that precedes any damage is yielded first."""
+    group, size = [], 0
+    try:
+        for item in items:
+            group.append(item)
+            if (size := size + size_of(item)) >= full_size or len(group) >= full_count:
+                yield group
+                group, size = [], 0
+    except DamagedFile:
+        if group:
+            yield group
+        raise
+    if group:
+        yield group
 
 
 @dataclass(frozen=True)

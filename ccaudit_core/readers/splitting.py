@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from ccaudit_core.readers.batching import grouped
 from ccaudit_core.readers.columnar import row_groups_in
 from ccaudit_core.readers.file_shards import TextFilesShard
 from ccaudit_core.readers.formats import Format, format_by_name
 from ccaudit_core.readers.listed_files import ListedFile
-from ccaudit_core.readers.records import Part
+from ccaudit_core.readers.records import Part, grouped
 from ccaudit_core.readers.shards import ReadOptions, Shard
 from ccaudit_core.readers.streams import COMPRESSED_SUFFIXES
 from ccaudit_core.runtime.progress import log

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import Any, Protocol, runtime_checkable
+from typing import IO, Any
 
 import zstandard
 from isal import isal_zlib
@@ -16,7 +16,7 @@ from zlib_ng import zlib_ng
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import limits
-from ccaudit_core.readers.records import CUT_OFF, WRONG_ENCODING, DamagedFile, Fault
+from ccaudit_core.readers.records import CUT_OFF, WRONG_ENCODING, DamagedFile, Fault, grouped
 
 # On ARM, zlib-ng takes a quarter less time than ISA-L, which is written for Intel.
 _zlib: Any = zlib_ng if platform.machine().lower() in ("arm64", "aarch64") else isal_zlib
@@ -41,17 +41,12 @@ _BOMB = Fault(
 )
 
 
-@runtime_checkable
-class Readable(Protocol):
-    def read(self, size: int, /) -> bytes: ...
-
-
 def is_compressed(head: bytes) -> bool:
     return any(head.startswith(magic) for magic in _CODECS)
 
 
-def blocks_of(stream: Readable) -> Iterator[bytes]:
-    return iter(partial(stream.read, BLOCK_BYTES), b"")
+def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(file.read, BLOCK_BYTES), b"")
 
 
 def inflated(stored: Iterable[bytes], name: str) -> Iterator[bytes]:
@@ -69,7 +64,7 @@ def inflated(stored: Iterable[bytes], name: str) -> Iterator[bytes]:
     return chain([first], blocks)
 
 
-def refuse_bomb(file: Readable, name: str) -> None:
+def refuse_bomb(file: IO[bytes], name: str) -> None:
     """Inflates ahead where the opening is suspect, so that the refusal does not wait for the parsing."""
 
     def size(stored: bytes) -> int:
@@ -118,21 +113,7 @@ def _output(member: Any, piece: bytes, name: str) -> Iterator[bytes]:
 
 
 def _gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    held: list[bytes] = []
-    size = 0
-    try:
-        for piece in pieces:
-            held.append(piece)
-            size += len(piece)
-            if size >= BLOCK_BYTES:
-                yield b"".join(held)
-                held, size = [], 0
-    except DamagedFile:
-        if size:
-            yield b"".join(held)
-        raise
-    if size:
-        yield b"".join(held)
+    return map(b"".join, grouped(filter(None, pieces), len, BLOCK_BYTES))
 
 
 def as_utf8(blocks: Iterator[bytes], encoding: str | None, name: str) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.records import CUT_OFF, TOO_LARGE, DamagedFile, Fault
-from ccaudit_core.readers.streams import Readable, blocks_of, inflated
+from ccaudit_core.readers.streams import inflated
 
 _BLANK_LINE = b"\r\n\r\n"
 _GAP = re.compile(rb"[\r\n]*")
@@ -57,12 +57,12 @@ class WarcRecord(NamedTuple):
         return self.header("WARC-IP-Address")
 
 
-def read_warc(source: Readable | Iterable[bytes], name: str) -> Iterator[WarcRecord]:
-    """Every record of a binary file or of an iterable of bytes, compressed or not.
+def read_warc(content: Iterable[bytes], name: str) -> Iterator[WarcRecord]:
+    """Every record of a file's content, compressed or not.
 
     Raises `DamagedFile`, after the sound records, where the data is empty, cut off, damaged or no WARC.
     """
-    blocks = inflated(blocks_of(source) if isinstance(source, Readable) else source, name)
+    blocks = inflated(content, name)
     data, at, number = b"", 0, 1
 
     def hold(size: int) -> bool:

@@ -23,6 +23,6 @@ def real_pages(shared):
     """Every eighth page of a real WET file in many languages."""
     from ccaudit_core.readers.warc import read_warc
 
-    with (shared / "wet/CC-MAIN-2020-50.warc.wet.gz").open("rb") as file:
-        records = [record for record in read_warc(file, "sample") if record.type == "conversion"]
+    content = (shared / "wet/CC-MAIN-2020-50.warc.wet.gz").read_bytes()
+    records = [record for record in read_warc([content], "sample") if record.type == "conversion"]
     return [record.body.decode() for record in records[::8]]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ccaudit_core.filters.filter import Filter, Stage
 from ccaudit_core.filters.quality.rules import REPEATED_NGRAM_LIMITS, TOP_NGRAM_LIMITS
-from ccaudit_core.filters.reasons import DATATROVE, DATATROVE_LINES, describe
+from ccaudit_core.filters.reasons import DATATROVE, describe
 
 FILTERS = Path(find_spec("datatrove").origin).parent / "pipeline/filters"
 SOURCE = "\n".join(file.read_text("utf-8") for file in FILTERS.glob("*.py"))
@@ -20,7 +20,6 @@ def test_every_code_of_datatroves_filters_has_words():
         code = ast.literal_eval(returned.removeprefix("f")).replace("{self.min_paragraphs}", "3")
         codes |= {code.format(n=n) for n in sizes}
     assert codes - {"empty", "domain", "subdomain", "url"} == DATATROVE.keys()
-    assert set(re.findall(r'"line-filter-(\w+)"', SOURCE)) == DATATROVE_LINES.keys()
     assert len(set(DATATROVE.values())) == len(DATATROVE)
 
 

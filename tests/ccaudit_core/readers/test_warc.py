@@ -45,7 +45,7 @@ def test_every_cut_is_seen_but_between_records(monkeypatch, pack, block_bytes):
     for cut in range(len(whole) + 1):
         bodies = []
         try:
-            bodies.extend(each.body for each in read_warc(io.BytesIO(whole[:cut]), "a"))
+            bodies.extend(each.body for each in read_warc(streams.blocks_of(io.BytesIO(whole[:cut])), "a"))
             passed.append((cut, len(bodies)))
         except DamagedFile:
             pass
