@@ -15,8 +15,7 @@ import xxhash
 from ccaudit_audit import engine
 from ccaudit_audit.comparison.pair import DIFFERENCE, SIDES, Pair, SideBatch
 from ccaudit_audit.comparison.sided import Sided
-from ccaudit_audit.engine.subject import BatchSource
-from ccaudit_core.files.storage import key_of
+from ccaudit_audit.sources.reworked import Reworked
 from ccaudit_core.filters.reasons import SUPPLIED
 from ccaudit_core.filters.verdicts import BatchVerdicts
 from ccaudit_core.readers.shards import ReadLog
@@ -101,17 +100,8 @@ def _mark(merged: engine.Merged, query: str, bits: Mapping[int, Bytes]) -> int:
 
 
 @dataclass(frozen=True)
-class _MarkedSource:
-    source: BatchSource
+class _MarkedSource(Reworked):
     removed: bytes
-
-    @property
-    def size(self) -> int:
-        return self.source.size
-
-    @property
-    def key(self) -> str:
-        return key_of(self.source.key, xxhash.xxh3_128_hexdigest(self.removed))
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[engine.Batch]:
         marks = np.unpackbits(np.frombuffer(self.removed, np.uint8)).view(np.bool_)

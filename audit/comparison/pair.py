@@ -7,8 +7,8 @@ from typing import Any
 from ccaudit_audit.comparison.sides import Side, open_side
 from ccaudit_audit.engine import Batch, Subject
 from ccaudit_audit.engine.settings import AuditSettings
-from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_audit.sources.pipeline import PIPELINE
+from ccaudit_audit.sources.reworked import Reworked
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.filter import Filter, Stage
 from ccaudit_core.filters.reasons import SUPPLIED
@@ -33,18 +33,9 @@ class SideBatch(Batch):
 
 
 @dataclass(frozen=True)
-class SideSource:
-    source: BatchSource
+class SideSource(Reworked):
     side: str
     shard: int
-
-    @property
-    def size(self) -> int:
-        return self.source.size
-
-    @property
-    def key(self) -> str:
-        return key_of(self.source.key, self.side, self.shard)
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         row = 0

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ccaudit_audit.engine import Batch, Subject
 from ccaudit_audit.engine.settings import AuditSettings
-from ccaudit_audit.engine.subject import BatchSource
 from ccaudit_audit.sources.opening import open_subject
+from ccaudit_audit.sources.reworked import Reworked
 from ccaudit_core.errors import InputError
-from ccaudit_core.files.storage import key_of, locate
+from ccaudit_core.files.storage import locate
 from ccaudit_core.filters.filter import Filter
 from ccaudit_core.filters.rule_codes import typed_codes, typed_stages
 from ccaudit_core.ledger.schema import VARIANT_TEXT
@@ -30,21 +30,12 @@ _WITH_PART = re.compile(r"(?P<path>..+?):(?!/)(?P<part>[^:\\]+)")
 
 
 @dataclass(frozen=True)
-class PartSource:
-    source: BatchSource
+class PartSource(Reworked):
     filters: Sequence[Filter]
     code: str
     """Of a filter, a stage or a reason."""
     which: str
     """`BEFORE`, `AFTER` or `REMOVED`: the documents that the rule judged, left or removed."""
-
-    @property
-    def size(self) -> int:
-        return self.source.size
-
-    @property
-    def key(self) -> str:
-        return key_of(self.source.key, self.filters, self.code, self.which)
 
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
         for batch in self.source.batches(log, fields):

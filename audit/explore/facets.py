@@ -14,10 +14,9 @@ from ccaudit_audit.explore.session import Session
 from ccaudit_audit.fields.origin import Year
 from ccaudit_audit.search.query import SHORT_FORMS, Query
 from ccaudit_audit.stats.bands import number_text, round_cuts
-from ccaudit_core.fields import OURS, Field, Kind, OwnField
+from ccaudit_core.fields import Field, Kind, OwnField
 from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.readers.conditions import ORDERS, Condition, as_number
-from ccaudit_core.readers.fields import paths_named
 from ccaudit_core.text.arrays import Floats, Mask
 
 VALUES_A_FACET = 10
@@ -60,7 +59,7 @@ def _of_a_rule(session: Session, address: Address, name: str, found: Mask) -> Fa
 
 def _of_a_field(session: Session, address: Address, field: Field, found: Mask, sliced: Mask) -> Facet:
     tag, is_ours = session.index.field_tag(field), not isinstance(field, OwnField)
-    name = OURS * (is_ours and bool(paths_named(field.name, session.subject.corpus.fields))) + field.name
+    name = session.subject.corpus.name_for_ours(field.name) if is_ours else field.name
     option = next((each for each, short in SHORT_FORMS.items() if is_ours and short == field.name), None)
 
     def narrowed(value: object, documents: int) -> FacetValue:

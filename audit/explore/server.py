@@ -3,8 +3,7 @@
 import secrets
 import socket
 import threading
-from contextlib import ExitStack
-from typing import Self
+from contextlib import AbstractContextManager, ExitStack
 
 import uvicorn
 
@@ -26,7 +25,7 @@ def listening_socket(port: int) -> socket.socket:
         ) from None
 
 
-class Explorer:
+class Explorer(AbstractContextManager["Explorer"]):
     """A running explorer. Open `address` in a browser; `close()` stops it and deletes its index."""
 
     def __init__(self, datasheet: LinkedDatasheet, listener: socket.socket, held: ExitStack) -> None:
@@ -54,9 +53,6 @@ class Explorer:
         self._server.should_exit = True
         self._thread.join()
         self._held.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -1,15 +1,16 @@
 """Which documents go into a copy, and the count of those that do not."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import chain
 
-from ccaudit_audit.engine import Batch
+from ccaudit_audit.engine import Batch, Subject
 from ccaudit_audit.engine.batch import id_forms
 from ccaudit_audit.engine.subject import BatchSource
-from ccaudit_audit.export.doubts import StrictLog
-from ccaudit_core.readers.document_lists import DocumentList, Meeting, Met
+from ccaudit_audit.export.doubts import FILE_NOT_READ, StrictLog
+from ccaudit_core.readers.document_lists import DocumentList, Meeting
+from ccaudit_core.readers.selection import require_some
 from ccaudit_core.text.arrays import Mask
 
 
@@ -31,18 +32,9 @@ class ExportCounts:
             self.slice + other.slice,
         )
 
-    def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"used_entries": [(met.name, *place) for met, *place in self.used_entries]}
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "ExportCounts":
-        used = {(Met[met], number, entry) for met, number, entry in stored["used_entries"]}
-        irregular, chosen = Counter(stored["irregular"]), Counter(stored["slice"])
-        return cls(stored["written"], stored["left_out"], used, irregular, chosen)
-
 
 def chosen_batches(
-    source: BatchSource,
+    sources: Sequence[BatchSource],
     leave_out: DocumentList,
     counts: ExportCounts,
     fields: Sequence[str] = (),
@@ -50,7 +42,7 @@ def chosen_batches(
 ) -> Iterator[tuple[Batch, Mask]]:
     """Each batch, with a flag for each of its included documents that stays. Adds to `counts` as it goes."""
     log = StrictLog(skip_bad=skip_bad)
-    for batch in source.batches(log, fields):
+    for batch in chain.from_iterable(source.batches(log, fields) for source in sources):
         documents = batch.included
         ids = [form[batch.chosen].tolist() for form in id_forms(batch)] if leave_out.has_our_ids else []
         listed, used = leave_out.judge(documents.record_id, documents.url, *ids)
@@ -60,3 +52,12 @@ def chosen_batches(
         yield batch, ~listed
     counts.irregular += log.counts
     counts.slice += log.slice
+
+
+def total(subject: Subject, leave_out: DocumentList, parts: Iterable[ExportCounts]) -> ExportCounts:
+    """Stops at what only the whole corpus shows."""
+    counts = sum(parts, ExportCounts())
+    counts.irregular += Counter({FILE_NOT_READ: len(subject.corpus.doubtful)})
+    require_some(subject.corpus.name, subject.settings.reading.where, counts.slice)
+    leave_out.require_one_meaning(counts.used_entries)
+    return counts

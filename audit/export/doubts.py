@@ -14,9 +14,15 @@ from ccaudit_core.readers.inspection import EMPTY_FILE
 from ccaudit_core.readers.layout import is_usual_text_name
 from ccaudit_core.readers.responses import NO_PAGE
 from ccaudit_core.readers.shards import Corpus, ReadLog, ReadOptions
+from ccaudit_core.runtime.progress import log
 
 FILE_NOT_READ = "file or folder that may hold documents, skipped"
 _REMOVED_FOLDER = re.compile(r"(removed|excluded|rejected|dropped)[^/]*/", re.IGNORECASE)
+# The words by which `datasets` tells a file's split.
+_SPLIT = re.compile(
+    r"(?<![a-z])(?:(?P<train>train(?:ing)?)|(?P<validation>val(?:id|idation)?|dev)"
+    r"|(?P<test>test(?:ing)?|eval(?:uation)?))(?![a-z])"
+)
 _APART = "Export each kind on its own, with a glob for --corpus, as in 'data/*.jsonl'."
 # These are about how an audit understands a value. The copy holds the value itself.
 _BESIDE_THE_POINT = (
@@ -90,3 +96,22 @@ def _require_kept_apart(corpus: Corpus) -> None:
             f"{removed[0].name}: this seems to be text that a pipeline removed, and the copy would mix it "
             "with what was kept. Give --corpus the folder of one or the other."
         )
+
+
+def require_one_split(corpus: Corpus) -> None:
+    """For a copy in one file, in which test documents would pass for training text. A glob settles it."""
+    first_of: dict[frozenset[str | None], str] = {}
+    for file in corpus.files:
+        # The name of a text file is its document's title, and may hold any word.
+        name = file.name.rpartition("/")[0] if file.format == Format.TEXT else file.name
+        if words := frozenset(found.lastgroup for found in _SPLIT.finditer(name.lower())):
+            first_of.setdefault(words, file.name)
+    if len(first_of) < 2:
+        return
+    splits = f"{corpus.name} seems to hold several splits ({some_names(list(first_of.values()))})"
+    if "*" not in corpus.location:
+        raise InputError(
+            f"{splits}, and one file would mix them. End --out in / to keep them apart, or give --corpus a "
+            "glob with * for one of them, or for all that you want merged."
+        )
+    log.warning("%s. The copy merges them.", splits)

@@ -6,29 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 from pathlib import Path, PurePosixPath
 
+from pydantic import TypeAdapter
 from upath import UPath
 
 from ccaudit_audit.engine import Subject
 from ccaudit_audit.engine.store import code_key
 from ccaudit_audit.engine.subject import BatchSource
-from ccaudit_audit.export.choosing import ExportCounts
+from ccaudit_audit.export.choosing import ExportCounts, total
 from ccaudit_audit.export.parts import ParquetCopy
 from ccaudit_audit.export.run import Copying
-from ccaudit_audit.export.values import Changes
 from ccaudit_audit.sources.foreign import ForeignSource
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.scratch import folder_within, remove_all_drafts, remove_folder
-from ccaudit_core.files.storage import (
-    atomic_write,
-    exclusive,
-    key_of,
-    move_file,
-    require_shared,
-    write_bytes,
-)
+from ccaudit_core.files.storage import exclusive, key_of, move_file, require_shared, write_bytes
 from ccaudit_core.readers.contents import some_names
 from ccaudit_core.readers.file_shards import FileShard
 from ccaudit_core.readers.formats import Format, is_named_as_data, stem_of
@@ -40,6 +32,7 @@ from ccaudit_core.runtime.workers import Execution
 UNFINISHED = "ccaudit-export.incomplete"
 """Holds the files until all are whole. By this name, `check` and `export` distrust the folder around it."""
 EMPTIED = "file left with no document, not written"
+_COUNTS = TypeAdapter(ExportCounts)
 
 
 @dataclass(frozen=True)
@@ -67,7 +60,7 @@ class _File:
         """If a stopped run wrote this file from the same input and options. It may have moved it too."""
         if not self.receipt.exists() or (stored := json.loads(self.receipt.read_bytes()))["key"] != self.key:
             return None
-        counts = ExportCounts.from_json(stored["counts"])
+        counts = _COUNTS.validate_python(stored["counts"])
         path = self.staged if self.staged.exists() else self.out / self.name
         is_whole = path.exists() and path.stat().st_size == stored["size"]
         return counts if is_whole or not counts.written else None
@@ -86,7 +79,7 @@ def write_folder(
         sizes = [sum(source.size for source in file.sources) or 1 for file in left]
         written = execution.run(partial(_write, scratch=scratch), left, "Exporting", sizes)
         done |= zip((file.name for file in left), written, strict=True)
-        counts = copying.total(subject, done.values())
+        counts = total(subject, copying.leave_out, done.values())
         for file in files:
             if not done[file.name].written:
                 counts.irregular[EMPTIED] += 1
@@ -119,19 +112,15 @@ def _staging(stage: UPath) -> Iterator[None]:
 def _write(file: _File, scratch: UPath) -> ExportCounts:
     require_shared(file.staged.parent)
     require_shared(scratch)
-    counts, changes, form = ExportCounts(), Changes(), file.copying.format
-    rows = chain.from_iterable(file.copying.rows(source, counts) for source in file.sources)
     file.receipt.unlink(missing_ok=True)
-    with atomic_write(file.staged) as copy:
-        if isinstance(form, ParquetCopy):  # Its columns are known only at the end.
-            with folder_within(scratch) as own:
-                with atomic_write(own / "part") as part:
-                    form.write_part(rows, part, changes)
-                form.join([own / "part"], (), copy, changes)
-        else:
-            form.write_part(rows, copy, changes)
-    counts.irregular += changes
-    receipt = {"key": file.key, "size": file.staged.stat().st_size, "counts": counts.as_json()}
+    if isinstance(file.copying.format, ParquetCopy):  # Its columns are known only at the end.
+        with folder_within(scratch) as own:
+            counts = file.copying.write_part((file.sources, own / "part"))
+            counts += file.copying.join([own / "part"], (), file.staged)
+    else:
+        counts = file.copying.write_part((file.sources, file.staged))
+    stored = _COUNTS.dump_python(counts, mode="json")
+    receipt = {"key": file.key, "size": file.staged.stat().st_size, "counts": stored}
     write_bytes(file.receipt, json.dumps(receipt).encode())
     return counts
 

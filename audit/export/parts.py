@@ -7,7 +7,7 @@ import shutil
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import IO, Any, NamedTuple
@@ -84,7 +84,7 @@ class JsonLinesCopy:
 @dataclass(frozen=True)
 class ParquetCopy:
     declared: pa.Schema | None
-    if_empty: Mapping[str, pa.DataType] = field(default_factory=dict)
+    if_empty: Mapping[str, pa.DataType]
     """The types of added columns that get no value. Files of one copy must agree on them."""
 
     def write_part(self, batches: Iterable[Rows], file: IO[bytes], changes: Changes) -> None:
@@ -123,16 +123,6 @@ class ParquetCopy:
 def has_format(out: UPath) -> bool:
     name = out.name.lower()
     return name.endswith(".parquet") or name.removesuffix(".gz").endswith(_JSON_LINES)
-
-
-def copy_format(
-    name: str,
-    declared: pa.Schema | None = None,
-    text_fields: Collection[str] = (),
-    if_empty: Mapping[str, pa.DataType] = {},
-) -> JsonLinesCopy | ParquetCopy:
-    is_parquet = name.lower().endswith(".parquet")
-    return ParquetCopy(declared, if_empty) if is_parquet else JsonLinesCopy(name, text_fields)
 
 
 def _schemas(tables: Iterable[Placed]) -> dict[str, pa.Schema]:

@@ -12,13 +12,12 @@ from upath import UPath
 
 from ccaudit_audit.engine import Subject
 from ccaudit_audit.engine.subject import BatchSource
-from ccaudit_audit.export.choosing import ExportCounts, chosen_batches
+from ccaudit_audit.export.choosing import ExportCounts, chosen_batches, total
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import atomic_write
 from ccaudit_core.ledger import Ledger
 from ccaudit_core.ledger.schema import POINTERS_FORMAT, POINTERS_VERSION, STUDY_VARIANT
 from ccaudit_core.readers.document_lists import DocumentList
-from ccaudit_core.readers.selection import require_some
 from ccaudit_core.runtime.workers import Execution
 
 
@@ -38,9 +37,7 @@ def export_pointers(
     if subject.variant != STUDY_VARIANT:
         raise InputError("Only the pages of the variant study have pointers. Leave out --variant.")
     parts = execution.run(partial(_choose, leave_out), subject.sources, "Choosing documents")
-    counts = sum((counts for counts, _ in parts), ExportCounts())
-    require_some(subject.corpus.name, subject.settings.reading.where, counts.slice)
-    leave_out.require_one_meaning(counts.used_entries)
+    counts = total(subject, leave_out, (counts for counts, _ in parts))
     # A page that was captured unchanged in two years has one id.
     chosen = pa.array([key for _, keys in parts for key in keys], pa.string())
     pointers = pa.Table.from_batches(batches)
@@ -51,7 +48,7 @@ def export_pointers(
 
 def _choose(leave_out: DocumentList, source: BatchSource) -> tuple[ExportCounts, list[str]]:
     counts, keys = ExportCounts(), []
-    for batch, stays in chosen_batches(source, leave_out, counts):
+    for batch, stays in chosen_batches([source], leave_out, counts):
         assert batch.ledger is not None
         ids, years = batch.ledger["id"], batch.ledger["year"]
         keys += [f"{ids[row]} {years[row]}" for row in np.flatnonzero(batch.chosen)[stays].tolist()]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatch
-from itertools import chain, compress, product
+from itertools import compress, product
 from typing import Self
 
 import pyarrow as pa
@@ -13,9 +13,9 @@ from upath import UPath
 
 from ccaudit_audit.engine import Batch, Subject
 from ccaudit_audit.engine.subject import BatchSource
-from ccaudit_audit.export.choosing import ExportCounts, chosen_batches
-from ccaudit_audit.export.doubts import FILE_NOT_READ, require_no_doubt
-from ccaudit_audit.export.parts import JsonLinesCopy, ParquetCopy, Rows, copy_format
+from ccaudit_audit.export.choosing import ExportCounts, chosen_batches, total
+from ccaudit_audit.export.doubts import require_no_doubt, require_one_split
+from ccaudit_audit.export.parts import JsonLinesCopy, ParquetCopy, Rows
 from ccaudit_audit.export.values import Changes, stored_row
 from ccaudit_core.errors import InputError
 from ccaudit_core.fields import Field, Kind, one_of
@@ -27,7 +27,6 @@ from ccaudit_core.ledger.schema import VARIANT_TEXT
 from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.fields import PLACE, WHOLE_RECORD
 from ccaudit_core.readers.records import Record, add_field, as_spelt, drop_added_field
-from ccaudit_core.readers.selection import require_some
 from ccaudit_core.runtime.workers import Execution
 
 C4_LAYOUT = pa.schema([(name, pa.string()) for name in ("text", "timestamp", "url")])
@@ -60,30 +59,30 @@ class Copying:
 
     @property
     def format(self) -> JsonLinesCopy | ParquetCopy:
+        if not self.name.lower().endswith(".parquet"):
+            return JsonLinesCopy(self.name, self.text_fields)
         types = {name: _TYPES.get(field.kind, pa.string()) for name, field in self.added.items()}
-        return copy_format(self.name, self.ledger_schema, self.text_fields, types)
+        return ParquetCopy(self.ledger_schema, types)
 
-    def total(self, subject: Subject, parts: Iterable[ExportCounts]) -> ExportCounts:
-        """Stops at what only the whole corpus shows."""
-        counts = sum(parts, ExportCounts())
-        require_some(subject.corpus.name, subject.settings.reading.where, counts.slice)
-        self.leave_out.require_one_meaning(counts.used_entries)
-        counts.irregular += Counter({FILE_NOT_READ: len(subject.corpus.doubtful)})
-        return counts
-
-    def write_part(self, task: tuple[BatchSource, UPath]) -> ExportCounts:
-        source, path = task
+    def write_part(self, task: tuple[Sequence[BatchSource], UPath]) -> ExportCounts:
+        sources, path = task
         require_shared(path.parent)
         counts, changes = ExportCounts(), Changes()
         with atomic_write(path) as file:
-            self.format.write_part(self.rows(source, counts), file, changes)
-        counts.irregular += changes
-        return counts
+            self.format.write_part(self.rows(sources, counts), file, changes)
+        return counts + ExportCounts(irregular=changes)
 
-    def rows(self, source: BatchSource, counts: ExportCounts) -> Iterator[Rows]:
+    def join(self, parts: Sequence[UPath], sources: Sequence[BatchSource], out: UPath) -> ExportCounts:
+        """If every record was left out, the copy takes its columns from the first of `sources`."""
+        unlisted, changes = replace(self, leave_out=DocumentList()).rows(sources, ExportCounts()), Changes()
+        with atomic_write(out) as file:
+            self.format.join(parts, unlisted, file, changes)
+        return ExportCounts(irregular=changes)
+
+    def rows(self, sources: Sequence[BatchSource], counts: ExportCounts) -> Iterator[Rows]:
         fields = [] if self.ledger_schema else [WHOLE_RECORD, PLACE]
         fields += (name for each in self.added.values() for name in each.record_fields)
-        for batch, stays in chosen_batches(source, self.leave_out, counts, fields, self.skip_bad):
+        for batch, stays in chosen_batches(sources, self.leave_out, counts, fields, self.skip_bad):
             if not stays.any():
                 continue
             documents = batch.included
@@ -138,17 +137,15 @@ def added_fields(subject: Subject, names: Sequence[str], is_of_pointers: bool) -
 def write_copy(
     subject: Subject, out: UPath, copying: Copying, execution: Execution, work: UPath | None
 ) -> ExportCounts:
-    sources, changes = subject.sources, Changes()
+    require_one_split(subject.corpus)
+    sources = subject.sources
     remove_abandoned_drafts(out.parent)
     with folder_within(work or out.parent) as folder:
         parts = [folder / f"{number}.part" for number in range(len(sources))]
-        tasks, sizes = list(zip(sources, parts, strict=True)), [source.size or 1 for source in sources]
-        counts = copying.total(subject, execution.run(copying.write_part, tasks, "Exporting", sizes))
-        unlisted = (replace(copying, leave_out=DocumentList()).rows(each, ExportCounts()) for each in sources)
-        with atomic_write(out) as file:
-            copying.format.join(parts, chain.from_iterable(unlisted), file, changes)
-    counts.irregular += changes
-    return counts
+        tasks = [([source], part) for source, part in zip(sources, parts, strict=True)]
+        written = execution.run(copying.write_part, tasks, "Exporting", [each.size or 1 for each in sources])
+        counts = total(subject, copying.leave_out, written)
+        return counts + copying.join(parts, sources, out)
 
 
 def require_outside(subject: Subject, out: UPath) -> None:

@@ -9,7 +9,7 @@ from typing import Self
 import pyarrow as pa
 import xxhash
 
-from ccaudit_audit.engine import Batch, Merged, Subject
+from ccaudit_audit.engine import Batch, Merged, Subject, table_of
 
 
 def lookup_command(subject: Subject) -> str:
@@ -41,14 +41,8 @@ def count_population(batch: Batch) -> pa.Table:
         for site, url, captured, published, address in pages
         if has_host(site)
     ]
-    return pa.table(
-        {
-            "documents": [len(documents)],
-            "with_url": [len(hashes)],
-            "low_bits": [sum(each & 0xFFFFFF for each in hashes)],
-            "high_bits": [sum(each >> 40 for each in hashes)],
-        }
-    )
+    low_bits, high_bits = sum(each & 0xFFFFFF for each in hashes), sum(each >> 40 for each in hashes)
+    return table_of(documents=len(documents), with_url=len(hashes), low_bits=low_bits, high_bits=high_bits)
 
 
 @dataclass(frozen=True)

@@ -38,9 +38,6 @@ class ProbeSettings:
     def __post_init__(self) -> None:
         if self.prompt not in PROMPTS:
             raise InputError(f"--prompt is {self.prompt}. Choose {' or '.join(PROMPTS)}.")
-        for option, value in (("--sample", self.sample), ("--batch-size", self.batch_size)):
-            if value is not None and value < 1:
-                raise InputError(f"{option} is {value}. Give 1 or more.")
 
 
 def run_probe(folder: UPath, settings: ProbeSettings) -> Findings:

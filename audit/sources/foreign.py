@@ -10,6 +10,7 @@ from ccaudit_audit.engine import Batch
 from ccaudit_audit.engine.batch import WHOLE_CORPUS, OnDemand, RowsOnDemand
 from ccaudit_audit.sources.ledger import LedgerSource
 from ccaudit_audit.sources.pipeline import RemovedIn
+from ccaudit_audit.sources.reworked import Reworked
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.blocklist import entries_in
 from ccaudit_core.filters.blocklist_alone import entries_in_any_script
@@ -90,23 +91,15 @@ class ForeignSource:
 
 
 @dataclass(frozen=True)
-class RebuiltSource:
+class RebuiltSource(Reworked):
     """Of a corpus rebuilt from pointers. It holds only kept pages, so any filter is a what-if."""
 
-    stored: LedgerSource
+    source: LedgerSource
     filters: tuple[Filter, ...]
     rules: RuleSet
     blocklist: tuple[str, ...]
 
-    @property
-    def size(self) -> int:
-        return self.stored.size
-
-    @property
-    def key(self) -> str:
-        return key_of(self.stored.key, self.filters, self.rules, self.blocklist)
-
     def batches(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Batch]:
-        judging = ForeignSource(self.stored, None, self.filters, self.rules, self.blocklist)
-        for stored in self.stored.batches(log, fields_read(self.filters, *fields)):
+        judging = ForeignSource(self.source, None, self.filters, self.rules, self.blocklist)
+        for stored in self.source.batches(log, fields_read(self.filters, *fields)):
             yield replace(judging.batch(stored.pages), ledger=stored.ledger)

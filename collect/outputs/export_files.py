@@ -6,12 +6,11 @@ import pandas as pd
 import yaml
 
 from ccaudit_collect.outputs.table_rows import DOCUMENT_SCHEMA, MENTION_SCHEMA
-from ccaudit_collect.plan.job import Job
+from ccaudit_collect.plan.job import Job, Row
 from ccaudit_collect.plan.settings import file_limits
 from ccaudit_collect.stages.copies import copies_across_years
 from ccaudit_core.files.spreadsheets import inert
 from ccaudit_core.files.storage import write_bytes
-from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.files import NEXT, StoredFile, sign, store
 
 _HEADING = """\
@@ -40,19 +39,14 @@ def corpus_tables(
 ) -> list[StoredFile]:
     """From each shard's part of the two tables."""
     originals = copies_across_years(job, documents)
-    marked = (
-        row
-        | {
-            "dedup_cluster_id": originals.get(row["doc_id"], row["doc_id"]),
-            "copy_of_earlier_year": row["doc_id"] in originals,
-        }
-        for part in documents
-        for row in job.rows(part)
-    )
-    batches = (batch for part in mentions for batch in LedgerFile(job.folder, part).batches())
+
+    def marked(row: Row) -> Row:
+        own = row["doc_id"]
+        return row | {"dedup_cluster_id": originals.get(own, own), "copy_of_earlier_year": own in originals}
+
     return [
-        job.keep(f"{NEXT}corpus_documents.parquet", marked, DOCUMENT_SCHEMA),
-        store(job.folder, f"{NEXT}mentions.parquet", batches, MENTION_SCHEMA),
+        job.keep(f"{NEXT}corpus_documents.parquet", map(marked, job.rows(*documents)), DOCUMENT_SCHEMA),
+        store(job.folder, f"{NEXT}mentions.parquet", job.batches(mentions), MENTION_SCHEMA),
     ]
 
 

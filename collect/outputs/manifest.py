@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -21,8 +20,8 @@ from ccaudit_collect.stages.survey import BACKGROUND_COUNTS
 from ccaudit_collect.study.thresholds import thresholds_of
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.study import CORPUS, PAGE_FAILED, TREND
-from ccaudit_core.ledger import Ledger, LedgerFile
-from ccaudit_core.ledger.files import SUMMARIES, TABLES, StoredFile, place_for, store
+from ccaudit_core.ledger import Ledger
+from ccaudit_core.ledger.files import SUMMARIES, TABLES, place_for, store
 from ccaudit_core.ledger.schema import C4_VARIANTS, STUDY_VARIANT
 from ccaudit_core.ledger.writing import Contents, LedgerWriter
 from ccaudit_core.runtime.progress import log
@@ -37,60 +36,18 @@ _FILE_COUNTS = ("bytes", *SCAN_COUNTS, *BACKGROUND_COUNTS)
 
 
 def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execution: Execution) -> Ledger:
-    [exports] = execution.run(partial(write_exports, job), [reports], "Writing the tables")
-    for url in exports.failed_pages[:PAGES_NAMED]:
+    [(contents, failed_pages)] = execution.run(partial(_write_tables, job), [reports], "Writing the tables")
+    for url in failed_pages[:PAGES_NAMED]:
         log.warning("The extractor failed on %a", url)
-
-    has_blocklist, has_corpus = job.blocklist is not None, any(CORPUS in report.drawn for report in reports)
-    reasons = reasons_in_force(has_blocklist, has_corpus)
-    collection: Row = standing(job.study, reports) | {"common_crawl": job.source.is_common_crawl}
-    collection["thresholds"] = [each._asdict() for each in thresholds_of(job.study) if each.reason in reasons]
-    collection["warnings"] = [
-        *warnings_of(collection, exports.funnel),
-        *[NO_BLOCKLIST] * (not has_blocklist),
-    ]
-    shards = [shard for report in reports for shard in report.shards or ()]
-    inputs = [
-        {"name": path, "size": counts["bytes"], "sha256": counts["sha256"]}
-        for report in reports
-        for path, counts in sorted(report.counts.items())
-    ]
-    ledger = writer.finish(
-        Contents(
-            shards=[shard.ledger for shard in shards],
-            variants=[
-                *(each for each in C4_VARIANTS if has_blocklist or each != "en"),
-                *[STUDY_VARIANT] * has_corpus,
-            ],
-            reasons=reasons,
-            funnel=exports.funnel,
-            tables={
-                "files": [exports.files],
-                "hits": [shard.hits for shard in shards],
-                "pointers": [shard.pointers for shard in shards],
-            },
-            extra={"inputs": inputs, "collection": collection},
-            exports=exports.written,
-            unlisted=[exports.timings],
-        )
-    )
+    ledger = writer.finish(contents)
     (job.folder / PROGRESS).unlink(missing_ok=True)
     return ledger
 
 
-class Exports(NamedTuple):
-    files: StoredFile
-    funnel: list[Row]
-    written: list[StoredFile]
-    timings: StoredFile
-    failed_pages: list[str]
-    """The URLs of the pages that hung or crashed the extractor."""
-
-
-def write_exports(job: Job, reports: Sequence[YearReport]) -> Exports:
+def _write_tables(job: Job, reports: Sequence[YearReport]) -> tuple[Contents, list[str]]:
+    """Returns all that the manifest lists, and the URLs of the pages that hung or crashed the extractor."""
     file_rows = [row for report in reports for row in _file_rows(job, report)]
     table = pa.Table.from_pylist(file_rows)
-    table = table.set_column(table.column_names.index("sha256"), "sha256", table["sha256"].cast(pa.string()))
     path = place_for(job.folder, f"{TABLES}/files/{key_of(file_rows)}.parquet")
     files = store(job.folder, path, [table], table.schema)
 
@@ -105,17 +62,45 @@ def write_exports(job: Job, reports: Sequence[YearReport]) -> Exports:
     tables = {name: pd.concat(each, ignore_index=True) for name, each in parts.items()}
     tables[f"{SUMMARIES}/samples"] = summaries.samples(tables[f"{SUMMARIES}/samples"])
 
+    has_blocklist, has_corpus = job.blocklist is not None, any(CORPUS in report.drawn for report in reports)
+    shards = [shard for report in reports for shard in report.shards or ()]
     written = [export_csv(job, f"{name}.csv", each) for name, each in tables.items()]
     written.append(export_text(job, f"{SUMMARIES}/batches.json", json.dumps(batches, indent=1), len(batches)))
-    limits = {report.draw.year: report.draw.limits for report in reports}
-    written.append(export_study(job, limits))
-    if any(CORPUS in report.drawn for report in reports):
-        shards = [shard for report in reports for shard in report.shards or ()]
+    written.append(export_study(job, {report.draw.year: report.draw.limits for report in reports}))
+    if has_corpus:
         written += corpus_tables(job, [each.documents for each in shards], [each.mentions for each in shards])
-    timings = export_csv(job, f"{SUMMARIES}/throughput.csv", pd.DataFrame(map(_throughput, reports)))
+
+    reasons = reasons_in_force(has_blocklist, has_corpus)
+    funnel = tables[f"{SUMMARIES}/funnel"].to_dict("records")
+    variants = [each for each in C4_VARIANTS if has_blocklist or each != "en"]
+    contents = Contents(
+        shards=[shard.ledger for shard in shards],
+        variants=variants + [STUDY_VARIANT] * has_corpus,
+        reasons=reasons,
+        funnel=funnel,
+        tables={
+            "files": [files],
+            "hits": [shard.hits for shard in shards],
+            "pointers": [shard.pointers for shard in shards],
+        },
+        extra=_account(job, reports, reasons, funnel),
+        exports=written,
+        unlisted=[export_csv(job, f"{SUMMARIES}/throughput.csv", pd.DataFrame(map(_throughput, reports)))],
+    )
     missing = tables[f"{SUMMARIES}/missing_pages"]
-    failed = list(missing.loc[missing["missing"] == PAGE_FAILED, "url"])
-    return Exports(files, tables[f"{SUMMARIES}/funnel"].to_dict("records"), written, timings, failed)
+    return contents, list(missing.loc[missing["missing"] == PAGE_FAILED, "url"])
+
+
+def _account(job: Job, reports: Sequence[YearReport], reasons: Sequence[str], funnel: Sequence[Row]) -> Row:
+    collection: Row = standing(job.study, reports) | {"common_crawl": job.source.is_common_crawl}
+    collection["thresholds"] = [each._asdict() for each in thresholds_of(job.study) if each.reason in reasons]
+    collection["warnings"] = [*warnings_of(collection, funnel), *[NO_BLOCKLIST] * (job.blocklist is None)]
+    inputs = [
+        {"name": path, "size": counts["bytes"], "sha256": counts["sha256"]}
+        for report in reports
+        for path, counts in sorted(report.counts.items())
+    ]
+    return {"inputs": inputs, "collection": collection}
 
 
 def _file_rows(job: Job, report: YearReport) -> Iterator[Row]:
@@ -136,9 +121,7 @@ def _file_rows(job: Job, report: YearReport) -> Iterator[Row]:
 
 
 def _hits(job: Job, report: YearReport) -> pd.DataFrame:
-    batches = [
-        batch for shard in report.shards or () for batch in LedgerFile(job.folder, shard.hits).batches()
-    ]
+    batches = job.batches(shard.hits for shard in report.shards or ())
     return summaries.with_stages(pa.Table.from_batches(batches, HIT_SCHEMA).to_pandas())
 
 
@@ -164,13 +147,7 @@ def _batch_manifests(files: pd.DataFrame, hits: pd.DataFrame) -> Iterator[Row]:
     for (track, year, batch), own in files.groupby(["track", "year", "batch"], sort=False):
         stages = summaries.funnel(own, hits[(hits["track"] == track) & (hits["batch"] == batch)], track)
         inputs = own.loc[own["scanned"], ["file", "bytes", "sha256"]].to_dict("records")
-        yield {
-            "track": track,
-            "year": int(year),
-            "batch": int(batch),
-            "inputs": inputs,
-            "stages": list(stages),
-        }
+        yield {"track": track, "year": int(year), "batch": int(batch), "inputs": inputs, "stages": stages}
 
 
 def _throughput(report: YearReport) -> Row:

@@ -70,7 +70,7 @@ def with_stages(hits: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def funnel(files: pd.DataFrame, hits: pd.DataFrame, track: str) -> Iterator[Row]:
+def funnel(files: pd.DataFrame, hits: pd.DataFrame, track: str) -> list[Row]:
     """Of files and hits that are all of this track."""
     counts = [
         (DRAWN, "files", len(files)),
@@ -81,7 +81,7 @@ def funnel(files: pd.DataFrame, hits: pd.DataFrame, track: str) -> Iterator[Row]
     for stage in FUNNEL_STAGES[track]:
         records = hits.loc[hits[stage], "record"]
         counts += [(stage, "hits", len(records)), (stage, "pages", records.nunique())]
-    return ({"stage": stage, "unit": unit, "count": int(count)} for stage, unit, count in counts)
+    return [{"stage": stage, "unit": unit, "count": int(count)} for stage, unit, count in counts]
 
 
 def hits_by(hits: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

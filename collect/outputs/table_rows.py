@@ -3,12 +3,9 @@
 import hashlib
 from collections.abc import Iterator
 
-import pyarrow as pa
-
 from ccaudit_collect.outputs.threshold_steps import ThresholdSteps
-from ccaudit_collect.pages.mentions import mentions_of
-from ccaudit_collect.pages.sentences import snippet
-from ccaudit_collect.plan.job import STRINGS, Row, schema_of
+from ccaudit_collect.pages.mentions import mentions_of, snippet
+from ccaudit_collect.plan.job import Row, schema_of
 from ccaudit_collect.stages.hits import TrackedHit
 from ccaudit_collect.stages.page_result import PageResult
 from ccaudit_collect.study.fields import LIST_SEPARATOR
@@ -26,41 +23,26 @@ PUBLICATION_STATUSES = (
     "missing_or_unparseable",
 )
 
-
 HIT_SCHEMA = schema_of(
-    """track year batch file record id url domain term group role context triage_rules capped stage missing
-    page_rules copy_of published published_source publication_status lost_if gained_if unfetched_if""",
-    year=pa.int32(),
-    batch=pa.int32(),
-    **dict.fromkeys(("triage_rules", "page_rules", "lost_if", "gained_if", "unfetched_if"), STRINGS),
-    capped=pa.bool_(),
+    """track year:int32 batch:int32 file record id url domain term group role context triage_rules:strings
+    capped:bool stage missing page_rules:strings copy_of published published_source publication_status
+    lost_if:strings gained_if:strings unfetched_if:strings"""
 )
 POINTER_SCHEMA = schema_of(
-    """id doc_id main_text_id url crawl year captured warc_file warc_offset warc_length sha256 terms groups
-    batch published published_source schema_types""",
-    **dict.fromkeys(("year", "warc_offset", "warc_length", "batch"), pa.int64()),
-    **dict.fromkeys(("terms", "groups", "schema_types"), STRINGS),
+    """id doc_id main_text_id url crawl year:int64 captured warc_file warc_offset:int64 warc_length:int64
+    sha256 terms:strings groups:strings batch:int64 published published_source schema_types:strings"""
 )
 DOCUMENT_SCHEMA = schema_of(
     """doc_id ledger_id crawl_id url registered_domain capture_ts published_ts published_source extracted_text
-    extracted_text_len matched_terms term_roles term_groups dedup_cluster_id copy_of_earlier_year
-    context_snippet_sentence_200 schema_types source_corpus_path source_year source_batch source_stage
-    source_scope guessed_ts""",
-    extracted_text_len=pa.int64(),
-    copy_of_earlier_year=pa.bool_(),
-    source_year=pa.int64(),
-    source_batch=pa.int64(),
+    extracted_text_len:int64 matched_terms term_roles term_groups dedup_cluster_id copy_of_earlier_year:bool
+    context_snippet_sentence_200 schema_types source_corpus_path source_year:int64 source_batch:int64
+    source_stage source_scope guessed_ts"""
 )
 MENTION_SCHEMA = schema_of(
-    """doc_id analysis_unit raw_form matched_text mention_start_char mention_end_char target_sentence
-    target_sentence_plus_adjacent token_window_5 cap_applied mentions_on_page published_year published_source
-    publication_status crawl_id url registered_domain capture_ts published_ts source_year""",
-    mention_start_char=pa.int64(),
-    mention_end_char=pa.int64(),
-    cap_applied=pa.bool_(),
-    mentions_on_page=pa.int64(),
-    published_year=pa.int64(),
-    source_year=pa.int64(),
+    """doc_id analysis_unit raw_form matched_text mention_start_char:int64 mention_end_char:int64
+    target_sentence target_sentence_plus_adjacent token_window_5 cap_applied:bool mentions_on_page:int64
+    published_year:int64 published_source publication_status crawl_id url registered_domain capture_ts
+    published_ts source_year:int64"""
 )
 
 
@@ -182,5 +164,4 @@ def mention_rows(study: Study, pointer: Row, text: str) -> Iterator[Row]:
     page["publication_status"] = publication_status(
         pointer["published"], pointer["published_source"], study.window
     )
-    for mention in mentions_of(text, study.terms, study.pages.mentions):
-        yield page | mention._asdict()
+    return (page | mention for mention in mentions_of(text, study.terms, study.pages.mentions))

@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from ccaudit_collect.pages.sentences import substance_values
 from ccaudit_collect.pages.verdict import Span
-from ccaudit_collect.study.page_settings import SUBSTANCE_RULES, PageSettings, SchemaSettings
+from ccaudit_collect.study.page_settings import (
+    SUBSTANCE_RULES,
+    PageSettings,
+    SchemaSettings,
+    SubstanceSettings,
+)
 from ccaudit_core.filters.quality.rules import failed_rules, failures
 from ccaudit_core.filters.study import NO_SUBSTANCE, NOT_ENGLISH, SCHEMA_TYPE
 from ccaudit_core.text.sentences import Sentences
@@ -19,8 +23,30 @@ def measure_page(text: str, matches: Sequence[Span], settings: PageSettings) -> 
     return (
         measure_quality("\n".join(filter(None, lines)), settings.quality.short_line_length)
         | paragraph_values("\n".join(lines))
-        | substance_values(Sentences(text), matches, settings.substance)
+        | _substance_values(Sentences(text), matches, settings.substance)
     )
+
+
+def _substance_values(
+    sentences: Sentences, matches: Sequence[Span], settings: SubstanceSettings
+) -> dict[str, float]:
+    """Where two thresholds make one requirement, each value is measured with the other threshold held."""
+    lines = (sentences.line(*numbers) for numbers in {sentences.around(match) for match in matches})
+    with_term = [(len(line.split()), len(line)) for line in lines]
+    lengths = sorted((len(sentences.text[start:end].split()) for start, end in sentences.spans), reverse=True)
+    needed = settings.min_sentences
+    return {
+        "term_sentence_tokens": max(
+            (tokens for tokens, chars in with_term if chars >= settings.min_term_sentence_chars), default=0
+        ),
+        "term_sentence_chars": max(
+            (chars for tokens, chars in with_term if tokens >= settings.min_term_sentence_tokens), default=0
+        ),
+        "sentences": sum(tokens >= settings.min_sentence_tokens for tokens in lengths),
+        # The shortest of as many of the longest sentences as are needed.
+        "sentence_tokens": min([*lengths, 0][:needed], default=settings.min_sentence_tokens),
+        "chars": len(sentences.text),
+    }
 
 
 def gate_failures(

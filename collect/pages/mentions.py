@@ -1,27 +1,13 @@
-"""The rows of the mention table, from which analyses of meaning start."""
+"""The mentions of terms in a page's text, and the passages around them that the tables quote."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ccaudit_collect.pages.verdict import Span
-from ccaudit_collect.study.page_settings import MentionSettings
+from ccaudit_collect.study.page_settings import MentionSettings, SnippetSettings
 from ccaudit_collect.study.terms import Term
 from ccaudit_core.text.sentences import Sentences
-
-
-class Mention(NamedTuple):
-    analysis_unit: str
-    raw_form: str
-    matched_text: str
-    mention_start_char: int
-    mention_end_char: int
-    target_sentence: str
-    target_sentence_plus_adjacent: str
-    token_window_5: str
-    cap_applied: bool
-    """The page mentions this unit more often than the table lists."""
-    mentions_on_page: int
 
 
 class _Match(NamedTuple):
@@ -30,33 +16,29 @@ class _Match(NamedTuple):
     unit: str
 
 
-def mentions_of(text: str, terms: Sequence[Term], settings: MentionSettings) -> list[Mention]:
-    """The first few mentions of each unit: a target's group, or a baseline term by itself."""
+def mentions_of(text: str, terms: Sequence[Term], settings: MentionSettings) -> Iterator[dict[str, Any]]:
+    """A row for the first few mentions of each unit: a target's group, or a baseline term by itself."""
     sentences = Sentences(text)
     matches = list(_without_glosses(_longest(text, terms), sentences, settings))
     on_page = Counter(match.unit for match in matches)
     listed: Counter[str] = Counter()
-    mentions = []
     for (start, end), term, unit in matches:
         listed[unit] += 1
         if listed[unit] > settings.max_per_unit:
             continue
         first, last = sentences.around((start, end))
-        mentions.append(
-            Mention(
-                analysis_unit=unit,
-                raw_form=term,
-                matched_text=text[start:end],
-                mention_start_char=start,
-                mention_end_char=end,
-                target_sentence=sentences.line(first, last),
-                target_sentence_plus_adjacent=sentences.line(first - 1, last + 1),
-                token_window_5=_window(text, start, end, settings.window_tokens),
-                cap_applied=on_page[unit] > settings.max_per_unit,
-                mentions_on_page=on_page[unit],
-            )
-        )
-    return mentions
+        yield {
+            "analysis_unit": unit,
+            "raw_form": term,
+            "matched_text": text[start:end],
+            "mention_start_char": start,
+            "mention_end_char": end,
+            "target_sentence": sentences.line(first, last),
+            "target_sentence_plus_adjacent": sentences.line(first - 1, last + 1),
+            "token_window_5": _window(text, start, end, settings.window_tokens),
+            "cap_applied": on_page[unit] > settings.max_per_unit,
+            "mentions_on_page": on_page[unit],
+        }
 
 
 def _longest(text: str, terms: Sequence[Term]) -> list[_Match]:
@@ -100,3 +82,22 @@ def _window(text: str, start: int, end: int, tokens: int) -> str:
     from_char = len(left[0]) if len(left) > before else 0
     to_char = len(text) - len(right[-1]) if len(right) > after else len(text)
     return " ".join(text[from_char:to_char].split())
+
+
+def snippet(sentences: Sentences, match: Span, settings: SnippetSettings) -> str:
+    """The match's sentence and its neighbours, left then right; a window on the match if that is too long."""
+    first, last = sentences.around(match)
+    left_next = True
+    while len(line := sentences.line(first, last)) < settings.target_chars:
+        has_left, has_right = first > 0, last < len(sentences) - 1
+        if has_left and (left_next or not has_right):
+            first -= 1
+        elif has_right:
+            last += 1
+        else:
+            break
+        left_next = not left_next
+    if len(line) <= settings.max_chars:
+        return line
+    start = max(0, min((sum(match) - settings.max_chars) // 2, len(sentences.text) - settings.max_chars))
+    return " ".join(sentences.text[start : start + settings.max_chars].split())

@@ -1,9 +1,9 @@
 """What a run will download, store and take, said before it starts."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import NamedTuple
 
 from ccaudit_collect.crawl.failures import NoSuchFile
@@ -90,28 +90,30 @@ class CostEstimate:
     most: Cost
     years: int
     scanned_files: int
+    job: Job = field(repr=False)
     workers: int
-    requests_per_second: float | None
-    """None for a folder."""
-    connections: int
-    link: Link
-    fetch: str
     unmeasured: str | None = None
     """Why the source could not be asked for its sizes."""
+    measured_link: Link | None = None
+
+    @property
+    def link(self) -> Link:
+        given = self.job.megabytes_per_second
+        return Link(given * 1e6, "as given") if given else self.measured_link or ASSUMED_LINK
 
     def seconds(self, cost: Cost, way: str | None = None) -> float:
         """By default, the way that the run fetches."""
-        way, on_pages = way or self.fetch, cost.pages / PAGES_PER_SECOND
-        requests, workers = cost.lookups + cost.pages, self.workers
+        way, on_pages = way or self.job.fetch, cost.pages / PAGES_PER_SECOND
+        requests, workers, source = cost.lookups + cost.pages, self.workers, self.job.source
         if way == FILES:
             on_pages += cost.warc_bytes / WARC_BYTES_PER_SECOND
             requests = 2 * cost.warc_files
-            workers = min(workers, self.connections) if self.requests_per_second else workers
+            workers = workers if source.is_folder else min(workers, source.requests.connections)
         work = cost.wet_bytes / SCANNED_BYTES_PER_SECOND / self.workers + on_pages / workers
-        if self.requests_per_second is None:
+        if source.is_folder:
             return work
         download = cost.download_by(way) / self.link.bytes_per_second
-        return max(work, download, (2 * cost.wet_files + requests) / self.requests_per_second)
+        return max(work, download, (2 * cost.wet_files + requests) / source.requests.per_second)
 
     def _quicker(self) -> str:
         by_pages, by_files = (self.seconds(self.most, way) for way in FETCH_WAYS)
@@ -127,7 +129,7 @@ class CostEstimate:
             def one(way: str) -> str:
                 return f"about {span(lambda cost: show(cost, way))} with --fetch {way}"
 
-            return f"{one(self.fetch)}\n            ({one(PAGES if self.fetch == FILES else FILES)})"
+            return f"{one(self.job.fetch)}\n            ({one(PAGES if self.job.fetch == FILES else FILES)})"
 
         basis = [
             f"usual file sizes ({self.unmeasured})"
@@ -138,9 +140,9 @@ class CostEstimate:
             f"{PAGES_PER_SECOND} pages and {_size(SCANNED_BYTES_PER_SECOND)} of WET a second "
             f"per worker (workers: {self.workers})",
         ]
-        if self.requests_per_second:
+        if not self.job.source.is_folder:
             link = f"a connection of {_size(self.link.bytes_per_second)}/s ({self.link.origin})"
-            basis.append(f"{link} and {self.requests_per_second:g} requests a second")
+            basis.append(f"{link} and {self.job.source.requests.per_second:g} requests a second")
         if self.least != self.most:
             basis.append("the lower figures hold if no year needs a further batch to meet its target")
         files = span(lambda cost: f"{cost.wet_files:,}")
@@ -158,17 +160,10 @@ class CostEstimate:
         return "\n".join(lines)
 
 
-class Outlook(NamedTuple):
-    """What is known of a year before the run."""
-
-    draw: Draw
-    unfetched: Cost
-    met_target: bool
-    """In the folder's present corpus."""
-
-
-def estimate(job: Job, years: Sequence[Outlook], workers: int, link: Link, same_rules: bool) -> CostEstimate:
-    """The source is asked only for the sizes of what is still to be read."""
+def estimate(
+    job: Job, years: Sequence[tuple[Draw, Cost]], at_target: Container[int], workers: int, same_rules: bool
+) -> CostEstimate:
+    """From each year's draw and unfetched pages. The source is asked only for the sizes of what is unread."""
     least, most, scanned, unmeasured = Cost(), Cost(), 0, None
 
     def size_of(path: str, usual: int) -> int:
@@ -183,12 +178,12 @@ def estimate(job: Job, years: Sequence[Outlook], workers: int, link: Link, same_
                 unmeasured = failure.cause
         return usual
 
-    for draw, unfetched, met_target in years:
+    for draw, unfetched in years:
         every = {file for track in draw.active for file in draw.files[track]}
         left = {file for file in every if not job.is_scanned(file)}
         scanned += len(every - left)
         needed = left & set(draw.files.get(TREND, ()))
-        if not met_target:
+        if draw.year not in at_target:
             batches = in_groups(draw.files.get(CORPUS, ()), job.study.corpus.batch_files)
             needed |= next(filter(None, map(left.intersection, batches)), set())
         elif same_rules:
@@ -200,12 +195,13 @@ def estimate(job: Job, years: Sequence[Outlook], workers: int, link: Link, same_
         warc = size_of(warc_of(sample.path), USUAL_WARC_BYTES) if left else 0
         least += unfetched + _of_files(len(needed), wet, warc, cluster)
         most += unfetched + _of_files(len(left), wet, warc, cluster)
-    return CostEstimate(least, most, len(years), scanned, workers, *_means(job, link), unmeasured)
+    return CostEstimate(least, most, len(years), scanned, job, workers, unmeasured)
 
 
-def with_measured_link(expected: CostEstimate, job: Job, draws: Sequence[Draw]) -> CostEstimate:
+def with_measured_link(expected: CostEstimate, draws: Sequence[Draw]) -> CostEstimate:
     """Times the start of one WARC file, unless the speed is known or does not matter."""
-    if expected.link != ASSUMED_LINK or job.source.is_folder or 10 * expected.most.warc_bytes < TRIAL_BYTES:
+    job = expected.job
+    if job.megabytes_per_second or job.source.is_folder or 10 * expected.most.warc_bytes < TRIAL_BYTES:
         return expected
     file = next(file for draw in draws for track in draw.active for file in draw.files[track])
     received, seconds = 0, 0.0
@@ -222,12 +218,10 @@ def with_measured_link(expected: CostEstimate, job: Job, draws: Sequence[Draw]) 
                 break
     if 10 * received < TRIAL_BYTES and 10 * seconds < TRIAL_SECONDS:
         return expected
-    return replace(expected, link=Link(received / seconds, f"measured on {_size(received)}"))
+    return replace(expected, measured_link=Link(received / seconds, f"measured on {_size(received)}"))
 
 
-def usual_estimate(
-    job: Job, limits: Sequence[Mapping[str, int]], workers: int, link: Link, why: str
-) -> CostEstimate:
+def usual_estimate(job: Job, limits: Sequence[Mapping[str, int]], workers: int, why: str) -> CostEstimate:
     """Without the source, from each year's limits alone."""
     first = sum(
         min(limit, job.study.corpus.batch_files) if track == CORPUS else limit
@@ -239,17 +233,11 @@ def usual_estimate(
         _of_files(files, USUAL_WET_BYTES, USUAL_WARC_BYTES, len(limits) * USUAL_CLUSTER_BYTES)
         for files in (first, every)
     )
-    return CostEstimate(least, most, len(limits), 0, workers, *_means(job, link), why)
+    return CostEstimate(least, most, len(limits), 0, job, workers, why)
 
 
 def _of_files(files: int, wet: int, warc: int, cluster: int) -> Cost:
     return Cost(files, files * wet, cluster, warc_files=files, warc_bytes=files * warc)
-
-
-def _means(job: Job, link: Link) -> tuple[float | None, int, Link, str]:
-    requests = job.study.requests
-    rate = None if job.source.is_folder else requests.per_second
-    return rate, requests.connections, link, job.fetch
 
 
 def _size(size: float) -> str:

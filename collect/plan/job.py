@@ -27,15 +27,17 @@ METHOD = 2
 EXTRACTING = ("trafilatura", "lxml")
 """The libraries that decide a page's main text."""
 
-STRINGS = pa.list_(pa.string())
+_TYPES = {"": pa.string(), "strings": pa.list_(pa.string())}
 
 Row = dict[str, Any]
+Columns = list[str] | None
 Item = TypeVar("Item")
 
 
-def schema_of(names: str, **other_types: pa.DataType) -> pa.Schema:
-    """Columns with spaces between their names. Each holds text, unless it is given another type."""
-    return pa.schema([(name, other_types.get(name, pa.string())) for name in names.split()])
+def schema_of(columns: str, **others: pa.DataType) -> pa.Schema:
+    """From `url year:int32 terms:strings`, where a column with no type holds text. `others` come last."""
+    typed = (column.partition(":") for column in columns.split())
+    return pa.schema({name: _TYPES.get(kind, kind) for name, _, kind in typed} | others)
 
 
 def in_groups(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -63,6 +65,8 @@ class Job:
     blocklist: tuple[str, ...] | None
     fetch: str = PAGES
     """In no key, so that a run can go on the other way."""
+    megabytes_per_second: float | None = None
+    """The speed of the connection, if the user gave it."""
 
     def reader(self, crawl: str) -> AbstractContextManager[Reader]:
         """The source has served the crawl's listing. If that fails too, it is down."""
@@ -104,12 +108,14 @@ class Job:
         tables = (pa.Table.from_pylist(group, schema) for group in in_groups(rows, ROWS_PER_GROUP))
         return store(self.folder, path, tables, schema, notes)
 
-    def rows(self, stored: StoredFile, columns: list[str] | None = None) -> Iterator[Row]:
-        for batch in LedgerFile(self.folder, stored).batches(columns):
-            yield from batch.to_pylist()
+    def batches(self, files: Iterable[StoredFile], columns: Columns = None) -> Iterator[pa.RecordBatch]:
+        return (batch for stored in files for batch in LedgerFile(self.folder, stored).batches(columns))
 
-    def rows_under(self, folder: str, columns: list[str] | None = None) -> Iterator[Row]:
+    def rows(self, *files: StoredFile, columns: Columns = None) -> Iterator[Row]:
+        return (row for batch in self.batches(files, columns) for row in batch.to_pylist())
+
+    def rows_under(self, folder: str, columns: Columns = None) -> Iterator[Row]:
         """Of every whole file in a folder. What a damaged one held counts as not done yet."""
         for name in sorted(file.name for file in (self.folder / folder).glob("*.parquet")):
             if stored := finished(self.folder, f"{folder}/{name}"):
-                yield from self.rows(stored, columns)
+                yield from self.rows(stored, columns=columns)

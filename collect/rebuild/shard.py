@@ -78,7 +78,7 @@ class RebuildTask:
         for folder in (SHARDS, NEXT + SHARDS):
             for file in (self.job.folder / folder).glob(f"{key_of(self.pointers)}-*.parquet"):
                 if stored := finished_anywhere(self.job.folder, f"{SHARDS}/{file.name}"):
-                    for row in self.job.rows(stored, ["id", "year", "extracted_text", "address"]):
+                    for row in self.job.rows(stored, columns=["id", "year", "extracted_text", "address"]):
                         text = row["extracted_text"]
                         yield (row["id"], row["year"], text_sha256(text)), RebuiltPage(text, row["address"])
 

@@ -13,12 +13,9 @@ from ccaudit_collect.crawl.source import source_at
 from ccaudit_collect.outputs.manifest import finish
 from ccaudit_collect.plan.draw import Draw, draw_year
 from ccaudit_collect.plan.estimate import (
-    ASSUMED_LINK,
     WARC_PER_WET_BYTE,
     Cost,
     CostEstimate,
-    Link,
-    Outlook,
     estimate,
     usual_estimate,
     with_measured_link,
@@ -87,9 +84,9 @@ def estimate_collection(corpus: PathLike, settings: CollectSettings, execution: 
         draws = [draw_year(job, *each, may_write=False) for each in holdings.years(settings)]
     except Unavailable as failure:
         why, limits = f"the source was not reached: {failure.cause}", list(settings.wanted().values())
-        return Collected(usual_estimate(job, limits, execution.worker_count, _link(settings), why))
-    expected = _estimate(job, draws, holdings, not changes, execution, _link(settings), may_write=False)
-    return Collected(with_measured_link(expected, job, draws))
+        return Collected(usual_estimate(job, limits, execution.worker_count, why))
+    expected = _estimate(job, draws, holdings, not changes, execution, may_write=False)
+    return Collected(with_measured_link(expected, draws))
 
 
 def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execution) -> Collected:
@@ -103,7 +100,7 @@ def run_collection(corpus: PathLike, settings: CollectSettings, execution: Execu
         holdings = Holdings.of(writer.previous)
         draws = [draw_year(job, *each, may_write=True) for each in holdings.years(settings)]
         holdings.require_working_files(job, draws)
-        expected = _estimate(job, draws, holdings, not writer.changes, execution, _link(settings), True)
+        expected = _estimate(job, draws, holdings, not writer.changes, execution, may_write=True)
         log.info("%s", expected)
         if execution.scheduler is not None:
             job = replace(job, source=job.source.on_cluster())
@@ -159,7 +156,7 @@ def _require_no_loss(job: Job, settings: CollectSettings) -> None:
 
 def _job(folder: UPath, settings: CollectSettings, execution: Execution) -> Job:
     source = source_at(settings.source, settings.study.requests, settings.contact, execution.offline)
-    return Job(folder, settings.study, source, None, settings.fetch)
+    return Job(folder, settings.study, source, None, settings.fetch, settings.megabytes_per_second)
 
 
 def _with_recipe(job: Job, settings: CollectSettings, offline: bool) -> tuple[Job, Recipe]:
@@ -186,18 +183,12 @@ def _with_recipe(job: Job, settings: CollectSettings, offline: bool) -> tuple[Jo
     return job, Recipe("collect", deciding)
 
 
-def _link(settings: CollectSettings) -> Link:
-    given = settings.megabytes_per_second
-    return Link(given * 1e6, "as given") if given else ASSUMED_LINK
-
-
 def _estimate(
     job: Job,
     draws: Sequence[Draw],
     holdings: Holdings,
     same_rules: bool,
     execution: Execution,
-    link: Link,
     may_write: bool,
 ) -> CostEstimate:
     active, met = [draw for draw in draws if draw.active], holdings.years_at_target(job.study)
@@ -205,8 +196,7 @@ def _estimate(
     if (job.folder / SCANS).exists():
         count = partial(unfetched_pages, job, may_write=may_write)
         unfetched = execution.run(count, active, "Looking through the earlier work")
-    years = [Outlook(draw, cost, draw.year in met) for draw, cost in zip(active, unfetched, strict=True)]
-    return estimate(job, years, execution.worker_count, link, same_rules)
+    return estimate(job, list(zip(active, unfetched, strict=True)), met, execution.worker_count, same_rules)
 
 
 def _collect_years(job: Job, draws: Sequence[Draw], execution: Execution) -> list[YearReport]:

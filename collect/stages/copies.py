@@ -15,7 +15,6 @@ def copies_within_year(
     job: Job, survivors: Sequence[tuple[WetFile, int, Mapping[str, str]]], min_jaccard: float
 ) -> dict[str, str]:
     """From each file, its batch, and the text hash of each surviving record. Earlier batches win."""
-
     pages = (
         (record, rows[record]["text"], batch)
         for file, batch, records in survivors
@@ -27,7 +26,7 @@ def copies_within_year(
 
 
 def copies_across_years(job: Job, documents: Sequence[StoredFile]) -> dict[str, str]:
-    rows = (row for part in documents for row in job.rows(part, ["doc_id", "extracted_text", "source_year"]))
+    rows = job.rows(*documents, columns=["doc_id", "extracted_text", "source_year"])
     pages = ((row["doc_id"], row["extracted_text"], row["source_year"]) for row in rows)
     return _copies(job, [part.sha256 for part in documents], pages, job.study.pages.duplicates.min_jaccard)
 

@@ -101,10 +101,6 @@ def response_record(stored: bytes) -> WarcRecord:
     return record
 
 
-def is_capture_of(record: WarcRecord, page: TriagedPage) -> bool:
-    return _name_sought(page) in _names(record)
-
-
 def _name_sought(page: TriagedPage) -> Name:
     return page.refers_to or (page.url, page.captured)
 
@@ -121,7 +117,7 @@ def _own_record(
 ) -> tuple[IndexLine, WarcRecord] | None:
     for capture in captures:
         record = reader.part(capture.filename, capture.offset, capture.length, response_record)
-        if is_capture_of(record, page):
+        if _name_sought(page) in _names(record):
             return _capture(record, capture.filename, capture.offset, capture.length), record
     return None
 

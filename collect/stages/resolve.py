@@ -22,15 +22,13 @@ from ccaudit_collect.crawl.read_ahead import read_ahead
 from ccaudit_collect.plan.job import Job, WetFile, in_groups, schema_of
 from ccaudit_collect.stages.hits import TriagedPage
 from ccaudit_core.files.storage import key_of
-from ccaudit_core.ledger import LedgerFile
 from ccaudit_core.ledger.files import StoredFile, finished, store
 
 PAGES_PER_TASK = 250
 _BLOCKS_PER_GROUP = 50_000
-_RANGE = {"offset": pa.int64(), "length": pa.int64()}
-_CLUSTER_SCHEMA = schema_of("first_line shard offset length", first_line=pa.binary(), **_RANGE)
-_CAPTURE = pa.struct(schema_of("url timestamp filename offset length", **_RANGE))
-_POINTER_SCHEMA = schema_of("record captures", captures=pa.list_(_CAPTURE))
+_CLUSTER_SCHEMA = schema_of("first_line:binary shard offset:int64 length:int64")
+_CAPTURE = pa.struct(schema_of("url timestamp filename offset:int64 length:int64"))
+_POINTER_SCHEMA = schema_of("record", captures=pa.list_(_CAPTURE))
 
 Pointers = dict[str, list[IndexLine]]
 """By record. An empty list means that the index has no such capture."""
@@ -59,7 +57,7 @@ def plan_lookups(job: Job, lookups: Sequence[Lookup]) -> tuple[Pointers, list[li
     if not (unknown := [lookup for lookup in lookups if lookup.page.record not in known]):
         return known, [], None
     try:
-        cluster = pa.Table.from_batches(LedgerFile(job.folder, _cluster(job, file)).batches())
+        cluster = pa.Table.from_batches(job.batches([_cluster(job, file)]))
     except ReadFailed as failure:
         return known, [], str(failure)
     return known, _grouped(sorted(_placed(unknown, cluster), key=lambda lookup: lookup.places)), None

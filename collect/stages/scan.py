@@ -17,10 +17,8 @@ from ccaudit_core.text.user_patterns import prefilter_for
 MAX_BYTES_PER_CHARACTER = 4
 SCAN_COUNTS = ("docs_scanned", "docs_minlen", "tokens_scanned", "tokens_minlen")
 SCAN_SCHEMA = schema_of(
-    "record url captured refers_to text tokens background hits",
-    tokens=pa.int64(),
-    background=pa.bool_(),
-    hits=pa.list_(pa.struct(schema_of("term start end", start=pa.int64(), end=pa.int64()))),
+    "record url captured refers_to text tokens:int64 background:bool",
+    hits=pa.list_(pa.struct(schema_of("term start:int64 end:int64"))),
 )
 
 

@@ -7,24 +7,22 @@ from threadpoolctl import threadpool_limits
 
 from ccaudit_collect.pages.gate import gate_failures, measure_page
 from ccaudit_collect.pages.language import language_of
-from ccaudit_collect.plan.job import STRINGS, Job, Row, WetFile, schema_of
+from ccaudit_collect.plan.job import Job, Row, WetFile, schema_of
 from ccaudit_collect.stages.hits import Outcome
 from ccaudit_collect.study.page_settings import GATE_RULES
 from ccaudit_core.files.storage import key_of
 from ccaudit_core.filters.study import GATE_REASONS
 
 EXTRACTION_SCHEMA = schema_of(
-    """record text text_hash address published published_source warc_file validated_terms schema_types judged
-    reasons details warc_offset warc_length seconds lacking_index failed_within""",
-    **dict.fromkeys(("validated_terms", "schema_types", "judged", "reasons", "details"), STRINGS),
-    **dict.fromkeys(("warc_offset", "warc_length"), pa.int64()),
-    seconds=pa.float64(),
+    """record text text_hash address published published_source warc_file validated_terms:strings
+    schema_types:strings judged:strings reasons:strings details:strings warc_offset:int64 warc_length:int64
+    seconds:float64""",
     lacking_index=pa.string(),  # For a page that was not found: the index that was searched.
     failed_within=pa.float64(),  # For a page that the extractor failed on: the seconds allowed.
 )
 MEASURED = pa.struct([(name, pa.float64()) for name in dict.fromkeys(rule.measure for rule in GATE_RULES)])
 _FOR_VERDICTS = ("schema_types", "judged", "reasons", "details")
-_SCHEMA = schema_of("record language measured", measured=MEASURED)
+_SCHEMA = schema_of("record language", measured=MEASURED)
 
 
 def extractions(job: Job, file: WetFile, columns: Sequence[str] | None = None) -> dict[str, Row]:
@@ -66,7 +64,6 @@ def outcome_of(row: Row) -> Outcome:
 
 def measure_pages(job: Job, file: WetFile, records: Collection[str]) -> dict[str, Outcome]:
     """Returns the outcomes of all the file's pages."""
-
     pages, settings, rows = extractions(job, file, ["text", "validated_terms"]), job.study.pages, []
     with threadpool_limits(1):  # py3langid would otherwise keep every core spinning.
         for record in sorted(records):

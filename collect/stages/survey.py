@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from ccaudit_collect.crawl.failures import ReadFailed
 from ccaudit_collect.pages.language import language_of
-from ccaudit_collect.plan.job import STRINGS, Job, Row, WetFile, schema_of
+from ccaudit_collect.plan.job import Job, Row, WetFile, schema_of
 from ccaudit_collect.stages.hits import Hit, Outcome, TriagedPage
 from ccaudit_collect.stages.scan import SCAN_SCHEMA, scan
 from ccaudit_collect.stages.stored_pages import known_outcomes
@@ -19,10 +19,7 @@ from ccaudit_core.ledger.files import StoredFile, finished
 from ccaudit_core.text.urls import registered_domain, site_of
 
 _TRIAGE_SCHEMA = schema_of(
-    "record url captured refers_to domain term rules span decided_by",
-    rules=STRINGS,
-    span=pa.list_(pa.int64()),
-    decided_by=STRINGS,
+    "record url captured refers_to domain term rules:strings decided_by:strings", span=pa.list_(pa.int64())
 )
 BACKGROUND_COUNTS = tuple(
     f"background_{language}{unit}{length}"
@@ -76,7 +73,6 @@ def survey(job: Job, file: WetFile, may_download: bool, may_write: bool = True) 
 
 
 def _scan(job: Job, file: WetFile) -> StoredFile:
-
     def keep(chunks: Iterator[bytes]) -> StoredFile:
         totals: Row = {}
         return job.keep(job.scan_path(file), scan(chunks, file.path, job.study, totals), SCAN_SCHEMA, totals)
@@ -97,7 +93,6 @@ def _triage(job: Job, scanned: StoredFile) -> Iterator[Row]:
 
 
 def count_background(scanned: Iterable[Row], study: Study) -> Row:
-
     counts, settings = dict.fromkeys(BACKGROUND_COUNTS, 0), study.pages.language
     with threadpool_limits(1):  # py3langid would otherwise keep every core spinning.
         for page in (page for page in scanned if page["background"]):

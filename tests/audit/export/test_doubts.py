@@ -111,6 +111,42 @@ def test_a_whole_run_with_what_it_removed(corpus, export):
     assert export(corpus / "removed") == export(corpus / "rem*") == [removed]
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("train.jsonl", "test.jsonl"),
+        ("data/train-00000-of-00001.jsonl", "data/validation-00000-of-00001.jsonl"),
+        ("Train/0.jsonl", "dev/0.jsonl"),
+        ("test_data/train.jsonl", "test_data/test.jsonl"),
+    ],
+)
+def test_splits_are_merged_only_where_a_glob_names_them(tmp_path, export, caplog, names):
+    for name, content in zip(names, (lines(RECORDS), OTHER), strict=True):
+        saved(tmp_path / "in" / name, content)
+    with pytest.raises(ccaudit.InputError, match=r"several splits .*End --out in /.*glob"):
+        export(tmp_path / "in", skip_bad=True)
+    assert not (tmp_path / "out.jsonl").exists()
+    assert export(tmp_path / "in" / names[0].replace("rain", "rai*")) == RECORDS
+    ccaudit.export(tmp_path / "in", f"{tmp_path}/apart/", workers=1)
+    assert read_lines(tmp_path / "apart" / names[0]) == RECORDS and "splits" not in caplog.text
+    assert len(export(tmp_path / "in/**/*.jsonl")) == len(RECORDS) + 1
+    assert "The copy merges them." in caplog.text
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("train-0.jsonl", "train-1.jsonl"),
+        ("trains.jsonl", "latest.jsonl"),
+        ("night train.txt", "driving test.txt"),
+    ],
+)
+def test_names_that_are_of_no_two_splits(tmp_path, export, names):
+    for name in names:
+        saved(tmp_path / "in" / name, "A page." if name.endswith(".txt") else OTHER)
+    assert len(export(tmp_path / "in")) == 2
+
+
 @pytest.mark.parametrize("table", ["year,hits\n2019,5\n", "label,share\nHome and garden,0.1\n"])
 def test_a_stray_table_beside_the_corpus_gets_a_remedy_that_works(tmp_path, export, table):
     corpus = saved(tmp_path / "in" / "a.jsonl", lines([{"text": "A page."}])).parent

@@ -5,7 +5,7 @@ import pytest
 from ccaudit_collect.pages.examine import examine
 from ccaudit_collect.pages.gate import gate_failures, measure_page
 from ccaudit_collect.pages.language import language_of
-from ccaudit_collect.pages.sentences import snippet
+from ccaudit_collect.pages.mentions import snippet
 from ccaudit_collect.study.reading import load_study
 from ccaudit_core.filters.study import VALIDATION_REASONS
 from ccaudit_core.text.sentences import Sentences
