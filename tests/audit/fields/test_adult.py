@@ -4,6 +4,7 @@ import json
 import random
 import re
 from itertools import product
+from statistics import mode
 
 import numpy as np
 import pandas as pd
@@ -37,8 +38,15 @@ WEATHER = "今天的天气很好，我们一起去公园散步，然后回家做
 GERMAN = "Die Kinder gingen jeden Morgen in die alte Schule, bevor die Sonne über den Bergen aufging."
 
 
-def flags(*texts):
-    return adult.Adult()(Documents.of(texts))
+PLAIN = "She was the best that I had seen in a long time, and we will all be there again next week. "
+
+
+def flags(*texts, url=None):
+    return adult.Adult()(Documents.of(texts, url=[url] * len(texts)))
+
+
+def flag_with(topic, text, url=None):
+    return adult.flags_given(Documents.of([text], url=[url]), [topic])[0]
 
 
 def test_it_judges_only_the_languages_in_which_it_was_measured():
@@ -57,10 +65,39 @@ def test_explicit_words_must_be_dense():
     assert flags(SPAM["zh"] + WEATHER * 50, SPAM["zh"] + WEATHER * 70) == ["yes", "no"]
 
 
+@pytest.mark.parametrize(
+    ("topic", "url", "flag"),
+    [
+        (ADULT, "https://www.Live-Cams.example/", "yes"),
+        (ADULT, "https://cityescorts.example/", "yes"),
+        (ADULT, "https://news.example/porn", "no"),
+        (ADULT, None, "no"),
+        (UNCLEAR, "https://fuckyeahfoodporn.example/", "no"),
+    ],
+)
+def test_a_hosts_name_counts_only_with_the_topic(topic, url, flag):
+    assert flag_with(topic, PLAIN * 2, url) == flag
+
+
+def test_one_text_on_two_hosts_is_judged_for_each():
+    pages = Documents.of([PLAIN * 2] * 2, url=["https://xxx.example/", "https://news.example/"])
+    assert adult.flags_given(pages, [ADULT] * 2) == ["yes", "no"]
+
+
+def test_offers_count_as_one_word_if_they_are_several_and_dense_and_the_topic_is_adult():
+    offers = "Join to download the videos. "
+    assert flag_with(ADULT, f"{PLAIN}Milf. {offers}") == "yes"
+    assert flag_with(ADULT, f"{PLAIN}Milf. Join to download.") == "no"
+    assert flag_with(ADULT, PLAIN + offers * 5) == "no"
+    assert flag_with(ADULT, PLAIN * 40 + "Milf. " * 20 + offers) == "no"
+    assert flag_with(UNCLEAR, f"{PLAIN}Milf, hentai and gangbang. {offers}") == "no"
+
+
+@pytest.mark.parametrize("url", [None, "https://quitporn.example/"])
 @pytest.mark.parametrize("language", adult.Adult.languages)
-def test_no_made_up_harmless_page_is_flagged(language):
+def test_no_made_up_harmless_page_is_flagged(language, url):
     texts = [text for texts in MADE_UP[language].values() for text in texts]
-    assert [text for text, flag in zip(texts, flags(*texts), strict=True) if flag != "no"] == []
+    assert [text for text, flag in zip(texts, flags(*texts, url=url), strict=True) if flag != "no"] == []
 
 
 def test_no_identity_or_clinical_word_is_explicit():
@@ -90,8 +127,8 @@ def test_the_counts_are_those_of_a_plain_search():
 @pytest.mark.parametrize("language", adult.Adult.languages)
 def test_no_real_harmless_page_is_flagged(shared, language):
     wanted = REAL[language]["harmless"].split()
-    texts = [text for text in real_pages(shared) if key_of(text) in wanted]
-    assert flags(*texts) == ["no"] * len(wanted)
+    found = [flags(text, url=url) for text, url in real_pages(shared).items() if key_of(text) in wanted]
+    assert found == [["no"]] * len(wanted)
 
 
 def test_the_published_accuracy_in_chinese_is_that_on_the_real_pages(shared):
@@ -116,14 +153,15 @@ def keys_in(groups):
 def english(shared):
     """The real English pages. Each one's topic is that given by a model that never saw its host."""
     urls = real_pages(shared)
-    documents = Documents.of(list(urls))
+    documents = Documents.of(list(urls), url=list(urls.values()))
     pages = pd.DataFrame({"key": map(key_of, urls), "fold": [fold_of(*page, 10) for page in urls.items()]})
     differs = pages["key"].isin(REAL["en"]["other_topic_when_unseen"].split())
     pages["has_topic"] = (np.array(topics_of(documents)) == ADULT) != differs
     topics = np.where(pages["has_topic"], ADULT, UNCLEAR)
     pages["is_flagged"] = [flag == "yes" for flag in adult.flags_given(documents, topics)]
     pages["is_adult"] = pages["key"].isin(keys_in(TOPIC_ADULT["to_flag"]) | {*REAL["en"]["adult"].split()})
-    pages["different"], mentions, sober = adult.count_listed(documents.words)
+    pages["is_held_back"] = [is_for_measuring(*page) for page in urls.items()]
+    pages["different"], mentions, sober = adult.count_signs(documents, pages["has_topic"].to_numpy())
     pages["density"] = 1000 * mentions / documents.words.counts.clip(1)
     pages["is_sober"] = mentions < adult.MENTIONS_PER_SOBER_WORD * sober
     return pages[[code == "en" for code in languages_of(documents)]]
@@ -147,14 +185,13 @@ def best_thresholds(pages):
 def test_the_published_accuracy_in_english_is_cross_validated_over_sites(english):
     shipped = adult.MIN_DIFFERENT, adult.MIN_DIFFERENT_WITH_TOPIC, adult.MIN_PER_THOUSAND_WORDS
     assert flagged_at(english, *shipped).tolist() == english["is_flagged"].tolist()
-    assert best_thresholds(english) == shipped
-    flagged = pd.concat(
-        unseen[flagged_at(unseen, *best_thresholds(english[english["fold"] != fold]))]
-        for fold, unseen in english.groupby("fold")
-    )
+    chosen = [best_thresholds(english[english["fold"] != fold]) for fold in range(10)]
+    assert mode(chosen) == shipped
+    flagged = pd.concat(unseen[flagged_at(unseen, *chosen[fold])] for fold, unseen in english.groupby("fold"))
     right, sought = flagged["is_adult"].sum(), english["is_adult"].sum()
     counts = {"flags_read": len(flagged), "correct": right, "pages_sought": sought, "pages_found": right}
     assert counts == CHECKED["en"]
+    assert right >= 0.8 * len(flagged)
 
 
 def test_what_it_flags_of_the_pages_with_the_topic_adult(shared, english):
@@ -163,7 +200,9 @@ def test_what_it_flags_of_the_pages_with_the_topic_adult(shared, english):
     assert to_flag | to_spare == {key_of(page["text"]) for page in labelled if page["label"] == ADULT}
     flagged = english[english["is_flagged"]]
     assert flagged["is_adult"].mean() >= 0.8
-    assert [flagged["key"].isin(keys).sum() for keys in (to_flag, to_spare)] == [44, 8]
+    assert [flagged["key"].isin(keys).sum() for keys in (to_flag, to_spare)] == [50, 9]
+    held_back = flagged[flagged["is_held_back"]]
+    assert [(each["is_adult"].sum(), len(each)) for each in (flagged, held_back)] == [(59, 70), (27, 30)]
 
 
 def test_tweets_are_hardly_ever_flagged_for_their_swearing(shared):
