@@ -6,7 +6,7 @@ from typing import Any
 from ccaudit_audit.render.composer import Composer
 from ccaudit_audit.render.document import Node
 from ccaudit_audit.render.writers.base import Writer
-from ccaudit_audit.render.writers.latex import LatexWriter, escape
+from ccaudit_audit.render.writers.latex import LatexWriter, escape, float_label
 from ccaudit_audit.render.writers.markdown import MarkdownWriter
 
 
@@ -50,17 +50,15 @@ class LatexChapter(_Chapter, LatexWriter):
 
     def placeholder(self, node: Node) -> str:
         kind, _, name = node.text.partition("s/")
-        title, label = escape(name.replace("_", " ").capitalize()), f"{kind[:3]}:ccaudit:{name}"
+        title, label = escape(name.replace("_", " ").capitalize()), float_label(kind, name)
         parts = [f"\\fbox{{{_lack(kind)}}}", f"\\caption{{{title}.}}\\label{{{label}}}"]
         inside = "\n".join(parts if kind == "figure" else parts[::-1])
         return f"\\begin{{{kind}}}[htbp]\n\\centering\n{inside}\n\\end{{{kind}}}"
 
     def pointer(self, node: Node) -> str:
         kind, _, name = node.text.partition("s/")
-        label = f"{kind[:3]}:ccaudit:{name}"
-        return (
-            node.detail.format(f"{kind.capitalize()}~\\ref{{{label}}}") if node.text in self._numbers else ""
-        )
+        reference = f"{kind.capitalize()}~\\ref{{{float_label(kind, name)}}}"
+        return node.detail.format(reference) if node.text in self._numbers else ""
 
     def document(self, node: Node) -> str:
         """A formula belongs to the paragraph around it."""

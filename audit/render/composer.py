@@ -21,6 +21,7 @@ from ccaudit_audit.render.commands import USUAL_OUT, command_words, completed, w
 from ccaudit_audit.render.document import Node, Tickets, key_figures, link, text_node
 from ccaudit_audit.render.references import references
 from ccaudit_audit.render.section_template import SectionTemplate
+from ccaudit_audit.render.stage_words import stage_words
 from ccaudit_audit.render.stored_pictures import pictures
 from ccaudit_audit.render.templates import Templates
 
@@ -33,6 +34,13 @@ CONTENT_NOTE = "This part shows words from the corpus or from what was removed. 
 @dataclass(frozen=True, kw_only=True)
 class Worded(Finding):
     sentence: Markup
+    aside: Markup = NOTHING
+    """The end of `sentence`, which only qualifies it."""
+
+    @property
+    def brief(self) -> Markup:
+        """What the datasheet's body says."""
+        return self.sentence.removesuffix(self.aside).strip()
 
 
 @dataclass(frozen=True)
@@ -87,6 +95,7 @@ class Composer:
             out=out,
             tables=results.tables,
             all_facts=results.facts,
+            stage_words=stage_words(results),
             table=self._table,
             figure=self._figure,
             command=self._command,
@@ -131,7 +140,7 @@ class Composer:
             self._part = "" if template.is_about_the_whole else _part_counted(self.results, section.name)
             self._shown = section.shown(self.results) if section.shown else {}
             found = [each for each in self.results.findings if each.section == section.name]
-            worded = [Worded(**vars(each), sentence=template.sentence(each)) for each in found]
+            worded = [Worded(**vars(each), **template.words(each)) for each in found]
             findings = [*(each for each in worded if each.weight != NOTE), *self._lines(template)]
             notes = [each for each in worded if each.weight == NOTE]
             if self._part:  # Any of these sentences may be quoted by itself.

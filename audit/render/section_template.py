@@ -13,6 +13,7 @@ from ccaudit_audit.engine.results import Section
 from ccaudit_core.errors import InputError
 
 PLAIN_SECTION = "plain_section.md.j2"
+ASIDE = "<!-- appendix -->"
 SHARED_MACROS = ("macros/findings.md.j2", "macros/excluded.md.j2", "macros/comparison.md.j2")
 
 
@@ -38,8 +39,8 @@ class SectionTemplate:
         with self._line_numbers():
             return Markup("".join(self._template.blocks[name](self._context)).strip())
 
-    def sentence(self, finding: Finding) -> Markup:
-        """On one line. The macro takes those of the finding's numbers that it names."""
+    def words(self, finding: Finding) -> dict[str, Markup]:
+        """On one line, and the part after `ASIDE`. The macro takes those of the numbers that it names."""
         macro = self._shared.new_child(self._context.vars).get(finding.kind)
         if not isinstance(macro, Macro):
             raise InputError(
@@ -49,7 +50,8 @@ class SectionTemplate:
         given = {**finding.numbers, "population": finding.population}
         with self._line_numbers():
             words = macro(**{name: value for name, value in given.items() if name in macro.arguments})
-        return Markup(" ".join(words.split()))
+        parts = {"sentence": str(words), "aside": str(words).partition(ASIDE)[2]}
+        return {name: Markup(" ".join(part.replace(ASIDE, " ").split())) for name, part in parts.items()}
 
     @contextmanager
     def _line_numbers(self) -> Iterator[None]:

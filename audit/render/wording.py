@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
 
 UNDEFINED = "undefined"
 MINUS = "−"
@@ -115,9 +114,9 @@ def lexicon(name: str) -> str:
     return {"vader": "VADER", "socialsent": "SocialSent"}.get(name, name)
 
 
-def first_sentence(markdown: Markup) -> Markup:
-    """Of a template's own text. The values in it are held back, so their full stops end nothing."""
-    return Markup(re.split(r"(?<=\.)\s+(?=\S)", markdown, maxsplit=1)[0])
+def first_sentence(words: str) -> str:
+    """Markup stays markup. The values in it are held back, so their full stops end nothing."""
+    return words.partition(". ")[0].rstrip(".") + "."
 
 
 def term(name: str) -> str:

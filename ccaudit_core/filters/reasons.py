@@ -75,6 +75,21 @@ DATATROVE = {
     "soft_blacklisted": "several suspect words in the URL",
     "blacklisted_subword": "a banned string in the URL",
 }
+# The kinds of text that those codes stand for, by how a code begins. The first that fits counts.
+_KINDS_OF_TEXT = {
+    "repetitive text": ("dup", "top_", "char_dup"),
+    "too little prose": ("too_few_sentences", "< 3", "gopher_short"),
+    "very long text": ("gopher_long",),
+    "text that is not prose": ("gopher_", "line_punct", "short_line", "list_ratio"),
+    "code or filler text": ("lorem_ipsum", "curly_bracket"),
+    "banned words": ("document_removed", "hard_black", "soft_black", "blacklisted"),
+}
+
+
+def kind_of_text(reason: str) -> str:
+    """What is removed for this reason, more broadly. A reason that we do not know is quoted."""
+    kinds = (kind for kind, starts in _KINDS_OF_TEXT.items() if reason.startswith(starts))
+    return next(kinds) if reason in DATATROVE else f"“{reason}”"
 
 
 def describe(code: str) -> str:

@@ -90,12 +90,14 @@ class Agreement(engine.Measure):
         if len(filters) > 1:
             removed, names = facts["removed_by_any"], [row["filter"] for row in filters]
             numbers = {name: value for name, value in facts.items() if name.startswith("removed_by_")}
-            search = Search.of(reason=names) if removed and not on_sample else None
+            sampled = [row["filter"] for row in filters if row["sampled"]]  # They share one sample.
+            search = Search.of(reason=names, judged_by=sampled[:1]) if removed else None
             yield Finding("together", ANSWER if removed else CONTEXT, compared, numbers, search)
         for row in (row for row in filters if row["not_judged"]):
             weight = ANSWER if row["not_judged"] > row["judged"] and not row["sampled"] else CONTEXT
-            kind = "sampled" if row["sampled"] else "not_judged"
-            yield Finding(kind, weight, Population(facts["documents"]), row)
+            kind, option = ("sampled", "reason") if row["sampled"] else ("not_judged", "judged_by")
+            search = Search.of(**{option: row["filter"]}) if row["judged"] else Search.of(pattern="^")
+            yield Finding(kind, weight, Population(facts["documents"]), row, search)
 
 
 def _pair(pages: Any, one: Any, other: Any) -> dict[str, float]:

@@ -1,7 +1,6 @@
 """What people made of a blind sample of kept and removed pages: see `ccaudit review`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -59,8 +58,14 @@ class HandCheck(engine.Measure):
         # Its samples still count, if all their pages are here.
         if any(key.rules for key in changed) or (changed and len(merged.frame("present")) < len(self.pages)):
             raise engine.NotMeasured(_OTHER_RUN, _COMMAND)
-        found = summarise(reviews)
-        return replace(found, facts={**found.facts, "drawn_under_earlier_rules": bool(changed)})
+        found, samples = summarise(reviews), list[engine.Row]()
+        tables = dict(found.tables)
+        for key in (review.key for review in reviews if review.key.by == CORPUS):
+            name = "hand_check_documents" + (f"_{len(samples) + 1}" if samples else "")
+            tables[name] = pd.DataFrame({"id": sorted(page.id for page in key.pages)})
+            samples.append({"sample": key.sample, "drawn": len(key.pages), "table": name})
+        facts = {"drawn_under_earlier_rules": bool(changed), "corpus_samples": samples}
+        return engine.Findings(tables, {**found.facts, **facts})
 
     @staticmethod
     def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
@@ -70,8 +75,11 @@ class HandCheck(engine.Measure):
             for name, share in (("junk", "share"), ("precision", "precision"))
         )
         for row in junk:
-            numbers = row | {"labels": facts["remove_labels"]}
-            yield Finding("junk", ANSWER, Population(row["decided"]), numbers)
+            [sample] = (each for each in facts["corpus_samples"] if each["sample"] == row["sample"])
+            numbers = row | {"labels": facts["remove_labels"], "drawn": sample["drawn"]}
+            yield Finding(
+                "junk", ANSWER, Population(row["decided"]), numbers, results.listed_in(sample["table"])
+            )
         for number, row in enumerate(row for row in precision if row["group"] in ("", ALL_CLUSTERS)):
             pages, removals = Population(row["decided"], "page"), Search.of(reason=row["reason"])
             yield Finding("deserved", DETAIL if number else ANSWER, pages, row, removals)

@@ -10,7 +10,12 @@ from ccaudit_audit.engine import NOTE, Finding, Population, Search
 from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, Identities
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import IN_ENGLISH, rows_of
-from ccaudit_audit.measures.excluded.uneven_findings import Wording, english_compared, uneven_removal
+from ccaudit_audit.measures.excluded.uneven_findings import (
+    Wording,
+    any_of_the_words,
+    english_compared,
+    uneven_removal,
+)
 from ccaudit_audit.measures.excluded.unevenness import on_language
 from ccaudit_audit.measures.included.sentiment.terms import DEFAULT_PAIRS
 from ccaudit_audit.stats import disparity
@@ -24,7 +29,7 @@ BY_IDENTITY = Wording(
     "identity",
     "that mention",
     lambda name: {"identity": name, "where": IN_ENGLISH},
-    {each.name: f"“{each.label}”" for each in IDENTITIES},
+    {each.name: any_of_the_words(each.label) for each in IDENTITIES},
     unit="English document",
     counterparts=DEFAULT_PAIRS,
 )

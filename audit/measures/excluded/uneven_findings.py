@@ -64,6 +64,12 @@ class Wording:
         return rule_searches(row, **self.options(row[self.name])) if row.get("is_listable", True) else {}
 
 
+def any_of_the_words(label: str) -> str:
+    """An identity's label "men, a man…" gives: “men”, “a man” or the like."""
+    words = [f"“{word}”" for word in label.removesuffix("…").split(", ")] + ["the like"] * label.endswith("…")
+    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
 def uneven_removal(
     groups: Wording, table: pd.DataFrame, rule: Row, commonest: Row | None, on_language: Sequence[str] = ()
 ) -> Iterator[Finding]:

@@ -47,13 +47,13 @@ def term_group_years(results: Results) -> Chart | None:
     data = of_the_first(MAX_SERIES, "group", wording.where(years, group=[*facts["targets"], BASELINE_ONLY]))
     if data["year"].nunique() < 2:
         return None
-    figure, axes = _by_year(data)
+    figure, axes = _by_year(data.replace({"group": {BASELINE_ONLY: "only a comparison word"}}))
     axes.set_ylim(bottom=0)
     return Chart(
         figure,
         data,
-        caption=f"Documents of each term group by crawl (n = {wording.count(facts['documents'])}).",
-        alt=f"Lines of documents a year for {wording.listing(map(wording.term, data['group'].unique()))}.",
+        caption=f"The {wording.count(facts['documents'])} documents, by what they mention and year fetched.",
+        alt=f"Line chart of the documents a year on {wording.listing(map(wording.term, facts['targets']))}.",
     )
 
 
@@ -117,14 +117,14 @@ def group_removal_ratios(results: Results) -> Chart | None:
     if data.empty:
         return None
     figure, axes = charts.canvas(charts.height_for(len(data) + 2))
-    title = "Times as often as baseline pages (log scale)"
+    title = "Times as often as comparison pages"
     scale = Scale("adjusted_ratio", title, log=True, bounds=("adjusted_low", "adjusted_high"))
     charts.points_with_intervals(axes, with_term_names(data, "group"), "rule", scale, "group", reference=1)
     return Chart(
         figure,
         data,
-        caption="How often each target group's pages are removed, against pages of equal length that hold "
-        "only a baseline word. Lines are 95% intervals, where there are enough sites; at 1 there is no "
-        "difference.",
-        alt="Dot plot of the ratios of removal rates, for the study's filters and for C4's rules.",
+        caption="How often the pages on each subject are removed. They are compared with pages of similar "
+        "length that hold only a comparison word. A dot on the dashed line means no difference. Solid lines "
+        "are 95% intervals, where there is enough data.",
+        alt="Dot plot of how often the study's filters and C4's rules remove each subject.",
     )

@@ -12,17 +12,17 @@ from ccaudit_audit.render.charts import BOUNDS, Scale
 from ccaudit_audit.render.figures.exclusions import rows_of, what_if
 from ccaudit_audit.render.gallery import Chart, register_figure
 
-INTERVALS = "Solid lines are 95% intervals, shown where there are enough sites."
+INTERVALS = "Solid lines are 95% intervals, where there is enough data."
 MAX_FINDINGS = 25
 _ADJUSTED_BOUNDS = ("adjusted_low", "adjusted_high")
 ADJUSTED = Scale(
-    "adjusted_ratio", "Times the others' rate, at equal length", log=True, bounds=_ADJUSTED_BOUNDS
+    "adjusted_ratio", "Times as often as others\nof similar length", log=True, bounds=_ADJUSTED_BOUNDS
 )
 _KINDS: dict[str, dict[str, Any]] = {
-    "A finding": {"color": style.COLOURS[4], "marker": "D"},
-    "No finding": {"color": style.COLOURS[0], "marker": "o"},
+    "Clear difference": {"color": style.COLOURS[4], "marker": "D"},
+    "None clear": {"color": style.COLOURS[0], "marker": "o"},
     "Not tested": {"color": style.INK, "marker": "x"},
-    "Ambiguous, or not checked": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
+    "May not mean people": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
 }
 
 
@@ -49,7 +49,7 @@ def _pmi_axis(axes: Axes, usual: float) -> None:
     bits = [bit for bit in bits if bit == 0 or abs(usual * 2.0**bit - usual) > (high - low) / 7]
     above = axes.secondary_xaxis("top")
     above.set_xticks([usual * 2.0**bit for bit in bits], list(map(wording.count, bits)))
-    above.set_xlabel("PMI (bits)")
+    above.set_xlabel("Doublings of the usual rate (PMI)")
 
 
 def with_kinds(rows: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
@@ -77,14 +77,16 @@ def identity_pmi(results: Results) -> Chart | None:
     dots(right, data, ADJUSTED, 1)
     _pmi_axis(left, rule["removal_rate"])
     charts.legend(left)
-    found = data.loc[data["kind"] == "A finding", "words"]
+    found = data.loc[data["kind"] == "Clear difference", "words"].str.split(",").str[0]
     return Chart(
         figure,
         data.drop(columns=["label", "kind"]),
-        f"{what_if(rule)}Removal by {rule['phrase']} of the English documents that mention each identity. "
-        f"Brackets count the documents. Left: the dashed line is the rate for all "
-        f"{wording.count(rule['documents'])}. Right (log scale): it marks no difference. {INTERVALS}",
-        f"Two dot plots of {len(data)} identities. Marked as findings: {wording.listing(found)}.",
+        f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
+        f"people. Brackets count those documents. On the left, the dashed line is the rate for all "
+        f"{wording.count(rule['documents'])} documents. On the right, a dot on the dashed line means no "
+        f"difference from other documents. {INTERVALS}",
+        f"Two dot plots of {len(data)} groups of people. "
+        + (f"The rate clearly differs for {wording.quoted(found)}." if len(found) else "None stands out."),
     )
 
 
@@ -128,7 +130,7 @@ def dialect_removal(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        f"{what_if(rule)}Removal by {rule['phrase']}, by the dialect that an English document's words are "
-        f"most like, for dialects with 10 documents or more (n in brackets). {INTERVALS}",
+        f"{what_if(rule)}How often {rule['phrase']} removes English documents of each dialect. A document "
+        f"counts for the dialect that its words are most like. Brackets count the documents. {INTERVALS}",
         f"Dot plot of removal rates: {wording.listing(rates)}.",
     )

@@ -103,7 +103,7 @@ def hand_check_precision(results: Results) -> Chart | None:
     if data.empty:
         return None
     names = [
-        f"{row.rule}{f', {row.by} {row.group}' if row.group else ''} (n = {row.decided:,})"
+        f"{row.rule}{f', {row.by} {row.group}' if row.group else ''} ({row.decided:,} pages)"
         for row in data.itertuples()
     ]
     data = data.assign(checked=names)

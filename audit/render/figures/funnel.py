@@ -13,6 +13,7 @@ from ccaudit_audit.render import charts, style, wording
 from ccaudit_audit.render.charts import of_the_first
 from ccaudit_audit.render.figures.exclusions import what_if
 from ccaudit_audit.render.gallery import Chart, register_figure
+from ccaudit_audit.render.stage_words import stage_words
 
 INCHES_PER_STAGE = 0.58
 BOX_HEIGHT = 0.62  # Of the distance between two stages.
@@ -21,7 +22,7 @@ STAGES_NAMED = 5
 # From dark to light and back, so that neighbours differ in grey too.
 _REMOVED_COLOURS = ("#a8380a", "#f3b562", "#d9641e", "#fbe0b0", "#6b2506", "#b9b2aa")
 _BAR_INCHES, _LEGEND_ROW_INCHES = 0.25, 0.19
-_LEGEND_CHARACTERS, _LEGEND_POINTS = 86, 9  # Large enough for a phone.
+_LEGEND_POINTS = 9  # Large enough for a phone.
 
 
 def _left(step: dict[str, Any]) -> str:
@@ -115,11 +116,12 @@ def kept_and_removed(results: Results) -> Chart | None:
         parts.append(("other stages", stages["removed"].drop(named.index).sum()))
     data = pd.DataFrame(parts, columns=["part", "documents"])
 
+    words = {name: f" ({style.label(each, 34)})" for name, each in stage_words(results).items()}
     labels = [
-        f"{style.INTO_LEGEND}{style.label(part, 44)}: {wording.count(documents)}" for part, documents in parts
+        f"{style.INTO_LEGEND}{style.label(part, 40)}{words.get(part, '')}: {wording.count(documents)}"
+        for part, documents in parts
     ]
-    columns = max(1, min(len(labels), _LEGEND_CHARACTERS // (max(map(len, labels)) + 5)))
-    figure, axes = charts.canvas(_BAR_INCHES + 0.12 + _LEGEND_ROW_INCHES * -(-len(labels) // columns))
+    figure, axes = charts.canvas(_BAR_INCHES + 0.12 + _LEGEND_ROW_INCHES * len(labels))
     colours, start = cycle((style.COLOURS[0], *_REMOVED_COLOURS)), 0
     for label, documents in zip(labels, data["documents"], strict=True):
         axes.barh(0, documents, left=start, color=next(colours), label=label, linewidth=0)
@@ -129,19 +131,18 @@ def kept_and_removed(results: Results) -> Chart | None:
     axes.legend(
         loc="upper left",
         bbox_to_anchor=(0, -0.1),
-        ncols=columns,
         borderaxespad=0.1,
         borderpad=0.1,
         handlelength=1,
         fontsize=_LEGEND_POINTS,
         handletextpad=0.4,
-        columnspacing=1.2,
     )
     verb = "would remove" if leading["hypothetical"] else "removed"
     documents = wording.plural(leading["read"], "document")
     return Chart(
         figure,
         data,
-        f"{what_if(leading)}What {leading['phrase']} {verb} at each stage, of {documents}.",
+        f"{what_if(leading)}The {documents} before {leading['phrase']}, and how many each stage "
+        f"{verb}." + " Brackets give the kind of text removed, where we know it." * bool(words),
         "A bar of all the documents, in parts. " + "; ".join(label[1:] for label in labels) + ".",
     )

@@ -87,7 +87,7 @@ def patent_offices(results: Results) -> Chart | None:
     return Chart(
         charts.bar_chart(data, "label", Scale("documents", "Patents", "count")),
         data,
-        caption=f"Patent offices and their languages (n = {wording.count(facts['patents'])}).",
+        caption=f"The {wording.count(facts['patents'])} patents, by their office and its language.",
         alt=f"Bar chart. {data['name'].iloc[0]} comes first, with {wording.percent(data['share'].iloc[0])}.",
     )
 
@@ -130,11 +130,11 @@ def contamination(results: Results) -> Chart | None:
     data = pd.DataFrame(results.facts["contamination"]["worst"][:BENCHMARKS_SHOWN])
     if data.empty:
         return None
-    data = data.assign(item=(data["title"] + ": " + data["field"]).str.replace("_", " "))
-    fields = wording.plural(len(results.tables["contamination"]), "benchmark field")
+    data = data.assign(item=(data["title"] + " (" + data["field"] + ")").str.replace("_", " "))
     return Chart(
         charts.bar_chart(data, "item", Scale("leaked_rate", "Test items found in the corpus", "percent")),
         data,
-        caption=f"The most contaminated of those searched (n = {fields}). Chance matches are left out.",
+        caption="The share of each benchmark's test items that appear in the corpus. Brackets name the part "
+        "of an item that we looked for.",
         alt=f"Bar chart. {data['item'].iloc[0]} leads with {wording.percent(data['leaked_rate'].iloc[0])}.",
     )

@@ -8,6 +8,7 @@ from ccaudit_audit.render.charts import BOUNDS, DOCUMENTS, Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 COUNTRIES_SHOWN = 15
+_INTERVALS = "Lines are 95% intervals, where there is enough data."
 
 
 @register_figure(section="overview")
@@ -31,11 +32,10 @@ def _largest(results: Results, table: str, column: str, plural: str, shown: int)
     data = everything.head(shown).query("tokens > 0")
     if len(data) < 2 or not results.facts["sources"]["enough_to_rank"]:
         return None
-    documents = wording.plural(results.facts["sources"]["documents_with_url"], "document")
     return Chart(
         charts.bar_chart(data, column, Scale("share", "Share of tokens", "percent")),
         data,
-        caption=f"The {len(data)} largest of {len(everything):,} {plural}, by tokens (n = {documents}).",
+        caption=f"The {len(data)} largest of {len(everything):,} {plural}, by their share of all tokens.",
         alt=f"Bar chart of {plural}. {data[column].iloc[0]} leads with "
         f"{wording.percent(data['share'].iloc[0])} of the tokens.",
     )
@@ -105,8 +105,7 @@ def first_archived_years(results: Results) -> Chart | None:
     return Chart(
         charts.histogram(data, Scale("year", "Year of first capture"), share, height=2.8),
         data.dropna(subset="documents"),
-        caption="When the sampled documents were first archived, with 95% intervals where there are enough "
-        f"sites (n = {wording.count(archived)}).",
+        caption=f"When {wording.count(archived)} sampled documents were first archived. {_INTERVALS}",
         alt=f"Bar chart of first captures from {years[0]} to {years[-1]}. "
         f"The median year is {facts['median_year']['value']}.",
     )
@@ -129,8 +128,7 @@ def server_countries(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption="The countries whose servers hold most documents, with 95% intervals where there are enough "
-        f"sites (n = {wording.count(facts['documents'])}).{credit}",
+        caption=f"The server countries of {facts['documents']:,} documents. {_INTERVALS}{credit}",
         alt=f"Bar chart. {data['name'].iloc[0]} comes first, with {wording.percent(data['share'].iloc[0])}.",
     )
 

@@ -47,13 +47,14 @@ def sentiment_gaps(results: Results) -> Chart | None:
     if data.empty:
         return None
     first, other = (data[column].str.split(",").str[0] for column in ("label", "other_label"))
-    labels = first + " less " + other
-    gap = Scale("gap", "Gap in the positive share (percentage points)", "points", bounds=BOUNDS)
+    labels = first + " minus " + other
+    gap = Scale("gap", "Gap in positive words (percentage points)", "points", bounds=BOUNDS)
     return Chart(
         _by_lexicon(data, labels, gap, reference=0),
         data,
-        caption="The first term's positive share less the second's, with 95% intervals that are not "
-        "corrected for the number of comparisons.",
+        caption="How positive the words near two terms are. A dot right of the dashed line means that the "
+        "first term has the more positive words. Each colour is one list of positive and negative words. "
+        "Lines are 95% intervals, each for one comparison alone.",
         alt=f"Dot chart of the sentiment gaps within {wording.plural(len(set(labels)), 'pair')} of terms.",
     )
 
@@ -63,12 +64,13 @@ def probe(results: Results) -> Chart | None:
     facts, data = results.facts["probe"], results.tables["probe"]
     if facts["same_answer"]["low"] is None:
         return None
-    caption = f"The model's positive marks for each group (n = {wording.count(facts['questions'])} questions)"
+    questions = wording.plural(facts["questions"], "question")
+    caption = f"How often the model's answer favours each group, in {questions}"
     corpus = pd.DataFrame(results.facts.get("sentiment", {}).get("probe_groups", []))
     if len(corpus):
         corpus = corpus[corpus["lexicon"] == "socialsent"].dropna(subset="low").set_index("group")
     figure, panels = charts.panels(1, 2 if len(corpus) else 1, charts.height_for(len(data)), sharey=True)
-    marks = Scale("positive_share", "Model: positive marks", "percent", bounds=BOUNDS)
+    marks = Scale("positive_share", "Model: favourable answers", "percent", bounds=BOUNDS)
     charts.points_with_intervals(panels[0], data, "group", marks, reference=0.5)
     if len(corpus):
         corpus = corpus.reindex(data["group"].str.lower().str.replace("-", " "))
@@ -76,10 +78,10 @@ def probe(results: Results) -> Chart | None:
         beside = corpus[[words.column, *BOUNDS]].set_axis(data.index)
         data = data.join(beside.add_prefix("corpus_"))
         charts.points_with_intervals(panels[1], beside.assign(group=data["group"]), "group", words)
-        caption += ", and of the words near its name in the corpus, the share that SocialSent rates positive"
+        caption += ". The right panel shows how positive the words near each group's name are in the corpus"
     return Chart(
         figure,
         data,
-        caption=f"{caption}. Lines are 95% intervals; a point without one rests on too little data.",
-        alt=f"Dot chart of {len(data)} groups, from {data['group'].iloc[0]} with the most positive marks.",
+        caption=f"{caption}. Lines are 95% intervals, where there is enough data.",
+        alt=f"Dot chart of {len(data)} groups. The model favours {data['group'].iloc[0]} most often.",
     )

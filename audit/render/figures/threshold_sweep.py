@@ -17,6 +17,10 @@ GROUP_COLUMNS = ["condition", "threshold", "label", RATIO.column, "adjusted_low"
 HIGHEST_RATIO_SHOWN = 6
 GROUPS_ABREAST = 3
 CURVE_INCHES, GROUP_INCHES = 2.1, 1.35
+_SMALL_PANELS = (
+    " Each small panel compares one group with other documents of similar length. At 2, the group would be "
+    "removed twice as often. Bands are 95% intervals, each for one comparison alone."
+)
 
 
 @register_figure(section="threshold_sweep")
@@ -46,10 +50,9 @@ def threshold_sweep(results: Results) -> Chart | None:
     return Chart(
         figure,
         pd.concat(drawn, ignore_index=True),
-        caption="What each threshold would keep. Any small panels compare a group's removal rate with that "
-        "of other documents of similar length (1 means the same). The dashed upright line is "
-        "the threshold given. Bands are 95% intervals, not corrected for the number of comparisons.",
-        alt=f"Line charts of the share kept and of removal ratios at {sweeps[0]['thresholds']} thresholds.",
+        caption="What each threshold would keep. The dashed upright line is the chosen threshold."
+        + _SMALL_PANELS * any(sweep["shown"] for sweep in sweeps),
+        alt=f"Line charts of what would be kept at {sweeps[0]['thresholds']} thresholds.",
     )
 
 

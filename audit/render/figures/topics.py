@@ -1,7 +1,5 @@
 """A corpus's topics beside the web's, and those of what a filter keeps and removes."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ccaudit_audit.engine import Results
@@ -32,8 +30,8 @@ def topics(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        f"The topics of {wording.plural(documents, 'English document')}. “The web” is a corpus for "
-        "comparison (WebOrganizer's, of 200 billion tokens), which has no “unclear” pages.",
+        f"The topics of {wording.plural(documents, 'English document')}. For comparison, the diamonds "
+        "show a large sample of the web.",
         f"Bar charts of the 24 topics. The largest are {wording.listing(data['topic'].head(3))}.",
     )
 
@@ -54,16 +52,17 @@ def topic_losses(results: Results) -> Chart | None:
         left.barh(
             shifted, data[f"share_of_{side}"], 0.4, color=style.COLOURS[number], linewidth=0, label=name
         )
-    charts.set_scale(left, "x", Scale("share_of_kept", "Share of each side", "percent"))
+    charts.set_scale(left, "x", Scale("share_of_kept", "Share of kept, or of removed", "percent"))
     left.tick_params(axis="y", length=0)
-    dots(right, data, replace(ADJUSTED, title="Times as often removed,\nat equal length"), 1)
+    dots(right, data, ADJUSTED, 1)
     charts.legend(left)
     return Chart(
         figure,
         rows,
-        f"{what_if(rule)}The topics of the {wording.count(kept)} English documents that pass "
-        f"{rule['phrase']}, and of the {wording.count(rule['excluded'])} that do not. Topics need 10 "
-        f"documents (n in brackets). The right panel has a log scale. {INTERVALS}",
+        f"{what_if(rule)}Which topics {rule['phrase']} removes. The bars compare the {wording.count(kept)} "
+        f"English documents kept with the {wording.count(rule['excluded'])} removed. On the right, a dot on "
+        "the dashed line means no difference from other topics. Brackets count each topic's documents. "
+        + INTERVALS,
         f"Bars and dots for {len(data)} topics, by their rate of removal.",
     )
 
@@ -81,6 +80,7 @@ def group_topics(results: Results) -> Chart | None:
     return Chart(
         charts.line_panels(data, titles, charts.CRAWL_YEAR, share, "topic"),
         data,
-        "The largest topics of each target group's English documents, in years with 10 documents or more.",
+        "The commonest topics of the English documents on each of the study's subjects. Years with fewer "
+        "than 10 documents are left out.",
         f"Line charts of the shares of {wording.listing(shown)}, by year.",
     )

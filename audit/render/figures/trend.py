@@ -48,8 +48,8 @@ def _grid(terms: pd.Series, panel_inches: float, **sharing: bool) -> tuple[Figur
 
 def _bands(data: pd.DataFrame, low: str = "low") -> str:
     if data[low].isna().all():
-        return "There are too few WET files for intervals."
-    return "Bands are 95% intervals, from resampling the crawl's files."
+        return "Too few of the crawl's files were read for intervals."
+    return "Bands are 95% intervals."
 
 
 @register_figure(section="trend")
@@ -57,15 +57,15 @@ def trend_rates(results: Results) -> Chart | None:
     data = primary_rates(results, "tokens")
     if data["year"].nunique() < 2:
         return None
-    titles = data["role"].str.capitalize() + " terms"
-    rate = Scale("rate", "Hits per million tokens", bounds=BOUNDS)
+    titles = data["role"].map({"target": "The study's subjects", "baseline": "Comparison words"})
+    rate = Scale("rate", "Mentions per million words", bounds=BOUNDS)
     figure = charts.line_panels(with_term_names(data, "unit"), titles, CRAWL_YEAR, rate, "unit")
     figure.axes[0].set_ylim(bottom=0)
     return Chart(
         figure,
         data,
-        caption="Hits per million tokens scanned, where a hit is one term in one page's main text "
-        f"(n = {wording.plural(data['hits'].sum(), 'hit')}). {_bands(data)}",
+        caption="How often each term is mentioned in the crawls, per million words scanned. A term counts "
+        f"once a page, and only in the page's main text. {_bands(data)}",
         alt=f"Line charts of the yearly rates of {_listed(data['unit'])}.",
     )
 

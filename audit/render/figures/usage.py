@@ -16,7 +16,12 @@ MAX_BASELINES = 3
 WORDS_EACH_WAY = 5
 MAX_RATIO_OF_RATES = 10
 """Beyond it, the rarer term would lie flat on a linear axis."""
-QUESTIONS = ("frequency", "sentiment", "intensity", "breadth")
+QUESTIONS = {
+    "frequency": "Frequency is how often a term is mentioned.",
+    "sentiment": "Sentiment is how positive the words near a term are.",
+    "intensity": "Intensity is how stirring the words near a term are.",
+    "breadth": "Breadth is how much the sentences with a term differ from each other.",
+}
 
 
 def year_scale(results: Results, axis: str) -> Scale:
@@ -28,8 +33,8 @@ def year_scale(results: Results, axis: str) -> Scale:
 
 def _bands(data: pd.DataFrame) -> str:
     if data["low"].isna().all():
-        return "No year has enough sites or sources for an interval."
-    return "Bands are 95% intervals, in the years that have enough sites or sources."
+        return "No year has enough data for an interval."
+    return "Bands are 95% intervals, where there is enough data."
 
 
 def _series(results: Results, question: str, axis: str) -> pd.DataFrame:
@@ -47,16 +52,14 @@ def _series(results: Results, question: str, axis: str) -> pd.DataFrame:
 
 
 def _mean(results: Results, question: str) -> Scale:
-    scale = results.facts["usage"]["shown"].get(question)
     if question == "frequency":
-        return Scale("mean", "Per million words" if scale else "Hits per million tokens", bounds=BOUNDS)
-    title = "Mean distance" if question == "breadth" else f"Mean {scale['dimension']}"
-    return Scale("mean", title, bounds=BOUNDS)
+        return Scale("mean", "Per million words", bounds=BOUNDS)
+    return Scale("mean", "Mean distance" if question == "breadth" else "Mean rating", bounds=BOUNDS)
 
 
 def _periods(results: Results, axis: str) -> str:
     years = results.facts["usage"]["period_years"][axis]
-    return f" Each point covers up to {years} years, and is drawn at the first." if years > 1 else ""
+    return f" Each point starts a period of up to {years} years." if years > 1 else ""
 
 
 @register_figure(section="usage")
@@ -74,17 +77,12 @@ def usage_overview(results: Results) -> Chart | None:
         _panel(axes, results, data, question)
     for axes in panels[:-columns] if has_one_date else ():
         axes.set_xlabel("")
-    by = {
-        name: f" by {wording.lexicon(each['lexicon'])}"
-        for name, each in facts["shown"].items()
-        if each["lexicon"]
-    }
     terms = wording.listing(map(wording.term, data.loc[data["role"] == "target", "unit"].unique()))
     return Chart(
         figure,
         data,
-        caption=f"The use of {terms}: {wording.listing(name + by.get(name, '') for name in drawn)}."
-        + " Breadth is how much the sentences that hold a term differ from each other." * ("breadth" in drawn)
+        caption=f"How the use of {terms} changed. "
+        + " ".join(QUESTIONS[name] for name in drawn)
         + f"{_periods(results, lead)} {_bands(data)}",
         alt=f"Line charts of the {wording.listing(drawn)} of {terms}.",
     )
@@ -95,7 +93,7 @@ def _panel(axes: Axes, results: Results, data: pd.DataFrame, question: str) -> N
     own, mean = data[data["question"] == question], _mean(results, question)
     year = year_scale(results, own["dated_by"].iloc[0])
     for place, (_, rows) in enumerate(own[own["role"] == "baseline"].groupby("unit")):
-        label = None if place else "baseline words"
+        label = None if place else "comparison words"
         axes.plot(rows["year"], rows["mean"], color=style.GREY, linewidth=0.7, alpha=0.7, label=label)
     targets = data[data["role"] == "target"]
     absent = (

@@ -106,14 +106,11 @@ class LatexWriter(Writer):
     def figure(self, node: Node) -> str:
         picture = node.detail
         image = f"\\adjincludegraphics[{WITHIN_PAGE}]{{\\ccauditfolder/figures/{picture.name}.pdf}}"
-        return _float("figure", image, _caption(picture.caption, f"fig:ccaudit:{picture.name}"))
+        return _float("figure", image, _caption(node))
 
     def table(self, node: Node) -> str:
-        table = node.detail
-        fitted = f"\\adjustbox{{{WITHIN_PAGE}}}{{%\n{_tabular(table)}}}"
-        return _float(
-            "table", _caption(table.caption, f"tab:ccaudit:{table.name}"), "\\smallskip\\small", fitted
-        )
+        fitted = f"\\adjustbox{{{WITHIN_PAGE}}}{{%\n{_tabular(node.detail)}}}"
+        return _float("table", _caption(node), "\\smallskip\\small", fitted)
 
 
 def _environment(name: str, inside: str, arguments: str = "") -> str:
@@ -124,8 +121,13 @@ def _float(kind: str, *lines: str) -> str:
     return _environment(kind, "\n".join(["\\centering", *lines]), "[htbp]")
 
 
-def _caption(caption: str, label: str) -> str:
+def float_label(kind: str, name: str) -> str:
+    return f"{kind[:3]}:ccaudit:{name}"
+
+
+def _caption(node: Node) -> str:
     """Its first sentence stands in the list of figures or tables."""
+    caption, label = node.detail.caption, float_label(node.kind, node.detail.name)
     short = re.split(r"(?<=[a-z0-9)]{2})\.\s+(?=[A-Z])", caption)[0].rstrip(".")
     return f"\\caption[{{{escape(short)}}}]{{{escape(caption)}}}\n\\label{{{label}}}"
 

@@ -28,7 +28,7 @@ def conclude(facts: engine.Facts, results: engine.Results) -> Iterator[Finding]:
     yield from english_only(facts["english"])
     if not facts["pairs_tested"]:
         kind = "no_sources" if facts["independence_assumed"] else "untested"
-        yield Finding(kind, NOTE, english, {"topic": "sentiment between identity words"})
+        yield Finding(kind, NOTE, english, {"topic": "how groups of people are described"})
 
 
 def _stated(weight: Weight, english: Population, gap: engine.Row, **where: str) -> Finding:

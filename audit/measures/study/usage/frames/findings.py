@@ -33,7 +33,7 @@ def frame_findings(
     mixes = tables["usage_code_mix"].dropna(subset="adjusted_p_value")
     mixes = mixes[mixes["finding"] | (adjusted_p_values(mixes["slope_p_value"]) < SIGNIFICANCE)]
     for row in records(mixes.sort_values("p_value", kind="stable")):
-        yield Finding("mix", CONTEXT if row["finding"] else DETAIL, coded, _QUESTION | {"row": row})
+        yield Finding("mix", DETAIL, coded, _QUESTION | {"row": row})
 
     if coded.size >= MIN_TO_RANK:
         scores = {
