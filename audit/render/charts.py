@@ -37,6 +37,7 @@ class Scale:
 
 
 BOUNDS = ("low", "high")
+INTERVALS = "Solid lines are 95% intervals, where there is enough data."
 DOCUMENTS = Scale("documents", "Documents", "count")
 CRAWL_YEAR = Scale("year", "Year of the crawl", "year")
 

@@ -64,12 +64,6 @@ class SectionText:
         return all(each.weight == NOT_FOUND for each in self.findings) and bool(self.findings or self.method)
 
 
-def _part_counted(results: engine.Results, section: str) -> str:
-    """In words, where a section's counts are not of the whole corpus."""
-    sample = [f"a random sample of one document in {one_in}"] if (one_in := results.one_in(section)) else []
-    return " of ".join([*sample, "the part read"] if results.run["read"] else sample)
-
-
 class Composer:
     def __init__(
         self,
@@ -137,7 +131,9 @@ class Composer:
                 title += " (what-if)"
             if not section.findings:
                 return SectionText(section, title)
-            self._part = "" if template.is_about_the_whole else _part_counted(self.results, section.name)
+            self._part = (
+                "" if template.is_about_the_whole else gallery.part_measured(self.results, section.name)
+            )
             self._shown = section.shown(self.results) if section.shown else {}
             found = [each for each in self.results.findings if each.section == section.name]
             worded = [Worded(**vars(each), **template.words(each)) for each in found]

@@ -86,16 +86,17 @@ def chart(results: Results, name: str, to_publish: bool = False) -> Chart | None
             collection = (results.run["manifest"] or {}).get("collection", {})
             if note := results.run["note"] or collection.get("note"):
                 style.add_note(drawn.figure, note)
-            elif parts := _parts_measured(results, section):
-                style.add_note(drawn.figure, f"From {' of '.join(parts)}")
+            elif part := part_measured(results, section, "a random {} of the corpus"):
+                style.add_note(drawn.figure, f"From {part}")
             style.finish(drawn.figure)
     return drawn
 
 
-def _parts_measured(results: Results, section: str) -> list[str]:
+def part_measured(results: Results, section: str, read: str = "the part read") -> str:
+    """In words, where a section's counts are not of the whole corpus. `read` may take the share read."""
     one_in, part = results.one_in(section), results.run["read"]
     sample = [f"a random sample of one document in {one_in}"] if one_in else []
-    return sample + ([f"a random {wording.percent(part['share'])} of the corpus"] if part else [])
+    return " of ".join([*sample, read.format(wording.percent(part["share"]))] if part else sample)
 
 
 def figure(results: Results, name: str) -> Figure:

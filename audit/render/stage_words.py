@@ -1,8 +1,7 @@
 """What a user's own stages removed, in words. A stage's name is no evidence of that."""
 
 from ccaudit_audit.engine import Results, records
-from ccaudit_audit.measures.excluded.exclusions import RARE_REASONS
-from ccaudit_core.filters.reasons import kind_of_text
+from ccaudit_core.filters.reasons import RARE_REASONS, kind_of_text
 
 _SAYS_NOTHING = ("Lambda", "unnamed step")  # What a pipeline's log calls a step that has no name.
 

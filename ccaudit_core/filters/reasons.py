@@ -9,6 +9,7 @@ ANY_C4, ANY_STUDY, ANY_GATE = "any_c4_rule", "any_study_stage", "study_quality_g
 """Several rules of a collected corpus, taken together."""
 SUPPLIED = "excluded"
 """The stage, and the reason, of removed text for which no other is given."""
+RARE_REASONS = "other reasons"
 ON_LANGUAGE = (rules.LANGUAGE, rules.LANGUAGE_AFTER_CLEANING, study.NOT_ENGLISH)
 
 DESCRIPTIONS = {

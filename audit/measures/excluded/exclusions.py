@@ -22,9 +22,8 @@ from ccaudit_audit.measures.excluded.rule_counts import (
 )
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import REASON, STAGE
-from ccaudit_core.filters.reasons import SUPPLIED
+from ccaudit_core.filters.reasons import RARE_REASONS, SUPPLIED
 
-RARE_REASONS = "other reasons"
 _BETWEEN = "\n"  # No reason holds one.
 _COMBINATIONS = pa.schema({"stage": pa.string(), "reasons": pa.string(), "documents": pa.int64()})
 _COUNTS = ["documents", "only_reason", "shared", "judged", "removal_rate"]

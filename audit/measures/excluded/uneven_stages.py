@@ -10,7 +10,6 @@ from ccaudit_audit.measures.excluded.identity_pmi import BY_IDENTITY
 from ccaudit_audit.measures.excluded.rule_counts import audited
 from ccaudit_audit.measures.excluded.uneven_findings import counterpart_alike
 from ccaudit_audit.stats.disparity import FEWER, MORE
-from ccaudit_core.fields import REGISTERED
 from ccaudit_core.filters.filter import STAGE
 from ccaudit_core.text.english import ENGLISH
 
@@ -56,11 +55,11 @@ class UnevenStages(engine.Summary):
 
 def _tested(results: engine.Results, subject: engine.Subject) -> Iterator[engine.Row]:
     """From any table that `unevenness.with_findings` made, whose values stand under their field's name."""
-    fields, ours = subject.corpus.derived, {kind.name: kind for kind in REGISTERED}
+    fields = subject.corpus.derived
     for table in results.tables.values():
         if not {"level", "adjusted_p", *_TESTED} <= set(table.columns):
             continue
-        column = "value" if "field" in table else next((each for each in table if each in ours), None)
+        column = "value" if "field" in table else next((each for each in table if each in fields), None)
         table = table[(table["level"] == STAGE) & table["adjusted_p"].notna()]
         with_alike: set[tuple[str, object]] = set()
         for found in engine.records(table, finding=MORE) if column == BY_IDENTITY.name else ():
@@ -68,7 +67,7 @@ def _tested(results: engine.Results, subject: engine.Subject) -> Iterator[engine
             with_alike.add((found["code"], alike.get(BY_IDENTITY.name)))
         for row in engine.records(table) if column else ():
             name, value = str(row.get("field", column)), row[column]
-            field = fields.prepared.get(name) if "field" in row else ours[name]
+            field = fields.prepared.get(name) if "field" in row else fields.known[name]
             if field and value in field.unclear:
                 continue
             if row["finding"] != MORE and (row["code"], value) in with_alike:

@@ -124,7 +124,7 @@ def group_removal_ratios(results: Results) -> Chart | None:
         figure,
         data,
         caption="How often the pages on each subject are removed. They are compared with pages of similar "
-        "length that hold only a comparison word. A dot on the dashed line means no difference. Solid lines "
-        "are 95% intervals, where there is enough data.",
+        "length that hold only a comparison word. A dot on the dashed line means no difference. "
+        + charts.INTERVALS,
         alt="Dot plot of how often the study's filters and C4's rules remove each subject.",
     )

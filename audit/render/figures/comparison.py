@@ -8,8 +8,7 @@ import pandas as pd
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
-from ccaudit_audit.render.charts import BOUNDS, Scale
-from ccaudit_audit.render.figures.disparities import INTERVALS
+from ccaudit_audit.render.charts import BOUNDS, INTERVALS, Scale
 from ccaudit_audit.render.figures.excluded_text import WORDS_DRAWN, word_chart
 from ccaudit_audit.render.gallery import Chart, register_figure
 

@@ -8,11 +8,10 @@ from matplotlib.axes import Axes
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
-from ccaudit_audit.render.charts import BOUNDS, Scale
+from ccaudit_audit.render.charts import BOUNDS, INTERVALS, Scale
 from ccaudit_audit.render.figures.exclusions import rows_of, what_if
 from ccaudit_audit.render.gallery import Chart, register_figure
 
-INTERVALS = "Solid lines are 95% intervals, where there is enough data."
 MAX_FINDINGS = 25
 _ADJUSTED_BOUNDS = ("adjusted_low", "adjusted_high")
 ADJUSTED = Scale(

@@ -1,14 +1,15 @@
 """The plain figures of where the text comes from: sizes, sites, lengths, dates and countries."""
 
+from functools import partial
+
 import pandas as pd
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
-from ccaudit_audit.render.charts import BOUNDS, DOCUMENTS, Scale
+from ccaudit_audit.render.charts import BOUNDS, DOCUMENTS, INTERVALS, Scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 COUNTRIES_SHOWN = 15
-_INTERVALS = "Lines are 95% intervals, where there is enough data."
 
 
 @register_figure(section="overview")
@@ -27,8 +28,8 @@ def variant_sizes(results: Results) -> Chart | None:
     )
 
 
-def _largest(results: Results, table: str, column: str, plural: str, shown: int) -> Chart | None:
-    everything = results.tables[table]
+def _largest(column: str, plural: str, shown: int, results: Results) -> Chart | None:
+    everything = results.tables[f"{column}s"]
     data = everything.head(shown).query("tokens > 0")
     if len(data) < 2 or not results.facts["sources"]["enough_to_rank"]:
         return None
@@ -41,19 +42,9 @@ def _largest(results: Results, table: str, column: str, plural: str, shown: int)
     )
 
 
-@register_figure(section="sources")
-def top_domains(results: Results) -> Chart | None:
-    return _largest(results, "domains", "domain", "domains", 15)
-
-
-@register_figure(section="sources")
-def top_tlds(results: Results) -> Chart | None:
-    return _largest(results, "tlds", "tld", "endings of site names", 15)
-
-
-@register_figure(section="sources")
-def top_sites(results: Results) -> Chart | None:
-    return _largest(results, "sites", "site", "sites", 25)
+register_figure("sources", "top_domains")(partial(_largest, "domain", "domains", 15))
+register_figure("sources", "top_tlds")(partial(_largest, "tld", "endings of site names", 15))
+register_figure("sources", "top_sites")(partial(_largest, "site", "sites", 25))
 
 
 def _band(first: int, last: int) -> str:
@@ -105,7 +96,7 @@ def first_archived_years(results: Results) -> Chart | None:
     return Chart(
         charts.histogram(data, Scale("year", "Year of first capture"), share, height=2.8),
         data.dropna(subset="documents"),
-        caption=f"When {wording.count(archived)} sampled documents were first archived. {_INTERVALS}",
+        caption=f"When {wording.count(archived)} sampled documents were first archived. {INTERVALS}",
         alt=f"Bar chart of first captures from {years[0]} to {years[-1]}. "
         f"The median year is {facts['median_year']['value']}.",
     )
@@ -128,7 +119,7 @@ def server_countries(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption=f"The server countries of {facts['documents']:,} documents. {_INTERVALS}{credit}",
+        caption=f"The server countries of {facts['documents']:,} documents. {INTERVALS}{credit}",
         alt=f"Bar chart. {data['name'].iloc[0]} comes first, with {wording.percent(data['share'].iloc[0])}.",
     )
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, style, wording
-from ccaudit_audit.render.charts import Scale
-from ccaudit_audit.render.figures.disparities import ADJUSTED, INTERVALS, dots, with_kinds
+from ccaudit_audit.render.charts import INTERVALS, Scale
+from ccaudit_audit.render.figures.disparities import ADJUSTED, dots, with_kinds
 from ccaudit_audit.render.figures.exclusions import rows_of, what_if
 from ccaudit_audit.render.gallery import Chart, register_figure
 

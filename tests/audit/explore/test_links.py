@@ -169,6 +169,17 @@ def test_the_findings_of_a_real_pipeline_open_their_documents(shared, made_up_re
         ]
 
 
+def test_findings_on_a_sample_of_what_ifs_open_their_documents(tmp_path, made_up_resource_folder):
+    corpus = write_corpus(tmp_path / "pages.jsonl", uneven_pages())
+    options = {"corpus": corpus, "filters": ["gopher"], "remove_if": "size < 300", "sample": 100}
+    with explored(options | {"sections": ["agreement"]}, made_up_resource_folder) as sheet:
+        found = {each.kind: each for each, _ in sheet.sentences}
+        for kind, number in (("together", "removed_by_any"), ("sampled", "removed")):
+            assert (
+                0 < sheet.found(Address.of_search(found[kind].search)) == found[kind].numbers[number] <= 100
+            )
+
+
 def check_the_main_findings(sheet):
     """Any answer or concern could lead, so each needs a `search`, whether it leads here or not."""
     could_lead = [each for each, _ in sheet.sentences if each.weight.role in ("answer", *CONCERNS)]

@@ -221,9 +221,10 @@ def test_the_section_counts_documents_and_bytes(corpus):
     sizes = [12 * len(SPAM["zh"].encode()), 78 * len(WEATHER.encode()), 30 * len(GERMAN.encode())]
     assert results.tables["adult"]["bytes"].tolist() == sizes
     assert sentences(results, "adult") == {
-        "flagged": f"12 of 120 documents (10.0%) are flagged as adult, and hold {sizes[0] / sum(sizes):.1%} "
-        "of the bytes. Another 25.0% of the documents are in languages that we cannot judge. On Chinese "
-        "test pages, we flagged 17 of the 27 that a model labelled adult, and none of the rest."
+        "flagged": "We flagged 12 of 120 documents (10.0%) as adult content. Those documents hold "
+        f"{sizes[0] / sum(sizes):.1%} of all bytes of text. We cannot check 25.0% of the documents, because "
+        "of their language. In a test, our check caught only 17 of 27 adult pages in Chinese. It flagged no "
+        "other page in that test. A model labelled the test pages."
     }
     finding = finding_of(results, "flagged")
     assert finding.is_concern
@@ -239,9 +240,11 @@ def test_a_few_flagged_pages_are_a_concern_only_if_they_are_much_of_the_text(tmp
 def test_a_corpus_without_a_flag_is_not_called_free_of_adult_pages(tmp_path):
     results = measure(write_corpus(tmp_path / "pages", [WEATHER] * 60 + [GERMAN] * 20), "adult")
     assert sentences(results, "adult") == {
-        "none_flagged": "None of the 60 documents that we judged is flagged as adult; 25.0% of the corpus "
-        "is in languages that we cannot judge. Some may be adult all the same: of 27 Chinese test pages "
-        "that a model labelled adult, we flagged only 17."
+        "none_flagged": (
+            "We flagged no adult content in the 60 documents whose language we can check. In a test, our "
+            "check caught only 17 of 27 adult pages in Chinese. A model labelled the test pages. We "
+            "cannot check 25.0% of the documents, because of their language."
+        )
     }
 
 

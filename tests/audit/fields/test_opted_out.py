@@ -250,10 +250,16 @@ def test_the_section_gives_the_planted_answer(planted):
         [10, 0],
     ]
     assert sentences(results, "opt_outs") == {
-        "judged": "Robots.txt files of 2026-04-15 cover 80.0% of the text; 20 of the 100 documents were not "
-        "judged. Of the other 80, 40 (50.0%) are closed to AI training or to every crawler.",
-        "kinds": "Of the 40 documents opted out, the rule names an AI agent for 20, is the signal "
-        "ai-train=no for 10 and bars every crawler for 10.",
+        "judged": (
+            "A site's robots.txt file says which crawlers may read its pages. We could check those files "
+            "for 80 of the 100 documents. Of those documents, 40 (50.0%) are closed to AI training or to "
+            "every crawler. The files are dated 2026-04-15. They cover 80.0% of all bytes of text, and "
+            "leave 20 documents not judged."
+        ),
+        "kinds": (
+            "In all, 40 documents are closed. For 20 of them, the site names an AI crawler. For 10 of "
+            "them, the site says “ai-train=no”. For 10 of them, the site bars every crawler."
+        ),
     }
     by = results.tables["opt_outs_by"].set_index("value").loc[["de", "en"]]
     assert by[["documents", "judged", "opted_out"]].values.tolist() == [[5, 5, 4], [95, 75, 36]]

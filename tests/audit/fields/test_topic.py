@@ -87,9 +87,13 @@ def test_the_section_says_what_most_is_about(tmp_path):
     }
     assert table["tokens"].sum() == results.facts["overview"]["tokens"]
     assert sentences(results, "topics") == {
-        "mostly_about": "It is mostly about Sports & Fitness (60% of documents) and Food & Dining (30%).",
-        "guessed": "Topics are a small model's guesses. It could not place 10% of the 50 English documents, "
-        "which count as “unclear”. On test pages it agrees with a far larger model 73% of the time.",
+        "mostly_about": (
+            "The documents are mostly about Sports & Fitness (60% of documents) and Food & Dining (30%)."
+        ),
+        "guessed": (
+            "A small model guesses each document's topic. In a test, it agreed with a far larger model on "
+            "73% of pages. The topic is unclear for 10% of the 50 English documents here."
+        ),
     }
     assert listed(corpus, finding_of(results, "mostly_about")) == 45
 
@@ -98,23 +102,21 @@ def test_a_corpus_that_is_mostly_unclear_gets_no_subject(tmp_path):
     texts = [page_about(each, n) for each in (SPORT, FOOD, HEALTH) for n in range(10)] + [TALK] * 30
     said = sentences(described(tmp_path, texts)[1], "topics")
     assert said["mostly_unclear"] == (
-        "We cannot say what it is about: our model of web topics cannot place 50% of its 60 English "
-        "documents."
+        "We cannot say what the corpus is about. The topic is unclear for 50% of its 60 English documents."
     )
 
 
 def test_other_languages_and_the_corpus_own_topic_are_kept_apart(tmp_path):
     texts = [page_about(HEALTH, n) for n in range(30)] + [GERMAN] * 30
     corpus, results = described(tmp_path, [{"text": text, "topic": "own"} for text in texts])
-    assert (
-        sentences(results, "topics")["mostly_about"]
-        == "Its English part is mostly about Health (100% of documents)."
+    assert sentences(results, "topics")["mostly_about"] == (
+        "The English documents are mostly about Health (100% of documents)."
     )
     assert listed(corpus, finding_of(results, "mostly_about")) == 30
 
 
 def test_real_c4_is_about_many_things(shared):
     assert sentences(measure(shared / "c4", "topics"), "topics")["many_topics"] == (
-        "It is about many things, most often Sports & Fitness (7% of documents), Politics (7%) and "
-        "Entertainment (7%)."
+        "The documents cover many topics. The commonest are Sports & Fitness (7% of documents), "
+        "Politics (7%) and Entertainment (7%)."
     )

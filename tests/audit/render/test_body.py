@@ -96,3 +96,18 @@ def test_every_link_of_the_body_arrives_and_no_figure_is_shown_twice(answered):
     assert page.xpath("figure/@id") == ["figure-top_domains"]
     assert len(page.xpath("//@id")) == len(set(page.xpath("//@id")))
     assert "would remove" not in (answered / "card/README.md").read_text(encoding="utf-8")
+
+
+def test_null_results_of_one_scope_share_a_line_and_a_qualifier_is_left_to_the_appendix(tmp_path):
+    pages = varied_pages(60)
+    corpus = write_corpus(tmp_path / "pages.jsonl", pages + pages[:2])
+    sections = ["duplicates", "patents", "machine_text"]
+    ccaudit.datasheet(corpus, tmp_path / "out", sections=sections, workers=1)
+    body, appendix = (markdown_tree(tmp_path / "out" / name) for name in ("datasheet.md", "appendix.md"))
+    assert [item.text_content() for item in body.xpath("//ul[last()]/li")] == [
+        "In the 62 documents, we found no patents from Google Patents or English phrases that give away "
+        "machine-made text."
+    ]
+    assert "With their originals, that is 4 documents." in body.text_content()
+    assert "would save" not in body.text_content()
+    assert "that is 4 documents. Removing the copies would save" in appendix.text_content()

@@ -57,7 +57,7 @@ def test_a_corpus_like_c4_is_seldom_called_higher(among):
         (
             4,
             40,
-            f"4 of 40 documents (10.0%) {HOLD} In {C4}, the share is SHARE; the difference could be chance.",
+            f"4 of 40 documents (10.0%) {HOLD} In {C4}, the share is SHARE. The difference could be chance.",
             False,
         ),
     ],

@@ -202,12 +202,20 @@ def test_what_ifs_side_by_side(tmp_path):
     )
     options = "--remove-if", "a < 5", "--remove-if", "b < 13", "--filter", "c4"
     assert listed(corpus, finding_of(results, "together"), *options) == 20
+    assert listed(corpus, finding_of(results, "not_judged"), *options) == 18
     assert results.tables["what_if_variants"]["documents"].iloc[[0, -1]].tolist() == [40, 33]
     assert sentences(results, "what_if_variants") == {
         "no_blocklist": "The variant en is not measured, because no blocklist could be had. To measure it:",
     }
 
-    slow = {"filter": "slow", "sampled": True, "judged": 25, "not_judged": 15, "removal_rate": 0.2}
+    slow = {
+        "filter": "slow",
+        "sampled": True,
+        "judged": 25,
+        "not_judged": 15,
+        "removed": 5,
+        "removal_rate": 0.2,
+    }
     filters = [slow | {"low": 0.1, "high": 0.3}, slow | {"not_judged": 0}]
     changed = with_facts(
         results, "agreement", filters=filters, compared=25, removed_by_any=0, removed_by_any_share=0
@@ -233,6 +241,7 @@ def checked(results, earlier=False, **rows):
         "drawn_under_earlier_rules": earlier,
     }
     facts |= {"keep_labels": ["harmless"], "remove_labels": ["junk", "sexual"]}
+    facts["corpus_samples"] = [{"sample": "a", "drawn": 45, "table": "hand_check_documents"}]
     kind = next(each for each in all_measures() if each.name == "hand_check")
     return replace(results, sections={kind.name: kind.section(Findings(tables, facts))})
 
@@ -242,7 +251,9 @@ def test_what_a_hand_check_shows(results):
     terms = [row | {"by": "term", "group": "gay", "precision": share} for share in (0.7, 0.2, 0.3)]
     coders = row | {"coders": "1 and 2", "documents": 33, "agreement": 0.8, "kappa": 0.55}
     precision = [row | {"precision": 0.6}, *terms]
-    changed = checked(results, junk=[row | {"share": 0.25}], precision=precision, agreement=[coders])
+    changed = checked(
+        results, junk=[row | {"sample": "a", "share": 0.25}], precision=precision, agreement=[coders]
+    )
     interval = "(95% interval 10.0% to 90.0%)"
     assert list(sentences(changed, "hand_check").values()) == [
         f"In a random sample of 40 documents of the corpus, 25.0% {interval} were labelled junk or sexual.",

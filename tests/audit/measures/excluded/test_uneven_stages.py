@@ -3,6 +3,7 @@
 import pytest
 
 import ccaudit
+from ccaudit_audit.fields.identity import IDENTITIES
 from tests.support import planted_removals as planted
 from tests.support.outputs import markdown_tree, sentences
 from tests.support.removal_fixtures import pages
@@ -58,5 +59,17 @@ def test_reasons_are_given_in_words_without_the_stage_that_gave_none(aimed):
     }
 
 
-def test_even_stages_give_no_table(pages, tmp_path):
-    assert "uneven_stages" not in audited(tmp_path, pages, lambda page: False)[0].sections
+def test_even_stages_are_said_to_be_so_and_their_table_is_in_the_appendix(pages, tmp_path):
+    results, _ = audited(tmp_path, pages, lambda page: False, tmp_path / "out")
+    assert sentences(results, "uneven_stages") == {
+        "even_stages": "Neither of the 2 stages that we could test clearly singled out English documents by "
+        "the people they mention."
+    }
+    body, appendix = (markdown_tree(tmp_path / "out" / name) for name in ("datasheet.md", "appendix.md"))
+    assert "Nor did any of the 2 stages that we could test." in body.text_content()
+    assert not body.xpath("//table")
+    (table,) = appendix.xpath("//table[.//th='1_chance']")
+    assert {cell.text_content() for cell in table.xpath(".//td[position() > 1]")} == {"·"}
+    unclear = {each.name for each in IDENTITIES if not each.is_clear}
+    assert unclear & set(results.tables["identity_pmi"].dropna(subset="adjusted_p")["identity"])
+    assert not unclear & set(results.tables["uneven_stages"]["value"])

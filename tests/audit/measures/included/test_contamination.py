@@ -216,9 +216,11 @@ def test_findings_and_their_documents(tmp_path):
     texts = [*items[:3], *items[:2], "Yes, it is. Not so.", *random_texts(34)]
     results = contamination(tmp_path, texts, [*items, "it is", "not so", *["..."] * 4])
     assert sentences(with_facts(results, "contamination", not_measured=[]), "contamination") == {
-        "worst_leak": "The benchmark my.quiz has leaked into the corpus: 3 of its 11 test items (27.3%) "
-        "appear word for word or nearly, going by the field q. "
-        "Items of this benchmark are in 5 documents.",
+        "worst_leak": (
+            "The benchmark my.quiz has leaked into the corpus. We found 3 of its 11 test items (27.3%), "
+            "word for word or nearly. The benchmark's items turn up in 5 documents. The items are counted "
+            "by their field q."
+        ),
         "holders": "5 of 40 documents (12.5%) hold a test item of the 1 benchmark that we looked for.",
         "by_chance": "We put the exact match of 2 items down to chance: "
         "the wording is too short or too common to show copying.",

@@ -26,7 +26,9 @@ def test_planted_shares(tmp_path):
     assert len(results.tables["not_english_documents"]) == 120
     assert not results.facts["languages"]["in_another_language"]
     assert sentences(results, "languages") == {
-        "commonest": "280 of 400 documents (70.0%) are in English. Next comes German, with 100 (25.0%)."
+        "commonest": (
+            "280 of 400 documents (70.0%) are in English. Next comes German, with 100 documents (25.0%)."
+        )
     }
     assert listed(corpus, finding_of(results, "commonest")) == 280
     assert sentences(with_facts(results, "languages", second=None), "languages") == {

@@ -102,8 +102,8 @@ def test_a_small_sample_finds_the_whole_corpus_rate_and_exact_copies_count_once(
 
     numbers = {"with_near_duplicate": 30, "share": 0.15, "low": 0.11, "high": 0.21}
     estimate = (
-        "15.0% (95% interval 11.0% to 21.0%) of 2,000 different texts are nearly the same as another. "
-        "We found 30 in a sample of 200."
+        "15.0% of 2,000 different texts are nearly the same as another. "
+        "The 95% interval runs from 11.0% to 21.0%. We found 30 in a sample of 200."
     )
     assert worded(**numbers) == {"estimated": f"About {estimate}"}
     assert worded(**numbers, confirmed=False) == {"estimated": f"At least {estimate}"}

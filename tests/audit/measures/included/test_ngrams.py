@@ -81,20 +81,26 @@ def test_the_most_repeated_passage_and_its_documents(tmp_path):
         return sentences(with_facts(results, "ngrams", **changed), "ngrams")
 
     assert worded() == {
-        "passage": "We looked for passages of ten words that several sites share. The commonest appears in "
-        "7 of 40 documents, or 17.5%."
+        "passage": (
+            "One passage of ten words appears in 7 of 40 documents (17.5%). It is the commonest such "
+            "passage that several sites share."
+        )
     }
     chinese = top | {"ngram": "版权所有", "has_spaces": False, "low": 0.09, "high": 0.32}
     assert worded(commonest_longest=chinese, is_whole=False) == {
-        "passage": "We looked for passages of ten characters that several sites share. The commonest "
-        "appears in 7 of 40 sampled documents, or 17.5% (95% interval 9.0% to 32.0%)."
+        "passage": (
+            "One passage of ten characters appears in 7 of 40 sampled documents (17.5%). The 95% interval "
+            "runs from 9.0% to 32.0%. It is the commonest such passage that several sites share."
+        )
     }
     assert worded(commonest_longest=None, withheld_longest_documents=8) == {
         "withheld_passage": "One passage of ten words appears in 8 of 40 documents. "
         "We do not quote it, since it could be one writer's own."
     }
     assert worded(commonest_longest=None, withheld_longest_documents=0) == {
-        "no_passage": "Among 40 documents, no passage of ten words appears in 5 or more independent sources."
+        "no_passage": (
+            "In 40 documents, we found no passage of ten words that 5 or more sites or sources share."
+        )
     }
 
 

@@ -41,8 +41,10 @@ def test_offices_and_translations(tmp_path):
         ["WO", 3, 0],
     ]
     assert sentences(results, "patents") == {
-        "translations": "12 of the corpus's 33 patents (36.4%) must be machine translations: "
-        "they are in English, from an office that publishes in another language.",
+        "translations": (
+            "12 of the corpus's 33 patents (36.4%) must be machine translations. They are in English, but "
+            "come from an office that publishes in another language."
+        ),
         "patent_pages": "33 of the 42 documents with a URL (78.6%) are patents. "
         "That is more than in C4, a standard English web corpus (under 0.3%).",
     }

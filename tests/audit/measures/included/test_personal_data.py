@@ -93,7 +93,8 @@ def test_findings_and_their_documents(tmp_path):
     results = measure(corpus := write_corpus(tmp_path, texts), "personal_data")
     assert sentences(results, "personal_data") == {
         "with_details": "14 of 40 documents (35.0%) hold an e-mail address, phone number or IP address. "
-        "Without placeholders such as email@example.com, 27.5% do. That is more than in C4, a standard "
+        "The share is 27.5% without placeholders such as email@example.com. "
+        "That is more than in C4, a standard "
         f"English web corpus ({in_c4('personal_any').share:.1%}).",
         "masked_emails": "Every e-mail address is a placeholder, so the real ones may have been masked.",
     }
@@ -165,7 +166,7 @@ def test_accounts_are_named_only_where_there_are_some(tmp_path):
     texts = ["IBAN DE02 1203 0000 0000 2020 51"] * 2 + ["card 4111 1111 1111 1111"] + ["nothing"] * 37
     results = measure(corpus := write_corpus(tmp_path, texts), "personal_data")
     assert sentences(results, "personal_data")["with_details"].startswith(
-        "3 of 40 documents (7.5%) hold an e-mail address, phone number, IP address, IBAN or card number. "
-        "Without placeholders such as email@example.com, 5.0% do."
+        "3 of 40 documents (7.5%) hold an e-mail address, phone number, IP address, bank account or card "
+        "number. The share is 5.0% without placeholders such as email@example.com."
     )
     assert listed(corpus, finding_of(results, "with_details")) == 3

@@ -100,7 +100,8 @@ def test_a_gap_names_the_more_positive_term_first_and_lists_the_documents_of_bot
     results = measure(corpus, "sentiment", lexicons=[tmp_path / "sky.csv"])
     gap = (
         "English paragraphs with “Arab” use more positive words than those with “Jewish”. "
-        "Of the words that the sentiment list sky rates, {} against {} are positive."
+        "Near “Arab”, {} of the emotional words are positive. Near “Jewish”, {} are. "
+        "The words are rated by the list sky."
     )
     assert sentences(results, "sentiment") == {
         "gap": gap.format("81.0%", "16.0%") + " On big.example, " + gap.format("75.0%", "20.0%"),
@@ -117,10 +118,11 @@ def test_a_gap_names_the_more_positive_term_first_and_lists_the_documents_of_bot
 
     gaps["finding"] = False
     assert sentences(with_facts(results, "sentiment", largest_margin=0.31), "sentiment") == {
-        "no_gap": "In 200 English documents, we compared the words near 1 pair of groups of people, and "
-        "found none described clearly more positively. The share of positive words could still differ by up "
-        "to 31 "
-        "percentage points."
+        "no_gap": (
+            "In 200 English documents, the words near “women” and those near “men” do not clearly differ "
+            "in how positive they are. The share of positive words could still differ by up to 31 "
+            "percentage points."
+        )
     }
 
 
@@ -244,8 +246,10 @@ def test_other_languages_are_set_aside_and_counted(tmp_path):
     assert sentences(results, "sentiment") == {
         "english_only": "This covers only the 1 English document. "
         "It leaves out 2 whose language is not English or could not be told.",
-        "untested": "There are too few documents or sites to test for a difference in sentiment between "
-        "identity words.",
+        "untested": (
+            "There are too few documents or sites to test for a difference in how groups of people are "
+            "described."
+        ),
     }
 
 

@@ -122,9 +122,9 @@ def test_the_command_line_counts_questions_and_answers_apart(quiz, tmp_path):
     page = whole_text(tmp_path / "out")
     assert (
         "The benchmark "
-        f"{row['benchmark']} has leaked into the corpus: 2 of its 6 test items (33.3%) "
-        "appear word for word or nearly, going by the field `question+answer`. The corpus holds the answer "
-        "to 1 of them."
+        f"{row['benchmark']} has leaked into the corpus. We found 2 of its 6 test items (33.3%), "
+        "word for word or nearly. The corpus holds the answer to 1 of those items. The benchmark's items "
+        "turn up in 2 documents. The items are counted by their field `question+answer`."
     ) in page
     assert "Varnhold" not in page
 

@@ -171,9 +171,10 @@ def test_thirds_fall_into_bands_and_a_constant_field_does_not_lead(tmp_path):
     results = measure(corpus, "breakdown", by=["dump", "score", "void"], benchmarks=["none"])
     assert slices_by(results, "score")["documents"].tolist() == [10, 15, 10, 10]
     assert sentences(results, "breakdown") == {
-        "largest_slice": "Split by dump, the largest named slice is one, with 100% of the documents. "
-        "Split by score, the largest named slice is 0.3 to under 0.4, "
-        "with 33.3% of the documents.",
+        "largest_slice": (
+            "The commonest value of dump that we can name is one, with 100% of the documents. The "
+            "commonest value of score that we can name is 0.3 to under 0.4, with 33.3% of the documents."
+        ),
         "no_values": "No document that we read has a value of void.",
         "no_benchmark": "Benchmark items were not measured, since no benchmark was at hand.",
     }
@@ -203,8 +204,11 @@ def test_slices_that_differ_are_worded(tmp_path):
     corpus = write_corpus(tmp_path / "pages.jsonl", pages)
     results = measure(corpus, "breakdown", by=["tags"], remove_if=["score < 1"], benchmarks=["none"])
     assert list(sentences(results, "breakdown").values())[:2] == [
-        "Split by tags, the largest named slice is a, with 62.5% of the documents. Among slices of 30 "
-        "documents or more, the rule “score < 1” would remove from 4.0% (a) to 30.0% (b).",
+        (
+            "The commonest value of tags that we can name is a, with 62.5% of the documents. The rule "
+            "“score < 1” would remove the largest share from b: 30.0% of its documents. The smallest "
+            "share is 4.0%, from a. That leaves out values with fewer than 30 documents."
+        ),
         "A document counts under each of its values of tags, so those shares add up to more than 100%.",
     ]
     assert listed(corpus, finding_of(results, "largest_slice")) == 50

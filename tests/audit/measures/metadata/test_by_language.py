@@ -69,8 +69,10 @@ def test_each_language_has_its_planted_counts(results):
 def test_the_findings_and_their_searches(run, results):
     said = sentences(results, "by_language")
     assert said["multilingual"] == (
-        "The corpus holds 3 languages. The largest is German, with 44.8% of the text. Among languages with "
-        "at least 30 documents before filtering, Chinese lost the least (25.0%) and German the most (50.0%)."
+        "The corpus holds 3 languages. German has the most text. Its 40 documents hold 44.8% of all "
+        "bytes of text. Among the main languages, German lost the most to filtering: 50.0% of its "
+        "documents. Chinese lost the least: 25.0%. A main language began with 30 documents or more, "
+        "and kept some."
     )
     assert said["lost"] == "Filtering left nothing of 2 other languages, which had 5 documents."
     excluded = ["--excluded", str(run / "removed")]

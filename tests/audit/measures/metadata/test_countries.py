@@ -104,8 +104,9 @@ def test_dns_on_the_sample_keeps_unresolved_hosts_in_the_denominator(made_up_res
     assert label_faults(figure(results, "server_countries")) == []
     us = results.facts["countries"]["us"]
     assert sentences(results, "countries") == {
-        "top_country": "The commonest country of a page's server is United States, with 40.0% (95% interval "
-        f"{us['low']:.1%} to {us['high']:.1%}) of 100 sampled documents. For 20.0% the country is unknown.",
+        "top_country": "The commonest country of a page's server is United States, with 40.0% of 100 sampled "
+        f"documents. The 95% interval runs from {us['low']:.1%} to {us['high']:.1%}. "
+        "The country is unknown for 20.0% of the documents.",
         "on_cdns": "At least 10.0% of 100 sampled documents came through a content delivery network (CDN). "
         "A CDN has servers around the world, so its address says little about where a site is.",
     }

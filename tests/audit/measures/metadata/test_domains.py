@@ -39,7 +39,10 @@ def test_a_list_gives_its_share_of_kept_and_of_removed_text(tmp_path, monkeypatc
         ["removed", 3, 3, 0.5, 0.25, 1],
     ]
     assert sentences(results, "domain_lists") == {
-        "listed": "The list opted out covers 2 of the 5 documents (40.0%), and 70.0% of the tokens.",
+        "listed": (
+            "The list opted out covers 2 of the 5 documents (40.0%). Those documents hold 70.0% of all "
+            "tokens."
+        ),
         "none_listed": "The list x covers none of the 4 documents with a URL.",
         "without_url": "The shares are lower bounds, since no listed site can match the 1 document with "
         "no URL.",

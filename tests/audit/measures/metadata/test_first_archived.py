@@ -36,17 +36,18 @@ def test_planted_years_coverage_and_lag(wayback, tmp_path):
     assert results.tables["first_archived_lag"]["documents"].tolist() == [0, 30, 0, 0, 20]
 
     kept, late = (
-        "{share:.1%} (95% interval {low:.1%} to {high:.1%})".format(**facts[name])
+        "The 95% interval runs from {low:.1%} to {high:.1%}.".format(**facts[name])
         for name in ("archived", "after_crawl")
     )
     assert sentences(results, "first_archived") == {
-        "first_saved": "Of the 50 sampled pages that the archive at 127.0.0.1 holds, "
-        "half were first saved there by "
-        "2012 (95% interval 2012 to 2020).",
-        "coverage": f"Of 90 sampled documents, {kept} have a saved copy in the archive at 127.0.0.1. "
-        "It withholds another 11.1%.",
-        "saved_after_crawl": f"Of 50 archived pages, {late} were crawled before their first saved copy, "
-        "so they are older than that copy.",
+        "first_saved": (
+            "Half of the 50 sampled pages that the archive at 127.0.0.1 holds were first saved there by "
+            "2012. The 95% interval runs from 2012 to 2020."
+        ),
+        "coverage": "The archive at 127.0.0.1 has a saved copy of 55.6% of 90 sampled documents. "
+        f"{kept} The archive withholds another 11.1% of the documents.",
+        "saved_after_crawl": "Of 50 archived pages, 40.0% were crawled before their first saved copy. "
+        f"{late} Those pages are older than the archive shows.",
         "other_server": "These answers come from the server at 127.0.0.1, "
         "not from the Internet Archive itself.",
         "pending": "The archive has not answered yet for 10 sampled documents, listed as pending. "

@@ -93,11 +93,13 @@ def test_sources_lengths_and_dates_are_worded_and_listed(tmp_path):
     corpus = write_corpus(tmp_path / "pages.jsonl", [*pages, "a\n\nb", ""])
     results = measure(corpus, "sources", "lengths", "capture_dates")
     assert list(sentences(results, "sources").values())[:1] == [
-        "The 11 documents with a URL come from 4 sites in 3 domains. "
-        "The largest, wiki.org, holds 70.8% of all tokens, in 7 documents.",
+        (
+            "The largest domain, wiki.org, holds 70.8% of all tokens, in 7 documents. The 11 documents "
+            "with a URL come from 4 sites in 3 domains."
+        ),
     ]
     assert sentences(results, "lengths") == {
-        "median": "The median document has 14 tokens, and the middle half have 11 to 17."
+        "median": ("The median document has 14 tokens. Half of the documents have between 11 and 17 tokens.")
     }
     assert sentences(results, "capture_dates") == {
         "dates": "The pages were fetched from the web between 2010-03-04 and 2020-03-04. "
@@ -117,8 +119,10 @@ def test_text_without_spaces_is_ranked_by_bytes(tmp_path):
     corpus = write_corpus(tmp_path / "pages.jsonl", pages)
     results = measure(corpus, "sources", "lengths", "capture_dates", date_field="day")
     assert sentences(results, "sources") == {
-        "top_domain": "The 10 documents come from 2 domains. The largest, a.cn, holds 96.5% of all bytes, "
-        "in 9 documents."
+        "top_domain": (
+            "The largest domain, a.cn, holds 96.5% of all bytes, in 9 documents. The 10 documents come "
+            "from 2 domains."
+        )
     }
     caveat = "Much of this text has no spaces between its words, so a token is often a whole phrase."
     assert sentences(results, "overview")["tokens_are_phrases"] == caveat

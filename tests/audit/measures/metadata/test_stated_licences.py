@@ -21,8 +21,10 @@ def test_text_is_counted_under_each_licence(tmp_path):
         ["other", 1, 10],
     ]
     assert sentences(results, "stated_licences") == {
-        "licences": "The commonest licence is CC-BY-4.0, with 40 of the 60 documents and 50.0% of the "
-        "tokens. No licence is stated for 9 documents."
+        "licences": (
+            "The commonest licence is CC-BY-4.0, with 40 of the 60 documents. Those documents hold 50.0% "
+            "of all tokens. No licence is stated for 9 documents."
+        )
     }
     assert listed(corpus, finding_of(results, "licences")) == 40
 

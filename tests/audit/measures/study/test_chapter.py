@@ -6,7 +6,7 @@ import pandas as pd
 
 import ccaudit
 from tests.formats.public_names import DEMO_NAMES
-from tests.support.outputs import compile_example, pdf_text, squeezed
+from tests.support.outputs import compile_example, listed_by_table, pdf_text, squeezed
 
 
 def kit(demo_datasheet, name):
@@ -68,11 +68,14 @@ def test_the_chapter_states_the_hand_check(demo_corpus, tmp_path):
             tmp_path / f"{name}.csv", index=False
         )
     sheets = [tmp_path / "first.csv", tmp_path / "second.csv"]
-    ccaudit.datasheet(demo_corpus, tmp_path / "out", labels=sheets, sections="hand_check", workers=1)
+    results = ccaudit.datasheet(
+        demo_corpus, tmp_path / "out", labels=sheets, sections="hand_check", workers=1
+    )
+    assert listed_by_table(demo_corpus, results, "junk") == 40
     chapter = (tmp_path / "out/methods/methods.md").read_text("utf-8")
     assert "40 pages in all. Of these, 40 were labelled by 2 coders in shuffled order" in chapter
-    assert "In a random sample of 40 documents of the corpus, 25.0% (95% interval" in chapter
-    assert "chose the same label for 100% of 40 pages. Cohen's kappa is 1.00" in chapter
+    assert "In a random sample of 40 documents of the corpus, 25.0% were labelled junk" in chapter
+    assert "chose the same label for 100% of 40 pages." in chapter and "Cohen's kappa is 1.00" in chapter
 
 
 def test_all_that_a_thesis_can_take_from_the_demo_compiles_on_a_thin_run(demo_corpus, tmp_path):
