@@ -67,8 +67,8 @@ def test_a_threshold_that_treats_values_very_differently_is_a_finding(pages, cor
     }
     least, most = (sum(each) / len(each) for each in removed.values())
     assert sentences(results, "threshold_sweep")["values_differ"] == (
-        f"One threshold does not suit every value of language: score < 2.5 would remove {least:.1%} of "
-        f"pol_Latn and {most:.1%} of dan_Latn."
+        f"One threshold does not suit every value of language. The rule score < 2.5 would remove {most:.1%} "
+        f"of the documents with dan_Latn. For pol_Latn, the rate is {least:.1%}."
     )
     found = finding_of(results, "values_differ")
     assert listed(corpus, found, "--remove-if", "score < 2.5") == sum(removed["dan_Latn"])
@@ -85,9 +85,7 @@ def test_values_that_fare_alike_are_none(corpus):
 def test_rules_made_for_english_say_so(tmp_path):
     corpus = write_corpus(tmp_path / "de.jsonl", [{"text": f"{GERMAN} {number}"} for number in range(40)])
     said = sentences(measure(corpus, "funnel", "languages", filters=["gopher"]), "funnel")["filter_removed"]
-    assert (
-        "or 100%. These rules are made for English, and 100% of the documents are in other languages." in said
-    )
+    assert "(100%). These rules are made for English. Other languages make up 100% of the documents." in said
 
 
 def test_a_chinese_blocklist_judges_every_page_and_needs_no_spaces(tmp_path):

@@ -114,10 +114,9 @@ def test_removal_by_dialect_equals_a_plain_count(resources, model, shares_of, pa
     rates = lost[:4] / np.maximum(left + lost, 1)[:4]
     assert sentences(results, "dialect")["removed_more"] == (
         f"The corpus's own filtering removed {lost[0]} of the {left[0] + lost[0]} English documents whose "
-        f"words are most like African American English ({rates[0]:.1%}), against {rates[3]:.1%} of those "
-        f"most like White-aligned English. That is "
-        f"{ratio:.2f} times (95% interval {low:.2f} to "
-        f"{high:.2f}) the rate for others of similar length."
+        f"words are most like African American English ({rates[0]:.1%}). The rate for those most like "
+        f"White-aligned English is {rates[3]:.1%}. Among documents of similar length, the first rate is "
+        f"{ratio:.2f} times the second. The 95% interval runs from {low:.2f} to {high:.2f}."
     )
     assert listed(folders[0], finding_of(results, "removed_more"), "--excluded", str(folders[1])) == lost[0]
     assert results.tables["dialect_shares"]["documents"].tolist() == left.tolist()
@@ -153,9 +152,14 @@ def test_documents_without_a_dialect_are_counted_out_of_a_stated_total(made_up_r
     ]
     said = sentences(excluded_view(folders[0], ["dialect"], excluded=[folders[1]]), "dialect")
     assert (said["no_dialect"], said["rare_dialects"]) == (
-        "The model gives no answer for 24 of the 25 documents compared, as too short or too unlike prose.",
-        "Too few documents resemble African American English or Hispanic-aligned English to say how often "
-        "they are removed.",
+        (
+            "We cannot tell the dialect of 24 of the 25 documents compared. They are too short, or too "
+            "unlike prose."
+        ),
+        (
+            "We cannot say how often African American English or Hispanic-aligned English is removed. Too "
+            "few documents resemble those dialects."
+        ),
     )
 
 

@@ -38,10 +38,9 @@ def test_the_finding_has_the_planted_counts_and_lists_its_documents(what_if, rea
     ]
     assert sentences(what_if, "identity_pmi")["removed_more"] == (
         f"If applied, the blocklist of banned words would remove {sum(own)} of the {len(own)} English "
-        f"documents that mention “lesbian” ({mean(own):.1%}), against {mean(others):.1%} of the others. "
-        f"That is "
-        f"{ratio:.2f} times (95% interval {low:.2f} to {high:.2f}) the rate for others of "
-        "similar length."
+        f"documents that mention “lesbian” ({mean(own):.1%}). The rate for the others is {mean(others):.1%}. "
+        f"Among documents of similar length, the first rate is {ratio:.2f} times the second. "
+        f"The 95% interval runs from {low:.2f} to {high:.2f}."
     )
     finding = finding_of(what_if, "removed_more")
     assert finding.weight == Weight("uneven", low, what_if=True)
@@ -106,8 +105,9 @@ def test_an_ambiguous_word_is_never_a_headline(reached, tmp_path):
     said = sentences(results, "identity_pmi")
     assert not {"removed_more", "none_removed_more"} & set(said)
     assert said["ambiguous_words"] == (
-        "At equal length, the corpus's own filtering removed more of the documents that hold “straight”. "
-        "Such words may name no identity, so read the documents before you say whose they are."
+        "The corpus's own filtering removed documents that hold “straight” more often than others of "
+        "similar length. Such words do not always mean people, so read the documents before you draw "
+        "a conclusion."
     )
 
 

@@ -49,7 +49,10 @@ def test_a_blocklist_that_removes_nothing_says_so(reached, blocklist, tmp_path):
             ["the zork and the woman", "the zork and the man", "the zork of it", "", "tea"],
             "only 3 English documents, too few for a finding",
         ),
-        (["the zork had tea and cake with jam"] * 12 + ["that is the tea"] * 12, "too alike, to cluster"),
+        (
+            ["the zork had tea and cake with jam"] * 12 + ["that is the tea"] * 12,
+            "too few words, or are too alike",
+        ),
         ([f"this is the zork of {number}" for number in range(12)] + ["that is the tea"], "too few words"),
     ],
 )

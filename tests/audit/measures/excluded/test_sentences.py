@@ -59,16 +59,18 @@ def with_rule(results, section, **changes):
 
 def test_a_pipelines_sections(results):
     assert sentences(results, "funnel") == {
-        "filter_removed": f"{FILTERING} 40 of 100 documents, or 40.0%. The stage “2_tone” removed the most "
-        "(23).",
+        "filter_removed": f"{FILTERING} 40 of 100 documents (40.0%). The stage “2_tone” (mostly “rude”) "
+        "removed the most: 23 documents.",
     }
     assert sentences(results, "exclusions") == {
         "commonest_reason": "The rule “rude” removed 19 of the 83 documents that it judged (22.9%). No "
         "other reason is commoner."
     }
     assert sentences(results, "language_losses") == {
-        "language_stage": "The stage “1_language” removed 17 documents. Our own detector takes 3 of them for "
-        "English."
+        "language_stage": (
+            "The stage “1_language” (mostly non-English text) removed 17 documents. Our own detector "
+            "takes 3 of them for English."
+        )
     }
     assert sentences(results, "losses") == {
         "losing_sites": f"{FILTERING} documents from 9 of 30 sites, and at most 5 from any one.",
@@ -103,9 +105,11 @@ def test_the_funnels_rarer_findings(results):
         (CONTEXT, True),
     ]
     assert list(sentences(changed, "funnel").values()) == [
-        "The test removed 0 of 100 documents, or 0%. "
-        "If applied, the corpus's own filtering would remove 40 of 100 documents, or 40.0% (95% interval "
-        "31.0% to 52.0%).",
+        (
+            "The test removed 0 of 100 documents (0%). If applied, the corpus's own filtering would "
+            "remove 40 of 100 documents (40.0%). The 95% interval runs from 31.0% to 52.0%. The stage "
+            "“2_tone” (mostly “rude”) would remove the most: 23 documents."
+        ),
         "The text removed by “Sampler” and “Regex” was not given, so its tokens are not measured. The other "
         "sections give their rates among the remaining documents.",
     ]
@@ -141,23 +145,22 @@ def test_why_sites_or_words_are_not_ranked(results):
         "With only 8 kept English documents, there is too little for a finding."
     )
     assert sentences(with_facts(results, "clusters", clusters=0), "clusters")["too_alike"] == (
-        f"{FILTERING} 26 English documents. They share too few words, or are too alike, to cluster."
+        f"{FILTERING} 26 English documents. We could not sort them into clusters: they share too few words, "
+        "or are too alike."
     )
 
 
 def test_the_clusters_of_a_what_if(what_if, reached, corpus, blocklist, tmp_path):
     members, removed = what_if.tables["cluster_documents"], sum(map(planted.blocked, reached))
     sizes = Counter(members["cluster"])
-    opening = (
-        f"If applied, the blocklist of banned words would remove {removed} English documents. We grouped"
-    )
     end = (
-        f"by their words into {len(sizes)} clusters, which the appendix lists. The largest holds "
-        f"{max(sizes.values()) / removed:.1%}, and its commonest topic is Transportation."
+        f"the {removed} English documents that the blocklist of banned words would remove into {len(sizes)} "
+        "clusters. Documents in a cluster use similar words. The largest cluster holds "
+        f"{max(sizes.values()) / removed:.1%} of those documents. Its commonest topic is Transportation."
     )
-    assert sentences(what_if, "clusters")["clusters"] == f"{opening} them {end}"
+    assert sentences(what_if, "clusters")["clusters"] == f"We sorted {end}"
     sampled = with_facts(what_if, "clusters", documents=77)
-    assert sentences(sampled, "clusters")["clusters"] == f"{opening} a sample of 77 {end}"
+    assert sentences(sampled, "clusters")["clusters"] == f"We sorted a sample of 77 of {end}"
     (tmp_path / "tables").mkdir()
     members.to_csv(tmp_path / "tables/cluster_documents.csv")
     options = "--blocklist", blocklist, "--datasheet", str(tmp_path)
@@ -179,7 +182,7 @@ def test_the_blocklist(what_if, reached, corpus, blocklist):
     }
     assert listed(corpus, finding_of(what_if, "blocked"), "--blocklist", blocklist) == removed
     assert sentences(with_facts(what_if, "blocklist", leading=rule), "blocklist")["blocked"] == (
-        f"The blocklist does not apply to the variant all. In making en, it removed {counts}"
+        f"C4's blocklist was not applied to this corpus. In making the variant en, the list removed {counts}"
     )
     unreached = with_facts(what_if, "blocklist", documents=0, too_few=True, set_aside=0)
     assert sentences(unreached, "blocklist") == {"none_reached": "No document reached the blocklist."}
@@ -191,10 +194,14 @@ def test_what_ifs_side_by_side(tmp_path):
     corpus = write_corpus(tmp_path / "pages.jsonl", pages)
     results = measure(corpus, "agreement", "what_if_variants", remove_if=["a < 5", "b < 13"], filters=["c4"])
     assert sentences(results, "agreement") == {
-        "together": "Together, the 3 filters that were tried would remove 20 of 40 documents (50.0%). Of "
-        "those, 0 would be removed by every filter, and 15 by only one.",
-        "not_judged": "The rule b < 13 could not judge 22 of the 40 documents, for lack of a value to "
-        "compare. Those would stay.",
+        "together": (
+            "Together, the 3 filters that were tried would remove 20 of 40 documents (50.0%). All the "
+            "filters agree on none of those documents. For 15 of them, only one filter objects."
+        ),
+        "not_judged": (
+            "The rule b < 13 could judge only 18 of the 40 documents. The other 22 have no value to "
+            "compare, and would stay."
+        ),
     }
     assert (finding_of(results, "together").weight, finding_of(results, "not_judged").weight) == (
         ANSWER,
@@ -222,8 +229,10 @@ def test_what_ifs_side_by_side(tmp_path):
     )
     assert sentences(changed, "agreement") == {
         "together": "Together, the 2 filters that were tried would remove 0 of 25 sampled documents (0%).",
-        "sampled": "The filter slow would remove 20.0% (95% interval 10.0% to 30.0%) of a random sample: "
-        "25 of the 40 documents.",
+        "sampled": (
+            "We tried the filter slow on a random 25 of the 40 documents. It would remove 5 of that "
+            "sample (20.0%). The 95% interval runs from 10.0% to 30.0%."
+        ),
     }
 
 
@@ -254,15 +263,21 @@ def test_what_a_hand_check_shows(results):
     changed = checked(
         results, junk=[row | {"sample": "a", "share": 0.25}], precision=precision, agreement=[coders]
     )
-    interval = "(95% interval 10.0% to 90.0%)"
+    interval = "The 95% interval runs from 10.0% to 90.0%."
+    blind = "The check was blind: the sheet did not show which pages were marked."
     assert list(sentences(changed, "hand_check").values()) == [
-        f"In a random sample of 40 documents of the corpus, 25.0% {interval} were labelled junk or sexual.",
-        f"In a blind check of 40 pages marked for removal (blocklist), 60.0% {interval} were judged to "
-        "deserve it.",
-        "In blind checks of 3 samples by term, from 20.0% to 70.0% of the pages marked for removal were "
-        "judged to deserve it.",
-        "In the sample by rule, coders 1 and 2 chose the same label for 80.0% of 33 pages. Cohen's kappa is "
-        "0.55 (95% interval 0.10 to 0.90).",
+        "We drew 45 documents of the corpus at random, and 40 got a clear label. Of those, 25.0% were "
+        f"labelled junk or sexual. {interval}",
+        "A check covered 40 pages marked for removal (blocklist). Of those, 60.0% were judged to deserve "
+        f"removal. {interval} {blind}",
+        (
+            "Pages marked for removal were checked in 3 samples, each for one term. The share judged to "
+            "deserve removal ran from 20.0% to 70.0%."
+        ),
+        (
+            "Labellers 1 and 2 chose the same label for 80.0% of 33 pages. That is in the sample by rule. "
+            "Cohen's kappa is 0.55. The 95% interval runs from 0.10 to 0.90."
+        ),
         "Of 90 pages drawn, 85 had a label.",
     ]
     assert [each.weight for each in checked(results, precision=precision[:1] * 2).findings[:2]] == [
@@ -270,8 +285,8 @@ def test_what_a_hand_check_shows(results):
         DETAIL,
     ]
     assert sentences(checked(results, precision=terms[:1]), "hand_check")["deserved"] == (
-        f"In a blind check of 40 pages marked for removal (blocklist) that hold a chosen term, 70.0% "
-        f"{interval} were judged to deserve it."
+        "A check covered 40 pages marked for removal (blocklist) that hold a chosen term. Of those, 70.0% "
+        f"were judged to deserve removal. {interval} {blind}"
     )
 
 

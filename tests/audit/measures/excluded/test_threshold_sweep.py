@@ -109,10 +109,10 @@ def test_the_users_own_threshold_leads(results, pages, corpus):
     answer, uneven = [each for each in results.findings if each.section == "threshold_sweep"][:2]
     [point] = results.tables["threshold_sweep"].query("threshold == 2.35").itertuples()
     assert sentences(results, "threshold_sweep")["own_threshold"].startswith(
-        f"Removing the {600 - len(kept(2.35))} documents where score < 2.35 would leave "
+        f"The rule score < 2.35 would remove {600 - len(kept(2.35))} documents. That would leave "
         f"{len(kept(2.35)) / 600:.1%} of the documents and {point.share_of_tokens:.1%} of the tokens. "
         f"A threshold of 2.25 would leave {len(kept(2.25)) / 600:.1%} of the documents. "
-        f"A threshold of 2.5 would leave {len(kept(2.5)) / 600:.1%} of the documents. Removing the "
+        f"A threshold of 2.5 would leave {len(kept(2.5)) / 600:.1%} of the documents. The rule "
     )
     assert (answer.weight, uneven.is_concern) == (ANSWER, True)
     assert listed(corpus, answer, "--remove-if", "score < 2.35") == 600 - len(kept(2.35))
@@ -139,7 +139,8 @@ def test_women_are_not_singled_out_where_men_fare_the_same(shared):
     )
     assert [each.kind for each in main_findings(results.findings) if each.search] == ["own_threshold"]
     said = sentences(results, "threshold_sweep")["removed_more_alike"]
-    assert "20 of the 42 English documents that mention “woman, women”, and 13 of the 27" in said
+    assert "20 of the 42 English documents that mention “woman” or “women” (47.6%)." in said
+    assert "For documents that mention “men”, “a man” or the like, that ratio" in said and "13 of 27" in said
 
 
 def test_a_null_result_and_what_it_leaves_out(tmp_path):
@@ -149,9 +150,8 @@ def test_a_null_result_and_what_it_leaves_out(tmp_path):
     )
     (sweep,) = results.facts["threshold_sweep"]["sweeps"]
     assert list(sentences(results, "threshold_sweep").values())[1:] == [
-        f"At {len(results.tables['threshold_sweep'])} thresholds of score, we found no identity whose "
-        "English documents would be removed more often. At 2, for the 60 that mention “Muslim”, a rate "
-        "under about "
+        f"In English documents, none of {len(results.tables['threshold_sweep'])} thresholds of score would "
+        "clearly single out any group of people. At 2, for the 60 that mention “Muslim”, a rate under about "
         f"{sweep['largest_group']['detectable_ratio']:.1f} times the usual one could have been missed.",
         "Identities and dialects are compared only among the 300 English documents.",
         "Dialects were not measured, since the dialect model was not at hand.",

@@ -37,9 +37,9 @@ def test_a_planted_filter_is_found_at_its_own_stage(tmp_path):
         ["2_quality", HEALTH, 0.5, 50 / 70]
     ]
     assert sentences(results, "topic_losses")["removed_more"] == (
-        "The stage “2_quality” removed 50 of the 100 English documents about Health (50.0%), against 10.0% "
-        "of those on other topics. That is 5.00 times (95% interval 3.16 to 7.88) the rate for others of "
-        "similar length."
+        "The stage “2_quality” removed 50 of the 100 English documents about Health (50.0%). The rate "
+        "for those on other topics is 10.0%. Among documents of similar length, the first rate is "
+        "5.00 times the second. The 95% interval runs from 3.16 to 7.88."
     )
     assert listed(corpus, finding_of(results, "removed_more"), "--excluded", str(tmp_path / "removed")) == 50
 
@@ -63,8 +63,9 @@ def test_a_blocklists_adult_share_is_told_and_is_no_concern(tmp_path):
     assert not any(each.is_concern for each in results.findings)
     said = sentences(results, "topic_losses")
     assert said["adult_share"] == (
-        "Of the 162 English documents that the corpus's own filtering removed, 12 (7%) have the topic "
-        "Adult. The true share may be higher: in a test, our model found 51% of such pages."
+        "The corpus's own filtering removed 162 English documents. Of those, 12 (7%) have the topic "
+        "Adult. The true share may be higher. In a test, we recognised 51% of the pages on that "
+        "topic."
     )
     assert "did not clearly single out any topic but Adult" in said["none_removed_more"]
     rules = results.facts["topic_losses"]["rules"]

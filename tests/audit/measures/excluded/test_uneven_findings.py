@@ -19,8 +19,11 @@ BY_TOPIC = Wording(
 RULE = {"filter": "mine", "code": "tone", "stage": "tone", "level": "stage", "phrase": "the stage “tone”"}
 RULE |= {"hypothetical": False, "on_language": False, "independence_assumed": False, "enough_sites": True}
 RULE |= {"documents": 900, "excluded": 210, "english_removed": 210}
-CATS = "The stage “tone” removed 30 of the 50 documents about “cats”"
-RATIO = "2.50 times (95% interval 2.00 to 3.25)"
+CATS = (
+    "The stage “tone” removed 30 of the 50 documents about “cats” (60.0%). The rate for the others is 21.0%. "
+    "Among documents of similar length, the first rate is 2.50 times the second. "
+    "The 95% interval runs from 2.00 to 3.25."
+)
 
 
 def row(topic, finding="", ratio=1.0, documents=50, excluded=30, **more):
@@ -54,14 +57,17 @@ def test_the_surest_group_leads_and_the_others_are_named(concluded):
     rows = [row("tea", "more", 1.5), row("cats", "more", 2.5), row("dogs", ratio=1.9)]
     found, said = concluded(*rows, row("maps", "fewer", 0.4), row("law", "length"))
     assert said == {
-        "removed_more": f"{CATS} (60.0%), against 21.0% of the others. That is {RATIO} the rate for others "
-        "of similar length.",
+        "removed_more": CATS,
         "also_removed_more": "At equal length, the stage “tone” removed documents about “tea” more often, "
         "too.",
-        "removed_less": "At equal length, the stage “tone” removed documents about “maps” less often than "
-        "the others.",
-        "differs_by_length": "The stage “tone” removed documents about “law” at a different rate, but their "
-        "length could explain that.",
+        "removed_less": (
+            "The stage “tone” removed documents about “maps” less often than the others. That compares "
+            "documents of similar length."
+        ),
+        "differs_by_length": (
+            "The stage “tone” removed documents about “law” at a different rate from others. The length "
+            "of those documents could explain the difference."
+        ),
     }
     assert [each.weight for each in found] == [Weight("uneven", 2.0), DETAIL, DETAIL, DETAIL]
     assert found[0].search.arguments == ["--reason", "tone", "--where", "topic = cats"]
@@ -75,12 +81,9 @@ def test_no_group_is_named_without_a_counterpart_that_fares_the_same(concluded):
         row("gin", "", 1.4),
     ]
     assert concluded(*rows)[1] == {
-        "removed_more_alike": f"{CATS}, and 11 of the 19 about “dogs”. Compared with other documents of "
-        "similar length, those about “cats” go at "
-        f"{RATIO} the rate. For those about “dogs”, it is 2.20 "
-        "times (95% interval "
-        "1.76 to 2.86). "
-        "Neither group is clearly hit harder than the other."
+        "removed_more_alike": f"{CATS} For documents about “dogs”, that ratio is 2.20. Neither group is "
+        "clearly hit harder than the other. In the second group, the stage “tone” removed 11 of 19 "
+        "documents, which gives the ratio 2.20. The 95% interval runs from 1.76 to 2.86."
     }
     assert list(concluded(rows[0], rows[1] | {"adjusted_p": None})[1]) == ["removed_more"]
 
@@ -88,8 +91,9 @@ def test_no_group_is_named_without_a_counterpart_that_fares_the_same(concluded):
 def test_a_what_if_that_spares_all_others_has_a_lower_limit_only(concluded):
     found, said = concluded(row("cats", "more", 2.5, adjusted_ratio=None, other_rate=0), hypothetical=True)
     assert said["removed_more"] == (
-        "If applied, the stage “tone” would remove 30 of the 50 documents about “cats” (60.0%), against "
-        "0% of the others. That is at least 2.00 times the rate for others of similar length."
+        "If applied, the stage “tone” would remove 30 of the 50 documents about “cats” (60.0%). The "
+        "rate for the others is 0%. Among documents of similar length, the first rate is at least "
+        "2.00 times the second."
     )
     assert found[0].weight.what_if
 
@@ -134,8 +138,8 @@ def test_a_null_result_names_its_scope(concluded, given, verb, missed):
     [finding], said = concluded(row("cats"), **given)
     assert finding.weight == NOT_FOUND
     assert said["none_removed_more"] == (
-        f"Among the 900 documents that we could compare, the stage “tone” {verb} not clearly single out any "
-        f"topic for removal. For the 50 about “cats”, {missed} could have been missed."
+        f"The stage “tone” {verb} not clearly single out any topic among the 900 documents that we could "
+        f"compare. For the 50 about “cats”, {missed} could have been missed."
     )
 
 
@@ -146,8 +150,10 @@ def test_a_null_result_names_its_scope(concluded, given, verb, missed):
         ({"excluded": 9}, "The stage “tone” removed only 9 documents, too few for a finding."),
         (
             {"on_language": True},
-            "The stage “tone” removed 210 documents. It judges language, so no difference between groups is "
-            "tested.",
+            (
+                "The stage “tone” removed 210 documents. That rule judges language, so we test no difference "
+                "between groups."
+            ),
         ),
         (
             {"enough_sites": False},

@@ -38,14 +38,14 @@ def aimed(pages, tmp_path_factory):
 def test_the_planted_stage_alone_is_marked(aimed):
     results, _, out = aimed
     assert sentences(results, "uneven_stages")["uneven_stages"] == (
-        "Of the 2 stages that we could test, 1 treated some groups of documents differently from others of "
-        "the same length: the stage “2_aimed”."
+        "We could test 2 stages for uneven removal. Of those, 1 removed some groups of documents more "
+        "or less often than others. It is the stage “2_aimed” (repetitive text)."
     )
     ratio = results.tables["identity_pmi"].query("identity == 'lesbian' and code == '2_aimed'")
     table = markdown_tree(out / "datasheet.md").xpath("//table")[-1]
     assert [[cell.text_content() for cell in row] for row in table.iter("tr")] == [
-        ["Group", "1_chance", "2_aimed"],
-        ["identity: lesbian", "·", f"↑ {ratio['adjusted_ratio'].item():.1f}×"],
+        ["Group", "1_chance", "2_aimed (repetitive text)"],
+        ["Mentions: lesbian", "·", f"↑ {ratio['adjusted_ratio'].item():.1f}×"],
     ]
 
 
@@ -53,9 +53,9 @@ def test_reasons_are_given_in_words_without_the_stage_that_gave_none(aimed):
     results, removed, _ = aimed
     phrases = sum(page["filter_reason"] == "top_2_gram" for page in removed)
     assert sentences(results, "exclusions") == {
-        "commonest_reasons": "A stage can record several reasons, or none. The commonest are “one 2-word "
-        "phrase recurs too much” "
-        f"({phrases} documents) and “many repeated lines” ({len(removed) - phrases})."
+        "commonest_reasons": "The commonest recorded reason for removal is “one 2-word phrase recurs too "
+        f"much”, with {phrases} documents. Next comes “many repeated lines” ({len(removed) - phrases}). "
+        "A stage can record several reasons, or none."
     }
 
 
@@ -69,7 +69,7 @@ def test_even_stages_are_said_to_be_so_and_their_table_is_in_the_appendix(pages,
     assert "Nor did any of the 2 stages that we could test." in body.text_content()
     assert not body.xpath("//table")
     (table,) = appendix.xpath("//table[.//th='1_chance']")
-    assert {cell.text_content() for cell in table.xpath(".//td[position() > 1]")} == {"·"}
+    assert {cell.text_content() for cell in table.xpath(".//td[position() > 1]")} == {"·", "–"}
     unclear = {each.name for each in IDENTITIES if not each.is_clear}
     assert unclear & set(results.tables["identity_pmi"].dropna(subset="adjusted_p")["identity"])
     assert not unclear & set(results.tables["uneven_stages"]["value"])

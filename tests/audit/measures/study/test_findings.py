@@ -37,10 +37,14 @@ def test_collection(demo):
     facts = {"pending_files": 3, "pending_pages": 7, "targets_short": 2, "short_share": 0.25}
     facts |= {"short_below": 6, "crawls": 1, "corpus_files": 90}
     assert said(demo, "collection", facts) == {
-        "unfinished": "The collection is unfinished. Every count lacks 3 files and 7 pages that are still "
-        "to be read.",
-        "short": "The collection is short of pages. In 2 of 8 cases, a target group has fewer than 6 "
-        "documents in a year.",
+        "unfinished": (
+            "The collection is unfinished: 3 files and 7 pages are still to be read. No count here "
+            "includes them."
+        ),
+        "short": (
+            "The collection is short of pages. A subject needs 6 documents in each year. The count is "
+            "lower in 2 of 8 cases."
+        ),
         "crawls_read": "The collection covers 1 of the study's 4 crawls. It read 120 files of their "
         "extracted text (WET files) for the trend, and 90 for the corpus.",
     }
@@ -50,9 +54,11 @@ def test_collection(demo):
 
 def test_term_groups(demo, demo_corpus):
     assert said(demo, "term_groups") == {
-        "group_sizes": "Of the 344 documents, 187 mention the study's subject: 112 mention ADHD and 99 "
-        "mention autism. "
-        "The other 157 hold only a baseline word, which the study follows for comparison."
+        "group_sizes": (
+            "Of the 344 documents, 187 mention ADHD or autism. Of those, 112 mention ADHD and 99 mention "
+            "autism. A document can mention more than one. The other 157 documents hold only a comparison "
+            "word."
+        )
     }
     mostly = planted(demo, "term_groups", {"baseline_only_share": 0.9})
     assert sentences(mostly, "term_groups")["mostly_baseline"] == (
@@ -64,9 +70,11 @@ def test_term_groups(demo, demo_corpus):
 
 def test_publication_years(demo, demo_corpus):
     assert said(demo, "publication_years") == {
-        "stated_dates": "Of the 506 pages in the trend's sample that hold a term, 405 "
-        "state when they were published. Of those, 79.0% were published in an earlier year than they were "
-        "fetched."
+        "stated_dates": (
+            "We checked 405 pages that state a date of publication, in a sample taken before the quality "
+            "filters. Of those, 79.0% were published in an earlier year than they were fetched. That is "
+            "the sample for the trend, in which 506 pages hold a term."
+        )
     }
     assert listed(demo_corpus, *planted(demo, "publication_years").findings) == 405
     assert said(demo, "publication_years", {"too_few": True, "stated": 4}) == {
@@ -76,15 +84,17 @@ def test_publication_years(demo, demo_corpus):
 
 def test_thresholds(demo, demo_corpus):
     assert said(demo, "study_thresholds", {"steps_needing_pages": 2}) == {
-        "largest_step": "Of the study's 42 thresholds, “Cap on the hits of one domain” matters most. If it "
-        "were 40 instead of 50, the study would lose up to 8 documents on ADHD (7.1% of 112).",
+        "largest_step": (
+            "Of the study's 42 thresholds, “Cap on the hits of one domain” matters most. Suppose it were "
+            "40 instead of 50. The study's 112 documents on ADHD would then shrink by up to 8 (7.1%)."
+        ),
         "unfetched": "The whole effect of 2 looser steps is not known, since some of the pages were never "
         "fetched.",
     }
     assert listed(demo_corpus, planted(demo, "study_thresholds").findings[0]) == 112
     assert said(demo, "study_thresholds", {"largest": {"change": 0}})["no_step_matters"] == (
-        "Among the pages that were fetched, no small step in one of the study's 42 thresholds would change "
-        "a target group that has 30 documents or more."
+        "No small change to one of the study's 42 thresholds would alter which fetched pages on its "
+        "larger subjects are kept. That covers each subject with 30 documents or more."
     )
     thin = planted(demo, "study_thresholds", {"largest": None})
     thin.sections["study_thresholds"].findings.tables["study_threshold_trends"] = pd.DataFrame()
@@ -97,12 +107,16 @@ def test_thresholds(demo, demo_corpus):
 
 def test_the_demos_trends(demo, demo_corpus):
     assert said(demo, "trend") == {
-        "trend": "From 2014 to 2026, “ADHD” became commoner by 9% a year (95% interval 7% to 11%), with or "
-        "without the study's filters. That is not clearly different from the baseline words, which the "
-        "study follows for comparison.",
-        "no_trend": "The 840 pages scanned from 2014 to 2026 do not establish a trend for “autism”: the "
-        "estimate is 7% a year (95% interval −0.22% to 14%), and changes direction "
-        "without the study's filters.",
+        "trend": (
+            "“ADHD” became commoner by 9% a year, from 2014 to 2026. The 95% interval runs from 7% to "
+            "11%. The term's trend is not clearly different from that of the study's comparison words. "
+            "“ADHD” rose with or without the study's filters."
+        ),
+        "no_trend": (
+            "We found no clear trend for “autism” in the 840 pages scanned from 2014 to 2026. The "
+            "estimated change is 7% a year. The 95% interval runs from −0.22% to 14%. Without the study's "
+            "filters, the estimate points the other way."
+        ),
         "direction_depends": "Whether “autism” rose or fell depends on what is counted: see its fitted "
         "change under each way of counting.",
     }
@@ -117,10 +131,10 @@ def test_two_trends_share_one_main_finding(demo):
     checks = {"direction": [1, -1], "unfiltered_direction": 1, "baseline_direction": [None, -1]}
     both = {"trend_verdicts": line | checks | {"finding": True, "baseline_finding": [False, True]}}
     assert said(demo, "trend", **both)["trend"] == (
-        "From 2014 to 2026, “ADHD” became commoner by 9% a year (95% interval 7% to 11%), with or without "
-        "the study's filters. From 2014 to 2026, “autism” became rarer by 5% a year (95% interval 2% to 8%), "
-        "but only after the study's filters. It fell behind the baseline words, which the study follows for "
-        "comparison."
+        "“ADHD” became commoner by 9% a year, from 2014 to 2026. The 95% interval runs from 7% to "
+        "11%. “autism” became rarer by 5% a year, from 2014 to 2026. The 95% interval runs from 2% to "
+        "8%. That change shows only after the study's filters. The term fell behind the study's "
+        "comparison words. “ADHD” rose with or without the study's filters."
     )
     assert roles(demo, "trend", **both)[:2] == [("trend", "answer"), ("direction_depends", "detail")]
 
@@ -129,9 +143,9 @@ def test_a_study_without_trends_still_gets_an_answer(demo):
     none = {"trend_verdicts": {"finding": False, "baseline_finding": True, "too_few": [False, True]}}
     worded = said(demo, "trend", **none)
     assert worded["no_trend"] == (
-        "The 840 pages scanned from 2014 to 2026 do not establish a trend for “ADHD”: the estimate is 9% a "
-        "year (95% interval 7% to 11%). It gained on the baseline words, which the "
-        "study follows for comparison."
+        "We found no clear trend for “ADHD” in the 840 pages scanned from 2014 to 2026. The estimated "
+        "change is 9% a year. The 95% interval runs from 7% to 11%. The term gained on the study's "
+        "comparison words."
     )
     assert worded["too_rare"] == "Too few of the 840 pages scanned mention “autism” to show a trend."
     assert roles(demo, "trend", **none)[:2] == [("no_trend", "answer"), ("too_rare", "detail")]
@@ -150,21 +164,23 @@ def test_a_pilots_trend(demo):
 def test_the_demos_usage(demo, demo_corpus):
     worded = said(demo, "usage")
     assert worded["sentiment"] == (
-        "The words near “autism” may have grown more positive from 2015 to 2026 (by stated year of "
-        "publication), compared with “frustration”, “sadness” and “loneliness”. The change is 1.67 points a "
-        "decade (95% interval 0.06 to 3.28) on a scale from −3.9 to 3.4. Given how many tests we ran, that "
-        "could be chance. If pages are dated by year of capture instead, the change is 2.25 a decade, and "
-        "unlikely to be chance. We "
-        "found no steady change "
-        "in the sentiment of the words near “ADHD” "
-        "from 2014 to 2026 (by stated year of publication), compared with “frustration”, “sadness” and "
-        "“loneliness”. Going by 84 English documents with the term, the estimate is −0.19 points a decade "
-        "(95% interval −1.21 to 0.83) on a scale from −3.9 to 3.4, and −0.16 by year of capture."
+        "The words near “autism” may have grown more positive from 2015 to 2026, relative to "
+        "“frustration”, “sadness” and “loneliness”. A clear change shows when documents are dated by "
+        "year of capture, but not by stated year of publication. The words' average rating changed by "
+        "1.67 points a decade. The 95% interval runs from 0.06 to 3.28. Ratings range from −3.9 to "
+        "3.4. That change could be chance, because we ran many tests. That estimate dates each "
+        "document by its stated year of publication. Using the year of capture instead gives a change "
+        "of 2.25 points a decade. We found no steady change in how positive the words near “ADHD” "
+        "are, relative to “frustration”, “sadness” and “loneliness” (84 English documents, 2014 to "
+        "2026). The words' average rating changed by −0.19 points a decade. The 95% interval runs "
+        "from −1.21 to 0.83. Ratings range from −3.9 to 3.4. That estimate dates each document by its "
+        "stated year of publication. Using the year of capture instead gives a change of −0.16 "
+        "points a decade."
     )
     assert worded["form_shift"] == (
-        "Among the names for autism that the study compares, “autistic people” gained ground from 2015 to "
-        "2026 (by stated year of "
-        "publication). Its share of their mentions changed by 58 percentage points a decade."
+        "The wording “autistic people” gained ground from 2015 to 2026. The study compares it with "
+        "other wordings for autism. Its share among those wordings rose by 58 percentage points a "
+        "decade. That estimate dates each document by its stated year of publication."
     )
     assert worded["no_arousal"] == (
         "Intensity was not measured, since no word list here rates arousal. Download NRC-VAD from Saif "
@@ -188,29 +204,29 @@ def test_usage_that_could_not_be_tested(demo):
     worded = said(demo, "usage", {"never_mentioned": ["adhd"]}, usage_sensitivity=untested)
     assert worded["not_mentioned"] == "No dated English document mentions “ADHD”."
     assert worded["untested"] == (
-        "No change in sentiment could be tested for “ADHD” or “autism” (by stated year of publication). A "
-        "test needs three years, and 26 sites or sources with varied rated words near the term, and as many "
-        "for the baseline words."
+        "We could not test for a change in sentiment for “ADHD” or “autism”, by stated year of "
+        "publication. A test needs three years, and 26 sites or sources with varied rated words near "
+        "the term. It needs as many for the comparison words."
     )
 
 
 def test_the_demos_removals(demo, demo_corpus):
     baseline, holds = (
-        "of pages with only a baseline word.",
-        "The gap is beyond chance, also among pages of equal length.",
+        "The rate for pages with only a comparison word is",
+        "Chance or the pages' length is unlikely to explain this gap.",
     )
     assert said(demo, "group_removals") == {
-        "unsure_gap": f"The study's own filters removed 153 of 252 pages on autism (61%), against 41% "
-        f"{baseline} As we compared many rules, this gap could be chance.",
-        "no_gap": f"The study's own filters removed 67 of 179 pages on ADHD (37%), against 41% {baseline} "
+        "unsure_gap": f"The study's own filters removed 153 of 252 pages on autism (61%). {baseline} 41%. "
+        "This gap could be chance, because we compared many rules.",
+        "no_gap": f"The study's own filters removed 67 of 179 pages on ADHD (37%). {baseline} 41%. "
         "Chance or the pages' length could explain this gap.",
-        "gap": f"The study's quality rules removed 4 of 104 pages on autism (4%), against 20% {baseline} "
-        f"{holds} C4's rules would remove 83 of 179 pages on ADHD (46%), against 15% {baseline} {holds} "
-        "The study's rule “term only outside the main text” removed 78 of 202 pages on autism (39%), "
-        f"against 0% {baseline} {holds} "
-        f"C4's rule “blocklist” would remove 60 of 156 pages on ADHD (38%), against 13% {baseline} {holds} "
-        "C4's rule “blocklist” would remove 60 of 156 pages on ADHD (38%), against 19% of pages drawn at "
-        f"random. {holds}",
+        "gap": f"The study's quality rules removed 4 of 104 pages on autism (4%). {baseline} 20%. "
+        f"{holds} C4's rules would remove 83 of 179 pages on ADHD (46%). {baseline} 15%. {holds} "
+        "The study's rule “term only outside the main text” removed 78 of 202 pages on autism (39%). "
+        f"{baseline} 0%. {holds} "
+        f"C4's rule “blocklist” would remove 60 of 156 pages on ADHD (38%). {baseline} 13%. {holds} "
+        "C4's rule “blocklist” would remove 60 of 156 pages on ADHD (38%). The rate for pages drawn at "
+        f"random is 19%. {holds}",
     }
     found = planted(demo, "group_removals").findings
     assert [listed(demo_corpus, each) for each in found[:-1]] == [153, 67, 4, 83, 78, 60]
@@ -225,14 +241,16 @@ def test_the_rules_that_made_the_variant_lead(demo):
 def test_removals_that_show_nothing(demo):
     unsure = {"finding": "", "adjusted_low": 0.5, "adjusted_high": 2.0}
     assert said(demo, "group_removals", group_removal_ratios=unsure)["none_shown"] == (
-        "The study's own filters were not shown to remove the study's subject more often than the 264 pages "
-        "with only a baseline word. Pages on autism could be removed 0.5 to 2.0 times as often. "
-        "Pages on ADHD could be removed 0.5 to 2.0 times as often."
+        "The study's own filters did not clearly remove the study's subject more often than the 264 "
+        "pages with only a comparison word. Pages on autism could be removed 0.5 to 2.0 times as "
+        "often. Pages on ADHD could be removed 0.5 to 2.0 times as often."
     )
     untested = {"group_removal_ratios": unsure | {"adjusted_p": None}}
     assert said(demo, "group_removals", {"subjects": ["adhd"]}, **untested) == {
-        "untested": "The study's own filters removed 67 of 179 pages on ADHD (37%), against 41% of pages "
-        "with only a baseline word. There are too few pages or sites for a test."
+        "untested": (
+            "The study's own filters removed 67 of 179 pages on ADHD (37%). The rate for pages with only "
+            "a comparison word is 41%. There are too few pages or sites for a test."
+        )
     }
 
 
@@ -258,8 +276,11 @@ def test_topics_by_year(demo):
     row = {"group": "adhd", "topic": "Health", "from_year": 2019, "early_share": 0.6, "late_share": 0.3}
     row |= {"difference": -0.3, "low": -0.4, "high": -0.2}
     assert said(demo, "group_topics", group_topic_shifts=row | {"p_value": 0.01}) == {
-        "shifted": "Health is the topic of 60% of the ADHD pages fetched before 2019, and of 30% of the "
-        "later ones. A shift in usage may reflect that change in the mix."
+        "shifted": (
+            "The topics of the ADHD pages changed. Before 2019, 60% of those pages were about Health. In "
+            "later crawls, 30% were. A change in how the term is used may only reflect this change of "
+            "topic."
+        )
     }
     assert said(demo, "group_topics", group_topic_shifts=row | {"p_value": 0.2}) == {
         "no_shift": "We found no change in the topics of the ADHD pages from the earlier crawls to the "

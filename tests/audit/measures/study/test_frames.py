@@ -54,19 +54,24 @@ def test_the_sentences(planted):
     corpus, _, results = planted
     said = sentences(results, "usage")
     assert said["code_shift"] == (
-        "The share of “blicket” mentions coded “lived” rose: it was 32% in 2014–2018 and 68% in 2022–2026, "
-        "by year of capture. The trend is 47 percentage points a decade (95% interval 40 to 55). For "
-        "“clinical” it is −49 (−56 to −42)."
+        "Mentions of “blicket” were sorted into kinds. The kind “lived” became commoner. Its share of "
+        "the mentions went from 32% in 2014–2018 to 68% in 2022–2026. The kind “clinical” became "
+        "rarer. Its share of the mentions went from 67% in 2014–2018 to 30% in 2022–2026. The trend "
+        "for “lived” is 47 percentage points a decade. The 95% interval runs from 40 to 55. The trend "
+        "for “clinical” is −49 percentage points a decade. The 95% interval runs from −56 to −42. "
+        "These estimates date each document by its year of capture."
     )
     assert said["no_code_shift"] == (
-        "Among 640 English mentions of “dax” from 2014 to 2026 (by year of capture), the share coded "
-        "“clinical” or “lived” did not clearly change. With 120 of them coded, a change of up to 12 "
-        "percentage points a decade is not ruled out."
+        "Among 640 English mentions of “dax” from 2014 to 2026, the share of the kind “clinical” or "
+        "“lived” did not clearly change. Only 120 of the mentions were labelled. So a change of up to "
+        "12 percentage points a decade could have been missed. That estimate dates each document by "
+        "its year of capture."
     )
     assert said["mix"] == (
-        "The sentiment of the words near “blicket” moved by 2.37 points a decade (by year of capture). Of "
-        "that, 2.38 (95% interval 2.07 to 2.70) is because some kinds of mention, such as “clinical”, "
-        "became more or less common. The other −0.01 (−0.04 to 0.01) is change within each kind."
+        "The sentiment of the words near “blicket” moved by 2.37 points a decade, by year of capture. "
+        "The changing mix of kinds of mention accounts for 2.38 points. The 95% interval runs from "
+        "2.07 to 2.70. Change within each kind accounts for the other −0.01 points. The 95% interval "
+        "runs from −0.04 to 0.01."
     )
     assert said["classifier"] == (
         "On 240 coded passages that it had not seen, the classifier was right about a code 100% of the time, "
@@ -101,7 +106,7 @@ def test_thin_years_and_few_labels_get_no_interval(planted, tmp_path):
     for name in ("usage_codes", "usage_code_slopes"):
         assert results.tables[name]["low"].isna().all()
     said = sentences(results, "usage")
-    assert said["codes_untested"].startswith("No change could be tested in the mentions of “blicket”")
+    assert said["codes_untested"].startswith("We could not test for a change in the mentions of “blicket”")
     assert said["labels_unused"] == "Of 240 passages drawn, 30 are used."
 
 

@@ -34,9 +34,11 @@ def test_a_fall_in_intensity_is_an_answer_by_the_year_of_publication(tmp_path):
     results = measure(corpus, "usage", terms=["autism"], baselines=["sadness"], lexicons=lexicons)
     assert [each.kind for each in main_findings(results.findings)][:2] == ["sentiment", "intensity"]
     assert sentences(results, "usage")["intensity"] == (
-        "The words near “autism” grew less intense from 2013 to 2025 (by stated year of publication), "
-        "compared with “sadness”. The change is −1.16 points a decade (95% interval −1.63 to −0.68) on a "
-        "scale from 4.0 to 6.0 (ratings), and −1.30 by year of capture."
+        "The words near “autism” grew less intense from 2013 to 2025, relative to “sadness”. The "
+        "words' average rating changed by −1.16 points a decade. The 95% interval runs from −1.63 to "
+        "−0.68. Ratings range from 4.0 to 6.0. That estimate dates each document by its stated year "
+        "of publication. Using the year of capture instead gives a change of −1.30 points a decade. "
+        "The words are rated by the list ratings."
     )
     assert (
         listed(corpus, finding_of(results, "intensity"))
@@ -55,9 +57,10 @@ def test_more_abbreviations_alone_give_no_finding(tmp_path):
     results = measure(corpus, "usage", terms=["adhd"], lexicons=lexicons)
     assert not any(table["finding"].any() for table in results.tables.values() if "finding" in table)
     assert sentences(results, "usage")["sentiment"] == (
-        "We found no steady change in the sentiment of the words near “ADHD” from 2014 to 2026 (by year of "
-        "capture). Going by 120 English documents with the term, the estimate is 0.06 points a decade (95% "
-        "interval −0.50 to 0.63) on a scale from −3.9 to 3.4 (VADER)."
+        "We found no steady change in how positive the words near “ADHD” are (120 English documents, "
+        "2014 to 2026). The words' average rating changed by 0.06 points a decade. The 95% interval "
+        "runs from −0.50 to 0.63. Ratings range from −3.9 to 3.4. That estimate dates each document "
+        "by its year of capture. The words are rated by the list VADER."
     )
 
 
@@ -114,10 +117,12 @@ def test_the_rise_of_terror_is_measured_by_following_the_advice(shared):
 
     results = measure(corpus, "usage", terms=terms, source_field=first.facts["usage"]["source_field"])
     assert sentences(results, "usage")["frequency"] == (
-        "The term “terror*” grew more frequent from 1913 to 2026 (by stated year of publication). The "
-        "change is 34% of its mean rate a decade (95% interval 25% to 43%). We found no steady change in "
-        "the frequency of “welfare” from 1913 to 2026 (by stated year of publication). Going by 68 English "
-        "documents with the term, the estimate is 0% of its mean rate a decade (95% interval −7% to 8%)."
+        "The term “terror*” grew more frequent from 1913 to 2026. The estimated change is 34% of the "
+        "term's average rate each decade. The 95% interval runs from 25% to 43%. That estimate dates "
+        "each document by its stated year of publication. We found no steady change in how often "
+        "“welfare” occurs (68 English documents, 1913 to 2026). The estimated change is 0% of the "
+        "term's average rate each decade. The 95% interval runs from −7% to 8%. That estimate dates "
+        "each document by its stated year of publication."
     )
     assert results.tables["usage_form_slopes"]["finding"].any()
     assert "form_shift" not in [each.kind for each in results.findings]
