@@ -19,7 +19,7 @@ ADJUSTED = Scale(
 )
 _KINDS: dict[str, dict[str, Any]] = {
     "Clear difference": {"color": style.COLOURS[4], "marker": "D"},
-    "None clear": {"color": style.COLOURS[0], "marker": "o"},
+    "No clear difference": {"color": style.COLOURS[0], "marker": "o"},
     "Not tested": {"color": style.INK, "marker": "x"},
     "May not mean people": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
 }

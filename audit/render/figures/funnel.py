@@ -23,6 +23,7 @@ STAGES_NAMED = 5
 _REMOVED_COLOURS = ("#a8380a", "#f3b562", "#d9641e", "#fbe0b0", "#6b2506", "#b9b2aa")
 _BAR_INCHES, _LEGEND_ROW_INCHES = 0.25, 0.19
 _LEGEND_POINTS = 9  # Large enough for a phone.
+_SEEN_ON_A_PHONE = 0.64  # Of a figure's width. A bar that is cut off would show false shares.
 
 
 def _left(step: dict[str, Any]) -> str:
@@ -126,7 +127,7 @@ def kept_and_removed(results: Results) -> Chart | None:
     for label, documents in zip(labels, data["documents"], strict=True):
         axes.barh(0, documents, left=start, color=next(colours), label=label, linewidth=0)
         start += documents
-    axes.set(xlim=(0, start), ylim=(-0.4, 0.4))
+    axes.set(xlim=(0, start / _SEEN_ON_A_PHONE), ylim=(-0.4, 0.4))
     axes.set_axis_off()
     axes.legend(
         loc="upper left",

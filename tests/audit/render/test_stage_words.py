@@ -5,9 +5,10 @@ import json
 from ccaudit_audit.render.stage_words import stage_words
 from ccaudit_core.filters.reasons import DATATROVE, kind_of_text
 from tests.support.outputs import sentences
-from tests.support.samples import english_page, measure, write_corpus
+from tests.support.samples import measure, write_corpus
 
 SECTIONS = ("funnel", "exclusions", "language_losses")
+ENGLISH = "The people of this town said that they would like to know more about it in time."
 GERMAN = "Wenn man im Frühling durch den Wald geht, dann hört man die Vögel singen und freut sich."
 
 
@@ -22,13 +23,13 @@ def test_a_stage_is_told_by_its_reasons_its_log_or_its_text_and_never_by_its_nam
     }
     numbers, left, steps = iter(range(999)), 121, []
     for stage, own in reasons.items():
-        pages = [english_page(next(numbers)) | {"filter_reason": reason} for reason in own]
-        pages = [page | {"text": GERMAN} for page in pages] if stage == "6_d" else pages
+        text = GERMAN if stage == "6_d" else ENGLISH
+        pages = [{"text": text, "url": f"http://s{next(numbers)}.org", "filter_reason": each} for each in own]
         write_corpus(tmp_path / "removed" / stage / "0.jsonl", pages)
         left -= len(own)
         name = "Language ID" if stage == "5_c" else "Lambda"
         steps.append({"name": name, "stats": {"dropped": len(own), "forwarded": left}})
-    kept = write_corpus(tmp_path / "kept.jsonl", [english_page(next(numbers)) for _ in range(left)])
+    kept = write_corpus(tmp_path / "kept.jsonl", [{"text": ENGLISH}] * left)
     (tmp_path / "stats.json").write_text(json.dumps(steps))
     results = measure(kept, *SECTIONS, excluded=tmp_path / "removed")
     assert stage_words(results) == {

@@ -195,8 +195,8 @@ def test_what_ifs_side_by_side(tmp_path):
     results = measure(corpus, "agreement", "what_if_variants", remove_if=["a < 5", "b < 13"], filters=["c4"])
     assert sentences(results, "agreement") == {
         "together": (
-            "Together, the 3 filters that were tried would remove 20 of 40 documents (50.0%). All the "
-            "filters agree on none of those documents. For 15 of them, only one filter objects."
+            "Together, the 3 filters that were tried would remove 20 of 40 documents (50.0%). Of those, 0 "
+            "would be removed by every filter, and 15 by only one."
         ),
         "not_judged": (
             "The rule b < 13 could judge only 18 of the 40 documents. The other 22 have no value to "

@@ -42,8 +42,8 @@ def test_collection(demo):
             "includes them."
         ),
         "short": (
-            "The collection is short of pages. A subject needs 6 documents in each year. The count is "
-            "lower in 2 of 8 cases."
+            "The collection is short of pages. A subject needs 6 documents in each year. Of 8 pairs of a "
+            "subject and a year, 2 have fewer."
         ),
         "crawls_read": "The collection covers 1 of the study's 4 crawls. It read 120 files of their "
         "extracted text (WET files) for the trend, and 90 for the corpus.",
@@ -93,8 +93,8 @@ def test_thresholds(demo, demo_corpus):
     }
     assert listed(demo_corpus, planted(demo, "study_thresholds").findings[0]) == 112
     assert said(demo, "study_thresholds", {"largest": {"change": 0}})["no_step_matters"] == (
-        "No small change to one of the study's 42 thresholds would alter which fetched pages on its "
-        "larger subjects are kept. That covers each subject with 30 documents or more."
+        "Among the fetched pages, no small change to one of the study's 42 thresholds would affect a "
+        "subject with 30 documents or more."
     )
     thin = planted(demo, "study_thresholds", {"largest": None})
     thin.sections["study_thresholds"].findings.tables["study_threshold_trends"] = pd.DataFrame()
@@ -166,16 +166,16 @@ def test_the_demos_usage(demo, demo_corpus):
     assert worded["sentiment"] == (
         "The words near “autism” may have grown more positive from 2015 to 2026, relative to "
         "“frustration”, “sadness” and “loneliness”. A clear change shows when documents are dated by "
-        "year of capture, but not by stated year of publication. The words' average rating changed by "
-        "1.67 points a decade. The 95% interval runs from 0.06 to 3.28. Ratings range from −3.9 to "
-        "3.4. That change could be chance, because we ran many tests. That estimate dates each "
-        "document by its stated year of publication. Using the year of capture instead gives a change "
-        "of 2.25 points a decade. We found no steady change in how positive the words near “ADHD” "
-        "are, relative to “frustration”, “sadness” and “loneliness” (84 English documents, 2014 to "
-        "2026). The words' average rating changed by −0.19 points a decade. The 95% interval runs "
-        "from −1.21 to 0.83. Ratings range from −3.9 to 3.4. That estimate dates each document by its "
-        "stated year of publication. Using the year of capture instead gives a change of −0.16 "
-        "points a decade."
+        "year of capture, but not by stated year of publication. The estimated relative change in the "
+        "words' average rating is 1.67 points a decade. The 95% interval runs from 0.06 to 3.28. "
+        "Ratings range from −3.9 to 3.4. That change could be chance, because we ran many tests. That "
+        "estimate dates each document by its stated year of publication. Using the year of capture "
+        "instead gives a change of 2.25 points a decade. We found no steady change in how positive "
+        "the words near “ADHD” are, relative to “frustration”, “sadness” and “loneliness” (84 English "
+        "documents, 2014 to 2026). The estimated relative change in the words' average rating is "
+        "−0.19 points a decade. The 95% interval runs from −1.21 to 0.83. Ratings range from −3.9 to "
+        "3.4. That estimate dates each document by its stated year of publication. Using the year of "
+        "capture instead gives a change of −0.16 points a decade."
     )
     assert worded["form_shift"] == (
         "The wording “autistic people” gained ground from 2015 to 2026. The study compares it with "

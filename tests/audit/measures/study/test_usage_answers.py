@@ -35,10 +35,10 @@ def test_a_fall_in_intensity_is_an_answer_by_the_year_of_publication(tmp_path):
     assert [each.kind for each in main_findings(results.findings)][:2] == ["sentiment", "intensity"]
     assert sentences(results, "usage")["intensity"] == (
         "The words near “autism” grew less intense from 2013 to 2025, relative to “sadness”. The "
-        "words' average rating changed by −1.16 points a decade. The 95% interval runs from −1.63 to "
-        "−0.68. Ratings range from 4.0 to 6.0. That estimate dates each document by its stated year "
-        "of publication. Using the year of capture instead gives a change of −1.30 points a decade. "
-        "The words are rated by the list ratings."
+        "estimated relative change in the words' average rating is −1.16 points a decade. The 95% "
+        "interval runs from −1.63 to −0.68. Ratings range from 4.0 to 6.0. That estimate dates each "
+        "document by its stated year of publication. Using the year of capture instead gives a change "
+        "of −1.30 points a decade. The words are rated by the list ratings."
     )
     assert (
         listed(corpus, finding_of(results, "intensity"))
@@ -58,9 +58,9 @@ def test_more_abbreviations_alone_give_no_finding(tmp_path):
     assert not any(table["finding"].any() for table in results.tables.values() if "finding" in table)
     assert sentences(results, "usage")["sentiment"] == (
         "We found no steady change in how positive the words near “ADHD” are (120 English documents, "
-        "2014 to 2026). The words' average rating changed by 0.06 points a decade. The 95% interval "
-        "runs from −0.50 to 0.63. Ratings range from −3.9 to 3.4. That estimate dates each document "
-        "by its year of capture. The words are rated by the list VADER."
+        "2014 to 2026). The estimated change in the words' average rating is 0.06 points a decade. "
+        "The 95% interval runs from −0.50 to 0.63. Ratings range from −3.9 to 3.4. That estimate "
+        "dates each document by its year of capture. The words are rated by the list VADER."
     )
 
 
