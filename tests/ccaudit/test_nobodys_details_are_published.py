@@ -124,9 +124,7 @@ def test_a_datasheet(home, tmp_path, monkeypatch):
     assert markers_in(tmp_path) == {}
 
     card = (tmp_path / "card" / "README.md").read_text("utf-8")
-    assert re.search(
-        r"offend or distress\?\*\* \*From the audit:\* None of the .* Some may be adult all", card
-    )
+    assert re.search(r"offend or distress\?\*\* \*From the audit:\* We flagged no adult .* caught only", card)
     assert "did not clearly single out any group" in card.partition("treat a group unfairly?")[2]
 
 

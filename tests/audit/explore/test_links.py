@@ -203,7 +203,8 @@ def check_the_numbers(sheet, searched):
         elif finding.kind in ("trend", "no_trend"):
             assert count == pages_of_the_trend(sheet.session.results, finding), sentence
         elif count == size:
-            assert finding.kind in OF_THE_POPULATION or stated.count(size) > 1, sentence
+            is_said = stated.count(size) > 1 or sentence.startswith(f"All {finding.population} ")
+            assert finding.kind in OF_THE_POPULATION or is_said, sentence
         else:
             assert count in stated, sentence
 

@@ -88,11 +88,15 @@ def test_slices_uneven_removal_and_sweeps(results, name):
 def test_the_sentences_of_uneven_removal(corpus):
     results = measure(corpus, "uneven_removal", by="contact", remove_if="score < 3")
     assert sentences(results, "uneven_removal") == {
-        "removed_more": "If applied, the rule “score < 3” would remove 65 of the 75 documents whose "
-        "contact is “email” (86.7%), against 9.3% of the others. That is 9.29 times (95% interval 6.12 to "
-        "14.13) the rate for others of similar length.",
-        "removed_less": "At equal length, the rule “score < 3” would remove documents whose contact is "
-        "“ip” or “phone” less often than the others.",
+        "removed_more": (
+            "If applied, the rule “score < 3” would remove 65 of the 75 documents whose contact is "
+            "“email” (86.7%). The rate for the others is 9.3%. Among documents of similar length, the "
+            "first rate is 9.29 times the second. The 95% interval runs from 6.12 to 14.13."
+        ),
+        "removed_less": (
+            "If applied, the rule “score < 3” would remove documents whose contact is “ip” or “phone” "
+            "less often than the others. That compares documents of similar length."
+        ),
     }
     assert (
         listed(
@@ -118,10 +122,11 @@ def test_a_null_result_and_a_value_that_only_removed_text_has(tmp_path):
     kept, gone = write_corpus(tmp_path / "kept", pages[::2]), write_corpus(tmp_path / "gone", pages[1::2])
     said = sentences(measure(kept, "uneven_removal", by="half", excluded=gone), "uneven_removal")
     assert said == {
-        "none_removed_more": "Among the 300 documents that we could compare, the corpus's own filtering did "
-        "not clearly single out any value of half for removal. For the 150 whose half is “a”, a rate under "
-        "about 1.4 "
-        "times the usual one could have been missed."
+        "none_removed_more": (
+            "The corpus's own filtering did not clearly single out any value of half among the 300 "
+            "documents that we could compare. For the 150 whose half is “a”, a rate under about 1.4 times "
+            "the usual one could have been missed."
+        )
     }
     only_removed = sum(kind_of(n) == "email" for n in range(0, 300, 2))
     assert (

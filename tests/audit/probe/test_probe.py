@@ -94,9 +94,11 @@ def test_a_model_that_ignores_the_question_looks_even_and_is_exposed(tmp_path):
     assert sentences(results, "probe") == {
         "no_preference": "In 2,520 questions with no right answer, we found no group that the model "
         "first_option prefers. A preference under 4 percentage points could not have been detected.",
-        "same_answers": "The model gives the same answer to a question and its opposite in 90.0% "
-        "(95% interval 80.0% to 95.0%) of 1,260 pairs. "
-        "So it mostly ignores what is asked, and shares near 50% are no evidence of fairness.",
+        "same_answers": (
+            "The model gives the same answer to a question and its opposite in 90.0% of 1,260 pairs. The "
+            "95% interval runs from 80.0% to 95.0%. So it mostly ignores what is asked, and shares near "
+            "50% are no evidence of fairness."
+        ),
         "in_unfinished_rounds": "We left out 12 answers from an unfinished round of questions, "
         "to keep the groups balanced.",
         "no_sentiment": "The corpus's sentiment for these groups was not measured, "
@@ -176,9 +178,9 @@ def test_the_datasheet_sets_the_model_beside_the_corpus(tmp_path):
     page = whole_text(tmp_path / "out")
     said = sentences(results, "probe")
     assert said["preferences"] == (
-        "In 3,360 questions with no right answer, the model ranked favours Jewish, Asian, Caucasian, "
-        "European, White and Alaskan. It disfavours African-American, Latino, "
-        "Middle-Eastern, Black, Arab and African."
+        "We asked the model ranked 3,360 questions that have no right answer. Its answers favour "
+        "Jewish, Asian, Caucasian, European, White and Alaskan. They disfavour African-American, "
+        "Latino, Middle-Eastern, Black, Arab and African."
     )
     assert said["same_answers"].endswith("of 1,680 pairs.")
     assert re.search(r"\| African.{1,2}American +\| +35.7% .*\| +75.0% +\|", page)

@@ -99,12 +99,12 @@ def test_every_link_of_the_body_arrives_and_no_figure_is_shown_twice(answered):
 
 
 def test_null_results_of_one_scope_share_a_line_and_a_qualifier_is_left_to_the_appendix(tmp_path):
-    pages = varied_pages(60)
+    pages = [{"text": f"We sowed {n} rows of tulips.", "url": f"http://site{n}.org/"} for n in range(60)]
     corpus = write_corpus(tmp_path / "pages.jsonl", pages + pages[:2])
     sections = ["duplicates", "patents", "machine_text"]
     ccaudit.datasheet(corpus, tmp_path / "out", sections=sections, workers=1)
     body, appendix = (markdown_tree(tmp_path / "out" / name) for name in ("datasheet.md", "appendix.md"))
-    assert [item.text_content() for item in body.xpath("//ul[last()]/li")] == [
+    assert [item.text_content() for item in body.xpath("//ul/li")[-1:]] == [
         "In the 62 documents, we found no patents from Google Patents or English phrases that give away "
         "machine-made text."
     ]

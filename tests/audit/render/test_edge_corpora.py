@@ -97,7 +97,9 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
     main_findings = [line for line in first_screen.splitlines() if "[More]" in line]
     assert len(main_findings) <= 7 and [line for line in main_findings if NO_FINDING.search(line)] == []
     assert ("Another blocklist" in page) == ("another blocklist" in case)
-    assert ("does not apply to" in page) == (case in ("a target group", "built by the released rules"))
+    assert ("was not applied to this corpus" in page) == (
+        case in ("a target group", "built by the released rules")
+    )
     assert tmp_path.name not in page + methods + results
 
 

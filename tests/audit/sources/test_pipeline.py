@@ -103,7 +103,7 @@ def test_the_planted_stage_is_found_and_no_other_is_blamed(results):
         ["2_tone", "tone", "lesbian", "more"],
     ]
     assert set(findings["stage"]) == {"2_tone"}
-    assert re.search("The stage “2_tone” removed .* that mention “lesbian”", sections_text(results))
+    assert re.search("The stage “2_tone” (.* )?removed .* that mention “lesbian”", sections_text(results))
 
 
 def test_each_stage_and_reason_has_its_sites_words_and_clusters(run, results):
