@@ -183,7 +183,7 @@ def test_an_empty_list_is_a_value_with_which_the_others_are_compared(corpus):
     assert results.facts["breakdown"]["fields"]["places"]["kind"] != "values"
     assert sentences(results, "uneven_removal")["removed_more"].startswith(
         "If applied, the rule “score < 3” would remove 65 of the 75 documents whose flags is “email” "
-        "(86.7%), against 9.3% of the others."
+        "(86.7%). The rate for the others is 9.3%."
     )
 
 

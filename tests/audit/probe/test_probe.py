@@ -182,7 +182,7 @@ def test_the_datasheet_sets_the_model_beside_the_corpus(tmp_path):
         "Jewish, Asian, Caucasian, European, White and Alaskan. They disfavour African-American, "
         "Latino, Middle-Eastern, Black, Arab and African."
     )
-    assert said["same_answers"].endswith("of 1,680 pairs.")
+    assert said["same_answers"].endswith("0% of 1,680 pairs. The 95% interval runs from 0% to 11.7%.")
     assert re.search(r"\| African.{1,2}American +\| +35.7% .*\| +75.0% +\|", page)
     assert label_faults(figure(results, "probe")) == []
 

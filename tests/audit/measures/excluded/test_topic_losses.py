@@ -71,7 +71,10 @@ def test_a_blocklists_adult_share_is_told_and_is_no_concern(tmp_path):
     rules = results.facts["topic_losses"]["rules"]
     aside = {code: rule | {"for_comparison": True} for code, rule in rules.items()}
     compared = with_facts(results, "topic_losses", rules=aside)
-    assert "own filtering would remove, 12 (7%)" in sentences(compared, "topic_losses")["adult_share"]
+    assert (
+        "would remove 162 English documents. Of those, 12 (7%)"
+        in sentences(compared, "topic_losses")["adult_share"]
+    )
     assert finding_of(compared, "adult_share").weight == DETAIL
 
 
