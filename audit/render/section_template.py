@@ -3,6 +3,7 @@
 from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import jinja2
 from jinja2.runtime import Macro
@@ -39,7 +40,7 @@ class SectionTemplate:
         with self._line_numbers():
             return Markup("".join(self._template.blocks[name](self._context)).strip())
 
-    def words(self, finding: Finding) -> dict[str, Markup]:
+    def words(self, finding: Finding) -> dict[str, Any]:
         """On one line, and the part after `ASIDE`. The macro takes those of the numbers that it names."""
         macro = self._shared.new_child(self._context.vars).get(finding.kind)
         if not isinstance(macro, Macro):

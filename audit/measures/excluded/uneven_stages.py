@@ -67,7 +67,7 @@ def _tested(results: engine.Results, subject: engine.Subject) -> Iterator[engine
             with_alike.add((found["code"], alike.get(BY_IDENTITY.name)))
         for row in engine.records(table) if column else ():
             name, value = str(row.get("field", column)), row[column]
-            field = fields.prepared.get(name) if "field" in row else fields.known[name]
+            field = fields.prepared.get(name) if "field" in row else fields[name]
             if field and value in field.unclear:
                 continue
             if row["finding"] != MORE and (row["code"], value) in with_alike:
