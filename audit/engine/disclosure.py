@@ -151,14 +151,17 @@ def holder_bits(documents: Documents) -> Ints:
     return np.where(keys > 0, 1 << keys % 64, 0)
 
 
-@compiled
 def gathered_bits(bits: Ints, rows: Ints, items: Ints, count: int) -> Ints:
     """The bits of each of `count` items, where the document `rows[i]` holds `items[i]`."""
-    gathered = np.zeros((count, bits.shape[1]), np.int64)
+    _gather(bits, rows, items, gathered := np.zeros((count, bits.shape[1]), np.int64))
+    return gathered
+
+
+@compiled
+def _gather(bits: Ints, rows: Ints, items: Ints, gathered: Ints) -> None:
     for place in range(len(rows)):
         for column in range(bits.shape[1]):
             gathered[items[place], column] |= bits[rows[place], column]
-    return gathered
 
 
 def bit_columns(bits: Ints, prefix: str = "") -> dict[str, Ints]:

@@ -22,7 +22,7 @@ from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.documents import Documents, per_text
 from ccaudit_core.text.english import ENGLISH, count_function_words, is_english
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix
-from ccaudit_core.text.utf8 import decode_at, whitespace_table
+from ccaudit_core.text.utf8 import Spans, decode_at, whitespace_table
 from ccaudit_core.text.words import Words
 
 # The model's columns. Its authors call the third "Asian"; the C4 paper calls it "other".
@@ -40,6 +40,7 @@ MIN_FUNCTION_WORD_SHARE = 0.1
 """Nor does a text with fewer: the model takes keyword spam and price lists for African American English."""
 _SWEEPS = 4
 _LANES = 4
+_BLOCK = 4 * _LANES
 _TOKENS_PER_KNOWN_TOKEN = 5  # The model gives no answer when it knows under a fifth of the tokens.
 _PREFIXES, _JOINERS, _DIGIT_JOINERS, _STOPS = (
     tuple(map(ord, marks)) for marks in ("#@$", "-'_./&", ",:", ".?!,…")
@@ -54,10 +55,10 @@ def _mark_at(data: Bytes, at: int) -> tuple[int, int]:
 
 @compiled
 def _tokenise(
-    data: Bytes, text_offsets: Ints, words: Hashes, starts: Ints, ends: Ints, offsets: Ints, whitespace: Mask
-) -> tuple[Hashes, Ints]:
+    data: Bytes, text_offsets: Ints, spans: Spans, whitespace: Mask, tokens: Hashes, first_tokens: Ints
+) -> None:
     """Joins the words, which are hashed already, and reads only what stands between them."""
-    tokens, first_tokens, count = np.empty(len(data), np.uint64), np.zeros(len(offsets), np.int64), 0
+    (words, starts, ends, offsets), count = spans, 0
     for text in range(len(offsets) - 1):
         at, stop, word, last = text_offsets[text], text_offsets[text + 1], offsets[text], offsets[text + 1]
         while at < stop:
@@ -93,7 +94,6 @@ def _tokenise(
             tokens[count] = state
             count += 1
         first_tokens[text + 1] = count
-    return tokens[:count], first_tokens
 
 
 class Tokens(NamedTuple):
@@ -105,64 +105,72 @@ class Tokens(NamedTuple):
 
 def tokenise(words: Words) -> Tokens:
     spans = (words.hashes, words.starts, words.ends, words.offsets)
-    return Tokens(*_tokenise(words.utf8.data, words.utf8.offsets, *spans, whitespace_table()))
+    hashes, offsets = np.empty(len(words.utf8.data), np.uint64), np.zeros_like(words.offsets)
+    _tokenise(words.utf8.data, words.utf8.offsets, spans, whitespace_table(), hashes, offsets)
+    return Tokens(hashes[: offsets[-1]], offsets)
 
 
 def infer(likelihoods: Floats, rows: Ints, offsets: Ints) -> Floats:
     """Each text's share of words from each dialect; all zero for no answer. Row -1 is an unknown token."""
     totals, sizes = np.zeros((len(offsets) - 1, 4)), np.zeros(len(offsets) - 1, np.int64)
     lengths = np.diff(offsets)
-    room = np.empty((2, lengths.max(initial=0), _LANES, 4))
-    _sweep(likelihoods, rows, offsets, np.argsort(lengths), room[0], room[1], totals, sizes)
+    room = np.empty((2 * lengths.max(initial=0) + 1) * _BLOCK)
+    _sweep(likelihoods, rows, offsets, np.argsort(lengths), room, totals, sizes)
     has_answer = (sizes > 0) & (sizes * _TOKENS_PER_KNOWN_TOKEN >= lengths)
     return np.where(has_answer[:, None], totals / np.maximum(sizes, 1)[:, None], 0.0)
 
 
 @compiled
 def _sweep(
-    likelihoods: Floats,
-    rows: Ints,
-    offsets: Ints,
-    order: Ints,
-    known: Floats,
-    beliefs: Floats,
-    totals: Floats,
-    sizes: Ints,
+    likelihoods: Floats, rows: Ints, offsets: Ints, order: Ints, room: Floats, totals: Floats, sizes: Ints
 ) -> None:
-    """Each token waits for the last one's division, so texts of like length take turns."""
+    """Each token waits for the last one's division, so texts of like length run side by side, in lanes.
+
+    `room` is blocks with a number for each dialect and lane: the totals, and then each token's likelihoods
+    and beliefs.
+    """
     for first in range(0, len(order), _LANES):
-        texts, longest = order[first : first + _LANES], 0
-        for lane in range(len(texts)):
-            text, size = texts[lane], 0
+        texts = order[first : first + _LANES]
+        longest = offsets[texts[-1] + 1] - offsets[texts[-1]]
+        for place in range((2 * longest + 1) * _BLOCK):
+            room[place] = 0
+        for lane, text in enumerate(texts):
             for row in rows[offsets[text] : offsets[text + 1]]:
                 if row >= 0:
+                    token = room[(2 * sizes[text] + 1) * _BLOCK + lane :]
                     for dialect in range(4):
-                        known[size, lane, dialect] = beliefs[size, lane, dialect] = likelihoods[row, dialect]
-                        totals[text, dialect] += likelihoods[row, dialect]
-                    size += 1
-            sizes[text], longest = size, max(longest, size)
+                        token[dialect * _LANES] = token[_BLOCK + dialect * _LANES] = likelihoods[row, dialect]
+                        room[dialect * _LANES + lane] += likelihoods[row, dialect]
+                    sizes[text] += 1
         for _ in range(_SWEEPS):
-            for token in range(longest):
-                for lane in range(len(texts)):
-                    at = np.uint64(texts[lane])
-                    if token >= sizes[at]:
-                        continue
-                    # The four dialects are spelt out, which keeps them in registers.
-                    rest0 = totals[at, 0] - beliefs[token, lane, 0]
-                    rest1 = totals[at, 1] - beliefs[token, lane, 1]
-                    rest2 = totals[at, 2] - beliefs[token, lane, 2]
-                    rest3 = totals[at, 3] - beliefs[token, lane, 3]
-                    rests = rest0, rest1, rest2, rest3
-                    weights = (
-                        known[token, lane, 0] * (rest0 + 1),
-                        known[token, lane, 1] * (rest1 + 1),
-                        known[token, lane, 2] * (rest2 + 1),
-                        known[token, lane, 3] * (rest3 + 1),
-                    )
-                    scale = 1 / (weights[0] + weights[1] + weights[2] + weights[3])
-                    for dialect in range(4):
-                        beliefs[token, lane, dialect] = weights[dialect] * scale
-                        totals[at, dialect] = rests[dialect] + weights[dialect] * scale
+            for number in range(longest):
+                _update(room, room[(2 * number + 1) * _BLOCK :], len(texts))
+        for lane, text in enumerate(texts):
+            for dialect in range(4):
+                totals[text, dialect] = room[dialect * _LANES + lane]
+
+
+@inlined
+def _update(totals: Floats, token: Floats, lanes: int) -> None:
+    """One token's beliefs in each lane. Where a text has ended, its likelihoods are 0 and nothing changes."""
+    for lane in range(lanes):
+        # The four dialects are spelt out, which keeps them in registers.
+        rests = (
+            totals[lane] - token[_BLOCK + lane],
+            totals[lane + _LANES] - token[_BLOCK + lane + _LANES],
+            totals[lane + 2 * _LANES] - token[_BLOCK + lane + 2 * _LANES],
+            totals[lane + 3 * _LANES] - token[_BLOCK + lane + 3 * _LANES],
+        )
+        weights = (
+            token[lane] * (rests[0] + 1),
+            token[lane + _LANES] * (rests[1] + 1),
+            token[lane + 2 * _LANES] * (rests[2] + 1),
+            token[lane + 3 * _LANES] * (rests[3] + 1),
+        )
+        scale = 1 / (weights[0] + weights[1] + weights[2] + weights[3] + 1e-300)
+        for dialect in range(4):
+            token[_BLOCK + lane + dialect * _LANES] = weights[dialect] * scale
+            totals[lane + dialect * _LANES] = rests[dialect] + weights[dialect] * scale
 
 
 def largest(shares: Floats) -> Ints:

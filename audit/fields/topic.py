@@ -32,14 +32,21 @@ MIN_SCORE = -0.62
 """Below this, the best guess is wrong for most web pages."""
 
 Singles = NDArray[np.float32]
+_DAMPED = 1 + np.log(np.arange(1, MAX_WORDS + 1), dtype=np.float32)
 
 
 @compiled
-def _scores(rows: Ints, offsets: Ints, rarity: Singles, weights: Singles) -> tuple[Floats, Ints]:
+def _score(
+    rows: Ints,
+    offsets: Ints,
+    rarity: Singles,
+    weights: Singles,
+    room: NDArray[np.int32],
+    scores: Singles,
+    sizes: Ints,
+) -> None:
     """Each text's TF-IDF vector times the weights, and its number of different known words."""
-    scores, sizes = np.zeros((len(offsets) - 1, weights.shape[1])), np.zeros(len(offsets) - 1, np.int64)
-    counts, met = np.zeros(len(rarity), np.int16), np.empty(MAX_WORDS, np.int64)
-    damped = 1 + np.log(np.arange(1, MAX_WORDS + 1))
+    counts, met = room[0], room[1]
     for text in range(len(scores)):
         size, squares, total = 0, 0.0, scores[text]
         for row in rows[offsets[text] : min(offsets[text + 1], offsets[text] + MAX_WORDS)]:
@@ -48,14 +55,14 @@ def _scores(rows: Ints, offsets: Ints, rarity: Singles, weights: Singles) -> tup
                 size += counts[row] == 0
                 counts[row] += 1
         for row in met[:size]:
-            value = damped[counts[row] - 1] * rarity[row]
+            value = _DAMPED[counts[row] - 1] * rarity[row]
             counts[row] = 0
             squares += value * value
             for topic in range(len(total)):
                 total[topic] += value * weights[row, topic]
-        total /= np.sqrt(squares) or 1.0
+        for topic in range(len(total)):
+            total[topic] /= squares**0.5 or 1.0
         sizes[text] = size
-    return scores, sizes
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,9 @@ class TopicModel:
 
     def scores(self, words: Words) -> Floats:
         """A row for each text and a column for each of `VALUES`. Too short a text has minus infinity."""
-        scores, sizes = _scores(self.vocabulary.find(words.hashes), words.offsets, self.rarity, self.weights)
+        scores, sizes = np.zeros((len(words.counts), len(self.bias)), np.float32), np.empty_like(words.counts)
+        rows, room = self.vocabulary.find(words.hashes), np.zeros((2, len(self.rarity) + 1), np.int32)
+        _score(rows, words.offsets, self.rarity, self.weights, room, scores, sizes)
         return np.where(sizes[:, None] >= MIN_WORDS, scores + self.bias, -np.inf)
 
     def topics(self, words: Words) -> list[str]:

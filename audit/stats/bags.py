@@ -29,8 +29,9 @@ def plain_bag(text: str) -> Counter[str]:
 
 
 @compiled
-def _in_addresses(data: Bytes, text_offsets: Ints, starts: Ints, ends: Ints, offsets: Ints) -> Mask:
-    marked = np.zeros(len(starts), np.bool_)
+def _drop_addresses(
+    data: Bytes, text_offsets: Ints, starts: Ints, ends: Ints, offsets: Ints, wanted: Mask
+) -> None:
     for text in range(len(offsets) - 1):
         at, run_start, last, is_address = text_offsets[text], offsets[text], offsets[text + 1], False
         for word in range(offsets[text], last + 1):
@@ -40,18 +41,19 @@ def _in_addresses(data: Bytes, text_offsets: Ints, starts: Ints, ends: Ints, off
                 if byte <= 0x20:
                     if is_address:
                         for inside in range(run_start, word):
-                            marked[inside] = True
+                            wanted[inside] = False
                     run_start, is_address = word, False
                 elif byte == 0x40 or byte == 0x3D or (byte == 0x3F and place + 1 == stop and word < last):
                     is_address = True
             at = ends[word] if word < last else stop
-    return marked
 
 
 @compiled
-def _gather(numbers: Ints, wanted: Mask, offsets: Ints, max_words: int) -> tuple[Ints, Ints, Ints]:
-    words, counts = np.empty(len(numbers), np.int64), np.empty(len(numbers), np.int64)
-    places, first_entries, size = np.full(len(numbers), -1), np.zeros(len(offsets), np.int64), 0
+def _gather(
+    numbers: Ints, wanted: Mask, offsets: Ints, max_words: int, places: Ints, bags: tuple[Ints, Ints, Ints]
+) -> int:
+    """`places` is where each word was last put in a bag."""
+    (words, counts, first_entries), size = bags, 0
     for text in range(len(offsets) - 1):
         for position in range(offsets[text], min(offsets[text + 1], offsets[text] + max_words)):
             if wanted[position]:
@@ -61,7 +63,7 @@ def _gather(numbers: Ints, wanted: Mask, offsets: Ints, max_words: int) -> tuple
                     size += 1
                 counts[places[word]] += 1
         first_entries[text + 1] = size
-    return words[:size], counts[:size], first_entries
+    return size
 
 
 def _spell(words: Words, positions: Ints) -> pa.Array:
@@ -94,9 +96,15 @@ class Bags:
         spellings = _spell(words, first_seen)
         letters = pc.utf8_length(spellings).to_numpy()
         usable = np.asarray(pc.utf8_is_alpha(spellings)) & (letters >= MIN_LETTERS) & (letters <= MAX_LETTERS)
-        private = _in_addresses(words.utf8.data, words.utf8.offsets, words.starts, words.ends, words.offsets)
-        entries = _gather(numbers, usable[numbers] & ~private, words.offsets, max_words or len(numbers))
-        return cls(words.hashes[first_seen], spellings, *entries)
+        wanted, places = usable[numbers], np.full(len(first_seen), -1)
+        _drop_addresses(words.utf8.data, words.utf8.offsets, words.starts, words.ends, words.offsets, wanted)
+        bags = held, counts, offsets = (
+            np.empty_like(numbers),
+            np.empty_like(numbers),
+            np.zeros_like(words.offsets),
+        )
+        size = _gather(numbers, wanted, words.offsets, max_words or len(numbers), places, bags)
+        return cls(words.hashes[first_seen], spellings, held[:size], counts[:size], offsets)
 
     def totals(self, holders: Ints, first: Mask, second: Mask, **keys: str) -> pa.Table:
         """Rows for `WordTotals`, from which texts are on each side. `keys` are further columns.

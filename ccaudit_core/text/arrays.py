@@ -16,19 +16,25 @@ Mask = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
+# Checks for division by zero keep a loop from using vector instructions. Without Numba's own memory
+# management, a loop counts no references to its arrays, and both runs and compiles more quickly.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
 def compiled(function: Function) -> Function:
-    """Compile with Numba on first use, and keep the machine code on disk for later runs."""
-    # Checks for division by zero keep a loop from using vector instructions, and nothing is called from C.
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    """Compile with Numba on first use, and keep the machine code on disk for later runs.
+
+    The function can neither make nor return an array. Its caller gives it those to fill.
+    """
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # No folder can be written, as in a read-only container.
-        return cast(Function, numba.njit(**options)(function))
+        return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
-    """A small step of a compiled loop, where a call would cost more than the work."""
-    return cast(Function, numba.njit(inline="always")(function))
+    """A step that only compiled loops call. It is compiled once, and copied into each."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def scrambled(hashes: Hashes, seed: int) -> Hashes:

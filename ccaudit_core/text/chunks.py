@@ -16,8 +16,9 @@ import numpy as np
 
 from ccaudit_core.files.prepared import prepared
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled, inlined
-from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
-from ccaudit_core.text.utf8 import Spans, Utf8, decode_at, whitespace_table
+from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix
+from ccaudit_core.text.sieve import Sieve, passes
+from ccaudit_core.text.utf8 import Spans, Utf8, decode_at, filled, whitespace_table
 
 _LONGEST_OUTLINED_CHUNK = 62  # spaCy's URL rule limits a label's length, so a longer chunk is its own shape.
 # spaCy's rules for IP addresses and for "<333" read a short number's digits, and only a long one's length.
@@ -58,19 +59,16 @@ def _letter_run(data: Bytes, start: int, stop: int) -> tuple[int, np.uint64, int
 
 
 @compiled
-def _spellings(data: Bytes, offsets: Ints) -> Hashes:
-    hashes = np.empty(len(offsets) - 1, np.uint64)
+def _spell_each(data: Bytes, offsets: Ints, hashes: Hashes) -> None:
     for i in range(len(hashes)):
         hashes[i] = _letter_run(data, offsets[i], offsets[i + 1])[1]
-    return hashes
 
 
 @compiled
 def _split(
     data: Bytes, offsets: Ints, whitespace: Mask, spelt_out: Hashes, joins: Mask, spans: Spans
-) -> tuple[Hashes, Ints, Ints, Ints]:
-    shapes, starts, ends = spans
-    first_chunks = np.zeros(len(offsets), np.int64)
+) -> None:
+    shapes, starts, ends, first_chunks = spans
     count = 0
     for text in range(len(offsets) - 1):
         at, stop = offsets[text], offsets[text + 1]
@@ -79,8 +77,8 @@ def _split(
             while at < stop:
                 if _is_letter(data[at]):
                     end, spelling, outline = _letter_run(data, at, stop)
-                    is_spelt_out = spelt_out[slot_of(spelt_out, spelling), 1] != 0
-                    shape = mix(shape, spelling if is_spelt_out else np.uint64(outline))
+                    # A run that passes by chance only gets a shape of its own.
+                    shape = mix(shape, spelling if passes(spelt_out, spelling) else np.uint64(outline))
                     at = end
                 elif 0x30 <= data[at] <= 0x39:
                     end, spelling = at, HASH_START
@@ -108,12 +106,11 @@ def _split(
                 count += 1
             at += gap
         first_chunks[text + 1] = count
-    return shapes[:count], starts[:count], ends[:count], first_chunks
 
 
 @prepared("spacy")
 def _rule_tables() -> tuple[Hashes, Mask]:
-    """The letter runs that spaCy's rules spell out, and the pairs of bytes that it may join across a space.
+    """A sieve of the letter runs that spaCy's rules spell out, and the bytes that it may join across a space.
 
     spaCy's last step looks for exceptions such as ":))" in the tokens and ignores spaces as it does. A find
     across a space can hide one inside a chunk, so such neighbours stay in one chunk.
@@ -129,7 +126,8 @@ def _rule_tables() -> tuple[Hashes, Mask]:
     for exception in english.rules:
         for left, right in pairwise(without_exceptions(exception)):
             joins[left.text.encode()[-1], right.text.encode()[0]] = True
-    return HashIndex(_spellings(runs.data, runs.offsets)).slots, joins
+    _spell_each(runs.data, runs.offsets, spellings := np.empty(len(runs.offsets) - 1, np.uint64))
+    return Sieve(spellings).bits, joins
 
 
 @dataclass(frozen=True)
@@ -147,9 +145,8 @@ class Chunks:
 
     @classmethod
     def of(cls, utf8: Utf8) -> "Chunks":
-        return cls(
-            utf8, *_split(utf8.data, utf8.offsets, whitespace_table(), *_rule_tables(), utf8.room_for_spans())
-        )
+        _split(utf8.data, utf8.offsets, whitespace_table(), *_rule_tables(), spans := utf8.room_for_spans())
+        return cls(utf8, *filled(spans))
 
 
 class ShapeAnswers:

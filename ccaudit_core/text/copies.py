@@ -6,7 +6,7 @@ sentences are passed over, since a menu or footer may adjoin it.
 
 import numpy as np
 
-from ccaudit_core.text.arrays import Bytes, Hashes, Ints, compiled
+from ccaudit_core.text.arrays import Bytes, Hashes, Ints, compiled, inlined
 from ccaudit_core.text.documents import Documents, per_text
 
 _IS_READ = np.array([byte >= 0x80 or chr(byte).isalnum() for byte in range(256)])
@@ -18,12 +18,12 @@ _FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 @per_text
 def copy_keys(documents: Documents) -> list[int]:
     """Spaces, ASCII punctuation and the case of ASCII letters do not count."""
-    return list(_keys(documents.utf8.data, documents.utf8.offsets).tolist())
+    _hash_each(documents.utf8.data, documents.utf8.offsets, hashes := np.empty(len(documents), np.uint64))
+    return list(hashes.tolist())
 
 
 @compiled
-def _keys(data: Bytes, offsets: Ints) -> Hashes:
-    hashes = np.empty(len(offsets) - 1, np.uint64)
+def _hash_each(data: Bytes, offsets: Ints, hashes: Hashes) -> None:
     for text in range(len(hashes)):
         start, stop = _telling_sentence(data, offsets[text], offsets[text + 1])
         hashed = _FNV_START
@@ -31,10 +31,9 @@ def _keys(data: Bytes, offsets: Ints) -> Hashes:
             if _IS_READ[byte]:
                 hashed = (hashed ^ np.uint64(byte if byte >= 0x80 else byte | 0x20)) * _FNV_PRIME
         hashes[text] = hashed ^ hashed >> np.uint64(32)
-    return hashes
 
 
-@compiled
+@inlined
 def _telling_sentence(data: Bytes, start: int, stop: int) -> tuple[int, int]:
     """A run's sentences each have their closing mark, and one without it is a run by itself.
 
@@ -60,7 +59,7 @@ def _telling_sentence(data: Bytes, start: int, stop: int) -> tuple[int, int]:
     return span
 
 
-@compiled
+@inlined
 def _sentence(data: Bytes, start: int, stop: int) -> tuple[int, int, bool]:
     """Where it ends, how many of its bytes are read, and whether it has a closing mark."""
     size, text = 0, data[start:stop]

@@ -48,18 +48,17 @@ def languages_of(documents: Documents) -> Iterator[str | None]:
 
 
 def count_function_words(words: Words) -> Ints:
-    return _count_listed(words.hashes, words.offsets, _function_words())
+    _count_listed(words.hashes, words.offsets, _function_words(), counts := np.empty_like(words.counts))
+    return counts
 
 
 @compiled
-def _count_listed(hashes: Hashes, offsets: Ints, table: Hashes) -> Ints:
-    counts = np.empty(len(offsets) - 1, np.int64)
+def _count_listed(hashes: Hashes, offsets: Ints, table: Hashes, counts: Ints) -> None:
     for text in range(len(counts)):
         count = 0
         for word in hashes[offsets[text] : offsets[text + 1]]:
             count += table[word >> np.uint64(64 - _PLACE_BITS)] == word
         counts[text] = count
-    return counts
 
 
 @prepared("scikit-learn")

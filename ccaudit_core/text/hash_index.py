@@ -32,11 +32,9 @@ def slot_of(slots: Hashes, key: np.uint64) -> int:
 
 
 @compiled
-def _find(slots: Hashes, keys: Hashes) -> Ints:
-    numbers = np.empty(len(keys), np.int64)
+def _find(slots: Hashes, keys: Hashes, numbers: Ints) -> None:
     for i in range(len(keys)):
         numbers[i] = np.int64(slots[slot_of(slots, keys[i]), 1]) - 1
-    return numbers
 
 
 @compiled
@@ -81,7 +79,8 @@ class HashIndex:
 
     def find(self, keys: Hashes) -> Ints:
         """Each key's number, or -1."""
-        return _find(self.slots, keys)
+        _find(self.slots, keys, numbers := np.empty(len(keys), np.int64))
+        return numbers
 
     def add(self, keys: Hashes) -> tuple[Ints, Ints]:
         """Each key's number, and the places in `keys` where the new ones first appear."""

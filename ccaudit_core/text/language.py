@@ -18,7 +18,7 @@ from langdetect.detector_factory import PROFILES_DIRECTORY
 from langdetect.utils.ngram import NGram
 
 from ccaudit_core.files.prepared import prepared
-from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled
+from ccaudit_core.text.arrays import Bytes, Floats, Hashes, Ints, Mask, compiled, inlined
 from ccaudit_core.text.documents import Documents, encoded, per_text
 from ccaudit_core.text.hash_index import HASH_START, HashIndex, mix, slot_of
 from ccaudit_core.text.utf8 import Utf8, decode_at
@@ -75,8 +75,10 @@ def _answers(documents: Documents) -> Iterable[tuple[str, float]]:
 
 def _scored_bytes(text: str, whole: bytes) -> bytes:
     # 0xCC begins each of the Vietnamese accents that the library joins to their letters.
-    is_whole = len(text) <= SCORED_CHARACTERS and not (0xCC in whole or b"@" in whole or b"://" in whole)
-    return whole if is_whole else _scored_part(text).encode()
+    # One byte is found much more quickly than three.
+    if 0xCC in whole or b"@" in whole or (b"/" in whole and b"://" in whole):
+        return _scored_part(text).encode()
+    return whole if len(text) <= SCORED_CHARACTERS else text[:SCORED_CHARACTERS].encode()
 
 
 def _scored_part(text: str) -> str:
@@ -138,7 +140,7 @@ def _score_each(
             _run_trials(found[:count], model.frequencies, model.random_words, belief, means[text])
 
 
-@compiled
+@inlined
 def _rows_ending(window: int, slots: Hashes, capitals: Mask) -> int:
     """The known n-grams that end with the last of three packed characters: their rows, then their number."""
     last, point = window >> _POINT_BITS & (1 << _POINT_BITS) - 1, window & (1 << _POINT_BITS) - 1
@@ -154,7 +156,7 @@ def _rows_ending(window: int, slots: Hashes, capitals: Mask) -> int:
     return int(rows | count << 3 * _ROW_BITS)
 
 
-@compiled
+@inlined
 def _find_ngrams(text: Bytes, model: _Model, memo: Ints, found: Rows) -> int:
     """Fills `found` with the text's known n-grams in order, and returns their number.
 
@@ -185,13 +187,13 @@ def _find_ngrams(text: Bytes, model: _Model, memo: Ints, found: Rows) -> int:
     return count
 
 
-@compiled
+@inlined
 def _uniform(words: Ints, at: int) -> float:
     """`random.random()`, which uses two words."""
     return float((words[at] >> 5 << 26) + (words[at + 1] >> 6)) / (1 << 53)
 
 
-@compiled
+@inlined
 def _draw(ngrams: Rows, words: Ints, spare_bits: int, used: int) -> tuple[np.uint64, int]:
     """`random.choice`, and the number of words used by then."""
     while words[used] >> spare_bits >= len(ngrams):
@@ -199,19 +201,20 @@ def _draw(ngrams: Rows, words: Ints, spare_bits: int, used: int) -> tuple[np.uin
     return np.uint64(ngrams[words[used] >> spare_bits]), used + 1
 
 
-@compiled
+@inlined
 def _is_settled(belief: Floats) -> bool:
     """Scales the beliefs to add up to 1, and tells whether one of them is nearly certain."""
     total, settled = 0.0, 0
     for language in range(len(belief)):
         total += belief[language]
+    scale = 1 / total
     for language in range(len(belief)):
-        belief[language] /= total
+        belief[language] *= scale
         settled += belief[language] > _CONVERGED
     return settled > 0
 
 
-@compiled
+@inlined
 def _run_trials(ngrams: Rows, frequencies: Floats, words: Ints, belief: Floats, mean: Floats) -> None:
     """Adds up each language's mean probability, drawing as `random.gauss` and `random.choice` do."""
     languages, angle, radius = len(mean), 0.0, 0.0

@@ -7,17 +7,17 @@ import numpy as np
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.utf8 import Utf8
 
-_BYTES_COMPARED = 7
-_AT_ONCE = 64 // _BYTES_COMPARED
+_BYTES_AT_ONCE = 64
 
 
 def may_hold(utf8: Utf8, literals: Iterable[str]) -> Mask:
-    """True for every text that holds one, in any ASCII letter case. Only their last bytes are compared."""
-    endings = sorted({each.encode().lower()[-_BYTES_COMPARED:] for each in literals})
+    """True for every text that holds one, in any ASCII letter case. Of a long one, only the end is compared."""
+    endings = sorted({each.encode().lower()[-_BYTES_AT_ONCE:] for each in literals})
     found = np.zeros(len(utf8.offsets) - 1, np.bool_)
-    for first in range(0, len(endings), _AT_ONCE):
+    while endings:
         places, starts, ends, bit = np.zeros(256, np.uint64), 0, 0, 1
-        for ending in endings[first : first + _AT_ONCE]:
+        while endings and bit << len(endings[-1]) <= 1 << _BYTES_AT_ONCE:
+            ending = endings.pop()
             starts |= bit
             for cases in zip(ending, ending.upper(), strict=True):
                 places[list(cases)] |= np.uint64(bit)

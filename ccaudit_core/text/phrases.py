@@ -27,9 +27,10 @@ class Occurrences(NamedTuple):
 
 
 @compiled
-def _choose_anchors(hashes: Hashes, sizes: Bytes, offsets: Ints, widest: int) -> tuple[Hashes, Ints]:
+def _choose_anchors(
+    hashes: Hashes, sizes: Bytes, offsets: Ints, widest: int, anchors: Hashes, shifts: Ints
+) -> None:
     """Each phrase's window with the most letters: long words are rare, so few places need comparing."""
-    anchors, shifts = np.empty(len(offsets) - 1, np.uint64), np.zeros(len(offsets) - 1, np.int64)
     for phrase in range(len(anchors)):
         first, length = offsets[phrase], offsets[phrase + 1] - offsets[phrase]
         width, most_letters = min(length, widest), 0
@@ -43,7 +44,6 @@ def _choose_anchors(hashes: Hashes, sizes: Bytes, offsets: Ints, widest: int) ->
         for word in range(first + shifts[phrase], first + shifts[phrase] + width):
             state = extended(state, hashes[word])
         anchors[phrase] = state
-    return anchors, shifts
 
 
 @inlined
@@ -55,10 +55,9 @@ def _same_words(left: Hashes, left_start: int, right: Hashes, right_start: int, 
 
 
 @compiled
-def _proposed(hashes: Hashes, bits: Hashes, widest: int) -> Ints:
+def _propose(hashes: Hashes, bits: Hashes, widest: int, places: Ints) -> np.uint64:
     """The words at which an anchor may start. The loop has no branch that the processor could mispredict."""
-    places, count = np.empty(len(hashes) + 1, np.int64), np.uint64(0)
-    stop = max(0, len(hashes) - ANCHOR_WORDS)
+    count, stop = np.uint64(0), max(0, len(hashes) - ANCHOR_WORDS)
     for place in range(np.uint64(stop)):
         state = extended(HASH_START, hashes[place])
         may_start = passes(bits, state)
@@ -71,7 +70,7 @@ def _proposed(hashes: Hashes, bits: Hashes, widest: int) -> Ints:
     for last in range(stop, len(hashes)):
         places[count] = last
         count += np.uint64(1)
-    return places[:count]
+    return count
 
 
 @compiled
@@ -97,7 +96,7 @@ def _search(
         first, stop, state = offsets[text], offsets[text + 1], HASH_START
         for word in range(position, min(position + widest, stop)):
             state = extended(state, hashes[word])
-            anchor = int(np.int64(slots[slot_of(slots, state), 1])) if passes(bits, state) else 0
+            anchor = np.int64(slots[slot_of(slots, state), 1]) if passes(bits, state) else 0
             if anchor == 0:
                 continue
             for entry in range(file_offsets[anchor - 1], file_offsets[anchor]):
@@ -123,7 +122,8 @@ class PhraseIndex:
         self._hashes, self._offsets = hashes, offsets
         wanted = SHORT_LIST_ANCHOR_WORDS if len(self.lengths) <= SHORT_LIST else ANCHOR_WORDS
         self._widest = int(min(wanted, self.lengths.max(initial=0)))
-        anchors, self._shifts = _choose_anchors(hashes, sizes, offsets, self._widest)
+        anchors, self._shifts = np.empty(len(self.lengths), np.uint64), np.zeros_like(self.lengths)
+        _choose_anchors(hashes, sizes, offsets, self._widest, anchors, self._shifts)
         self._anchors = HashIndex()
         numbers, _ = self._anchors.add(anchors := anchors[sought])
         order = np.argsort(numbers, kind="stable")
@@ -138,7 +138,8 @@ class PhraseIndex:
 
     def find(self, words: Words) -> Occurrences:
         """Every occurrence, overlapping ones included. None runs from one text into the next."""
-        proposed = _proposed(words.hashes, self._bits, self._widest)
+        proposed = np.empty(len(words.hashes) + 1, np.int64)
+        proposed = proposed[: _propose(words.hashes, self._bits, self._widest, proposed)]
         room = len(proposed)
         while True:
             found = np.empty((room, 3), np.int64)

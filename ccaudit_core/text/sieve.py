@@ -30,12 +30,12 @@ def _set_bits(keys: Hashes, bits: Hashes) -> None:
 
 
 @compiled
-def _passing(hashes: Hashes, bits: Hashes) -> Ints:
-    places, count = np.empty(len(hashes) + 1, np.int64), np.uint64(0)
+def _passing(hashes: Hashes, bits: Hashes, places: Ints) -> np.uint64:
+    count = np.uint64(0)
     for place, key in enumerate(hashes):
         places[count] = place
         count += np.uint64(passes(bits, key))
-    return places[:count]
+    return count
 
 
 class Sieve:
@@ -45,4 +45,5 @@ class Sieve:
 
     def passing(self, hashes: Hashes) -> Ints:
         """Every place that holds a key, and under one in a hundred of the others."""
-        return _passing(hashes, self.bits)
+        places = np.empty(len(hashes) + 1, np.int64)
+        return places[: _passing(hashes, self.bits, places)]

@@ -57,10 +57,10 @@ _tokens_per_chunk = ShapeAnswers(_count_chunk)
 
 @compiled
 def _add_up(
-    data: Bytes, text_offsets: Ints, starts: Ints, ends: Ints, offsets: Ints, tokens: Ints
-) -> tuple[Ints, Mask]:
+    data: Bytes, text_offsets: Ints, starts: Ints, ends: Ints, offsets: Ints, tokens: Ints, sums: TokenCounts
+) -> None:
     """Chunks' tokens, and one for each run of whitespace other than a single space after a chunk."""
-    counts, approximate = np.zeros(len(offsets) - 1, np.int64), np.zeros(len(offsets) - 1, np.bool_)
+    counts, approximate = sums
     for text in range(len(counts)):
         at, stop, count = text_offsets[text], text_offsets[text + 1], 0
         for chunk in range(offsets[text], offsets[text + 1]):
@@ -71,9 +71,10 @@ def _add_up(
             if at < stop and data[at] == 0x20:
                 at += 1
         counts[text] = count + (stop > at)
-    return counts, approximate
 
 
 def count_tokens(chunks: Chunks) -> TokenCounts:
-    utf8, tokens = chunks.utf8, _tokens_per_chunk(chunks)
-    return TokenCounts(*_add_up(utf8.data, utf8.offsets, chunks.starts, chunks.ends, chunks.offsets, tokens))
+    utf8, tokens, texts = chunks.utf8, _tokens_per_chunk(chunks), len(chunks.offsets) - 1
+    sums = TokenCounts(np.zeros(texts, np.int64), np.zeros(texts, np.bool_))
+    _add_up(utf8.data, utf8.offsets, chunks.starts, chunks.ends, chunks.offsets, tokens, sums)
+    return sums

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,14 @@ from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, inlined
 LAST_WHITESPACE = 0x3000
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
-Spans = tuple[Hashes, Ints, Ints]
-"""A hash, a start and an end for each of some stretches of the text."""
+Spans = tuple[Hashes, Ints, Ints, Ints]
+"""A hash, a start and an end for each of some stretches of the texts; and the number of each text's first."""
+
+
+def filled(spans: Spans) -> Spans:
+    """Without the room that was left."""
+    hashes, starts, ends, offsets = spans
+    return hashes[: offsets[-1]], starts[: offsets[-1]], ends[: offsets[-1]], offsets
 
 
 class Utf8:
@@ -35,9 +42,10 @@ class Utf8:
         return list(accumulate(len(each.translate(None, _CONTINUATION_BYTES)) for each in stretches))
 
     def room_for_spans(self) -> Spans:
-        """For every second byte. NumPy asks the system for large pages, which a compiled loop would not."""
+        """For every second byte."""
         room = len(self.data) // 2 + len(self.offsets) + 1
-        return np.empty(room, np.uint64), np.empty(room, np.int64), np.empty(room, np.int64)
+        starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
+        return np.empty(room, np.uint64), starts, ends, np.zeros_like(self.offsets)
 
     def owners(self, positions: Ints) -> Ints:
         """The text to which each byte offset belongs."""
@@ -45,18 +53,18 @@ class Utf8:
 
 
 @inlined
-def decode_at(data: Bytes, at: int) -> tuple[int, int]:
+def decode_at(data: Bytes, at: int | np.int64) -> tuple[int, int]:
     """The code point that starts at a byte, and its width in bytes."""
-    lead = int(data[at])
+    lead: Any = np.int64(data[at])
     if lead < 0x80:
         return lead, 1
-    second = int(data[at + 1]) & 0x3F
+    second = data[at + 1] & 0x3F
     if lead < 0xE0:
         return (lead & 0x1F) << 6 | second, 2
-    third = int(data[at + 2]) & 0x3F
+    third = data[at + 2] & 0x3F
     if lead < 0xF0:
         return (lead & 0x0F) << 12 | second << 6 | third, 3
-    return (lead & 0x07) << 18 | second << 12 | third << 6 | int(data[at + 3]) & 0x3F, 4
+    return (lead & 0x07) << 18 | second << 12 | third << 6 | data[at + 3] & 0x3F, 4
 
 
 @cache

@@ -12,7 +12,7 @@ import numpy as np
 from ccaudit_core.text.alphabet import LAST_LETTER, LETTER, MARK, SEPARATOR, SOLO, Alphabet, every_script
 from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HASH_START, mix
-from ccaudit_core.text.utf8 import Spans, Utf8, decode_at
+from ccaudit_core.text.utf8 import Spans, Utf8, decode_at, filled
 
 _WORD_BASE = np.uint64(0xAF251AF3B0F025B5)
 _ROLLING_BASE = np.uint64(0xD1342543DE82EF95)
@@ -84,10 +84,9 @@ def _split(
     addends: Hashes,
     unknown_blocks: Mask,
     spans: Spans,
-) -> tuple[Hashes, Ints, Ints, Ints]:
+) -> None:
     """Writes the open word at every character and keeps it at its end, to avoid unpredictable branches."""
-    hashes, starts, ends = spans
-    first_words = np.zeros(len(offsets), np.int64)
+    hashes, starts, ends, first_words = spans
     count, one, nothing = np.uint64(0), np.uint64(1), np.uint64(0)
     for text in range(len(offsets) - 1):
         at, stop = np.uint64(offsets[text]), np.uint64(offsets[text + 1])
@@ -100,7 +99,7 @@ def _split(
                 state = state * _WORD_BASE + letter if letter else nothing
                 start, at = start if letter else after, after
                 continue
-            point, width = decode_at(data, int(at))
+            point, width = decode_at(data, np.int64(at))
             role, after = roles[point], at + np.uint64(width)
             if role == LETTER or (role == MARK and at > start):
                 state, at = state * factors[point] + addends[point], after
@@ -113,7 +112,7 @@ def _split(
             if role in (SOLO, LAST_LETTER):
                 state = state * factors[point] + addends[point]
                 while after < stop:
-                    point, width = decode_at(data, int(after))
+                    point, width = decode_at(data, np.int64(after))
                     if roles[point] != MARK:
                         break
                     state, after = state * factors[point] + addends[point], after + np.uint64(width)
@@ -125,12 +124,16 @@ def _split(
         first_words[text + 1] = count
     for word in range(count):
         hashes[word] = mix(HASH_START, hashes[word])
-    return hashes[:count], starts[:count], ends[:count], first_words
+
+
+def ngram_hashes(hashes: Hashes, offsets: Ints, size: int) -> tuple[Hashes, Ints]:
+    ngrams, first_words = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int64)
+    count = _roll(hashes, offsets, size, ngrams, first_words)
+    return ngrams[:count], first_words[:count]
 
 
 @compiled
-def ngram_hashes(hashes: Hashes, offsets: Ints, size: int) -> tuple[Hashes, Ints]:
-    ngrams, first_words = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int64)
+def _roll(hashes: Hashes, offsets: Ints, size: int, ngrams: Hashes, first_words: Ints) -> int:
     oldest_weight = np.uint64(1)
     for _ in range(size):
         oldest_weight *= _ROLLING_BASE
@@ -144,7 +147,7 @@ def ngram_hashes(hashes: Hashes, offsets: Ints, size: int) -> tuple[Hashes, Ints
             if word - size + 1 >= offsets[text]:
                 ngrams[count], first_words[count] = mix(HASH_START, rolling), word - size + 1
                 count += 1
-    return ngrams[:count], first_words[:count]
+    return count
 
 
 @dataclass(frozen=True)
@@ -165,9 +168,9 @@ class Words:
         spans = utf8.room_for_spans()
         while True:
             unknown = np.zeros(len(table.roles) // _BLOCK, np.bool_)
-            found = _split(utf8.data, utf8.offsets, table.roles, table.factors, table.addends, unknown, spans)
+            _split(utf8.data, utf8.offsets, table.roles, table.factors, table.addends, unknown, spans)
             if not unknown.any():
-                return cls(utf8, *found, alphabet)
+                return cls(utf8, *filled(spans), alphabet)
             for block in np.flatnonzero(unknown).tolist():
                 table.fill(block)
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from ccaudit_collect.study.page_settings import LanguageSettings
@@ -25,17 +26,19 @@ def language_of(text: str, settings: LanguageSettings) -> str:
     text = text[: settings.max_chars]
     plain = unicodedata.normalize("NFC", text.lower() if text.isupper() else text)
     data = np.frombuffer(plain.encode(errors="surrogatepass"), np.uint8)
-    features, counts = _count_features(data, *automaton, len(model.nb_ptc))
+    counts, met = np.zeros(len(model.nb_ptc), np.int32), np.empty(len(data), np.int64)
+    features = met[: _count_features(data, *automaton, counts, met)]
     if not len(features):
         return str(model.classify(text)[0])
-    scores = np.log1p(counts.astype(np.float32)) @ model.nb_ptc[features] + model.nb_pc
+    scores = np.log1p(counts[features].astype(np.float32)) @ model.nb_ptc[features] + model.nb_pc
     return str(model.nb_classes[int(scores.argmax())])
 
 
 @compiled
-def _count_features(data: Bytes, moves: Ints, rows: Ints, outputs: Ints, kinds: int) -> tuple[Ints, Ints]:
-    """Each feature and its count, in the order in which they first occur."""
-    counts, met = np.zeros(kinds, np.int32), np.empty(len(data), np.int64)
+def _count_features(
+    data: Bytes, moves: Ints, rows: Ints, outputs: Ints, counts: NDArray[np.int32], met: Ints
+) -> int:
+    """Counts each feature, and lists in `met` those that occur, in order. Returns their number."""
     row, found = rows[0], 0
     for byte in data:
         state = moves[row + byte]
@@ -45,4 +48,4 @@ def _count_features(data: Bytes, moves: Ints, rows: Ints, outputs: Ints, kinds: 
                 met[found] = feature
                 found += 1
             counts[feature] += 1
-    return met[:found], counts[met[:found]].astype(np.int64)
+    return found

@@ -58,10 +58,10 @@ def _compare(
     buckets: Ints,
     filed: tuple[Ints, Ints, Ints],
     best: tuple[Hashes, Ints],
+    last_compared: Ints,
 ) -> None:
     (sketches, texts), (other_sketches, other_texts) = sought, shown
     (members, bounds, visits), (candidates, agreements) = filed, best
-    last_compared = np.full(len(texts), -1)
     for band in range(len(buckets)):
         bucket, other = buckets[band], band // _BANDS
         if bucket < 0 or visits[bucket] >= MAX_SHOWN_PER_BAND:
@@ -100,4 +100,5 @@ class LookAlikes:
     def show(self, sketches: Bytes, texts: Hashes) -> None:
         """Each text must come once, and in the same order in every run. `texts` identifies them."""
         buckets = self._index.find(_band_keys(sketches))
-        _compare(self._sought, (sketches, texts), buckets, self._filed, (self.candidates, self.agreements))
+        best, last_compared = (self.candidates, self.agreements), np.full(len(self.candidates), -1)
+        _compare(self._sought, (sketches, texts), buckets, self._filed, best, last_compared)

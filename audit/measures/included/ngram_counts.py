@@ -14,7 +14,7 @@ from ccaudit_core.text.words import Words, joined, plain_words
 
 MAX_PLACES_CHECKED = 60
 _CONTEXT_BYTES = 100
-_BUCKETS = np.uint64(1 << 22)
+_BUCKET_BITS = 22
 
 
 class Counted(NamedTuple):
@@ -114,35 +114,28 @@ class NgramCounter:
 def _ranked(keys: Hashes, owners: Ints, sites: Ints) -> Hashes:
     """The keys that several `sites` hold, with those in the most documents first. `owners` are in order."""
     numbers, first_seen = HashIndex().add(keys)
-    documents = _documents_if_spread(numbers, len(first_seen), owners, sites)
-    held, documents = keys[first_seen[documents > 0]], documents[documents > 0]
+    seen, documents = np.full((len(first_seen), MIN_SOURCES + 1), -1), np.zeros_like(first_seen)
+    _count_spread(numbers, owners, sites, seen, documents)
+    is_spread = seen[:, MIN_SOURCES - 1] >= 0
+    held, documents = keys[first_seen[is_spread]], documents[is_spread]
     return held[np.lexsort((held, -documents))]
 
 
-@compiled
 def _may_recur(keys: Hashes) -> Mask:
     """False for most keys that occur too seldom, as nearly all long sequences do, and for no other."""
-    seen = np.zeros(_BUCKETS, np.uint8)
-    for key in keys:
-        seen[key % _BUCKETS] = min(seen[key % _BUCKETS] + 1, MIN_SOURCES)
-    may_recur = np.zeros(len(keys), np.bool_)
-    for place in range(len(keys)):
-        may_recur[place] = seen[keys[place] % _BUCKETS] >= MIN_SOURCES
-    return may_recur
+    buckets = (keys >> np.uint64(64 - _BUCKET_BITS)).view(np.int64)
+    return (np.bincount(buckets) >= MIN_SOURCES)[buckets]
 
 
 @compiled
-def _documents_if_spread(numbers: Ints, count: int, owners: Ints, sites: Ints) -> Ints:
-    """For each of `count` keys, the documents that hold it; or 0 if too few sites do."""
-    documents, last_owner = np.zeros(count, np.int64), np.full(count, -1)
-    first_sites = np.full((count, MIN_SOURCES), -1, np.int32)
+def _count_spread(numbers: Ints, owners: Ints, sites: Ints, seen: Ints, documents: Ints) -> None:
+    """Counts the documents that hold each key. Its row of `seen` is its first few sites and its last owner."""
     for place in range(len(numbers)):
         number, owner = numbers[place], owners[place]
-        if owner != last_owner[number]:
-            last_owner[number] = owner
+        if owner != seen[number, MIN_SOURCES]:
+            seen[number, MIN_SOURCES] = owner
             documents[number] += 1
             for known in range(MIN_SOURCES):
-                if first_sites[number, known] in (np.int32(-1), np.int32(sites[owner])):
-                    first_sites[number, known] = sites[owner]
+                if seen[number, known] < 0 or seen[number, known] == sites[owner]:
+                    seen[number, known] = sites[owner]
                     break
-    return documents * (first_sites[:, -1] >= 0)

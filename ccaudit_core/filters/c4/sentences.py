@@ -41,11 +41,12 @@ _summaries = ShapeAnswers(_summarise)
 
 
 @compiled
-def _count(data: Bytes, text_offsets: Ints, starts: Ints, ends: Ints, offsets: Ints, summaries: Ints) -> Ints:
-    counts = np.zeros(len(offsets) - 1, np.int64)
+def _count(
+    data: Bytes, text_offsets: Ints, starts: Ints, ends: Ints, offsets: Ints, summaries: Ints, counts: Ints
+) -> None:
     for text in range(len(counts)):
         at, stop = text_offsets[text], text_offsets[text + 1]
-        count, after_stop = int(stop > at), False
+        count, after_stop = 1 if stop > at else 0, False
         for chunk in range(offsets[text], offsets[text + 1]):
             summary = summaries[chunk]
             # Whitespace other than one space is a token, and starts a sentence as a word does.
@@ -59,10 +60,10 @@ def _count(data: Bytes, text_offsets: Ints, starts: Ints, ends: Ints, offsets: I
             if at < stop and data[at] == 0x20:
                 at += 1
         counts[text] = count + (after_stop and stop > at)
-    return counts
 
 
 def count_sentences(texts: Sequence[str]) -> Ints:
     utf8 = Utf8(texts)
-    chunks = Chunks.of(utf8)
-    return _count(utf8.data, utf8.offsets, chunks.starts, chunks.ends, chunks.offsets, _summaries(chunks))
+    chunks, counts = Chunks.of(utf8), np.zeros(len(texts), np.int64)
+    _count(utf8.data, utf8.offsets, chunks.starts, chunks.ends, chunks.offsets, _summaries(chunks), counts)
+    return counts

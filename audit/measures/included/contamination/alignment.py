@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccaudit_core.text.arrays import Floats, Hashes, Ints, Mask, compiled
+from ccaudit_core.text.arrays import Floats, Hashes, Ints, Mask, compiled, inlined
 
 MAX_COST = 0.3
 """The share of a text's weight that a near match may lack."""
@@ -16,6 +16,8 @@ GAP_WORDS = 40
 """How far the parts of an item may stand apart, beyond their own length."""
 
 Costs = NDArray[np.float32]
+Room = tuple[Floats, Ints]
+"""For each diagonal, the cost so far and where its match began."""
 
 
 class Parts(NamedTuple):
@@ -33,7 +35,6 @@ class Parts(NamedTuple):
     """For a question, the first of its item's other parts, and the part after their last."""
 
 
-@compiled
 def align(
     sought: Hashes, costs: Costs, text: Hashes, first: int, starts: int, max_cost: float
 ) -> tuple[float, int, int]:
@@ -41,10 +42,20 @@ def align(
 
     This is Sellers' edit distance, on the `starts` diagonals that begin at `first` and after.
     """
-    added = ADDED_WORD_COST / max(1, len(sought))
-    spent, began = np.zeros(starts + 1), np.empty(starts + 1, np.int64)
+    return _align(sought, costs, text, first, starts, max_cost, _room(starts))
+
+
+def _room(diagonals: int) -> Room:
+    return np.empty(diagonals + 1), np.empty(diagonals + 1, np.int64)
+
+
+@compiled
+def _align(
+    sought: Hashes, costs: Costs, text: Hashes, first: int, starts: int, max_cost: float, room: Room
+) -> tuple[float, int, int]:
+    added, (spent, began) = ADDED_WORD_COST / max(1, len(sought)), room
     for diagonal in range(starts + 1):
-        began[diagonal] = first + diagonal
+        spent[diagonal], began[diagonal] = 0, first + diagonal
     spent[starts] = np.inf
     for word in range(len(sought)):
         least, left = np.inf, np.inf
@@ -67,11 +78,15 @@ def align(
     return spent[cheapest], max(0, began[cheapest]), min(len(text), first + cheapest + len(sought))
 
 
-@compiled
 def hopeful(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Mask:
     """The rows that `confirm` might accept. The others lack too many words on all of their diagonals."""
+    _mark_hopeful(parts, hashes, offsets, proposed, may_match := np.empty(len(proposed), np.bool_))
+    return may_match
+
+
+@compiled
+def _mark_hopeful(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints, may_match: Mask) -> None:
     sought, costs, bounds, companions = parts.hashes, parts.costs, parts.offsets, parts.companions
-    may_match = np.zeros(len(proposed), np.bool_)
     for row in range(len(proposed)):
         document, question, lacking = proposed[row, 0], proposed[row, 1], 0.0
         begin, finish = bounds[question], bounds[question + 1]
@@ -84,19 +99,19 @@ def hopeful(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Mask
             if lacking > limit:
                 break
         may_match[row] = lacking <= limit
-    return may_match
 
 
-@compiled
+@inlined
 def _limit(words: int, has_companions: bool) -> float:
     return MAX_COST_IF_SHORT if has_companions and words < SHORT_WORDS else MAX_COST
 
 
-@compiled
-def place_companions(parts: Parts, question: int, text: Hashes, start: int, end: int) -> Floats:
+@inlined
+def _place_companions(
+    parts: Parts, question: int, text: Hashes, start: int, end: int, room: Room, places: Floats
+) -> None:
     """`align`'s answer for each other part of the item whose question stands from `start` to `end`."""
     first, stop = parts.companions[question]
-    places = np.full((stop - first, 3), np.inf)
     reach = parts.offsets[stop] - parts.offsets[first] + 2 * (stop - first) + GAP_WORDS
     for part in range(first, stop):
         begin, finish = parts.offsets[part], parts.offsets[part + 1]
@@ -105,21 +120,19 @@ def place_companions(parts: Parts, question: int, text: Hashes, start: int, end:
         limit = MAX_COST_IF_SHORT if parts.is_choice[part] else MAX_COST
         slack = (finish - begin) // 5
         sought, costs = parts.hashes[begin:finish], parts.costs[begin:finish]
-        cost, low, high = align(sought, costs, text[origin:], -slack, end - origin + reach + slack, limit)
-        if finish > begin:
-            places[part - first, 0], places[part - first, 1] = cost, origin + low
-            places[part - first, 2] = origin + high
+        starts = end - origin + reach + slack
+        cost, low, high = _align(sought, costs, text[origin:], -slack, starts, limit, room)
+        places[part - first, 0] = cost if finish > begin else np.inf
+        places[part - first, 1], places[part - first, 2] = origin + low, origin + high
     # Choices often differ in one word, so an edited choice must not be another choice.
-    for one in range(len(places)):
-        for other in range(len(places)):
+    for one in range(stop - first):
+        for other in range(stop - first):
             overlaps = places[one, 1] < places[other, 2] and places[other, 1] < places[one, 2]
             is_rival = one != other and parts.is_choice[first + one] and parts.is_choice[first + other]
             if is_rival and overlaps and places[one, 0] > 0 and places[other, 0] <= places[one, 0]:
                 places[one, 0] = np.inf
-    return places
 
 
-@compiled
 def confirm(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Floats:
     """From rows of (document, question, first diagonal, diagonals), what is found of each item.
 
@@ -127,6 +140,19 @@ def confirm(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Floa
     item's weight that is lacking; the question's start and end; and how many words later its choices end.
     """
     found = np.full((len(proposed), 7), np.inf)
+    first, stop = parts.companions[proposed[:, 1]].T
+    # No part is sought further off than the question's own match, and the other parts' reach on both sides.
+    others, question = parts.offsets[stop] - parts.offsets[first], proposed[:, 1]
+    own = parts.offsets[question + 1] - parts.offsets[question] + proposed[:, 3]
+    room = _room((own + 3 * others + 4 * (stop - first) + 2 * GAP_WORDS).max(initial=0))
+    _confirm(parts, hashes, offsets, proposed, room, np.empty(((stop - first).max(initial=0), 3)), found)
+    return found
+
+
+@compiled
+def _confirm(
+    parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints, room: Room, places: Floats, found: Floats
+) -> None:
     for row in range(len(proposed)):
         document, question, origin, starts = proposed[row]
         text = hashes[offsets[document] : offsets[document + 1]]
@@ -136,10 +162,11 @@ def confirm(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Floa
             choices += parts.is_choice[part]
         limit = _limit(finish - begin, stop > first)
         sought, costs = parts.hashes[begin:finish], parts.costs[begin:finish]
-        cost, start, end = align(sought, costs, text, origin, starts, limit)
+        cost, start, end = _align(sought, costs, text, origin, starts, limit, room)
         if cost == np.inf:
             continue
-        places, present, choices_end = place_companions(parts, question, text, start, end), 0, 0.0
+        _place_companions(parts, question, text, start, end, room, places)
+        present, choices_end = 0, 0.0
         for part in range(first, stop):
             if parts.is_choice[part] and places[part - first, 0] < np.inf:
                 present, choices_end = present + 1, max(choices_end, places[part - first, 2] - end)
@@ -159,4 +186,3 @@ def confirm(parts: Parts, hashes: Hashes, offsets: Ints, proposed: Ints) -> Floa
             found[row, 0], found[row, 1], found[row, 2] = cost, words, weight - lacking
             found[row, 3], found[row, 4], found[row, 5] = lacking / weight, start, end
             found[row, 6] = choices_end * has_choices
-    return found

@@ -127,9 +127,9 @@ def index_field(items: Sequence[Item]) -> FieldIndex:
 
 
 @compiled
-def _best_runs(evidence: Floats, offsets: Ints, wanted: Ints) -> Ints:
-    """Cuts each text into as many stretches as are wanted, and gives the start of the rarest run in each."""
-    chosen, count = np.empty(len(evidence), np.int64), 0
+def _best_runs(evidence: Floats, offsets: Ints, wanted: Ints, chosen: Ints) -> int:
+    """Cuts each text into as many stretches as are wanted, and chooses the start of the rarest run in each."""
+    count = 0
     for text in range(len(wanted)):
         first, runs = offsets[text], offsets[text + 1] - offsets[text] - SEED_WORDS + 1
         stretches = min(wanted[text], runs)
@@ -144,13 +144,14 @@ def _best_runs(evidence: Floats, offsets: Ints, wanted: Ints) -> Ints:
                     best, most = start, weight
             chosen[count] = best
             count += best >= 0
-    return chosen[:count]
+    return count
 
 
 def _seeds(words: Words, evidence: Floats, is_question: Mask, seeded: Mask, first: Ints, stop: Ints) -> Seeds:
     """One edit can spoil every run of a short question, so its other parts lead to it too."""
     others = np.where(words.counts[first] < SHORT_WORDS, SEEDS_OF_ANOTHER_PART, 0)
-    starts = _best_runs(evidence, words.offsets, np.where(is_question, SEEDS_OF_A_QUESTION, others) * seeded)
+    wanted, starts = np.where(is_question, SEEDS_OF_A_QUESTION, others) * seeded, np.empty_like(words.starts)
+    starts = starts[: _best_runs(evidence, words.offsets, wanted, starts)]
     hashes, first_words = words.ngrams(SEED_WORDS)
     part = words.owners[starts]
     shift = np.minimum(words.counts[part] // 5 + 1, MAX_SHIFT)

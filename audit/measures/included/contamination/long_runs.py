@@ -16,15 +16,18 @@ _CORE_WORDS = 8
 _STEP = NGRAM_WORDS - _CORE_WORDS + 1
 
 
-@compiled
 def _cores(hashes: Hashes, starts: Ints) -> Hashes:
-    cores = np.empty(len(starts), np.uint64)
+    _hash_cores(hashes, starts, cores := np.empty(len(starts), np.uint64))
+    return cores
+
+
+@compiled
+def _hash_cores(hashes: Hashes, starts: Ints, cores: Hashes) -> None:
     for number, start in enumerate(starts):
         state = np.uint64(0)
         for word in range(_CORE_WORDS):
             state = extended(state, hashes[np.uint64(start + word)])
         cores[number] = state
-    return cores
 
 
 def cores_within(hashes: Hashes, first_words: Ints) -> Hashes:

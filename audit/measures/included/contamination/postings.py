@@ -8,13 +8,11 @@ _KEYS_PER_BUCKET = 4
 
 
 @compiled
-def _in_order(buckets: Ints, starts: Ints) -> Ints:
+def _sort(buckets: Ints, starts: Ints, order: Ints) -> None:
     """The order of the keys by their buckets. `starts` comes in with where each bucket ends."""
-    order = np.empty(len(buckets), np.int64)
     for place in range(len(buckets)):
         starts[buckets[place]] -= 1
         order[starts[buckets[place]]] = place
-    return order
 
 
 class Postings:
@@ -24,7 +22,7 @@ class Postings:
         self._last_bucket = np.uint64((1 << (len(keys) // _KEYS_PER_BUCKET).bit_length()) - 1)
         buckets = (keys & self._last_bucket).view(np.int64)
         self._starts = np.bincount(buckets, minlength=int(self._last_bucket) + 2).cumsum()
-        order = _in_order(buckets, self._starts)
+        _sort(buckets, self._starts, order := np.empty_like(buckets))
         self._keys, self._values = keys[order], values[order].astype(np.int32)
 
     def find(self, hashes: Hashes) -> tuple[Ints, Ints]:

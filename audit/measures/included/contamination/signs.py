@@ -20,8 +20,9 @@ _GREEK = (0xCE, 0xCF)  # The first byte of its letters.
 
 def sign_hashes(words: Words, texts: Ints, first_words: Ints, counts: Ints) -> Hashes:
     """For each stretch of words within a text, a hash of its signs and their places. It is 0 for none."""
-    beginnings = words.utf8.offsets[texts]
-    return _sign_hashes(words.utf8.data, words.starts, words.ends, beginnings, first_words, counts, _CODES)
+    stretches, hashes = (words.utf8.offsets[texts], first_words, counts), np.zeros(len(texts), np.uint64)
+    _hash_signs(words.utf8.data, words.starts, words.ends, stretches, _CODES, hashes)
+    return hashes
 
 
 @inlined
@@ -32,7 +33,7 @@ def _is_operand(data: Bytes, start: int, end: int) -> bool:
     return bool(has_digit or is_letter or (start > 0 and data[start - 1] == _BACKSLASH))
 
 
-@compiled
+@inlined
 def _signs_between(
     data: Bytes, start: int, stop: int, follows_word: bool, codes: Bytes
 ) -> tuple[int, bool, bool]:
@@ -58,10 +59,10 @@ def _signs_between(
 
 
 @compiled
-def _sign_hashes(
-    data: Bytes, starts: Ints, ends: Ints, beginnings: Ints, first_words: Ints, counts: Ints, codes: Bytes
-) -> Hashes:
-    hashes = np.zeros(len(first_words), np.uint64)
+def _hash_signs(
+    data: Bytes, starts: Ints, ends: Ints, stretches: tuple[Ints, Ints, Ints], codes: Bytes, hashes: Hashes
+) -> None:
+    beginnings, first_words, counts = stretches
     for row in range(len(first_words)):
         for place in range(counts[row]):
             word = first_words[row] + place
@@ -77,4 +78,3 @@ def _sign_hashes(
                 signs = _MINUS if is_negative and _ZERO <= data[stop] <= _NINE else 0
             if signs:
                 hashes[row] = mix(mix(hashes[row], np.uint64(place)), np.uint64(signs))
-    return hashes

@@ -32,19 +32,19 @@ class Weights(NamedTuple):
 
 
 @compiled
-def _count_holders(numbers: Ints, owners: Ints, counted: Mask) -> Ints:
-    holders, last_owner = np.zeros(len(numbers), np.int64), np.full(len(numbers), -1)
+def _count_holders(numbers: Ints, owners: Ints, counted: Mask, last_owner: Ints, holders: Ints) -> None:
     for place in range(len(numbers)):
         if counted[owners[place]] and last_owner[numbers[place]] != owners[place]:
             last_owner[numbers[place]] = owners[place]
             holders[numbers[place]] += 1
-    return holders
 
 
 def holders_of(hashes: np.typing.NDArray[np.uint64], owners: Ints, is_original: Mask) -> Ints:
     """For each hash, how many different items hold it. `owners` ascend, and a repeated item counts once."""
-    numbers, _ = HashIndex().add(hashes)
-    return _count_holders(numbers, owners, is_original)[numbers]
+    numbers, first_seen = HashIndex().add(hashes)
+    holders = np.zeros_like(first_seen)
+    _count_holders(numbers, owners, is_original, np.full_like(holders, -1), holders)
+    return holders[numbers]
 
 
 def _covered(first_words: Ints, size: int) -> Mask:
