@@ -1,16 +1,16 @@
 """Searches a batch for many regular expressions: Hyperscan finds clues, and `re` reads only around them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from re import _parser  # type: ignore[attr-defined]
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import hyperscan
 import numpy as np
 
-from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.documents import Documents, per_text
 
 MAX_MATCH_CHARACTERS = 2000
 MAX_LOOKAHEAD_CHARACTERS = 32
@@ -37,50 +37,57 @@ class Match(NamedTuple):
 
 
 class PatternSet:
-    """Compiling takes a moment and the result cannot be pickled, so build it under `functools.cache`."""
+    """Make it once in a process, under `functools.cache`."""
+
+    _every_clue: ClassVar[dict[str, None]] = {}
+    """Of all sets. One scan serves them all, since a scan for many clues costs little more than for one."""
 
     def __init__(self, patterns: Sequence[Pattern]) -> None:
-        self._names = [pattern.name for pattern in patterns]
+        self._patterns = patterns
         self._regexes = [re.compile(pattern.regex) for pattern in patterns]
         self._reaches = [_longest_match(pattern) + MAX_LOOKAHEAD_CHARACTERS for pattern in patterns]
-        clues = list(dict.fromkeys(pattern.clue for pattern in patterns))
-        self._with_clue = [[n for n, each in enumerate(patterns) if each.clue == clue] for clue in clues]
-        self._clues = hyperscan.Database()
-        self._clues.compile(
-            expressions=[clue.encode() for clue in clues],
-            ids=list(range(len(clues))),
-            flags=hyperscan.HS_FLAG_CASELESS,
-        )
+        self._every_clue.update(dict.fromkeys(pattern.clue for pattern in patterns))
 
     def search(self, documents: Documents) -> list[Match]:
         """What each pattern's `finditer` finds in each document, by document, then pattern, then place."""
-        places: dict[tuple[int, int], list[int]] = {}
-        for (document, clue), ends in self._clue_ends(documents).items():
-            characters = documents.utf8.as_characters(document, sorted(ends))
-            places |= {(document, pattern): characters for pattern in self._with_clue[clue]}
+        searches = list(zip(self._patterns, self._regexes, self._reaches, strict=True))
         return [
-            Match(document, self._names[pattern], *match.span())
-            for (document, pattern), characters in sorted(places.items())
-            for window in _windows(characters, self._reaches[pattern])
-            for match in self._regexes[pattern].finditer(documents.text[document], *window)
+            Match(document, pattern.name, *match.span())
+            for document, places in enumerate(_clue_ends(documents, tuple(self._every_clue)))
+            if places
+            for pattern, regex, reach in searches
+            if pattern.clue in places
+            for window in _windows(places[pattern.clue], reach)
+            for match in regex.finditer(documents.text[document], *window)
         ]
 
-    def _clue_ends(self, documents: Documents) -> dict[tuple[int, int], list[int]]:
-        """For each document and clue, the offset in the buffer of the last byte of each find."""
-        clues: list[int] = []
-        ends: list[int] = []
 
-        def note(clue: int, _start: int, end: int, _flags: int, _context: object) -> None:
-            clues.append(clue)
-            ends.append(end - 1)
+@per_text
+def _clue_ends(documents: Documents, clues: tuple[str, ...]) -> list[dict[str, list[int]]]:
+    """For each document and clue, the rising offsets of the characters at which its finds end."""
+    utf8, database, finds = documents.utf8, _database(clues), list[tuple[int, int]]()
 
-        # Scratch space of its own lets threads share the set.
-        self._clues.scan(documents.utf8.content, note, scratch=hyperscan.Scratch(self._clues))
-        found = defaultdict(list)
-        owners = documents.utf8.owners(np.array(ends, np.int64)).tolist()
-        for document, clue, end in zip(owners, clues, ends, strict=True):
-            found[document, clue].append(end)
-        return found
+    def note(clue: int, _start: int, end: int, _flags: int, _context: object) -> None:
+        finds.append((end - 1, clue))
+
+    # Scratch space of its own lets threads share the database.
+    database.scan(utf8.content, note, scratch=hyperscan.Scratch(database))
+    ends, numbers = np.array(sorted(finds), np.int64).reshape(-1, 2).T
+    found: list[dict[str, list[int]]] = [{} for _ in documents.text]
+    for document, number, end in zip(utf8.owners(ends).tolist(), numbers.tolist(), ends.tolist(), strict=True):
+        found[document].setdefault(clues[number], []).append(end)
+    for document, places in enumerate(found):
+        for clue in places:
+            places[clue] = utf8.as_characters(document, places[clue])
+    return found
+
+
+@lru_cache(maxsize=1)
+def _database(clues: tuple[str, ...]) -> hyperscan.Database:
+    database = hyperscan.Database()
+    expressions = [clue.encode() for clue in clues]
+    database.compile(expressions, ids=list(range(len(clues))), flags=hyperscan.HS_FLAG_CASELESS)
+    return database
 
 
 def _longest_match(pattern: Pattern) -> int:
