@@ -225,9 +225,8 @@ class DialectModel(Field):
 
 def dialect_labels(documents: Documents, model: DialectModel) -> Ints:
     """Positions in `DIALECTS`. Only English prose of enough words gets an answer."""
-    labels, english = np.full(len(documents), UNKNOWN), is_english(documents)
-    labels[english] = _labels(documents.where(english), model)
-    return labels
+    english = is_english(documents)
+    return np.where(english, _labels(documents, model) if english.any() else UNKNOWN, UNKNOWN)
 
 
 @per_text
