@@ -54,6 +54,8 @@ def timestamp(value: object, day_first: bool | None = None, years: range = YEARS
         return None
     if moment.year not in years or (moment.year < YEARS.start and str(moment.date()) in _PLACEHOLDERS):
         return None
+    if isinstance(value, str) and value[4::3] == "--T::Z" and len(value) == 20:
+        return value  # Writing it again would take longer than all the rest.
     return moment.isoformat()[:19] + "Z"
 
 

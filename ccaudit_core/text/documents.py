@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from operator import itemgetter
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import xxhash
@@ -23,6 +24,7 @@ BATCH_DOCUMENTS = 20_000
 # Intervals resample whole sites. Dealing sites into a fixed number of groups keeps each site whole, and keeps
 # partial results small however many sites there are.
 SITE_GROUPS = 1024
+_NEARLY_ALL = 0.9
 _COLUMNS = ("text", "url", "captured", "address", "published", "record_id", "source", "file", "position")
 
 Item = TypeVar("Item")
@@ -85,10 +87,11 @@ class Documents:
         return self if keep.all() else self.take(np.flatnonzero(keep).tolist())
 
     def take(self, rows: Sequence[int]) -> "Documents":
-        columns: dict[str, Any] = {
-            name: list(map(getattr(self, name).__getitem__, rows)) for name in _COLUMNS
-        }
-        fields = {name: [values[row] for row in rows] for name, values in self.fields.items()}
+        def pick(values: Sequence[Any]) -> list[Any]:
+            return list(itemgetter(*rows)(values)) if len(rows) > 1 else [values[row] for row in rows]
+
+        columns: dict[str, Any] = {name: pick(getattr(self, name)) for name in _COLUMNS}
+        fields = {name: pick(values) for name, values in self.fields.items()}
         return replace(self, fields=fields, **columns)
 
     def with_text(self, text: Sequence[str]) -> "Documents":
@@ -117,13 +120,16 @@ class Documents:
     def once(
         self, task: Hashable, keys: Sequence[Hashable], compute: Callable[["Documents"], Iterable[Item]]
     ) -> list[Item]:
-        """An item for each document. Of those in a batch with one key, `compute` is given only one."""
+        """An item for each document. `compute` is seldom given a key that the batch has met."""
         known = self.memory.setdefault(task, {})
         with suppress(KeyError):
             return list(map(known.__getitem__, keys))
         new = {key: row for row, key in enumerate(keys) if key not in known}
-        some = self if len(new) == len(self) else self.take(list(new.values()))
-        known.update(zip(new, compute(some), strict=True))
+        # To leave out a few would cost more than it saves: the words of the rest would be split again.
+        if len(new) >= _NEARLY_ALL * len(self):
+            known.update(zip(keys, compute(self), strict=True))
+        else:
+            known.update(zip(new, compute(self.take(list(new.values()))), strict=True))
         return list(map(known.__getitem__, keys))
 
     @cached_property
@@ -137,7 +143,11 @@ class Documents:
 
     @cached_property
     def words(self) -> Words:
-        return Words.of(self.utf8)
+        """Split once for the same texts, as when many tasks lack just those that were cleaned."""
+        known, texts = self.memory.setdefault(Words, {}), tuple(self.text)
+        if texts not in known:
+            known[texts] = Words.of(self.utf8)
+        return cast(Words, known[texts])
 
     @cached_property
     def chunks(self) -> Chunks:

@@ -110,8 +110,9 @@ def principal_components(sample: TermCounts, dimensions: int, seed: int) -> Comp
     first = [block[place < MAX_FITTED_DOCUMENTS] for block, place in sample.split(places)]
     counts = sparse.vstack(first, format="csr")[np.argsort(np.argsort(sample.order[:MAX_FITTED_DOCUMENTS]))]
     weighting = TfidfTransformer(sublinear_tf=True)
-    fitted = weighting.fit_transform(counts)
-    variance = np.square(fitted.data).sum() / fitted.shape[0] - np.square(fitted.mean(axis=0)).sum()
+    fitted = weighting.fit_transform(counts.astype(np.float32))  # Twice as quick as in 64 bits.
+    exact = fitted.astype(np.float64)
+    variance = np.square(exact.data).sum() / exact.shape[0] - np.square(exact.mean(axis=0)).sum()
     if variance < 1e-6:
         return None
     with threadpool_limits(1):

@@ -50,10 +50,9 @@ def tally(
     tallies = []
     for judge, verdicts, pages in judged:
         wanted = verdicts.judged & field.speaks_about(pages)
-        if as_given:
-            groups = groups_of(field, list(compress(field(pages), wanted)))
-        else:
-            groups = groups_of(field, field.derive(verdicts.documents.where(wanted)) if wanted.any() else [])
+        # Of all the pages, whose words are split already. Those of a subset would be split again.
+        every = field(pages) if as_given else field.derive(verdicts.documents) if wanted.any() else []
+        groups = groups_of(field, list(compress(every, wanted)))
         rows = np.flatnonzero(wanted)[groups.rows[np.asarray(groups.names.is_valid())]]
         everyone = np.unique(rows)
         values = pa.concat_arrays([groups.names.drop_null(), pa.repeat(EVERYONE, len(everyone))])
