@@ -11,7 +11,7 @@ _BYTES_AT_ONCE = 64
 
 
 def may_hold(utf8: Utf8, literals: Iterable[str]) -> Mask:
-    """True for every text that holds one, in any ASCII letter case. Of a long one, only the end is compared."""
+    """True for every text that holds one, in any ASCII letter case. Only its last 64 bytes are compared."""
     endings = sorted({each.encode().lower()[-_BYTES_AT_ONCE:] for each in literals})
     found = np.zeros(len(utf8.offsets) - 1, np.bool_)
     while endings:

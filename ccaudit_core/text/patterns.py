@@ -74,7 +74,9 @@ def _clue_ends(documents: Documents, clues: tuple[str, ...]) -> list[dict[str, l
     database.scan(utf8.content, note, scratch=hyperscan.Scratch(database))
     ends, numbers = np.array(sorted(finds), np.int64).reshape(-1, 2).T
     found: list[dict[str, list[int]]] = [{} for _ in documents.text]
-    for document, number, end in zip(utf8.owners(ends).tolist(), numbers.tolist(), ends.tolist(), strict=True):
+    for document, number, end in zip(
+        utf8.owners(ends).tolist(), numbers.tolist(), ends.tolist(), strict=True
+    ):
         found[document].setdefault(clues[number], []).append(end)
     for document, places in enumerate(found):
         for clue in places:

@@ -129,7 +129,7 @@ def _may_recur(keys: Hashes) -> Mask:
 
 @compiled
 def _count_spread(numbers: Ints, owners: Ints, sites: Ints, seen: Ints, documents: Ints) -> None:
-    """Counts the documents that hold each key. Its row of `seen` is its first few sites and its last owner."""
+    """Counts the documents that hold each key. `seen` holds its first few sites and its last owner."""
     for place in range(len(numbers)):
         number, owner = numbers[place], owners[place]
         if owner != seen[number, MIN_SOURCES]:

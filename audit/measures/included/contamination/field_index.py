@@ -128,7 +128,7 @@ def index_field(items: Sequence[Item]) -> FieldIndex:
 
 @compiled
 def _best_runs(evidence: Floats, offsets: Ints, wanted: Ints, chosen: Ints) -> int:
-    """Cuts each text into as many stretches as are wanted, and chooses the start of the rarest run in each."""
+    """Cuts each text into as many stretches as are wanted, and chooses where its rarest run starts."""
     count = 0
     for text in range(len(wanted)):
         first, runs = offsets[text], offsets[text + 1] - offsets[text] - SEED_WORDS + 1
