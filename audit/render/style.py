@@ -122,7 +122,7 @@ def add_note(figure: Figure, note: str) -> None:
         room = 2 * line
     if isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
         engine.set(rect=(0, room, 1, 1 - room))
-    figure.text(0.5, line / 2, sentence, color=GREY, fontsize=6, ha="center", va="center")
+    figure.text(0.01, line / 2, sentence, color=INK, fontsize=6, va="center")  # A phone shows the left part.
 
 
 def finish(figure: Figure) -> None:

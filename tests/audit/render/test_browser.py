@@ -98,8 +98,11 @@ def test_figures_tables_and_contents_on_a_phone(browser, address):
     figure = page.locator("figure.picture:visible").last
     pixels_a_point = figure.locator("img").bounding_box()["width"] / (72 * WIDTH_INCHES)
     assert 8 * pixels_a_point > 10 and fits_the_screen(page)
+    above = "own => getComputedStyle(own, '::before').content"
+    assert "scrolls sideways" in figure.evaluate(above)
     figure.get_by_role("button", name="Fit to screen").press("Enter")
     assert figure.locator("img").bounding_box()["width"] < PHONE["width"]
+    assert figure.evaluate(above) == "none"
 
     wide = page.locator("figure.table.overflows:visible").first
     wide.locator(".scroll").evaluate("box => box.scrollLeft = 500")
