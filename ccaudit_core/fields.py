@@ -47,7 +47,7 @@ class Field:
     unplaced: str | None = None
     """The value of documents that it cannot tell. Rules remove these more, so no test compares with them."""
     is_like_a_blocklist = False
-    """Whether it goes by a blocklist's words. It would agree with one for that alone, so it judges none."""
+    """Whether it goes by listed words or hosts. A blocklist would agree for that alone, so it judges none."""
 
     @classmethod
     def prepare(cls, settings: Any) -> Self:

@@ -22,11 +22,14 @@ _HEADING = re.compile(
     r"((key)?words?|terms?|phrases?|entry|entries|text|(block|black|word)[ _]?list):?"
 )
 
-_NAMES = re.compile(r"(?i)(block|black|deny).?list|(bad|banned|dirty).?word|ldnoobw|profan")
+_NAMES = re.compile(
+    r"(?i)(block|black|deny).?list|(bad|banned|dirty).?word|ldnoobw|profan"
+    r"|(?<![a-z])(url|(sub)?domain|host|site|ut1)s?(.?filter|$| !?=)"
+)
 
 
 def is_blocklist(*names: str) -> bool:
-    """By the names of a stage and its reasons, which are all that we know of a user's own."""
+    """Of words or addresses. By the names of a stage and its reasons: we know no more of a user's own."""
     return any(map(_NAMES.search, names))
 
 

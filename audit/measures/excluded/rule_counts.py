@@ -12,6 +12,7 @@ from ccaudit_audit.engine import NOTE, Batch, Finding, Merged, Population, Row, 
 from ccaudit_audit.engine.disclosure import BITS, Held, Holders, has_few_sources, holder_bits, may_publish
 from ccaudit_audit.stats.intervals import share_drawn_singly
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.filters.blocklist import is_blocklist
 from ccaudit_core.filters.filter import REASON, WHOLE, Filter, Rule
 from ccaudit_core.filters.reasons import ANY, DATATROVE
 from ccaudit_core.filters.verdicts import Verdicts
@@ -100,6 +101,11 @@ def counted_rules(merged: Merged, filters: Sequence[Filter]) -> list[Record]:
 
 def public_rules(merged: Merged, filters: Sequence[Filter]) -> list[Record]:
     return [rule for rule in counted_rules(merged, filters) if not rule["is_private"]]
+
+
+def blocklists(merged: Merged) -> set[str]:
+    """The stages that are one, by their names or any of their reasons, from the table `rules`."""
+    return {row.judge for row in merged.frame("rules").itertuples() if is_blocklist(row.judge, row.cause)}
 
 
 def rule_record(rule: Rule, owner: Filter) -> Record:

@@ -15,7 +15,6 @@ from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import MORE
 from ccaudit_core.fields import Field
-from ccaudit_core.filters.blocklist import is_blocklist
 from ccaudit_core.filters.filter import STAGE
 from ccaudit_core.text.english import is_english
 
@@ -75,7 +74,7 @@ class UnevenRemoval(engine.Measure):
                 each | {"on_language": each["on_language"] and is_of_language} for each in stages
             ]
             if field.is_like_a_blocklist:
-                own = [each for each in own if not is_blocklist(each["stage"], each["reason"])]
+                own = [each for each in own if each["stage"] not in rule_counts.blocklists(merged)]
             if not own:
                 continue
             values = [each for each in slicing.labels if each != slices.NONE]

@@ -15,6 +15,7 @@ from ccaudit_audit.engine.batch import holds_any
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, MIN_TEXTS
 from ccaudit_audit.fields.benchmark import Benchmark
 from ccaudit_audit.fields.personal import Personal
+from ccaudit_audit.measures.excluded import rule_counts
 from ccaudit_audit.measures.included.duplicates import EXTRA_COPIES, text_keys
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.measures.metadata.slices import MISSING, OTHER, Slicing
@@ -22,7 +23,6 @@ from ccaudit_audit.measures.sizes import Sizes
 from ccaudit_audit.stats.scaling import Scaling, unit_field
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
 from ccaudit_core.fields import Field
-from ccaudit_core.filters.blocklist import is_blocklist
 from ccaudit_core.readers.drawing import DrawnPart
 from ccaudit_core.text.arrays import Mask
 
@@ -53,8 +53,6 @@ class Breakdown(engine.Measure):
     benchmark: Benchmark | None
     sizes: Sizes
     unit: Field | None
-    without_removals: tuple[str, ...]
-    """The fields that may not judge this filter, since it has a blocklist."""
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:
@@ -65,16 +63,13 @@ class Breakdown(engine.Measure):
             benchmark = subject.corpus.derived.prepare(Benchmark)
         # A what-if beside a recorded filter was asked for, so it is the one of interest.
         chosen = next((each for each in subject.filters if each.hypothetical), subject.filters[0])
-        has_blocklist = is_blocklist(*(stage.name for stage in chosen.stages))
-        circular = tuple(
-            name for name, field in fields.items() if has_blocklist and field.is_like_a_blocklist
-        )
-        return cls(fields, chosen.name, benchmark, Sizes.of(subject), unit_field(subject.corpus), circular)
+        return cls(fields, chosen.name, benchmark, Sizes.of(subject), unit_field(subject.corpus))
 
     @property
     def partials(self) -> Mapping[str, engine.Rows]:
         # Bands and rare values are known only after the pass, so each page keeps a row until then.
-        return {f"field_{number}": engine.Rows() for number in range(len(self.fields))}
+        rows = {f"field_{number}": engine.Rows() for number in range(len(self.fields))}
+        return rows | {"rules": rule_counts.RULE_COUNTS}
 
     def observe(self, batch: engine.Batch) -> engine.Tables:
         pages, included, verdicts = batch.pages, batch.included, batch.verdicts.of_filter(self.filter)
@@ -99,7 +94,7 @@ class Breakdown(engine.Measure):
             return slices.groups_of(field, values[wanted].tolist()).label(table.filter(wanted), "value")
 
         tables, no_sizes = {}, {name: np.zeros_like(values) for name, values in sizes.items()}
-        for name, field in zip(self.partials, self.fields.values(), strict=True):
+        for name, field in zip(self.partials, self.fields.values(), strict=False):
             # Cleaning can change a page's value. Its verdict counts under the one that it had when judged.
             in_corpus, when_judged = np.full((2, len(pages)), None)
             in_corpus[batch.chosen] = np.fromiter(field(included), object)
@@ -108,23 +103,25 @@ class Breakdown(engine.Measure):
             apart = verdicts.judged & (~batch.chosen | (in_corpus != when_judged))
             kept = rows(field, in_corpus, batch.chosen, verdicts.judged & ~apart, **sizes)
             tables[name] = pa.concat_tables([kept, rows(field, when_judged, apart, apart, **no_sizes)])
-        return tables
+        return tables | {"rules": rule_counts.count_rules(batch)}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         tables, fields = [], {}
-        for (name, field), stored in zip(self.fields.items(), self.partials, strict=True):
+        chosen = next(each for each in subject.filters if each.name == self.filter)
+        has_blocklist = bool(rule_counts.blocklists(merged) & {stage.name for stage in chosen.stages})
+        for (name, field), stored in zip(self.fields.items(), self.partials, strict=False):
             slicing = slices.slicing_of(merged, stored, name, field)
             table = self._slices(merged, stored, slicing, subject.corpus.drawn)
-            if name in self.without_removals:
+            if is_circular := has_blocklist and field.is_like_a_blocklist:
                 table = table.assign(removed=pd.NA, removal_rate=np.nan).astype({"removed": "Int64"})
             tables.append(table.assign(field=name))
             fields[name] = {"kind": slicing.kind, "values": slicing.distinct, "overlaps": slicing.overlaps}
-            fields[name] |= _summary(table) | {"without_removals": name in self.without_removals}
+            fields[name] |= _summary(table) | {"without_removals": is_circular}
             if slicing.kind != "bands" and slicing.labels and slices.search_for(name, slicing.labels[0]):
                 fields[name]["where"] = f"{name} = {slicing.labels[0]}"
         facts = {
             "fields": fields,
-            "filter": next(each.described() for each in subject.filters if each.name == self.filter),
+            "filter": chosen.described(),
             "has_contamination": bool(self.benchmark),
             "min_documents": MIN_FOR_A_SHARE,
             "min_sites": MIN_SOURCES,

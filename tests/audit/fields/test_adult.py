@@ -84,6 +84,22 @@ def test_one_text_on_two_hosts_is_judged_for_each():
     assert adult.flags_given(pages, [ADULT] * 2) == ["yes", "no"]
 
 
+@pytest.mark.parametrize("hosts", [("xxx", "news"), ("news", "xxx")])
+def test_one_text_on_two_hosts_keeps_its_two_values_through_a_run(tmp_path, monkeypatch, hosts):
+    monkeypatch.setattr(adult, "topics_of", lambda documents: [ADULT] * len(documents))
+    options = {"by": ["adult"], "sections": ["adult", "breakdown"], "work": tmp_path / "work", "workers": 1}
+    for own in (hosts, ("news", "town")):  # The second run has the same texts, and the first one's cache.
+        pages = [{"text": PLAIN * 2, "url": f"https://{host}.example/"} for host in own]
+        corpus = write_corpus(tmp_path / "pages.jsonl", pages)
+        tables = ccaudit.datasheet(corpus, None, **options).tables
+        assert tables["adult"]["documents"].tolist() == [own.count("xxx"), 2 - own.count("xxx"), 0]
+        assert tables["breakdown"].query("value == 'yes'")["documents"].sum() == own.count("xxx")
+        ccaudit.export(corpus, tmp_path / f"{own[1]}.jsonl.gz", add=["adult"], workers=1)
+        assert {page["url"]: page["adult"] for page in json_lines(tmp_path / f"{own[1]}.jsonl.gz")} == {
+            f"https://{host}.example/": "yes" if host == "xxx" else "no" for host in own
+        }
+
+
 def test_offers_count_as_one_word_if_they_are_several_and_dense_and_the_topic_is_adult():
     offers = "Join to download the videos. "
     assert flag_with(ADULT, f"{PLAIN}Milf. {offers}") == "yes"
@@ -282,19 +298,44 @@ def test_check_stops_at_unknown_until_it_is_told(tmp_path):
     assert [check(f"unseen.adult <= {most}").exit_code for most in (2, 3)] == [1, 0]
 
 
-@pytest.mark.parametrize(("stage", "is_judged"), [("2_c4_badwords", False), ("2_length", True)])
-def test_it_judges_no_blocklist(tmp_path, stage, is_judged):
+@pytest.mark.parametrize(
+    ("stage", "reason", "is_judged"),
+    [
+        ("2_c4_badwords", None, False),
+        ("2_url", None, False),
+        ("2_URLFilter", None, False),
+        ("2_b", "domain", False),
+        ("2_b", "hard_blacklisted", False),
+        ("2_b", "document_removed_with_badwords", False),
+        ("2_length", None, True),
+        ("2_url_dedup", "domain_cap", True),
+    ],
+)
+def test_it_judges_no_blocklist(tmp_path, stage, reason, is_judged):
     run = tmp_path / "run"
     (run / "removed").mkdir(parents=True)
     kept = write_corpus(run / "output", [f"{WEATHER}{n}" for n in range(60)] + [SPAM["zh"]] * 30)
-    write_corpus(run / "removed" / "1_url", [english_page(n) for n in range(30)])
-    write_corpus(run / "removed" / stage, [f"{SPAM['zh']}{n}" for n in range(60)])
+    write_corpus(run / "removed" / "1_a", [english_page(n) for n in range(30)])
+    reasons = [reason, reason and "other"] * 30
+    write_corpus(
+        run / "removed" / stage,
+        [{"text": f"{SPAM['zh']}{n}", "filter_reason": each} for n, each in enumerate(reasons)],
+    )
     results = measure(kept, "breakdown", "uneven_removal", excluded=[run / "removed"], by=["adult"])
     assert results.tables["uneven_removal"]["stage"].nunique() == 1 + is_judged
     assert results.tables["breakdown"]["removal_rate"].notna().any() == is_judged
     assert sentences(results, "breakdown").get("without_removals") == (
         None
         if is_judged
-        else "We give no removal rates by adult: it shares words with blocklists, so it cannot judge a "
-        "filter that has one."
+        else "We give no removal rates by adult: it goes by words and host names, as blocklists do, so it "
+        "cannot judge a filter that has one."
     )
+
+
+@pytest.mark.parametrize(("name", "is_judged"), [("blocklist_hits", False), ("score", True)])
+def test_it_judges_no_threshold_on_a_blocklist(tmp_path, name, is_judged):
+    pages = [english_page(n) for n in range(40)] + [SPAM["en"]] * 40
+    corpus = write_corpus(tmp_path / "pages", [{"text": text, name: n} for n, text in enumerate(pages)])
+    tables = measure(corpus, "threshold_sweep", remove_if=f"{name} > 40", by=["adult"]).tables
+    assert ("by adult" in set(tables["threshold_sweep_groups"]["kind"])) == is_judged
+    assert ("threshold_sweep_by" in tables) == is_judged
