@@ -10,7 +10,6 @@ import pandas as pd
 from scipy import special
 
 from ccaudit_audit.stats import intervals as statistics
-from ccaudit_audit.stats.independence import is_assumed
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.reasons import ON_LANGUAGE
@@ -61,14 +60,14 @@ def counts_of(rows: pd.DataFrame, categories: int, part: pd.Series | None = None
     return list(map(Counts, excluded, documents))
 
 
-def population(everyone: Counts, alone: int | np.integer) -> dict[str, Any]:
-    """The facts about all the documents in a comparison. `alone` of them have no site or other source."""
+def population(everyone: Counts, is_assumed: bool) -> dict[str, Any]:
+    """The facts about all the documents in a comparison."""
     excluded, documents = everyone.by_site
     return {
         **everyone.totals,
         "removal_rate": statistics.share(excluded, documents).value,
         "enough_sites": bool(np.count_nonzero(documents) >= statistics.MIN_CLUSTERS),
-        "independence_assumed": is_assumed(alone, documents.sum()),
+        "independence_assumed": is_assumed,
     }
 
 
@@ -132,6 +131,14 @@ def with_findings(table: pd.DataFrame, tested: pd.Series | None = None) -> pd.Da
     fades = ~_sizeable(ratio) | ((table["adjusted_low"] <= 1) & ~(table["adjusted_high"] < 1))
     finding = np.select([holds & (ratio > 1), holds, differs & fades], [MORE, FEWER, LENGTH], "")
     return table.assign(ratio_p=crude, adjusted_p=adjusted, finding=finding)
+
+
+def high_but_untested(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    """The groups with no interval that would stand out if their documents were independent."""
+    rows = table[table["adjusted_p"].isna() & table["adjusted_low"].isna() & ~table["too_few"]]
+    removed, documents, rate = (rows[name].astype(float) for name in ("excluded", "documents", "other_rate"))
+    is_unlikely = special.betainc(removed, documents - removed + 1, rate) < statistics.SIGNIFICANCE / 2
+    return list(rows.loc[is_unlikely & (removed > MIN_RATIO * rate * documents)].to_dict("records"))
 
 
 def _sizeable(ratios: pd.Series) -> pd.Series:

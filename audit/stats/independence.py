@@ -14,6 +14,8 @@ from ccaudit_core.text.arrays import Ints, Mask
 from ccaudit_core.text.documents import Documents
 
 MAX_SHARE_ALONE = 0.1
+ONE_SOURCE = 0
+"""Where fewer stand alone, a test of removals puts them all in this site group: they may be of one book."""
 MAX_FIELDS_TRIED = 10
 
 

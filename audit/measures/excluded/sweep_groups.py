@@ -12,7 +12,7 @@ from ccaudit_audit.fields.origin import Domain
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import Counts, without
-from ccaudit_audit.stats.independence import is_assumed, stands_alone
+from ccaudit_audit.stats.independence import ONE_SOURCE, is_assumed, stands_alone
 from ccaudit_audit.stats.intervals import length_strata, subgroup_minimum
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.fields import UNKNOWN, Field
@@ -64,7 +64,7 @@ class _Tallies:
     ) -> Iterator[tuple[Any, list[Counts]]]:
         """Each category with its counts. `category` and `among` are SQL."""
         counted = self.merged.query(
-            f"SELECT category, {cluster}, stratum, count(*), {self._sums} "
+            f"SELECT category, {cluster} AS cluster, stratum, count(*), {self._sums} "
             f"FROM (SELECT {category} AS category, * FROM {rows} WHERE {self.judged} AND {among}) "
             "GROUP BY ALL",
             *values,
@@ -72,7 +72,7 @@ class _Tallies:
         for name, part in counted.groupby("category"):
             counts = np.zeros((part.shape[1] - 3, SITE_GROUPS, len(self._strata)), np.int64)
             strata = np.searchsorted(self._strata, part["stratum"])
-            counts[:, part[cluster], strata] = part.iloc[:, 3:].to_numpy().T
+            counts[:, part["cluster"], strata] = part.iloc[:, 3:].to_numpy().T
             yield name, [Counts(excluded, counts[0]) for excluded in counts[1:]]
 
 
@@ -95,8 +95,9 @@ def _of_a_field(
     tallies: _Tallies, kind: str, field: Field, slicing: slices.Slicing, column: str
 ) -> Iterator[_Comparison]:
     is_tested = not assumes_independence(tallies.merged, column)
-    by_value = dict(tallies.by("value", "true", rows=slicing.rows))
-    for _, everyone in tallies.by("0", f"{column}[1] NOT NULL"):
+    cluster = f"if(alone AND {is_tested}, {ONE_SOURCE}, site_group)"
+    by_value = dict(tallies.by("value", "true", cluster=cluster, rows=slicing.rows))
+    for _, everyone in tallies.by("0", f"{column}[1] NOT NULL", cluster=cluster):
         placed = without(everyone, by_value[field.unplaced]) if field.unplaced in by_value else everyone
         for value in (each for each in field.labels or slicing.labels if each in by_value):
             rest = placed if value == field.unplaced else without(placed, by_value[value])

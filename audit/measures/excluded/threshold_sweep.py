@@ -30,6 +30,7 @@ from ccaudit_audit.stats.bands import number_text, percentiles_in, round_cuts
 from ccaudit_audit.stats.disparity import MORE
 from ccaudit_audit.stats.english import count_english, in_another_language
 from ccaudit_core.fields import OURS, Field
+from ccaudit_core.filters.blocklist import is_blocklist
 from ccaudit_core.filters.on_field import RemoveIf, rule_of
 from ccaudit_core.readers.conditions import Condition, record_fields_of
 from ccaudit_core.readers.shards import Corpus
@@ -92,6 +93,8 @@ class ThresholdSweep(engine.Measure):
                 names = {"field": condition.field, "condition": str(rule)}
                 curves.append(curve := self._curve(merged, thresholds, removals, condition).assign(**names))
                 read = [each.about for each in rule.conditions]
+                if is_blocklist(str(rule)):
+                    read += [each for each in self.fields.values() if each.is_like_a_blocklist]
                 circular = [kind for kind, field in self.fields.items() if slices.is_among(field, read)]
                 others = {kind: each for kind, each in slicings.items() if kind not in circular}
                 # Thresholds with no value between them remove the same, and count as one comparison.
@@ -245,7 +248,8 @@ def _uneven(sweep: engine.Row, facts: engine.Facts, results: engine.Results) -> 
 def _is_uneven_by_itself(condition: str, results: engine.Results) -> bool:
     """The other sections test one threshold and not all, so they can find what a sweep cannot."""
     tables = [table for name, table in results.tables.items() if name in ("identity_pmi", "dialect")]
-    return any(((table["code"] == condition) & (table["finding"] == MORE)).any() for table in tables)
+    own = (table[table["code"] == condition] for table in tables)
+    return any(MORE in set(rows["finding"]) or disparity.high_but_untested(rows) for rows in own)
 
 
 def _thresholds(merged: engine.Merged, place: int, condition: Condition) -> list[float]:

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from ccaudit_audit.engine import DETAIL, NOT_FOUND, NOTE, Finding, Population, Row, Search, Weight
+from ccaudit_audit.engine import CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, Row, Search, Weight
 from ccaudit_audit.measures.excluded.rule_counts import rule_searches, too_few_removed
-from ccaudit_audit.stats.disparity import FEWER, LENGTH, MIN_RATIO, MORE
+from ccaudit_audit.stats.disparity import FEWER, LENGTH, MIN_RATIO, MORE, high_but_untested
 from ccaudit_audit.stats.english import english_only
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.filter import STAGE, WHOLE
@@ -80,7 +80,8 @@ def uneven_removal(
     table = table[table["filter"] == rule["filter"]]
     own = table[table["code"] == rule["code"]]
     fewer, anywhere = _with_finding(own, FEWER), _with_finding(table, MORE)
-    untested = list(_untested(rule, groups.unit, groups.scope))
+    untested, high = list(_untested(rule, groups.unit, groups.scope)), high_but_untested(own)
+    untested = untested or list(groups.listed("high_but_untested", CONTEXT, rule, high))
     if _with_finding(own, MORE):
         stages = table[(table["level"] == STAGE) & ~table["stage"].isin(on_language)]["code"].unique()
         is_exact = rule["level"] != WHOLE or rule["excluded"] == rule["english_removed"]

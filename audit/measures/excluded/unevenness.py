@@ -18,7 +18,7 @@ from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.disparity import MORE, Counts, counts_of, without
 from ccaudit_audit.stats.english import count_english
-from ccaudit_audit.stats.independence import is_assumed, stands_alone
+from ccaudit_audit.stats.independence import ONE_SOURCE, is_assumed, stands_alone
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.fields import UNKNOWN, Field
@@ -26,11 +26,10 @@ from ccaudit_core.filters.filter import REASON, STAGE, WHOLE, Filter
 from ccaudit_core.filters.on_field import rule_of
 from ccaudit_core.filters.reasons import ON_LANGUAGE
 from ccaudit_core.filters.verdicts import Verdicts
-from ccaudit_core.text.arrays import Ints
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import is_english
 
-TALLY = Sum("judge", "cause", "value", "stratum", "site_group")
+TALLY = Sum("judge", "cause", "value", "stratum", "site_group", "alone")
 PARTIALS = rule_counts.RULES_AND_ENGLISH | {"tally": TALLY}
 EVERYONE = ""
 """In a tally, in place of a value: all the documents that have one."""
@@ -86,18 +85,18 @@ def removals(
 ) -> tuple[pd.DataFrame, list[Record]]:
     """From a `TALLY`: a row for each rule and value, for `with_findings`, and the facts of each rule."""
     rows, facts = [], []
-    for rule, (*counts, everyone), alone in _counts_by_rule(merged, table, rules, [*values, EVERYONE]):
-        facts.append(rule_counts.as_fact(rule) | disparity.population(everyone, alone[-1]))
+    for rule, (*counts, everyone), assumed in _counts_by_rule(merged, table, rules, [*values, EVERYONE]):
+        facts.append(rule_counts.as_fact(rule) | disparity.population(everyone, assumed))
+        is_tested = not (rule["on_language"] or assumed)
         by_value, nobody = dict(zip(values, counts, strict=True)), everyone.without(everyone)
         placed = everyone.without(by_value.get(field.unplaced or EVERYONE, nobody))
-        for (value, pages), without_source in zip(by_value.items(), alone, strict=False):
+        for value, pages in by_value.items():
             if field.reference is None:
                 others = placed if value == field.unplaced else placed.without(pages)
             elif value in (field.reference, UNKNOWN):
                 others = nobody
             else:
                 others = by_value.get(field.reference, nobody)
-            is_tested = not (rule["on_language"] or is_assumed(without_source, pages.documents.sum()))
             effects = _effects(pages, others, everyone)
             rows.append({**rule_counts.names_of(rule), "value": value, **effects, "tested": is_tested})
     return pd.DataFrame(rows), facts
@@ -153,8 +152,8 @@ def _is_on_language(stage: Record, rule: Record) -> bool:
 
 def _counts_by_rule(
     merged: Merged, table: str, rules: Sequence[Record], values: Sequence[str]
-) -> Iterator[tuple[Record, list[Counts], Ints]]:
-    """Each rule that is compared, the counts of each value, and how many of each stand alone.
+) -> Iterator[tuple[Record, list[Counts], bool]]:
+    """Each rule that is compared, the counts of each value, and whether independence is only assumed.
 
     A whole filter is taken without its stages on language, and without the documents that they removed.
     """
@@ -167,12 +166,14 @@ def _counts_by_rule(
         stages = (rule for rule in rules if (rule["filter"], rule["level"]) == (judge["filter"], STAGE))
         skipped = [stage["stage"] for stage in stages if stage["on_language"] and judge["level"] == WHOLE]
         everything, left_out = rows["cause"] == ALL, rows["cause"].isin(skipped)
+        compared = rows["documents"] * (everything.astype(int) - left_out) * (rows["category"] == groups - 1)
+        if not (assumed := is_assumed((compared * rows["alone"]).sum(), compared.sum())):
+            rows["site_group"] = rows["site_group"].mask(rows["alone"], ONE_SOURCE)
         judged = without(counts_of(rows, groups, everything), counts_of(rows, groups, left_out))
-        alone = np.bincount(rows["category"], rows["alone"] * (everything.astype(int) - left_out), groups)
-        yield judge | {"without_language": bool(skipped)}, judged, alone
+        yield judge | {"without_language": bool(skipped)}, judged, assumed
         for reason in (rule for rule in reasons if rule["judge"] == judge["judge"] and rule in wanted):
             removed = zip(counts_of(rows, groups, rows["cause"] == reason["cause"]), judged, strict=True)
-            yield reason, [Counts(own.excluded, every.documents) for own, every in removed], alone
+            yield reason, [Counts(own.excluded, every.documents) for own, every in removed], assumed
 
 
 def with_findings(table: pd.DataFrame) -> pd.DataFrame:

@@ -28,6 +28,7 @@ CATS = (
 
 def row(topic, finding="", ratio=1.0, documents=50, excluded=30, **more):
     counts = {"documents": documents, "excluded": excluded, "removal_rate": excluded / documents}
+    counts["too_few"] = documents < 10
     ratios = {"adjusted_ratio": ratio, "adjusted_low": 0.8 * ratio, "adjusted_high": 1.3 * ratio}
     return (
         RULE
