@@ -125,7 +125,12 @@ def test_a_datasheet(home, tmp_path, monkeypatch):
 
     card = (tmp_path / "card" / "README.md").read_text("utf-8")
     assert re.search(r"offend or distress\?\*\* \*From the audit:\* We flagged no adult .* caught only", card)
-    assert "did not clearly single out any group" in card.partition("treat a group unfairly?")[2]
+    fairness = card.partition("treat a group unfairly?**")[2].partition("\n\n")[0]
+    assert " ".join(fairness.split()) == (
+        "*From the audit:* The corpus's own filtering did not clearly single out any group of people "
+        "among the 367 English documents that we could compare. For the 68 that mention “lesbian”, a rate "
+        "under about 2.0 times the usual one could have been missed."
+    )
 
 
 def test_the_private_user_still_finds_what_is_withheld(home):

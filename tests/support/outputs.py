@@ -1,5 +1,6 @@
 """Reads each output back with a parser that we did not write."""
 
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -43,8 +44,9 @@ def squeezed(text):
 
 
 def pdf_text(path):
-    """Without white space, which a PDF does not record."""
-    return squeezed("".join(page.extract_text() for page in pypdf.PdfReader(path).pages))
+    """Without white space, which a PDF does not record, or page numbers, which can split a sentence."""
+    pages = pypdf.PdfReader(path).pages
+    return squeezed("".join(re.sub(r"\n\d+$", "", page.extract_text()) for page in pages))
 
 
 def compile_example(sheet, folder, engine):

@@ -104,8 +104,9 @@ def test_a_document_has_its_verdict_at_the_moved_threshold(browser, explorer):
     page, _ = watched_page(browser, DESKTOP)
     page.goto(f"{explorer.address}threshold?at=4.05")
     page.locator(".removed li a").first.click()
-    assert page.inner_text(".verdict").startswith(
-        "Would be removed by “score < 4.05”, the threshold that you chose: its value is 4."
+    assert " ".join(page.text_content(".verdict").split()) == (
+        "Would be removed by “score < 4.05”, the threshold that you chose: its value is 4. "
+        "Back to the threshold"
     )
     page.get_by_role("link", name="Back to the threshold").click()
     assert page.input_value("[name=at]") == "4.05"

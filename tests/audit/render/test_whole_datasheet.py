@@ -110,7 +110,11 @@ def test_no_label_of_any_figure_is_clipped_or_collides(results):
     charts = {
         name: chart for name in gallery.figure_names(results) if (chart := gallery.chart(results, name))
     }
-    assert len(charts) >= 15
+    assert " ".join(charts) == (
+        "blocklist_entries capture_dates cluster_map contamination distinctive_words identity_pmi "
+        "kept_and_removed lengths personal_data pipeline_flow sentiment_gaps sentiment_shares text_map "
+        "top_domains top_sites top_tlds topic_losses topics"
+    )
     assert {name: faults for name, chart in charts.items() if (faults := label_faults(chart.figure))} == {}
 
 

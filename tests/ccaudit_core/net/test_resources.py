@@ -7,15 +7,25 @@ import socket
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
+from huggingface_hub import try_to_load_from_cache
 from typer.testing import CliRunner
 
 import ccaudit
 from ccaudit.cli import app
 from ccaudit_core.errors import InputError, Unavailable
 from ccaudit_core.net import downloads
-from ccaudit_core.net.resources import RESOURCES, Resource, download_folder, find, obtain
+from ccaudit_core.net.resources import (
+    ENCODER,
+    ENCODER_NAME,
+    RESOURCES,
+    Resource,
+    download_folder,
+    find,
+    obtain,
+)
 from tests.support.readers import saved, serving
 
 CONTENT = b"one\ntwo\n"
@@ -115,8 +125,17 @@ def test_the_user_s_folder_comes_first(tmp_path, monkeypatch):
 
 
 def test_the_pins_are_those_of_the_real_files(resources):
-    pinned = [resource for resource in RESOURCES if resource.sha256 and "encoder" not in resource.name]
+    pinned = [resource for resource in RESOURCES if resource.sha256 and resource not in ENCODER]
     assert [find(resource).sha256 for resource in pinned] == [resource.sha256 for resource in pinned]
+
+
+@pytest.mark.parametrize("resource", ENCODER, ids=lambda each: each.name)
+def test_the_encoder_s_pins_are_those_of_the_hub_s_files(resource):
+    name = resource.path.partition(f"{ENCODER_NAME}/")[2]
+    assert name
+    if not isinstance(file := try_to_load_from_cache(ENCODER_NAME, name), str):
+        pytest.skip(f"not in the Hugging Face cache: hf download {ENCODER_NAME} {name}")
+    assert hashlib.sha256(Path(file).read_bytes()).hexdigest() == resource.sha256
 
 
 def test_the_command(monkeypatch):

@@ -57,10 +57,13 @@ def test_removed_text_is_sliced_too(corpus, tmp_path):
 
 
 def test_an_unknown_field_lists_those_found(corpus):
-    with pytest.raises(
-        InputError, match=r"no field is named scor\. Give --where .*metadata\.dump, score, .*site"
-    ):
+    with pytest.raises(InputError) as refusal:
         measure(corpus, where="scor > 1")
+    assert str(refusal.value) == (
+        "corpus: no field is named scor. Give --where one of those found: text, url, timestamp, "
+        "metadata.dump, score, opted_out, opt_out, site, domain, suffix, year, published_year, adult, "
+        "benchmark, dialect, identity, detected_language, personal, topic. The nearest is score."
+    )
 
 
 def test_the_datasheet_states_the_slice_and_its_commands_keep_it(corpus, tmp_path):

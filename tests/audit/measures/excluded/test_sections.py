@@ -22,7 +22,10 @@ def test_no_label_is_clipped_or_collides(what_if):
     charts = {
         name: chart for name in gallery.figure_names(what_if) if (chart := gallery.chart(what_if, name))
     }
-    assert {"pipeline_flow", "identity_pmi", "cluster_map", "text_map", "blocklist_entries"} <= set(charts)
+    assert " ".join(charts) == (
+        "blocklist_entries cluster_map distinctive_words identity_pmi kept_and_removed pipeline_flow "
+        "removals_by_rule site_losses text_map"
+    )
     assert not {name: faults for name, chart in charts.items() if (faults := label_faults(chart.figure))}
 
 

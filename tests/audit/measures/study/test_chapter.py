@@ -33,7 +33,7 @@ def test_every_pointer_has_its_table_and_every_group_and_year_its_macro(demo_dat
 def test_the_chapter_compiles(demo_datasheet, tmp_path):
     pdf, log = compile_example(demo_datasheet[1], tmp_path, "pdflatex")
     assert "undefined" not in log and "multiply" not in log
-    assert squeezed("(Table 1.2)") in pdf_text(pdf)
+    assert squeezed("One crawl stands for each year (Table 1.2)") in pdf_text(pdf)
 
 
 def test_the_chapter_defines_before_it_writes_a_formula_and_names_only_what_was_used(demo_datasheet):

@@ -134,7 +134,11 @@ def test_one_group_alone_keeps_its_comparisons(demo_corpus, tables):
 def test_figures_are_legible(demo_datasheet):
     results, _ = demo_datasheet
     names = [name for name in figure_names(results) if chart(results, name)]
-    assert {"trend_choices", "group_removal_ratios", "publication_status"} <= set(names)
+    assert " ".join(names) == (
+        "group_removal_ratios group_topics publication_status term_group_years trend_against_baseline "
+        "trend_choices trend_rates trend_retention trend_terms triage_rules usage_changes usage_forms "
+        "usage_overview usage_sentiment usage_sentiment_second_date variant_sizes yields"
+    )
     assert {name: label_faults(figure(results, name)) for name in names} == {name: [] for name in names}
 
 

@@ -9,8 +9,10 @@ import pytest
 import ccaudit
 from benchmarks.code_coverage import WORLDS, made_up, simulate
 from ccaudit.api.demo import made_up_labels
+from ccaudit_audit.render.gallery import figure
 from ccaudit_audit.stats.corrected import FOLDS, guesses_of
 from ccaudit_core.files.storage import locate
+from tests.support.legibility import label_faults
 from tests.support.mentions import WORDING, code_of, coded_corpus, draw, fill, frames, pages
 from tests.support.outputs import finding_of, listed, sentences
 from tests.support.samples import write_corpus
@@ -78,6 +80,10 @@ def test_the_sentences(planted):
         "against 50% to 51% for always giving one answer. The estimates are corrected for its errors."
     )
     assert listed(corpus, finding_of(results, "code_shift")) == 320
+
+
+def test_the_figure_is_legible(planted):
+    assert label_faults(figure(planted[2], "usage_codes")) == []
 
 
 def test_no_passage_is_published(planted):

@@ -7,6 +7,8 @@ import pytest
 import ccaudit
 from ccaudit_audit.engine.finding import main_findings
 from ccaudit_audit.measures.study.usage.sensitivity import disagree
+from ccaudit_audit.render.gallery import figure
+from tests.support.legibility import label_faults
 from tests.support.outputs import finding_of, listed, sentences
 from tests.support.samples import measure, write_corpus
 
@@ -33,6 +35,7 @@ def test_a_fall_in_intensity_is_an_answer_by_the_year_of_publication(tmp_path):
     corpus, lexicons = corpus_of(tmp_path, text, lambda site, year: f"{year - 1}-05-01" if site % 7 else None)
     results = measure(corpus, "usage", terms=["autism"], baselines=["sadness"], lexicons=lexicons)
     assert [each.kind for each in main_findings(results.findings)][:2] == ["sentiment", "intensity"]
+    assert label_faults(figure(results, "usage_intensity")) == []
     assert sentences(results, "usage")["intensity"] == (
         "The words near “autism” grew less intense from 2013 to 2025, relative to “sadness”. The "
         "estimated relative change in the words' average rating is −1.16 points a decade. The 95% "
@@ -115,6 +118,7 @@ def test_the_rise_of_terror_is_measured_by_following_the_advice(shared):
     )
     assert first.facts["usage"]["period_years"] == {"published": 10}
 
+    assert label_faults(figure(first, "usage_frequency")) == []
     results = measure(corpus, "usage", terms=terms, source_field=first.facts["usage"]["source_field"])
     assert sentences(results, "usage")["frequency"] == (
         "The term “terror*” grew more frequent from 1913 to 2026. The estimated change is 34% of the "

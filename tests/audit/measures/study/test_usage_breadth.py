@@ -14,7 +14,9 @@ import ccaudit
 from ccaudit_audit.measures.study.usage import breadth
 from ccaudit_audit.measures.study.usage.encoder import FILES, Encoder
 from ccaudit_audit.measures.study.usage.lines import slope_of
+from ccaudit_audit.render.gallery import figure
 from ccaudit_core.net.resources import ENCODER_NAME, user_file
+from tests.support.legibility import label_faults
 from tests.support.made_up_encoder import write_encoder
 from tests.support.outputs import sentences
 from tests.support.samples import measure, write_corpus
@@ -57,6 +59,7 @@ def test_wider_contexts_are_found_and_a_change_of_name_or_length_is_not(pages, e
     assert slopes.loc["adhd", "low"] < 0 < slopes.loc["adhd", "high"]
     # The one sentence that all twenty sites of a year have counts once.
     assert set(results.tables["usage_breadth"].query("unit == 'heron'")["mentions"]) == {21}
+    assert label_faults(figure(results, "usage_breadth")) == []
     assert sentences(results, "usage")["breadth"] == (
         "The sentences with “heron” grew more varied from 2014 to 2023, relative to “otter”. The "
         "estimated relative change in the distance between two such sentences is 0.454 a decade. The "
