@@ -12,9 +12,13 @@ from ccaudit_core.text.documents import Documents
 
 _STAGES = (
     Stage("triage", "the study's screening of menus and listings", study.TRIAGE_REASONS),
-    Stage(study.DOMAIN_CAP, "the study's cap for one domain", (study.DOMAIN_CAP,)),
+    Stage(study.DOMAIN_CAP, "the study's yearly limit on pages per domain", (study.DOMAIN_CAP,)),
     Stage("fetch", "the fetching of whole pages", study.MISHAPS),
-    Stage("main_text", "the search of the main text", (study.NO_MAIN_TEXT, study.TERM_NOT_IN_MAIN_TEXT)),
+    Stage(
+        "main_text",
+        "the rule that the main text must hold a term",
+        (study.NO_MAIN_TEXT, study.TERM_NOT_IN_MAIN_TEXT),
+    ),
     Stage(study.NOT_ENGLISH, "the study's test for English", (study.NOT_ENGLISH,)),
     Stage("quality_gate", "the study's quality rules", study.QUALITY_REASONS),
     Stage(study.NEAR_DUPLICATE, "the search for near-duplicates", (study.NEAR_DUPLICATE,)),

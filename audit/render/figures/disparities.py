@@ -17,11 +17,12 @@ _ADJUSTED_BOUNDS = ("adjusted_low", "adjusted_high")
 ADJUSTED = Scale(
     "adjusted_ratio", "Times as often as others\nof similar length", log=True, bounds=_ADJUSTED_BOUNDS
 )
+_MANY = "We compare many groups, so an interval that only just misses the dashed line is no clear difference."
 _KINDS: dict[str, dict[str, Any]] = {
     "Clear difference": {"color": style.COLOURS[4], "marker": "D"},
     "No clear difference": {"color": style.COLOURS[0], "marker": "o"},
     "Not tested": {"color": style.INK, "marker": "x"},
-    "May not mean people": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
+    "Word has other meanings": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
 }
 
 
@@ -41,14 +42,14 @@ def dots(axes: Axes, data: pd.DataFrame, scale: Scale, reference: float | None) 
 
 
 def _pmi_axis(axes: Axes, usual: float) -> None:
-    """The paper's scale for the same dots: each bit of PMI doubles the usual rate."""
+    """The paper's scale for the same dots: a tick for each bit of PMI, which doubles the usual rate."""
     low, high = axes.get_xlim()
     bits = [bit for bit in range(-1, 12) if low <= usual * 2.0**bit <= high]
     # A tick is left out where it would touch the one at zero.
     bits = [bit for bit in bits if bit == 0 or abs(usual * 2.0**bit - usual) > (high - low) / 7]
     above = axes.secondary_xaxis("top")
-    above.set_xticks([usual * 2.0**bit for bit in bits], list(map(wording.count, bits)))
-    above.set_xlabel("Doublings of the usual rate (PMI)")
+    above.set_xticks([usual * 2.0**bit for bit in bits], [f"{2.0**bit:g}×" for bit in bits])
+    above.set_xlabel("Times the overall rate")
 
 
 def with_kinds(rows: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
@@ -83,7 +84,7 @@ def identity_pmi(results: Results) -> Chart | None:
         f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
         f"people. Brackets count those documents. On the left, the dashed line is the rate for all "
         f"{wording.count(rule['documents'])} documents. On the right, a dot on the dashed line means no "
-        f"difference from other documents. {INTERVALS}",
+        f"difference from other documents. {INTERVALS} {_MANY}",
         f"Two dot plots of {len(data)} groups of people. "
         + (f"The rate clearly differs for {wording.quoted(found)}." if len(found) else "None stands out."),
     )

@@ -54,7 +54,7 @@ def sentiment_gaps(results: Results) -> Chart | None:
         data,
         caption="How positive the words near two terms are. A dot right of the dashed line means that the "
         "first term has the more positive words. Each colour is one list of positive and negative words. "
-        "Lines are 95% intervals, each for one comparison alone.",
+        "Lines are 95% intervals, not corrected for the many comparisons.",
         alt=f"Dot chart of the sentiment gaps within {wording.plural(len(set(labels)), 'pair')} of terms.",
     )
 

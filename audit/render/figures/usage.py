@@ -59,7 +59,7 @@ def _mean(results: Results, question: str) -> Scale:
 
 def _periods(results: Results, axis: str) -> str:
     years = results.facts["usage"]["period_years"][axis]
-    return f" Each point starts a period of up to {years} years." if years > 1 else ""
+    return f" Each point covers up to {years} years, from the year shown." if years > 1 else ""
 
 
 @register_figure(section="usage")
