@@ -20,9 +20,7 @@ def stage_words(results: Results) -> dict[str, str]:
         kinds = rows.groupby(rows["reason"].map(kind_of_text))["documents"].sum()
         if (kind := kinds.idxmax()) not in map(kind_of_text, (str(name), RARE_REASONS)):
             share = kinds[kind] / kinds.sum()
-            words[name] = ("" if share == 1 else "usual reason: " if share > 0.5 else "top reason: ") + str(
-                kind
-            )
+            words[name] = ("" if share == 1 else "mostly " if share > 0.5 else "often ") + str(kind)
     own = (each for each in results.run["filters"] if len(each["stages"]) > 1 and not each["hypothetical"])
     names = [stage["name"] for each in own for stage in each["stages"] if not stage["reasons"]]
     return {name: words[name] for name in names if name in words}

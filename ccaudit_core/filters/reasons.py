@@ -79,7 +79,7 @@ DATATROVE = {
 # The kinds of text that those codes stand for, by how a code begins. The first that fits counts.
 _KINDS_OF_TEXT = {
     "repetitive text": ("dup", "top_", "char_dup"),
-    "too little prose": ("too_few_sentences", "< 3", "gopher_short"),
+    "pages with little prose": ("too_few_sentences", "< 3", "gopher_short"),
     "very long text": ("gopher_long",),
     "text that is not prose": ("gopher_", "line_punct", "short_line", "list_ratio"),
     "code or filler text": ("lorem_ipsum", "curly_bracket"),

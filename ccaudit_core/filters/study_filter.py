@@ -16,7 +16,7 @@ _STAGES = (
     Stage("fetch", "the fetching of whole pages", study.MISHAPS),
     Stage(
         "main_text",
-        "the rule that the main text must hold a term",
+        "the study's test for a term in the main text",
         (study.NO_MAIN_TEXT, study.TERM_NOT_IN_MAIN_TEXT),
     ),
     Stage(study.NOT_ENGLISH, "the study's test for English", (study.NOT_ENGLISH,)),
