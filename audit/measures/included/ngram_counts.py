@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, Holders, may_publish
-from ccaudit_core.text.arrays import Hashes, Ints, Mask, compiled
+from ccaudit_core.text.arrays import Bytes, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.masking import LONGEST_VALUE, without_private_values
 from ccaudit_core.text.words import Words, joined, plain_words
 
 MAX_PLACES_CHECKED = 60
 _CONTEXT_BYTES = 100
-_BUCKET_BITS = 22
+_BUCKETS = np.uint64(1 << 22)
 
 
 class Counted(NamedTuple):
@@ -123,8 +123,16 @@ def _ranked(keys: Hashes, owners: Ints, sites: Ints) -> Hashes:
 
 def _may_recur(keys: Hashes) -> Mask:
     """False for most keys that occur too seldom, as nearly all long sequences do, and for no other."""
-    buckets = (keys >> np.uint64(64 - _BUCKET_BITS)).view(np.int64)
-    return (np.bincount(buckets) >= MIN_SOURCES)[buckets]
+    _mark_recurring(keys, np.zeros(_BUCKETS, np.uint8), may_recur := np.empty(len(keys), np.bool_))
+    return may_recur
+
+
+@compiled
+def _mark_recurring(keys: Hashes, seen: Bytes, may_recur: Mask) -> None:
+    for key in keys:
+        seen[key % _BUCKETS] += seen[key % _BUCKETS] < MIN_SOURCES
+    for place in range(len(keys)):
+        may_recur[place] = seen[keys[place] % _BUCKETS] == MIN_SOURCES
 
 
 @compiled
