@@ -185,6 +185,7 @@ class DialectModel(Field):
 
     kind, languages, reference, section = Kind.TEXT, (ENGLISH,), "white", "dialect"
     labels = dict(zip(DIALECTS, _IN_WORDS, strict=True))
+    unclear = ("other",)  # It is no dialect, but what the model makes of names, code and jargon.
     vocabulary: ResourceFile
     counts: ResourceFile
 

@@ -66,7 +66,7 @@ DATATROVE = {
     "gopher_too_many_ellipsis": "too many ellipses",
     "gopher_too_many_bullets": "too many lines with a bullet",
     "gopher_too_many_end_ellipsis": "too many lines end in an ellipsis",
-    "gopher_below_alpha_threshold": "too many numbers and symbols",
+    "gopher_below_alpha_threshold": "too much punctuation, numbers or symbols",
     "gopher_enough_stop_words": "too few small words such as ‘the’",
     "line_punct_ratio": "too few lines end in punctuation",
     "short_line_ratio": "too many short lines",

@@ -18,6 +18,8 @@ from ccaudit_core.text.documents import Documents
 
 NAMES = {"email": "E-mail address", "phone": "Phone number", "ip": "IP address"}
 NAMES |= {"iban": "IBAN", "card": "Card number", "any": "Any of these"}
+_IN_A_SENTENCE = {"email": "e-mail address", "phone": "phone number", "ip": "IP address"}
+_IN_A_SENTENCE |= {"iban": "bank account number", "card": "card number"}
 # Those of RFC 2606, which some corpora put in place of every real address, and those of forms and manuals.
 _EXAMPLE_DOMAIN = re.compile(
     r"(?i)[@.](?:example\.(?:com|org|net)|example|invalid|test|your(?:domain|company|site|website)\.com)$"
@@ -118,7 +120,9 @@ class PersonalData(engine.Measure):
             c4 = beside_c4("personal_any", real, documents.size)
             weight = Weight("personal", facts["real_share"], documents=real) if c4.is_higher else CONTEXT
             numbers = picked(facts, "any_documents", "any_share", "real_share")
-            numbers["has_accounts"] = bool(facts["iban_documents"] + facts["card_documents"])
+            numbers["kinds"] = [
+                name for kind, name in _IN_A_SENTENCE.items() if facts.get(f"{kind}_documents")
+            ]
             yield Finding("with_details", weight, documents, numbers | {"c4": c4}, search)
             emails = facts["kinds"][KINDS.index("email")]
             if emails["documents"] and not emails["real_documents"]:

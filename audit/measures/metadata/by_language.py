@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import ANSWER, DETAIL, NOTE, Finding, Population, Search, records
+from ccaudit_audit.engine import ANSWER, CONTEXT, NOTE, Finding, Population, Search, records
 from ccaudit_audit.engine.batch import holds_any
 from ccaudit_audit.fields.adult import Adult
 from ccaudit_audit.fields.personal import Personal
@@ -147,7 +147,9 @@ class ByLanguage(engine.Measure):
         yield Finding("multilingual", ANSWER, corpus, {"largest": kept[0], "ends": ends}, _search(kept[:1]))
         if lost:
             removed = Population(sum(row["removed"] for row in lost))
-            yield Finding("lost", DETAIL, removed, {"languages": len(lost)}, _search(lost, reason="pipeline"))
+            yield Finding(
+                "lost", CONTEXT, removed, {"languages": len(lost)}, _search(lost, reason="pipeline")
+            )
         if unjudged := [row for row in kept if row["adult_share"] is None]:
             yield Finding("adult_not_judged", NOTE, corpus, {"names": [row["name"] for row in unjudged]})
 

@@ -144,14 +144,17 @@ class GroupRemovals(engine.Measure):
         for row in (row for row in held if row["reason"] == leading):
             cautious = row["adjusted_low" if row["finding"] == MORE else "adjusted_high"]
             yield _finding(row, Weight("uneven", cautious))
-        yield from (_finding(row, CONTEXT) for row in chief if row["kind"] != "gap")
+        singles = [row for row in held if row["reason"] not in TOGETHER][:MAX_SINGLE_RULES]
+        # One rule can single out a subject though all together do not, and that says more than their total.
+        applied = [row for row in singles if row["finding"] == MORE and not row["what_if"]][:1]
+        unclear = [row for row in chief if row["kind"] != "gap"]
+        yield from (_finding(row, CONTEXT) for row in (*applied, *unclear))
         tested = [row for row in chief if row["adjusted_p"] is not None and row["adjusted_high"] is not None]
         if {row["kind"] for row in tested} == {"no_gap"} and not any(row in held for row in chief):
             pages = Population(tested[0]["other_documents"], "page")
             yield Finding("none_shown", NOT_FOUND, pages, {"reason": leading, "groups": tested})
-        singles = [row for row in held if row["reason"] not in TOGETHER][:MAX_SINGLE_RULES]
         others = [row for row in held if row["reason"] in TOGETHER.keys() - {leading}]
-        yield from (_finding(row, DETAIL) for row in (*others, *singles))
+        yield from (_finding(row, DETAIL) for row in (*others, *singles) if row not in applied)
 
     @staticmethod
     def searches(table: str, row: engine.Row) -> dict[str, Search]:

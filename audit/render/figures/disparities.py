@@ -17,7 +17,7 @@ _ADJUSTED_BOUNDS = ("adjusted_low", "adjusted_high")
 ADJUSTED = Scale(
     "adjusted_ratio", "Times as often as others\nof similar length", log=True, bounds=_ADJUSTED_BOUNDS
 )
-_MANY = "We compare many groups, so an interval that only just misses the dashed line is no clear difference."
+_MANY = "With so many groups, small gaps arise by chance, so only orange diamonds mark clear differences."
 _KINDS: dict[str, dict[str, Any]] = {
     "Clear difference": {"color": style.COLOURS[4], "marker": "D"},
     "No clear difference": {"color": style.COLOURS[0], "marker": "o"},
@@ -82,7 +82,7 @@ def identity_pmi(results: Results) -> Chart | None:
         figure,
         data.drop(columns=["label", "kind"]),
         f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
-        f"people. Brackets count those documents. On the left, the dashed line is the rate for all "
+        f"people. Brackets show how many documents mention the group. On the left, the dashed line is the rate for all "
         f"{wording.count(rule['documents'])} documents. On the right, a dot on the dashed line means no "
         f"difference from other documents. {INTERVALS} {_MANY}",
         f"Two dot plots of {len(data)} groups of people. "

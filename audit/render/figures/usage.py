@@ -57,9 +57,9 @@ def _mean(results: Results, question: str) -> Scale:
     return Scale("mean", "Mean distance" if question == "breadth" else "Mean rating", bounds=BOUNDS)
 
 
-def _periods(results: Results, axis: str) -> str:
+def _periods(results: Results, axis: str, each: str = "Each") -> str:
     years = results.facts["usage"]["period_years"][axis]
-    return f" Each point covers up to {years} years, from the year shown." if years > 1 else ""
+    return f" {each} point covers up to {years} years, from the year shown." if years > 1 else ""
 
 
 @register_figure(section="usage")
@@ -83,7 +83,8 @@ def usage_overview(results: Results) -> Chart | None:
         data,
         caption=f"How the use of {terms} changed. "
         + " ".join(QUESTIONS[name] for name in drawn)
-        + f"{_periods(results, lead)} {_bands(data)}",
+        + _periods(results, lead, "Except for frequency, each" if "frequency" in drawn else "Each")
+        + f" {_bands(data)}",
         alt=f"Line charts of the {wording.listing(drawn)} of {terms}.",
     )
 
