@@ -20,7 +20,7 @@ from ccaudit_audit.stats.shares import SHARE_TYPES, share_of
 from ccaudit_core.filters.filter import REASON, STAGE
 from ccaudit_core.text.english import is_english
 
-_TESTED = ("aae", "hispanic")  # "Other" is no dialect: it is what the model makes of names, code and jargon.
+_TESTED = ("aae", "hispanic")
 _ESTIMATES = ["removal_rate", "low", "high", "adjusted_ratio", "adjusted_low", "adjusted_high"]
 BY_DIALECT = Wording(
     "dialect",

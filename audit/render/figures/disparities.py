@@ -82,9 +82,9 @@ def identity_pmi(results: Results) -> Chart | None:
         figure,
         data.drop(columns=["label", "kind"]),
         f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
-        f"people. Brackets show how many documents mention the group. On the left, the dashed line is the rate for all "
-        f"{wording.count(rule['documents'])} documents. On the right, a dot on the dashed line means no "
-        f"difference from other documents. {INTERVALS} {_MANY}",
+        f"people. Brackets show how many documents mention the group. On the left, the dashed line is the "
+        f"rate for all {wording.count(rule['documents'])} documents. On the right, a dot on the dashed line "
+        f"means no difference from other documents. {INTERVALS} {_MANY}",
         f"Two dot plots of {len(data)} groups of people. "
         + (f"The rate clearly differs for {wording.quoted(found)}." if len(found) else "None stands out."),
     )
