@@ -69,7 +69,8 @@ def identity_pmi(results: Results) -> Chart | None:
     rows = rows_of(rule, table).set_index("identity").loc[facts["order"]].reset_index()
     if not rows["excluded"].any() or rule["excluded"] < facts["min_documents"]:
         return None
-    data = with_kinds(rows, rows["words"].map(style.label, max_characters=34))
+    words = rows["words"].map(style.label, max_characters=34)
+    data = with_kinds(rows, words.where(rows["is_clear"], words + ", in any sense"))
     height = charts.height_for(len(data)) + 0.6
     figure, (left, right) = charts.panels(1, 2, height, sharey=True, width_ratios=(2, 3))
     rate = Scale("removal_rate", "Documents removed", "percent", bounds=("rate_low", "rate_high"))

@@ -78,12 +78,13 @@ def usage_overview(results: Results) -> Chart | None:
     for axes in panels[:-columns] if has_one_date else ():
         axes.set_xlabel("")
     terms = wording.listing(map(wording.term, data.loc[data["role"] == "target", "unit"].unique()))
+    pooled = [question for question in drawn if question != "frequency"]
     return Chart(
         figure,
         data,
         caption=f"How the use of {terms} changed. "
         + " ".join(QUESTIONS[name] for name in drawn)
-        + _periods(results, lead, "Except for frequency, each" if "frequency" in drawn else "Each")
+        + _periods(results, lead, f"For {wording.listing(pooled)}, each") * bool(pooled)
         + f" {_bands(data)}",
         alt=f"Line charts of the {wording.listing(drawn)} of {terms}.",
     )
