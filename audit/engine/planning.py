@@ -219,6 +219,9 @@ def _read_the_rest(
         for group in _in_groups(dict(alike), limit)
     ]
     tasks.sort(key=lambda task: -_size(task.sources))
+    if subject.execution.worker_count > 1:
+        # On a new machine, workers that start from opposite ends compile different loops, and share them.
+        tasks[1::2] = [replace(task, measures=dict(reversed(task.measures.items()))) for task in tasks[1::2]]
     sizes = [_size(task.sources) for task in tasks]
     for pack in subject.execution.run(run_task, tasks, "Reading the corpus", sizes):
         if pack.fault(store.folder, read=False):

@@ -31,7 +31,7 @@ FEW_SHARDS = 8
 class PassTask:
     sources: Mapping[str, BatchSource]
     """By key."""
-    measures: Mapping[str, Measure]
+    measures: dict[str, Measure]
     """By key. The driver works keys out, since a plug-in's could differ on a worker."""
     fields: Sequence[str]
     """Those of the records that the measures need."""

@@ -5,6 +5,7 @@ import io
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -37,8 +38,11 @@ class Picture:
     caption: str
     alt: str
     data: pd.DataFrame
-    png: bytes
     pdf: bytes
+
+    @cached_property
+    def png(self) -> bytes:
+        return png_of(self.pdf)
 
 
 Drawing = Callable[[Results], Chart | None]
@@ -121,4 +125,4 @@ def picture(results: Results, name: str) -> Picture | None:
             drawn.figure.set_layout_engine(None)
         drawn.figure.savefig(pdf, format="pdf", dpi=style.DOTS_PER_INCH, metadata={"CreationDate": None})
     caption, alt = wording.text(drawn.caption), wording.text(drawn.alt)
-    return Picture(name, caption, alt, drawn.data, png_of(pdf.getvalue()), pdf.getvalue())
+    return Picture(name, caption, alt, drawn.data, pdf.getvalue())

@@ -1,6 +1,8 @@
 """Writes results to a folder: a whole datasheet, or a single page."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from ccaudit_audit.engine import Finding, Results
@@ -50,16 +52,18 @@ def write_datasheet(
     context["layout"] = lay_out(composer.sections, results.run)
     title = context["title"]
     document = composer.document("datasheet.md.j2", **context)
-    files = _page_files(composer, "datasheet", document)
+    with ThreadPoolExecutor(1) as beside:  # Typst sets the PDFs while the other files are made.
+        parts = in_files(document, "pdf")
+        pdfs = beside.map(partial(pdf_document, templates=composer.templates), parts.values())
+        files = _page_files(composer, "datasheet", document) | methods_kit(composer, title, document)
+        files.update(zip(parts, pdfs, strict=True))
     for name, part in in_files(document, "md").items():
         files[name] = MarkdownWriter().write(part).encode()
-    for name, part in in_files(document, "pdf").items():
-        files[name] = pdf_document(part, composer.templates)
     body = composer.document("card.md.j2", **context, has_own_text=bool(card.before))
     files["card/README.md"] = data_set_card(results, title, given, body, card)
     description = " ".join(block.plain for block in composer.document("description.md.j2").children)
     files["croissant.json"] = croissant(results, title, given, description)
-    publish(out, files | methods_kit(composer, title, document))
+    publish(out, files)
     if answers is None:
         start_answers(out)
 

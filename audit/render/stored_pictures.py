@@ -1,7 +1,9 @@
 """Keeps a datasheet's figures, so that a run with only an answer changed need not draw them again."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
+from operator import attrgetter
 from pathlib import Path
 
 import pandas as pd
@@ -36,8 +38,13 @@ def _letters(pictures: dict[str, gallery.Picture]) -> str:
 
 
 def _drawn(results: Results) -> dict[str, gallery.Picture]:
-    names = gallery.figure_names(results)
-    return {name: picture for name in names if (picture := gallery.picture(results, name))}
+    drawn = {}
+    with ThreadPoolExecutor(1) as beside:  # Typst makes each PNG while matplotlib draws the next figure.
+        for name in gallery.figure_names(results):
+            if picture := gallery.picture(results, name):
+                drawn[name] = picture
+                beside.submit(attrgetter("png"), picture)
+    return drawn
 
 
 def _key(results: Results) -> str:
