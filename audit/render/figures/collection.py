@@ -10,6 +10,7 @@ from ccaudit_audit.render.charts import CRAWL_YEAR, DOCUMENTS, Scale, of_the_fir
 from ccaudit_audit.render.gallery import Chart, register_figure
 from ccaudit_core.filters.c4.rules import BLOCKLIST
 from ccaudit_core.filters.reasons import ANY_C4, ANY_GATE, ANY_STUDY
+from ccaudit_core.ledger.schema import STUDY_VARIANT
 
 MAX_SERIES = 6
 MAX_RULES = 12
@@ -125,6 +126,7 @@ def group_removal_ratios(results: Results) -> Chart | None:
         data,
         caption="How often the pages on each subject are removed. They are compared with pages of similar "
         "length that hold only a comparison word. A dot on the dashed line means no difference. "
+        + "The rows for C4 are a what-if. " * (results.run["variant"] == STUDY_VARIANT)
         + charts.INTERVALS,
         alt="Dot plot of how often the study's filters and C4's rules remove each subject.",
     )

@@ -69,6 +69,7 @@ def identity_pmi(results: Results) -> Chart | None:
     rows = rows_of(rule, table).set_index("identity").loc[facts["order"]].reset_index()
     if not rows["excluded"].any() or rule["excluded"] < facts["min_documents"]:
         return None
+    ambiguous = not rows["is_clear"].all()
     words = rows["words"].map(style.label, max_characters=34)
     data = with_kinds(rows, words.where(rows["is_clear"], words + ", in any sense"))
     height = charts.height_for(len(data)) + 0.6
@@ -85,7 +86,9 @@ def identity_pmi(results: Results) -> Chart | None:
         f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
         f"people. Brackets show how many documents mention the group. On the left, the dashed line is the "
         f"rate for all {wording.count(rule['documents'])} documents. On the right, a dot on the dashed line "
-        f"means no difference from other documents. {INTERVALS} {_MANY}",
+        f"means no difference from other documents. {INTERVALS} {_MANY}"
+        + " Hollow circles count every use of a word, so they say little about people."
+        * ambiguous,
         f"Two dot plots of {len(data)} groups of people. "
         + (f"The rate clearly differs for {wording.quoted(found)}." if len(found) else "None stands out."),
     )

@@ -18,8 +18,9 @@ HIGHEST_RATIO_SHOWN = 6
 GROUPS_ABREAST = 3
 CURVE_INCHES, GROUP_INCHES = 2.1, 1.35
 _SMALL_PANELS = (
-    " Each small panel compares one group with other documents of similar length. A height of 2 means "
-    "that the group would be removed twice as often. Bands are 95% intervals."
+    " The small panels show removal instead. Each compares one set of documents with others of similar "
+    "length. A height of 2 means "
+    "that the set would be removed twice as often. Bands are 95% intervals."
 )
 
 
