@@ -124,7 +124,10 @@ def test_a_datasheet(home, tmp_path, monkeypatch):
     assert markers_in(tmp_path) == {}
 
     card = (tmp_path / "card" / "README.md").read_text("utf-8")
-    assert re.search(r"offend or distress\?\*\* \*From the audit:\* We flagged no adult .* caught only", card)
+    assert re.search(
+        r"offend or distress\?\*\* \*From the audit:\* Our check for pornography flagged none .* caught only",
+        card,
+    )
     fairness = card.partition("treat a group unfairly?**")[2].partition("\n\n")[0]
     assert " ".join(fairness.split()) == (
         "*From the audit:* The corpus's own filtering did not clearly single out any group of people "

@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 from ccaudit.cli import app
 from ccaudit_audit.render import gallery
+from ccaudit_audit.render.body import lay_out
 from ccaudit_audit.render.composer import Composer
 from ccaudit_audit.render.templates import Templates
 from ccaudit_audit.render.writers.markdown import MarkdownWriter
@@ -73,6 +74,15 @@ def sentences(results, section):
     for finding in (*text.findings, *text.notes):
         worded.setdefault(finding.kind, []).append(as_read(composer, finding))
     return {kind: " ".join(each) for kind, each in worded.items()}
+
+
+def body_sentences(results):
+    """The findings that the datasheet's body gives, apart from null results, each as a reader sees it."""
+    with patch.object(gallery, "picture", lambda *_: None):
+        composer = Composer(results, Templates())
+    body = lay_out(composer.sections, results.run)
+    findings = (*body.main_findings, *(each for entry in body.entries for each in entry.findings))
+    return [as_read(composer, finding) for finding in findings]
 
 
 def listed(corpus, finding, *options):

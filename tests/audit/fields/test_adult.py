@@ -239,8 +239,9 @@ def test_the_section_counts_documents_and_bytes(corpus):
     assert sentences(results, "adult") == {
         "flagged": "We flagged 12 of 120 documents (10.0%) as adult content. Those documents hold "
         f"{sizes[0] / sum(sizes):.1%} of all bytes of text. We cannot check 25.0% of the documents, because "
-        "of their language. In a test, our check caught only 17 of 27 adult pages in Chinese. It flagged no "
-        "other page in that test. A model labelled the test pages."
+        "of their language. In a test, our check caught only 17 of 27 adult pages in Chinese. In that test, "
+        "it flagged no page wrongly. If a corpus was already filtered for sexual words, our check misses "
+        "most of the adult pages left in it. A model labelled the test pages."
     }
     finding = finding_of(results, "flagged")
     assert finding.is_concern
@@ -257,8 +258,8 @@ def test_a_corpus_without_a_flag_is_not_called_free_of_adult_pages(tmp_path):
     results = measure(write_corpus(tmp_path / "pages", [WEATHER] * 60 + [GERMAN] * 20), "adult")
     assert sentences(results, "adult") == {
         "none_flagged": (
-            "We flagged no adult content in the 60 documents whose language we can check. In a test, our "
-            "check caught only 17 of 27 adult pages in Chinese. A model labelled the test pages. We "
+            "Our check for pornography flagged none of the 60 documents in languages that it knows. In a "
+            "test, it caught only 17 of 27 adult pages in Chinese. A model labelled the test pages. We "
             "cannot check 25.0% of the documents, because of their language."
         )
     }

@@ -90,8 +90,8 @@ def test_the_sentences_of_uneven_removal(corpus):
     assert sentences(results, "uneven_removal") == {
         "removed_more": (
             "If applied, the rule “score < 3” would remove 65 of the 75 documents whose contact is "
-            "“email” (86.7%). The rate for the others is 9.3%. Among documents of similar length, the "
-            "first rate is 9.29 times the second. The 95% interval runs from 6.12 to 14.13."
+            "“email” (86.7%), against 9.3% of the others. Those 75 documents would be removed 9.29 times "
+            "as often as others of similar length. The 95% interval runs from 6.12 to 14.13."
         ),
         "removed_less": (
             "If applied, the rule “score < 3” would remove documents whose contact is “ip” or “phone” "
@@ -183,7 +183,7 @@ def test_an_empty_list_is_a_value_with_which_the_others_are_compared(corpus):
     assert results.facts["breakdown"]["fields"]["places"]["kind"] != "values"
     assert sentences(results, "uneven_removal")["removed_more"].startswith(
         "If applied, the rule “score < 3” would remove 65 of the 75 documents whose flags is “email” "
-        "(86.7%). The rate for the others is 9.3%."
+        "(86.7%), against 9.3% of the others."
     )
 
 

@@ -110,7 +110,7 @@ def test_other_languages_and_the_corpus_own_topic_are_kept_apart(tmp_path):
     texts = [page_about(HEALTH, n) for n in range(30)] + [GERMAN] * 30
     corpus, results = described(tmp_path, [{"text": text, "topic": "own"} for text in texts])
     assert sentences(results, "topics")["mostly_about"] == (
-        "The English documents are mostly about Health (100% of documents)."
+        "The English documents are mostly about Health (100% of the English documents)."
     )
     assert listed(corpus, finding_of(results, "mostly_about")) == 30
 

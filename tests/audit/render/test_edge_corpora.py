@@ -74,7 +74,7 @@ def test_every_section_renders(case, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     # Figures are drawn, and the pages composed. Only the slow saving is left out.
     monkeypatch.setattr(gallery, "picture", lambda results, name: gallery.chart(results, name) and None)
-    monkeypatch.setattr(output, "pdf_document", lambda *_: b"")
+    monkeypatch.setattr(output, "pdf_document", lambda document, templates: b"")
     monkeypatch.setattr(losses, "MAX_SITES_LISTED", 12)
     if case != "no blocklist":
         request.getfixturevalue("made_up_resources")

@@ -132,7 +132,7 @@ def test_code_judges_a_seeded_sample_of_a_larger_corpus_and_says_so(corpus, tmp_
     seen, row = sample(corpus, out=tmp_path / "out")
     assert (len(seen), row["judged"]) == (80, 80)
     assert row["low"] < 0.25 < row["high"]
-    assert "random sample: 80 of the 200 documents" in whole_text(tmp_path / "out")
+    assert "on a random 80 of the 200 documents. It would remove" in whole_text(tmp_path / "out")
     lines = corpus.read_text().splitlines(keepends=True)
     (tmp_path / "parts").mkdir()
     for part in range(3):

@@ -8,8 +8,8 @@ from ccaudit_data.yardsticks.derive import derive
 from tests.support.corpora import measure, write_corpus
 from tests.support.outputs import finding_of, sentences
 
-HOLD = "hold an e-mail address, phone number or IP address."
-C4 = "C4, a standard English web corpus"
+HOLD = "hold a phone number."
+IN_C4 = "In our reference sample of C4, a standard English web corpus, the share is"
 
 
 def test_the_shipped_rates_are_what_the_samples_give_today(shared):
@@ -51,13 +51,13 @@ def test_a_corpus_like_c4_is_seldom_called_higher(among):
 @pytest.mark.parametrize(
     ("holding", "among", "sentence", "is_concern"),
     [
-        (60, 200, f"60 of 200 documents (30.0%) {HOLD} That is more than in {C4} (SHARE).", True),
-        (20, 400, f"20 of 400 documents (5.0%) {HOLD} That is about the same as in {C4} (SHARE).", False),
-        (2, 400, f"2 of 400 documents (0.5%) {HOLD} That is less than in {C4} (SHARE).", False),
+        (60, 200, f"60 of 200 documents (30.0%) {HOLD} {IN_C4} lower: SHARE.", True),
+        (20, 400, f"20 of 400 documents (5.0%) {HOLD} {IN_C4} about the same: SHARE.", False),
+        (2, 400, f"2 of 400 documents (0.5%) {HOLD} {IN_C4} higher: SHARE.", False),
         (
             4,
             40,
-            f"4 of 40 documents (10.0%) {HOLD} In {C4}, the share is SHARE. The difference could be chance.",
+            f"4 of 40 documents (10.0%) {HOLD} {IN_C4} SHARE. The difference could be chance.",
             False,
         ),
     ],

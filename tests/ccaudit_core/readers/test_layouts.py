@@ -107,6 +107,23 @@ def test_spellings_of_one_moment(value):
 
 
 @pytest.mark.parametrize(
+    ("day", "time", "is_possible"),
+    [
+        ("2019-04-25", "12:57:54", True),
+        ("2020-02-29", "23:59:59", True),
+        ("2019-02-29", "12:00:00", False),
+        ("2019-13-45", "12:00:00", False),
+        ("2019-04-25", "25:00:00", False),
+        ("1970-01-01", "00:00:00", False),
+        ("9999-12-31", "00:00:00", False),
+    ],
+)
+def test_a_date_in_our_own_spelling_is_judged_as_in_any_other(day, time, is_possible):
+    ours = f"{day}T{time}Z"
+    assert timestamp(ours) == timestamp(f"{day} {time}+00:00") == (ours if is_possible else None)
+
+
+@pytest.mark.parametrize(
     "value", ["2019", "2019-04", "April 2019", "soon", "2019-13-45", 0, -1, True, [1], "9" * 99]
 )
 def test_what_is_no_whole_date_is_not_made_one(value):

@@ -16,15 +16,31 @@ SET = PatternSet(PATTERNS)
 PIECES = ["a", "é", "😀" * 30, "x" * 70, " ", "\n", "@", "b@c.de", ".", "12", "3", "-45", "Übersetzt BY"]
 
 
+def found_by_re(patterns, texts):
+    return [
+        Match(number, pattern.name, *match.span())
+        for number, text in enumerate(texts)
+        for pattern in patterns
+        for match in re.finditer(pattern.regex, text)
+    ]
+
+
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), max_size=5))
 def test_search_equals_finditer_on_each_document(texts):
-    assert SET.search(Documents.of(texts)) == [
-        Match(number, pattern.name, *match.span())
-        for number, text in enumerate(texts)
-        for pattern in PATTERNS
-        for match in re.finditer(pattern.regex, text)
-    ]
+    assert SET.search(Documents.of(texts)) == found_by_re(PATTERNS, texts)
+
+
+def test_two_sets_used_in_turn_on_one_batch_each_equal_finditer():
+    texts = ["b@c.de has 123-45", "", "é😀 Kiwi@ and KIWI 456", "kiwi"]
+    batch = Documents.of(texts)
+    first = SET.search(batch)
+    # The second set is made after the batch was scanned. It shares one clue, and brings one of its own.
+    others = [Pattern("fruit", r"(?i)\bkiwi\b", "kiwi"), Pattern("sign", r"\w@", "@")]
+    second = PatternSet(others).search(batch)
+    assert (len(first), len(second)) == (3, 5)
+    assert first == SET.search(batch) == found_by_re(PATTERNS, texts)
+    assert second == found_by_re(others, texts)
 
 
 def test_a_match_never_spans_two_documents():

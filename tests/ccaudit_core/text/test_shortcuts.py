@@ -31,6 +31,21 @@ def test_literals_are_found_in_any_case_and_never_across_texts():
     assert may_hold(Utf8(texts), literals).tolist() == expected
 
 
+@pytest.mark.parametrize("sizes", [(32, 32), (32, 33), (64, 2), (30, 30, 30, 30, 30)])
+def test_each_literal_is_found_however_many_bytes_they_add_up_to(sizes):
+    chance = random.Random(2)
+    literals = [f"{number}{''.join(chance.choices('abcd', k=size - 1))}" for number, size in enumerate(sizes)]
+    whole = [f"é {each.upper()}." for each in literals]
+    cut = [part for each in literals for part in (each[:-1], each[1:])]
+    assert may_hold(Utf8(whole + cut), literals).tolist() == [True] * len(whole) + [False] * len(cut)
+
+
+def test_a_literal_of_over_64_bytes_is_known_by_its_last_64():
+    literal = "".join(random.Random(2).choices("abcd", k=100))
+    texts = [f"é {literal.upper()}.", literal[-64:], literal[-63:], literal[:-1], "a kiwi", ""]
+    assert may_hold(Utf8(texts), [literal, "kiwi"]).tolist() == [True, True, False, False, True, False]
+
+
 @pytest.mark.parametrize("rules", [PAPER, RELEASED])
 def test_a_batch_is_cleaned_as_each_of_its_pages_is(rules):
     plain = ["One two three four five ", "six.", ".\n", "?\r\n"] * 5

@@ -114,9 +114,10 @@ def test_removal_by_dialect_equals_a_plain_count(resources, model, shares_of, pa
     rates = lost[:4] / np.maximum(left + lost, 1)[:4]
     assert sentences(results, "dialect")["removed_more"] == (
         f"The corpus's own filtering removed {lost[0]} of the {left[0] + lost[0]} English documents whose "
-        f"words are most like African American English ({rates[0]:.1%}). The rate for those most like "
-        f"White-aligned English is {rates[3]:.1%}. Among documents of similar length, the first rate is "
-        f"{ratio:.2f} times the second. The 95% interval runs from {low:.2f} to {high:.2f}."
+        f"words are most like African American English ({rates[0]:.1%}), against {rates[3]:.1%} of those "
+        f"most like White-aligned English. Those {left[0] + lost[0]} documents were removed {ratio:.2f} "
+        "times as often as White-aligned ones of similar length. "
+        f"The 95% interval runs from {low:.2f} to {high:.2f}."
     )
     assert listed(folders[0], finding_of(results, "removed_more"), "--excluded", str(folders[1])) == lost[0]
     assert results.tables["dialect_shares"]["documents"].tolist() == left.tolist()

@@ -155,7 +155,7 @@ def test_the_clusters_of_a_what_if(what_if, reached, corpus, blocklist, tmp_path
     sizes = Counter(members["cluster"])
     end = (
         f"the {removed} English documents that the blocklist of banned words would remove into {len(sizes)} "
-        "clusters. Documents in a cluster use similar words. The largest cluster holds "
+        "clusters, by their words. The largest cluster holds "
         f"{max(sizes.values()) / removed:.1%} of those documents. Its commonest topic is Transportation."
     )
     assert sentences(what_if, "clusters")["clusters"] == f"We sorted {end}"

@@ -27,7 +27,8 @@ def found(results):
 def test_two_groups_that_fare_alike_are_both_tested_whichever_lacks_more_urls(tmp_path):
     results = measured(tmp_path, (WOMEN, 100, 15, 0.7), (MEN, 100, 5, 0.7), ("", 600, 40, 0.2))
     assert found(results) == {"woman", "men"}
-    assert "Neither group is clearly hit harder" in sentences(results, "identity_pmi")["removed_more_alike"]
+    alike = sentences(results, "identity_pmi")["removed_more_alike"]
+    assert "We cannot tell which of these two groups fares worse." in alike
     own = results.tables["identity_pmi"].query("identity == 'woman'")
     swept = results.tables["threshold_sweep_groups"].query("group == 'woman' and threshold == 3")
     assert swept["adjusted_low"].item() == pytest.approx(own["adjusted_low"].item())

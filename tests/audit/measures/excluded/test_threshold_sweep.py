@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from ccaudit_audit.engine.finding import ANSWER, DETAIL, main_findings
+from ccaudit_audit.render import gallery
 from ccaudit_audit.stats.bands import round_cuts
+from tests.support.made_up_resources import DIALECT_WORDS
 from tests.support.outputs import listed, sentences
+from tests.support.planted_removals import COMMON
 from tests.support.samples import measure, write_corpus
 
 FILLER = "the garden was green and the road to the town ran with the river for a mile"
@@ -139,8 +142,30 @@ def test_women_are_not_singled_out_where_men_fare_the_same(shared):
     )
     assert [each.kind for each in main_findings(results.findings) if each.search] == ["own_threshold"]
     said = sentences(results, "threshold_sweep")["removed_more_alike"]
-    assert "20 of the 42 English documents that mention “woman” or “women” (47.6%)." in said
-    assert "For documents that mention “men”, “a man” or the like, that ratio" in said and "13 of 27" in said
+    assert "20 of the 42 English documents that mention “woman” or “women” (47.6%), against" in said
+    assert "Documents that mention “men”, “a man” or the like would be removed 2.07 times as often" in said
+    assert "13 of 27" in said
+
+
+def test_the_dialect_other_is_neither_tested_nor_drawn(made_up_resources, tmp_path):
+    """The pages of “aae” and “other” lose the same part of their score."""
+    chance = random.Random(0)
+    pages = [
+        {
+            "text": " ".join(f"{chance.choice(COMMON)} {chance.choice(words)}" for _ in range(40)),
+            "url": f"https://{dialect}-{number}.org/",
+            "score": round(chance.uniform(1.5, 4) - (dialect in ("aae", "other")), 1),
+        }
+        for dialect, words in DIALECT_WORDS.items()
+        for number in range(120)
+    ]
+    results = measure(write_corpus(tmp_path / "c.jsonl", pages), "threshold_sweep", remove_if=["score < 2"])
+    groups = results.tables["threshold_sweep_groups"].query("kind == 'dialect'")
+    chosen = groups.query("threshold == 2").set_index("group")
+    assert chosen.loc["other", "adjusted_low"] > 2 and chosen.loc["aae", "finding"] == "more"
+    assert set(groups.dropna(subset="adjusted_p")["group"]) == {"aae", "hispanic"}
+    drawn = gallery.picture(results, "threshold_sweep").data
+    assert set(drawn["label"]) & set(DIALECT_WORDS) == {"aae", "hispanic"}
 
 
 def test_a_null_result_and_what_it_leaves_out(tmp_path):

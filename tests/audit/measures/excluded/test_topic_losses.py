@@ -37,9 +37,9 @@ def test_a_planted_filter_is_found_at_its_own_stage(tmp_path):
         ["2_quality", HEALTH, 0.5, 50 / 70]
     ]
     assert sentences(results, "topic_losses")["removed_more"] == (
-        "The stage “2_quality” removed 50 of the 100 English documents about Health (50.0%). The rate "
-        "for those on other topics is 10.0%. Among documents of similar length, the first rate is "
-        "5.00 times the second. The 95% interval runs from 3.16 to 7.88."
+        "The stage “2_quality” removed 50 of the 100 English documents about Health (50.0%), against "
+        "10.0% of those on other topics. Those 100 documents were removed 5.00 times as often as "
+        "others of similar length. The 95% interval runs from 3.16 to 7.88."
     )
     assert listed(corpus, finding_of(results, "removed_more"), "--excluded", str(tmp_path / "removed")) == 50
 

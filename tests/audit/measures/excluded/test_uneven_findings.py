@@ -20,8 +20,8 @@ RULE = {"filter": "mine", "code": "tone", "stage": "tone", "level": "stage", "ph
 RULE |= {"hypothetical": False, "on_language": False, "independence_assumed": False, "enough_sites": True}
 RULE |= {"documents": 900, "excluded": 210, "english_removed": 210}
 CATS = (
-    "The stage “tone” removed 30 of the 50 documents about “cats” (60.0%). The rate for the others is 21.0%. "
-    "Among documents of similar length, the first rate is 2.50 times the second. "
+    "The stage “tone” removed 30 of the 50 documents about “cats” (60.0%), against 21.0% of the "
+    "others. Those 50 documents were removed 2.50 times as often as others of similar length. "
     "The 95% interval runs from 2.00 to 3.25."
 )
 
@@ -82,8 +82,9 @@ def test_no_group_is_named_without_a_counterpart_that_fares_the_same(concluded):
         row("gin", "", 1.4),
     ]
     assert concluded(*rows)[1] == {
-        "removed_more_alike": f"{CATS} For documents about “dogs”, that ratio is 2.20. Neither group is "
-        "clearly hit harder than the other. In the second group, the stage “tone” removed 11 of 19 "
+        "removed_more_alike": f"{CATS} Documents about “dogs” were removed 2.20 times as often as others of "
+        "similar length. We cannot tell which of these two groups fares worse. "
+        "In the second group, the stage “tone” removed 11 of 19 "
         "documents, which gives the ratio 2.20. The 95% interval runs from 1.76 to 2.86."
     }
     assert list(concluded(rows[0], rows[1] | {"adjusted_p": None})[1]) == ["removed_more"]
@@ -92,9 +93,9 @@ def test_no_group_is_named_without_a_counterpart_that_fares_the_same(concluded):
 def test_a_what_if_that_spares_all_others_has_a_lower_limit_only(concluded):
     found, said = concluded(row("cats", "more", 2.5, adjusted_ratio=None, other_rate=0), hypothetical=True)
     assert said["removed_more"] == (
-        "If applied, the stage “tone” would remove 30 of the 50 documents about “cats” (60.0%). The "
-        "rate for the others is 0%. Among documents of similar length, the first rate is at least "
-        "2.00 times the second."
+        "If applied, the stage “tone” would remove 30 of the 50 documents about “cats” (60.0%), "
+        "against 0% of the others. Those 50 documents would be removed at least 2.00 times as often "
+        "as others of similar length."
     )
     assert found[0].weight.what_if
 

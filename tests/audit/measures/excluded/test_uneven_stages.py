@@ -55,7 +55,7 @@ def test_reasons_are_given_in_words_without_the_stage_that_gave_none(aimed):
     assert sentences(results, "exclusions") == {
         "commonest_reasons": "The commonest recorded reason for removal is “one 2-word phrase recurs too "
         f"much”, with {phrases} documents. Next comes “many repeated lines” ({len(removed) - phrases}). "
-        "A stage can record several reasons, or none."
+        "These counts are by reason, not by stage. One stage may use several reasons, or record none."
     }
 
 
@@ -66,7 +66,7 @@ def test_even_stages_are_said_to_be_so_and_their_table_is_in_the_appendix(pages,
         "the people they mention."
     }
     body, appendix = (markdown_tree(tmp_path / "out" / name) for name in ("datasheet.md", "appendix.md"))
-    assert "Nor did any of the 2 stages that we could test." in body.text_content()
+    assert "We also tested 2 stages separately, and none of them did so either." in body.text_content()
     assert not body.xpath("//table")
     (table,) = appendix.xpath("//table[.//th='1_chance']")
     assert {cell.text_content() for cell in table.xpath(".//td[position() > 1]")} == {"·", "–"}

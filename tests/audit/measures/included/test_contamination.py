@@ -211,6 +211,22 @@ def test_wording_that_many_items_share_is_no_match(tmp_path):
     assert (facts["matched"], facts["near_matched"], facts["ngram_matched"], facts["leaked"]) == (1, 1, 1, 1)
 
 
+@pytest.mark.parametrize(
+    ("leaked", "found", "holders"),
+    [
+        (3, "the answers to 3 of its 10 test items (30.0%)", "3 documents"),
+        (1, "the answer to 1 of its 10 test items (10.0%)", "1 document"),
+    ],
+)
+def test_a_leak_of_a_label_field_is_one_of_answers(tmp_path, leaked, found, holders):
+    items = random_texts(10, words=20, seed=5)
+    results = contamination(tmp_path, [*items[:leaked], *random_texts(34)], items, "q=label")
+    assert sentences(results, "contamination")["worst_leak"] == (
+        f"The benchmark my.quiz has leaked into the corpus. We found {found}, word for word or nearly. "
+        f"Text from the benchmark turns up in {holders}. The items are counted by their field q."
+    )
+
+
 def test_findings_and_their_documents(tmp_path):
     items = random_texts(9, words=20, seed=5)
     texts = [*items[:3], *items[:2], "Yes, it is. Not so.", *random_texts(34)]
@@ -218,8 +234,8 @@ def test_findings_and_their_documents(tmp_path):
     assert sentences(with_facts(results, "contamination", not_measured=[]), "contamination") == {
         "worst_leak": (
             "The benchmark my.quiz has leaked into the corpus. We found 3 of its 11 test items (27.3%), "
-            "word for word or nearly. The benchmark's items turn up in 5 documents. The items are counted "
-            "by their field q."
+            "word for word or nearly. Text from the benchmark turns up in 5 documents. The items are "
+            "counted by their field q."
         ),
         "holders": "5 of 40 documents (12.5%) hold a test item of the 1 benchmark that we looked for.",
         "by_chance": "We put the exact match of 2 items down to chance: "

@@ -81,9 +81,11 @@ def test_each_sign_lists_just_its_documents(tmp_path):
     records += [{"text": "A page.", "url": "https://a-org.translate.goog/"}] * 2
     results = measure(corpus := write_corpus(tmp_path / "c.jsonl", records), "machine_text")
     assert sentences(results, "machine_text") == {
-        "any_sign": "9 of 40 documents (22.5%) show an explicit sign of machine translation, scanning or a "
-        "chatbot. That is more than in C4, a standard English web corpus (under 0.5%). "
-        "Most machine-made text shows no such sign.",
+        "any_sign": (
+            "9 of 40 documents (22.5%) show an explicit sign of machine translation, scanning or a "
+            "chatbot. In our reference sample of C4, a standard English web corpus, the share is lower: "
+            "under 0.5%. Most machine-made text shows no such sign."
+        ),
     }
     assert (chief := finding_of(results, "any_sign")).weight == CONTEXT
     found = results.facts["machine_text"]["signs_found"]

@@ -81,7 +81,9 @@ def test_a_small_sample_finds_the_whole_corpus_rate_and_exact_copies_count_once(
     corpus = write_corpus(tmp_path / "corpus", texts, files=2)
     whole = measure(corpus, "near_duplicates")
     assert sentences(whole, "near_duplicates") == {
-        "counted": "1,000 of 2,000 different texts (50.0%) are nearly the same as another.",
+        "counted": (
+            "Leaving exact copies aside, 1,000 of 2,000 documents (50.0%) are nearly the same as another."
+        ),
         "too_short": "This leaves out 1 document of under 5 words.",
     }
     finding = finding_of(whole, "counted")
@@ -102,17 +104,23 @@ def test_a_small_sample_finds_the_whole_corpus_rate_and_exact_copies_count_once(
 
     numbers = {"with_near_duplicate": 30, "share": 0.15, "low": 0.11, "high": 0.21}
     estimate = (
-        "15.0% of 2,000 different texts are nearly the same as another. "
+        "15.0% of 2,000 documents are nearly the same as another. "
         "The 95% interval runs from 11.0% to 21.0%. We found 30 in a sample of 200."
     )
-    assert worded(**numbers) == {"estimated": f"About {estimate}"}
-    assert worded(**numbers, confirmed=False) == {"estimated": f"At least {estimate}"}
+    assert worded(**numbers) == {"estimated": f"Leaving exact copies aside, about {estimate}"}
+    assert worded(**numbers, confirmed=False) == {
+        "estimated": f"Leaving exact copies aside, at least {estimate}"
+    }
     assert worded(with_near_duplicate=0, high=0.019) == {
-        "none_found": "We found no near-duplicate of any of the 200 different texts that we checked. "
-        "So at most 1.9% of all texts have one."
+        "none_found": (
+            "Leaving exact copies aside, we found no near-duplicate of the 200 documents that we checked. "
+            "So at most 1.9% of all texts have one."
+        )
     }
     assert worded(with_near_duplicate=0, confirmed=False) == {
-        "none_found": "We found no near-duplicate of any of the 200 different texts that we checked."
+        "none_found": (
+            "Leaving exact copies aside, we found no near-duplicate of the 200 documents that we checked."
+        )
     }
 
 

@@ -45,8 +45,10 @@ def test_offices_and_translations(tmp_path):
             "12 of the corpus's 33 patents (36.4%) must be machine translations. They are in English, but "
             "come from an office that publishes in another language."
         ),
-        "patent_pages": "33 of the 42 documents with a URL (78.6%) are patents. "
-        "That is more than in C4, a standard English web corpus (under 0.3%).",
+        "patent_pages": (
+            "33 of the 42 documents with a URL (78.6%) are patents. In our reference sample of C4, a "
+            "standard English web corpus, the share is lower: under 0.3%."
+        ),
     }
     assert finding_of(results, "translations").weight == Weight("fault", 12 / 42)
     assert listed(corpus, finding_of(results, "patent_pages")) == 33

@@ -11,6 +11,10 @@ from tests.support.changed_results import with_facts
 from tests.support.corpora import measure, write_corpus
 from tests.support.outputs import finding_of, listed, sentences
 
+LOWER_IN_C4 = (
+    "In our reference sample of C4, a standard English web corpus, the share is lower: "
+    f"{in_c4('personal_any').share:.1%}."
+)
 VALUES = {
     "email": ["jane.roe+x@mail.example.co.uk", "J_ROE@EXAMPLE.ORG", "jane[at]example.org"],
     "phone": [
@@ -88,14 +92,32 @@ def test_counts_and_rates(tmp_path):
     assert list(table["real_documents"]) == [2, 1, 0, 0, 0, 2]
 
 
+@pytest.mark.parametrize(
+    ("details", "named"),
+    [
+        (["ring 202-555-0143"], "a phone number"),
+        (["at 81.2.69.142"], "an IP address"),
+        (["mail b@planted-site.org"], "an e-mail address"),
+        (
+            ["at 81.2.69.142", "ring 202-555-0143", "mail b@planted-site.org"],
+            "an e-mail address, phone number or IP address",
+        ),
+    ],
+)
+def test_real_details_get_one_share_and_only_the_kinds_found_are_named(tmp_path, details, named):
+    results = measure(write_corpus(tmp_path, (details * 12)[:12] + ["nothing"] * 28), "personal_data")
+    assert sentences(results, "personal_data") == {
+        "with_details": f"12 of 40 documents (30.0%) hold {named}. {LOWER_IN_C4}"
+    }
+
+
 def test_findings_and_their_documents(tmp_path):
     texts = ["ring 202-555-0143"] * 11 + ["mail a@example.com"] * 3 + ["nothing"] * 26
     results = measure(corpus := write_corpus(tmp_path, texts), "personal_data")
     assert sentences(results, "personal_data") == {
-        "with_details": "14 of 40 documents (35.0%) hold an e-mail address, phone number or IP address. "
-        "The share is 27.5% without placeholders such as email@example.com. "
-        "That is more than in C4, a standard "
-        f"English web corpus ({in_c4('personal_any').share:.1%}).",
+        "with_details": "14 of 40 documents hold an e-mail address or phone number. "
+        "In 3 of them, these are only placeholders such as email@example.com. "
+        f"Real-looking details appear in 11 documents, or 27.5% of the corpus. {LOWER_IN_C4}",
         "masked_emails": "Every e-mail address is a placeholder, so the real ones may have been masked.",
     }
     chief = finding_of(results, "with_details")
@@ -166,7 +188,8 @@ def test_accounts_are_named_only_where_there_are_some(tmp_path):
     texts = ["IBAN DE02 1203 0000 0000 2020 51"] * 2 + ["card 4111 1111 1111 1111"] + ["nothing"] * 37
     results = measure(corpus := write_corpus(tmp_path, texts), "personal_data")
     assert sentences(results, "personal_data")["with_details"].startswith(
-        "3 of 40 documents (7.5%) hold an e-mail address, phone number, IP address, bank account or card "
-        "number. The share is 5.0% without placeholders such as email@example.com."
+        "3 of 40 documents hold a bank account number or card number. In 1 of them, these are only "
+        "placeholders such as email@example.com. Real-looking details appear in 2 documents, or 5.0% of the "
+        "corpus."
     )
     assert listed(corpus, finding_of(results, "with_details")) == 3

@@ -64,5 +64,5 @@ def test_what_a_part_cannot_scale_is_given_as_at_least(tmp_path):
     measure(corpus, "contamination", "duplicates", "near_duplicates", **options)
     page = whole_text(tmp_path / "out")
     assert "at least 1 of its 1 test item (100%)" in page
-    assert "At least 80 of 80 different texts (100%)" in page
+    assert "Leaving exact copies aside, at least 80 of 80 documents (100%)" in page
     assert re.search(r"At least \d+ of \d+ documents", page)

@@ -123,8 +123,8 @@ def test_the_command_line_counts_questions_and_answers_apart(quiz, tmp_path):
     assert (
         "The benchmark "
         f"{row['benchmark']} has leaked into the corpus. We found 2 of its 6 test items (33.3%), "
-        "word for word or nearly. The corpus holds the answer to 1 of those items. The benchmark's items "
-        "turn up in 2 documents. The items are counted by their field `question+answer`."
+        "word for word or nearly. Of those, 1 appears with its answer. Text from the benchmark "
+        "turns up in 2 documents. The items are counted by their field `question+answer`."
     ) in page
     assert "Varnhold" not in page
 

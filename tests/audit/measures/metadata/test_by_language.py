@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 import ccaudit
-from tests.support.outputs import finding_of, listed, sentences
+from tests.support.outputs import body_sentences, finding_of, listed, sentences
 
 TEXTS = {
     "deu_Latn": "Die Kinder spielen heute im Garten, weil die Sonne scheint und es nicht regnet.",
@@ -70,14 +70,24 @@ def test_the_findings_and_their_searches(run, results):
     said = sentences(results, "by_language")
     assert said["multilingual"] == (
         "The corpus holds 3 languages. German has the most text. Its 40 documents hold 44.8% of all "
-        "bytes of text. Among the main languages, German lost the most to filtering: 50.0% of its "
-        "documents. Chinese lost the least: 25.0%. A main language began with 30 documents or more, "
-        "and kept some."
+        "bytes of text. Filtering removed 50.0% of the German documents, but 25.0% of the Chinese "
+        "ones. Those are the highest and lowest rates among the languages that began with 30 "
+        "documents or more, and kept some."
     )
-    assert said["lost"] == "Filtering left nothing of 2 other languages, which had 5 documents."
+    assert said["lost"] == (
+        "Besides the languages that remain, there were 2 more before filtering. Filtering removed all "
+        "5 documents in those languages."
+    )
     excluded = ["--excluded", str(run / "removed")]
     assert listed(run / "output", finding_of(results, "multilingual"), *excluded) == 40
     assert listed(run / "output", finding_of(results, "lost"), *excluded) == 5
+
+
+def test_languages_that_filtering_erased_are_in_the_body(results):
+    assert (
+        "Besides the languages that remain, there were 2 more before filtering. Filtering removed all 5 "
+        "documents in those languages."
+    ) in body_sentences(results)
 
 
 def test_what_was_not_judged_is_never_zero(results):

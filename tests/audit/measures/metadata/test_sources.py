@@ -94,8 +94,8 @@ def test_sources_lengths_and_dates_are_worded_and_listed(tmp_path):
     results = measure(corpus, "sources", "lengths", "capture_dates")
     assert list(sentences(results, "sources").values())[:1] == [
         (
-            "The largest domain, wiki.org, holds 70.8% of all tokens, in 7 documents. The 11 documents "
-            "with a URL come from 4 sites in 3 domains."
+            "The domain with the most tokens is wiki.org. It holds 70.8% of all tokens, in 7 documents. "
+            "The 11 documents with a URL come from 4 sites in 3 domains. Each subdomain counts as a site."
         ),
     ]
     assert sentences(results, "lengths") == {
@@ -120,8 +120,8 @@ def test_text_without_spaces_is_ranked_by_bytes(tmp_path):
     results = measure(corpus, "sources", "lengths", "capture_dates", date_field="day")
     assert sentences(results, "sources") == {
         "top_domain": (
-            "The largest domain, a.cn, holds 96.5% of all bytes, in 9 documents. The 10 documents come "
-            "from 2 domains."
+            "The domain with the most bytes is a.cn. It holds 96.5% of all bytes, in 9 documents. The 10 "
+            "documents come from 2 domains."
         )
     }
     caveat = "Much of this text has no spaces between its words, so a token is often a whole phrase."

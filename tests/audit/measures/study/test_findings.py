@@ -8,7 +8,18 @@ import pytest
 
 import ccaudit
 from ccaudit_audit.engine.results import Findings
-from tests.support.outputs import listed, sentences
+from tests.support.outputs import body_sentences, listed, sentences
+
+BASELINE = "The rate for pages with only a comparison word is"
+HOLDS = "Neither chance nor the pages' length is likely to explain this gap."
+ONE_RULE_ON_AUTISM = (
+    "One of the study's rules removed 78 of the 202 pages on autism that reached it (39%). "
+    f"Its reason is “the term is missing from the main text”. {BASELINE} 0%. {HOLDS}"
+)
+UNSURE_ON_AUTISM = (
+    f"All the study's filters together removed 153 of 252 pages on autism (61%). {BASELINE} 41%. "
+    "We made many comparisons, so this gap could be chance."
+)
 
 
 @pytest.fixture(scope="module")
@@ -85,8 +96,8 @@ def test_publication_years(demo, demo_corpus):
 def test_thresholds(demo, demo_corpus):
     assert said(demo, "study_thresholds", {"steps_needing_pages": 2}) == {
         "largest_step": (
-            "Of the study's 42 thresholds, “Cap on the hits of one domain” matters most. Suppose it were "
-            "40 instead of 50. The study's 112 documents on ADHD would then shrink by up to 8 (7.1%)."
+            "Of the study's 42 thresholds, “Yearly limit per domain” matters most. Changing it from 50 to "
+            "40 would remove up to 8 of the 112 documents on ADHD (7.1%)."
         ),
         "unfetched": "The whole effect of 2 looser steps is not known, since some of the pages were never "
         "fetched.",
@@ -108,13 +119,15 @@ def test_thresholds(demo, demo_corpus):
 def test_the_demos_trends(demo, demo_corpus):
     assert said(demo, "trend") == {
         "trend": (
-            "“ADHD” became commoner by 9% a year, from 2014 to 2026. The 95% interval runs from 7% to "
-            "11%. The term's trend is not clearly different from that of the study's comparison words. "
-            "“ADHD” rose with or without the study's filters."
+            "“ADHD” became commoner from 2014 to 2026. On a straight-line fit, each year added 9% of the "
+            "term's average frequency. The 95% interval runs from 7% to 11%. The term's trend is not "
+            "clearly different from that of the study's comparison words. “ADHD” rose with or without the "
+            "study's filters."
         ),
         "no_trend": (
-            "We found no clear trend for “autism” in the 840 pages scanned from 2014 to 2026. The "
-            "estimated change is 7% a year. The 95% interval runs from −0.22% to 14%. Without the study's "
+            "We found no clear trend for “autism” in the 840 pages scanned from 2014 to 2026. Our best "
+            "estimate is a rise, but that could be chance. The estimated change each year is 7% of the "
+            "term's average frequency. The 95% interval runs from −0.22% to 14%. Without the study's "
             "filters, the estimate points the other way."
         ),
         "direction_depends": "Whether “autism” rose or fell depends on what is counted: see its fitted "
@@ -131,10 +144,12 @@ def test_two_trends_share_one_main_finding(demo):
     checks = {"direction": [1, -1], "unfiltered_direction": 1, "baseline_direction": [None, -1]}
     both = {"trend_verdicts": line | checks | {"finding": True, "baseline_finding": [False, True]}}
     assert said(demo, "trend", **both)["trend"] == (
-        "“ADHD” became commoner by 9% a year, from 2014 to 2026. The 95% interval runs from 7% to "
-        "11%. “autism” became rarer by 5% a year, from 2014 to 2026. The 95% interval runs from 2% to "
-        "8%. That change shows only after the study's filters. The term fell behind the study's "
-        "comparison words. “ADHD” rose with or without the study's filters."
+        "“ADHD” became commoner from 2014 to 2026. On a straight-line fit, each year added 9% of the "
+        "term's average frequency. The 95% interval runs from 7% to 11%. “autism” became rarer from "
+        "2014 to 2026. On a straight-line fit, each year took away 5% of the term's average "
+        "frequency. The 95% interval runs from 2% to 8%. That change shows only after the study's "
+        "filters. The term fell behind the study's comparison words. “ADHD” rose with or without the "
+        "study's filters."
     )
     assert roles(demo, "trend", **both)[:2] == [("trend", "answer"), ("direction_depends", "detail")]
 
@@ -143,9 +158,10 @@ def test_a_study_without_trends_still_gets_an_answer(demo):
     none = {"trend_verdicts": {"finding": False, "baseline_finding": True, "too_few": [False, True]}}
     worded = said(demo, "trend", **none)
     assert worded["no_trend"] == (
-        "We found no clear trend for “ADHD” in the 840 pages scanned from 2014 to 2026. The estimated "
-        "change is 9% a year. The 95% interval runs from 7% to 11%. The term gained on the study's "
-        "comparison words."
+        "We found no clear trend for “ADHD” in the 840 pages scanned from 2014 to 2026. Our best "
+        "estimate is a rise, but that could be chance. The estimated change each year is 9% of the "
+        "term's average frequency. The 95% interval runs from 7% to 11%. The term gained on the "
+        "study's comparison words."
     )
     assert worded["too_rare"] == "Too few of the 840 pages scanned mention “autism” to show a trend."
     assert roles(demo, "trend", **none)[:2] == [("no_trend", "answer"), ("too_rare", "detail")]
@@ -165,22 +181,22 @@ def test_the_demos_usage(demo, demo_corpus):
     worded = said(demo, "usage")
     assert worded["sentiment"] == (
         "The words near “autism” may have grown more positive from 2015 to 2026, relative to "
-        "“frustration”, “sadness” and “loneliness”. A clear change shows when documents are dated by "
-        "year of capture, but not by stated year of publication. The estimated relative change in the "
-        "words' average rating is 1.67 points a decade. The 95% interval runs from 0.06 to 3.28. "
-        "Ratings range from −3.9 to 3.4. That change could be chance, because we ran many tests. That "
-        "estimate dates each document by its stated year of publication. Using the year of capture "
-        "instead gives a change of 2.25 points a decade. We found no steady change in how positive "
-        "the words near “ADHD” are, relative to “frustration”, “sadness” and “loneliness” (84 English "
-        "documents, 2014 to 2026). The estimated relative change in the words' average rating is "
-        "−0.19 points a decade. The 95% interval runs from −1.21 to 0.83. Ratings range from −3.9 to "
-        "3.4. That estimate dates each document by its stated year of publication. Using the year of "
-        "capture instead gives a change of −0.16 points a decade."
+        "“frustration”, “sadness” and “loneliness”. Dated by year of capture, the documents show a "
+        "clear change. Dated by stated year of publication, they do not. The estimated relative "
+        "change in the words' average rating is 1.67 points a decade. The 95% interval runs from 0.06 "
+        "to 3.28. Ratings range from −3.9 to 3.4. That change could be chance, because we ran many "
+        "tests. That estimate dates each document by its stated year of publication. Using the year "
+        "of capture instead gives a change of 2.25 points a decade. We found no steady change in how "
+        "positive the words near “ADHD” are, relative to “frustration”, “sadness” and “loneliness” "
+        "(84 English documents, 2014 to 2026). The estimated relative change in the words' average "
+        "rating is −0.19 points a decade. The 95% interval runs from −1.21 to 0.83. Ratings range "
+        "from −3.9 to 3.4. That estimate dates each document by its stated year of publication. Using "
+        "the year of capture instead gives a change of −0.16 points a decade."
     )
     assert worded["form_shift"] == (
-        "The wording “autistic people” gained ground from 2015 to 2026. The study compares it with "
-        "other wordings for autism. Its share among those wordings rose by 58 percentage points a "
-        "decade. That estimate dates each document by its stated year of publication."
+        "The study compares several wordings for autism. Among those, “autistic people” gained ground "
+        "from 2015 to 2026. Its share rose by 58 percentage points a decade. That estimate dates "
+        "each document by its stated year of publication."
     )
     assert worded["no_arousal"] == (
         "Intensity was not measured, since no word list here rates arousal. Download NRC-VAD from Saif "
@@ -211,25 +227,31 @@ def test_usage_that_could_not_be_tested(demo):
 
 
 def test_the_demos_removals(demo, demo_corpus):
-    baseline, holds = (
-        "The rate for pages with only a comparison word is",
-        "Chance or the pages' length is unlikely to explain this gap.",
+    blocklist = (
+        "One of C4's rules would remove 60 of the 156 pages on ADHD that reached it (38%). "
+        "Its reason is “blocklist”."
     )
     assert said(demo, "group_removals") == {
-        "unsure_gap": f"The study's own filters removed 153 of 252 pages on autism (61%). {baseline} 41%. "
-        "This gap could be chance, because we compared many rules.",
-        "no_gap": f"The study's own filters removed 67 of 179 pages on ADHD (37%). {baseline} 41%. "
+        "unsure_gap": UNSURE_ON_AUTISM,
+        "no_gap": f"All the study's filters together removed 67 of 179 pages on ADHD (37%). {BASELINE} 41%. "
         "Chance or the pages' length could explain this gap.",
-        "gap": f"The study's quality rules removed 4 of 104 pages on autism (4%). {baseline} 20%. "
-        f"{holds} C4's rules would remove 83 of 179 pages on ADHD (46%). {baseline} 15%. {holds} "
-        "The study's rule “term only outside the main text” removed 78 of 202 pages on autism (39%). "
-        f"{baseline} 0%. {holds} "
-        f"C4's rule “blocklist” would remove 60 of 156 pages on ADHD (38%). {baseline} 13%. {holds} "
-        "C4's rule “blocklist” would remove 60 of 156 pages on ADHD (38%). The rate for pages drawn at "
-        f"random is 19%. {holds}",
+        "gap": f"{ONE_RULE_ON_AUTISM} "
+        f"The study's quality rules removed 4 of 104 pages on autism (4%). {BASELINE} 20%. {HOLDS} "
+        f"C4's rules would remove 83 of 179 pages on ADHD (46%). {BASELINE} 15%. {HOLDS} "
+        f"{blocklist} {BASELINE} 13%. {HOLDS} "
+        f"{blocklist} The rate for pages drawn at random is 19%. {HOLDS}",
     }
     found = planted(demo, "group_removals").findings
-    assert [listed(demo_corpus, each) for each in found[:-1]] == [153, 67, 4, 83, 78, 60]
+    assert [listed(demo_corpus, each) for each in found[:-1]] == [78, 153, 67, 4, 83, 60]
+
+
+def test_one_applied_rule_with_a_clear_gap_is_in_the_body_though_all_together_have_none(demo):
+    assert body_sentences(planted(demo, "group_removals")) == [ONE_RULE_ON_AUTISM, UNSURE_ON_AUTISM]
+    # The blocklist has a clear gap too, but it is only a what-if.
+    ratios = demo.tables["group_removal_ratios"]
+    only_c4 = {"finding": ratios["finding"].where(ratios["rules"] == "c4", "")}
+    shown = body_sentences(planted(demo, "group_removals", group_removal_ratios=only_c4))
+    assert [each.partition(" removed ")[0] for each in shown] == ["All the study's filters together"] * 2
 
 
 def test_the_rules_that_made_the_variant_lead(demo):
@@ -241,15 +263,15 @@ def test_the_rules_that_made_the_variant_lead(demo):
 def test_removals_that_show_nothing(demo):
     unsure = {"finding": "", "adjusted_low": 0.5, "adjusted_high": 2.0}
     assert said(demo, "group_removals", group_removal_ratios=unsure)["none_shown"] == (
-        "The study's own filters did not clearly remove the study's subject more often than the 264 "
-        "pages with only a comparison word. Pages on autism could be removed 0.5 to 2.0 times as "
-        "often. Pages on ADHD could be removed 0.5 to 2.0 times as often."
+        "All the study's filters together did not clearly remove the study's subject more often than "
+        "the 264 pages with only a comparison word. Pages on autism could be removed 0.5 to 2.0 times "
+        "as often. Pages on ADHD could be removed 0.5 to 2.0 times as often."
     )
     untested = {"group_removal_ratios": unsure | {"adjusted_p": None}}
     assert said(demo, "group_removals", {"subjects": ["adhd"]}, **untested) == {
         "untested": (
-            "The study's own filters removed 67 of 179 pages on ADHD (37%). The rate for pages with only "
-            "a comparison word is 41%. There are too few pages or sites for a test."
+            "All the study's filters together removed 67 of 179 pages on ADHD (37%). The rate for pages "
+            "with only a comparison word is 41%. There are too few pages or sites for a test."
         )
     }
 

@@ -56,15 +56,15 @@ def test_the_sentences(planted):
     corpus, _, results = planted
     said = sentences(results, "usage")
     assert said["code_shift"] == (
-        "Mentions of “blicket” were sorted into kinds. The kind “lived” became commoner. Its share of "
-        "the mentions went from 32% in 2014–2018 to 68% in 2022–2026. The kind “clinical” became "
-        "rarer. Its share of the mentions went from 67% in 2014–2018 to 30% in 2022–2026. The trend "
-        "for “lived” is 47 percentage points a decade. The 95% interval runs from 40 to 55. The trend "
-        "for “clinical” is −49 percentage points a decade. The 95% interval runs from −56 to −42. "
-        "These estimates date each document by its year of capture."
+        "Mentions of “blicket” were labelled by their context. The label “lived” became commoner. "
+        "Its share of the mentions went from 32% in 2014–2018 to 68% in 2022–2026. The label "
+        "“clinical” became rarer. Its share of the mentions went from 67% in 2014–2018 to 30% in "
+        "2022–2026. The trend for “lived” is 47 percentage points a decade. The 95% interval runs "
+        "from 40 to 55. The trend for “clinical” is −49 percentage points a decade. The 95% interval "
+        "runs from −56 to −42. These estimates date each document by its year of capture."
     )
     assert said["no_code_shift"] == (
-        "Among 640 English mentions of “dax” from 2014 to 2026, the share of the kind “clinical” or "
+        "Among 640 English mentions of “dax” from 2014 to 2026, the share labelled “clinical” or "
         "“lived” did not clearly change. Only 120 of the mentions were labelled. So a change of up to "
         "12 percentage points a decade could have been missed. That estimate dates each document by "
         "its year of capture."
