@@ -59,7 +59,7 @@ def remake(shared, page):
     shutil.copytree(shared / "multilingual-run", "run")
     shutil.copy(shared / "robots" / "made-up-answers.warc.gz", "robots.warc.gz")
     typed(commands(DOCS / "publishing.md")[0])
-    page.set_viewport_size(SCREEN | {"height": 1080})  # Down to the end of its table.
+    page.set_viewport_size(SCREEN | {"height": 1160})  # Down to the end of its table.
     first_screen("publishing", "before")
     page.set_viewport_size(SCREEN)
 
