@@ -12,7 +12,7 @@ from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.fields import plain_name
 from ccaudit_core.text.arrays import Mask
 from ccaudit_core.text.documents import Documents
-from ccaudit_core.text.english import languages_of
+from ccaudit_core.text.english import is_in_languages
 from ccaudit_core.text.terms import Span
 
 OURS = "ccaudit."
@@ -92,7 +92,7 @@ class Field:
     def speaks_about(self, documents: Documents) -> Mask:
         if not self.languages:
             return np.ones(len(documents), np.bool_)
-        return np.array([code in self.languages for code in languages_of(documents)], np.bool_)
+        return is_in_languages(documents, tuple(self.languages))
 
     def __call__(self, documents: Documents) -> Sequence[Any]:
         """Each document's value."""

@@ -16,7 +16,7 @@ import xxhash
 from ccaudit_audit.engine.partials import Sum
 from ccaudit_core.text.arrays import Ints, compiled
 from ccaudit_core.text.copies import copy_keys
-from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.documents import Documents, per_batch
 from ccaudit_core.text.urls import owner_of, site_of
 
 MIN_SOURCES = 5
@@ -118,6 +118,7 @@ COUNT_HOLDERS = ", ".join(f"count(DISTINCT nullif({name}_key, 0)) AS {name}" for
 """SQL that counts the columns of `holder_keys`."""
 
 
+@per_batch
 def holder_keys(documents: Documents) -> dict[str, Ints]:
     """For each part of `Holders`, the number as which each document counts there; 0 where it does not."""
     texts = (np.array(copy_keys(documents), np.uint64) % (2**31 - 1) + 1).astype(np.int64)

@@ -30,7 +30,6 @@ Opened = TypeVar("Opened", bound=Subject)
 # Stored bytes. A task's word counts and samples cost much the same whatever its size, so large tasks keep the
 # cache small, while small ones lose less when a run is killed.
 USUAL_TASK_BYTES = (8_000_000, 128_000_000)
-LEAST_BYTES_ALONE = 32_000_000  # One worker has no work to share out evenly.
 TASKS_PER_WORKER = 4
 MAX_TASKS = 4096
 ASSUMED_CLUSTER_WORKERS = 64
@@ -244,7 +243,8 @@ def _size(sources: Mapping[str, BatchSource]) -> int:
 def _task_bytes(total: int, execution: Execution) -> float:
     workers = execution.worker_count if execution.scheduler is None else ASSUMED_CLUSTER_WORKERS
     least, most = USUAL_TASK_BYTES
-    usual = min(max(total / workers / TASKS_PER_WORKER, least if workers > 1 else LEAST_BYTES_ALONE), most)
+    # One worker has no work to share out evenly.
+    usual = min(max(total / workers / TASKS_PER_WORKER, least), most) if workers > 1 else most
     return min(total / workers, max(usual, total / MAX_TASKS))
 
 

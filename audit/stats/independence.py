@@ -11,7 +11,7 @@ from ccaudit_audit.engine import table_of
 from ccaudit_core.fields import OwnField
 from ccaudit_core.readers.shards import Corpus
 from ccaudit_core.text.arrays import Ints, Mask
-from ccaudit_core.text.documents import Documents
+from ccaudit_core.text.documents import Documents, per_batch
 
 MAX_SHARE_ALONE = 0.1
 ONE_SOURCE = 0
@@ -19,6 +19,7 @@ ONE_SOURCE = 0
 MAX_FIELDS_TRIED = 10
 
 
+@per_batch
 def stands_alone(documents: Documents) -> Mask:
     """The documents that have no site or other source."""
     return np.array([source is None for source in documents.sources], np.bool_)

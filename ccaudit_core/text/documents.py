@@ -12,14 +12,14 @@ import numpy as np
 import xxhash
 
 from ccaudit_core.errors import InputError
-from ccaudit_core.text.arrays import Hashes, Ints, Mask
+from ccaudit_core.text.arrays import Function, Hashes, Ints, Mask
 from ccaudit_core.text.chunks import Chunks
 from ccaudit_core.text.tokens import TokenCounts, count_tokens
 from ccaudit_core.text.urls import site_of
 from ccaudit_core.text.utf8 import Utf8
 from ccaudit_core.text.words import Words
 
-BATCH_BYTES = 4_000_000
+BATCH_BYTES = 7_000_000
 BATCH_DOCUMENTS = 20_000
 # Intervals resample whole sites. Dealing sites into a fixed number of groups keeps each site whole, and keeps
 # partial results small however many sites there are.
@@ -100,7 +100,7 @@ class Documents:
 
     def encoded_as(self, utf8: Sequence[bytes]) -> "Documents":
         """For a reader that has encoded the texts already, to check them."""
-        self.memory[encoded, ()] = dict(zip(self.text, utf8, strict=True))
+        self.memory[encoded, ()] = dict(zip(self.text_numbers, utf8, strict=True))
         return self
 
     @property
@@ -118,23 +118,35 @@ class Documents:
         raise InputError(f"The field {name} was not asked for. List it in the measure's `record_fields`.")
 
     def once(
-        self, task: Hashable, keys: Sequence[Hashable], compute: Callable[["Documents"], Iterable[Item]]
+        self,
+        task: Hashable,
+        keys: Sequence[Hashable],
+        compute: Callable[["Documents"], Iterable[Item]],
+        is_cheap: bool = False,
     ) -> list[Item]:
-        """An item for each document. `compute` is seldom given a key that the batch has met."""
+        """An item for each document. Of those in a batch with one key, `compute` is given only one.
+
+        One that `is_cheap` is given all where nearly all are new, since their words are split already.
+        """
         known = self.memory.setdefault(task, {})
         with suppress(KeyError):
             return list(map(known.__getitem__, keys))
         new = {key: row for row, key in enumerate(keys) if key not in known}
-        # To leave out a few would cost more than it saves: the words of the rest would be split again.
-        if len(new) >= _NEARLY_ALL * len(self):
-            known.update(zip(keys, compute(self), strict=True))
-        else:
-            known.update(zip(new, compute(self.take(list(new.values()))), strict=True))
+        if len(new) >= len(self) * (_NEARLY_ALL if is_cheap else 1):
+            known.update(zip(keys, items := list(compute(self)), strict=True))
+            return items
+        known.update(zip(new, compute(self.take(list(new.values()))), strict=True))
         return list(map(known.__getitem__, keys))
 
     @cached_property
-    def answered(self) -> dict[Hashable, list[Any]]:
-        """What `per_text` gave for just these documents. Many measures ask again."""
+    def text_numbers(self) -> list[int]:
+        """The same for equal texts in a batch. As keys, they are much quicker than the texts."""
+        numbers = self.memory.setdefault(str, {})
+        return [numbers.setdefault(text, len(numbers)) for text in self.text]
+
+    @cached_property
+    def answered(self) -> dict[Hashable, Any]:
+        """What `per_batch` functions gave for just these documents."""
         return {}
 
     @cached_property
@@ -144,7 +156,7 @@ class Documents:
     @cached_property
     def words(self) -> Words:
         """Split once for the same texts, as when many tasks lack just those that were cleaned."""
-        known, texts = self.memory.setdefault(Words, {}), tuple(self.text)
+        known, texts = self.memory.setdefault(Words, {}), tuple(self.text_numbers)
         if texts not in known:
             known[texts] = Words.of(self.utf8)
         return cast(Words, known[texts])
@@ -206,19 +218,36 @@ class Documents:
         return np.fromiter((each % SITE_GROUPS for each in hashes), np.int64, len(self))
 
 
-def per_text(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]]:
-    """Caches a function `(documents, *settings)` that gives an item for each document, from its text alone.
+def per_batch(compute: Function) -> Function:
+    """Caches a function `(documents, *settings)` that many measures ask of the same documents.
 
-    Each text is then worked on once in a batch, whichever subset or cleaned form of the batch asks first.
-    The settings must be hashable, and callers must not change the items.
+    The settings must be hashable, and callers must not change the answer.
     """
 
     @wraps(compute)
+    def cached(documents: Documents, *settings: Hashable) -> Any:
+        if (task := (compute, settings)) not in documents.answered:
+            documents.answered[task] = compute(documents, *settings)
+        return documents.answered[task]
+
+    return cast(Function, cached)
+
+
+def per_text(compute: Callable[..., Iterable[Item]]) -> Callable[..., list[Item]]:
+    """Caches a function `(documents, *settings)` that gives an item for each document, from its text alone.
+
+    A text is then seldom worked on twice in a batch, whichever of its subsets or cleaned forms asks first.
+    The settings must be hashable, and callers must not change the items.
+    """
+
+    @per_batch
+    def items(documents: Documents, *settings: Hashable) -> list[Item]:
+        task, keys = (cached, settings), documents.text_numbers
+        return documents.once(task, keys, lambda new: compute(new, *settings), is_cheap=True)
+
+    @wraps(compute)
     def cached(documents: Documents, *settings: Hashable) -> list[Item]:
-        task, answered = (cached, settings), documents.answered
-        if task not in answered:
-            answered[task] = documents.once(task, documents.text, lambda new: compute(new, *settings))
-        return list(answered[task])
+        return list(items(documents, *settings))
 
     return cached
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from ccaudit_core.files.prepared import prepared
 from ccaudit_core.text.arrays import Hashes, Ints, Mask, compiled
-from ccaudit_core.text.documents import Documents, per_text
+from ccaudit_core.text.documents import Documents, per_batch, per_text
 from ccaudit_core.text.words import Words
 
 ENGLISH = "en"
@@ -70,7 +70,12 @@ def stop_words() -> frozenset[str]:
 
 
 def is_english(documents: Documents) -> Mask:
-    return np.array([code == ENGLISH for code in languages_of(documents)], np.bool_)
+    return is_in_languages(documents, (ENGLISH,))
+
+
+@per_batch
+def is_in_languages(documents: Documents, codes: tuple[str, ...]) -> Mask:
+    return np.array([code in codes for code in languages_of(documents)], np.bool_)
 
 
 def is_foreign_list(entries: Sequence[str]) -> bool:

@@ -22,6 +22,7 @@ from ccaudit_core.filters.c4.judging import cleaned
 from ccaudit_core.filters.c4.rules import RELEASED
 from ccaudit_core.filters.filter import WHOLE
 from ccaudit_core.text.english import is_english
+from ccaudit_core.text.words import Words
 
 SIDES = ("excluded", "included")
 MAX_POINTS_PER_SIDE = 1000
@@ -135,16 +136,15 @@ class DistinctiveWords(engine.Measure):
 def _keep_content_words(merged: engine.Merged) -> None:
     """Makes the table `content`. Most words are too rare to publish, and stand as one that has no holders."""
     # The limit on repeats cuts the commonest words most in long documents, so they would only show length.
-    parts = "(SELECT * FROM words_parts WHERE word NOT IN (SELECT unnest($stop_words)))"
+    parts = "(FROM words_parts WHERE hash NOT IN (SELECT unnest($stop_words::UBIGINT[])))"
     common = f"""(SELECT hash FROM words_parts WHERE cause = '{ALL}' GROUP BY hash
         HAVING sum(first + second) >= {MIN_SOURCES})"""
     rows = f"""(WITH common AS MATERIALIZED {common}
         SELECT * FROM {parts} SEMI JOIN common USING (hash) UNION ALL BY NAME
         SELECT filter, judge, cause, first, second FROM {parts} ANTI JOIN common USING (hash))"""
     merging = _WORDS.sql(rows, merged.connection.table("words_parts").columns)
-    merged.connection.execute(
-        f"CREATE TEMP TABLE content AS {merging}", {"stop_words": projection.stop_words()}
-    )
+    stop_words = Words.of(projection.stop_words()).hashes.tolist()
+    merged.connection.execute(f"CREATE TEMP TABLE content AS {merging}", {"stop_words": stop_words})
 
 
 def _compare_with_kept(merged: engine.Merged, rule: dict[str, Any]) -> None:

@@ -54,7 +54,7 @@ def count_rules(batch: Batch, **weights: Callable[[Documents], ArrayLike]) -> pa
     rows, stages = [], [stage for each in batch.verdicts.filters for stage in each.stages]
     for judge, verdicts, pages in judges(batch):
         has_own_reasons = any(stage.name == judge and not stage.reasons for stage in stages)
-        bits = holder_bits(pages) if has_own_reasons else np.zeros((len(pages), len(BITS)), np.int64)
+        bits = holder_bits(pages) if has_own_reasons else None
         amounts = {f"{name}_": np.asarray(weigh(pages)) for name, weigh in weights.items()}
         for cause, removed in by_cause(verdicts).items():
             judged = verdicts.judged & (cause == ALL)  # A cause's population is its judge's.
@@ -63,7 +63,9 @@ def count_rules(batch: Batch, **weights: Callable[[Documents], ArrayLike]) -> pa
                 for prefix, amount in {"": np.ones(len(pages)), **amounts}.items()
                 for name, chosen in (("judged", judged), ("removed", removed))
             }
-            holders = np.bitwise_or.reduce(bits[judged | removed]).tolist()
+            holders = (
+                [0] * len(BITS) if bits is None else np.bitwise_or.reduce(bits[judged | removed]).tolist()
+            )
             rows.append({"judge": judge, "cause": cause, **sums, **dict(zip(BITS, holders, strict=True))})
     return pa.Table.from_pylist(rows)
 

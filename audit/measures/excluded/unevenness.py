@@ -53,7 +53,7 @@ def tally(
         every = field(pages) if as_given else field.derive(verdicts.documents) if wanted.any() else []
         groups = groups_of(field, list(compress(every, wanted)))
         rows = np.flatnonzero(wanted)[groups.rows[np.asarray(groups.names.is_valid())]]
-        everyone = np.unique(rows)
+        everyone = np.flatnonzero(np.bincount(rows))
         values = pa.concat_arrays([groups.names.drop_null(), pa.repeat(EVERYONE, len(everyone))])
         rows = np.concatenate((rows, everyone))
         described = {
