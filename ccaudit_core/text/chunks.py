@@ -49,10 +49,11 @@ def _is_letter(byte: int) -> bool:
 def _letter_run(data: Bytes, start: int, stop: int) -> tuple[int, np.uint64, int]:
     """The run's end, the hash of its spelling, and the little that spaCy's general rules see of it."""
     at, spelling, all_lower = start, np.uint64(0), 0x20
-    while at < stop and _is_letter(data[at]):
+    while at < stop and _is_letter(data[np.uint64(at)]):
+        byte = data[np.uint64(at)]
         # A number in base 129, which is quicker to build than a hash by `mix`.
-        spelling += (spelling << np.uint64(7)) + np.uint64(data[at])
-        all_lower &= data[at]
+        spelling += (spelling << np.uint64(7)) + np.uint64(byte)
+        all_lower &= byte
         at += 1
     cases = (data[start] & 0x20) | (data[at - 1] & 0x20) << 1 | (data[max(start, at - 2)] & 0x20) << 2
     return at, mix(HASH_START, spelling), _LETTER_RUN | cases | all_lower << 3 | min(at - start, 3)
@@ -75,11 +76,14 @@ def _split(
         while at < stop:
             start, shape, gap = at, HASH_START, 0
             while at < stop:
-                if _is_letter(data[at]):
+                if _is_letter(data[np.uint64(at)]):
                     end, spelling, outline = _letter_run(data, at, stop)
                     # A run that passes by chance only gets a shape of its own.
                     shape = mix(shape, spelling if passes(spelt_out, spelling) else np.uint64(outline))
                     at = end
+                    if at < stop - 1 and data[at] == 0x20 and not joins[data[at - 1], data[at + 1]]:
+                        gap = 1  # As below, but most chunks end so.
+                        break
                 elif 0x30 <= data[at] <= 0x39:
                     end, spelling = at, HASH_START
                     while end < stop and 0x30 <= data[end] <= 0x39:
