@@ -87,7 +87,7 @@ def identity_pmi(results: Results) -> Chart | None:
         f"people. Brackets show how many documents mention the group. On the left, the dashed line is the "
         f"rate for all {wording.count(rule['documents'])} documents. On the right, a dot on the dashed line "
         f"means no difference from other documents. {INTERVALS} {_MANY}"
-        + " Hollow circles count every use of a word, so they say little about people."
+        + " Hollow circles mark words, such as “white”, that often do not refer to people."
         * ambiguous,
         f"Two dot plots of {len(data)} groups of people. "
         + (f"The rate clearly differs for {wording.quoted(found)}." if len(found) else "None stands out."),

@@ -100,7 +100,7 @@ class Trend(engine.Measure):
 
 def _targets(results: engine.Results, pages: Population) -> Iterator[Finding]:
     tested = [row | _checks(row) for row in engine.records(results.tables["trend_verdicts"], too_few=False)]
-    moved = [row | _sizes(row) for row in tested if row["finding"]]
+    moved = [row | _sizes(row, results) for row in tested if row["finding"]]
     for start in range(0, len(moved), TERMS_A_FINDING):
         terms = moved[start : start + TERMS_A_FINDING]
         yield Finding(
@@ -127,10 +127,17 @@ def _checks(row: engine.Row) -> dict[str, object]:
     }
 
 
-def _sizes(row: engine.Row) -> dict[str, object]:
+def _sizes(row: engine.Row, results: engine.Results) -> dict[str, object]:
     """The sentence has the direction in words, so its numbers go without a sign."""
-    bounds = sorted((abs(row["low"]), abs(row["high"])))
-    return {"rose": row["direction"] > 0, "size": (abs(row["relative_slope"]), *bounds)}
+    size = (abs(row["relative_slope"]), *sorted((abs(row["low"]), abs(row["high"]))))
+    (line,) = engine.records(
+        results.tables["trend_slopes"], unit=row["unit"], primary=True, denominator="tokens"
+    )
+    return {
+        "rose": row["direction"] > 0,
+        "size": size,
+        "per_million": [each * line["mean_rate"] for each in size],
+    }
 
 
 def _pages_of(results: engine.Results, *targets: engine.Row) -> Search:

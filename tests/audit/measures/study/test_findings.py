@@ -14,7 +14,7 @@ BASELINE = "The rate for pages with only a comparison word is"
 HOLDS = "Neither chance nor the pages' length is likely to explain this gap."
 ONE_RULE_ON_AUTISM = (
     "One of the study's rules removed 78 of the 202 pages on autism that reached it (39%). "
-    f"Its reason is “the term is missing from the main text”. {BASELINE} 0%. {HOLDS}"
+    f"Its reason is “the term appears only outside the main text”. {BASELINE} 0%. {HOLDS}"
 )
 UNSURE_ON_AUTISM = (
     f"All the study's filters together removed 153 of 252 pages on autism (61%). {BASELINE} 41%. "
@@ -181,7 +181,7 @@ def test_the_demos_usage(demo, demo_corpus):
     worded = said(demo, "usage")
     assert worded["sentiment"] == (
         "The words near “autism” may have grown more positive from 2015 to 2026, relative to "
-        "“frustration”, “sadness” and “loneliness”. Dated by year of capture, the documents show a "
+        "“frustration”, “sadness” and “loneliness”. Dated by crawl year, the documents show a "
         "clear change. Dated by stated year of publication, they do not. The estimated relative "
         "change in the words' average rating is 1.67 points a decade. The 95% interval runs from 0.06 "
         "to 3.28. Ratings range from −3.9 to 3.4. That change could be chance, because we ran many "
@@ -191,7 +191,7 @@ def test_the_demos_usage(demo, demo_corpus):
         "(84 English documents, 2014 to 2026). The estimated relative change in the words' average "
         "rating is −0.19 points a decade. The 95% interval runs from −1.21 to 0.83. Ratings range "
         "from −3.9 to 3.4. That estimate dates each document by its stated year of publication. Using "
-        "the year of capture instead gives a change of −0.16 points a decade."
+        "the crawl year instead gives a change of −0.16 points a decade."
     )
     assert worded["form_shift"] == (
         "The study compares several wordings for autism. Among those, “autistic people” gained ground "

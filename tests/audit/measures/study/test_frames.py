@@ -61,16 +61,16 @@ def test_the_sentences(planted):
         "“clinical” became rarer. Its share of the mentions went from 67% in 2014–2018 to 30% in "
         "2022–2026. The trend for “lived” is 47 percentage points a decade. The 95% interval runs "
         "from 40 to 55. The trend for “clinical” is −49 percentage points a decade. The 95% interval "
-        "runs from −56 to −42. These estimates date each document by its year of capture."
+        "runs from −56 to −42. These estimates date each document by its crawl year."
     )
     assert said["no_code_shift"] == (
         "Among 640 English mentions of “dax” from 2014 to 2026, the share labelled “clinical” or "
         "“lived” did not clearly change. Only 120 of the mentions were labelled. So a change of up to "
         "12 percentage points a decade could have been missed. That estimate dates each document by "
-        "its year of capture."
+        "its crawl year."
     )
     assert said["mix"] == (
-        "The sentiment of the words near “blicket” moved by 2.37 points a decade, by year of capture. "
+        "The sentiment of the words near “blicket” moved by 2.37 points a decade, by crawl year. "
         "The changing mix of kinds of mention accounts for 2.38 points. The 95% interval runs from "
         "2.07 to 2.70. Change within each kind accounts for the other −0.01 points. The 95% interval "
         "runs from −0.04 to 0.01."

@@ -40,7 +40,7 @@ def test_a_fall_in_intensity_is_an_answer_by_the_year_of_publication(tmp_path):
         "The words near “autism” grew less intense from 2013 to 2025, relative to “sadness”. The "
         "estimated relative change in the words' average rating is −1.16 points a decade. The 95% "
         "interval runs from −1.63 to −0.68. Ratings range from 4.0 to 6.0. That estimate dates each "
-        "document by its stated year of publication. Using the year of capture instead gives a change "
+        "document by its stated year of publication. Using the crawl year instead gives a change "
         "of −1.30 points a decade. The words are rated by the list ratings."
     )
     assert (
@@ -63,7 +63,7 @@ def test_more_abbreviations_alone_give_no_finding(tmp_path):
         "We found no steady change in how positive the words near “ADHD” are (120 English documents, "
         "2014 to 2026). The estimated change in the words' average rating is 0.06 points a decade. "
         "The 95% interval runs from −0.50 to 0.63. Ratings range from −3.9 to 3.4. That estimate "
-        "dates each document by its year of capture. The words are rated by the list VADER."
+        "dates each document by its crawl year. The words are rated by the list VADER."
     )
 
 
