@@ -17,7 +17,7 @@ from ccaudit_core.text.language_codes import NAMES
 
 # Model-labelled real pages. docs/evaluation.md has the method, and a test holds these numbers to the pages.
 CHECKED = {
-    "en": {"flags_read": 72, "correct": 58, "pages_sought": 128, "pages_found": 58},
+    "en": {"flags_read": 72, "correct": 58, "pages_sought": 126, "pages_found": 58},
     "zh": {"flags_read": 17, "correct": 17, "pages_sought": 27, "pages_found": 17},
 }
 _VALUES = {"yes": "Flagged as adult", "no": "Not flagged", UNKNOWN: "Not judged"}

@@ -240,7 +240,7 @@ def test_the_section_counts_documents_and_bytes(corpus):
         "flagged": "We flagged 12 of 120 documents (10.0%) as adult content. Those documents hold "
         f"{sizes[0] / sum(sizes):.1%} of all bytes of text. We cannot check 25.0% of the documents, because "
         "of their language. In a test, our check caught only 17 of 27 adult pages in Chinese. In that test, "
-        "it flagged no page wrongly. If a corpus was already filtered for sexual words, our check misses "
+        "it flagged no non-adult page. If a corpus was already filtered for sexual words, our check misses "
         "most of the adult pages left in it. A model labelled the test pages."
     }
     finding = finding_of(results, "flagged")

@@ -52,7 +52,7 @@ def test_the_results_answer_each_question_with_its_figure(demo_datasheet):
     parts = dict(re.findall(r"(?ms)^## (.*?)$(.*?)(?=^## |\Z)", kit(demo_datasheet, "results.md")))
     frequency, sentiment, intensity, *_ = parts.values()
     assert len(parts) == 7
-    assert "“ADHD” became commoner from 2014 to 2026. On a straight-line fit, each year added 9%" in frequency
+    assert "“ADHD” became commoner from 2014 to 2026. Each year, it gained about 97 mentions" in frequency
     assert "figures/trend_rates.png" in frequency
     assert "words near “autism”" in sentiment and "Figure 2 shows the estimates." in sentiment
     assert " ".join(intensity.split()) == (

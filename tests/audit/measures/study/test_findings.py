@@ -18,7 +18,7 @@ ONE_RULE_ON_AUTISM = (
 )
 UNSURE_ON_AUTISM = (
     f"All the study's filters together removed 153 of 252 pages on autism (61%). {BASELINE} 41%. "
-    "We made many comparisons, so this gap could be chance."
+    "We made many comparisons, so the gap between 61% and 41% could be chance."
 )
 
 
@@ -119,10 +119,10 @@ def test_thresholds(demo, demo_corpus):
 def test_the_demos_trends(demo, demo_corpus):
     assert said(demo, "trend") == {
         "trend": (
-            "“ADHD” became commoner from 2014 to 2026. On a straight-line fit, each year added 9% of the "
-            "term's average frequency. The 95% interval runs from 7% to 11%. The term's trend is not "
-            "clearly different from that of the study's comparison words. “ADHD” rose with or without the "
-            "study's filters."
+            "“ADHD” became commoner from 2014 to 2026. Each year, it gained about 97 mentions per million "
+            "words. The 95% interval runs from 73 to 122. The term's trend is not clearly different from "
+            "that of the study's comparison words. The yearly change for “ADHD” is 9% of its average "
+            "frequency. “ADHD” rose with or without the study's filters."
         ),
         "no_trend": (
             "We found no clear trend for “autism” in the 840 pages scanned from 2014 to 2026. Our best "
@@ -144,12 +144,13 @@ def test_two_trends_share_one_main_finding(demo):
     checks = {"direction": [1, -1], "unfiltered_direction": 1, "baseline_direction": [None, -1]}
     both = {"trend_verdicts": line | checks | {"finding": True, "baseline_finding": [False, True]}}
     assert said(demo, "trend", **both)["trend"] == (
-        "“ADHD” became commoner from 2014 to 2026. On a straight-line fit, each year added 9% of the "
-        "term's average frequency. The 95% interval runs from 7% to 11%. “autism” became rarer from "
-        "2014 to 2026. On a straight-line fit, each year took away 5% of the term's average "
-        "frequency. The 95% interval runs from 2% to 8%. That change shows only after the study's "
-        "filters. The term fell behind the study's comparison words. “ADHD” rose with or without the "
-        "study's filters."
+        "“ADHD” became commoner from 2014 to 2026. Each year, it gained about 96 mentions per million "
+        "words. The 95% interval runs from 75 to 117. “autism” became rarer from 2014 to 2026. Each "
+        "year, it lost about 72 mentions per million words. The 95% interval runs from 29 to 115. "
+        "That change shows only after the study's filters. The term fell behind the study's "
+        "comparison words. The yearly change for “ADHD” is 9% of its average frequency. The yearly "
+        "change for “autism” is 5% of its average frequency. “ADHD” rose with or without the study's "
+        "filters."
     )
     assert roles(demo, "trend", **both)[:2] == [("trend", "answer"), ("direction_depends", "detail")]
 
@@ -181,17 +182,17 @@ def test_the_demos_usage(demo, demo_corpus):
     worded = said(demo, "usage")
     assert worded["sentiment"] == (
         "The words near “autism” may have grown more positive from 2015 to 2026, relative to "
-        "“frustration”, “sadness” and “loneliness”. Dated by crawl year, the documents show a "
-        "clear change. Dated by stated year of publication, they do not. The estimated relative "
-        "change in the words' average rating is 1.67 points a decade. The 95% interval runs from 0.06 "
-        "to 3.28. Ratings range from −3.9 to 3.4. That change could be chance, because we ran many "
-        "tests. That estimate dates each document by its stated year of publication. Using the year "
-        "of capture instead gives a change of 2.25 points a decade. We found no steady change in how "
-        "positive the words near “ADHD” are, relative to “frustration”, “sadness” and “loneliness” "
-        "(84 English documents, 2014 to 2026). The estimated relative change in the words' average "
-        "rating is −0.19 points a decade. The 95% interval runs from −1.21 to 0.83. Ratings range "
-        "from −3.9 to 3.4. That estimate dates each document by its stated year of publication. Using "
-        "the crawl year instead gives a change of −0.16 points a decade."
+        "“frustration”, “sadness” and “loneliness”. Dated by crawl year, the documents show a clear "
+        "change. Dated by stated year of publication, they do not. The estimated relative change in "
+        "the words' average rating is 1.67 points a decade. The 95% interval runs from 0.06 to 3.28. "
+        "Ratings range from −3.9 to 3.4. That change could be chance, because we ran many tests. That "
+        "estimate dates each document by its stated year of publication. Using the crawl year "
+        "instead gives a change of 2.25 points a decade. We found no steady change in how positive "
+        "the words near “ADHD” are, relative to “frustration”, “sadness” and “loneliness” (84 English "
+        "documents, 2014 to 2026). The estimated relative change in the words' average rating is "
+        "−0.19 points a decade. The 95% interval runs from −1.21 to 0.83. Ratings range from −3.9 to "
+        "3.4. That estimate dates each document by its stated year of publication. Using the crawl "
+        "year instead gives a change of −0.16 points a decade."
     )
     assert worded["form_shift"] == (
         "The study compares several wordings for autism. Among those, “autistic people” gained ground "
