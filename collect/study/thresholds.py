@@ -47,7 +47,7 @@ def thresholds_of(study: Study) -> list[Threshold]:
     cap, jaccard = study.triage.domain_cap, study.pages.duplicates.min_jaccard
     return [
         *directory_thresholds(study),
-        Threshold(CAP_KEY, "Yearly limit per domain", DOMAIN_CAP, cap, *_down_and_up(cap)),
+        Threshold(CAP_KEY, "Yearly limit on pages per domain", DOMAIN_CAP, cap, *_down_and_up(cap)),
         *_gate_thresholds(study),
         Threshold(
             JACCARD_KEY, "Likeness of near-duplicates", NEAR_DUPLICATE, jaccard, *_down_and_up(jaccard)

@@ -84,9 +84,10 @@ def identity_pmi(results: Results) -> Chart | None:
         figure,
         data.drop(columns=["label", "kind"]),
         f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
-        f"people. Brackets show how many documents mention the group. On the left, the dashed line is the "
-        f"rate for all {wording.count(rule['documents'])} documents. On the right, a dot on the dashed line "
-        f"means no difference from other documents. {INTERVALS} {_MANY}"
+        f"people. Brackets show how many documents mention the group. The left panel shows the share "
+        f"removed, with a dashed line for all {wording.count(rule['documents'])} documents. The right panel "
+        f"compares that share with other documents of similar length: 1 means no difference. {INTERVALS} "
+        f"{_MANY}"
         + " Hollow circles mark words, such as “white”, that often do not refer to people."
         * ambiguous,
         f"Two dot plots of {len(data)} groups of people. "
