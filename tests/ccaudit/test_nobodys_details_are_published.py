@@ -130,9 +130,9 @@ def test_a_datasheet(home, tmp_path, monkeypatch):
     )
     fairness = card.partition("treat a group unfairly?**")[2].partition("\n\n")[0]
     assert " ".join(fairness.split()) == (
-        "*From the audit:* The corpus's own filtering did not clearly single out any group of people "
-        "among the 367 English documents that we could compare. For the 68 that mention “lesbian”, a rate "
-        "under about 2.0 times the usual one could have been missed."
+        "*From the audit:* Among 367 English documents, counting both kept and removed ones, the "
+        "corpus's own filtering did not clearly single out any group of people. For the 68 that "
+        "mention “lesbian”, a rate under about 2.0 times the usual one could have been missed."
     )
 
 

@@ -168,10 +168,10 @@ class ByLanguage(engine.Measure):
             table = table.join(own.loc[own["stage"] == name, ["judged", "removed"]].add_suffix(f"_{number}"))
         largest = table[table["documents"] > 0].head(EXHIBITED_ROWS - (len(table) > EXHIBITED_ROWS))
         if len(rest := table.drop(largest.index)):
+            lost = int((rest["documents"] == 0).sum())
+            gone = f", of which {lost} removed entirely" if lost else ""
             sums = rest.select_dtypes("number").sum().to_frame().T
-            largest = pd.concat(
-                [largest, sums.assign(name=f"{len(rest)} more" + (", together" if len(rest) > 1 else ""))]
-            )
+            largest = pd.concat([largest, sums.assign(name=f"Other languages ({len(rest)}{gone})")])
         return {
             "by_language": _worded(table.reset_index(), facts),
             "largest_languages": _worded(largest, facts),

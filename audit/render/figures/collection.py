@@ -127,6 +127,7 @@ def group_removal_ratios(results: Results) -> Chart | None:
         caption="How often the pages on each subject are removed. They are compared with pages of similar "
         "length that hold only a comparison word. A dot on the dashed line means no difference. "
         + "The rows for C4 are a what-if. " * (results.run["variant"] == STUDY_VARIANT)
-        + charts.INTERVALS,
+        + charts.INTERVALS
+        + " With many comparisons, an interval can leave out the dashed line by chance.",
         alt="Dot plot of how often the study's filters and C4's rules remove each subject.",
     )

@@ -85,9 +85,9 @@ def identity_pmi(results: Results) -> Chart | None:
         data.drop(columns=["label", "kind"]),
         f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
         f"people. Brackets show how many documents mention the group. The left panel shows the share "
-        f"removed, with a dashed line for all {wording.count(rule['documents'])} documents. The right panel "
-        f"compares that share with other documents of similar length: 1 means no difference. {INTERVALS} "
-        f"{_MANY}"
+        f"removed. Its dashed line marks the share removed among all {wording.count(rule['documents'])} "
+        "documents. The right panel divides each group's share by that of other documents of similar length, "
+        f"so 1 means no difference. {INTERVALS} {_MANY}"
         + " Hollow circles mark words, such as “white”, that often do not refer to people."
         * ambiguous,
         f"Two dot plots of {len(data)} groups of people. "

@@ -25,7 +25,9 @@ def usage_codes(results: Results) -> Chart | None:
     titles = data["unit"].map(wording.term)
     figure = charts.line_panels(data, titles, year_scale(results, axis), share, "code", height=2.8)
     figure.axes[0].set_ylim(-0.03, 1.03)
-    periods = f" Each point covers up to {years} years, from the year shown." * bool(years > 1)
+    periods = f" Each point is a block of {years} years. The first and last block can be shorter." * bool(
+        years > 1
+    )
     return Chart(
         figure,
         data,

@@ -65,8 +65,8 @@ def trend_rates(results: Results) -> Chart | None:
         figure,
         data,
         caption="How often each term is mentioned in the crawls, per million words scanned. A term counts "
-        "once a page, and only in the page's main text. Pages that later filters removed count too. "
-        + _bands(data),
+        "once a page, and only in the page's main text. The counts include pages that were later "
+        "filtered out. " + _bands(data),
         alt=f"Line charts of the yearly rates of {_listed(data['unit'])}.",
     )
 

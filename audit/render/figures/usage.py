@@ -59,7 +59,11 @@ def _mean(results: Results, question: str) -> Scale:
 
 def _periods(results: Results, axis: str, each: str = "Each") -> str:
     years = results.facts["usage"]["period_years"][axis]
-    return f" {each} point covers up to {years} years, from the year shown." if years > 1 else ""
+    return (
+        f" {each} point is a block of {years} years. The first and last block can be shorter."
+        if years > 1
+        else ""
+    )
 
 
 @register_figure(section="usage")

@@ -123,9 +123,9 @@ def test_a_null_result_and_a_value_that_only_removed_text_has(tmp_path):
     said = sentences(measure(kept, "uneven_removal", by="half", excluded=gone), "uneven_removal")
     assert said == {
         "none_removed_more": (
-            "The corpus's own filtering did not clearly single out any value of half among the 300 "
-            "documents that we could compare. For the 150 whose half is “a”, a rate under about 1.4 times "
-            "the usual one could have been missed."
+            "Among 300 documents, counting both kept and removed ones, the corpus's own filtering did not "
+            "clearly single out any value of half. For the 150 whose half is “a”, a rate under about 1.4 "
+            "times the usual one could have been missed."
         )
     }
     only_removed = sum(kind_of(n) == "email" for n in range(0, 300, 2))

@@ -140,8 +140,8 @@ def test_a_null_result_names_its_scope(concluded, given, verb, missed):
     [finding], said = concluded(row("cats"), **given)
     assert finding.weight == NOT_FOUND
     assert said["none_removed_more"] == (
-        f"The stage “tone” {verb} not clearly single out any topic among the 900 documents that we could "
-        f"compare. For the 50 about “cats”, {missed} could have been missed."
+        f"Among 900 documents{', counting both kept and removed ones' * (verb == 'did')}, the stage “tone” "
+        f"{verb} not clearly single out any topic. For the 50 about “cats”, {missed} could have been missed."
     )
 
 

@@ -82,21 +82,21 @@ def test_the_most_repeated_passage_and_its_documents(tmp_path):
 
     assert worded() == {
         "passage": (
-            "The same passage of ten words appears in 7 of 40 documents (17.5%). It is the commonest such "
-            "passage that several sites share."
+            "The commonest ten-word passage that several sites share appears in 7 of 40 documents (17.5%)."
         )
     }
     chinese = top | {"ngram": "版权所有", "has_spaces": False, "low": 0.09, "high": 0.32}
     assert worded(commonest_longest=chinese, is_whole=False) == {
         "passage": (
-            "The same passage of ten characters appears in 7 of 40 sampled documents (17.5%). The 95% "
-            "interval runs from 9.0% to 32.0%. It is the commonest such passage that several sites share."
+            "The commonest ten-character passage that several sites share appears in 7 of 40 sampled "
+            "documents (17.5%). The 95% interval runs from 9.0% to 32.0%. The passage is in a script "
+            "without spaces, such as Chinese, where ten characters make several words."
         )
     }
     assert worded(commonest_longest=None, withheld_longest_documents=8) == {
         "withheld_passage": (
-            "The same passage of ten words appears in 8 of 40 documents. We do not quote it, since it "
-            "could be one writer's own."
+            "A ten-word passage is repeated in 8 of 40 documents. We do not quote it, since it could be "
+            "one writer's own."
         )
     }
     assert worded(commonest_longest=None, withheld_longest_documents=0) == {

@@ -10,14 +10,15 @@ import ccaudit
 from ccaudit_audit.engine.results import Findings
 from tests.support.outputs import body_sentences, listed, sentences
 
-BASELINE = "The rate for pages with only a comparison word is"
+BASELINE = "of the pages with only a comparison word."
 HOLDS = "Neither chance nor the pages' length is likely to explain this gap."
 ONE_RULE_ON_AUTISM = (
-    "One of the study's rules removed 78 of the 202 pages on autism that reached it (39%). "
-    f"Its reason is “the term appears only outside the main text”. {BASELINE} 0%. {HOLDS}"
+    "One of the study's rules removes pages for the reason “the study's terms appear only outside the main "
+    "text”. That rule removed 78 of the 202 pages on autism that it checked (39%), "
+    f"against 0% {BASELINE} {HOLDS}"
 )
 UNSURE_ON_AUTISM = (
-    f"All the study's filters together removed 153 of 252 pages on autism (61%). {BASELINE} 41%. "
+    f"All the study's filters together removed 153 of 252 pages on autism (61%), against 41% {BASELINE} "
     "We made many comparisons, so the gap between 61% and 41% could be chance."
 )
 
@@ -96,8 +97,9 @@ def test_publication_years(demo, demo_corpus):
 def test_thresholds(demo, demo_corpus):
     assert said(demo, "study_thresholds", {"steps_needing_pages": 2}) == {
         "largest_step": (
-            "Of the study's 42 thresholds, “Yearly limit per domain” matters most. Changing it from 50 to "
-            "40 would remove up to 8 of the 112 documents on ADHD (7.1%)."
+            "We varied each of the study's 42 thresholds. The corpus depends most on the one called "
+            "“Yearly limit on pages per domain”. Changing it from 50 to 40 would remove up to 8 of the "
+            "112 documents on ADHD (7.1%)."
         ),
         "unfetched": "The whole effect of 2 looser steps is not known, since some of the pages were never "
         "fetched.",
@@ -125,10 +127,10 @@ def test_the_demos_trends(demo, demo_corpus):
             "frequency. “ADHD” rose with or without the study's filters."
         ),
         "no_trend": (
-            "We found no clear trend for “autism” in the 840 pages scanned from 2014 to 2026. Our best "
-            "estimate is a rise, but that could be chance. The estimated change each year is 7% of the "
-            "term's average frequency. The 95% interval runs from −0.22% to 14%. Without the study's "
-            "filters, the estimate points the other way."
+            "“autism” did not clearly become commoner or rarer from 2014 to 2026, in all 840 crawled "
+            "pages that the study searched. Our best estimate is a rise, but that could be chance. The "
+            "estimated change each year is 7% of the term's average frequency. The 95% interval runs from "
+            "−0.22% to 14%. Without the study's filters, the estimate points the other way."
         ),
         "direction_depends": "Whether “autism” rose or fell depends on what is counted: see its fitted "
         "change under each way of counting.",
@@ -159,10 +161,10 @@ def test_a_study_without_trends_still_gets_an_answer(demo):
     none = {"trend_verdicts": {"finding": False, "baseline_finding": True, "too_few": [False, True]}}
     worded = said(demo, "trend", **none)
     assert worded["no_trend"] == (
-        "We found no clear trend for “ADHD” in the 840 pages scanned from 2014 to 2026. Our best "
-        "estimate is a rise, but that could be chance. The estimated change each year is 9% of the "
-        "term's average frequency. The 95% interval runs from 7% to 11%. The term gained on the "
-        "study's comparison words."
+        "“ADHD” did not clearly become commoner or rarer from 2014 to 2026, in all 840 crawled pages "
+        "that the study searched. Our best estimate is a rise, but that could be chance. The "
+        "estimated change each year is 9% of the term's average frequency. The 95% interval runs from "
+        "7% to 11%. The term gained on the study's comparison words."
     )
     assert worded["too_rare"] == "Too few of the 840 pages scanned mention “autism” to show a trend."
     assert roles(demo, "trend", **none)[:2] == [("no_trend", "answer"), ("too_rare", "detail")]
@@ -182,17 +184,17 @@ def test_the_demos_usage(demo, demo_corpus):
     worded = said(demo, "usage")
     assert worded["sentiment"] == (
         "The words near “autism” may have grown more positive from 2015 to 2026, relative to "
-        "“frustration”, “sadness” and “loneliness”. Dated by crawl year, the documents show a clear "
-        "change. Dated by stated year of publication, they do not. The estimated relative change in "
-        "the words' average rating is 1.67 points a decade. The 95% interval runs from 0.06 to 3.28. "
-        "Ratings range from −3.9 to 3.4. That change could be chance, because we ran many tests. That "
-        "estimate dates each document by its stated year of publication. Using the crawl year "
-        "instead gives a change of 2.25 points a decade. We found no steady change in how positive "
-        "the words near “ADHD” are, relative to “frustration”, “sadness” and “loneliness” (84 English "
-        "documents, 2014 to 2026). The estimated relative change in the words' average rating is "
-        "−0.19 points a decade. The 95% interval runs from −1.21 to 0.83. Ratings range from −3.9 to "
-        "3.4. That estimate dates each document by its stated year of publication. Using the crawl "
-        "year instead gives a change of −0.16 points a decade."
+        "“frustration”, “sadness” and “loneliness”. The change is clear when we group documents by "
+        "crawl year, but not when we group them by stated year of publication. The estimated relative "
+        "change in the words' average rating is 1.67 points a decade. The 95% interval runs from "
+        "0.06 to 3.28. Ratings range from −3.9 to 3.4. That change could be chance, because we ran "
+        "many tests. That estimate dates each document by its stated year of publication. Using the "
+        "crawl year instead gives a change of 2.25 points a decade. We found no steady change in how "
+        "positive the words near “ADHD” are, relative to “frustration”, “sadness” and “loneliness” "
+        "(84 English documents, 2014 to 2026). The estimated relative change in the words' average "
+        "rating is −0.19 points a decade. The 95% interval runs from −1.21 to 0.83. Ratings range "
+        "from −3.9 to 3.4. That estimate dates each document by its stated year of publication. Using "
+        "the crawl year instead gives a change of −0.16 points a decade."
     )
     assert worded["form_shift"] == (
         "The study compares several wordings for autism. Among those, “autistic people” gained ground "
@@ -229,18 +231,18 @@ def test_usage_that_could_not_be_tested(demo):
 
 def test_the_demos_removals(demo, demo_corpus):
     blocklist = (
-        "One of C4's rules would remove 60 of the 156 pages on ADHD that reached it (38%). "
-        "Its reason is “blocklist”."
+        "One of C4's rules removes pages for the reason “blocklist”. "
+        "That rule would remove 60 of the 156 pages on ADHD that it checked (38%),"
     )
     assert said(demo, "group_removals") == {
         "unsure_gap": UNSURE_ON_AUTISM,
-        "no_gap": f"All the study's filters together removed 67 of 179 pages on ADHD (37%). {BASELINE} 41%. "
-        "Chance or the pages' length could explain this gap.",
+        "no_gap": "All the study's filters together removed 67 of 179 pages on ADHD (37%), "
+        f"against 41% {BASELINE} Chance or the pages' length could explain this gap.",
         "gap": f"{ONE_RULE_ON_AUTISM} "
-        f"The study's quality rules removed 4 of 104 pages on autism (4%). {BASELINE} 20%. {HOLDS} "
-        f"C4's rules would remove 83 of 179 pages on ADHD (46%). {BASELINE} 15%. {HOLDS} "
-        f"{blocklist} {BASELINE} 13%. {HOLDS} "
-        f"{blocklist} The rate for pages drawn at random is 19%. {HOLDS}",
+        f"The study's quality rules removed 4 of 104 pages on autism (4%), against 20% {BASELINE} {HOLDS} "
+        f"C4's rules would remove 83 of 179 pages on ADHD (46%), against 15% {BASELINE} {HOLDS} "
+        f"{blocklist} against 13% {BASELINE} {HOLDS} "
+        f"{blocklist} against 19% of the pages drawn at random. {HOLDS}",
     }
     found = planted(demo, "group_removals").findings
     assert [listed(demo_corpus, each) for each in found[:-1]] == [78, 153, 67, 4, 83, 60]
@@ -271,8 +273,8 @@ def test_removals_that_show_nothing(demo):
     untested = {"group_removal_ratios": unsure | {"adjusted_p": None}}
     assert said(demo, "group_removals", {"subjects": ["adhd"]}, **untested) == {
         "untested": (
-            "All the study's filters together removed 67 of 179 pages on ADHD (37%). The rate for pages "
-            "with only a comparison word is 41%. There are too few pages or sites for a test."
+            "All the study's filters together removed 67 of 179 pages on ADHD (37%), against 41% of the "
+            "pages with only a comparison word. There are too few pages or sites for a test."
         )
     }
 

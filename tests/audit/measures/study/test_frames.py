@@ -56,18 +56,19 @@ def test_the_sentences(planted):
     corpus, _, results = planted
     said = sentences(results, "usage")
     assert said["code_shift"] == (
-        "Mentions of “blicket” were labelled by their context. The label “lived” became commoner. "
-        "Its share of the mentions went from 32% in 2014–2018 to 68% in 2022–2026. The label "
-        "“clinical” became rarer. Its share of the mentions went from 67% in 2014–2018 to 30% in "
-        "2022–2026. The trend for “lived” is 47 percentage points a decade. The 95% interval runs "
-        "from 40 to 55. The trend for “clinical” is −49 percentage points a decade. The 95% interval "
-        "runs from −56 to −42. These estimates date each document by its crawl year."
+        "Mentions of “blicket” were sorted by the kind of passage in which they appear. Passages of "
+        "the kind “lived” became commoner. Their share went from 32% in 2014–2018 to 68% in "
+        "2022–2026. Passages of the kind “clinical” became rarer. Their share went from 67% in "
+        "2014–2018 to 30% in 2022–2026. The trend for “lived” is 47 percentage points a decade. The "
+        "95% interval runs from 40 to 55. The trend for “clinical” is −49 percentage points a decade. "
+        "The 95% interval runs from −56 to −42. These estimates date each document by its crawl "
+        "year."
     )
     assert said["no_code_shift"] == (
-        "Among 640 English mentions of “dax” from 2014 to 2026, the share labelled “clinical” or "
-        "“lived” did not clearly change. Only 120 of the mentions were labelled. So a change of up to "
-        "12 percentage points a decade could have been missed. That estimate dates each document by "
-        "its crawl year."
+        "Among 640 English mentions of “dax” from 2014 to 2026, the share of passages of the kind "
+        "“clinical” or “lived” did not clearly change. Only 120 of the mentions were labelled. So a "
+        "change of up to 12 percentage points a decade could have been missed. That estimate dates "
+        "each document by its crawl year."
     )
     assert said["mix"] == (
         "The sentiment of the words near “blicket” moved by 2.37 points a decade, by crawl year. "
