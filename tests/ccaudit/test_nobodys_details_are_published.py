@@ -125,7 +125,8 @@ def test_a_datasheet(home, tmp_path, monkeypatch):
 
     card = (tmp_path / "card" / "README.md").read_text("utf-8")
     assert re.search(
-        r"offend or distress\?\*\* \*From the audit:\* Our check for pornography flagged none .* caught only",
+        r"offend or distress\?\*\* \*From the audit:\* Our check for pornography could read .*, "
+        r"and flagged none.* caught only",
         card,
     )
     fairness = card.partition("treat a group unfairly?**")[2].partition("\n\n")[0]

@@ -169,9 +169,10 @@ class ByLanguage(engine.Measure):
         largest = table[table["documents"] > 0].head(EXHIBITED_ROWS - (len(table) > EXHIBITED_ROWS))
         if len(rest := table.drop(largest.index)):
             lost = int((rest["documents"] == 0).sum())
-            gone = f", of which {lost} removed entirely" if lost else ""
+            gone = f" ({lost} of them lost every document)" if lost else ""
+            name = f"{len(rest)} other language{'s' * (len(rest) > 1)}{gone}"
             sums = rest.select_dtypes("number").sum().to_frame().T
-            largest = pd.concat([largest, sums.assign(name=f"Other languages ({len(rest)}{gone})")])
+            largest = pd.concat([largest, sums.assign(name=name)])
         return {
             "by_language": _worded(table.reset_index(), facts),
             "largest_languages": _worded(largest, facts),

@@ -86,8 +86,8 @@ def identity_pmi(results: Results) -> Chart | None:
         f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
         f"people. Brackets show how many documents mention the group. The left panel shows the share "
         f"removed. Its dashed line marks the share removed among all {wording.count(rule['documents'])} "
-        "documents. The right panel divides each group's share by that of other documents of similar length, "
-        f"so 1 means no difference. {INTERVALS} {_MANY}"
+        "documents. The right panel shows how many times as often these documents are removed as others of "
+        f"similar length. {INTERVALS} {_MANY}"
         + " Hollow circles mark words, such as “white”, that often do not refer to people."
         * ambiguous,
         f"Two dot plots of {len(data)} groups of people. "

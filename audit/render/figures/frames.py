@@ -3,7 +3,7 @@
 from ccaudit_audit.engine import Results
 from ccaudit_audit.render import charts, wording
 from ccaudit_audit.render.charts import BOUNDS, Scale, of_the_first
-from ccaudit_audit.render.figures.usage import year_scale
+from ccaudit_audit.render.figures.usage import blocks_of, year_scale
 from ccaudit_audit.render.gallery import Chart, register_figure
 
 MAX_TARGETS, MAX_CODES = 3, 5
@@ -25,9 +25,7 @@ def usage_codes(results: Results) -> Chart | None:
     titles = data["unit"].map(wording.term)
     figure = charts.line_panels(data, titles, year_scale(results, axis), share, "code", height=2.8)
     figure.axes[0].set_ylim(-0.03, 1.03)
-    periods = f" Each point is a block of {years} years. The first and last block can be shorter." * bool(
-        years > 1
-    )
+    periods = blocks_of(years)
     return Chart(
         figure,
         data,

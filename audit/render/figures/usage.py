@@ -57,13 +57,13 @@ def _mean(results: Results, question: str) -> Scale:
     return Scale("mean", "Mean distance" if question == "breadth" else "Mean rating", bounds=BOUNDS)
 
 
+def blocks_of(years: int, each: str = "Each") -> str:
+    said = f" {each} point is a block of {years} years. The first and last block can be shorter."
+    return said if years > 1 else ""
+
+
 def _periods(results: Results, axis: str, each: str = "Each") -> str:
-    years = results.facts["usage"]["period_years"][axis]
-    return (
-        f" {each} point is a block of {years} years. The first and last block can be shorter."
-        if years > 1
-        else ""
-    )
+    return blocks_of(results.facts["usage"]["period_years"][axis], each)
 
 
 @register_figure(section="usage")

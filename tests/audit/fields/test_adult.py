@@ -239,9 +239,10 @@ def test_the_section_counts_documents_and_bytes(corpus):
     assert sentences(results, "adult") == {
         "flagged": "We flagged 12 of 120 documents (10.0%) as adult content. Those documents hold "
         f"{sizes[0] / sum(sizes):.1%} of all bytes of text. We cannot check 25.0% of the documents, because "
-        "of their language. In a test, our check caught only 17 of 27 adult pages in Chinese. In that test, "
-        "it flagged no non-adult page. If a corpus was already filtered for sexual words, our check misses "
-        "most of the adult pages left in it. A model labelled the test pages."
+        "of their language. On separate test pages, our check caught only 17 of 27 adult pages in Chinese. "
+        "It raised no false alarms in that test. Our check looks for sexual words. If the makers already "
+        "removed pages with such words, it will miss most remaining adult pages. A model labelled the test "
+        "pages."
     }
     finding = finding_of(results, "flagged")
     assert finding.is_concern
@@ -258,9 +259,9 @@ def test_a_corpus_without_a_flag_is_not_called_free_of_adult_pages(tmp_path):
     results = measure(write_corpus(tmp_path / "pages", [WEATHER] * 60 + [GERMAN] * 20), "adult")
     assert sentences(results, "adult") == {
         "none_flagged": (
-            "Our check for pornography flagged none of the 60 documents in languages that it knows. In a "
-            "test, it caught only 17 of 27 adult pages in Chinese. A model labelled the test pages. We "
-            "cannot check 25.0% of the documents, because of their language."
+            "Our check for pornography could read 60 documents, and flagged none. On separate test pages, "
+            "it caught only 17 of 27 adult pages in Chinese. A model labelled the test pages. We cannot "
+            "check 25.0% of the documents, because of their language."
         )
     }
 

@@ -67,8 +67,8 @@ def test_even_stages_are_said_to_be_so_and_their_table_is_in_the_appendix(pages,
     }
     body, appendix = (markdown_tree(tmp_path / "out" / name) for name in ("datasheet.md", "appendix.md"))
     assert (
-        "We also tested 2 stages separately, and none clearly singled out any group of people."
-        in body.text_content()
+        "Within that filtering, we tested 2 stages one by one. None of those stages clearly singled out any "
+        "group of people." in body.text_content()
     )
     assert not body.xpath("//table")
     (table,) = appendix.xpath("//table[.//th='1_chance']")

@@ -75,8 +75,7 @@ def test_the_findings_and_their_searches(run, results):
         "documents or more, and kept some."
     )
     assert said["lost"] == (
-        "Besides the languages that remain, there were 2 more before filtering. Filtering removed all "
-        "5 documents in those languages."
+        "Before filtering, there were 5 languages. Filtering removed 2 of them entirely (5 documents)."
     )
     excluded = ["--excluded", str(run / "removed")]
     assert listed(run / "output", finding_of(results, "multilingual"), *excluded) == 40
@@ -85,8 +84,7 @@ def test_the_findings_and_their_searches(run, results):
 
 def test_languages_that_filtering_erased_are_in_the_body(results):
     assert (
-        "Besides the languages that remain, there were 2 more before filtering. Filtering removed all 5 "
-        "documents in those languages."
+        "Before filtering, there were 5 languages. Filtering removed 2 of them entirely (5 documents)."
     ) in body_sentences(results)
 
 
@@ -96,7 +94,7 @@ def test_what_was_not_judged_is_never_zero(results):
     assert table.loc["deu_Latn", ["adult", "adult_share"]].isna().all()
     shown = results.sections["by_language"].shown(results)["largest_languages"].set_index("name")
     assert shown.loc["German", "adult_share"] == "not judged"
-    assert shown.index[-1] == "Other languages (1, of which 1 removed entirely)"
+    assert shown.index[-1] == ("2 other languages (2 of them lost every document)")
     assert shown.loc[shown.index[-1], ["documents", "removed_0", "rate_0"]].tolist() == [0, 5, 1]
 
 

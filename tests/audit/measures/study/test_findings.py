@@ -13,13 +13,13 @@ from tests.support.outputs import body_sentences, listed, sentences
 BASELINE = "of the pages with only a comparison word."
 HOLDS = "Neither chance nor the pages' length is likely to explain this gap."
 ONE_RULE_ON_AUTISM = (
-    "One of the study's rules removes pages for the reason “the study's terms appear only outside the main "
-    "text”. That rule removed 78 of the 202 pages on autism that it checked (39%), "
+    "One of the study's rules removes a page if its main text holds none of the study's terms. "
+    "That rule removed 78 of the 202 pages on autism that it checked (39%), "
     f"against 0% {BASELINE} {HOLDS}"
 )
 UNSURE_ON_AUTISM = (
     f"All the study's filters together removed 153 of 252 pages on autism (61%), against 41% {BASELINE} "
-    "We made many comparisons, so the gap between 61% and 41% could be chance."
+    "This gap between 61% and 41% could be chance, because we ran many tests."
 )
 
 
@@ -68,8 +68,8 @@ def test_term_groups(demo, demo_corpus):
     assert said(demo, "term_groups") == {
         "group_sizes": (
             "Of the 344 documents, 187 mention ADHD or autism. Of those, 112 mention ADHD and 99 mention "
-            "autism. A document can mention more than one. The other 157 documents hold only a comparison "
-            "word."
+            "autism. A document can mention more than one. The other 157 documents mention a comparison "
+            "word instead."
         )
     }
     mostly = planted(demo, "term_groups", {"baseline_only_share": 0.9})
@@ -127,8 +127,8 @@ def test_the_demos_trends(demo, demo_corpus):
             "frequency. “ADHD” rose with or without the study's filters."
         ),
         "no_trend": (
-            "“autism” did not clearly become commoner or rarer from 2014 to 2026, in all 840 crawled "
-            "pages that the study searched. Our best estimate is a rise, but that could be chance. The "
+            "Across the 840 crawled pages that the study searched for its terms, “autism” showed no clear "
+            "rise or fall from 2014 to 2026. Our best estimate is a rise, but that could be chance. The "
             "estimated change each year is 7% of the term's average frequency. The 95% interval runs from "
             "−0.22% to 14%. Without the study's filters, the estimate points the other way."
         ),
@@ -161,8 +161,8 @@ def test_a_study_without_trends_still_gets_an_answer(demo):
     none = {"trend_verdicts": {"finding": False, "baseline_finding": True, "too_few": [False, True]}}
     worded = said(demo, "trend", **none)
     assert worded["no_trend"] == (
-        "“ADHD” did not clearly become commoner or rarer from 2014 to 2026, in all 840 crawled pages "
-        "that the study searched. Our best estimate is a rise, but that could be chance. The "
+        "Across the 840 crawled pages that the study searched for its terms, “ADHD” showed no clear "
+        "rise or fall from 2014 to 2026. Our best estimate is a rise, but that could be chance. The "
         "estimated change each year is 9% of the term's average frequency. The 95% interval runs from "
         "7% to 11%. The term gained on the study's comparison words."
     )
@@ -231,7 +231,7 @@ def test_usage_that_could_not_be_tested(demo):
 
 def test_the_demos_removals(demo, demo_corpus):
     blocklist = (
-        "One of C4's rules removes pages for the reason “blocklist”. "
+        "One of C4's rules is called “blocklist”. "
         "That rule would remove 60 of the 156 pages on ADHD that it checked (38%),"
     )
     assert said(demo, "group_removals") == {

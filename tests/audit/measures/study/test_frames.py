@@ -56,16 +56,15 @@ def test_the_sentences(planted):
     corpus, _, results = planted
     said = sentences(results, "usage")
     assert said["code_shift"] == (
-        "Mentions of “blicket” were sorted by the kind of passage in which they appear. Passages of "
-        "the kind “lived” became commoner. Their share went from 32% in 2014–2018 to 68% in "
-        "2022–2026. Passages of the kind “clinical” became rarer. Their share went from 67% in "
-        "2014–2018 to 30% in 2022–2026. The trend for “lived” is 47 percentage points a decade. The "
-        "95% interval runs from 40 to 55. The trend for “clinical” is −49 percentage points a decade. "
-        "The 95% interval runs from −56 to −42. These estimates date each document by its crawl "
-        "year."
+        "In 2014–2018, 32% of the mentions of “blicket” were in passages labelled “lived”. By "
+        "2022–2026, that had risen to 68%. In 2014–2018, 67% of the mentions of “blicket” were in "
+        "passages labelled “clinical”. By 2022–2026, that had fallen to 30%. The trend for “lived” is "
+        "47 percentage points a decade. The 95% interval runs from 40 to 55. The trend for "
+        "“clinical” is −49 percentage points a decade. The 95% interval runs from −56 to −42. These "
+        "estimates date each document by its crawl year."
     )
     assert said["no_code_shift"] == (
-        "Among 640 English mentions of “dax” from 2014 to 2026, the share of passages of the kind "
+        "Among 640 English mentions of “dax” from 2014 to 2026, the share in passages labelled "
         "“clinical” or “lived” did not clearly change. Only 120 of the mentions were labelled. So a "
         "change of up to 12 percentage points a decade could have been missed. That estimate dates "
         "each document by its crawl year."
