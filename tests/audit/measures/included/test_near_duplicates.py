@@ -113,13 +113,13 @@ def test_a_small_sample_finds_the_whole_corpus_rate_and_exact_copies_count_once(
     }
     assert worded(with_near_duplicate=0, high=0.019) == {
         "none_found": (
-            "Leaving exact copies aside, we found no near-duplicate of the 200 documents that we checked. "
-            "So at most 1.9% of all texts have one."
+            "Leaving exact copies aside, we found no near-duplicates among the 200 documents that we "
+            "checked. So at most 1.9% of all texts have one."
         )
     }
     assert worded(with_near_duplicate=0, confirmed=False) == {
         "none_found": (
-            "Leaving exact copies aside, we found no near-duplicate of the 200 documents that we checked."
+            "Leaving exact copies aside, we found no near-duplicates among the 200 documents that we checked."
         )
     }
 

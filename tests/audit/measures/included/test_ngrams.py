@@ -82,15 +82,17 @@ def test_the_most_repeated_passage_and_its_documents(tmp_path):
 
     assert worded() == {
         "passage": (
-            "Of the ten-word passages found on several sites, the commonest is in 7 of 40 documents (17.5%)."
+            "The most widespread ten-word passage appears in 7 of 40 documents (17.5%). We count only "
+            "passages that several sites share."
         )
     }
     chinese = top | {"ngram": "版权所有", "has_spaces": False, "low": 0.09, "high": 0.32}
     assert worded(commonest_longest=chinese, is_whole=False) == {
         "passage": (
-            "Of the ten-character passages found on several sites, the commonest is in 7 of 40 sampled "
-            "documents (17.5%). The 95% interval runs from 9.0% to 32.0%. The passage is in a script "
-            "without spaces, such as Chinese, where ten characters make several words."
+            "The most widespread ten-character passage appears in 7 of 40 sampled documents (17.5%). The "
+            "95% interval runs from 9.0% to 32.0%. The passage is in a script without spaces, such as "
+            "Chinese, where ten characters make several words. We count only passages that several sites "
+            "share."
         )
     }
     assert worded(commonest_longest=None, withheld_longest_documents=8) == {
