@@ -168,11 +168,8 @@ class ByLanguage(engine.Measure):
             table = table.join(own.loc[own["stage"] == name, ["judged", "removed"]].add_suffix(f"_{number}"))
         largest = table[table["documents"] > 0].head(EXHIBITED_ROWS - (len(table) > EXHIBITED_ROWS))
         if len(rest := table.drop(largest.index)):
-            lost = int((rest["documents"] == 0).sum())
-            gone = f" ({lost} of them lost every document)" if lost else ""
-            name = f"{len(rest)} other language{'s' * (len(rest) > 1)}{gone}"
             sums = rest.select_dtypes("number").sum().to_frame().T
-            largest = pd.concat([largest, sums.assign(name=name)])
+            largest = pd.concat([largest, sums.assign(name=f"{len(rest)} more")])
         return {
             "by_language": _worded(table.reset_index(), facts),
             "largest_languages": _worded(largest, facts),

@@ -128,6 +128,6 @@ def group_removal_ratios(results: Results) -> Chart | None:
         "length that hold only a comparison word. A dot on the dashed line means no difference. "
         + "The rows for C4 are a what-if. " * (results.run["variant"] == STUDY_VARIANT)
         + charts.INTERVALS
-        + " We ran many tests, so an interval may fail to cross the dashed line just by chance.",
+        + " We ran many tests, so some apparent differences could be chance.",
         alt="Dot plot of how often the study's filters and C4's rules remove each subject.",
     )

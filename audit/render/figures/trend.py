@@ -64,8 +64,8 @@ def trend_rates(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption="How often each term is mentioned in the crawls, per million words scanned. A term counts "
-        "once a page, and only in the page's main text. The counts include pages that were later "
+        caption="How often each term is mentioned in the crawls, per million words scanned. We count a term "
+        "at most once per page, and only in the main text. The counts include pages that were later "
         "filtered out. " + _bands(data),
         alt=f"Line charts of the yearly rates of {_listed(data['unit'])}.",
     )

@@ -240,9 +240,9 @@ def test_the_section_counts_documents_and_bytes(corpus):
         "flagged": "We flagged 12 of 120 documents (10.0%) as adult content. Those documents hold "
         f"{sizes[0] / sum(sizes):.1%} of all bytes of text. We cannot check 25.0% of the documents, because "
         "of their language. On separate test pages, our check caught only 17 of 27 adult pages in Chinese. "
-        "It raised no false alarms in that test. Our check looks for sexual words. If the makers already "
-        "removed pages with such words, it will miss most remaining adult pages. A model labelled the test "
-        "pages."
+        "It raised no false alarms in that test. We look for sexual words. If the makers already "
+        "removed pages with such words, our check will miss most remaining adult pages. A model labelled "
+        "the test pages."
     }
     finding = finding_of(results, "flagged")
     assert finding.is_concern

@@ -122,7 +122,7 @@ def test_the_demos_trends(demo, demo_corpus):
     assert said(demo, "trend") == {
         "trend": (
             "“ADHD” became commoner from 2014 to 2026. Each year, it gained about 97 mentions per million "
-            "words. The 95% interval runs from 73 to 122. The term's trend is not clearly different from "
+            "words. The 95% interval runs from 73 to 122. We cannot be sure that its trend differs from "
             "that of the study's comparison words. The yearly change for “ADHD” is 9% of its average "
             "frequency. “ADHD” rose with or without the study's filters."
         ),
