@@ -22,7 +22,7 @@ _KINDS: dict[str, dict[str, Any]] = {
     "Clear difference": {"color": style.COLOURS[4], "marker": "D"},
     "No clear difference": {"color": style.COLOURS[0], "marker": "o"},
     "Not tested": {"color": style.INK, "marker": "x"},
-    "Word has other meanings": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
+    "May have other meanings": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
 }
 
 
@@ -88,7 +88,7 @@ def identity_pmi(results: Results) -> Chart | None:
         f"removed. Its dashed line marks the share removed among all {wording.count(rule['documents'])} "
         "documents. The right panel shows how many times as often these documents are removed as others of "
         f"similar length. {INTERVALS} {_MANY}"
-        + " Hollow circles mark words, such as “white”, that often do not refer to people."
+        + " Hollow circles mark words that may have other meanings, such as “white”."
         * ambiguous,
         f"Two dot plots of {len(data)} groups of people. "
         + (f"The rate clearly differs for {wording.quoted(found)}." if len(found) else "None stands out."),
