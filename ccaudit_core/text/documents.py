@@ -24,7 +24,7 @@ BATCH_DOCUMENTS = 20_000
 # Intervals resample whole sites. Dealing sites into a fixed number of groups keeps each site whole, and keeps
 # partial results small however many sites there are.
 SITE_GROUPS = 1024
-_NEARLY_ALL = 0.9
+_NEARLY_ALL = 0.9  # Of a batch's documents: see `Documents.once`.
 _COLUMNS = ("text", "url", "captured", "address", "published", "record_id", "source", "file", "position")
 
 Item = TypeVar("Item")

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import CONTEXT, NOT_FOUND, NOTE, Finding, Population, Search, Weight, picked
-from ccaudit_audit.fields.personal import KINDS, personal_values
+from ccaudit_audit.fields.personal import KINDS, Personal, personal_values
 from ccaudit_audit.stats.intervals import share_drawn_singly
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
@@ -18,8 +18,7 @@ from ccaudit_core.text.documents import Documents
 
 NAMES = {"email": "E-mail address", "phone": "Phone number", "ip": "IP address"}
 NAMES |= {"iban": "IBAN", "card": "Card number", "any": "Any of these"}
-_IN_A_SENTENCE = {"email": "e-mail address", "phone": "phone number", "ip": "IP address"}
-_IN_A_SENTENCE |= {"iban": "bank account number", "card": "card number"}
+_IN_A_SENTENCE = {**Personal.labels, "iban": "bank account number"}
 # Those of RFC 2606, which some corpora put in place of every real address, and those of forms and manuals.
 _EXAMPLE_DOMAIN = re.compile(
     r"(?i)[@.](?:example\.(?:com|org|net)|example|invalid|test|your(?:domain|company|site|website)\.com)$"

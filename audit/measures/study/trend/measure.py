@@ -131,7 +131,7 @@ def _sizes(row: engine.Row, results: engine.Results) -> dict[str, object]:
     """The sentence has the direction in words, so its numbers go without a sign."""
     size = (abs(row["relative_slope"]), *sorted((abs(row["low"]), abs(row["high"]))))
     (line,) = engine.records(
-        results.tables["trend_slopes"], unit=row["unit"], primary=True, denominator="tokens"
+        results.tables["trend_slopes"], unit=row["unit"], primary=True, denominator=TOKENS
     )
     return {
         "rose": row["direction"] > 0,
