@@ -46,7 +46,7 @@ def finish(job: Job, writer: LedgerWriter, reports: Sequence[YearReport], execut
 
 def _write_tables(job: Job, reports: Sequence[YearReport]) -> tuple[Contents, list[str]]:
     """Returns all that the manifest lists, and the URLs of the pages that hung or crashed the extractor."""
-    file_rows = [row for report in reports for row in _file_rows(job, report)]
+    file_rows = [row for report in reports for row in _file_rows(report)]
     table = pa.Table.from_pylist(file_rows)
     path = place_for(job.folder, f"{TABLES}/files/{key_of(file_rows)}.parquet")
     files = store(job.folder, path, [table], table.schema)
@@ -103,7 +103,7 @@ def _account(job: Job, reports: Sequence[YearReport], reasons: Sequence[str], fu
     return {"inputs": inputs, "collection": collection}
 
 
-def _file_rows(job: Job, report: YearReport) -> Iterator[Row]:
+def _file_rows(report: YearReport) -> Iterator[Row]:
     for track, files in report.drawn.items():
         for position, file in enumerate(files):
             counts = report.counts.get(file.path, {})
@@ -111,7 +111,7 @@ def _file_rows(job: Job, report: YearReport) -> Iterator[Row]:
                 "track": track,
                 "year": file.year,
                 "crawl": file.crawl,
-                "batch": report.batch_of(track, position, job.study),
+                "batch": files[file],
                 "position": position,
                 "file": file.path,
                 "scanned": bool(counts),

@@ -28,8 +28,8 @@ class YearReport:
     """It is filled in as the work goes on."""
 
     draw: Draw
-    drawn: dict[str, list[WetFile]] = field(default_factory=dict)
-    """By track, the files of the batches that have been started."""
+    drawn: dict[str, dict[WetFile, int]] = field(default_factory=dict)
+    """By track, the files of the batches that have been started, each with its batch's number."""
     counts: dict[str, Row] = field(default_factory=dict)
     """By path, for each file that has been read whole."""
     documents: Counter[str] = field(default_factory=Counter)
@@ -43,9 +43,6 @@ class YearReport:
     @property
     def pending_files(self) -> list[str]:
         return sorted({file.path for files in self.drawn.values() for file in files} - self.counts.keys())
-
-    def batch_of(self, track: str, position: int, study: Study) -> int:
-        return 1 + position // study.corpus.batch_files if track == CORPUS else 1
 
 
 def standing(study: Study, reports: Sequence[YearReport]) -> Row:
@@ -78,14 +75,14 @@ def _crawl(study: Study, report: YearReport) -> Row:
     row: Row = {"year": draw.year, "crawl": draw.crawl, "from": crawl.start, "to": crawl.end}
     row |= {"listed_files": draw.listed_files, "done": report.shards is not None}
     for track in TRACKS:
-        files = report.drawn.get(track, [])
+        files = report.drawn.get(track, {})
         row[f"{track}_files"] = len(files)
         row[f"{track}_scanned"] = sum(file.path in report.counts for file in files)
     return row
 
 
 def _yield(study: Study, report: YearReport) -> Iterator[Row]:
-    files, goal = len(report.drawn.get(CORPUS, ())), study.corpus
+    files, goal = report.drawn.get(CORPUS, {}), study.corpus
     for group in study.target_groups:
         documents = report.documents[group]
         short = "short" if documents < goal.short_below else "under_target"
@@ -96,8 +93,8 @@ def _yield(study: Study, report: YearReport) -> Iterator[Row]:
             "target": goal.target_documents,
             "short_below": goal.short_below,
             "status": "met" if documents >= goal.target_documents else short,
-            "batches": report.batch_of(CORPUS, files - 1, study),
-            "wet_files": files,
+            "batches": max(files.values(), default=0),
+            "wet_files": len(files),
         }
 
 

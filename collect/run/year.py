@@ -26,8 +26,7 @@ FILES_PER_SHARD = 10  # About 6,000 pages and 40 MB.
 class Year:
     def __init__(self, job: Job, report: YearReport) -> None:
         self._job, self._report, self._draw = job, report, report.draw
-        self._surveys: dict[str, Survey] = {}
-        self._batches: dict[str, dict[str, int]] = {track: {} for track in self._draw.files}
+        self._surveys: dict[WetFile, Survey] = {}
         self._caps = {
             track: DomainCap(job.study.triage.domain_cap, job.study.seed) for track in self._draw.files
         }
@@ -50,7 +49,7 @@ class Year:
                 self._tally()
             if is_last or self._has_enough():
                 break
-        results = [self._result(each) for each in self._surveys.values() if each.counts]
+        results = [self._result(file) for file, found in self._surveys.items() if found.counts]
         tasks = [partial(write_shard, self._job, group) for group in in_groups(results, FILES_PER_SHARD)]
         self._report.shards = yield from self._step("writing the ledger", tasks)
         self._report.failures = [each.failure for each in self._surveys.values() if each.failure]
@@ -60,26 +59,23 @@ class Year:
 
     def _survey(self, batch: Mapping[str, Sequence[WetFile]], number: int) -> Steps[None]:
         for track, files in batch.items():
-            self._report.drawn.setdefault(track, []).extend(files)
-            self._batches[track] |= {file.path: number for file in files}
-        new = dict.fromkeys(
-            file for files in batch.values() for file in files if file.path not in self._surveys
-        )
+            self._report.drawn.setdefault(track, {}).update(dict.fromkeys(files, number))
+        new = dict.fromkeys(file for files in batch.values() for file in files if file not in self._surveys)
         active = {file for track in self._draw.active for file in self._draw.files[track]}
         tasks = [partial(survey, self._job, file, may_download=file in active) for file in new]
         for found in (yield from self._step(f"scanning {len(tasks):,} WET files", tasks)):
-            self._surveys[found.file.path] = found
+            self._surveys[found.file] = found
         for track, files in batch.items():
-            self._caps[track].admit(hit for file in files for hit in self._surveys[file.path].hits)
+            self._caps[track].admit(hit for file in files for hit in self._surveys[file].hits)
 
     def _unfetched(self, batch: Mapping[str, Sequence[WetFile]]) -> dict[str, Lookup]:
         return {
-            each.hit.record: Lookup(file, self._surveys[file.path].pages[each.hit.record])
+            each.hit.record: Lookup(file, self._surveys[file].pages[each.hit.record])
             for track, files in batch.items()
             if track in self._draw.active
             for file in files
-            for each in self._follow(self._surveys[file.path], track)
-            if each.missing == PENDING and each.hit.record not in self._surveys[file.path].outcomes
+            for each in self._follow(file, track)
+            if each.missing == PENDING and each.hit.record not in self._surveys[file].outcomes
         }
 
     def _fetch_files(self, batch: Mapping[str, Sequence[WetFile]]) -> Steps[None]:
@@ -89,7 +85,7 @@ class Year:
         tasks = [partial(fetch_from_file, self._job, *each) for each in pages.items()]
         fetched = yield from self._step(f"reading {len(tasks):,} WARC files", tasks)
         for file, (outcomes, failure) in zip(pages, fetched, strict=True):
-            self._surveys[file.path].outcomes |= outcomes
+            self._surveys[file].outcomes |= outcomes
             if failure:
                 log.warning("%s. Pages left to the index: %d.", failure, len(pages[file]) - len(outcomes))
 
@@ -106,35 +102,34 @@ class Year:
         targets: dict[WetFile, list[Target]] = {}
         for record, (file, page, _) in lookups.items():
             if record not in pointers:
-                self._surveys[file.path].failure = failure
+                self._surveys[file].failure = failure
             else:
                 targets.setdefault(file, []).append((page, pointers[record]))
         parts = [(file, part) for file, each in targets.items() for part in in_groups(each, PAGES_PER_TASK)]
         label = f"fetching {sum(map(len, targets.values())):,} pages"
         fetched = yield from self._step(label, [partial(fetch, self._job, *part) for part in parts])
         for (file, _), (outcomes, failed) in zip(parts, fetched, strict=True):
-            found = self._surveys[file.path]
+            found = self._surveys[file]
             found.outcomes |= outcomes
             found.failure = found.failure or failed
 
     def _measure(self, files: Sequence[WetFile]) -> Steps[None]:
         waiting = {}
-        for found in (self._surveys[file.path] for file in files):
-            pending = {each.hit.record for each in self._follow(found, CORPUS) if each.missing == PENDING}
-            if records := pending & found.outcomes.keys():
-                waiting[found.file] = records
+        for file in files:
+            pending = {each.hit.record for each in self._follow(file, CORPUS) if each.missing == PENDING}
+            if records := pending & self._surveys[file].outcomes.keys():
+                waiting[file] = records
         tasks = [partial(measure_pages, self._job, *each) for each in waiting.items()]
         measured = yield from self._step(f"judging {sum(map(len, waiting.values())):,} pages", tasks)
         for file, outcomes in zip(waiting, measured, strict=True):
-            self._surveys[file.path].outcomes = outcomes
+            self._surveys[file].outcomes = outcomes
 
     def _find_copies(self) -> Steps[None]:
         survivors = []
-        for path, batch in self._batches.get(CORPUS, {}).items():
-            found = self._surveys[path]
-            records = [each.hit.record for each in self._follow(found, CORPUS) if each.reached(GATED)]
-            if text_hashes := {each: found.outcomes[each].text_hash for each in records}:
-                survivors.append((found.file, batch, text_hashes))
+        for file, batch in self._report.drawn.get(CORPUS, {}).items():
+            records = [each.hit.record for each in self._follow(file, CORPUS) if each.reached(GATED)]
+            if text_hashes := {each: self._surveys[file].outcomes[each].text_hash for each in records}:
+                survivors.append((file, batch, text_hashes))
         if survivors:
             likeness = next(each for each in thresholds_of(self._job.study) if each.key == JACCARD_KEY)
             limits = (likeness.value, likeness.stricter or 0, min(likeness.looser or 1, 1))
@@ -142,23 +137,23 @@ class Year:
             self._copies, stricter, looser = yield from self._step("finding duplicates", tasks)
             self._borderline_copies = (stricter.keys() - self._copies) | (self._copies.keys() - looser)
 
-    def _follow(self, found: Survey, track: str) -> list[TrackedHit]:
-        cap, followed = self._caps[track], []
+    def _follow(self, file: WetFile, track: str) -> list[TrackedHit]:
+        found, cap, followed = self._surveys[file], self._caps[track], []
         for hit in found.hits:
             capped, outcome = hit in cap.capped, found.outcomes.get(hit.record)
             stage, missing = progress_of(hit, track, capped, outcome, hit.record in self._copies)
             followed.append(TrackedHit(hit, track, capped, stage, missing, cap.places.get(hit, 0)))
         return followed
 
-    def _result(self, found: Survey) -> FileResult:
-        path = found.file.path
-        batches = {track: numbers[path] for track, numbers in self._batches.items() if path in numbers}
-        hits = [each for track in batches for each in self._follow(found, track)]
+    def _result(self, file: WetFile) -> FileResult:
+        found = self._surveys[file]
+        batches = {track: numbers[file] for track, numbers in self._report.drawn.items() if file in numbers}
+        hits = [each for track in batches for each in self._follow(file, track)]
         fetched = sorted(
             {each.hit.record for each in hits if each.reached(FETCHED) or each.missing == PAGE_FAILED}
         )
         return FileResult(
-            found.file,
+            file,
             (found.counts or {}).get("sha256", ""),
             batches,
             hits,
@@ -171,13 +166,13 @@ class Year:
         groups = {term.name: term.group for term in self._job.study.terms}
         report, kept = self._report, set()
         report.pending_pages = {}
-        for path, found in self._surveys.items():
+        for file, found in self._surveys.items():
             if found.counts:
-                report.counts[path] = found.counts
-                hits = self._result(found).hits
+                report.counts[file.path] = found.counts
+                hits = self._result(file).hits
                 kept |= {(each.hit.record, groups[each.hit.term]) for each in hits if each.stage == KEPT}
                 if pending := {each.hit.record for each in hits if each.missing == PENDING}:
-                    report.pending_pages[path] = len(pending)
+                    report.pending_pages[file.path] = len(pending)
         report.documents = Counter(group for _, group in kept)
         report.page_seconds = [
             each.seconds for found in self._surveys.values() for each in found.outcomes.values()
