@@ -10,31 +10,18 @@ from ccaudit_collect.stages.hits import is_wanted
 from ccaudit_collect.stages.page_result import PageResult
 from ccaudit_collect.stages.stored_pages import MEASURED
 from ccaudit_collect.stages.triage import reasons_of
+from ccaudit_core.filters import study as codes
 from ccaudit_core.filters.c4.judging import c4_columns
 from ccaudit_core.filters.c4.rules import BLOCKLIST, PAPER
-from ccaudit_core.filters.study import (
-    DOMAIN_CAP,
-    FETCH_PENDING,
-    GATE_REASONS,
-    GATED,
-    NEAR_DUPLICATE,
-    NOT_IN_INDEX,
-    PENDING,
-    REASONS,
-    TERM_NOT_IN_MAIN_TEXT,
-    TRIAGE_REASONS,
-    TRIAGED,
-    VALIDATED,
-)
 from ccaudit_core.ledger.schema import C4_VARIANTS, SCHEMA, ledger_batch, page_columns
 from ccaudit_core.text.documents import Documents
 
 COLLECTED_SCHEMA = SCHEMA.append(pa.field("measured", MEASURED))
-_CORPUS_REASONS = (DOMAIN_CAP, *GATE_REASONS, NEAR_DUPLICATE)
+_CORPUS_REASONS = (codes.DOMAIN_CAP, *codes.GATE_REASONS, codes.NEAR_DUPLICATE)
 
 
 def reasons_in_force(has_blocklist: bool, has_corpus_track: bool) -> list[str]:
-    study = [reason for reason in REASONS if has_corpus_track or reason not in _CORPUS_REASONS]
+    study = [reason for reason in codes.REASONS if has_corpus_track or reason not in _CORPUS_REASONS]
     return [*PAPER.page_reasons, *[BLOCKLIST] * has_blocklist, *study]
 
 
@@ -81,25 +68,27 @@ def study_verdicts(page: PageResult) -> dict[str, bool]:
     """Each rule that judged the page, and whether it failed. A page falls only when all of its hits have."""
     if not page.hits:
         return {}
-    if not any(each.reached(TRIAGED) for each in page.hits):
+    if not any(each.reached(codes.TRIAGED) for each in page.hits):
         fired = reasons_of(rule for each in page.hits for rule in each.hit.rules)
-        return {reason: reason in fired for reason in TRIAGE_REASONS}
-    failed = dict.fromkeys(TRIAGE_REASONS, False)
+        return {reason: reason in fired for reason in codes.TRIAGE_REASONS}
+    failed = dict.fromkeys(codes.TRIAGE_REASONS, False)
     if page.corpus_hits:
-        failed[DOMAIN_CAP] = all(each.capped for each in page.corpus_hits if each.reached(TRIAGED))
+        failed[codes.DOMAIN_CAP] = all(
+            each.capped for each in page.corpus_hits if each.reached(codes.TRIAGED)
+        )
     if not (wanted := [each for each in page.hits if is_wanted(each.hit, each.track, each.capped)]):
         return failed
-    failed[FETCH_PENDING] = any(each.missing == PENDING for each in wanted)
-    if failed[FETCH_PENDING]:
+    failed[codes.FETCH_PENDING] = any(each.missing == codes.PENDING for each in wanted)
+    if failed[codes.FETCH_PENDING]:
         return failed
-    failed[NOT_IN_INDEX] = wanted[0].missing == NOT_IN_INDEX
+    failed[codes.NOT_IN_INDEX] = wanted[0].missing == codes.NOT_IN_INDEX
     if page.verdict:
-        judged = [each for each in page.verdict["judged"] if page.met_gate or each not in GATE_REASONS]
+        judged = [each for each in page.verdict["judged"] if page.met_gate or each not in codes.GATE_REASONS]
         failed |= {reason: reason in page.verdict["reasons"] for reason in judged}
         # The main text may hold only a term whose own hit was rejected or capped.
-        if TERM_NOT_IN_MAIN_TEXT in failed:
+        if codes.TERM_NOT_IN_MAIN_TEXT in failed:
             deciding = [each for each in wanted if each in page.corpus_hits] or wanted
-            failed[TERM_NOT_IN_MAIN_TEXT] = not any(each.reached(VALIDATED) for each in deciding)
-    if any(each.reached(GATED) for each in page.hits):
-        failed[NEAR_DUPLICATE] = not page.kept_terms
+            failed[codes.TERM_NOT_IN_MAIN_TEXT] = not any(each.reached(codes.VALIDATED) for each in deciding)
+    if any(each.reached(codes.GATED) for each in page.hits):
+        failed[codes.NEAR_DUPLICATE] = not page.kept_terms
     return failed

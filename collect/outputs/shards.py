@@ -4,17 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ccaudit_collect.outputs import table_rows
 from ccaudit_collect.outputs.ledger_rows import COLLECTED_SCHEMA, ledger_rows
-from ccaudit_collect.outputs.table_rows import (
-    DOCUMENT_SCHEMA,
-    HIT_SCHEMA,
-    MENTION_SCHEMA,
-    POINTER_SCHEMA,
-    document_row,
-    hit_rows,
-    mention_rows,
-    pointer_row,
-)
 from ccaudit_collect.outputs.threshold_steps import ThresholdSteps
 from ccaudit_collect.plan.job import ROWS_PER_GROUP, STATE, Job, Row, WetFile, in_groups
 from ccaudit_collect.progress.report import ShardFiles
@@ -63,18 +54,17 @@ def write_shard(job: Job, results: Sequence[FileResult]) -> ShardFiles:
         """The ledger's rows stream past. The other tables are far smaller, and are gathered on the way."""
         for result in results:
             for page in _pages(job, result):
-                hits.extend(hit_rows(study, page, steps))
+                hits.extend(table_rows.hit_rows(study, page, steps))
                 if page.kept_terms:
-                    kept.append((pointer_row(study, page), page.stated("text") or ""))
+                    kept.append((table_rows.pointer_row(study, page), page.stated("text") or ""))
                 yield page
 
     batches = (ledger_rows(job, group) for group in in_groups(pages(), ROWS_PER_GROUP))
     return ShardFiles(
         store(job.folder, place_for(job.folder, paths[0]), batches, COLLECTED_SCHEMA),
-        job.keep(place_for(job.folder, paths[1]), hits, HIT_SCHEMA),
-        job.keep(place_for(job.folder, paths[2]), (pointer for pointer, _ in kept), POINTER_SCHEMA),
-        job.keep(paths[3], (document_row(study, *page, paths[0]) for page in kept), DOCUMENT_SCHEMA),
-        job.keep(paths[4], (row for page in kept for row in mention_rows(study, *page)), MENTION_SCHEMA),
+        job.keep(place_for(job.folder, paths[1]), hits, table_rows.HIT_SCHEMA),
+        job.keep(place_for(job.folder, paths[2]), (row for row, _ in kept), table_rows.POINTER_SCHEMA),
+        *table_rows.keep_documents_and_mentions(job, kept, paths[0], paths[3:]),
     )
 
 

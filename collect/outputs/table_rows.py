@@ -1,16 +1,17 @@
 """The rows of the side tables. Those of documents and mentions keep the published run's column names."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ccaudit_collect.outputs.threshold_steps import ThresholdSteps
 from ccaudit_collect.pages.mentions import mentions_of, snippet
-from ccaudit_collect.plan.job import Row, schema_of
+from ccaudit_collect.plan.job import Job, Row, schema_of
 from ccaudit_collect.stages.hits import TrackedHit
 from ccaudit_collect.stages.page_result import PageResult
 from ccaudit_collect.study.fields import LIST_SEPARATOR
 from ccaudit_collect.study.model import Study, Window
 from ccaudit_core.filters.study import CORPUS, FETCHED, GATE_REASONS, GATED, PAGE_FAILED, VALIDATED
+from ccaudit_core.ledger.files import StoredFile
 from ccaudit_core.ledger.schema import GUESSED, STATED
 from ccaudit_core.text.sentences import Sentences
 from ccaudit_core.text.urls import registered_domain, site_of
@@ -124,6 +125,15 @@ def text_sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def keep_documents_and_mentions(
+    job: Job, pages: Sequence[tuple[Row, str]], shard: str, paths: Sequence[str]
+) -> tuple[StoredFile, StoredFile]:
+    """A shard's part of both tables, from the pointer and main text of each page that it keeps."""
+    documents = (_document_row(job.study, *page, shard) for page in pages)
+    mentions = (row for page in pages for row in _mention_rows(job.study, *page))
+    return job.keep(paths[0], documents, DOCUMENT_SCHEMA), job.keep(paths[1], mentions, MENTION_SCHEMA)
+
+
 def _metadata(pointer: Row) -> Row:
     """Analyses take `published_ts` for a fact, so a guess does not go there."""
     return {
@@ -138,7 +148,7 @@ def _metadata(pointer: Row) -> Row:
     }
 
 
-def document_row(study: Study, pointer: Row, text: str, shard: str) -> Row:
+def _document_row(study: Study, pointer: Row, text: str, shard: str) -> Row:
     terms = study.terms_named(pointer["terms"])
     first_match = min((span for term in terms for span in term.spans(text)), default=(0, 0))
     return _metadata(pointer) | {
@@ -158,7 +168,7 @@ def document_row(study: Study, pointer: Row, text: str, shard: str) -> Row:
     }
 
 
-def mention_rows(study: Study, pointer: Row, text: str) -> Iterator[Row]:
+def _mention_rows(study: Study, pointer: Row, text: str) -> Iterator[Row]:
     page = _metadata(pointer)
     page["published_year"] = int(page["published_ts"][:4]) if page["published_ts"] else None
     page["publication_status"] = publication_status(

@@ -7,13 +7,7 @@ from typing import NamedTuple
 from ccaudit_collect.crawl.failures import NoSuchFile, ReadFailed
 from ccaudit_collect.crawl.read_ahead import read_ahead
 from ccaudit_collect.crawl.source import Reader
-from ccaudit_collect.outputs.table_rows import (
-    DOCUMENT_SCHEMA,
-    MENTION_SCHEMA,
-    document_row,
-    mention_rows,
-    text_sha256,
-)
+from ccaudit_collect.outputs.table_rows import keep_documents_and_mentions, text_sha256
 from ccaudit_collect.pages.isolation import examine_isolated
 from ccaudit_collect.plan.job import Job, Row
 from ccaudit_collect.stages.fetch import fetched_page, response_record
@@ -64,15 +58,10 @@ class RebuildTask:
         finally:
             held = [(each, page) for each in wanted if isinstance(page := found[each["doc_id"]], RebuiltPage)]
             shard = self._write(held)
-        job, path = self.job, shard.path.removeprefix(NEXT)
-        documents = (document_row(job.study, each, page.text, path) for each, page in held)
-        mentions = (row for each, page in held for row in mention_rows(job.study, each, page.text))
-        return RebuiltShard(
-            shard,
-            job.keep(f"{SCRATCH}/documents/{path}", documents, DOCUMENT_SCHEMA),
-            job.keep(f"{SCRATCH}/mentions/{path}", mentions, MENTION_SCHEMA),
-            {doc_id: page for doc_id, page in found.items() if isinstance(page, Absence)},
-        )
+        path, texts = shard.path.removeprefix(NEXT), [(each, page.text) for each, page in held]
+        parts = [f"{SCRATCH}/{table}/{path}" for table in ("documents", "mentions")]
+        absent = {doc_id: page for doc_id, page in found.items() if isinstance(page, Absence)}
+        return RebuiltShard(shard, *keep_documents_and_mentions(self.job, texts, path, parts), absent)
 
     def _earlier_pages(self) -> Iterator[tuple[tuple[str, int, str], RebuiltPage]]:
         for folder in (SHARDS, NEXT + SHARDS):
@@ -86,12 +75,11 @@ class RebuildTask:
         with self.job.reader(pointers[0]["crawl"]) as reader:
             connections = self.job.study.requests.connections
             for pointer, record in read_ahead(lambda each: _record(reader, each), pointers, connections):
-                if isinstance(record, ReadFailed):
-                    yield pointer, Absence(PENDING, str(record))
-                else:
-                    yield pointer, self._checked(pointer, record)
+                yield pointer, self._checked(pointer, record)
 
-    def _checked(self, pointer: Row, record: WarcRecord | None) -> RebuiltPage | Absence:
+    def _checked(self, pointer: Row, record: WarcRecord | ReadFailed | None) -> RebuiltPage | Absence:
+        if isinstance(record, ReadFailed):
+            return Absence(PENDING, str(record))
         if record is None:
             return Absence(GONE, "the source has no such file")
         if record.type != "response" or (record.url or "") != pointer["url"]:

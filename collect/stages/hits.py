@@ -6,22 +6,7 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from ccaudit_core.filters.study import (
-    CANDIDATE,
-    CORPUS,
-    ENGLISH,
-    EXTRACTION_FAILED,
-    FETCHED,
-    GATED,
-    KEPT,
-    NOT_ENGLISH,
-    NOT_IN_INDEX,
-    PAGE_FAILED,
-    PENDING,
-    STAGES,
-    TRIAGED,
-    VALIDATED,
-)
+from ccaudit_core.filters import study as codes
 
 
 class Hit(NamedTuple):
@@ -70,7 +55,7 @@ class TrackedHit(NamedTuple):
     """Counting from 1, among the year's hits that passed triage."""
 
     def reached(self, stage: str) -> bool:
-        return STAGES.index(self.stage) >= STAGES.index(stage)
+        return codes.STAGES.index(self.stage) >= codes.STAGES.index(stage)
 
 
 class DomainCap:
@@ -95,7 +80,7 @@ class DomainCap:
 
 def is_wanted(hit: Hit, track: str, capped: bool) -> bool:
     """The trend track also fetches capped hits, for rates that do not depend on sample size."""
-    return not hit.rules and not (capped and track == CORPUS)
+    return not hit.rules and not (capped and track == codes.CORPUS)
 
 
 def progress_of(
@@ -103,15 +88,15 @@ def progress_of(
 ) -> tuple[str, str | None]:
     """The `stage` and `missing` of its `TrackedHit`."""
     if not is_wanted(hit, track, capped):
-        return CANDIDATE if hit.rules else TRIAGED, None
-    if outcome is None or (outcome.awaits_gate and track == CORPUS):
-        return TRIAGED, PENDING
-    if not outcome.in_index or EXTRACTION_FAILED in outcome.reasons:
-        return TRIAGED, PAGE_FAILED if outcome.in_index else NOT_IN_INDEX
+        return codes.CANDIDATE if hit.rules else codes.TRIAGED, None
+    if outcome is None or (outcome.awaits_gate and track == codes.CORPUS):
+        return codes.TRIAGED, codes.PENDING
+    if not outcome.in_index or codes.EXTRACTION_FAILED in outcome.reasons:
+        return codes.TRIAGED, codes.PAGE_FAILED if outcome.in_index else codes.NOT_IN_INDEX
     if hit.term not in outcome.validated_terms:
-        return FETCHED, None
-    if track != CORPUS or NOT_ENGLISH in outcome.reasons:
-        return VALIDATED, None
+        return codes.FETCHED, None
+    if track != codes.CORPUS or codes.NOT_ENGLISH in outcome.reasons:
+        return codes.VALIDATED, None
     if outcome.reasons:
-        return ENGLISH, None
-    return GATED if is_copy else KEPT, None
+        return codes.ENGLISH, None
+    return codes.GATED if is_copy else codes.KEPT, None

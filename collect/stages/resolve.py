@@ -6,17 +6,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from ccaudit_collect.crawl import index
 from ccaudit_collect.crawl.failures import ReadFailed
-from ccaudit_collect.crawl.index import (
-    Block,
-    IndexLine,
-    blocks_holding,
-    captures_in,
-    index_file,
-    inflate_block,
-    own_captures,
-    parse_cluster,
-)
+from ccaudit_collect.crawl.index import Block, IndexLine
 from ccaudit_collect.crawl.listing import warc_of
 from ccaudit_collect.crawl.read_ahead import read_ahead
 from ccaudit_collect.plan.job import Job, WetFile, in_groups, schema_of
@@ -67,7 +59,7 @@ def _cluster(job: Job, file: WetFile) -> StoredFile:
     path = f"{job.index_folder(file)}/cluster.parquet"
 
     def keep(chunks: Iterator[bytes]) -> StoredFile:
-        rows = ((first_line, *block) for first_line, block in parse_cluster(chunks))
+        rows = ((first_line, *block) for first_line, block in index.parse_cluster(chunks))
         groups = in_groups(rows, _BLOCKS_PER_GROUP)
         tables = (pa.table(list(zip(*group, strict=True)), schema=_CLUSTER_SCHEMA) for group in groups)
         return store(job.folder, path, tables, _CLUSTER_SCHEMA)
@@ -75,7 +67,7 @@ def _cluster(job: Job, file: WetFile) -> StoredFile:
     if stored := finished(job.folder, path):
         return stored
     with job.reader(file.crawl) as reader:
-        return reader.whole(index_file(file.crawl), keep)
+        return reader.whole(index.index_file(file.crawl), keep)
 
 
 def _placed(lookups: Sequence[Lookup], cluster: pa.Table) -> Iterator[Lookup]:
@@ -86,7 +78,7 @@ def _placed(lookups: Sequence[Lookup], cluster: pa.Table) -> Iterator[Lookup]:
         places = tuple(
             (Block(*(cluster[name][number].as_py() for name in Block._fields)), key)
             for key in index_keys(lookup.page.url)
-            for number in blocks_holding(first_lines, key)
+            for number in index.blocks_holding(first_lines, key)
         )
         yield lookup._replace(places=places)
 
@@ -118,9 +110,9 @@ def resolve(job: Job, lookups: Sequence[Lookup]) -> tuple[Pointers, str | None]:
 
         def read(block: Block) -> dict[str, list[IndexLine]]:
             lines = reader.part(
-                index_file(file.crawl, block.shard), block.offset, block.length, inflate_block
+                index.index_file(file.crawl, block.shard), block.offset, block.length, index.inflate_block
             )
-            return {key: list(captures_in(lines, key)) for key in keys[block]}
+            return {key: list(index.captures_in(lines, key)) for key in keys[block]}
 
         for block, result in read_ahead(read, keys, job.study.requests.connections):
             if isinstance(result, ReadFailed):
@@ -129,7 +121,7 @@ def resolve(job: Job, lookups: Sequence[Lookup]) -> tuple[Pointers, str | None]:
                 found[block] = result
 
     pointers = {
-        page.record: own_captures(
+        page.record: index.own_captures(
             (capture for block, key in places for capture in found[block][key]),
             warc_of(wet.path),
             page.url,
