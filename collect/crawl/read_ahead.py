@@ -30,12 +30,10 @@ def read_ahead(
 
     def start(count: int) -> int:
         # Not a thread pool, which would hold up Ctrl-C until each read has timed out.
-        threads = [
-            threading.Thread(target=work, args=(item,), daemon=True) for item in islice(waiting, count)
-        ]
-        for thread in threads:
-            thread.start()
-        return len(threads)
+        started = list(islice(waiting, count))
+        for item in started:
+            threading.Thread(target=work, args=(item,), daemon=True).start()
+        return len(started)
 
     running, failures = start(connections), 0
     while running:

@@ -43,13 +43,10 @@ def run_in_waves(years: Sequence[Steps[None]], execution: Execution, before_wave
             for year, (_, tasks) in current.items()
             for number, task in enumerate(tasks)
         )
-        done, doing = (
-            len(years) - len(waiting) - len(current),
-            "; ".join(label for label, _ in current.values()),
-        )
+        done = len(years) - len(waiting) - len(current)
+        doing = "; ".join(label for label, _ in current.values())
         label = f"[{done} of {len(years)} years done] {doing}"
         finished = execution.run(operator.call, [task for _, _, task in order], label)
         for year in list(current):
-            advance(
-                year, [each for (_, owner, _), each in zip(order, finished, strict=True) if owner == year]
-            )
+            own = [each for (_, owner, _), each in zip(order, finished, strict=True) if owner == year]
+            advance(year, own)

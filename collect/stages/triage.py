@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ccaudit_collect.pages.verdict import Span
 from ccaudit_collect.study.model import DirectorySettings, Study, TriageSettings
 from ccaudit_collect.study.thresholds import directory_thresholds
-from ccaudit_core.filters.study import BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, TRIAGE_REASONS, URL_DENYLIST
+from ccaudit_core.filters.study import BOILERPLATE_SIGNATURE, DIRECTORY_PAGE, URL_DENYLIST
 from ccaudit_core.text.urls import site_of
 from ccaudit_core.text.user_patterns import prefilter_for, user_pattern
 
@@ -125,10 +125,9 @@ def url_rules(url: str, settings: TriageSettings) -> list[str]:
     ]
 
 
-def reasons_of(rules: Iterable[str]) -> list[str]:
+def reasons_of(rules: Iterable[str]) -> set[str]:
     """The ledger's codes for some fired rules."""
-    found = {_REASON_OF_KIND[rule.partition(":")[0]] for rule in rules}
-    return [reason for reason in TRIAGE_REASONS if reason in found]
+    return {_REASON_OF_KIND[rule.partition(":")[0]] for rule in rules}
 
 
 def _matching(kind: str, patterns: Mapping[str, str], texts: Collection[str]) -> list[str]:
