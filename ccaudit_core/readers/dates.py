@@ -12,7 +12,10 @@ WRITING_YEARS = range(1000, 2100)
 # What Unix, Excel and SQL Server give for no date, in any time zone.
 _PLACEHOLDERS = ("1970-01-01", "1969-12-31", "1900-01-01", "1899-12-31", "1899-12-30", "1753-01-01")
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:\.0|-(0[1-9]|1[0-2]))?", re.ASCII)
-_NUMBER = re.compile(r"\d{4,19}(\.\d*)?")
+_NUMBER = re.compile(r"-?\d{4,19}(\.\d*)?")
+# To the minute or the millisecond. As Unix time, all of these would lie in 1976 or 1970.
+_CALENDAR_TIME = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])[0-5]\d(\d{5})?")
+_MILLISECONDS_A_DAY = 86_400_000
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/-])(\d\d?)\2\d\d")
 _MAX_CHARACTERS = 64
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -84,16 +87,18 @@ def _from_text(text: str, day_first: bool | None) -> datetime | None:
 
 
 def _from_number(text: str) -> datetime | None:
-    """`20190425`, `20190425125754`, a spreadsheet's day number, or Unix time in any unit."""
+    """`20190425` with any time after it, a spreadsheet's day number, or Unix time in any unit."""
     digits = text.partition(".")[0]
-    if len(digits) in (8, 14):
-        return datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}")
+    # pandas writes a day as its milliseconds, which may look like a calendar's digits by chance.
+    has_time = _CALENDAR_TIME.fullmatch(digits) and int(digits) % _MILLISECONDS_A_DAY
+    if has_time or (len(digits) in (8, 14) and digits.isdecimal()):
+        return datetime.fromisoformat(f"{digits[:8]}T{digits[8:14] or '00'}")
     if len(digits) == 5 and float(text) >= _FIRST_SERIAL:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400))
     if len(digits) < 9:
         return None
     seconds = int(digits)
-    while seconds >= 10**10:
+    while abs(seconds) >= 10**10:
         seconds //= 1000
     return datetime.fromtimestamp(seconds, UTC)
 

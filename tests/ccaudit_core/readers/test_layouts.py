@@ -4,11 +4,12 @@ import gzip
 import json
 from datetime import date
 
+import pandas as pd
 import pytest
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import batching
-from ccaudit_core.readers.dates import timestamp
+from ccaudit_core.readers.dates import WRITING_YEARS, timestamp
 from tests.support.readers import lines, read, saved
 
 REAL = [
@@ -104,6 +105,19 @@ def test_a_table_with_no_header_does_not_lose_its_first_row(tmp_path):
 )
 def test_spellings_of_one_moment(value):
     assert timestamp(value) == "2019-04-25T12:57:54Z"
+
+
+@pytest.mark.parametrize("form", [int, str])
+def test_a_calendar_time_in_digits_is_not_taken_for_unix_time(form):
+    assert timestamp(form(201904251257)) == "2019-04-25T12:57:00Z"
+    assert timestamp(form(20190425125754123), years=WRITING_YEARS) == "2019-04-25T12:57:54Z"
+
+
+@pytest.mark.parametrize("form", [int, str])
+@pytest.mark.parametrize("year", [1913, 1960, 1968, 1976])
+def test_every_day_of_an_early_year_in_unix_milliseconds(form, year):
+    for day in pd.date_range(f"{year}-01-01", f"{year}-12-31"):
+        assert timestamp(form(day.value // 10**6), years=WRITING_YEARS) == f"{day:%Y-%m-%d}T00:00:00Z"
 
 
 @pytest.mark.parametrize(
