@@ -1,12 +1,12 @@
 """What may be contacted, under what name, and how soon again."""
 
-import ipaddress
 import os
 import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
+from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 
 from ccaudit_core.errors import Unavailable
@@ -25,12 +25,18 @@ def is_offline(offline: bool = False) -> bool:
     return offline or os.environ.get("CCAUDIT_OFFLINE", "").lower() not in ("", "0", "false", "no")
 
 
+@lru_cache(maxsize=10_000)
+def as_ip_address(text: str) -> str | None:
+    """In its standard spelling. None where the text is no such address."""
+    try:
+        return str(ip_address(text.strip()))
+    except ValueError:
+        return None
+
+
 def is_loopback(url: str) -> bool:
     host = site_of(url) or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return ip_address(host).is_loopback if as_ip_address(host) else host == "localhost"
 
 
 def require_reachable(url: str, offline: bool) -> None:

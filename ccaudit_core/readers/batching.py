@@ -1,12 +1,12 @@
 """Turns records into batches of documents, and counts each one that is irregular."""
 
-import ipaddress
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.net.network import as_ip_address
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.dates import WRITING_YEARS, YEARS, is_ambiguous, start_of_period, timestamp
 from ccaudit_core.readers.fields import DAY_FIRST, MISSING, PLACE, UNIT, field_value, only_path, value_of
@@ -140,7 +140,7 @@ class Intake:
         captured = address = published = record_id = source = None
         if "captured" in found:
             captured = self._date(found["captured"][0], number, is_named="captured" in self.layout.named)
-        if "address" in found and (address := _address(str(found["address"][0]))) is None:
+        if "address" in found and (address := as_ip_address(str(found["address"][0]))) is None:
             self._note(UNKNOWN_ADDRESS, number)
         if "published" in found and (published := self._date(found["published"][0], number, WRITING_YEARS)):
             published = published[:10]
@@ -164,11 +164,3 @@ class Intake:
 def _label(value: object) -> str:
     """pandas turns a column of whole numbers into floats where one is missing."""
     return mended(str(int(value) if isinstance(value, float) and value.is_integer() else value))
-
-
-@lru_cache(maxsize=10_000)
-def _address(text: str) -> str | None:
-    try:
-        return str(ipaddress.ip_address(text.strip()))
-    except ValueError:
-        return None

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import IO
 
-from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers import limits
 from ccaudit_core.readers.attachments import joined_with
 from ccaudit_core.readers.batching import Intake
@@ -17,7 +16,7 @@ from ccaudit_core.readers.json_records import line_records
 from ccaudit_core.readers.layout import Layout, expected_of, useful_columns
 from ccaudit_core.readers.listed_files import ListedFile
 from ccaudit_core.readers.records import WHOLE, DamagedFile, Fault, Numbered, Original, Part
-from ccaudit_core.readers.shards import ReadLog, ReadOptions
+from ccaudit_core.readers.shards import ReadLog, ReadOptions, Shard
 from ccaudit_core.readers.streams import BLOCK_BYTES, as_utf8
 from ccaudit_core.readers.user_files import spelt_text, with_newlines
 from ccaudit_core.text.documents import Documents
@@ -30,7 +29,7 @@ _NOT_ONE_TEXT = Fault(
 
 
 @dataclass(frozen=True)
-class FileShard:
+class FileShard(Shard):
     """A file, or a part of one. That is a span of Parquet rows or of plain JSON lines, or else a stripe.
 
     Every stripe's worker inflates the whole file, and parses only its own share.
@@ -46,10 +45,6 @@ class FileShard:
     @property
     def size(self) -> int:
         return 0 if self.seen and self.seen.note else self.stored.size // self.part.count
-
-    @property
-    def key(self) -> str:
-        return key_of(self)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         stored, is_first = self.stored if self.seen else self.stored.afresh(), self.part.index == 0
@@ -76,8 +71,7 @@ class FileShard:
         records = file.records(self.part, columns, WHOLE_RECORD in fields)
         if seen.format is Format.EXCEL and WHOLE_RECORD in fields:
             records = _with_nulls(records, layout.text_field)
-        if stored.folder_fields:
-            records = in_their_folders(records, stored)
+        records = in_their_folders(records, stored)
         paths = {*layout.stored(fields).values(), *layout.named.values()} - {WHOLE_RECORD}
         if stored.attached and any(is_score(path) or path not in layout.names for path in paths):
             records = joined_with(records, file)
@@ -97,11 +91,8 @@ def _read_lines(stored: ListedFile, part: Part, intake: Intake) -> Iterator[Docu
             return f"{name}, line {lines_before() + number}"
 
         blocks = _blocks_between(file, start, stop)
-        records = line_records(
-            blocks if start else as_utf8(blocks, None, name), WHOLE, WHOLE_RECORD in intake.fields
-        )
-        if stored.folder_fields:
-            records = in_their_folders(records, stored)
+        blocks = blocks if start else as_utf8(blocks, None, name)
+        records = in_their_folders(line_records(blocks, WHOLE, WHOLE_RECORD in intake.fields), stored)
         yield from replace(intake, place=place, positions_before=lines_before).batches(records)
 
 
@@ -151,7 +142,7 @@ def _blocks_between(file: IO[bytes], start: int, stop: int) -> Iterator[bytes]:
 
 
 @dataclass(frozen=True)
-class TextFilesShard:
+class TextFilesShard(Shard):
     """Text files, each one document."""
 
     files: Sequence[ListedFile]
@@ -160,10 +151,6 @@ class TextFilesShard:
     @property
     def size(self) -> int:
         return sum(file.size for file in self.files)
-
-    @property
-    def key(self) -> str:
-        return key_of(self)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         layout = _with_folder_names(Layout(named=self.options.named_fields), self.files)

@@ -3,22 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers.shards import ReadLog, Shard
 from ccaudit_core.text.documents import BATCH_BYTES, BATCH_DOCUMENTS, Documents
 
 
 @dataclass(frozen=True)
-class JoinedShard:
+class JoinedShard(Shard):
     shards: Sequence[Shard]
 
     @property
     def size(self) -> int:
         return sum(shard.size for shard in self.shards)
-
-    @property
-    def key(self) -> str:
-        return key_of([shard.key for shard in self.shards])
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         held: list[Documents] = []

@@ -1,12 +1,12 @@
 """What one line or cell of a list means: an id, an address, a line of a hosts file or an Adblock rule."""
 
-import ipaddress
 import re
 from collections.abc import Collection, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
 from ccaudit_core.errors import InputError
+from ccaudit_core.net.network import as_ip_address
 from ccaudit_core.readers.list_keys import DOMAIN, ID, RECORD_ID, Address, Key
 from ccaudit_core.text.urls import NO_SUFFIX, suffix_of
 
@@ -121,7 +121,7 @@ def line_entries(line: str, place: str, among_pages: bool, cancelled: Collection
         return
     line = without_comment(line)
     first, *names = line.split()
-    if names and _is_ip_address(first):
+    if names and as_ip_address(first):
         yield from (_host_entry(name) for name in names)
     elif _is_rule(line):
         yield _passed_over(line, "cancelled") if line in cancelled else _rule_entry(line)
@@ -149,14 +149,6 @@ def _is_rule(line: str) -> bool:
         return False
     is_anchored = line.startswith(("|", "@@")) or "^" in line
     return is_anchored or line[0] == line[-1] == "/" or bool(_OPTIONS.search(line))
-
-
-def _is_ip_address(text: str) -> bool:
-    try:
-        ipaddress.ip_address(text)
-    except ValueError:
-        return False
-    return True
 
 
 def _host_entry(name: str) -> Entry:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Protocol
 
 from ccaudit_core.errors import InputError
 from ccaudit_core.fields import OURS, Field, OwnField, Register
+from ccaudit_core.files.storage import key_of
 from ccaudit_core.readers import spans
 from ccaudit_core.readers.drawing import DrawnPart
 from ccaudit_core.readers.fields import UNIT, WHOLE_RECORD, is_score, listed, paths_named, plain_name
@@ -88,7 +89,8 @@ class Shard(Protocol):
 
     @property
     def key(self) -> str:
-        """Changes whenever `read` could give other documents."""
+        """Changes whenever `read` could give other documents. A subclass's `repr` must therefore do so."""
+        return key_of(self)
 
     def read(self, log: ReadLog, fields: Sequence[str] = ()) -> Iterator[Documents]:
         """Batches of about `BATCH_BYTES`, which carry these fields.
