@@ -44,7 +44,12 @@ _CODE_OR_WORD = re.compile(rf"(?<![^\W_])(?P<code>{_ID}|{LANGUAGE_AND_SCRIPT})(?
 _STARS_AND_NUMBERS = re.compile(r"[*\d](?:(?:[^\w/]|_)*?[*\d])*")
 _PLACE = re.compile(r"(.+?)((?:, \w+ [\d,]+)?: [^:]*)", re.DOTALL)
 _WEB_ADDRESS = re.compile(r"(?i)(?:(?:https?|ftp)://|\bwww\.)[^\s\"'<>]+")
-_MAY_BE_PERSONAL = r"[@＠]|%40|://|www\.|\d(?:\D{0,3}\d){6}"
+# Other text is spared the masking, which is slow.
+_MAY_BE_PERSONAL = (
+    r"(?i)://|www\."
+    r"|[@＠﹫]|%(?:25)?40|&#|&commat;|[ \[({<](?:at|ät|arroba)[ \])}>]"  # An e-mail address.
+    r"|\d(?:\D{0,3}\d){6}|\d\.\d+\.\d+\.\d|::|:\w+:\w+:"  # A phone number or an IP address.
+)
 _HOLDS_SITES = re.compile(r"(.*_)?(site|domain|host)s?")
 # Long runs of digits that masking would take for phone numbers.
 _NO_PHONE_NUMBER = re.compile(

@@ -3,7 +3,7 @@ import pyarrow as pa
 import pytest
 
 from ccaudit_audit.engine.results import Findings, Results, Section
-from ccaudit_audit.render.privacy import file_pattern, public_text, publishable, short_path
+from ccaudit_audit.render.privacy import FEW_ROWS, file_pattern, public_text, publishable, short_path
 from tests.support.planted_results import planted_results
 
 
@@ -24,6 +24,7 @@ def published(tables=None, facts=None, **run):
         "1048576 to 2097151",
         "score < 0.12345678",
         "seen >= 1556000000",
+        "Measured at 12:57:54 with spaCy 3.8.21",
         "hf://allenai/c4?config=en&split=validation",
     ],
 )
@@ -41,10 +42,18 @@ def test_what_is_nobodys_detail_stays(text):
         ("0044 20 7946 0958", "[number]"),
         ("202-555-0143", "[number]"),
         ("2025550143", "[number]"),
+        ("WWW.Example.org/~ada", "www.example.org"),
+        ("ada [at] example.org", "[e-mail]"),
+        ("ada at example dot org", "[e-mail]"),
+        ("ada&#64;example.org", "[e-mail]"),
+        ("from 10.1.2.3", "from [address]"),
+        ("2a00:abcd::fe", "[address]"),
     ],
 )
 def test_details_go(text, public):
     assert public_text(text) == public
+    long_table = pd.DataFrame({"value": [text] * (FEW_ROWS + 1)})
+    assert set(published({"own": long_table}).tables["own"]["value"]) == {public}
 
 
 def test_any_table_or_fact_names_sites_and_not_pages():
