@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ccaudit_audit.engine import records
 from ccaudit_audit.render import wording
 from ccaudit_audit.render.data_files import csv_blocks
 from ccaudit_core.filters.reasons import describe
+from ccaudit_core.runtime.notebook import notebook_html
 
 LINE_CONTEXT = 40
 
@@ -33,7 +35,7 @@ class Matches:
         return f"{found}; a random {len(self.documents):,} listed." if self.is_cut else f"{found}."
 
     def _repr_html_(self) -> str:
-        return f"<p>{self}</p>{self.documents.to_html(max_rows=60)}"
+        return notebook_html(str(self), {"documents": self.documents})
 
     def as_text(self) -> Iterator[str]:
         return self._paragraphs() if self.occurrences is None else self._lines()
@@ -67,5 +69,4 @@ class Matches:
 
     def as_json(self) -> Iterator[str]:
         """An array, in ASCII, so that no character can steer a terminal."""
-        records = self.documents.astype(object).where(self.documents.notna(), None).to_dict("records")
-        yield json.dumps(records, indent=1).replace("\x7f", "\\u007f") + "\n"
+        yield json.dumps(records(self.documents), indent=1).replace("\x7f", "\\u007f") + "\n"

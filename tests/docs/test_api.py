@@ -73,6 +73,7 @@ def test_the_program_starts_without_heavy_libraries():
 def shown(result):
     page = lxml.html.fromstring(result._repr_html_())
     assert not page.xpath("//script")
+    assert "mathjax_ignore" in page.classes  # Or Jupyter would set $x$ as mathematics.
     return page.text_content()
 
 
