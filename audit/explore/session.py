@@ -5,8 +5,6 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from upath import UPath
-
 from ccaudit_audit.engine import NotMeasured, Results, Search, Subject
 from ccaudit_audit.engine.run import measure_once
 from ccaudit_audit.explore.address import VARIANT, Address
@@ -14,6 +12,7 @@ from ccaudit_audit.explore.index import Index
 from ccaudit_audit.explore.index_search import InClusters, IndexSearch
 from ccaudit_audit.explore.indexing import Indexing, tag_of
 from ccaudit_audit.explore.own_sheet import OwnSheet
+from ccaudit_audit.search.criteria import Criterion, Listed
 from ccaudit_audit.search.query import OPTIONS, Query, query_of
 from ccaudit_audit.sources.ledger import GROUP
 from ccaudit_core.errors import InputError
@@ -21,6 +20,7 @@ from ccaudit_core.fields import OURS, Field, one_of
 from ccaudit_core.files.scratch import temporary_folder
 from ccaudit_core.filters.on_field import RemoveIf, rule_of
 from ccaudit_core.filters.reasons import ANY
+from ccaudit_core.readers.document_lists import DocumentList
 from ccaudit_core.readers.selection import conditions_of, conditions_on
 from ccaudit_core.runtime.progress import log
 
@@ -33,8 +33,8 @@ MAX_TEXT_BYTES = 5_000_000_000
 class Session:
     subject: Subject
     results: Results
-    folder: Path
-    """Private and temporary. It holds the index, and in `datasheet` the datasheet's files."""
+    datasheet: Path
+    """The private and temporary folder of its files."""
     index: Index
     search: IndexSearch
     facets: list[Field]
@@ -43,37 +43,40 @@ class Session:
     thresholds: tuple[RemoveIf, ...]
     sheet: OwnSheet
 
-    @property
-    def datasheet(self) -> Path:
-        return self.folder / "datasheet"
-
     def query(self, address: Address) -> Query:
         """As `search` would make it. An address can name no file but the datasheet's own tables."""
         variants = [ANY, self.subject.variant, *(self.subject.manifest or {}).get("variants", ())]
         for variant in address.all(VARIANT):
             one_of("--variant", variant, variants)
-        tables = {f"tables/{name}.csv": table for name, table in self.results.tables.items() if "id" in table}
-        ids = [each for name in address.all("ids") for each in tables[one_of("--ids", name, tables)]["id"]]
-        search = address.changed("cluster").changed("ids").changed("id", *address.all("id"), *ids).search
+        search = address.changed("cluster").changed("ids").search
         for option, _ in search.options:
             if option not in (*OPTIONS, GROUP):
                 raise InputError(
                     f"The address has {option[:40]!r}, which is no option of search. Take it out."
                 )
         query = query_of(search, self.subject)
-        if clusters := tuple(address.all("cluster")):
+        if listed := tuple(self._listed(address)):
             every_page = address.get(VARIANT) in ("", ANY)
-            query = replace(query, criteria=(InClusters(clusters), *query.criteria), every_page=every_page)
+            query = replace(query, criteria=(*listed, *query.criteria), every_page=every_page)
         # As --group does: a page that is in the corpus must hold the group's term in its main text too.
         names = _GROUP_FIELDS[: 1 if query.every_page else 2]
         groups = [f"{name} = {group}" for name in names for group in address.all(GROUP)]
         return replace(query, where=query.where + conditions_on(self.subject.corpus, groups))
 
+    def _listed(self, address: Address) -> Iterator[Criterion]:
+        """What `search` would read from the datasheet's files."""
+        if clusters := tuple(address.all("cluster")):
+            yield InClusters(clusters)
+        if names := address.all("ids"):
+            tables = {
+                f"tables/{name}.csv": each for name, each in self.results.tables.items() if "id" in each
+            }
+            ids = (each for name in names for each in tables[one_of("--ids", name, tables)]["id"])
+            yield Listed(DocumentList.of_ids(ids, "--ids"))
+
 
 @contextmanager
-def open_session(
-    subject: Subject, results: Results, work: UPath | None, sheet: OwnSheet
-) -> Iterator[Session]:
+def open_session(subject: Subject, results: Results, sheet: OwnSheet) -> Iterator[Session]:
     thresholds = tuple(each for each in map(rule_of, subject.filters) if each and each.swept)
     stages = [stage for each in subject.filters for stage in each.stages if stage.judge is None]
     explaining = dict.fromkeys(name for stage in stages for name in stage.record_fields)
@@ -92,10 +95,10 @@ def open_session(
             tuple(explaining),
             thresholds,
         )
-        measure_once(indexing, subject, work)
+        measure_once(indexing, subject)
         with closing(Index(indexing.path, indexing.fields)) as index:
-            search = IndexSearch(index, subject.filters)
-            yield Session(subject, results, folder, index, search, facets, share, thresholds, sheet)
+            datasheet, search = folder / "datasheet", IndexSearch(index, subject.filters)
+            yield Session(subject, results, datasheet, index, search, facets, share, thresholds, sheet)
 
 
 def _facets(subject: Subject, results: Results) -> list[Field]:

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from ccaudit.api.datasheet import measured, open_for_datasheet
 from ccaudit.api.gathering import review
-from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
+from ccaudit.arguments import audit_settings, execution, takes_options
 from ccaudit.options.datasheet import ExploreOptions
 from ccaudit.options.declaring import declared
 from ccaudit.options.gathering import ReviewOptions
@@ -47,7 +47,7 @@ def explore(corpus: Any, **options: Unpack[ExploreOptions]) -> Explorer:
         )
         draw = partial(review, corpus, **_shared_with_review(options))
         own = OwnSheet(sheet, draw, partial(_whole_with_labels, corpus, options))
-        session = held.enter_context(open_session(subject, results, work_folder(options), own))
+        session = held.enter_context(open_session(subject, results, own))
         explorer = Explorer(LinkedDatasheet(session, answers, templates), listener, held.pop_all())
     if not options["no_browser"]:
         webbrowser.open(explorer.address)

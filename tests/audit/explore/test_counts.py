@@ -162,6 +162,19 @@ def test_an_address_names_the_datasheets_tables_and_no_other_file(explorer, what
         assert CLIENT.get(f"{explorer.address}search?{refused}").status_code == 400
 
 
+def test_a_list_and_an_id_must_both_hold(explorer):
+    members = CLIENT.get(f"{explorer.address}tables/cluster_documents.csv").text
+    one = next(csv.DictReader(io.StringIO(members)))["id"]
+    assert total(fetch(explorer, f"search?ids=tables/cluster_documents.csv&id={one}")) == 1
+
+
+def test_an_empty_list_finds_no_document(tmp_path):
+    corpus = write_corpus(tmp_path / "pages.jsonl", ["One page.", "Another page."])
+    options = {"sections": ["duplicates"], "review": tmp_path / "review.csv", "workers": 1}
+    with ccaudit.explore(corpus, **options, no_browser=True) as explorer:
+        assert total(fetch(explorer, "search?ids=tables/duplicate_documents.csv")) == 0
+
+
 def test_a_pipelines_stages_and_the_printed_command(records, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_corpus(tmp_path / "kept/0.jsonl", records[:60])
