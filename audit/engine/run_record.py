@@ -1,7 +1,8 @@
 """What `Results.run` holds: what was read, and how."""
 
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from types import NoneType
+from typing import Any, TypedDict, cast, get_args
 
 Record = dict[str, Any]
 
@@ -37,7 +38,7 @@ class Run(TypedDict):
     """What `--where` chose."""
     manifest: Mapping[str, Any] | None
     """Of a corpus folder."""
-    versions: Mapping[str, str]
+    versions: dict[str, str]
     resources: list[Record]
     published_if: dict[str, int] | None
     """How many sources, or texts, had to hold a word or passage."""
@@ -51,34 +52,8 @@ class Run(TypedDict):
 
 
 def blank_run(corpus: str) -> Run:
-    """Of a run that has read nothing."""
-    return Run(
-        corpus=corpus,
-        options={"--corpus": corpus},
-        kept_by={},
-        variant=None,
-        group=None,
-        filters=[],
-        rules=None,
-        reasons=[],
-        blocklist=None,
-        seed=None,
-        sample=None,
-        read=None,
-        excluded_view_one_in=None,
-        files=[],
-        ignored_files=[],
-        doubtful_files=0,
-        irregular_records={},
-        irregular_examples=[],
-        has_span_scores=False,
-        slice=None,
-        manifest=None,
-        versions={},
-        resources=[],
-        published_if=None,
-        sides={},
-        compared={},
-        separating=None,
-        note=None,
-    )
+    """Of a run that has read nothing: each other value is None if it can be, and otherwise empty."""
+    blank = {
+        name: None if NoneType in get_args(kind) else kind() for name, kind in Run.__annotations__.items()
+    }
+    return cast(Run, blank | {"corpus": corpus, "options": {"--corpus": corpus}})

@@ -36,7 +36,7 @@ from ccaudit_core.files.storage import (
 )
 from ccaudit_core.ledger.files import WORK, StoredFile, finished, inside, receipt_of, receipts, sign
 from ccaudit_core.runtime.libraries import library_versions
-from ccaudit_core.runtime.progress import log
+from ccaudit_core.runtime.progress import log, say_once
 
 PARTIALS = "partials"
 LIMIT_VARIABLE, DEFAULT_LIMIT_GB = "CCAUDIT_CACHE_GB", 5
@@ -111,7 +111,7 @@ def open_store(work: UPath | None, key: str | None, keep: bool) -> Iterator[Stor
     root, limit = partials_folder(work), size_limit()
     if work is None and not is_writable(root):
         if keep:
-            _say_nothing_is_kept(root)
+            say_once(f"{root} cannot be written, so no work is kept. CCAUDIT_CACHE names another cache.")
         with temporary_folder() as temporary:
             yield Store(None, locate(temporary), set())
         return
@@ -126,11 +126,6 @@ def open_store(work: UPath | None, key: str | None, keep: bool) -> Iterator[Stor
         remove_all_drafts(folder)  # Of workers that died.
     if keep:
         prune(work, limit, store.used)
-
-
-@cache
-def _say_nothing_is_kept(root: UPath) -> None:
-    log.info("%s cannot be written, so no work is kept. CCAUDIT_CACHE names another cache.", root)
 
 
 @contextmanager

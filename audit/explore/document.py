@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -114,13 +115,8 @@ def _marked_lines(text: str, spans: Sequence[Span], dropped: Container[str] = ()
     is_marked = bytearray(len(text))
     for start, end in spans:
         is_marked[start:end] = b"\1" * (end - start)
-    lines, at = [], 0
+    marks, lines = iter(is_marked), []
     for line in text.splitlines(keepends=True):
-        pieces, stop = [], at + len(line)
-        while at < stop:
-            change = is_marked.find(not is_marked[at], at, stop)
-            end = stop if change < 0 else change
-            pieces.append(Piece(text[at:end], bool(is_marked[at])))
-            at = end
+        pieces = [Piece("".join(run), bool(mark)) for mark, run in groupby(line, lambda _: next(marks))]
         lines.append(Line(pieces, line.strip() in dropped))
     return lines

@@ -44,15 +44,7 @@ class LinkedDatasheet:
                     labelled = publishable(replace(results, sections={**results.sections, **hand_check}))
                     results = replace(results, sections=labelled.sections)
                 writer, context = LinkingWriter(session), datasheet_context(results, self._answers)
-                write_page(
-                    results,
-                    session.datasheet,
-                    "datasheet",
-                    self.templates,
-                    writer,
-                    writer.address_of,
-                    **context,
-                )
+                write_page(results, session.datasheet, "datasheet", self.templates, writer, **context)
                 self._labels = labels
         return session.datasheet / "datasheet.html"
 

@@ -1,11 +1,10 @@
 """Writes results to a folder: a whole datasheet, or a single page."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from ccaudit_audit.engine import Finding, Results
+from ccaudit_audit.engine import Results
 from ccaudit_audit.engine.store import Store
 from ccaudit_audit.render import wording
 from ccaudit_audit.render.answers import Answers, questions, read_answers, start_answers
@@ -14,7 +13,7 @@ from ccaudit_audit.render.card import data_set_card
 from ccaudit_audit.render.composer import Composer
 from ccaudit_audit.render.croissant import croissant
 from ccaudit_audit.render.data_files import csv_blocks, results_json
-from ccaudit_audit.render.destination import Content, check_destination, publish
+from ccaudit_audit.render.destination import Content, publish
 from ccaudit_audit.render.document import Node, in_files
 from ccaudit_audit.render.methods_kit import methods_kit
 from ccaudit_audit.render.own_card import OwnCard
@@ -24,15 +23,6 @@ from ccaudit_audit.render.writers.html import HtmlWriter, html_page
 from ccaudit_audit.render.writers.markdown import MarkdownWriter
 from ccaudit_audit.render.writers.typst import pdf_document
 from ccaudit_core.files.storage import PathLike
-
-
-def check_datasheet(
-    out: PathLike, answers: PathLike | None = None, templates: PathLike | None = None
-) -> Answers:
-    """Raises now, before the long pass, what `write_datasheet` would raise about its arguments."""
-    check_destination(out)
-    Templates(templates)
-    return read_answers(out, answers)
 
 
 def write_datasheet(
@@ -80,11 +70,10 @@ def write_page(
     name: str,
     templates: Templates | None = None,
     writer: HtmlWriter | None = None,
-    address_of: Callable[[Finding], str | None] | None = None,
     **context: Any,
 ) -> None:
     """Writes NAME.html and NAME.md from the template NAME.md.j2, with the results, tables and figures."""
-    composer = Composer(results, templates or Templates(), address_of=address_of)
+    composer = Composer(results, templates or Templates(), address_of=writer.address_of if writer else None)
     document = composer.document(f"{name}.md.j2", layout=lay_out(composer.sections, results.run), **context)
     markdown = {f"{name}.md": MarkdownWriter().write(document).encode()}
     publish(out, _page_files(composer, name, document, writer) | markdown)

@@ -16,9 +16,11 @@ from ccaudit_audit.engine.run import audit
 from ccaudit_audit.engine.store import reopened_store
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.downloads import resources_wanted
-from ccaudit_audit.render.answers import EXAMPLES, Answers
+from ccaudit_audit.render.answers import EXAMPLES, Answers, read_answers
+from ccaudit_audit.render.destination import check_destination
 from ccaudit_audit.render.own_card import OwnCard, card_in, folder_of, own_card
 from ccaudit_audit.render.privacy import publishable
+from ccaudit_audit.render.templates import Templates
 from ccaudit_audit.sources.opening import open_subject
 from ccaudit_audit.sources.unasked import without_futile_what_if
 from ccaudit_core.files.storage import PathLike
@@ -43,8 +45,9 @@ def datasheet(
         return measured(subject, corpus, out, options)
     from ccaudit_audit.render import output  # Late: drawing needs libraries that are slow to import.
 
-    answers = output.check_datasheet(out, options["answers"], options["templates"])
-    subject = open_for_datasheet(corpus, options, answers)
+    check_destination(out)
+    Templates(options["templates"])  # A wrong folder is refused before the long work.
+    subject = open_for_datasheet(corpus, options, read_answers(out, options["answers"]))
     card = _own_card(subject, options["card"])
     results = measured(subject, corpus, out, options)
     keep = keeps_work(options, out, corpus)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Unpack
 
-from ccaudit.arguments import audit_settings, execution, takes_options, work_folder
+from ccaudit.arguments import audit_settings, execution, takes_options
 from ccaudit.options.declaring import declared
 from ccaudit.options.search import QueryOptions, SearchOptions
 from ccaudit_audit.engine.finding import Search
@@ -43,5 +43,5 @@ def search(
         raise InputError("--concordance needs words to show. Give a pattern, or an option such as --term.")
     is_judged = needs_rules or not subject.filters[0].hypothetical
     listing = Listing(query, limit, options["seed"], options["full_text"], options["concordance"], is_judged)
-    findings = measure_once(listing, subject, work_folder(options))
+    findings = measure_once(listing, subject)
     return Matches(findings.tables["documents"], **findings.facts)

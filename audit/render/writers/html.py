@@ -8,6 +8,7 @@ from html import escape
 
 from markupsafe import Markup
 
+from ccaudit_audit.engine import Finding
 from ccaudit_audit.render.document import Node
 from ccaudit_audit.render.tables import NARROWEST_WRAPPED, Column, Table
 from ccaudit_audit.render.templates import Templates
@@ -94,6 +95,10 @@ class HtmlWriter(Writer):
 
     def address(self, table: Table, column: Column, row: int) -> str | None:
         """Where a cell leads. In a published page, nowhere."""
+        return None
+
+    def address_of(self, finding: Finding) -> str | None:
+        """Where a finding leads, likewise."""
         return None
 
     def _cell(self, table: Table, column: Column, row: int) -> str:
