@@ -67,10 +67,8 @@ class Session:
         """What `search` would read from the datasheet's files."""
         if clusters := tuple(address.all("cluster")):
             yield InClusters(clusters)
+        tables = {f"tables/{name}.csv": table for name, table in self.results.tables.items() if "id" in table}
         if names := address.all("ids"):
-            tables = {
-                f"tables/{name}.csv": each for name, each in self.results.tables.items() if "id" in each
-            }
             ids = (each for name in names for each in tables[one_of("--ids", name, tables)]["id"])
             yield Listed(DocumentList.of_ids(ids, "--ids"))
 
