@@ -16,7 +16,7 @@ import pandas as pd
 from ccaudit_audit.measures.included.sentiment.terms import typed_terms
 from ccaudit_audit.measures.study.usage import breadth
 from ccaudit_audit.measures.study.usage.encoder import FILES, Encoder
-from ccaudit_audit.measures.study.usage.lines import slope_of
+from ccaudit_audit.measures.study.usage.lines import change_in_level
 from ccaudit_audit.measures.study.usage.mentions import PLACEHOLDER, mentions_of
 from ccaudit_audit.measures.study.usage.units import Unit
 from ccaudit_core.net.resources import user_file
@@ -98,7 +98,7 @@ def main(file: str, folder: str, runs: str = "200") -> None:
         for chance in map(np.random.default_rng, range(int(runs))):
             years = trial(rows if trial is new_sense else people, chance)
             dealt = pd.concat(own.assign(year=2 * year) for year, own in enumerate(years))
-            ours = slope_of(breadth.breadth_series(dealt, cut, period=1))
+            ours = change_in_level([breadth.breadth_series(dealt, cut, period=1)])
             found.append((ours.value, (ours.low or 0) > 0, (ours.high or 0) < 0, plain_slope(dealt, whole)))
         slope, wider, narrower, plain = np.mean(found, axis=0)
         print(

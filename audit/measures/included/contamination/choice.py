@@ -78,12 +78,7 @@ class BenchmarkField:
 
     def items(self) -> list[Item]:
         """One for each record. A record without the field gives an empty one, which never matches."""
-        return _items(self.file, self.question, self.answer)
-
-
-@lru_cache(maxsize=1)
-def _items(file: ResourceFile, question: str, answer: str | None) -> list[Item]:
-    return read_items(_records(file, question), file.name, question, answer)
+        return read_items(_records(self.file, self.question), self.file.name, self.question, self.answer)
 
 
 @lru_cache(maxsize=1)

@@ -45,7 +45,7 @@ class Match(NamedTuple):
 
 
 def _in_a_row(arrays: Iterable[Any], shifts: Iterable[int]) -> Any:
-    return np.concatenate([array + shift for array, shift in zip(arrays, shifts, strict=False)])
+    return np.concatenate([array + int(shift) for array, shift in zip(arrays, shifts, strict=False)])
 
 
 class ExampleIndex:

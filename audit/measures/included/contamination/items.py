@@ -42,14 +42,13 @@ def read_items(records: Sequence[Record], file: str, question: str, answer: str 
     passage, choices = companion_fields(records, question, answer)
     options = [_options(record, choices, file) for record in records]
     answers = field_values(records, answer, file)
-    return [
-        Item(asked, _text(record.get(passage), file, passage), tuple(given.values()), correct)._replace(
-            answers=_answer_forms(value, file, answer) if correct is None else ()
-        )
-        for asked, record, given, value, correct in zip(
-            questions, records, options, answers, _correct_choices(answers, options), strict=True
-        )
+    correct = _correct_choices(answers, options)
+    forms = [
+        _answer_forms(value, file, answer) if choice is None else ()
+        for value, choice in zip(answers, correct, strict=True)
     ]
+    passages = [_text(record.get(passage), file, passage) for record in records]
+    return list(map(Item, questions, passages, (tuple(each.values()) for each in options), correct, forms))
 
 
 def companion_fields(records: Sequence[Record], *taken: str) -> tuple[str, list[str]]:
@@ -63,7 +62,7 @@ def companion_fields(records: Sequence[Record], *taken: str) -> tuple[str, list[
 
 
 def _text(value: Any, file: str, field: str) -> str:
-    if isinstance(value, Mapping) and "text" in value:
+    if isinstance(value, dict) and "text" in value:
         value = value["text"]
     text = str(value) if isinstance(value, bool) else as_text(value)
     if text is None and value:

@@ -40,16 +40,15 @@ class Found(NamedTuple):
 
 @per_text
 def found_in(documents: Documents, fields: tuple[BenchmarkField, ...]) -> Iterator[Found]:
-    index, words, utf8 = example_index(fields), documents.words, documents.utf8
+    index, words = example_index(fields), documents.words
     (rows, examples), matches = index.search(words)
     leaks: list[dict[int, Leak]] = [{} for _ in range(len(documents))]
     for match in matches:
         field, row = fields[index.fields[match.example]], int(index.rows[match.example])
-        first, last = words.starts[match.first_word], words.ends[match.last_word]
-        start = len(utf8.slice(utf8.offsets[match.document], first))
-        place = (start, start + len(utf8.slice(first, last)))
+        edges = words.starts[match.first_word], words.ends[match.last_word]
+        start, end = words.utf8.as_characters(match.document, edges)
         answered = bool(index.has_answer[match.example]) and _is_answered(_items(field)[row], words, match)
-        leak = Leak(field.benchmark, field.name, row + 1, *place, match.verbatim, answered, match.example)
+        leak = Leak(field.benchmark, field.name, row + 1, start, end, match.verbatim, answered, match.example)
         # Of an item's places in one document, the most telling stands for all.
         held = leaks[match.document]
         held[leak.number] = max(

@@ -6,6 +6,7 @@ Every run of 13 words holds six runs of eight words, its cores. One of those sta
 import numpy as np
 
 from ccaudit_audit.measures.included.contamination.postings import Postings
+from ccaudit_audit.measures.included.contamination.weights import covered
 from ccaudit_core.text.arrays import Hashes, Ints, compiled
 from ccaudit_core.text.hash_index import extended
 from ccaudit_core.text.sieve import Sieve
@@ -32,10 +33,7 @@ def _hash_cores(hashes: Hashes, starts: Ints, cores: Hashes) -> None:
 
 def cores_within(hashes: Hashes, first_words: Ints) -> Hashes:
     """Of the 13-grams that start at these words."""
-    is_start = np.zeros(len(hashes), np.bool_)
-    for shift in range(_STEP):
-        is_start[first_words + shift] = True
-    return _cores(hashes, np.flatnonzero(is_start))
+    return _cores(hashes, np.flatnonzero(covered(first_words, _STEP, len(hashes))))
 
 
 class LongRuns:

@@ -25,15 +25,9 @@ DOCUMENTS_LISTED_PER_EXAMPLE = 100
 LONGEST_SHOWN = 8
 MIN_LEAKS = 3  # Fewer items of a benchmark are no concern.
 COUNTS = [
-    *("examples", "matched", "near_matched", "answered", "distinct", "leaked", "leaked_verbatim"),
-    *(
-        "leaked_with_answer",
-        "short_examples",
-        "short_matched",
-        "long_matched",
-        "ngram_matched",
-        "without_text",
-    ),
+    *("examples", "matched", "near_matched", "answered"),
+    *("distinct", "leaked", "leaked_verbatim", "leaked_with_answer"),
+    *("short_examples", "short_matched", "long_matched", "ngram_matched", "without_text"),
 ]
 
 

@@ -2,17 +2,9 @@
 
 import numpy as np
 
-from ccaudit_core.text.arrays import Hashes, Ints, compiled, members_of
+from ccaudit_core.text.arrays import Hashes, Ints, members_of
 
 _KEYS_PER_BUCKET = 4
-
-
-@compiled
-def _sort(buckets: Ints, starts: Ints, order: Ints) -> None:
-    """The order of the keys by their buckets. `starts` comes in with where each bucket ends."""
-    for place in range(len(buckets)):
-        starts[buckets[place]] -= 1
-        order[starts[buckets[place]]] = place
 
 
 class Postings:
@@ -21,8 +13,8 @@ class Postings:
     def __init__(self, keys: Hashes, values: Ints) -> None:
         self._last_bucket = np.uint64((1 << (len(keys) // _KEYS_PER_BUCKET).bit_length()) - 1)
         buckets = (keys & self._last_bucket).view(np.int64)
-        self._starts = np.bincount(buckets, minlength=int(self._last_bucket) + 2).cumsum()
-        _sort(buckets, self._starts, order := np.empty_like(buckets))
+        self._starts = np.bincount(buckets + 1, minlength=int(self._last_bucket) + 2).cumsum()
+        order = np.sort(buckets << 32 | np.arange(len(keys))) & 0xFFFFFFFF  # Quicker than `argsort`.
         self._keys, self._values = keys[order], values[order].astype(np.int32)
 
     def find(self, hashes: Hashes) -> tuple[Ints, Ints]:

@@ -11,6 +11,7 @@ _SPLIT_WORDS = re.compile(
 )
 # HellaSwag's section markers; GSM8K's calculator notes and last line.
 _MARKUP = re.compile(r"\[(?:header|title|step|substeps)\]|<<[^<>]*>>|\n#### .*$")
+_THREE_DIGITS = re.compile(r"\d\d\d")
 _GROUPED = re.compile(r"\d(?<![\d.,]\d)\d{0,2}(?:(?:,\\!|\{,\}|\\,|[,' \xa0\u2009\u202f])\d{3})+(?!\d)")
 _UNGROUPED = re.compile(r"[1-9](?<![\w.,].)\d{3,11}(?<!\b(?:1[5-9]|20)\d\d)\b")  # Less what may be a year.
 
@@ -26,7 +27,8 @@ def spellings(text: str) -> list[str]:
 
     So are its numbers with and without thousands separators. The plain form is first.
     """
-    plain = as_on_the_web(text)
-    joined = _GROUPED.sub(lambda number: re.sub(r"\D", "", number[0]), plain)
-    grouped = _UNGROUPED.sub(lambda number: f"{int(number[0]):,}", plain)
+    plain = joined = grouped = as_on_the_web(text)
+    if _THREE_DIGITS.search(plain):  # Few texts have them, and one search is quicker than two.
+        joined = _GROUPED.sub(lambda number: re.sub(r"\D", "", number[0]), plain)
+        grouped = _UNGROUPED.sub(lambda number: f"{int(number[0]):,}", plain)
     return list(dict.fromkeys((plain, joined, grouped, text)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ccaudit_core.text.alphabet import part_of_a_word
-from ccaudit_core.text.arrays import Floats, Ints, Mask, compiled
+from ccaudit_core.text.arrays import Floats, Hashes, Ints, Mask, compiled
 from ccaudit_core.text.hash_index import HashIndex
 from ccaudit_core.text.words import Words
 
@@ -39,7 +39,7 @@ def _count_holders(numbers: Ints, owners: Ints, counted: Mask, last_owner: Ints,
             holders[numbers[place]] += 1
 
 
-def holders_of(hashes: np.typing.NDArray[np.uint64], owners: Ints, is_original: Mask) -> Ints:
+def holders_of(hashes: Hashes, owners: Ints, is_original: Mask) -> Ints:
     """For each hash, how many different items hold it. `owners` ascend, and a repeated item counts once."""
     numbers, first_seen = HashIndex().add(hashes)
     holders = np.zeros_like(first_seen)
@@ -47,11 +47,12 @@ def holders_of(hashes: np.typing.NDArray[np.uint64], owners: Ints, is_original: 
     return holders[numbers]
 
 
-def _covered(first_words: Ints, size: int) -> Mask:
-    covered = np.zeros(size, np.bool_)
-    for shift in range(WORDING_WORDS):
-        covered[first_words + shift] = True
-    return covered
+def covered(first_words: Ints, length: int, size: int) -> Mask:
+    """Which of `size` words lie in a run of this length that starts at one of these."""
+    is_covered = np.zeros(size, np.bool_)
+    for shift in range(length):
+        is_covered[first_words + shift] = True
+    return is_covered
 
 
 def weigh(words: Words, item_of_text: Ints, is_original: Mask) -> Weights:
@@ -68,14 +69,14 @@ def weigh(words: Words, item_of_text: Ints, is_original: Mask) -> Weights:
 
     hashes, first_words = words.ngrams(WORDING_WORDS)
     holders = holders_of(hashes, owners[first_words], is_original)
-    is_shared = _covered(first_words[holders > 1], size)
-    is_template = _covered(first_words[holders >= MANY_ITEMS], size)
+    is_shared = covered(first_words[holders > 1], WORDING_WORDS, size)
+    is_template = covered(first_words[holders >= MANY_ITEMS], WORDING_WORDS, size)
 
     def per_text(values: Floats | Mask) -> Floats:
-        return np.bincount(words.owners, values, texts).astype(np.float64)[words.owners]
+        return np.bincount(words.owners, values, texts).astype(np.float64)
 
-    evidence = np.where(is_template, in_template, rarity) * (per_text(~is_template) > 0)
+    evidence = np.where(is_template, in_template, rarity) * (per_text(~is_template) > 0)[words.owners]
     # Items on one passage differ in a few words. Those carry half the cost, lest one be taken for another.
     own, shared = per_text(rarity * ~is_shared), per_text(rarity * is_shared)
-    scale = np.divide(own, shared, out=np.ones(size), where=(shared > own) & (own > 0))
+    scale = np.divide(own, shared, out=np.ones(texts), where=(shared > own) & (own > 0))[words.owners]
     return Weights(lengths, evidence, np.where(is_shared, scale * rarity, rarity))

@@ -12,11 +12,9 @@ from ccaudit_audit.measures.included.sentiment.lexicon_files import TOKEN, VALEN
 from ccaudit_core.errors import InputError
 from ccaudit_core.net.resources import ResourceFile, user_file
 from ccaudit_core.runtime.progress import log
-from ccaudit_data.socialsent import derive
 
 OURS = ("socialsent", "vader")
 VADER_THRESHOLD = 1.0
-SOCIALSENT_REMOVED = derive.REMOVED
 NEUTRAL_SHARE = 0.25
 """The middle of a graded scale, neither positive nor negative, as -1 to 1 is of VADER's -4 to 4."""
 

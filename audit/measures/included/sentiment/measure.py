@@ -1,9 +1,8 @@
 """The share of positive words in the paragraphs that hold a term (the paper's appendix A.7)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ from ccaudit_audit.measures.included.sentiment.gaps import (
     words_behind_gaps,
 )
 from ccaudit_audit.measures.included.sentiment.lexicon_files import VALENCE
-from ccaudit_audit.measures.included.sentiment.lexicons import OURS, SOCIALSENT_REMOVED, Lexicon, lexicons_of
+from ccaudit_audit.measures.included.sentiment.lexicons import OURS, Lexicon, lexicons_of
 from ccaudit_audit.measures.included.sentiment.mentions import find_terms
 from ccaudit_audit.measures.included.sentiment.published import lexicon_references
 from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, PROBE_GROUPS, ScoredTerm, choose_terms
@@ -31,6 +30,7 @@ from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.text.arrays import Ints, Mask, distinct_pairs, members_of
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.utf8 import Utf8
+from ccaudit_data.socialsent import derive
 
 LEADING_SITES = 10
 LEADING_SITES_PER_PAIR = 3
@@ -39,8 +39,7 @@ DOCUMENT_GROUPS = 256  # Within one site, the unit that is resampled is the docu
 _ASCII_PUNCTUATION = "".join(each for each in map(chr, range(0x80)) if not each.isalnum())
 
 
-@dataclass(frozen=True)
-class _Scoring:
+class _Scoring(NamedTuple):
     words: pa.Array
     """Of all lexicons together."""
     polarities: Ints
@@ -235,6 +234,6 @@ class Sentiment(engine.Measure):
             "lexicon_words": {each.name: len(each.positive) + len(each.negative) for each in self.lexicons},
             "lexicon_references": lexicon_references(self.lexicons),
             "graded": any(VALENCE in each.dimensions for each in self.lexicons if each.name not in OURS),
-            "socialsent_removed": list(SOCIALSENT_REMOVED),
+            "socialsent_removed": list(derive.REMOVED),
             "min_documents": MIN_TO_RANK,
         }

@@ -64,13 +64,8 @@ def _pattern_mentions(terms: tuple[ScoredTerm, ...], documents: Documents) -> It
 
 def _has_companion(term: ScoredTerm, documents: Documents, document: int, start: int, end: int) -> bool:
     # One character more than the reach, by which a word's boundary is judged.
-    margin = _MAX_BYTES_PER_CHARACTER * (term.within_chars + 1)
-    return is_near(term.near, term.within_chars, *passage(documents, document, start, end, margin))
-
-
-def passage(documents: Documents, document: int, start: int, end: int, margin: int) -> tuple[str, int, int]:
-    """A mention with up to `margin` bytes on either side, and where it starts and ends in that text."""
-    utf8 = documents.utf8
+    margin, utf8 = _MAX_BYTES_PER_CHARACTER * (term.within_chars + 1), documents.utf8
     first, last = utf8.offsets[document : document + 2].tolist()
     before, found = utf8.slice(max(first, start - margin), start), utf8.slice(start, end)
-    return before + found + utf8.slice(end, min(last, end + margin)), len(before), len(before + found)
+    passage = before + found + utf8.slice(end, min(last, end + margin))
+    return is_near(term.near, term.within_chars, passage, len(before), len(before + found))

@@ -57,18 +57,15 @@ def collocate_tables(merged: Merged, units: Sequence[Unit]) -> dict[str, pd.Data
         if years.empty:
             continue
         quarters, halves = (_periods(years, count) for count in (PERIODS, 2))
-        collocates.append(_commonest(_rates(merged, number, quarters, content)).assign(unit=unit.name))
+        commonest = _commonest(_rates(merged, number, quarters, content))
+        collocates += commonest.assign(unit=unit.name).to_dict("records")
         if halves["period"].nunique() == 2:
-            changes.append(_changes(_rates(merged, number, halves, content), halves).assign(unit=unit.name))
+            changed = _changes(_rates(merged, number, halves, content), halves)
+            changes += changed.assign(unit=unit.name).to_dict("records")
     return {
-        "usage_collocates": _joined(collocates, _COLLOCATE_COLUMNS),
-        "usage_changes": _joined(changes, _CHANGE_COLUMNS),
+        "usage_collocates": pd.DataFrame(collocates, columns=_COLLOCATE_COLUMNS),
+        "usage_changes": pd.DataFrame(changes, columns=_CHANGE_COLUMNS),
     }
-
-
-def _joined(parts: Sequence[pd.DataFrame], names: list[str]) -> pd.DataFrame:
-    filled = [part[names] for part in parts if len(part)]
-    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=names)
 
 
 def _periods(years: pd.DataFrame, count: int) -> pd.DataFrame:

@@ -75,7 +75,7 @@ def _form_shifts(results: engine.Results, lead: str) -> Iterator[Finding]:
     rows = engine.records(results.tables["usage_form_slopes"], finding=True)
     by_form = {row["form"]: row for row in sorted(rows, key=lambda row: row["dated_by"] == lead)}
     for row in (row for row in by_form.values() if row["unit"] != TYPED):
-        search = Search((*concordance(results, row["unit"], row["form"]).options, *_years(row).options))
+        search = _documents(results, row, row["form"])
         yield Finding("form_shift", CONTEXT, Population(row["mentions"], "mention"), {"row": row}, search)
 
 
@@ -94,24 +94,20 @@ def _untested(results: engine.Results, answers: Sequence[engine.Row]) -> Iterato
         yield Finding(kind, DETAIL, documents, numbers, _documents(results, rows[0]))
 
 
-def _documents(results: engine.Results, row: engine.Row) -> Search:
-    """Those that an estimate rests on."""
-    named = (option for option in concordance(results, row["unit"]).options if option[0] != "concordance")
-    return Search((*named, *_years(row).options))
-
-
-def _years(row: engine.Row) -> Search:
+def _documents(results: engine.Results, row: engine.Row, form: str | None = None) -> Search:
+    """Those that an estimate rests on. For one of a unit's forms, its concordance."""
     year = "published_year" if row["dated_by"] == PUBLISHED else "year"
-    return Search.of(where=f"{year} >= {row['first_year']} and {year} <= {row['last_year']}")
+    where = f"{year} >= {row['first_year']} and {year} <= {row['last_year']}"
+    listing = {"concordance": True} if form else {}
+    return Search.of(**_sought(results, row["unit"], form), language="en", **listing, where=where)
 
 
-def concordance(results: engine.Results, unit: str, form: str | None = None) -> Search:
-    """Of a study's group or a `--term`, or of one of its forms."""
+def _sought(results: engine.Results, unit: str, form: str | None) -> dict[str, object]:
+    """The option that finds a study's group or a `--term`, or one of its forms."""
     study = recorded_study(results.run["manifest"])
     terms = [study_term(entry) for entry in study.get("terms", ()) if entry["group"] == unit]
     if not terms:
         [term] = typed_terms([form or unit])
-        return Search.of(term=term.forms or term.name, language="en", concordance=True)
+        return {"term": term.forms or term.name}
     patterns = (form and study.get("forms", {}).get(unit)) or {term.name: term.pattern for term in terms}
-    pattern = "|".join(str(each) for name, each in patterns.items() if form in (None, name))
-    return Search.of(pattern=pattern, language="en", concordance=True)
+    return {"pattern": "|".join(str(each) for name, each in patterns.items() if form in (None, name))}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ccaudit_audit.engine import Merged
-from ccaudit_audit.measures.study.usage.lines import MIN_CLUSTERS_A_YEAR, slope_of
+from ccaudit_audit.measures.study.usage.lines import MIN_CLUSTERS_A_YEAR, change_in_level
 from ccaudit_audit.measures.study.usage.units import Unit
 from ccaudit_audit.stats.intervals import share
 from ccaudit_audit.stats.shares import columns
@@ -32,7 +32,7 @@ def form_tables(merged: Merged, rivals: Sequence[Unit]) -> dict[str, pd.DataFram
                 | columns("share", share(own["total"], own["count"], MIN_CLUSTERS_A_YEAR), "")
                 for year, own in rows.groupby("year")
             ]
-            slope, mentions = slope_of(rows), int(rows["total"].sum())
+            slope, mentions = change_in_level([rows]), int(rows["total"].sum())
             # Of two forms, one rises as the other falls: that is one test, not two.
             is_mirror = len(unit.terms) == 2 and place == 1
             slopes.append(

@@ -20,31 +20,28 @@ MIN_CLUSTERS_A_YEAR = 10  # Coverage of a mean is tested from here up.
 def mean_of(rows: pd.DataFrame) -> Estimate:
     """Of one year's rows."""
     counts = rows.loc[rows["count"] > 0, ["total", "count"]]
-    if counts.empty:
-        return Estimate(None)
     return jackknife(lambda sums: sums[:, 0] / sums[:, 1], counts, min_clusters=MIN_CLUSTERS_A_YEAR)
 
 
-def slope_of(*series: pd.DataFrame) -> Estimate:
-    """The least-squares change a decade. Several series share one slope, each at its own level."""
-    if not (usable := _usable(series)):
-        return Estimate(None)
-    return _with_scatter(jackknife(_shared_slope, _moments(usable)))
-
-
-def slope_against(target: pd.DataFrame, baselines: Sequence[pd.DataFrame]) -> Estimate:
-    """The target's slope less the baselines' shared one. A site is left out of both at once."""
-    if not _usable([target]) or not (others := _usable(baselines)):
-        return Estimate(None)
-    moments = _moments([target, *others])
-    holds = moments[:, :, 0] > 0
-    clusters = min(holds[:, 0].sum(), holds[:, 1:].any(axis=1).sum())
-    shift = jackknife(lambda sums: _shared_slope(sums[:, :1]) - _shared_slope(sums[:, 1:]), moments, clusters)
-    return _with_scatter(shift)
-
-
 def change_in_level(series: Sequence[pd.DataFrame], baselines: Sequence[pd.DataFrame] = ()) -> Estimate:
-    return slope_against(series[0], baselines) if baselines else slope_of(*series)
+    """The least-squares change a decade, less the baselines'. A site is left out of both sides at once.
+
+    The series of one side share one slope, each at its own level.
+    """
+    own, others = _usable(series), _usable(baselines)
+    if not own or (baselines and not others):
+        return Estimate(None)
+    moments = _moments([*own, *others])
+    sides = [slice(len(own)), slice(len(own), None)] if others else [slice(None)]
+
+    def difference(sums: Floats) -> Floats:
+        slope, *drift = (_shared_slope(sums[:, side]) for side in sides)
+        return slope - sum(drift)
+
+    found = jackknife(difference, moments, min(moments[:, side, 0].any(axis=1).sum() for side in sides))
+    # Where every site has the same values, the only scatter is that of rounding, which tests nothing.
+    is_noise = found.low is not None and found.high is not None and found.high - found.low < 1e-9
+    return Estimate(found.value) if is_noise else found
 
 
 def change_in_rate(series: Sequence[pd.DataFrame], baselines: Sequence[pd.DataFrame] = ()) -> Estimate:
@@ -68,12 +65,6 @@ def change_in_rate(series: Sequence[pd.DataFrame], baselines: Sequence[pd.DataFr
         return found
     p_value = float(2 * special.ndtr(-abs(found.value) / error))
     return Estimate(found.value, found.value - reach, found.value + reach, p_value)
-
-
-def _with_scatter(slope: Estimate) -> Estimate:
-    """Where every site has the same values, the only scatter is that of rounding, which tests nothing."""
-    is_noise = slope.low is not None and slope.high is not None and slope.high - slope.low < 1e-9
-    return Estimate(slope.value) if is_noise else slope
 
 
 def _usable(series: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:

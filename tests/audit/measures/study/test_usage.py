@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from ccaudit_audit.measures.study.usage.lines import mean_of, slope_against
+from ccaudit_audit.measures.study.usage.lines import change_in_level, mean_of
 from ccaudit_audit.measures.study.usage.ratings import lemma_of
 from tests.support.samples import json_lines, measure, write_corpus
 
@@ -182,6 +182,6 @@ def test_intervals_cover_the_truth():
     generator, years, covered = np.random.default_rng(2), np.arange(2014, 2027), []
     for _ in range(400):
         mean = mean_of(sites(generator, 10, 0, [2014]))
-        shift = slope_against(sites(generator, 30, 1.5, years), [sites(generator, 60, 0.5, years)] * 2)
+        shift = change_in_level([sites(generator, 30, 1.5, years)], [sites(generator, 60, 0.5, years)] * 2)
         covered.append((mean.low <= 0 <= mean.high, shift.low <= 1 <= shift.high))
     assert all(0.92 <= share <= 0.98 for share in np.mean(covered, axis=0)), np.mean(covered, axis=0)

@@ -13,7 +13,7 @@ from huggingface_hub import try_to_load_from_cache
 import ccaudit
 from ccaudit_audit.measures.study.usage import breadth
 from ccaudit_audit.measures.study.usage.encoder import FILES, Encoder
-from ccaudit_audit.measures.study.usage.lines import slope_of
+from ccaudit_audit.measures.study.usage.lines import change_in_level
 from ccaudit_audit.render.gallery import figure
 from ccaudit_core.net.resources import ENCODER_NAME, user_file
 from tests.support.legibility import label_faults
@@ -137,7 +137,7 @@ def test_more_sites_or_mentions_alone_do_not_widen_it(sizes):
             breadth.distances(own + 100 * at, vectors).assign(year=5 * at)
             for at, (own, vectors) in enumerate(years)
         )
-        slopes.append(slope_of(pd.concat(rows)))
+        slopes.append(change_in_level([pd.concat(rows)]))
     values = np.array([each.value for each in slopes])
     assert abs(values.mean()) < 3 * values.std() / len(values) ** 0.5
     assert np.mean([each.low <= 0 <= each.high for each in slopes]) >= 0.9

@@ -3,17 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ccaudit_audit import engine
-from ccaudit_audit.engine import (
-    ANSWER,
-    CONTEXT,
-    DETAIL,
-    NOT_FOUND,
-    NOTE,
-    Finding,
-    Population,
-    picked,
-    records,
-)
+from ccaudit_audit.engine import ANSWER, CONTEXT, DETAIL, NOT_FOUND, NOTE, Finding, Population, records
 from ccaudit_audit.stats.intervals import SIGNIFICANCE, adjusted_p_values
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
@@ -36,12 +26,9 @@ def frame_findings(
         yield Finding("mix", DETAIL, coded, _QUESTION | {"row": row})
 
     if coded.size >= MIN_TO_RANK:
-        scores = {
-            name: tables["usage_code_accuracy"][name].tolist() for name in ("accuracy", "commonest_answer")
-        }
-        scores["useless"] = (
-            tables["usage_code_accuracy"].query("accuracy <= commonest_answer")["code"].tolist()
-        )
+        by_code = tables["usage_code_accuracy"]
+        scores = by_code[["accuracy", "commonest_answer"]].to_dict("list")
+        scores["useless"] = by_code.query("accuracy <= commonest_answer")["code"].tolist()
         yield Finding("classifier", DETAIL, coded, _QUESTION | scores)
     agreement = tables["usage_code_agreement"]
     if kappas := sorted(agreement.loc[agreement["mentions"] >= MIN_TO_RANK, "kappa"].dropna()):
@@ -50,9 +37,9 @@ def frame_findings(
         yield Finding("one_coder", NOTE, coded, _QUESTION)
     if facts["covered"] < facts["mentions"]:
         every = Population(facts["mentions"], "mention")
-        yield Finding("part_covered", NOTE, every, _QUESTION | picked(facts, "covered"))
+        yield Finding("part_covered", NOTE, every, _QUESTION | {"covered": facts["covered"]})
     if facts["attached"] < facts["drawn"]:
-        numbers = picked(facts, "drawn", "unsure") | {"absent": facts["labelled"] - facts["attached"]}
+        numbers = engine.picked(facts, "drawn", "unsure") | {"absent": facts["labelled"] - facts["attached"]}
         yield Finding("labels_unused", NOTE, coded, _QUESTION | numbers)
 
 
