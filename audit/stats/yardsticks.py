@@ -3,7 +3,7 @@
 import json
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ccaudit_audit.stats.intervals import wilson
 
@@ -28,12 +28,9 @@ class Yardstick(NamedTuple):
 
 
 @cache
-def _measured() -> Any:
-    return json.loads(files("ccaudit_data.yardsticks").joinpath("c4_en.json").read_text("utf-8"))
-
-
 def in_c4(rate: str) -> Yardstick:
-    return Yardstick(**_measured()[rate])
+    measured = json.loads(files("ccaudit_data.yardsticks").joinpath("c4_en.json").read_text("utf-8"))
+    return Yardstick(**measured[rate])
 
 
 def beside_c4(rate: str, documents: int, among: int) -> Yardstick:
