@@ -1,9 +1,11 @@
 """Topics, identity mentions, sentiment, dialect and distinctive words, side by side."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from itertools import compress
+from typing import ClassVar, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit import engine
@@ -11,57 +13,72 @@ from ccaudit_audit.comparison import sided
 from ccaudit_audit.comparison.pair import SIDES, Pair
 from ccaudit_audit.comparison.sided import Sided
 from ccaudit_audit.engine.disclosure import MIN_SOURCES, holder_bits
-from ccaudit_audit.fields.dialect import DIALECTS, UNKNOWN, DialectModel, dialect_labels
-from ccaudit_audit.fields.identity import IDENTITIES, IDENTITY_NAMES, Identities
+from ccaudit_audit.fields.dialect import DialectModel
+from ccaudit_audit.fields.identity import IDENTITIES, Identities
 from ccaudit_audit.fields.topic import Topic
 from ccaudit_audit.measures.included.sentiment.measure import Sentiment
+from ccaudit_audit.measures.metadata.slices import groups_of
 from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english
-from ccaudit_audit.stats.independence import count_alone
+from ccaudit_audit.stats.independence import stands_alone, with_pool
 from ccaudit_audit.stats.log_odds import distinctive_words
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
+from ccaudit_core.fields import UNKNOWN, Field
+from ccaudit_core.text.english import is_english
 
 WORDS_SHOWN = 10
-# The label "other" mostly marks lists and menus, and "white" is all that is left.
-TESTED_DIALECTS = ("aae", "hispanic")
 
 
 @dataclass(frozen=True)
-class ComparedTopics(Sided):
-    name = "compared_topics"
-    partials = {"topics": sided.MEMBERS, "english": sided.ENGLISH}
+class _ComparedValues(Sided):
+    """The share of each value of a field that is made for English."""
+
+    field_type: ClassVar[type[Field]]
+    field: Field
+    partials = {"members": sided.MEMBERS, "english": sided.ENGLISH}
+
+    @classmethod
+    def prepare(cls, subject: engine.Subject) -> Self:
+        return cls(subject.corpus.derived.prepare(cls.field_type))
 
     def observe_documents(self, batch: engine.Batch) -> engine.Tables:
-        topics = pa.array(Topic()(batch.included), pa.string()).drop_null()
-        return {"topics": sided.members(sided.english_of(batch), topics), "english": count_english(batch)}
-
-    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        english = sided.english_by_side(merged)
-        table = sided.document_shares(merged.frame("topics"), "topic", Topic.labels, Topic.unclear)
-        table = table.sort_values("difference", key=abs, ascending=False, kind="stable", ignore_index=True)
-        return engine.Findings({"compared_topics": table}, sided.summary(table) | {"english": english})
-
-
-@dataclass(frozen=True)
-class ComparedIdentities(Sided):
-    name = "compared_identities"
-    partials = {"mentions": sided.MEMBERS, "english": sided.ENGLISH}
-
-    def observe_documents(self, batch: engine.Batch) -> engine.Tables:
-        documents = sided.english_of(batch)
-        named = engine.Groups.of(pa.array(Identities()(documents), pa.list_(pa.string())))
+        values = self.field(batch.included)
+        # Otherwise the side with more short documents, which get no label, would have less of every dialect.
+        known = np.array([each not in (None, UNKNOWN) for each in values], np.bool_)
+        groups = groups_of(self.field, list(compress(values, known)))
         return {
-            "mentions": sided.members(documents, named.names, named.rows),
+            "members": sided.members(batch.included.where(known), groups),
             "english": count_english(batch),
         }
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        english = sided.english_by_side(merged)
-        names = {each: each for each in IDENTITY_NAMES}
-        table = sided.document_shares(merged.frame("mentions"), "identity", names, Identities.unclear)
+        english, field = sided.english_by_side(merged), self.field
+        values = {each: each for each in field.labels if each != UNKNOWN}
+        untested = (*field.unclear, field.reference)  # The reference is only what the others leave.
+        table = self.arranged(sided.document_shares(merged.frame("members"), field.name, values, untested))
+        return engine.Findings({self.name: table}, sided.summary(table) | {"english": english})
+
+    def arranged(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table
+
+
+class ComparedTopics(_ComparedValues):
+    name, field_type = "compared_topics", Topic
+
+    def arranged(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.sort_values("difference", key=abs, ascending=False, kind="stable", ignore_index=True)
+
+
+class ComparedIdentities(_ComparedValues):
+    name, field_type = "compared_identities", Identities
+
+    def arranged(self, table: pd.DataFrame) -> pd.DataFrame:
         table["label"] = [each.label for each in IDENTITIES]
-        table["clear"] = [each.is_clear for each in IDENTITIES]
-        return engine.Findings({"compared_identities": table}, sided.summary(table) | {"english": english})
+        return table.assign(clear=[each.is_clear for each in IDENTITIES])
+
+
+class ComparedDialects(_ComparedValues):
+    name, field_type = "compared_dialects", DialectModel
 
 
 @dataclass(frozen=True)
@@ -77,20 +94,25 @@ class ComparedSentiment(Sided):
         return cls(Sentiment.prepare(replace(subject, manifest=next(studies, None))))
 
     partials = {
-        "by_group": engine.Sum("side", "lexicon", "term", "site_group"),
+        "by_group": engine.Sum("side", "lexicon", "term", "site_group", "alone"),
         "english": sided.ENGLISH,
-        "sources": engine.Sum("side"),
+        "sources": engine.Sum("side", "alone"),
     }
 
     def observe_documents(self, batch: engine.Batch) -> engine.Tables:
-        sources = count_alone(batch.included, np.arange(len(batch.included)))
-        by_group = self.sentiment.observe(batch)["by_group"]
-        return {"by_group": by_group, "english": count_english(batch), "sources": sources}
+        alone, parts = stands_alone(batch.included), []
+        for is_alone in (False, True):
+            part = self.sentiment.observe(engine.Batch(batch.included.where(alone == is_alone), {}))[
+                "by_group"
+            ]
+            parts.append(part.append_column("alone", pa.repeat(is_alone, len(part))))
+        sources = engine.table_of(alone=alone, documents=1)
+        return {"by_group": pa.concat_tables(parts), "english": count_english(batch), "sources": sources}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english, terms = sided.english_by_side(merged), {each.name: each for each in self.sentiment.terms}
         assumed = sided.independence_is_assumed(merged.frame("sources"))
-        counted, rows = merged.frame("by_group"), []
+        counted, rows = with_pool(merged.frame("by_group"), assumed), []
         for (lexicon, term), part in counted.groupby(["lexicon", "term"]):
             positive, negative = sided.by_site_group(part, "positive"), sided.by_site_group(part, "negative")
             sizes = sided.by_side("documents", sided.by_site_group(part, "documents").sum(axis=1).tolist())
@@ -107,39 +129,13 @@ class ComparedSentiment(Sided):
 
 
 @dataclass(frozen=True)
-class ComparedDialects(Sided):
-    name = "compared_dialects"
-    model: DialectModel
-
-    @classmethod
-    def prepare(cls, subject: engine.Subject) -> Self:
-        return cls(subject.corpus.derived.prepare(DialectModel))
-
-    partials = {"labels": sided.MEMBERS, "english": sided.ENGLISH}
-
-    def observe_documents(self, batch: engine.Batch) -> engine.Tables:
-        labels = dialect_labels(documents := sided.english_of(batch), self.model)
-        # Otherwise the side with more short documents, which get no label, would have less of every dialect.
-        known = labels != UNKNOWN
-        labelled = sided.members(documents.where(known), pa.array(labels[known]))
-        return {"labels": labelled, "english": count_english(batch)}
-
-    def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        english = sided.english_by_side(merged)
-        labels = {number: name for number, name in enumerate(DIALECTS) if number != UNKNOWN}
-        untested = [number for number, name in labels.items() if name not in TESTED_DIALECTS]
-        table = sided.document_shares(merged.frame("labels"), "dialect", labels, untested)
-        return engine.Findings({"compared_dialects": table}, sided.summary(table) | {"english": english})
-
-
-@dataclass(frozen=True)
 class ComparedWords(Sided):
     name = "compared_words"
 
     partials = {"totals": WordTotals(), "english": sided.ENGLISH}
 
     def observe_documents(self, batch: engine.Batch) -> engine.Tables:
-        documents = sided.english_of(batch)
+        documents = batch.included.where(is_english(batch.included))
         in_a = np.full(len(documents), sided.side_of(batch) == SIDES[0])
         totals = Bags.of(documents.words).totals(holder_bits(documents), in_a, ~in_a)
         return {"totals": totals, "english": count_english(batch)}

@@ -11,28 +11,25 @@ import pyarrow as pa
 from ccaudit_audit import engine
 from ccaudit_audit.comparison import sided
 from ccaudit_audit.comparison.pair import SIDES
+from ccaudit_audit.engine import Groups
 from ccaudit_audit.fields.origin import Suffix
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import intervals as statistics
-from ccaudit_audit.stats.independence import stands_alone
+from ccaudit_audit.stats.independence import stands_alone, with_pool
 from ccaudit_core.fields import Field
 
 _SITES = """
     WITH sided AS (
-        SELECT site, {sums} FROM by_site GROUP BY site
-    ), shared AS (
-        SELECT *, tokens_a / nullif((SELECT sum(tokens) FROM by_site_parts WHERE side = 'a'), 0) AS share_a,
-               tokens_b / nullif((SELECT sum(tokens) FROM by_site_parts WHERE side = 'b'), 0) AS share_b
-        FROM sided WHERE site IS NOT NULL
+        SELECT site, sum(if(side = 'a', documents, 0))::BIGINT AS documents_a,
+                     sum(if(side = 'b', documents, 0))::BIGINT AS documents_b,
+                     sum(if(side = 'a', tokens, 0))::BIGINT AS tokens_a,
+                     sum(if(side = 'b', tokens, 0))::BIGINT AS tokens_b
+        FROM by_site GROUP BY site
     )
-    SELECT *, share_b - share_a AS difference FROM shared ORDER BY abs(difference) DESC, site
-""".format(
-    sums=", ".join(
-        f"sum(if(side = '{side}', {unit}, 0))::BIGINT AS {unit}_{side}"
-        for unit in ("documents", "tokens")
-        for side in SIDES
-    )
-)
+    SELECT *, tokens_a / nullif(sum(tokens_a) OVER (), 0) AS share_a,
+              tokens_b / nullif(sum(tokens_b) OVER (), 0) AS share_b, share_b - share_a AS difference
+    FROM sided QUALIFY site IS NOT NULL ORDER BY abs(difference) DESC, site
+"""
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class ComparedSources(sided.Sided):
         documents = batch.included
         return {
             "by_site": engine.table_of(site=documents.sites, documents=1, tokens=documents.tokens.counts),
-            "by_tld": sided.members(documents, pa.array(Suffix().derive(documents), pa.string())),
+            "by_tld": sided.members(documents, Groups.of(pa.array(Suffix().derive(documents), pa.string()))),
         }
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
@@ -72,20 +69,21 @@ class ComparedSources(sided.Sided):
 class ComparedLengths(sided.Sided):
     name = "compared_lengths"
 
-    partials = {"bands": sided.MEMBERS, "totals": engine.Sum("side", "site_group")}
+    partials = {"bands": sided.MEMBERS, "totals": engine.Sum("side", "site_group", "alone")}
 
     def observe_documents(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
-        tokens = documents.tokens.counts
-        totals = engine.table_of(site_group=documents.site_groups, tokens=tokens, documents=1)
+        tokens, alone = documents.tokens.counts, stands_alone(documents)
+        totals = engine.table_of(site_group=documents.site_groups, alone=alone, tokens=tokens, documents=1)
         # As in a datasheet, band 1 holds length 1, band 2 lengths 2 to 3, band 3 lengths 4 to 7, and so on.
-        return {"bands": sided.members(documents, pa.array(np.frexp(tokens)[1])), "totals": totals}
+        return {"bands": sided.members(documents, Groups.of(pa.array(np.frexp(tokens)[1]))), "totals": totals}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         counted, totals = merged.frame("bands"), merged.frame("totals")
         bands = range(int(counted["item"].min()), int(counted["item"].max()) + 1)
         table = sided.document_shares(counted, "min_tokens", {band: 2**band // 2 for band in bands})
         table.insert(1, "max_tokens", [2**band - 1 for band in bands])
+        totals = with_pool(totals, sided.independence_is_assumed(totals))
         tokens, documents = sided.by_site_group(totals, "tokens"), sided.by_site_group(totals, "documents")
         gap = statistics.jackknife(
             lambda sums: sums[:, 1] / sums[:, 3] - sums[:, 0] / sums[:, 2],
@@ -109,10 +107,6 @@ class ComparedFields(sided.Sided):
         return cls(fields)
 
     @property
-    def record_fields(self) -> list[str]:
-        return [name for each in self.fields.values() for name in each.record_fields]
-
-    @property
     def partials(self) -> Mapping[str, engine.Rows]:
         return {f"field_{number}": engine.Rows() for number in range(len(self.fields))}
 
@@ -127,9 +121,8 @@ class ComparedFields(sided.Sided):
         for (name, field), stored in zip(self.fields.items(), self.partials, strict=True):
             slicing = slices.slicing_of(merged, stored, name, field)
             counted = merged.query(
-                "SELECT side, value AS item, site_group, count(DISTINCT serial) AS documents, "
-                f"count(DISTINCT serial) FILTER (alone) AS alone FROM {slicing.rows} "
-                "GROUP BY side, site_group, ROLLUP (value)"
+                "SELECT side, value AS item, site_group, alone, count(DISTINCT serial) AS documents "
+                f"FROM {slicing.rows} GROUP BY side, site_group, alone, ROLLUP (value)"
             )
             held, pooled = set(counted["item"]), (slices.OTHER, slices.MISSING)
             labels = {each: each for each in (*slicing.labels, *pooled) if each in held}

@@ -14,14 +14,13 @@ from ccaudit_audit.comparison.pair import SIDES, SideBatch
 from ccaudit_audit.engine import Finding
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.english import in_another_language
-from ccaudit_audit.stats.independence import is_assumed, stands_alone
+from ccaudit_audit.stats.independence import POOL, is_assumed, stands_alone, with_pool
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.text.arrays import Ints
-from ccaudit_core.text.documents import SITE_GROUPS, Documents
-from ccaudit_core.text.english import is_english
+from ccaudit_core.text.documents import Documents
 
-MEMBERS = engine.Sum("side", "item", "site_group")
+MEMBERS = engine.Sum("side", "item", "site_group", "alone")
 ENGLISH = engine.Sum("side")
 _CUT_SHORT = ("compared_tlds", "compared_sentiment", "compared_fields", "compared_topics")
 _TESTED = (*_CUT_SHORT, "compared_lengths", "compared_identities", "compared_dialects")
@@ -62,10 +61,6 @@ def side_of(batch: engine.Batch) -> str:
     return batch.side
 
 
-def english_of(batch: engine.Batch) -> Documents:
-    return batch.included.where(is_english(batch.included))
-
-
 def english_by_side(merged: engine.Merged) -> dict[str, dict[str, int]]:
     """From the table `english`. An instrument made for English needs both sides to be in English."""
     counted = merged.frame("english").set_index("side")[["english", "other_language", "undetermined"]]
@@ -80,11 +75,11 @@ def english_by_side(merged: engine.Merged) -> dict[str, dict[str, int]]:
     return sides
 
 
-def members(documents: Documents, items: pa.Array, rows: Ints | None = None) -> pa.Table:
+def members(documents: Documents, items: engine.Groups) -> pa.Table:
     """Rows for `MEMBERS`: which documents count for which item, and under a null item, all documents."""
     every = engine.table_of(site_group=documents.site_groups, alone=stands_alone(documents), documents=1)
-    counted = (every if rows is None else every.take(rows)).append_column("item", items).drop_null()
-    return pa.concat_tables([counted, every.append_column("item", pa.nulls(len(every), items.type))])
+    nulls = pa.nulls(len(every), items.names.type)
+    return pa.concat_tables([items.label(every, "item").drop_null(), every.append_column("item", nulls)])
 
 
 def by_side(name: str, values: Iterable[Any]) -> dict[str, Any]:
@@ -92,24 +87,22 @@ def by_side(name: str, values: Iterable[Any]) -> dict[str, Any]:
 
 
 def by_site_group(rows: pd.DataFrame, column: str) -> Ints:
-    """A row for each side and a column for each site group."""
-    counts = np.zeros((len(SIDES), SITE_GROUPS), np.int64)
+    """A row for each side and a column for each site group, the last for the `POOL`."""
+    counts = np.zeros((len(SIDES), POOL + 1), np.int64)
     np.add.at(counts, ((rows["side"] == SIDES[1]).to_numpy(np.int64), rows["site_group"]), rows[column])
     return counts
 
 
 def _b_less_a(a: tuple[Ints, Ints], b: tuple[Ints, Ints]) -> statistics.Estimate:
-    if change := statistics.change_to_part(b, a):
+    if change := statistics.change_to_part(b, a, pooled=True):
         return change
-    if change := statistics.change_to_part(a, b):
+    if change := statistics.change_to_part(a, b, pooled=True):
         value, high, low = (None if each is None else 0 - each for each in change[:3])
         return statistics.Estimate(value, low, high, change.p_value)
-    return statistics.share_difference(b, a)
+    return statistics.share_difference(b, a, pooled=True)
 
 
-def difference(
-    successes: Ints, totals: Ints, unit: str, enough: bool, is_tested: bool = True
-) -> dict[str, Any]:
+def difference(successes: Ints, totals: Ints, unit: str, enough: bool, is_tested: bool) -> dict[str, Any]:
     """Each side's count and share, and B's share less A's."""
     estimate = _b_less_a((successes[0], totals[0]), (successes[1], totals[1]))
     counts, sizes = successes.sum(axis=1).tolist(), totals.sum(axis=1).tolist()
@@ -131,17 +124,18 @@ def corrected(rows: list[dict[str, Any]]) -> pd.DataFrame:
 
 
 def independence_is_assumed(counted: pd.DataFrame) -> bool:
-    """On either side. `counted` has the documents, and those among them that stand `alone`."""
-    sums = counted.groupby("side")[["alone", "documents"]].sum()
-    return any(is_assumed(alone, documents) for alone, documents in sums.to_numpy())
+    """On either side. `counted` has the documents, by whether they stand `alone`."""
+    sides = (own for _, own in counted.groupby("side"))
+    return any(is_assumed(own["documents"][own["alone"]].sum(), own["documents"].sum()) for own in sides)
 
 
 def document_shares(
     counted: pd.DataFrame, heading: str, labels: Mapping[Any, Any], untested: Collection[Any] = ()
 ) -> pd.DataFrame:
     """From a `MEMBERS` table, a row for each item of `labels`."""
-    every = counted[counted["item"].isna()]
-    totals, assumed = by_site_group(every, "documents"), independence_is_assumed(every)
+    assumed = independence_is_assumed(counted[counted["item"].isna()])
+    counted = with_pool(counted, assumed)
+    totals = by_site_group(counted[counted["item"].isna()], "documents")
     parts, rows = dict(iter(counted.groupby("item"))), []
     for item, label in labels.items():
         held = by_site_group(parts.get(item, counted.head(0)), "documents")

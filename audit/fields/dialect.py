@@ -206,7 +206,10 @@ class DialectModel(Field):
         return self.vocabulary, self.counts
 
     def derive(self, documents: Documents) -> list[str]:
-        return [DIALECTS[label] for label in dialect_labels(documents, self).tolist()]
+        """Only English prose of enough words gets an answer."""
+        english = is_english(documents)
+        labels = np.where(english, _labels(documents, self) if english.any() else UNKNOWN, UNKNOWN)
+        return [DIALECTS[label] for label in labels.tolist()]
 
     def spellings(self) -> Sequence[str]:
         """The word of each row."""
@@ -222,12 +225,6 @@ class DialectModel(Field):
         index, likelihoods = _dialect_tables(self)
         tokens = tokenise(words)
         return infer(likelihoods, index.find(tokens.hashes), tokens.offsets)
-
-
-def dialect_labels(documents: Documents, model: DialectModel) -> Ints:
-    """Positions in `DIALECTS`. Only English prose of enough words gets an answer."""
-    english = is_english(documents)
-    return np.where(english, _labels(documents, model) if english.any() else UNKNOWN, UNKNOWN)
 
 
 @per_text

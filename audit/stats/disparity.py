@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import special
 
 from ccaudit_audit.stats import intervals as statistics
+from ccaudit_audit.stats.independence import POOL
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.filters.reasons import ON_LANGUAGE
@@ -24,7 +25,7 @@ MORE, FEWER, LENGTH = "more", "fewer", "length"
 
 @dataclass(frozen=True)
 class Counts:
-    """A row for each site group and a column for each band of length."""
+    """A row for each site group, the last for the `POOL`, and a column for each band of length."""
 
     excluded: Ints
     documents: Ints
@@ -47,12 +48,11 @@ def without(wholes: Sequence[Counts], parts: Sequence[Counts]) -> list[Counts]:
 
 def counts_of(rows: pd.DataFrame, categories: int, part: pd.Series | None = None) -> list[Counts]:
     """The counts of each category in some of a tally's rows. All parts of the same rows have one shape."""
-    (sites, site), (strata, stratum) = (
-        np.unique(rows[column].to_numpy(), return_inverse=True) for column in ("site_group", "stratum")
-    )
+    sites, site = np.unique(np.append(rows["site_group"].to_numpy(), POOL), return_inverse=True)
+    strata, stratum = np.unique(rows["stratum"].to_numpy(), return_inverse=True)
     chosen = np.ones(len(rows), np.bool_) if part is None else part.to_numpy()
     shape = (categories, len(sites), len(strata))
-    cells = ((rows["category"].to_numpy(np.int64) * len(sites) + site) * len(strata) + stratum)[chosen]
+    cells = ((rows["category"].to_numpy(np.int64) * len(sites) + site[:-1]) * len(strata) + stratum)[chosen]
     excluded, documents = (
         np.bincount(cells, rows[name].to_numpy()[chosen], np.prod(shape)).astype(np.int64).reshape(shape)
         for name in ("excluded", "documents")
@@ -73,9 +73,9 @@ def population(everyone: Counts, is_assumed: bool) -> dict[str, Any]:
 
 def against(group: Counts, reference: Counts, min_clusters: int) -> dict[str, Any]:
     """The ratio of the two removal rates, as they stand and among pages of the same length."""
-    crude = statistics.share_ratio(group.by_site, reference.by_site, min_clusters)
+    crude = statistics.share_ratio(group.by_site, reference.by_site, min_clusters, pooled=True)
     by_length = (group.excluded, group.documents), (reference.excluded, reference.documents)
-    adjusted = statistics.adjusted_ratio(*by_length, min_clusters)
+    adjusted = statistics.adjusted_ratio(*by_length, min_clusters, pooled=True)
     enough = min(group.documents.sum(), reference.documents.sum()) >= MIN_TO_RANK
     return {
         **columns("ratio", crude),
@@ -90,7 +90,7 @@ def like_for_like(group: Counts, reference: Counts) -> dict[str, float]:
     """The reference's rate, and how many independent documents the comparison is worth."""
     if not (group.documents.any() and reference.documents.any()):
         return {"other_rate": np.nan, "effective_documents": np.nan}
-    sizes = [statistics.effective_trials(*each.by_site) for each in (group, reference)]
+    sizes = [statistics.effective_trials(*each.by_site, pooled=True) for each in (group, reference)]
     rate = reference.excluded.sum() / reference.documents.sum()
     return {"other_rate": rate, "effective_documents": 1 / sum(1 / size for size in sizes)}
 

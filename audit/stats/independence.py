@@ -5,17 +5,18 @@ a test would take each for a new witness, and find differences that are not ther
 """
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from ccaudit_audit.engine import table_of
 from ccaudit_core.fields import OwnField
 from ccaudit_core.readers.shards import Corpus
 from ccaudit_core.text.arrays import Ints, Mask
-from ccaudit_core.text.documents import Documents, per_batch
+from ccaudit_core.text.documents import SITE_GROUPS, Documents, per_batch
 
 MAX_SHARE_ALONE = 0.1
-ONE_SOURCE = 0
-"""Where fewer stand alone, a test of removals puts them all in this site group: they may be of one book."""
+POOL = SITE_GROUPS
+"""Where fewer stand alone, a test puts them all in this last site group: they may be of one book."""
 MAX_FIELDS_TRIED = 10
 
 
@@ -44,3 +45,8 @@ def telling_field(corpus: Corpus) -> str | None:
 def is_assumed(alone: int | np.integer, documents: int | np.integer) -> bool:
     """If so, give the numbers and announce no finding."""
     return bool(alone > MAX_SHARE_ALONE * documents)
+
+
+def with_pool(rows: pd.DataFrame, assumed: bool) -> pd.DataFrame:
+    """Moves the rows that are flagged `alone` to the `POOL`, unless independence is assumed."""
+    return rows if assumed else rows.assign(site_group=rows["site_group"].mask(rows["alone"], POOL))

@@ -2,7 +2,8 @@
 
 A share gets Wilson's interval at its effective sample size (after Korn and Graubard, 1998). Differences and
 ratios of shares are put together from the two shares' own limits (Zou and Donner's MOVER, 2008), so they hold
-for small and zero counts. Position `i` is the same cluster in all arguments of a function.
+for small and zero counts. Position `i` is the same cluster in all arguments of a function. `pooled` says that
+the last cluster is the `POOL` of independence.py, whose trials may be all alike or not at all.
 """
 
 from collections.abc import Callable
@@ -55,7 +56,7 @@ class _Share:
     """The same if all trials of a cluster always agreed, which is the worst that can be."""
 
     @classmethod
-    def of(cls, successes: ArrayLike, totals: ArrayLike) -> "_Share":
+    def of(cls, successes: ArrayLike, totals: ArrayLike, pooled: bool = False) -> "_Share":
         hits, sizes = np.asarray(successes, np.float64), np.asarray(totals, np.float64)
         held, trials = sizes > 0, float(sizes.sum())
         clusters, value = int(held.sum()), float(hits.sum() / trials) if trials else np.nan
@@ -64,12 +65,13 @@ class _Share:
         left_out, fewest = (hits.sum() - hits) / (trials - sizes), trials**2 / float((sizes**2).sum())
         if not 0 < value < 1:  # All or nothing says nothing about likeness within a cluster.
             return cls(value, clusters, left_out, fewest, fewest)
-        # The jackknife alone is too sure whenever the largest clusters happen to look typical.
+        by_jackknife, if_alike = _jackknife_variance(left_out[held]) / (value * (1 - value)), fewest
+        # The jackknife alone is too sure whenever the largest clusters happen to look typical. But to take
+        # the pool for one such site covers up to 100% of the time, so we do only where it outweighs the rest.
+        if pooled and clusters > 2 and sizes[-1] <= trials / 2:
+            held[-1], if_alike = False, trials**2 / float((sizes[:-1] ** 2).sum() + sizes[-1])
         likeness = _intraclass_correlation(hits[held], sizes[held])
-        inverse = max(
-            _jackknife_variance(left_out[held]) / (value * (1 - value)),
-            (1 - likeness) / trials + likeness / fewest,
-        )
+        inverse = max(by_jackknife, (1 - likeness) / trials + likeness / if_alike)
         return cls(value, clusters, left_out, 1 / inverse, fewest)
 
     def _trials(self, alpha: float) -> float:
@@ -106,9 +108,11 @@ def _intraclass_correlation(hits: Floats, sizes: Floats) -> float:
     return float(np.clip((between - within) / (between + max(0, typical_size - 1) * within or 1), 0, 1))
 
 
-def share(successes: ArrayLike, totals: ArrayLike, min_clusters: int = MIN_CLUSTERS) -> Estimate:
+def share(
+    successes: ArrayLike, totals: ArrayLike, min_clusters: int = MIN_CLUSTERS, pooled: bool = False
+) -> Estimate:
     """sum(successes) / sum(totals), from one count of each per cluster."""
-    found = _Share.of(successes, totals)
+    found = _Share.of(successes, totals, pooled)
     if not found.clusters:
         return Estimate(None)
     return Estimate(found.value, *found.wilson()) if found.clusters >= min_clusters else Estimate(found.value)
@@ -121,9 +125,9 @@ def share_drawn_singly(successes: int, trials: int) -> Estimate:
     return Estimate(successes / trials, *wilson(successes / trials, trials))
 
 
-def effective_trials(successes: ArrayLike, totals: ArrayLike) -> float:
+def effective_trials(successes: ArrayLike, totals: ArrayLike, pooled: bool = False) -> float:
     """The number of independent trials that would make a share as sure as these clusters do."""
-    return _Share.of(successes, totals).effective
+    return _Share.of(successes, totals, pooled).effective
 
 
 def subgroup_minimum(totals: ArrayLike) -> int:
@@ -161,9 +165,11 @@ def _p_value(first: _Share, second: _Share, correlation: float) -> float:
     return float(f"{rejected:.3g}")
 
 
-def share_difference(one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS) -> Estimate:
+def share_difference(
+    one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS, pooled: bool = False
+) -> Estimate:
     """One share less another."""
-    first, second = _Share.of(*one), _Share.of(*other)
+    first, second = _Share.of(*one, pooled), _Share.of(*other, pooled)
     value, clusters = first.value - second.value, min(first.clusters, second.clusters)
     if clusters < min_clusters:
         return Estimate(value if clusters else None)
@@ -177,7 +183,9 @@ def share_difference(one: Trials, other: Trials, min_clusters: int = MIN_CLUSTER
     )
 
 
-def change_to_part(part: tuple[Ints, Ints], whole: tuple[Ints, Ints]) -> Estimate | None:
+def change_to_part(
+    part: tuple[Ints, Ints], whole: tuple[Ints, Ints], pooled: bool = False
+) -> Estimate | None:
     """A part's share less the whole's. None unless the counts of every cluster are those of a part.
 
     The trials in both cannot differ. So the change is the gap between the part and the rest, times the
@@ -188,8 +196,8 @@ def change_to_part(part: tuple[Ints, Ints], whole: tuple[Ints, Ints]) -> Estimat
     is_part = (rest_successes >= 0).all() and (rest_successes <= rest_totals).all()
     if not (is_part and rest_totals.any() and np.count_nonzero(part_totals) >= MIN_CLUSTERS):
         return None
-    gap = share_difference(part, (rest_successes, rest_totals), MIN_SUBGROUP_CLUSTERS)
-    rest = _Share.of(rest_totals, whole_totals)
+    gap = share_difference(part, (rest_successes, rest_totals), MIN_SUBGROUP_CLUSTERS, pooled)
+    rest = _Share.of(rest_totals, whole_totals, pooled)
     assert gap.value is not None
     value = rest.value * gap.value
     if gap.low is None or gap.high is None:
@@ -212,9 +220,11 @@ def _lowest_ratio(top: _Share, bottom: _Share, correlation: float) -> float:
     return constant / (linear + root) if constant > 0 else 0.0
 
 
-def share_ratio(one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS) -> Estimate:
+def share_ratio(
+    one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS, pooled: bool = False
+) -> Estimate:
     """One share over another. Where only the second is zero, there is a lower limit but no value."""
-    first, second = _Share.of(*one), _Share.of(*other)
+    first, second = _Share.of(*one, pooled), _Share.of(*other, pooled)
     clusters = min(first.clusters, second.clusters)
     value = first.value / second.value if clusters and second.value else None
     if clusters < min_clusters or first.value == second.value == 0:
@@ -225,7 +235,9 @@ def share_ratio(one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS) ->
     return Estimate(value, low, high, _p_value(first, second, correlation))
 
 
-def adjusted_ratio(one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS) -> Estimate:
+def adjusted_ratio(
+    one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS, pooled: bool = False
+) -> Estimate:
     """Mantel and Haenszel's ratio of two shares, comparing like with like.
 
     Each array has a row for each cluster and a column for each stratum (see `length_strata`).
@@ -234,7 +246,7 @@ def adjusted_ratio(one: Trials, other: Trials, min_clusters: int = MIN_CLUSTERS)
     weights = first * (second / np.maximum(first + second, 1))
     if not weights.any():
         return Estimate(None)
-    return share_ratio(_standardised(*one, weights), _standardised(*other, weights), min_clusters)
+    return share_ratio(_standardised(*one, weights), _standardised(*other, weights), min_clusters, pooled)
 
 
 def _standardised(successes: ArrayLike, totals: ArrayLike, weights: Floats) -> tuple[Floats, Floats]:

@@ -24,6 +24,17 @@ class World:
     mention: float = 0.25
     ratio: float = 1.5
     """How much likelier the removal of a page that holds the term is, at the same length."""
+    books: int = 0
+    """If any, a tenth of the pages have no known site and are pooled. They are really of so many books."""
+
+    def with_books(self, pages):
+        unsourced = pages.sum() // 9 if self.books else 0
+        ends = np.linspace(0, unsourced, min(self.books, unsourced) + 1).astype(int)
+        return np.r_[pages, np.diff(ends)]
+
+    def as_known(self, counts):
+        """From a row for each site and book, one for each site and a last one for the pool."""
+        return np.concatenate((counts[: self.sites], [counts[self.sites :].sum(axis=0)]))
 
     def pages(self, chance):
         if self.sizes == "single":
@@ -37,27 +48,29 @@ class World:
 
     def draw(self, chance):
         """Removed and all pages that hold the term, and the same for the rest, by site and length."""
-        pages = chance.multinomial(self.pages(chance), [0.25] * 4)
+        pages = chance.multinomial(self.with_books(self.pages(chance)), [0.25] * 4)
         # Each site has its own leaning to the term and to removal. Both average 1.
-        leaning, risk = chance.uniform(0.4, 1.6, (self.sites, 1)), 3 * chance.beta(2, 4, (self.sites, 1))
+        leaning, risk = chance.uniform(0.4, 1.6, (len(pages), 1)), 3 * chance.beta(2, 4, (len(pages), 1))
         holding = chance.binomial(pages, self.mention * MENTION_BY_LENGTH * leaning)
         rate, rest = self.removal * REMOVAL_BY_LENGTH * risk, pages - holding
         return chance.binomial(holding, rate * self.ratio), holding, chance.binomial(rest, rate), rest, risk
 
     def estimates(self, chance):
         *counts, risk = self.draw(chance)
+        tokens = chance.poisson(TOKENS_PER_PAGE * (counts[1] + counts[3]).sum(axis=1) * risk[:, 0])
+        if pooled := bool(self.books):
+            *counts, tokens = map(self.as_known, (*counts, tokens))
         lost, holding, rest_lost, rest = (each.sum(axis=1) for each in counts)
         all_lost, pages = lost + rest_lost, holding + rest
         least = statistics.subgroup_minimum(pages)
-        tokens = np.column_stack((chance.poisson(TOKENS_PER_PAGE * pages * risk[:, 0]), pages))
         return (
-            statistics.share(all_lost, pages),
-            statistics.share(lost, holding, least),
-            statistics.share_difference((lost, holding), (rest_lost, rest), least),
-            statistics.share_difference((holding - lost, pages - all_lost), (holding, pages)),
-            statistics.share_ratio((lost, holding), (all_lost, pages), least),
-            statistics.adjusted_ratio(counts[:2], counts[2:], least),
-            statistics.jackknife(lambda sums: sums[:, 0] / sums[:, 1], tokens),
+            statistics.share(all_lost, pages, pooled=pooled),
+            statistics.share(lost, holding, least, pooled),
+            statistics.share_difference((lost, holding), (rest_lost, rest), least, pooled),
+            statistics.share_difference((holding - lost, pages - all_lost), (holding, pages), pooled=pooled),
+            statistics.share_ratio((lost, holding), (all_lost, pages), least, pooled),
+            statistics.adjusted_ratio(counts[:2], counts[2:], least, pooled),
+            statistics.jackknife(lambda sums: sums[:, 0] / sums[:, 1], np.column_stack((tokens, pages))),
         )
 
     def truths(self):
@@ -81,7 +94,13 @@ UNEQUAL = (World(30, "lognormal"), World(30, "zipf"), World(200, "lognormal"), W
 ONE_PAGE_EACH = World(400, "single")
 GIANT = (World(30, "giant"), World(200, "giant"))
 RARE = (World(30, "lognormal", 0.04, 0.02, 3), World(400, "single", 0.04, 0.02, 3))
+EACH_ITS_OWN = 10**6
+POOLED = tuple(
+    World(sites, sizes, books=books)
+    for sites, sizes in ((30, "lognormal"), (400, "single"), (1000, "lognormal"))
+    for books in (1, 3, EACH_ITS_OWN)
+)
 
 if __name__ == "__main__":
-    for world in (*UNEQUAL, ONE_PAGE_EACH, *GIANT, *RARE):
+    for world in (*UNEQUAL, ONE_PAGE_EACH, *GIANT, *RARE, *POOLED):
         print(world, *(f"{kind} {100 * share:.1f}" for kind, share in world.coverage(2000).items()))

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.engine import NOTE, Finding, Population, Search
-from ccaudit_audit.fields.dialect import DIALECTS, MIN_WORDS, DialectModel, dialect_labels
+from ccaudit_audit.fields.dialect import DIALECTS, MIN_WORDS, DialectModel
 from ccaudit_audit.measures.excluded import unevenness
 from ccaudit_audit.measures.excluded.rule_counts import IN_ENGLISH, rows_of
 from ccaudit_audit.measures.excluded.uneven_findings import Wording, english_compared, uneven_removal
@@ -17,10 +17,11 @@ from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import MORE
 from ccaudit_audit.stats.english import english_facts
 from ccaudit_audit.stats.shares import SHARE_TYPES, share_of
+from ccaudit_core.fields import UNKNOWN
 from ccaudit_core.filters.filter import REASON, STAGE
 from ccaudit_core.text.english import is_english
 
-_TESTED = ("aae", "hispanic")
+_TESTED = [each for each in DIALECTS if each not in (DialectModel.reference, *DialectModel.unclear, UNKNOWN)]
 _ESTIMATES = ["removal_rate", "low", "high", "adjusted_ratio", "adjusted_low", "adjusted_high"]
 BY_DIALECT = Wording(
     "dialect",
@@ -46,7 +47,7 @@ class Dialect(engine.Measure):
     def observe(self, batch: engine.Batch) -> engine.Tables:
         variants = []
         for place, (variant, documents) in enumerate({**batch.variants, **batch.what_if_variants}.items()):
-            labels = {"dialect": dialect_labels(documents, self.model), "site_group": documents.site_groups}
+            labels = {"dialect": self.model.derive(documents), "site_group": documents.site_groups}
             table = engine.table_of(variant=variant, place=place, **labels, documents=1)
             variants.append(table.filter(is_english(documents)))
         return unevenness.observe_in_english(batch, self.model) | {"variants": pa.concat_tables(variants)}
@@ -88,7 +89,7 @@ class Dialect(engine.Measure):
         rare = [rows[dialect] for dialect in _TESTED if rule["excluded"] and rows[dialect]["too_few"]]
         yield from BY_DIALECT.listed("rare_dialects", NOTE, rule, rare)
         yield from english_compared(rule, facts["english"])
-        if unknown := rows["unknown"]["documents"]:
+        if unknown := rows[UNKNOWN]["documents"]:
             yield Finding("no_dialect", NOTE, Population(rule["documents"]), {"unknown": unknown})
 
     @staticmethod
@@ -113,8 +114,8 @@ class Dialect(engine.Measure):
 
 def _shares(labelled: pd.DataFrame) -> pd.DataFrame:
     rows = [
-        {"variant": variant, "dialect": dialect} | share_of(part, part["dialect"] == number)
+        {"variant": variant, "dialect": dialect} | share_of(part, part["dialect"] == dialect)
         for (_, variant), part in labelled.groupby(["place", "variant"])
-        for number, dialect in enumerate(DIALECTS)
+        for dialect in DIALECTS
     ]
     return pd.DataFrame(rows, columns=["variant", "dialect", *SHARE_TYPES]).astype(SHARE_TYPES)

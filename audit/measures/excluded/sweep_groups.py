@@ -12,7 +12,7 @@ from ccaudit_audit.fields.origin import Domain
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import Counts, without
-from ccaudit_audit.stats.independence import ONE_SOURCE, is_assumed, stands_alone
+from ccaudit_audit.stats.independence import POOL, is_assumed, stands_alone
 from ccaudit_audit.stats.intervals import length_strata, subgroup_minimum
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.fields import UNKNOWN, Field
@@ -22,6 +22,7 @@ LEADING_DOMAINS = 10
 GROUPS_SHOWN = 3
 BY = "by "
 """Before its name, the kind of a `--by` field's groups."""
+_WITH_POOL = f"if(alone, {POOL}, site_group)"
 _RATIOS = ("ratio", "ratio_low", "ratio_high", "ratio_p")
 _ADJUSTED = ("adjusted_ratio", "adjusted_low", "adjusted_high", "adjusted_p")
 _COLUMNS = {
@@ -60,9 +61,9 @@ class _Tallies:
         self._strata = merged.query("SELECT DISTINCT stratum FROM documents ORDER BY 1")["stratum"].to_numpy()
 
     def by(
-        self, category: str, among: str, *values: object, cluster: str = "site_group", rows: str = "documents"
+        self, category: str, among: str, *values: object, cluster: str, rows: str = "documents"
     ) -> Iterator[tuple[Any, list[Counts]]]:
-        """Each category with its counts. `category` and `among` are SQL."""
+        """Each category with its counts. `category`, `among` and `cluster` are SQL."""
         counted = self.merged.query(
             f"SELECT category, {cluster} AS cluster, stratum, count(*), {self._sums} "
             f"FROM (SELECT {category} AS category, * FROM {rows} WHERE {self.judged} AND {among}) "
@@ -70,7 +71,7 @@ class _Tallies:
             *values,
         )
         for name, part in counted.groupby("category"):
-            counts = np.zeros((part.shape[1] - 3, SITE_GROUPS, len(self._strata)), np.int64)
+            counts = np.zeros((part.shape[1] - 3, POOL + 1, len(self._strata)), np.int64)
             strata = np.searchsorted(self._strata, part["stratum"])
             counts[:, part["cluster"], strata] = part.iloc[:, 3:].to_numpy().T
             yield name, [Counts(excluded, counts[0]) for excluded in counts[1:]]
@@ -85,17 +86,16 @@ def sliced(merged: Merged, fields: Mapping[str, Field]) -> dict[str, slices.Slic
     return slicings
 
 
-def assumes_independence(merged: Merged, column: str) -> bool:
-    """Among the documents that have a value in this column."""
-    counts = merged.row(f"SELECT count(*) FILTER (alone), count(*) FROM documents WHERE {column}[1] NOT NULL")
-    return is_assumed(*counts)
+def assumes_independence(merged: Merged, among: str) -> bool:
+    """Of the documents that meet this SQL condition."""
+    return is_assumed(*merged.row(f"SELECT count(*) FILTER (alone), count(*) FROM documents WHERE {among}"))
 
 
 def _of_a_field(
     tallies: _Tallies, kind: str, field: Field, slicing: slices.Slicing, column: str
 ) -> Iterator[_Comparison]:
-    is_tested = not assumes_independence(tallies.merged, column)
-    cluster = f"if(alone AND {is_tested}, {ONE_SOURCE}, site_group)"
+    is_tested = not assumes_independence(tallies.merged, f"{column}[1] NOT NULL")
+    cluster = _WITH_POOL if is_tested else "site_group"
     by_value = dict(tallies.by("value", "true", cluster=cluster, rows=slicing.rows))
     for _, everyone in tallies.by("0", f"{column}[1] NOT NULL", cluster=cluster):
         placed = without(everyone, by_value[field.unplaced]) if field.unplaced in by_value else everyone
@@ -115,9 +115,10 @@ def _of_domains(tallies: _Tallies) -> Iterator[_Comparison]:
     )["domain"].tolist()
     if not leading:
         return
-    ((_, everyone),) = tallies.by("0", "true")
+    cluster = "site_group" if assumes_independence(tallies.merged, "true") else _WITH_POOL
+    ((_, everyone),) = tallies.by("0", "true", cluster=cluster)
     # A domain may be a single site, so its own pages are resampled, against the sites of the rest.
-    by_site = tallies.by("domain", "list_contains(?, domain)", leading)
+    by_site = tallies.by("domain", "list_contains(?, domain)", leading, cluster=cluster)
     by_page = tallies.by("domain", "list_contains(?, domain)", leading, cluster="page_group")
     for (domain, sites), (_, pages) in zip(by_site, by_page, strict=True):
         names = {"kind": "domain", "group": domain, "label": domain}

@@ -118,7 +118,7 @@ class ThresholdSweep(engine.Measure):
         facts = {
             "sweeps": sweeps,
             "is_english": is_english,
-            "independence_assumed": sweep_groups.assumes_independence(merged, "values_0"),
+            "independence_assumed": sweep_groups.assumes_independence(merged, "values_0[1] NOT NULL"),
             "has_dialects": "dialect" in self.fields,
             "by": {kind: each.kind for kind, each in slicings.items() if kind.startswith(BY)},
             "set_aside": int(english["other_language"] + english["undetermined"]),

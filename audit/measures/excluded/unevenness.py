@@ -18,7 +18,7 @@ from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats import intervals as statistics
 from ccaudit_audit.stats.disparity import MORE, Counts, counts_of, without
 from ccaudit_audit.stats.english import count_english
-from ccaudit_audit.stats.independence import ONE_SOURCE, is_assumed, stands_alone
+from ccaudit_audit.stats.independence import is_assumed, stands_alone, with_pool
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.fields import UNKNOWN, Field
@@ -105,11 +105,11 @@ def removals(
 def _effects(own: Counts, others: Counts, everyone: Counts) -> Record:
     """PMI is log2 of P(removed | value) / P(removed). With no removal it has an upper limit only."""
     min_clusters = statistics.subgroup_minimum(everyone.by_site[1])
-    lift = statistics.share_ratio(own.by_site, everyone.by_site, min_clusters)
+    lift = statistics.share_ratio(own.by_site, everyone.by_site, min_clusters, pooled=True)
     return {
         **own.totals,
         **columns("pmi", statistics.Estimate(*(math.log2(each) if each else None for each in lift[:3])), ""),
-        **columns("removal_rate", statistics.share(*own.by_site, min_clusters), "rate_"),
+        **columns("removal_rate", statistics.share(*own.by_site, min_clusters, pooled=True), "rate_"),
         **disparity.against(own, others, min_clusters),
         **disparity.like_for_like(own, others),
     }
@@ -167,8 +167,8 @@ def _counts_by_rule(
         skipped = [stage["stage"] for stage in stages if stage["on_language"] and judge["level"] == WHOLE]
         everything, left_out = rows["cause"] == ALL, rows["cause"].isin(skipped)
         compared = rows["documents"] * (everything.astype(int) - left_out) * (rows["category"] == groups - 1)
-        if not (assumed := is_assumed((compared * rows["alone"]).sum(), compared.sum())):
-            rows["site_group"] = rows["site_group"].mask(rows["alone"], ONE_SOURCE)
+        assumed = is_assumed((compared * rows["alone"]).sum(), compared.sum())
+        rows = with_pool(rows, assumed)
         judged = without(counts_of(rows, groups, everything), counts_of(rows, groups, left_out))
         yield judge | {"without_language": bool(skipped)}, judged, assumed
         for reason in (rule for rule in reasons if rule["judge"] == judge["judge"] and rule in wanted):

@@ -12,6 +12,7 @@ from ccaudit_audit.render import gallery
 from ccaudit_audit.render.output import write_page
 from ccaudit_core.errors import InputError
 from tests.support import planted_removals as planted
+from tests.support.corpora import english_page, write_corpus
 from tests.support.legibility import label_faults
 from tests.support.outputs import finding_of, sentences
 from tests.support.removal_fixtures import excluded_view
@@ -254,3 +255,19 @@ def test_a_part_is_tested_once_and_its_documents_count_once(subset, pages):
     concerns = [each.section for each in subset.findings if each.is_concern]
     assert "identity_pmi" in concerns and "compared_identities" not in concerns
     assert f"({len(pages)} documents in all)" in sentences(subset, "compared_sources")["no_difference"]
+
+
+@pytest.mark.parametrize("has_urls", [True, False])
+def test_a_few_documents_without_a_url_may_be_one_book_and_make_no_difference(tmp_path, has_urls):
+    def page(number, sentence, has_url=True):
+        url = f"https://site{number}.example/" if has_url else None
+        return {"text": english_page(number, sentence), "url": url}
+
+    usual = [page(n, ("The women were sad.", "Women were glad.", *[""] * 5)[n % 7]) for n in range(2800)]
+    book = [page(n, "The women were glad. " * 40, has_urls) for n in range(2800, 2950)]
+    first = write_corpus(tmp_path / "a.jsonl", usual[:1400])
+    second = write_corpus(tmp_path / "b.jsonl", usual[1400:] + book)
+    results = ccaudit.compare(first, second, None, workers=1, terms="women")
+    assert results.tables["compared_identities"].set_index("identity")["differs"]["woman"] == has_urls
+    assert results.tables["compared_sentiment"]["differs"].any() == has_urls
+    assert (results.facts["compared_lengths"]["low"] > 0) == has_urls

@@ -6,7 +6,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from ccaudit_audit.stats import intervals as statistics
-from tests.support.simulation import GIANT, RARE, UNEQUAL, World
+from tests.support.simulation import GIANT, POOLED, RARE, UNEQUAL, World
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def single_pages(removed, pages, before=0, after=0):
     return totals * (totals.cumsum() <= removed), totals
 
 
-@pytest.mark.parametrize("world", UNEQUAL[:3], ids=str)
+@pytest.mark.parametrize("world", [*UNEQUAL[:3], *POOLED[::2]], ids=str)
 def test_every_kind_of_interval_covers_92_to_98_percent(world, without_p_values):
     coverage = world.coverage(runs=800)
     assert all(0.92 <= share <= 0.98 for share in coverage.values()), coverage
@@ -31,6 +31,11 @@ def test_every_kind_of_interval_covers_92_to_98_percent(world, without_p_values)
 def test_a_giant_site_or_a_rare_term_errs_on_the_wide_side(world, without_p_values):
     coverage = world.coverage(runs=500)
     assert min(coverage.values()) >= 0.92, coverage
+
+
+def test_a_pool_that_outweighs_the_sites_counts_as_a_giant_site():
+    counts = np.r_[np.arange(30) % 5, 400], np.r_[np.full(30, 4), 800]
+    assert statistics.share(*counts, pooled=True) == statistics.share(*counts)
 
 
 @pytest.mark.parametrize("removed_with, removed_without", [(0.3, 0.3), (0.6, 0.2), (0.9, 0.03), (0.05, 0.4)])

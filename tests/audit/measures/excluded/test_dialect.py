@@ -10,9 +10,7 @@ from ccaudit_audit.fields.dialect import (
     DIALECTS,
     MIN_WORDS,
     PLAIN_TOKEN,
-    UNKNOWN,
     DialectModel,
-    dialect_labels,
     infer,
     largest,
     tokenise,
@@ -90,7 +88,7 @@ def test_the_table_of_pairs(shared, shares_of, pairs):
 def test_removal_by_dialect_equals_a_plain_count(resources, model, shares_of, pairs, tmp_path):
     def five_tweets_each(side):
         texts = [" ".join(pair[side] for pair in pairs[at : at + 5]) for at in range(0, 1500, 5)]
-        answered = dialect_labels(Documents.of(texts), model) != UNKNOWN
+        answered = np.array(model.derive(Documents.of(texts))) != "unknown"
         assert answered.mean() > 0.9, "Real dialect must pass for English prose."
         return list(compress(texts, answered))
 
@@ -142,7 +140,7 @@ def test_a_scrap_a_list_and_another_language_get_no_dialect(model):
         spam,
         "Tämä on pieni suomenkielinen sivu, jolla ei ole englantia. " * 9,
     ]
-    assert (dialect_labels(Documents.of(texts), model) == UNKNOWN).tolist() == [False, True, True, True]
+    assert [each == "unknown" for each in model.derive(Documents.of(texts))] == [False, True, True, True]
 
 
 def test_documents_without_a_dialect_are_counted_out_of_a_stated_total(made_up_resources, tmp_path):
