@@ -136,8 +136,9 @@ def subgroup_minimum(totals: ArrayLike) -> int:
 
 
 def _cosine(ones: Floats, others: Floats) -> float:
-    scale = float(np.sqrt((ones**2).sum() * (others**2).sum()))
-    return float(np.clip((ones * others).sum() / scale, -1, 1)) if scale > 1e-24 else 0.0
+    """Zero where either is only an error of rounding."""
+    lengths = np.sqrt([(ones**2).sum(), (others**2).sum()])
+    return float(np.clip((ones * others).sum() / lengths.prod(), -1, 1)) if lengths.min() > 1e-13 else 0.0
 
 
 def _correlation(first: _Share, second: _Share) -> float:

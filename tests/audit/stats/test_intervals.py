@@ -110,3 +110,16 @@ def test_holms_correction_leaves_out_what_was_not_tested():
     tested = [0.04, 0.001, 0.03, 0.5]
     adjusted = statistics.adjusted_p_values([np.nan, *tested])
     assert np.isnan(adjusted[0]) and adjusted[1:] == pytest.approx(multipletests(tested, method="holm")[1])
+
+
+def test_rounding_is_not_taken_for_a_correlation():
+    """Each page of the group has a length of its own, so no site of it is unusual for its length."""
+    chance = np.random.default_rng(3)
+    rest = chance.integers(1, 9, (60, 12))
+    lost, group = chance.binomial(rest, 0.3), np.eye(60, 12, dtype=int)
+    group_lost = group * (np.arange(12) < 5)
+    lows = [
+        statistics.adjusted_ratio((group_lost[order], group[order]), (lost[order], rest[order]), 5).low
+        for order in (chance.permutation(60) for _ in range(20))
+    ]
+    assert lows == pytest.approx([lows[0]] * 20)
