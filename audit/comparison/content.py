@@ -6,7 +6,6 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ccaudit_audit import engine
 from ccaudit_audit.comparison import sided
@@ -100,14 +99,9 @@ class ComparedSentiment(Sided):
     }
 
     def observe_documents(self, batch: engine.Batch) -> engine.Tables:
-        alone, parts = stands_alone(batch.included), []
-        for is_alone in (False, True):
-            part = self.sentiment.observe(engine.Batch(batch.included.where(alone == is_alone), {}))[
-                "by_group"
-            ]
-            parts.append(part.append_column("alone", pa.repeat(is_alone, len(part))))
-        sources = engine.table_of(alone=alone, documents=1)
-        return {"by_group": pa.concat_tables(parts), "english": count_english(batch), "sources": sources}
+        sources = engine.table_of(alone=stands_alone(batch.included), documents=1)
+        by_group = self.sentiment.observe(batch)["by_group"]
+        return {"by_group": by_group, "english": count_english(batch), "sources": sources}
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english, terms = sided.english_by_side(merged), {each.name: each for each in self.sentiment.terms}

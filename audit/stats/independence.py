@@ -47,6 +47,16 @@ def is_assumed(alone: int | np.integer, documents: int | np.integer) -> bool:
     return bool(alone > MAX_SHARE_ALONE * documents)
 
 
-def with_pool(rows: pd.DataFrame, assumed: bool) -> pd.DataFrame:
-    """Moves the rows that are flagged `alone` to the `POOL`, unless independence is assumed."""
-    return rows if assumed else rows.assign(site_group=rows["site_group"].mask(rows["alone"], POOL))
+def with_pool(rows: pd.DataFrame, assumed: bool | None = None, column: str = "site_group") -> pd.DataFrame:
+    """Moves the rows that are flagged `alone` to the `POOL`, unless independence is assumed.
+
+    By default, the rows' own counts of `documents` decide that.
+    """
+    if assumed is None:
+        assumed = is_assumed(rows["documents"][rows["alone"]].sum(), rows["documents"].sum())
+    return rows if assumed else rows.assign(**{column: rows[column].mask(rows["alone"], POOL)})
+
+
+def pool_sql(assumed: bool, column: str = "site_group") -> str:
+    """The column as `with_pool` leaves it."""
+    return column if assumed else f"if(alone, {POOL}, {column})"

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ccaudit_audit.stats.independence import POOL
 from ccaudit_audit.stats.intervals import Estimate, share
 from ccaudit_core.text.arrays import Floats
-from ccaudit_core.text.documents import SITE_GROUPS
 
 SHARE_TYPES = {"documents": "int64", "share": "float64", "low": "float64", "high": "float64"}
 
@@ -28,13 +28,13 @@ def sample_share(holds: ArrayLike, site_groups: ArrayLike, is_whole: bool) -> di
 
 def per_site_group(rows: pd.DataFrame, chosen: ArrayLike = True) -> Floats:
     weights = rows["documents"].to_numpy(np.float64) * np.asarray(chosen, np.bool_)
-    return np.bincount(rows["site_group"].to_numpy(np.int64), weights, SITE_GROUPS).astype(np.float64)
+    return np.bincount(rows["site_group"].to_numpy(np.int64), weights, POOL + 1).astype(np.float64)
 
 
 def share_of(rows: pd.DataFrame, chosen: ArrayLike) -> dict[str, float | None]:
     """The documents in the chosen rows, and their share of all with its interval."""
     hits = per_site_group(rows, chosen)
-    found = share(hits, per_site_group(rows))
+    found = share(hits, per_site_group(rows), pooled=True)
     return {"documents": int(hits.sum()), "share": found.value, "low": found.low, "high": found.high}
 
 

@@ -16,6 +16,7 @@ from ccaudit_audit.measures.excluded.uneven_findings import Wording, english_com
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import MORE
 from ccaudit_audit.stats.english import english_facts
+from ccaudit_audit.stats.independence import stands_alone, with_pool
 from ccaudit_audit.stats.shares import SHARE_TYPES, share_of
 from ccaudit_core.fields import UNKNOWN
 from ccaudit_core.filters.filter import REASON, STAGE
@@ -38,7 +39,9 @@ class Dialect(engine.Measure):
     stores_findings = True
 
     model: DialectModel
-    partials = unevenness.PARTIALS | {"variants": engine.Sum("variant", "place", "dialect", "site_group")}
+    partials = unevenness.PARTIALS | {
+        "variants": engine.Sum("variant", "place", "dialect", "site_group", "alone")
+    }
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:
@@ -48,7 +51,8 @@ class Dialect(engine.Measure):
         variants = []
         for place, (variant, documents) in enumerate({**batch.variants, **batch.what_if_variants}.items()):
             labels = {"dialect": self.model.derive(documents), "site_group": documents.site_groups}
-            table = engine.table_of(variant=variant, place=place, **labels, documents=1)
+            alone = stands_alone(documents)
+            table = engine.table_of(variant=variant, place=place, **labels, alone=alone, documents=1)
             variants.append(table.filter(is_english(documents)))
         return unevenness.observe_in_english(batch, self.model) | {"variants": pa.concat_tables(variants)}
 
@@ -114,7 +118,7 @@ class Dialect(engine.Measure):
 
 def _shares(labelled: pd.DataFrame) -> pd.DataFrame:
     rows = [
-        {"variant": variant, "dialect": dialect} | share_of(part, part["dialect"] == dialect)
+        {"variant": variant, "dialect": dialect} | share_of(with_pool(part), part["dialect"] == dialect)
         for (_, variant), part in labelled.groupby(["place", "variant"])
         for dialect in DIALECTS
     ]

@@ -12,7 +12,7 @@ from ccaudit_audit.fields.origin import Domain
 from ccaudit_audit.measures.metadata import slices
 from ccaudit_audit.stats import disparity
 from ccaudit_audit.stats.disparity import Counts, without
-from ccaudit_audit.stats.independence import POOL, is_assumed, stands_alone
+from ccaudit_audit.stats.independence import POOL, is_assumed, pool_sql, stands_alone
 from ccaudit_audit.stats.intervals import length_strata, subgroup_minimum
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.fields import UNKNOWN, Field
@@ -22,7 +22,6 @@ LEADING_DOMAINS = 10
 GROUPS_SHOWN = 3
 BY = "by "
 """Before its name, the kind of a `--by` field's groups."""
-_WITH_POOL = f"if(alone, {POOL}, site_group)"
 _RATIOS = ("ratio", "ratio_low", "ratio_high", "ratio_p")
 _ADJUSTED = ("adjusted_ratio", "adjusted_low", "adjusted_high", "adjusted_p")
 _COLUMNS = {
@@ -95,7 +94,7 @@ def _of_a_field(
     tallies: _Tallies, kind: str, field: Field, slicing: slices.Slicing, column: str
 ) -> Iterator[_Comparison]:
     is_tested = not assumes_independence(tallies.merged, f"{column}[1] NOT NULL")
-    cluster = _WITH_POOL if is_tested else "site_group"
+    cluster = pool_sql(assumed=not is_tested)
     by_value = dict(tallies.by("value", "true", cluster=cluster, rows=slicing.rows))
     for _, everyone in tallies.by("0", f"{column}[1] NOT NULL", cluster=cluster):
         placed = without(everyone, by_value[field.unplaced]) if field.unplaced in by_value else everyone
@@ -115,7 +114,7 @@ def _of_domains(tallies: _Tallies) -> Iterator[_Comparison]:
     )["domain"].tolist()
     if not leading:
         return
-    cluster = "site_group" if assumes_independence(tallies.merged, "true") else _WITH_POOL
+    cluster = pool_sql(assumes_independence(tallies.merged, "true"))
     ((_, everyone),) = tallies.by("0", "true", cluster=cluster)
     # A domain may be a single site, so its own pages are resampled, against the sites of the rest.
     by_site = tallies.by("domain", "list_contains(?, domain)", leading, cluster=cluster)

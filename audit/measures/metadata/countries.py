@@ -14,6 +14,7 @@ from ccaudit_audit.lookup.population import PagePool, count_population, lookup_c
 from ccaudit_audit.measures import geography
 from ccaudit_audit.measures.geography import PAPER_COUNTRIES, UNRESOLVED
 from ccaudit_audit.measures.metadata.first_archived import reading_lookups
+from ccaudit_audit.stats.independence import stands_alone, with_pool
 from ccaudit_audit.stats.intervals import share_ratio
 from ccaudit_audit.stats.shares import per_site_group, share_of, shares_table
 from ccaudit_audit.stats.too_little import MIN_FOR_A_SHARE
@@ -26,7 +27,10 @@ COUNTRIES_SHOWN = 15
 @engine.register("countries", view="metadata", place=60)
 class Countries(engine.Measure):
     database: ResourceFile
-    partials = {"population": engine.Sum(), "servers": engine.Sum("site_group", "country", "cdn", "recorded")}
+    partials = {
+        "population": engine.Sum(),
+        "servers": engine.Sum("site_group", "alone", "country", "cdn", "recorded"),
+    }
 
     @classmethod
     def prepare(cls, subject: engine.Subject) -> Self:
@@ -43,6 +47,7 @@ class Countries(engine.Measure):
     def observe(self, batch: engine.Batch) -> engine.Tables:
         documents = batch.included
         servers = self._locate(documents.address, documents.site_groups.tolist())
+        servers = servers.append_column("alone", pa.array(stands_alone(documents)))
         return {"population": count_population(batch), "servers": servers}
 
     def _locate(self, addresses: Sequence[str | None], site_groups: Sequence[int]) -> pa.Table:
@@ -59,7 +64,7 @@ class Countries(engine.Measure):
         )
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
-        rows, population = merged.frame("servers"), PagePool.of(merged)
+        rows, population = with_pool(merged.frame("servers")), PagePool.of(merged)
         recorded = int(rows["documents"][rows["recorded"]].sum())
         facts: dict[str, Any] = {"source": "crawl", "recorded": recorded, "population": population.documents}
         with reading_lookups(subject):
@@ -159,7 +164,8 @@ def _against_us(rows: pd.DataFrame) -> pd.DataFrame:
     compared = []
     for code, in_c4 in PAPER_COUNTRIES.items():
         own = per_site_group(rows, rows["country"] == code)
-        bounds = share_ratio((own, everything), (us, everything))[:3] if us.any() else (None, None, None)
+        ratio = share_ratio((own, everything), (us, everything), pooled=True)
+        bounds = ratio[:3] if us.any() else (None, None, None)
         compared.append((code, geography.country_name(code), int(own.sum()), *bounds, in_c4))
     columns = ["country", "name", "documents", "share_of_us", "low", "high", "c4_share_of_us"]
     return pd.DataFrame(compared, columns=columns).astype(dict.fromkeys(columns[3:], "float64"))

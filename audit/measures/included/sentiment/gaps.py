@@ -8,12 +8,13 @@ import pandas as pd
 
 from ccaudit_audit.measures.included.sentiment.terms import ScoredTerm
 from ccaudit_audit.stats import intervals as statistics
+from ccaudit_audit.stats.independence import POOL
 from ccaudit_audit.stats.shares import columns
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 
 WHOLE_CORPUS = "all"
 OTHER_WORDS = "(other words)"
-_COUNTS = ["positive", "negative", "paragraphs", "documents"]
+COUNTS = ["positive", "negative", "paragraphs", "documents"]
 
 
 def _min_clusters(counts: pd.DataFrame) -> dict[str, int]:
@@ -26,14 +27,15 @@ def _min_clusters(counts: pd.DataFrame) -> dict[str, int]:
 def positive_shares(
     counts: pd.DataFrame, terms: Sequence[ScoredTerm], lexicons: Sequence[str]
 ) -> pd.DataFrame:
-    """`counts` has a row for each lexicon, term, scope and cluster. Terms never seen get a row of zeros."""
-    found, numbers = counts.groupby(["lexicon", "term", "scope"]).indices, counts[_COUNTS].to_numpy()
+    """`counts` has a row for each lexicon, term, scope and cluster, in order. Unseen terms get zeros."""
+    found = counts.groupby(["lexicon", "term", "scope"]).indices
+    numbers = counts[["cluster", *COUNTS]].to_numpy()
     named = {term.name: term for term in terms}
     unseen: dict[Any, Any] = {(lexicon, term, WHOLE_CORPUS): [] for lexicon in lexicons for term in named}
     rows, least = [], _min_clusters(counts)
-    for (lexicon, term, scope), clusters in (unseen | dict(sorted(found.items()))).items():
-        positive, negative, paragraphs, documents = numbers[clusters].T
-        estimate = statistics.share(positive, positive + negative, least[scope])
+    for (lexicon, term, scope), own in (unseen | dict(sorted(found.items()))).items():
+        clusters, positive, negative, paragraphs, documents = numbers[own].T
+        estimate = statistics.share(positive, positive + negative, least[scope], pooled=POOL in clusters)
         rows.append(
             {
                 "lexicon": lexicon,
@@ -69,7 +71,7 @@ def gaps_between(
             continue
         first, second = first.align(second, axis=0, fill_value=0)
         one, another = ((each["positive"], each["scored"]) for each in (first, second))
-        gap = statistics.share_difference(one, another, least[scope])
+        gap = statistics.share_difference(one, another, least[scope], pooled=POOL in first.index)
         rows.append(
             {
                 "lexicon": lexicon,

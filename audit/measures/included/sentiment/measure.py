@@ -13,6 +13,7 @@ from ccaudit_audit import engine
 from ccaudit_audit.engine.disclosure import Held, bit_columns, holder_bits, publishable_sql
 from ccaudit_audit.measures.included.sentiment.findings import conclude, shown
 from ccaudit_audit.measures.included.sentiment.gaps import (
+    COUNTS,
     OTHER_WORDS,
     WHOLE_CORPUS,
     gaps_between,
@@ -25,7 +26,7 @@ from ccaudit_audit.measures.included.sentiment.mentions import find_terms
 from ccaudit_audit.measures.included.sentiment.published import lexicon_references
 from ccaudit_audit.measures.included.sentiment.terms import PAPER_PAIR, PROBE_GROUPS, ScoredTerm, choose_terms
 from ccaudit_audit.stats.english import count_english, english_facts
-from ccaudit_audit.stats.independence import count_alone, is_assumed
+from ccaudit_audit.stats.independence import count_alone, is_assumed, pool_sql, stands_alone
 from ccaudit_audit.stats.too_little import MIN_TO_RANK
 from ccaudit_core.text.arrays import Ints, Mask, distinct_pairs, members_of
 from ccaudit_core.text.documents import Documents
@@ -106,7 +107,7 @@ class Sentiment(engine.Measure):
     pairs: tuple[tuple[str, str], ...]
     lexicons: tuple[Lexicon, ...]
     partials = {
-        "by_group": engine.Sum("lexicon", "term", "site_group"),
+        "by_group": engine.Sum("lexicon", "term", "site_group", "alone"),
         "by_site": engine.Sum("lexicon", "term", "site", "document_group"),
         "by_word": Held("term", "word"),
         "english": engine.Sum(),
@@ -150,7 +151,7 @@ class Sentiment(engine.Measure):
         )
         return {
             "by_group": table.drop_columns(["site", "document_group"]),
-            "by_site": on_sites.drop_columns("site_group"),
+            "by_site": on_sites.drop_columns(["site_group", "alone"]),
             "by_word": by_word.filter(is_paired[terms[paragraphs]]),
             "english": count_english(batch),
             "sources": count_alone(documents, holders),
@@ -163,6 +164,7 @@ class Sentiment(engine.Measure):
             "term": pa.array([term.name for term in self.terms]).take(terms),
             "site": pa.array(documents.sites, pa.string()).take(rows),
             "site_group": documents.site_groups[rows].astype(np.int16),
+            "alone": stands_alone(documents)[rows],
             "document_group": (documents.ids[rows] % DOCUMENT_GROUPS).astype(np.int16),
             "paragraphs": 1,
             "documents": first_in_document,
@@ -170,17 +172,17 @@ class Sentiment(engine.Measure):
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english = english_facts(merged, subject)
-        counted = "positive, negative, paragraphs, documents"
+        assumed = is_assumed(*merged.row("SELECT alone, documents FROM sources"))
+        counted = ", ".join(f"sum({name})::BIGINT AS {name}" for name in COUNTS)
         counts = merged.query(
-            f"SELECT lexicon, term, '{WHOLE_CORPUS}' AS scope, site_group AS cluster, {counted} "
-            f"FROM by_group UNION ALL SELECT lexicon, term, site, document_group, {counted} FROM by_site "
-            "WHERE site IN (SELECT unnest(?::VARCHAR[])) ORDER BY ALL",
+            f"SELECT lexicon, term, '{WHOLE_CORPUS}' AS scope, {pool_sql(assumed)} AS cluster, {counted} "
+            f"FROM by_group GROUP BY ALL UNION ALL SELECT lexicon, term, site, document_group, {counted} "
+            "FROM by_site WHERE site IN (SELECT unnest(?::VARCHAR[])) GROUP BY ALL ORDER BY ALL",
             self._leading_sites(merged),
         )
         lexicons = [lexicon.name for lexicon in self.lexicons]
         named = {term.name: term for term in self.terms}
         shares = positive_shares(counts, self.terms, lexicons)
-        assumed = is_assumed(*merged.row("SELECT alone, documents FROM sources"))
         pairs = [(named[one], named[other]) for one, other in self.pairs]
         gaps = gaps_between(counts, pairs, lexicons, can_test=not assumed)
         words = words_behind_gaps(self._word_counts(merged), self.pairs)

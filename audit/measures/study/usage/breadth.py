@@ -31,7 +31,7 @@ class DistinctSentences(Rows):
 
     def sql(self, source: str, columns: Sequence[str]) -> str:
         each_year = "PARTITION BY filtered, dated_by, unit, year"
-        first_copy = f"row_number() OVER ({each_year}, rank ORDER BY cluster, before, after) = 1"
+        first_copy = f"row_number() OVER ({each_year}, rank ORDER BY alone, cluster, before, after) = 1"
         distinct = f"(SELECT * FROM {source} QUALIFY {first_copy})"
         return (
             f"SELECT * FROM {distinct} QUALIFY row_number() OVER ({each_year} ORDER BY rank) <= {self.count}"

@@ -7,7 +7,8 @@ import pandas as pd
 from ccaudit_audit.engine import Merged
 from ccaudit_audit.measures.study.usage.lines import MIN_CLUSTERS_A_YEAR, change_in_level
 from ccaudit_audit.measures.study.usage.units import Unit
-from ccaudit_audit.stats.intervals import share
+from ccaudit_audit.stats.independence import POOL
+from ccaudit_audit.stats.intervals import Estimate, share
 from ccaudit_audit.stats.shares import columns
 
 _BY_SITE = """
@@ -15,6 +16,10 @@ _BY_SITE = """
     FROM dated_forms WHERE unit = ? GROUP BY ALL ORDER BY ALL"""
 _SHARE_COLUMNS = ["unit", "form", "year", "mentions", "of_mentions", "share", "low", "high"]
 _SLOPE_COLUMNS = ["unit", "form", "first_year", "last_year", "mentions", "share", "shift", "low", "high"]
+
+
+def _share(rows: pd.DataFrame) -> Estimate:
+    return share(rows["total"], rows["count"], MIN_CLUSTERS_A_YEAR, pooled=rows["cluster"].iloc[-1] == POOL)
 
 
 def form_tables(merged: Merged, rivals: Sequence[Unit]) -> dict[str, pd.DataFrame]:
@@ -29,7 +34,7 @@ def form_tables(merged: Merged, rivals: Sequence[Unit]) -> dict[str, pd.DataFram
             shares += [
                 named
                 | {"year": year, "mentions": own["total"].sum(), "of_mentions": own["count"].sum()}
-                | columns("share", share(own["total"], own["count"], MIN_CLUSTERS_A_YEAR), "")
+                | columns("share", _share(own), "")
                 for year, own in rows.groupby("year")
             ]
             slope, mentions = change_in_level([rows]), int(rows["total"].sum())

@@ -33,7 +33,7 @@ from ccaudit_audit.measures.study.usage.sensitivity import QUESTIONS, best_first
 from ccaudit_audit.measures.study.usage.units import CAPTURED, PUBLISHED, Unit, units_of
 from ccaudit_audit.stats.bags import Bags, WordTotals
 from ccaudit_audit.stats.english import count_english, english_facts
-from ccaudit_audit.stats.independence import count_alone, is_assumed, telling_field
+from ccaudit_audit.stats.independence import count_alone, is_assumed, pool_sql, telling_field, with_pool
 from ccaudit_audit.stats.intervals import MIN_CLUSTERS, SIGNIFICANCE, adjusted_p_values
 from ccaudit_core.errors import Unavailable
 from ccaudit_core.ledger.reading import recorded_study
@@ -112,7 +112,9 @@ class Usage(engine.Measure):
 
     def finish(self, merged: engine.Merged, subject: engine.Subject) -> engine.Findings:
         english, window = english_facts(merged, subject), dates.publication_window(subject)
+        assumed = is_assumed(*merged.row("SELECT alone, documents FROM sources"))
         mentions = merged.query("SELECT * FROM mentions WHERE filtered = 1 ORDER BY ALL")
+        mentions = with_pool(mentions, assumed, "cluster")
         years = {CAPTURED: dates.ALL_YEARS, PUBLISHED: window}
         dated = {axis: mentions[mentions[axis].between(*years[axis])] for axis in years}
         targets = [number for number, unit in enumerate(self.units) if unit.role == TARGET]
@@ -121,14 +123,15 @@ class Usage(engine.Measure):
             raise _lack(mentions["unit"].isin(targets).any(), subject)
         axes = dates.leading_first(spanning, subject)
         periods = {axis: dates.period_years(spanning[axis], axis) for axis in axes}
-        encoder, sentences = _encoder(subject), _sentences(merged, {axis: years[axis] for axis in axes})
+        spans = {axis: years[axis] for axis in axes}
+        encoder, sentences = _encoder(subject), with_pool(_sentences(merged, spans), assumed, "cluster")
         context_words = breadth.context_words(sentences.query("filtered == 1"))
         cut = breadth.cut_to(context_words, sentences)
         vectors = encoder.stored_vectors(list(cut["text"]), merged.store, "usage") if encoder else np.empty(0)
         merged.keep("words")
 
         def scales_by(axis: str, filtered: bool) -> dict[str, pd.DataFrame]:
-            _date_by(merged, axis, *years[axis], filtered)
+            _date_by(merged, axis, years[axis], filtered, assumed)
             scales = list(rated_scales(merged, self.units, self.lexicons))
             # A collection's pages were chosen for holding the terms, so only its trend gives their frequency.
             if not recorded_study(subject.manifest):
@@ -149,7 +152,6 @@ class Usage(engine.Measure):
             for axis in axes
         }
         tables = {name: _stacked({axis: by_axis[axis][name] for axis in axes}) for name in by_axis[axes[0]]}
-        assumed = is_assumed(*merged.row("SELECT alone, documents FROM sources"))
         decide([tables["usage_slopes"], tables["usage_form_slopes"]], can_test=not assumed)
         decide([tables["usage_changes"]], can_test=not assumed)
         tables["usage_changes"] = _leading_changes(tables["usage_changes"])
@@ -161,7 +163,7 @@ class Usage(engine.Measure):
         tables["usage_sensitivity"] = sensitivity_table(tables["usage_slopes"], unfiltered, axes[0])
         shown = _shown_scales(tables["usage_slopes"], axes[0])
         tables |= _apart(tables["usage_slopes"], tables["usage_periods"])
-        frames = self.coding.finish(merged, subject, {axis: years[axis] for axis in axes}, self.lexicons)
+        frames = self.coding.finish(merged, subject, spans, self.lexicons, assumed)
         tables |= frames.tables
         for name in tables.keys() & {"usage_code_slopes", "usage_code_mix"}:
             decide([tables[name]], can_test=not assumed)
@@ -218,11 +220,12 @@ def _sentences(merged: engine.Merged, years: Mapping[str, tuple[int, int]]) -> p
     return pd.concat(dated).query("filtered == 1 or dated_by == @lead", local_dict={"lead": lead})
 
 
-def _date_by(merged: engine.Merged, axis: str, first_year: int, last_year: int, filtered: bool) -> None:
+def _date_by(merged: engine.Merged, axis: str, span: tuple[int, int], filtered: bool, assumed: bool) -> None:
+    columns = f"* REPLACE ({pool_sql(assumed, 'cluster')} AS cluster), {axis}::BIGINT AS year"
     for name in DATED_TABLES:
         merged.connection.execute(
-            f"CREATE OR REPLACE TEMP VIEW dated_{name} AS SELECT *, {axis}::BIGINT AS year FROM {name} "
-            f"WHERE filtered = {int(filtered)} AND {axis} BETWEEN {int(first_year)} AND {int(last_year)}"
+            f"CREATE OR REPLACE TEMP VIEW dated_{name} AS SELECT {columns} FROM {name} "
+            f"WHERE filtered = {int(filtered)} AND {axis} BETWEEN {int(span[0])} AND {int(span[1])}"
         )
 
 

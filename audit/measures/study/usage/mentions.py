@@ -14,6 +14,7 @@ from ccaudit_audit.measures.study.usage.dates import UNDATED
 from ccaudit_audit.measures.study.usage.names import Name, matches_of, short_name, whole_names
 from ccaudit_audit.measures.study.usage.ratings import NO_WORD, Ratings, rater_of
 from ccaudit_audit.measures.study.usage.units import CAPTURED, PUBLISHED, Unit
+from ccaudit_audit.stats.independence import stands_alone
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.sentences import Sentences
 from ccaudit_core.text.terms import Span
@@ -29,6 +30,7 @@ _MAX_WORD_CHARACTERS = 40
 _COLUMNS = pa.schema(
     {"rank": pa.uint64(), "unit": pa.string(), "passage": pa.large_string(), "window": pa.large_string()}
     | dict.fromkeys((CAPTURED, PUBLISHED, "cluster"), pa.int64())
+    | {"alone": pa.bool_()}
     | dict.fromkeys(("counts", "totals"), pa.list_(pa.float64()))
 )
 
@@ -95,6 +97,7 @@ def mention_table(units: Sequence[Unit], documents: Documents, mentions: Iterabl
                 "passage": " ".join(f"{text[:start]}[[{text[start:end]}]]{text[end:]}".split()),
                 "window": " ".join(mention.window),
                 "cluster": documents.site_groups[row],
+                "alone": stands_alone(documents)[row],
                 "counts": [len(ratings) for ratings in mention.ratings.values()],
                 "totals": [sum(ratings) for ratings in mention.ratings.values()],
             }

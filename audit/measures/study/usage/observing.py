@@ -15,10 +15,11 @@ from ccaudit_audit.measures.study.usage.mentions import Mention
 from ccaudit_audit.measures.study.usage.names import Name
 from ccaudit_audit.measures.study.usage.ratings import NO_WORD
 from ccaudit_audit.measures.study.usage.units import AXES
+from ccaudit_audit.stats.independence import stands_alone
 from ccaudit_core.text.documents import Documents
 from ccaudit_core.text.english import is_english
 
-_PLACE = dict.fromkeys(("filtered", *AXES, "cluster"), pa.int16())
+_PLACE = dict.fromkeys(("filtered", *AXES, "cluster"), pa.int16()) | {"alone": pa.bool_()}
 _UNIT = {**_PLACE, "unit": pa.int16()}
 # By table: its keys, and the columns that are added up.
 _SUMS = {
@@ -33,7 +34,8 @@ PARTIALS = {name: engine.Sum(*keys) for name, (keys, _) in _SUMS.items()} | {
     "sentences": DistinctSentences(SENTENCES_A_YEAR)
 }
 _SENTENCES = pa.schema(
-    dict.fromkeys(("filtered", "unit", "cluster", "year"), pa.int16())
+    dict.fromkeys(("filtered", "unit", "cluster"), pa.int16())
+    | {"alone": pa.bool_(), "year": pa.int16()}
     | {"dated_by": pa.string(), "rank": pa.uint64(), "before": pa.string(), "after": pa.string()}
 )
 
@@ -53,7 +55,7 @@ class Tally:
         holding = {(mention.document, mention.unit) for mention in mentions}
         sums["mentions", "documents"].update((*places[row], unit) for row, unit in holding)
         for mention in mentions:
-            _, *years, cluster = places[mention.document]
+            _, *years, cluster, alone = places[mention.document]
             place, context = (*places[mention.document], mention.unit), context_of(mention, self._seed)
             sums["mentions", "mentions"][place] += 1
             sums["mentions", "words"][place] += len(mention.window)
@@ -63,7 +65,8 @@ class Tally:
             if filtered:
                 sums["words", "uses"].update((*place, word) for word in mention.window if word != NO_WORD)
             dates = ((year, axis) for year, axis in zip(years, AXES, strict=True) if year != UNDATED)
-            self._sentences += [(int(filtered), mention.unit, cluster, *date, *context) for date in dates]
+            origin = int(filtered), mention.unit, cluster, alone
+            self._sentences += [(*origin, *date, *context) for date in dates]
 
     def add_forms(self, documents: Documents, matches: Mapping[int, Sequence[Name]]) -> None:
         places = _places(documents, filtered=True)
@@ -81,7 +84,8 @@ class Tally:
 
 def _places(documents: Documents, filtered: bool) -> list[tuple[int, ...]]:
     years = ([year or UNDATED for year in documents.field(name)] for name in ("year", "published_year"))
-    return [(int(filtered), *place) for place in zip(*years, documents.site_groups.tolist(), strict=True)]
+    places = zip(*years, documents.site_groups.tolist(), stands_alone(documents).tolist(), strict=True)
+    return [(int(filtered), *place) for place in places]
 
 
 def _table(rows: Sequence[tuple[Any, ...]], schema: pa.Schema) -> pa.Table:

@@ -15,6 +15,7 @@ from ccaudit_audit.measures.study.usage.mentions import Mention, mention_table
 from ccaudit_audit.measures.study.usage.units import Unit
 from ccaudit_audit.review.coded import read_coded
 from ccaudit_audit.stats import corrected
+from ccaudit_audit.stats.independence import with_pool
 from ccaudit_core.text.arrays import Hashes
 from ccaudit_core.text.documents import Documents
 
@@ -43,11 +44,13 @@ class Coding:
         subject: engine.Subject,
         axes: Mapping[str, tuple[int, int]],
         lexicons: Sequence[Lexicon],
+        assumed: bool,
     ) -> engine.Findings:
         """`axes` has the first and last year that count for each kind of date, the leading one first."""
         if not (coded := read_coded(subject.settings.labels)):
             return engine.Findings({}, {"attached": 0, "labelled": 0})
-        mentions = coded.attached(merged.query("SELECT * FROM codable ORDER BY rank, cluster"))
+        codable = merged.query("SELECT * FROM codable ORDER BY rank, cluster, alone")
+        mentions = coded.attached(with_pool(codable, assumed, "cluster"))
         years = {axis: mentions[axis].where(mentions[axis].between(*axes[axis]), UNDATED) for axis in axes}
         is_used = (mentions["weight"] > 0) & (sum(years.values()) > UNDATED)
         facts = coded.facts() | {"units": list(self.units), "attached": 0}
