@@ -45,6 +45,8 @@ class Measure(ABC):
     """
     needs_study: ClassVar[bool] = False
     """Whether it applies only to a corpus that `collect` made."""
+    is_slow_to_start: ClassVar[bool] = False
+    """Whether its first batch on a new machine takes seconds. Then some workers begin with it."""
     finishes_on_worker: ClassVar[bool] = False
     """For a `finish` that is long or reads sampled text, and that needs nothing but its partial results."""
     stores_findings: ClassVar[bool] = False

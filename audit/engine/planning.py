@@ -207,7 +207,7 @@ def _read_the_rest(
     tasks = [
         PassTask(
             group,
-            {key: wanted[key] for key in keys},
+            {key: wanted[key] for key in sorted(keys, key=lambda key: wanted[key].is_slow_to_start)},
             sorted({name for key in keys for name in fields[key]}),
             1 if whole_samples else _size(group) / total,
             store.folder,

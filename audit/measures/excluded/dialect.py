@@ -36,7 +36,7 @@ BY_DIALECT = Wording(
 
 @engine.register("dialect", view="excluded", place=50)
 class Dialect(engine.Measure):
-    stores_findings = True
+    finishes_on_worker = True
 
     model: DialectModel
     partials = unevenness.PARTIALS | {

@@ -37,7 +37,7 @@ BY_IDENTITY = Wording(
 
 @engine.register("identity_pmi", view="excluded", place=40)
 class IdentityPmi(engine.Measure):
-    stores_findings = True
+    finishes_on_worker = True
     partials = unevenness.PARTIALS
 
     def observe(self, batch: engine.Batch) -> engine.Tables:

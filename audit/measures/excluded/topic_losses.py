@@ -36,7 +36,7 @@ def by_topic(field: str, noun: str = "") -> Wording:
 
 @engine.register("topic_losses", view="excluded", place=38)
 class TopicLosses(engine.Measure):
-    stores_findings = True
+    finishes_on_worker = True
     partials = unevenness.PARTIALS
 
     def observe(self, batch: engine.Batch) -> engine.Tables:

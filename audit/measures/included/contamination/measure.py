@@ -33,7 +33,7 @@ COUNTS = [
 
 @engine.register("contamination", view="included", place=10)
 class Contamination(engine.Measure):
-    finishes_on_worker = True
+    is_slow_to_start = finishes_on_worker = True
 
     fields: tuple[BenchmarkField, ...]
     missing: tuple[dict[str, str], ...] = field(repr=False)
