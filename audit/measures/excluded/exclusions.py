@@ -82,11 +82,13 @@ class Exclusions(engine.Measure):
         if not facts["excluded"]:
             return
         judged, numbers = Population(rule["judged"]), {"rule": rule, "reasons": reasons}
+        named, unexplained = _commonest_reasons(results)
         if rule["reason"] == RARE_REASONS:
             yield Finding("rare_reasons", DETAIL, judged, numbers)
-        elif len(named := _commonest_reasons(results)) > 1:
+        elif len(named) > 1:
+            numbers = {"rule": rule, "rows": named, "unexplained": unexplained}
             search = Search.of(reason=named[0]["code"])
-            yield Finding("commonest_reasons", CONTEXT, judged, {"rule": rule, "rows": named}, search)
+            yield Finding("commonest_reasons", CONTEXT, judged, numbers, search)
         else:  # The funnel says as much, and a comparison has none.
             weight = DETAIL if "funnel" in results.facts else CONTEXT
             yield Finding("commonest_reason", weight, judged, numbers, Search.of(reason=rule["code"]))
@@ -109,14 +111,18 @@ class Exclusions(engine.Measure):
         return {"exclusions": own.assign(lacks_text=lacks_text)}
 
 
-def _commonest_reasons(results: engine.Results) -> Sequence[engine.Row]:
-    """Of those that the first filter gave. A user's stage that gave none stands under its own name."""
+def _commonest_reasons(results: engine.Results) -> tuple[Sequence[engine.Row], int]:
+    """Of those that the first filter gave, and the number of documents for which it gave none.
+
+    A user's stage that gave none stands under its own name.
+    """
     own = results.run["filters"][0]
     ours = [stage["name"] for stage in own["stages"] if stage["reasons"]]
     table = results.tables["exclusions"].sort_values("documents", ascending=False, kind="stable")
     rows = engine.records(table[table["documents"] > 0], filter=own["name"])
-    given = (row for row in rows if row["stage"] in ours or row["reason"] != row["stage"])
-    return list(takewhile(lambda row: row["reason"] != RARE_REASONS, given))[:REASONS_NAMED]
+    given = [row for row in rows if row["stage"] in ours or row["reason"] != row["stage"]]
+    named = list(takewhile(lambda row: row["reason"] != RARE_REASONS, given))[:REASONS_NAMED]
+    return named, sum(row["documents"] for row in rows if row not in given)
 
 
 def _as_reason(stage: Record, subject: engine.Subject) -> Record:

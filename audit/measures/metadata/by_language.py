@@ -169,7 +169,7 @@ class ByLanguage(engine.Measure):
         largest = table[table["documents"] > 0].head(EXHIBITED_ROWS - (len(table) > EXHIBITED_ROWS))
         if len(rest := table.drop(largest.index)):
             sums = rest.select_dtypes("number").sum().to_frame().T
-            largest = pd.concat([largest, sums.assign(name=f"{len(rest)} more")])
+            largest = pd.concat([largest, sums.assign(name=f"{len(rest)} other{'s' * (len(rest) > 1)}")])
         return {
             "by_language": _worded(table.reset_index(), facts),
             "largest_languages": _worded(largest, facts),

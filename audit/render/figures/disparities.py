@@ -17,7 +17,7 @@ _ADJUSTED_BOUNDS = ("adjusted_low", "adjusted_high")
 ADJUSTED = Scale(
     "adjusted_ratio", "Times as often as others\nof similar length", log=True, bounds=_ADJUSTED_BOUNDS
 )
-_MANY = "Orange diamonds mark clear differences. The others could be chance, because we tested many groups."
+_MANY = "Orange diamonds mark clear differences. Any other difference could be chance."
 _KINDS: dict[str, dict[str, Any]] = {
     "Clear difference": {"color": style.COLOURS[4], "marker": "D"},
     "No clear difference": {"color": style.COLOURS[0], "marker": "o"},
@@ -85,9 +85,9 @@ def identity_pmi(results: Results) -> Chart | None:
         data.drop(columns=["label", "kind"]),
         f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
         f"people. Brackets show how many documents mention the group. The left panel shows the share "
-        f"removed. Its dashed line marks the share removed among all {wording.count(rule['documents'])} "
-        "documents. The right panel shows how many times as often these documents are removed as others of "
-        f"similar length. {INTERVALS} {_MANY}"
+        f"removed. Its dashed line is the share for all {wording.count(rule['documents'])} documents. The "
+        "right panel compares each group with other documents of similar length. There, 2 means removed "
+        f"twice as often. {INTERVALS} {_MANY}"
         + " Hollow circles mark words that may have other meanings, such as “white”."
         * ambiguous,
         f"Two dot plots of {len(data)} groups of people. "

@@ -18,8 +18,8 @@ HIGHEST_RATIO_SHOWN = 6
 GROUPS_ABREAST = 3
 CURVE_INCHES, GROUP_INCHES = 2.1, 1.35
 _SMALL_PANELS = (
-    " Each small panel shows how often the documents named in its title would be removed, relative to others "
-    "of similar length. A height of 2 means twice as often. Bands are 95% intervals."
+    " Each small panel compares one group of documents with others of similar length. A height of 2 means "
+    "that the group would be removed twice as often. Bands are 95% intervals."
 )
 
 
