@@ -48,6 +48,8 @@ _WEB_ADDRESS = re.compile(r"(?i)(?:(?:https?|ftp)://|\bwww\.)[^\s\"'<>]+")
 _MAY_BE_PERSONAL = (
     r"(?i)://|www\."
     r"|[@＠﹫]|%(?:25)?40|&#|&commat;|[ \[({<](?:at|ät|arroba)[ \])}>]"  # An e-mail address.
+    r"|_dot_|_at_[\w-]+\.(?:com|org|net|edu|gov)\b"  # Not any "_at_", as in the field created_at_utc.year.
+    r"|8(?:00|33|44|55|66|77|88)[-.]"  # A phone number that is spelt in letters.
     r"|\d(?:\D{0,3}\d){6}|\d\.\d+\.\d+\.\d|::|:\w+:\w+:"  # A phone number or an IP address.
 )
 _HOLDS_SITES = re.compile(r"(.*_)?(site|domain|host)s?")

@@ -1,6 +1,7 @@
 """Dates in the spellings that corpora use, as UTC."""
 
 import re
+import time
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
@@ -13,8 +14,10 @@ WRITING_YEARS = range(1000, 2100)
 _PLACEHOLDERS = ("1970-01-01", "1969-12-31", "1900-01-01", "1899-12-31", "1899-12-30", "1753-01-01")
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:\.0|-(0[1-9]|1[0-2]))?", re.ASCII)
 _NUMBER = re.compile(r"-?\d{4,19}(\.\d*)?")
-# To the minute or the millisecond. As Unix time, all of these would lie in 1976 or 1970.
-_CALENDAR_TIME = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])[0-5]\d(\d{5})?")
+# To the hour, minute or millisecond. As Unix time, these would lie in the 2030s, in 1976 or in 1970.
+_CALENDAR_TIME = re.compile(
+    r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d(\d{5})?)?"
+)
 _MILLISECONDS_A_DAY = 86_400_000
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/-])(\d\d?)\2\d\d")
 _MAX_CHARACTERS = 64
@@ -91,6 +94,8 @@ def _from_number(text: str) -> datetime | None:
     digits = text.partition(".")[0]
     # pandas writes a day as its milliseconds, which may look like a calendar's digits by chance.
     has_time = _CALENDAR_TIME.fullmatch(digits) and int(digits) % _MILLISECONDS_A_DAY
+    if len(digits) == 10 and int(digits) < time.time():  # Unix seconds, unless that is still to come.
+        has_time = False
     if has_time or (len(digits) in (8, 14) and digits.isdecimal()):
         return datetime.fromisoformat(f"{digits[:8]}T{digits[8:14] or '00'}")
     if len(digits) == 5 and float(text) >= _FIRST_SERIAL:

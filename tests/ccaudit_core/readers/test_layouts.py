@@ -109,6 +109,7 @@ def test_spellings_of_one_moment(value):
 
 @pytest.mark.parametrize("form", [int, str])
 def test_a_calendar_time_in_digits_is_not_taken_for_unix_time(form):
+    assert timestamp(form(2019042512)) == "2019-04-25T12:00:00Z"
     assert timestamp(form(201904251257)) == "2019-04-25T12:57:00Z"
     assert timestamp(form(20190425125754123), years=WRITING_YEARS) == "2019-04-25T12:57:54Z"
 
