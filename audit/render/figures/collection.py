@@ -126,7 +126,8 @@ def group_removal_ratios(results: Results) -> Chart | None:
         data,
         caption="How often the pages on each subject are removed. They are compared with pages of similar "
         "length that hold only a comparison word. A dot on the dashed line means no difference. "
-        + "The rows for C4 are a what-if. " * (results.run["variant"] == STUDY_VARIANT)
+        + "The rows for C4 show what the cleaning rules of that corpus would do, if applied. "
+        * (results.run["variant"] == STUDY_VARIANT)
         + charts.INTERVALS
         + " We ran many tests, so some apparent differences could be chance.",
         alt="Dot plot of how often the study's filters and C4's rules remove each subject.",

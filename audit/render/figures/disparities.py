@@ -17,7 +17,7 @@ _ADJUSTED_BOUNDS = ("adjusted_low", "adjusted_high")
 ADJUSTED = Scale(
     "adjusted_ratio", "Times as often as others\nof similar length", log=True, bounds=_ADJUSTED_BOUNDS
 )
-_MANY = "Orange diamonds mark clear differences. Any other difference could be chance."
+_MANY = "Orange diamonds mark clear differences. The rest could be chance, since we tested many groups."
 _KINDS: dict[str, dict[str, Any]] = {
     "Clear difference": {"color": style.COLOURS[4], "marker": "D"},
     "No clear difference": {"color": style.COLOURS[0], "marker": "o"},
