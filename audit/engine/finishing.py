@@ -18,8 +18,6 @@ from ccaudit_core.runtime.workers import Execution
 
 Outcome = Findings | NotMeasured | NotApplicable
 _MEMO = "findings"
-# Up to this many stored bytes, starting workers and loading their libraries costs more than they save.
-BYTES_TO_FINISH_HERE = 2_000_000
 
 
 def finish_all(
@@ -37,9 +35,7 @@ def finish_all(
     outcomes = {name: outcome for name, (key, outcome) in stored.items() if keys.get(name) == key}
     jobs = {each.name: (each, observed.get(each.name)) for each in measures if each.name not in outcomes}
 
-    is_large = sum(source.size for source in subject.sources) > BYTES_TO_FINISH_HERE
-    has_workers = subject.execution.worker_count > 1 and is_large and len(subject.sources) > 1
-    if has_workers or subject.execution.scheduler is not None:
+    if subject.is_worth_workers or subject.execution.scheduler is not None:
         away = {name: job for name, job in jobs.items() if job[0].finishes_on_worker}
         finished = subject.execution.run(partial(_finish_alone, light), [*away.values()], "Measuring samples")
         outcomes.update(zip(away, finished, strict=True))

@@ -9,14 +9,14 @@ from dataclasses import asdict, replace
 from upath import UPath
 
 from ccaudit_audit.engine.finishing import finish_all
-from ccaudit_audit.engine.measure import Measure, Summary
+from ccaudit_audit.engine.measure import Measure, Summary, all_measures
 from ccaudit_audit.engine.partials import Merged, database
 from ccaudit_audit.engine.planning import make_pass, store_key
 from ccaudit_audit.engine.plugins import Plugin, check_findings, with_plugins
 from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Results, Section
 from ccaudit_audit.engine.run_record import Run, blank_run
 from ccaudit_audit.engine.sampled_view import ONE_IN, excluded_view_sample
-from ccaudit_audit.engine.store import open_store
+from ccaudit_audit.engine.store import open_store, packs_in, partials_folder
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import locate
@@ -25,6 +25,7 @@ from ccaudit_core.readers.selection import describe_slice
 from ccaudit_core.readers.shards import EXAMPLES_KEPT, ReadLog
 from ccaudit_core.runtime.libraries import library_versions
 from ccaudit_core.runtime.progress import log
+from ccaudit_core.text.chunks import english_tokenizer
 
 ALWAYS_MEASURED = "overview"
 SPEAKS_FOR_THE_EXCLUDED_VIEW = "funnel"
@@ -70,6 +71,18 @@ def audit(
         with suppress(NotApplicable):
             sections[summary.name] = summary.section(summary.sum_up(Results(run, sections), subject))
     return Results(run, {kind.name: sections[kind.name] for kind in chosen if kind.name in sections})
+
+
+def start_workers(subject: Subject, work: UPath | None) -> None:
+    """They load their libraries while this process prepares. With stored work, they may not be needed."""
+    is_local = subject.execution.scheduler is None
+    if is_local and subject.is_worth_workers and not packs_in(partials_folder(work) / store_key(subject)):
+        subject.execution.warm_up(_load_libraries)
+
+
+def _load_libraries() -> None:
+    all_measures()
+    english_tokenizer()
 
 
 def measure_once(measure: Measure, subject: Subject, work: UPath | None = None) -> Findings:

@@ -14,6 +14,9 @@ from ccaudit_core.net.resources import ResourceFile
 from ccaudit_core.readers.shards import Corpus, ReadLog, Shard
 from ccaudit_core.runtime.workers import Execution
 
+# Up to this many stored bytes, starting workers and loading their libraries costs more than they save.
+BYTES_FOR_ONE_PROCESS = 2_000_000
+
 
 class BatchSource(Protocol):
     """A shard together with the way in which its pages get their verdicts."""
@@ -58,6 +61,11 @@ class Subject:
     """Why the filter judges no document, if it judges none."""
     resources: list[ResourceFile] = field(default_factory=list)
     """A measure adds each file that it uses, so that the datasheet can record its hash and licence."""
+
+    @property
+    def is_worth_workers(self) -> bool:
+        is_large = sum(source.size for source in self.sources) > BYTES_FOR_ONE_PROCESS
+        return self.execution.worker_count > 1 and is_large and len(self.sources) > 1
 
     @property
     def reasons(self) -> list[str]:

@@ -12,7 +12,7 @@ from ccaudit.options.datasheet import DatasheetOptions
 from ccaudit.printed_options import with_typed_options
 from ccaudit_audit.engine.planning import as_cut_before, store_key
 from ccaudit_audit.engine.results import Results
-from ccaudit_audit.engine.run import audit
+from ccaudit_audit.engine.run import audit, start_workers
 from ccaudit_audit.engine.store import reopened_store
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_audit.measures.downloads import resources_wanted
@@ -43,12 +43,13 @@ def datasheet(
     if out is None:
         subject = open_for_datasheet(corpus, options)
         return measured(subject, corpus, out, options)
-    from ccaudit_audit.render import output  # Late: drawing needs libraries that are slow to import.
-
     check_destination(out)
     Templates(options["templates"])  # A wrong folder is refused before the long work.
     subject = open_for_datasheet(corpus, options, read_answers(out, options["answers"]))
     card = _own_card(subject, options["card"])
+    start_workers(subject, work_folder(options))
+    from ccaudit_audit.render import output  # Late: drawing needs libraries that are slow to import.
+
     results = measured(subject, corpus, out, options)
     keep = keeps_work(options, out, corpus)
     with reopened_store(work_folder(options), store_key(subject)) if keep else nullcontext() as store:

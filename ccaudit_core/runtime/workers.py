@@ -94,20 +94,32 @@ class Execution:
                     advance(weights[number])
         return [results[number] for number in range(len(tasks))]
 
-    def _in_pool(self, calls: Sequence[Callable[[], Result]]) -> Generator[tuple[int, Result], None, None]:
+    def warm_up(self, load: Callable[[], None]) -> None:
+        """Starts this machine's workers on `load`, and does not wait. If it fails, so will a later task."""
+        pool = self._pool()
+        with ctrl_c_held_back():
+            for _ in range(self.worker_count):
+                pool.submit(load)
+
+    def _pool(self) -> Any:
         # loky's workers need no `__main__` guard in the caller's script, on any system.
-        from loky import BrokenProcessPool, get_reusable_executor
+        from loky import get_reusable_executor
+
+        ours = {name: value for name, value in os.environ.items() if name.startswith("CCAUDIT_")}
+        return get_reusable_executor(
+            self.worker_count,
+            timeout=60,
+            initializer=_follow_driver,
+            initargs=(os.getpid(),),
+            env=_WORKER_ENVIRONMENT | ours,
+        )
+
+    def _in_pool(self, calls: Sequence[Callable[[], Result]]) -> Generator[tuple[int, Result], None, None]:
+        from loky import BrokenProcessPool
 
         waiting, deaths = dict(enumerate(calls)), 0
         while waiting:
-            ours = {name: value for name, value in os.environ.items() if name.startswith("CCAUDIT_")}
-            pool = get_reusable_executor(
-                self.worker_count,
-                timeout=60,
-                initializer=_follow_driver,
-                initargs=(os.getpid(),),
-                env=_WORKER_ENVIRONMENT | ours,
-            )
+            pool = self._pool()
             try:
                 with ctrl_c_held_back():
                     futures = {pool.submit(call): number for number, call in waiting.items()}
