@@ -114,9 +114,10 @@ def lexicon(name: str) -> str:
     return {"vader": "VADER", "socialsent": "SocialSent"}.get(name, name)
 
 
-def first_sentence(words: str) -> str:
+def first_sentence(words: str, and_the_next: bool = False) -> str:
     """Markup stays markup. The values in it are held back, so their full stops end nothing."""
-    return words.partition(". ")[0].rstrip(".") + "."
+    sentences = words.split(". ")[: 1 + and_the_next]
+    return type(words)(". ").join(sentences).rstrip(".") + "."
 
 
 def term(name: str) -> str:
