@@ -125,7 +125,7 @@ def group_removal_ratios(results: Results) -> Chart | None:
         figure,
         data,
         caption="How often the pages on each subject are removed. They are compared with pages of similar "
-        "length that hold only a comparison word. A dot on the dashed line means no difference. "
+        "length that mention a comparison word instead. A dot on the dashed line means no difference. "
         + "The rows for C4 show what the cleaning rules of that corpus would do, if applied. "
         * (results.run["variant"] == STUDY_VARIANT)
         + charts.INTERVALS

@@ -17,7 +17,7 @@ _ADJUSTED_BOUNDS = ("adjusted_low", "adjusted_high")
 ADJUSTED = Scale(
     "adjusted_ratio", "Times as often as others\nof similar length", log=True, bounds=_ADJUSTED_BOUNDS
 )
-_MANY = "Orange diamonds mark clear differences. The rest could be chance, since we tested many groups."
+_MANY = "Orange diamonds mark clear differences. Blue dots could be chance, since we tested many groups."
 _KINDS: dict[str, dict[str, Any]] = {
     "Clear difference": {"color": style.COLOURS[4], "marker": "D"},
     "No clear difference": {"color": style.COLOURS[0], "marker": "o"},
@@ -84,7 +84,7 @@ def identity_pmi(results: Results) -> Chart | None:
         figure,
         data.drop(columns=["label", "kind"]),
         f"{what_if(rule)}How often {rule['phrase']} removes English documents that mention each group of "
-        f"people. Brackets show how many documents mention the group. The left panel shows the share "
+        "people. Brackets show how many documents mention the group. The left panel shows the share "
         f"removed. Its dashed line is the share for all {wording.count(rule['documents'])} documents. The "
         "right panel compares each group with other documents of similar length. There, 2 means removed "
         f"twice as often. {INTERVALS} {_MANY}"
