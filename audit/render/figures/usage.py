@@ -86,7 +86,7 @@ def usage_overview(results: Results) -> Chart | None:
     return Chart(
         figure,
         data,
-        caption=f"How the use of {terms} changed. "
+        caption=f"How writing about {terms} changed. "
         + " ".join(QUESTIONS[name] for name in drawn)
         + _periods(results, lead, f"For {wording.listing(pooled)}, each") * bool(pooled)
         + f" {_bands(data)}",
