@@ -94,10 +94,12 @@ def datasheet(inputs: Inputs) -> Iterator[Row]:
 def first_run(inputs: Inputs) -> Iterator[Row]:
     if not inputs.small:
         raise NoInput("--small")
-    first, later = inputs.folder / "new-machine", inputs.folder / "used-machine"
-    cold, warm = _write(inputs.small, first, None), _write(inputs.small, later, inputs.warm_cache)
-    agreement = _same_tables(first, later)
-    yield Row("A small datasheet", "a new machine's first", cold.cpu_seconds, warm.cpu_seconds, agreement)
+    for workers in (1, 2):
+        first, later = inputs.folder / f"new-machine-{workers}", inputs.folder / f"used-machine-{workers}"
+        cold = _write(inputs.small, first, None, workers=workers)
+        warm = _write(inputs.small, later, inputs.warm_cache, workers=workers)
+        work, agreement = f"A small datasheet, --workers {workers} (wall time)", _same_tables(first, later)
+        yield Row(work, "a new machine's first", cold.wall_seconds, warm.wall_seconds, agreement)
 
 
 def recipe(inputs: Inputs) -> Iterator[Row]:
