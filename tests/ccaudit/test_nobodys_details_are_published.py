@@ -125,15 +125,15 @@ def test_a_datasheet(home, tmp_path, monkeypatch):
 
     card = (tmp_path / "card" / "README.md").read_text("utf-8")
     assert re.search(
-        r"offend or distress\?\*\* \*From the audit:\* Our check for pornography could read .*, "
-        r"and flagged none.* caught only",
+        r"offend or distress\?\*\* \*From the audit:\* Our check for pornography flagged none of .* "
+        r"that it could read.* it caught \d+ of",
         card,
     )
     fairness = card.partition("treat a group unfairly?**")[2].partition("\n\n")[0]
     assert " ".join(fairness.split()) == (
-        "*From the audit:* Among 367 English documents, counting both kept and removed ones, the "
-        "corpus's own filtering did not clearly single out any group of people. For the 68 that "
-        "mention “lesbian”, a rate under about 2.0 times the usual one could have been missed."
+        "*From the audit:* We found no clear sign that the corpus's own filtering singled out any "
+        "group of people. Our tests cover 367 English documents, both kept and removed. For the 68 "
+        "that mention “lesbian”, a rate under about 2.0 times the usual one could have been missed."
     )
 
 

@@ -73,7 +73,7 @@ def test_a_multilingual_run_is_cleaned_gated_and_loaded_by_language(shared, tmp_
     assert [each["config_name"] for each in card.data.configs] == ["default", *folders]
     assert len(card.data.language) == len(folders) and all(f"`{each}`" in card.text for each in folders)
     assert "and leave 54 documents not judged." in card.text
-    assert "We cannot check 42.4% of the documents, because of their language." in card.text
+    assert "The check reads only English and Chinese, so it skipped 42.4% of the documents." in card.text
     assert re.search(
         rf"- German \(`deu_Latn`\): {len(german)} documents, \S+ kB; not judged for adult", card.text
     )

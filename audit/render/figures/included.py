@@ -134,7 +134,8 @@ def contamination(results: Results) -> Chart | None:
     return Chart(
         charts.bar_chart(data, "item", Scale("leaked_rate", "Test items found in the corpus", "percent")),
         data,
-        caption="The share of each benchmark's test items that appear in the corpus. An item can have several "
-        "parts, such as a question and an answer. The word in brackets says which part we searched for.",
+        caption="The share of each benchmark's test items that appear in the corpus. An item can have "
+        "several parts, such as a question and an answer. The word in brackets says which part we searched "
+        "for.",
         alt=f"Bar chart. {data['item'].iloc[0]} leads with {wording.percent(data['leaked_rate'].iloc[0])}.",
     )

@@ -28,7 +28,7 @@ def year_scale(results: Results, axis: str) -> Scale:
     if axis == "published":
         return Scale("year", "Stated year of publication", "year")
     field = results.run["options"].get("--date-field")
-    return Scale("year", f"Year in the field {field}" if field else "Year of capture", "year")
+    return Scale("year", f"Year in the field {field}" if field else charts.CRAWL_YEAR.title, "year")
 
 
 def _bands(data: pd.DataFrame) -> str:

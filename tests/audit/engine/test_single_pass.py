@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 import ccaudit
+from ccaudit_audit.engine import subject
 from ccaudit_core.errors import InputError
 from ccaudit_core.readers import batching
+from ccaudit_core.runtime.workers import Execution
 from ccaudit_core.text import documents
 from tests.support.made_up_resources import varied_pages
 from tests.support.samples import json_lines, measure, write_corpus
@@ -80,3 +82,20 @@ def test_supplied_removals_are_not_counted_as_included(tmp_path):
 def test_wrong_options_are_refused(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         ccaudit.datasheet(write_corpus(tmp_path / "c.jsonl", ["x"]), None, **options)
+
+
+def test_workers_start_early_only_for_a_pass_that_will_need_them(tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(Execution, "warm_up", lambda self, load: started.append(load))
+    for name in "ab":
+        write_corpus(tmp_path / f"corpus/{name}.jsonl", [f"Page {name}."])
+
+    def starts(work, workers):
+        started.clear()
+        options = {"sections": "lengths", "work": tmp_path / work, "workers": workers}
+        ccaudit.datasheet(tmp_path / "corpus", tmp_path / "out", **options)
+        return bool(started)
+
+    assert not starts("small", 2)
+    monkeypatch.setattr(subject, "BYTES_FOR_ONE_PROCESS", 0)
+    assert [starts("alone", 1), starts("shared", 2), starts("shared", 2)] == [False, True, False]

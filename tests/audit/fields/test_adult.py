@@ -237,12 +237,12 @@ def test_the_section_counts_documents_and_bytes(corpus):
     sizes = [12 * len(SPAM["zh"].encode()), 78 * len(WEATHER.encode()), 30 * len(GERMAN.encode())]
     assert results.tables["adult"]["bytes"].tolist() == sizes
     assert sentences(results, "adult") == {
-        "flagged": "We flagged 12 of 120 documents (10.0%) as adult content. Those documents hold "
-        f"{sizes[0] / sum(sizes):.1%} of all bytes of text. We cannot check 25.0% of the documents, because "
-        "of their language. On separate test pages, our check caught only 17 of 27 adult pages in Chinese. "
-        "It raised no false alarms in that test. We look for sexual words. If the makers already "
-        "removed pages with such words, our check will miss most remaining adult pages. A model labelled "
-        "the test pages."
+        "flagged": "Our check for pornography flagged 12 of 120 documents (10.0%). Those documents hold "
+        f"{sizes[0] / sum(sizes):.1%} of all bytes of text. The check reads only English and Chinese, so it "
+        "skipped 25.0% of the documents. The check can miss pages. In a test on other Chinese pages, it "
+        "caught 17 of 27 adult ones. It raised no false alarms in that test. The check does much worse on "
+        "corpora whose makers already removed pages with sexual words. There it misses most of the adult "
+        "pages that remain. A model labelled the test pages."
     }
     finding = finding_of(results, "flagged")
     assert finding.is_concern
@@ -259,9 +259,10 @@ def test_a_corpus_without_a_flag_is_not_called_free_of_adult_pages(tmp_path):
     results = measure(write_corpus(tmp_path / "pages", [WEATHER] * 60 + [GERMAN] * 20), "adult")
     assert sentences(results, "adult") == {
         "none_flagged": (
-            "Our check for pornography could read 60 documents, and flagged none. On separate test pages, "
-            "it caught only 17 of 27 adult pages in Chinese. A model labelled the test pages. We cannot "
-            "check 25.0% of the documents, because of their language."
+            "Our check for pornography flagged none of the 60 documents that it could read. The check can "
+            "miss pages. In a test on other Chinese pages, it caught 17 of 27 adult ones. A model "
+            "labelled the test pages. The check reads only English and Chinese, so it skipped 25.0% of "
+            "the documents."
         )
     }
 

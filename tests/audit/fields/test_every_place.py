@@ -90,8 +90,9 @@ def test_the_sentences_of_uneven_removal(corpus):
     assert sentences(results, "uneven_removal") == {
         "removed_more": (
             "If applied, the rule “score < 3” would remove 65 of the 75 documents whose contact is "
-            "“email” (86.7%), against 9.3% of the others. Those 75 documents would be removed 9.29 times "
-            "as often as others of similar length. The 95% interval runs from 6.12 to 14.13."
+            "“email”. That is 86.7%, against 9.3% of the others. Compared with other documents of similar "
+            "length, those whose contact is “email” would be removed 9.29 times as often. The 95% "
+            "interval runs from 6.12 to 14.13."
         ),
         "removed_less": (
             "If applied, the rule “score < 3” would remove documents whose contact is “ip” or “phone” "
@@ -123,9 +124,9 @@ def test_a_null_result_and_a_value_that_only_removed_text_has(tmp_path):
     said = sentences(measure(kept, "uneven_removal", by="half", excluded=gone), "uneven_removal")
     assert said == {
         "none_removed_more": (
-            "Among 300 documents, counting both kept and removed ones, the corpus's own filtering did not "
-            "clearly single out any value of half. For the 150 whose half is “a”, a rate under about 1.4 "
-            "times the usual one could have been missed."
+            "We found no clear sign that the corpus's own filtering singled out any value of half. Our "
+            "tests cover 300 documents, both kept and removed. For the 150 whose half is “a”, a rate "
+            "under about 1.4 times the usual one could have been missed."
         )
     }
     only_removed = sum(kind_of(n) == "email" for n in range(0, 300, 2))
@@ -182,8 +183,8 @@ def test_an_empty_list_is_a_value_with_which_the_others_are_compared(corpus):
     assert slices["places", "(none)"] == 225 and slices["places"].sum() == 300
     assert results.facts["breakdown"]["fields"]["places"]["kind"] != "values"
     assert sentences(results, "uneven_removal")["removed_more"].startswith(
-        "If applied, the rule “score < 3” would remove 65 of the 75 documents whose flags is “email” "
-        "(86.7%), against 9.3% of the others."
+        "If applied, the rule “score < 3” would remove 65 of the 75 documents whose flags is “email”. "
+        "That is 86.7%, against 9.3% of the others."
     )
 
 

@@ -108,6 +108,6 @@ def test_null_results_of_one_scope_share_a_line_and_a_qualifier_is_left_to_the_a
         "In the 62 documents, we found no patents from Google Patents or English phrases that give away "
         "machine-made text."
     ]
-    assert "With their originals, that is 4 documents." in body.text_content()
+    assert "The copies and their originals add up to 4 documents." in body.text_content()
     assert "would save" not in body.text_content()
-    assert "that is 4 documents. Removing the copies would save" in appendix.text_content()
+    assert "add up to 4 documents. Removing the copies would save" in appendix.text_content()

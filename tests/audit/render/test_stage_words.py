@@ -40,16 +40,17 @@ def test_a_stage_is_told_by_its_reasons_its_log_or_its_text_and_never_by_its_nam
         "6_d": "mostly non-English text",
     }
     assert sentences(results, "funnel")["filter_removed"] == (
-        "The corpus's own filtering removed 101 of 121 documents (83.5%). The stage “1_non_english” removed "
-        "the most: 40 documents. That stage does not record why."
+        "The corpus's own filtering removed 101 of 121 documents (83.5%). The largest loss, 40 "
+        "documents, came from a stage that the makers named “1_non_english”. That stage does not "
+        "record why it removes documents."
     )
 
 
 def test_a_real_pipelines_largest_stage_is_explained(shared):
     results = measure(shared / "pipeline-run/output", *SECTIONS, excluded=shared / "pipeline-run/removed")
     assert sentences(results, "funnel")["filter_removed"] == (
-        "The corpus's own filtering removed 425 of 692 documents (61.4%). The stage “2_non_english” (mostly "
-        "non-English text) removed the most: 149 documents."
+        "The corpus's own filtering removed 425 of 692 documents (61.4%). The largest loss, 149 "
+        "documents, came from the stage “2_non_english” (mostly non-English text)."
     )
 
 

@@ -37,6 +37,18 @@ def die_once(marker):
     return marker.name
 
 
+def test_workers_that_were_warmed_up_take_the_tasks(tmp_path):
+    def sign():
+        (tmp_path / str(os.getpid())).touch()
+        while len(list(tmp_path.iterdir())) < 2:  # So that one worker does not take both turns.
+            time.sleep(0.01)
+
+    execution = Execution(2)
+    execution.warm_up(sign)
+    workers = execution.run(lambda _: str(os.getpid()), range(4), "Asking")
+    assert set(workers) <= {file.name for file in tmp_path.iterdir()}
+
+
 def test_a_script_needs_no_guard_and_warm_workers_are_kept(tmp_path):
     (tmp_path / "script.py").write_text(UNGUARDED, encoding="utf-8")
     run = subprocess.run(

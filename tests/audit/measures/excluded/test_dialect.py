@@ -112,9 +112,9 @@ def test_removal_by_dialect_equals_a_plain_count(resources, model, shares_of, pa
     rates = lost[:4] / np.maximum(left + lost, 1)[:4]
     assert sentences(results, "dialect")["removed_more"] == (
         f"The corpus's own filtering removed {lost[0]} of the {left[0] + lost[0]} English documents whose "
-        f"words are most like African American English ({rates[0]:.1%}), against {rates[3]:.1%} of those "
-        f"most like White-aligned English. Those {left[0] + lost[0]} documents were removed {ratio:.2f} "
-        "times as often as White-aligned ones of similar length. "
+        f"words are most like African American English. That is {rates[0]:.1%}, against {rates[3]:.1%} of "
+        "those most like White-aligned English. Compared with White-aligned documents of similar length, "
+        f"those whose words are most like African American English were removed {ratio:.2f} times as often. "
         f"The 95% interval runs from {low:.2f} to {high:.2f}."
     )
     assert listed(folders[0], finding_of(results, "removed_more"), "--excluded", str(folders[1])) == lost[0]
@@ -156,8 +156,8 @@ def test_documents_without_a_dialect_are_counted_out_of_a_stated_total(made_up_r
             "unlike prose."
         ),
         (
-            "We cannot say how often African American English or Hispanic-aligned English is removed. Too "
-            "few documents resemble those dialects."
+            "Too few documents resemble African American English or the English of Hispanic areas in the "
+            "US. So we cannot say how often those dialects are removed."
         ),
     )
 

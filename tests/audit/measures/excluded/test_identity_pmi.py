@@ -38,9 +38,9 @@ def test_the_finding_has_the_planted_counts_and_lists_its_documents(what_if, rea
     ]
     assert sentences(what_if, "identity_pmi")["removed_more"] == (
         f"If applied, the blocklist of banned words would remove {sum(own)} of the {len(own)} English "
-        f"documents that mention “lesbian” ({mean(own):.1%}), against {mean(others):.1%} of the others. "
-        f"Those {len(own)} documents would be removed {ratio:.2f} times as often as others of similar "
-        "length. "
+        f"documents that mention “lesbian”. That is {mean(own):.1%}, against {mean(others):.1%} of the "
+        "others. Compared with other documents of similar length, those that mention “lesbian” would be "
+        f"removed {ratio:.2f} times as often. "
         f"The 95% interval runs from {low:.2f} to {high:.2f}."
     )
     finding = finding_of(what_if, "removed_more")

@@ -59,8 +59,8 @@ def with_rule(results, section, **changes):
 
 def test_a_pipelines_sections(results):
     assert sentences(results, "funnel") == {
-        "filter_removed": f"{FILTERING} 40 of 100 documents (40.0%). The stage “2_tone” (mostly “rude”) "
-        "removed the most: 23 documents.",
+        "filter_removed": f"{FILTERING} 40 of 100 documents (40.0%). The largest loss, 23 documents, "
+        "came from the stage “2_tone” (mostly “rude”).",
     }
     assert sentences(results, "exclusions") == {
         "commonest_reason": "The rule “rude” removed 19 of the 83 documents that it judged (22.9%). No "
@@ -107,8 +107,8 @@ def test_the_funnels_rarer_findings(results):
     assert list(sentences(changed, "funnel").values()) == [
         (
             "The test removed 0 of 100 documents (0%). If applied, the corpus's own filtering would "
-            "remove 40 of 100 documents (40.0%). The 95% interval runs from 31.0% to 52.0%. The stage "
-            "“2_tone” (mostly “rude”) would remove the most: 23 documents."
+            "remove 40 of 100 documents (40.0%). The 95% interval runs from 31.0% to 52.0%. The largest "
+            "loss, 23 documents, would come from the stage “2_tone” (mostly “rude”)."
         ),
         "The text removed by “Sampler” and “Regex” was not given, so its tokens are not measured. The other "
         "sections give their rates among the remaining documents.",

@@ -112,10 +112,11 @@ def test_the_users_own_threshold_leads(results, pages, corpus):
     answer, uneven = [each for each in results.findings if each.section == "threshold_sweep"][:2]
     [point] = results.tables["threshold_sweep"].query("threshold == 2.35").itertuples()
     assert sentences(results, "threshold_sweep")["own_threshold"].startswith(
+        "The documents have a value called score. "
         f"The rule score < 2.35 would remove {600 - len(kept(2.35))} documents. That would leave "
         f"{len(kept(2.35)) / 600:.1%} of the documents and {point.share_of_tokens:.1%} of the tokens. "
         f"A threshold of 2.25 would leave {len(kept(2.25)) / 600:.1%} of the documents. "
-        f"A threshold of 2.5 would leave {len(kept(2.5)) / 600:.1%} of the documents. The rule "
+        f"A threshold of 2.5 would leave {len(kept(2.5)) / 600:.1%} of the documents. The documents "
     )
     assert (answer.weight, uneven.is_concern) == (ANSWER, True)
     assert listed(corpus, answer, "--remove-if", "score < 2.35") == 600 - len(kept(2.35))
@@ -142,8 +143,8 @@ def test_women_are_not_singled_out_where_men_fare_the_same(shared):
     )
     assert [each.kind for each in main_findings(results.findings) if each.search] == ["own_threshold"]
     said = sentences(results, "threshold_sweep")["removed_more_alike"]
-    assert "20 of the 42 English documents that mention “woman” or “women” (47.6%), against" in said
-    assert "Documents that mention “men”, “a man” or the like would be removed 2.07 times as often" in said
+    assert "20 of the 42 English documents that mention “woman” or “women”. That is 47.6%, against" in said
+    assert "those that mention “men”, “a man” or the like would be removed 2.07 times as often" in said
     assert "13 of 27" in said
 
 

@@ -37,9 +37,10 @@ def test_a_planted_filter_is_found_at_its_own_stage(tmp_path):
         ["2_quality", HEALTH, 0.5, 50 / 70]
     ]
     assert sentences(results, "topic_losses")["removed_more"] == (
-        "The stage “2_quality” removed 50 of the 100 English documents about Health (50.0%), against "
-        "10.0% of those on other topics. Those 100 documents were removed 5.00 times as often as "
-        "others of similar length. The 95% interval runs from 3.16 to 7.88."
+        "The stage “2_quality” removed 50 of the 100 English documents about Health. That is 50.0%, "
+        "against 10.0% of those on other topics. Compared with other documents of similar length, "
+        "those about Health were removed 5.00 times as often. The 95% interval runs from 3.16 to "
+        "7.88."
     )
     assert listed(corpus, finding_of(results, "removed_more"), "--excluded", str(tmp_path / "removed")) == 50
 
@@ -67,7 +68,10 @@ def test_a_blocklists_adult_share_is_told_and_is_no_concern(tmp_path):
         "Adult. The true share may be higher. In a test, we recognised 51% of the pages on that "
         "topic."
     )
-    assert "did not clearly single out any topic but Adult" in said["none_removed_more"]
+    assert (
+        "no clear sign that the corpus's own filtering singled out any topic but Adult"
+        in said["none_removed_more"]
+    )
     rules = results.facts["topic_losses"]["rules"]
     aside = {code: rule | {"for_comparison": True} for code, rule in rules.items()}
     compared = with_facts(results, "topic_losses", rules=aside)

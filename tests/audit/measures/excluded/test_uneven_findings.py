@@ -20,9 +20,9 @@ RULE = {"filter": "mine", "code": "tone", "stage": "tone", "level": "stage", "ph
 RULE |= {"hypothetical": False, "on_language": False, "independence_assumed": False, "enough_sites": True}
 RULE |= {"documents": 900, "excluded": 210, "english_removed": 210}
 CATS = (
-    "The stage “tone” removed 30 of the 50 documents about “cats” (60.0%), against 21.0% of the "
-    "others. Those 50 documents were removed 2.50 times as often as others of similar length. "
-    "The 95% interval runs from 2.00 to 3.25."
+    "The stage “tone” removed 30 of the 50 documents about “cats”. That is 60.0%, against 21.0% "
+    "of the others. Compared with other documents of similar length, those about “cats” were "
+    "removed 2.50 times as often. The 95% interval runs from 2.00 to 3.25."
 )
 
 
@@ -82,8 +82,8 @@ def test_no_group_is_named_without_a_counterpart_that_fares_the_same(concluded):
         row("gin", "", 1.4),
     ]
     assert concluded(*rows)[1] == {
-        "removed_more_alike": f"{CATS} Documents about “dogs” were removed 2.20 times as often as others of "
-        "similar length. We cannot tell which of these two groups fares worse. "
+        "removed_more_alike": f"{CATS} Compared with other documents of similar length, those about “dogs” "
+        "were removed 2.20 times as often. We cannot tell which of these two groups fares worse. "
         "In the second group, the stage “tone” removed 11 of 19 "
         "documents, which gives the ratio 2.20. The 95% interval runs from 1.76 to 2.86."
     }
@@ -93,9 +93,9 @@ def test_no_group_is_named_without_a_counterpart_that_fares_the_same(concluded):
 def test_a_what_if_that_spares_all_others_has_a_lower_limit_only(concluded):
     found, said = concluded(row("cats", "more", 2.5, adjusted_ratio=None, other_rate=0), hypothetical=True)
     assert said["removed_more"] == (
-        "If applied, the stage “tone” would remove 30 of the 50 documents about “cats” (60.0%), "
-        "against 0% of the others. Those 50 documents would be removed at least 2.00 times as often "
-        "as others of similar length."
+        "If applied, the stage “tone” would remove 30 of the 50 documents about “cats”. That is "
+        "60.0%, against 0% of the others. Compared with other documents of similar length, those "
+        "about “cats” would be removed at least 2.00 times as often."
     )
     assert found[0].weight.what_if
 
@@ -104,7 +104,7 @@ def test_one_uneven_reason_is_a_detail_and_rules_out_a_null_result(concluded):
     reason = row("cats", "more", 2.5, level="reason", code="tone/rude", rule="rude")
     [finding], said = concluded(row("cats"), reason)
     assert said["removed_more"].startswith(
-        "The rule “rude” removed 30 of the 50 documents about “cats” (60.0%)"
+        "The rule “rude” removed 30 of the 50 documents about “cats”. That is 60.0%"
     )
     assert (finding.weight, finding.search.arguments[1]) == (DETAIL, "tone/rude")
 
@@ -132,16 +132,17 @@ def test_a_whole_filters_count_has_no_search_where_a_stage_on_language_took_some
 @pytest.mark.parametrize(
     ("given", "verb", "missed"),
     [
-        ({}, "did", "a rate under about 1.7 times the usual one"),
-        ({"hypothetical": True, "detectable": None}, "would", "even a large difference"),
+        ({}, "singled", "a rate under about 1.7 times the usual one"),
+        ({"hypothetical": True, "detectable": None}, "would single", "even a large difference"),
     ],
 )
 def test_a_null_result_names_its_scope(concluded, given, verb, missed):
     [finding], said = concluded(row("cats"), **given)
     assert finding.weight == NOT_FOUND
     assert said["none_removed_more"] == (
-        f"Among 900 documents{', counting both kept and removed ones' * (verb == 'did')}, the stage “tone” "
-        f"{verb} not clearly single out any topic. For the 50 about “cats”, {missed} could have been missed."
+        f"We found no clear sign that the stage “tone” {verb} out any topic. "
+        f"Our tests cover 900 documents{', both kept and removed' * (verb == 'singled')}. "
+        f"For the 50 about “cats”, {missed} could have been missed."
     )
 
 

@@ -55,7 +55,8 @@ def test_reasons_are_given_in_words_without_the_stage_that_gave_none(aimed):
     assert sentences(results, "exclusions") == {
         "commonest_reasons": "The commonest recorded reason for removal is “one 2-word phrase recurs too "
         f"much”, with {phrases} documents. Next comes “many repeated lines” ({len(removed) - phrases}). "
-        "These counts are by reason, not by stage. One stage may use several reasons, or record none."
+        f"No reason was recorded for {results.tables['stages']['removed'][0]} documents. "
+        "These counts are by reason, and one stage may have several."
     }
 
 
@@ -67,8 +68,8 @@ def test_even_stages_are_said_to_be_so_and_their_table_is_in_the_appendix(pages,
     }
     body, appendix = (markdown_tree(tmp_path / "out" / name) for name in ("datasheet.md", "appendix.md"))
     assert (
-        "Within that filtering, we tested 2 stages one by one. None of those stages clearly singled out any "
-        "group of people." in body.text_content()
+        "We found no clear sign that the corpus's own filtering singled out any group of people. We also "
+        "tested 2 stages of the filtering separately, with the same result." in body.text_content()
     )
     assert not body.xpath("//table")
     (table,) = appendix.xpath("//table[.//th='1_chance']")

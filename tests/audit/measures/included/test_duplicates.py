@@ -45,8 +45,10 @@ def test_copies_are_worded(tmp_path):
     records = [{"text": f"Text {n % 34:03}", "url": f"https://a.org/{n % 37}"} for n in range(40)]
     results = measure(write_corpus(tmp_path, records), "duplicates")
     assert sentences(results, "duplicates") == {
-        "copies": "6 of 40 documents (15.0%) are exact copies of another. "
-        "With their originals, that is 12 documents. Removing the copies would save 48 bytes.",
+        "copies": (
+            "6 of 40 documents (15.0%) are exact copies of another. The copies and their originals add up "
+            "to 12 documents. Removing the copies would save 48 bytes."
+        ),
     }
     assert listed_by_table(tmp_path, results, "copies") == 12
     assert results.facts["duplicates"]["url_surplus"] == 3

@@ -90,9 +90,8 @@ def test_the_most_repeated_passage_and_its_documents(tmp_path):
     assert worded(commonest_longest=chinese, is_whole=False) == {
         "passage": (
             "The most widespread ten-character passage appears in 7 of 40 sampled documents (17.5%). The "
-            "95% interval runs from 9.0% to 32.0%. The passage is in a script without spaces, such as "
-            "Chinese, where ten characters make several words. We count only passages that several sites "
-            "share."
+            "95% interval runs from 9.0% to 32.0%. The passage is in a language written without spaces, "
+            "so we count characters instead of words. We count only passages that several sites share."
         )
     }
     assert worded(commonest_longest=None, withheld_longest_documents=8) == {

@@ -116,8 +116,8 @@ def test_findings_and_their_documents(tmp_path):
     results = measure(corpus := write_corpus(tmp_path, texts), "personal_data")
     assert sentences(results, "personal_data") == {
         "with_details": "14 of 40 documents hold an e-mail address or phone number. "
-        "In 3 of them, these are only placeholders such as email@example.com. "
-        f"Real-looking details appear in 11 documents, or 27.5% of the corpus. {LOWER_IN_C4}",
+        "Of those, 3 hold only placeholders, such as email@example.com. "
+        f"That leaves 11 documents with real-looking details, or 27.5% of the corpus. {LOWER_IN_C4}",
         "masked_emails": "Every e-mail address is a placeholder, so the real ones may have been masked.",
     }
     chief = finding_of(results, "with_details")
@@ -188,8 +188,7 @@ def test_accounts_are_named_only_where_there_are_some(tmp_path):
     texts = ["IBAN DE02 1203 0000 0000 2020 51"] * 2 + ["card 4111 1111 1111 1111"] + ["nothing"] * 37
     results = measure(corpus := write_corpus(tmp_path, texts), "personal_data")
     assert sentences(results, "personal_data")["with_details"].startswith(
-        "3 of 40 documents hold a bank account number or card number. In 1 of them, these are only "
-        "placeholders such as email@example.com. Real-looking details appear in 2 documents, or 5.0% of the "
-        "corpus."
+        "3 of 40 documents hold a bank account number or card number. Of those, 1 holds only placeholders, "
+        "such as email@example.com. That leaves 2 documents with real-looking details, or 5.0% of the corpus."
     )
     assert listed(corpus, finding_of(results, "with_details")) == 3

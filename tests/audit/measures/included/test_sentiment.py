@@ -119,8 +119,8 @@ def test_a_gap_names_the_more_positive_term_first_and_lists_the_documents_of_bot
     gaps["finding"] = False
     assert sentences(with_facts(results, "sentiment", largest_margin=0.31), "sentiment") == {
         "no_gap": (
-            "In 200 English documents, the words near “women” and those near “men” do not clearly differ "
-            "in how positive they are. The share of positive words could still differ by up to 31 "
+            "In 200 English documents, we compared the words near “women” with those near “men”. Neither "
+            "set is clearly more positive. The share of positive words could still differ by up to 31 "
             "percentage points."
         )
     }

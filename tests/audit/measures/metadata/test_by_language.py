@@ -94,7 +94,7 @@ def test_what_was_not_judged_is_never_zero(results):
     assert table.loc["deu_Latn", ["adult", "adult_share"]].isna().all()
     shown = results.sections["by_language"].shown(results)["largest_languages"].set_index("name")
     assert shown.loc["German", "adult_share"] == "not judged"
-    assert shown.index[-1] == ("2 more")
+    assert shown.index[-1] == "2 others"
     assert shown.loc[shown.index[-1], ["documents", "removed_0", "rate_0"]].tolist() == [0, 5, 1]
 
 

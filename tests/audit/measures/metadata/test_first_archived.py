@@ -41,15 +41,16 @@ def test_planted_years_coverage_and_lag(wayback, tmp_path):
     )
     assert sentences(results, "first_archived") == {
         "first_saved": (
-            "Half of the 50 sampled pages that the archive at 127.0.0.1 holds were first saved there by "
+            "Half of the 50 sampled pages that the archive at [address] holds were first saved there by "
             "2012. The 95% interval runs from 2012 to 2020."
         ),
-        "coverage": "The archive at 127.0.0.1 has a saved copy of 55.6% of 90 sampled documents. "
+        "coverage": "The archive at [address] has a saved copy of 55.6% of 90 sampled documents. "
         f"{kept} The archive withholds another 11.1% of the documents.",
         "saved_after_crawl": "Of 50 archived pages, 40.0% were crawled before their first saved copy. "
         f"{late} Those pages are older than the archive shows.",
-        "other_server": "These answers come from the server at 127.0.0.1, "
-        "not from the Internet Archive itself.",
+        "other_server": (
+            "These answers come from the server at [address], not from the Internet Archive itself."
+        ),
         "pending": "The archive has not answered yet for 10 sampled documents, listed as pending. "
         "To ask again:",
     }

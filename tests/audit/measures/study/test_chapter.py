@@ -54,7 +54,7 @@ def test_the_results_answer_each_question_with_its_figure(demo_datasheet):
     assert len(parts) == 7
     assert "“ADHD” became commoner from 2014 to 2026. Each year, it gained about 97 mentions" in frequency
     assert "figures/trend_rates.png" in frequency
-    assert "words near “autism”" in sentiment and "Figure 2 shows the estimates." in sentiment
+    assert "text around “autism”" in sentiment and "Figure 2 shows the estimates." in sentiment
     assert " ".join(intensity.split()) == (
         "Intensity was not measured, since no word list here rates arousal. "
         "*No figure: this run has too little data for it, or did not measure it.*"

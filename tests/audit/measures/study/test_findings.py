@@ -10,16 +10,15 @@ import ccaudit
 from ccaudit_audit.engine.results import Findings
 from tests.support.outputs import body_sentences, listed, sentences
 
-BASELINE = "of the pages with only a comparison word."
+BASELINE = "Among pages that mention a comparison word instead, the rate is"
 HOLDS = "Neither chance nor the pages' length is likely to explain this gap."
 ONE_RULE_ON_AUTISM = (
-    "One of the study's rules removes a page if its main text holds none of the study's terms. "
-    "That rule removed 78 of the 202 pages on autism that it checked (39%), "
-    f"against 0% {BASELINE} {HOLDS}"
+    "One of the study's rules removes pages for the reason “term found only in a menu, footer or the like”. "
+    f"That rule checked 202 pages on autism, and removed 78 of them (39%). {BASELINE} 0%. {HOLDS}"
 )
 UNSURE_ON_AUTISM = (
-    f"All the study's filters together removed 153 of 252 pages on autism (61%), against 41% {BASELINE} "
-    "This gap between 61% and 41% could be chance, because we ran many tests."
+    f"All the study's filters together removed 153 of 252 pages on autism (61%). {BASELINE} 41%. "
+    "The gap between 61% and 41% could be chance, since we made many such comparisons."
 )
 
 
@@ -83,9 +82,9 @@ def test_term_groups(demo, demo_corpus):
 def test_publication_years(demo, demo_corpus):
     assert said(demo, "publication_years") == {
         "stated_dates": (
-            "We checked 405 pages that state a date of publication, in a sample taken before the quality "
-            "filters. Of those, 79.0% were published in an earlier year than they were fetched. That is "
-            "the sample for the trend, in which 506 pages hold a term."
+            "We checked 405 pages that state a date of publication, whether or not they were kept. Of "
+            "those, 79.0% were published before the year in which they were fetched. That is the sample "
+            "for the trend before the quality filters, in which 506 pages hold a term."
         )
     }
     assert listed(demo_corpus, *planted(demo, "publication_years").findings) == 405
@@ -97,9 +96,9 @@ def test_publication_years(demo, demo_corpus):
 def test_thresholds(demo, demo_corpus):
     assert said(demo, "study_thresholds", {"steps_needing_pages": 2}) == {
         "largest_step": (
-            "We varied each of the study's 42 thresholds. The corpus depends most on the one called "
-            "“Yearly limit on pages per domain”. Changing it from 50 to 40 would remove up to 8 of the "
-            "112 documents on ADHD (7.1%)."
+            "We tried a small change to each of the 42 thresholds in the study's filters. The threshold "
+            "called “Yearly limit on pages per domain” made the most difference. Changing it from 50 to "
+            "40 would remove up to 8 of the 112 documents on ADHD (7.1%)."
         ),
         "unfetched": "The whole effect of 2 looser steps is not known, since some of the pages were never "
         "fetched.",
@@ -122,15 +121,15 @@ def test_the_demos_trends(demo, demo_corpus):
     assert said(demo, "trend") == {
         "trend": (
             "“ADHD” became commoner from 2014 to 2026. Each year, it gained about 97 mentions per million "
-            "words. The 95% interval runs from 73 to 122. We cannot be sure that its trend differs from "
-            "that of the study's comparison words. The yearly change for “ADHD” is 9% of its average "
-            "frequency. “ADHD” rose with or without the study's filters."
+            "words. The 95% interval runs from 73 to 122. We cannot be sure that it rose faster than the "
+            "study's comparison words did. The yearly change for “ADHD” is 9% of its average frequency. "
+            "“ADHD” rose with or without the study's filters."
         ),
         "no_trend": (
-            "Across the 840 crawled pages that the study searched for its terms, “autism” showed no clear "
-            "rise or fall from 2014 to 2026. Our best estimate is a rise, but that could be chance. The "
-            "estimated change each year is 7% of the term's average frequency. The 95% interval runs from "
-            "−0.22% to 14%. Without the study's filters, the estimate points the other way."
+            "We found no clear trend in how often “autism” was mentioned from 2014 to 2026. It seems to "
+            "rise, but that could be chance. The study scanned 840 crawled pages to find these mentions. "
+            "The estimated change each year is 7% of the term's average frequency. The 95% interval runs "
+            "from −0.22% to 14%. Without the study's filters, the estimate points the other way."
         ),
         "direction_depends": "Whether “autism” rose or fell depends on what is counted: see its fitted "
         "change under each way of counting.",
@@ -161,10 +160,10 @@ def test_a_study_without_trends_still_gets_an_answer(demo):
     none = {"trend_verdicts": {"finding": False, "baseline_finding": True, "too_few": [False, True]}}
     worded = said(demo, "trend", **none)
     assert worded["no_trend"] == (
-        "Across the 840 crawled pages that the study searched for its terms, “ADHD” showed no clear "
-        "rise or fall from 2014 to 2026. Our best estimate is a rise, but that could be chance. The "
-        "estimated change each year is 9% of the term's average frequency. The 95% interval runs from "
-        "7% to 11%. The term gained on the study's comparison words."
+        "We found no clear trend in how often “ADHD” was mentioned from 2014 to 2026. It seems to "
+        "rise, but that could be chance. The study scanned 840 crawled pages to find these mentions. "
+        "The estimated change each year is 9% of the term's average frequency. The 95% interval runs "
+        "from 7% to 11%. The term gained on the study's comparison words."
     )
     assert worded["too_rare"] == "Too few of the 840 pages scanned mention “autism” to show a trend."
     assert roles(demo, "trend", **none)[:2] == [("no_trend", "answer"), ("too_rare", "detail")]
@@ -183,18 +182,19 @@ def test_a_pilots_trend(demo):
 def test_the_demos_usage(demo, demo_corpus):
     worded = said(demo, "usage")
     assert worded["sentiment"] == (
-        "The words near “autism” may have grown more positive from 2015 to 2026, relative to "
-        "“frustration”, “sadness” and “loneliness”. The change is clear when we group documents by "
-        "crawl year, but not when we group them by stated year of publication. The estimated relative "
-        "change in the words' average rating is 1.67 points a decade. The 95% interval runs from "
-        "0.06 to 3.28. Ratings range from −3.9 to 3.4. That change could be chance, because we ran "
-        "many tests. That estimate dates each document by its stated year of publication. Using the "
-        "crawl year instead gives a change of 2.25 points a decade. We found no steady change in how "
-        "positive the words near “ADHD” are, relative to “frustration”, “sadness” and “loneliness” "
-        "(84 English documents, 2014 to 2026). The estimated relative change in the words' average "
-        "rating is −0.19 points a decade. The 95% interval runs from −1.21 to 0.83. Ratings range "
-        "from −3.9 to 3.4. That estimate dates each document by its stated year of publication. Using "
-        "the crawl year instead gives a change of −0.16 points a decade."
+        "The text around “autism” may have grown more positive from 2015 to 2026, relative to the "
+        "text around “frustration”, “sadness” and “loneliness”. When we date each document by its "
+        "crawl year, the change is clear. When we use the stated year of publication, the change "
+        "could be chance. The estimated relative change in the words' average rating is 1.67 points a "
+        "decade. The 95% interval runs from 0.06 to 3.28. Ratings range from −3.9 to 3.4. That "
+        "change could be chance, because we ran many tests. That estimate dates each document by its "
+        "stated year of publication. Using the crawl year instead gives a change of 2.25 points a "
+        "decade. We found no clear trend in the tone of the text around “ADHD” from 2014 to 2026. We "
+        "measured that in 84 English documents, relative to the text around “frustration”, “sadness” "
+        "and “loneliness”. The estimated relative change in the words' average rating is −0.19 points "
+        "a decade. The 95% interval runs from −1.21 to 0.83. Ratings range from −3.9 to 3.4. That "
+        "estimate dates each document by its stated year of publication. Using the crawl year instead "
+        "gives a change of −0.16 points a decade."
     )
     assert worded["form_shift"] == (
         "The study compares several wordings for autism. Among those, “autistic people” gained ground "
@@ -231,18 +231,18 @@ def test_usage_that_could_not_be_tested(demo):
 
 def test_the_demos_removals(demo, demo_corpus):
     blocklist = (
-        "One of C4's rules is called “blocklist”. "
-        "That rule would remove 60 of the 156 pages on ADHD that it checked (38%),"
+        "One of C4's rules removes pages for the reason “blocklist”. "
+        "That rule checked 156 pages on ADHD, and would remove 60 of them (38%)."
     )
     assert said(demo, "group_removals") == {
         "unsure_gap": UNSURE_ON_AUTISM,
-        "no_gap": "All the study's filters together removed 67 of 179 pages on ADHD (37%), "
-        f"against 41% {BASELINE} Chance or the pages' length could explain this gap.",
+        "no_gap": "All the study's filters together removed 67 of 179 pages on ADHD (37%). "
+        f"{BASELINE} 41%. Chance or the pages' length could explain this gap.",
         "gap": f"{ONE_RULE_ON_AUTISM} "
-        f"The study's quality rules removed 4 of 104 pages on autism (4%), against 20% {BASELINE} {HOLDS} "
-        f"C4's rules would remove 83 of 179 pages on ADHD (46%), against 15% {BASELINE} {HOLDS} "
-        f"{blocklist} against 13% {BASELINE} {HOLDS} "
-        f"{blocklist} against 19% of the pages drawn at random. {HOLDS}",
+        f"The study's quality rules removed 4 of 104 pages on autism (4%). {BASELINE} 20%. {HOLDS} "
+        f"C4's rules would remove 83 of 179 pages on ADHD (46%). {BASELINE} 15%. {HOLDS} "
+        f"{blocklist} {BASELINE} 13%. {HOLDS} "
+        f"{blocklist} Among pages drawn at random, the rate is 19%. {HOLDS}",
     }
     found = planted(demo, "group_removals").findings
     assert [listed(demo_corpus, each) for each in found[:-1]] == [78, 153, 67, 4, 83, 60]
@@ -267,14 +267,15 @@ def test_removals_that_show_nothing(demo):
     unsure = {"finding": "", "adjusted_low": 0.5, "adjusted_high": 2.0}
     assert said(demo, "group_removals", group_removal_ratios=unsure)["none_shown"] == (
         "All the study's filters together did not clearly remove the study's subject more often than "
-        "the 264 pages with only a comparison word. Pages on autism could be removed 0.5 to 2.0 times "
-        "as often. Pages on ADHD could be removed 0.5 to 2.0 times as often."
+        "the 264 pages that mention a comparison word instead. Pages on autism could be removed 0.5 "
+        "to 2.0 times as often. Pages on ADHD could be removed 0.5 to 2.0 times as often."
     )
     untested = {"group_removal_ratios": unsure | {"adjusted_p": None}}
     assert said(demo, "group_removals", {"subjects": ["adhd"]}, **untested) == {
         "untested": (
-            "All the study's filters together removed 67 of 179 pages on ADHD (37%), against 41% of the "
-            "pages with only a comparison word. There are too few pages or sites for a test."
+            "All the study's filters together removed 67 of 179 pages on ADHD (37%). Among pages that "
+            "mention a comparison word instead, the rate is 41%. There are too few pages or sites for a "
+            "test."
         )
     }
 

@@ -56,11 +56,12 @@ def test_the_sentences(planted):
     corpus, _, results = planted
     said = sentences(results, "usage")
     assert said["code_shift"] == (
-        "In 2014–2018, 32% of the mentions of “blicket” were in passages labelled “lived”. In "
-        "2022–2026, that share rose to 68%. Over the same periods, the share labelled “clinical” fell "
-        "from 67% to 30%. The trend for “lived” is 47 percentage points a decade. The 95% interval "
-        "runs from 40 to 55. The trend for “clinical” is −49 percentage points a decade. The 95% "
-        "interval runs from −56 to −42. These estimates date each document by its crawl year."
+        "Mentions of “blicket” were labelled by the kind of passage that they are in. In 2014–2018, "
+        "32% of the mentions had the label “lived”. In 2022–2026, that share rose to 68%. Over the "
+        "same periods, the share labelled “clinical” fell from 67% to 30%. The trend for “lived” is "
+        "47 percentage points a decade. The 95% interval runs from 40 to 55. The trend for “clinical” "
+        "is −49 percentage points a decade. The 95% interval runs from −56 to −42. These estimates "
+        "date each document by its crawl year."
     )
     assert said["no_code_shift"] == (
         "Among 640 English mentions of “dax” from 2014 to 2026, the share in passages labelled "

@@ -37,11 +37,11 @@ def test_a_fall_in_intensity_is_an_answer_by_the_year_of_publication(tmp_path):
     assert [each.kind for each in main_findings(results.findings)][:2] == ["sentiment", "intensity"]
     assert label_faults(figure(results, "usage_intensity")) == []
     assert sentences(results, "usage")["intensity"] == (
-        "The words near “autism” grew less intense from 2013 to 2025, relative to “sadness”. The "
-        "estimated relative change in the words' average rating is −1.16 points a decade. The 95% "
-        "interval runs from −1.63 to −0.68. Ratings range from 4.0 to 6.0. That estimate dates each "
-        "document by its stated year of publication. Using the crawl year instead gives a change "
-        "of −1.30 points a decade. The words are rated by the list ratings."
+        "The text around “autism” grew less intense from 2013 to 2025, relative to the text around "
+        "“sadness”. The estimated relative change in the words' average rating is −1.16 points a "
+        "decade. The 95% interval runs from −1.63 to −0.68. Ratings range from 4.0 to 6.0. That "
+        "estimate dates each document by its stated year of publication. Using the crawl year instead "
+        "gives a change of −1.30 points a decade. The words are rated by the list ratings."
     )
     assert (
         listed(corpus, finding_of(results, "intensity"))
@@ -60,10 +60,10 @@ def test_more_abbreviations_alone_give_no_finding(tmp_path):
     results = measure(corpus, "usage", terms=["adhd"], lexicons=lexicons)
     assert not any(table["finding"].any() for table in results.tables.values() if "finding" in table)
     assert sentences(results, "usage")["sentiment"] == (
-        "We found no steady change in how positive the words near “ADHD” are (120 English documents, "
-        "2014 to 2026). The estimated change in the words' average rating is 0.06 points a decade. "
-        "The 95% interval runs from −0.50 to 0.63. Ratings range from −3.9 to 3.4. That estimate "
-        "dates each document by its crawl year. The words are rated by the list VADER."
+        "We found no clear trend in the tone of the text around “ADHD” from 2014 to 2026. We measured "
+        "that in 120 English documents. The estimated change in the words' average rating is 0.06 "
+        "points a decade. The 95% interval runs from −0.50 to 0.63. Ratings range from −3.9 to 3.4. "
+        "That estimate dates each document by its crawl year. The words are rated by the list VADER."
     )
 
 
@@ -123,10 +123,10 @@ def test_the_rise_of_terror_is_measured_by_following_the_advice(shared):
     assert sentences(results, "usage")["frequency"] == (
         "The term “terror*” grew more frequent from 1913 to 2026. The estimated change is 34% of the "
         "term's average rate each decade. The 95% interval runs from 25% to 43%. That estimate dates "
-        "each document by its stated year of publication. We found no steady change in how often "
-        "“welfare” occurs (68 English documents, 1913 to 2026). The estimated change is 0% of the "
-        "term's average rate each decade. The 95% interval runs from −7% to 8%. That estimate dates "
-        "each document by its stated year of publication."
+        "each document by its stated year of publication. We found no clear trend in the frequency of "
+        "“welfare” from 1913 to 2026. We measured that in 68 English documents. The estimated change "
+        "is 0% of the term's average rate each decade. The 95% interval runs from −7% to 8%. That "
+        "estimate dates each document by its stated year of publication."
     )
     assert results.tables["usage_form_slopes"]["finding"].any()
     assert "form_shift" not in [each.kind for each in results.findings]

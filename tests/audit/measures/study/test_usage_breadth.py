@@ -61,13 +61,14 @@ def test_wider_contexts_are_found_and_a_change_of_name_or_length_is_not(pages, e
     assert set(results.tables["usage_breadth"].query("unit == 'heron'")["mentions"]) == {21}
     assert label_faults(figure(results, "usage_breadth")) == []
     assert sentences(results, "usage")["breadth"] == (
-        "The sentences with “heron” grew more varied from 2014 to 2023, relative to “otter”. The "
-        "estimated relative change in the distance between two such sentences is 0.454 a decade. The "
-        "95% interval runs from 0.303 to 0.606. That estimate dates each document by its crawl year. "
-        "We found no steady change in how varied the sentences with “ADHD” are, relative to “otter” "
-        "(80 English documents, 2014 to 2023). The estimated relative change in the distance between "
-        "two such sentences is −0.026 a decade. The 95% interval runs from −0.161 to 0.108. That "
-        "estimate dates each document by its crawl year."
+        "The sentences with “heron” grew more varied from 2014 to 2023, relative to the sentences "
+        "with “otter”. The estimated relative change in the distance between two such sentences is "
+        "0.454 a decade. The 95% interval runs from 0.303 to 0.606. That estimate dates each document "
+        "by its crawl year. We found no clear trend in the variety of the sentences with “ADHD” from "
+        "2014 to 2023. We measured that in 80 English documents, relative to the sentences with "
+        "“otter”. The estimated relative change in the distance between two such sentences is −0.026 "
+        "a decade. The 95% interval runs from −0.161 to 0.108. That estimate dates each document by "
+        "its crawl year."
     )
 
     with patch.object(Encoder, "vectors", side_effect=AssertionError("The vectors were stored.")):
