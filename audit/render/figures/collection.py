@@ -54,7 +54,8 @@ def term_group_years(results: Results) -> Chart | None:
         figure,
         data,
         caption=f"The {wording.count(facts['documents'])} documents, by what they mention and year fetched.",
-        alt=f"Line chart of the documents a year on {wording.listing(map(wording.term, facts['targets']))}.",
+        alt="Line chart of how many documents mention "
+        f"{wording.listing(map(wording.term, facts['targets']), 'or')} in each year.",
     )
 
 

@@ -137,5 +137,6 @@ def contamination(results: Results) -> Chart | None:
         caption="The share of each benchmark's test items that appear in the corpus. An item can have "
         "several parts, such as a question and an answer. The word in brackets says which part we searched "
         "for.",
-        alt=f"Bar chart. {data['item'].iloc[0]} leads with {wording.percent(data['leaked_rate'].iloc[0])}.",
+        alt=f"Bar chart of benchmarks. The longest bar is for “{data['title'].iloc[0]}”: "
+        f"{wording.percent(data['leaked_rate'].iloc[0])} of its test items appear in the corpus.",
     )

@@ -55,9 +55,10 @@ class TypstWriter(Writer):
         return f"#heading(level: {node.detail - 1}, outlined: {outlined})[{self.inline(node)}]{label}"
 
     def paragraph(self, node: Node) -> str:
-        """One that ends in a colon stays on the page of what it announces."""
-        text = self.inline(node)
-        return f"#block(sticky: true)[{text}]" if node.plain.rstrip().endswith(":") else text
+        """One that ends in a colon, or is all in bold, stays on the page of what it announces."""
+        text, bold = self.inline(node), "".join(each.plain for each in node.walk("strong"))
+        announces = node.plain.rstrip().endswith(":") or node.plain.strip() == bold
+        return f"#block(sticky: true)[{text}]" if announces else text
 
     def bullet_list(self, node: Node) -> str:
         return f"#list({', '.join(f'[{self.write(item)}]' for item in node.children)})"
