@@ -27,7 +27,8 @@ RESULTS = ("datasheet", "pipeline", "comparison", "comparison_of_datasheets")
 def folder(tmp_path_factory):
     unpacked = tmp_path_factory.mktemp("release")
     with tarfile.open(HERE / "release_0_2_0.tar.xz") as archive:
-        archive.extractall(unpacked, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has none.
+        archive.extractall(unpacked)
     return unpacked
 
 
