@@ -80,10 +80,14 @@ def store_key(subject: Subject) -> str:
     return key_of(subject.corpus.location, subject.variant)
 
 
+def stored_packs(subject: Subject, work: UPath | None) -> list[StoredFile]:
+    return packs_in(partials_folder(work) / store_key(subject))
+
+
 def as_cut_before(opening: Callable[[Execution], Opened], execution: Execution, work: UPath | None) -> Opened:
     """Files are cut into shards to suit the workers. With other workers, the cut of the stored work holds."""
     subject = opening(execution)
-    packs = packs_in(partials_folder(work) / store_key(subject))
+    packs = stored_packs(subject, work)
     stored = {key for pack in packs for key in pack.notes["sources"]}
 
     def finished_share(opened: Subject) -> float:

@@ -11,12 +11,12 @@ from upath import UPath
 from ccaudit_audit.engine.finishing import finish_all
 from ccaudit_audit.engine.measure import Measure, Summary, all_measures
 from ccaudit_audit.engine.partials import Merged, database
-from ccaudit_audit.engine.planning import make_pass, store_key
+from ccaudit_audit.engine.planning import make_pass, store_key, stored_packs
 from ccaudit_audit.engine.plugins import Plugin, check_findings, with_plugins
 from ccaudit_audit.engine.results import Findings, NotApplicable, NotMeasured, Results, Section
 from ccaudit_audit.engine.run_record import Run, blank_run
 from ccaudit_audit.engine.sampled_view import ONE_IN, excluded_view_sample
-from ccaudit_audit.engine.store import open_store, packs_in, partials_folder
+from ccaudit_audit.engine.store import open_store
 from ccaudit_audit.engine.subject import Subject
 from ccaudit_core.errors import InputError
 from ccaudit_core.files.storage import locate
@@ -76,7 +76,7 @@ def audit(
 def start_workers(subject: Subject, work: UPath | None) -> None:
     """They load their libraries while this process prepares. With stored work, they may not be needed."""
     is_local = subject.execution.scheduler is None
-    if is_local and subject.is_worth_workers and not packs_in(partials_folder(work) / store_key(subject)):
+    if is_local and subject.is_worth_workers and not stored_packs(subject, work):
         subject.execution.warm_up(_load_libraries)
 
 
