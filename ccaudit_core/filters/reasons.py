@@ -30,7 +30,7 @@ DESCRIPTIONS = {
     study.NOT_IN_INDEX: "capture not in the crawl's index",
     study.EXTRACTION_FAILED: "the extractor hung or crashed",
     study.NO_MAIN_TEXT: "no main text found",
-    study.TERM_NOT_IN_MAIN_TEXT: "term found only in a menu, footer or the like",
+    study.TERM_NOT_IN_MAIN_TEXT: "term only outside the main text, as in a menu",
     study.SCHEMA_TYPE: "marked up as a listing, product or similar page",
     study.GOPHER_REPETITION: "repetitive (Gopher)",
     study.GOPHER_QUALITY: "low quality (Gopher)",

@@ -13,7 +13,7 @@ from tests.support.outputs import body_sentences, listed, sentences
 BASELINE = "Among pages that mention a comparison word instead, the rate is"
 HOLDS = "Neither chance nor the pages' length is likely to explain this gap."
 ONE_RULE_ON_AUTISM = (
-    "One of the study's rules removes pages for the reason “term found only in a menu, footer or the like”. "
+    "One of the study's rules removes pages for the reason “term only outside the main text, as in a menu”. "
     f"That rule checked 202 pages on autism, and removed 78 of them (39%). {BASELINE} 0%. {HOLDS}"
 )
 UNSURE_ON_AUTISM = (
